@@ -1,0 +1,22 @@
+cmake_minimum_required(VERSION 3.21)
+include(cmake/Backend.cmake)
+project(Metrikos VERSION 0.1.0 LANGUAGES C CXX)
+
+option(METRIKOS_WERROR "Treat warnings in this project's code as errors" OFF)
+option(METRIKOS_SANITIZE "Build with AddressSanitizer and UBSan" OFF)
+option(METRIKOS_KEEP_GPU_CODE "Keep PTX, SASS and line information, and print each kernel's resources" OFF)
+option(METRIKOS_PYTHON "Build the Python module where Python and nanobind are found" ON)
+option(METRIKOS_TESTS "Build the tests where GoogleTest and RapidCheck are found" ON)
+
+include(GNUInstallDirs)
+include(cmake/Dependencies.cmake)
+include(cmake/Targets.cmake)
+
+add_subdirectory(src/metrikos)
+add_subdirectory(suites)
+add_subdirectory(src/cli)
+add_subdirectory(src/python)
+if(METRIKOS_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

@@ -1,0 +1,22 @@
+# Chooses the back end before the compiler is known. What scripts/setup provided is used where it exists.
+set(METRIKOS_BACKEND openmp CACHE STRING "serial, openmp, cuda or hip")
+if(DEFINED ENV{METRIKOS_DEPS})
+  set(METRIKOS_DEPS "$ENV{METRIKOS_DEPS}" CACHE PATH "Where scripts/setup put what it provided")
+else()
+  set(METRIKOS_DEPS "${CMAKE_CURRENT_SOURCE_DIR}/build/deps" CACHE PATH "Where scripts/setup put what it provided")
+endif()
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
+endif()
+
+set(fallback "${METRIKOS_DEPS}/kokkos-${METRIKOS_BACKEND}")
+if(EXISTS "${fallback}/complete" AND NOT Kokkos_ROOT AND NOT DEFINED ENV{Kokkos_ROOT})
+  list(PREPEND CMAKE_PREFIX_PATH "${fallback}")
+  # The fallback's GPU builds need the environment that they were compiled in.
+  file(STRINGS "${fallback}/complete" METRIKOS_COMPILE_ENVIRONMENT)
+  foreach(setting IN LISTS METRIKOS_COMPILE_ENVIRONMENT)
+    string(REGEX MATCH "^([^=]+)=(.*)$" matched "${setting}")
+    set(ENV{${CMAKE_MATCH_1}} "${CMAKE_MATCH_2}")
+  endforeach()
+endif()
+list(APPEND CMAKE_PREFIX_PATH "${METRIKOS_DEPS}/libraries")

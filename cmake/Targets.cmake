@@ -1,0 +1,62 @@
+set(CMAKE_CXX_STANDARD 17)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
+set(CMAKE_INSTALL_RPATH_USE_LINK_PATH ON)
+
+if(METRIKOS_SANITIZE)
+  add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all)
+  add_link_options(-fsanitize=address,undefined)
+endif()
+
+# What users of the headers need too.
+add_library(metrikos_headers INTERFACE)
+target_include_directories(metrikos_headers INTERFACE "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/src>"
+                                                      "$<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>")
+target_compile_features(metrikos_headers INTERFACE cxx_std_17)
+if(METRIKOS_BACKEND MATCHES "cuda|hip")
+  set(METRIKOS_GPU ON)
+  target_compile_definitions(metrikos_headers INTERFACE METRIKOS_GPU)
+elseif(METRIKOS_BACKEND STREQUAL "serial")
+  target_compile_definitions(metrikos_headers INTERFACE METRIKOS_SERIAL)
+endif()
+
+# metrikos_target(NAME [KOKKOS] [HIGHWAY] LIBRARIES...): settings for a target of this project. Only a KOKKOS
+# target's sources go to the GPU compiler. A HIGHWAY target's are compiled once for each instruction set.
+function(metrikos_target name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "KOKKOS;HIGHWAY" "" "")
+  target_link_libraries(${name} PUBLIC metrikos_headers PRIVATE fmt::fmt ${arg_UNPARSED_ARGUMENTS})
+  # No contraction: a product and a sum round as written, whatever the compiler and instruction set.
+  target_compile_options(${name} PRIVATE -Wall -Wextra -ffp-contract=off -fno-math-errno
+                                         $<$<BOOL:${METRIKOS_WERROR}>:-Werror>)
+  if(arg_KOKKOS)
+    target_link_libraries(${name} PRIVATE Kokkos::kokkos)
+    if(METRIKOS_BACKEND STREQUAL "cuda")
+      # Above all, a call from device code to a host function.
+      target_compile_options(${name} PRIVATE "SHELL:$<$<BOOL:${METRIKOS_WERROR}>:-Werror all-warnings>")
+    endif()
+    if(METRIKOS_KEEP_GPU_CODE AND METRIKOS_BACKEND STREQUAL "cuda")
+      target_compile_options(${name} PRIVATE -lineinfo --keep "SHELL:-Xptxas -v")
+    elseif(METRIKOS_KEEP_GPU_CODE AND METRIKOS_BACKEND STREQUAL "hip")
+      target_compile_options(${name} PRIVATE -gline-tables-only -save-temps)
+    endif()
+  elseif(METRIKOS_BACKEND STREQUAL "hip")
+    target_compile_options(${name} PRIVATE -xc++)
+  endif()
+  if(arg_HIGHWAY)
+    target_link_libraries(${name} PRIVATE "$<BUILD_INTERFACE:metrikos::hwy>")
+    target_compile_definitions(${name} PRIVATE "HWY_DISABLED_TARGETS=~(HWY_AVX3|HWY_AVX2|HWY_NEON|HWY_SCALAR|HWY_EMU128)")
+  endif()
+endfunction()
+
+function(metrikos_library name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;WITH")
+  add_library(metrikos_${name} STATIC ${arg_SOURCES})
+  metrikos_target(metrikos_${name} ${arg_WITH})
+endfunction()
+
+if(METRIKOS_KEEP_GPU_CODE)
+  message(STATUS "Each source's GPU code (.ptx and .cubin, or .s) is kept in ${PROJECT_BINARY_DIR}")
+endif()

@@ -1,0 +1,13 @@
+# shellcheck shell=bash
+# The virtual environment that holds the Python package's build tools, the peers and the test tools.
+# shellcheck disable=SC2154 # root and deps come from common.sh
+
+# python_install GROUP: installs scripts/requirements/GROUP.txt, unless this version of the list is installed.
+python_install() {
+  local list=$root/scripts/requirements/$1.txt stamp=$deps/venv/installed-$1.txt
+  cmp -s "$list" "$stamp" && return 0
+  [[ -x $deps/venv/bin/pip ]] || "${METRIKOS_BASE_PYTHON:-/usr/bin/python3}" -m venv "$deps/venv"
+  say "installing with pip into $deps/venv: $(grep -v '^#' "$list" | xargs)"
+  "$deps/venv/bin/pip" install --quiet --disable-pip-version-check -r "$list" >&2
+  cp "$list" "$stamp"
+}

@@ -1,0 +1,83 @@
+"""Writes the polynomials and the table under the logarithm and the exponential, with their error bounds.
+
+build/deps/venv/bin/python scripts/polynomials.py | clang-format > src/metrikos/math/polynomials-inl.hpp
+"""
+
+from collections.abc import Callable
+
+import mpmath as mp
+import numpy as np
+
+mp.mp.dps = 60
+Function = Callable[[mp.mpf], mp.mpf]
+TABLE_SIZE = 16
+
+
+def atanh_over_z(w: mp.mpf) -> mp.mpf:
+    return mp.atanh(mp.sqrt(w)) / mp.sqrt(w) if w > 0 else mp.mpf(1)
+
+
+def log2p1_over_r(r: mp.mpf) -> mp.mpf:
+    return (mp.log1p(r) / r if r else 1) / mp.ln2
+
+
+def exp2m1_over_f(f: mp.mpf) -> mp.mpf:
+    return mp.expm1(f * mp.ln2) / f if f else +mp.ln2
+
+
+def fit(function: Function, span: tuple[float, float], terms: int, real: type) -> tuple[list[float], float]:
+    """A Chebyshev fit, highest power first, rounded to `real`, and its largest relative error."""
+    exact = mp.chebyfit(function, span, terms, asc=False)
+    rounded = [float(real(c)) for c in exact]
+    error = max(abs(mp.polyval(rounded, x, asc=False) / function(x) - 1) for x in mp.linspace(*span, 2001))
+    return rounded, float(error)
+
+
+def horner(coefficients: list[float], suffix: str) -> str:
+    first, *rest = (f"V({c.hex()}{suffix})" for c in coefficients)
+    return f"V y = {first};\n" + "".join(f"y = mul_add(y, x, {c});\n" for c in rest) + "return y;"
+
+
+def polynomial(name: str, what: str, function: Function, span: tuple[float, float], f32: int, f64: int) -> str:
+    narrow, narrow_error = fit(function, span, f32, np.float32)
+    wide, wide_error = fit(function, span, f64, np.float64)
+    return f"""/// {what} for {span[0]} <= x <= {span[1]}.
+/// Relative error, rounded coefficients included: {narrow_error:.1e} in f32, {wide_error:.1e} in f64.
+template <class V>
+METRIKOS_FN V {name}(V x) {{
+if constexpr (is_single<V>) {{\n{horner(narrow, "F")}\n}} else {{\n{horner(wide, "")}\n}}
+}}
+"""
+
+
+def table() -> str:
+    """Entry k serves the mantissas within half a step of the k-th step from 3/4. The entry for 1 is exact."""
+    start = np.float64(0.75).view(np.uint64)
+    centres = (start + (np.arange(TABLE_SIZE, dtype=np.uint64) << np.uint64(48))).view(np.float64)
+    inverses = [float(1 / c) for c in centres]
+    logs = [float(-mp.log(i, 2)) for i in inverses]
+    return f"""/// Rounded reciprocals of 16 points from 3/4 to 23/16, and minus their base-2 logarithms.
+alignas(64) constexpr double table_inverse[{TABLE_SIZE}] = {{{", ".join(v.hex() for v in inverses)}}};
+alignas(64) constexpr double table_log2[{TABLE_SIZE}] = {{{", ".join(v.hex() for v in logs)}}};
+"""
+
+
+def main() -> None:
+    def in_bits(w: mp.mpf) -> mp.mpf:
+        return 2 * atanh_over_z(w) / mp.ln2
+
+    series = "log((1 + z)/(1 - z))/z with x = z^2"
+    parts = [
+        "// Written by scripts/polynomials.py. Included once in the namespace of each lane type.\n",
+        polynomial("log_series", series, lambda w: 2 * atanh_over_z(w), (0, 0.0295), 4, 8),
+        polynomial("log2_series", f"In bits, {series}", in_bits, (0, 0.0295), 4, 7),
+        polynomial("log2_ratio_series", f"In bits, {series}", in_bits, (0, 0.0402), 4, 7),
+        polynomial("log2p1_series", "log2(1 + x)/x", log2p1_over_r, (-0.0313, 0.0313), 4, 9),
+        polynomial("exp2m1_series", "(2^x - 1)/x", exp2m1_over_f, (-0.5, 0.5), 6, 11),
+        table(),
+    ]
+    print("\n".join(parts))
+
+
+if __name__ == "__main__":
+    main()

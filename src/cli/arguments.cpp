@@ -1,0 +1,206 @@
+// The command line. It is all here because CLI11 is slow to compile.
+#include <fmt/format.h>
+
+#include <CLI/CLI.hpp>
+#include <cmath>
+
+#include "cli/commands.hpp"
+#include "metrikos/bench/build.hpp"
+#include "metrikos/io/text.hpp"
+#include "metrikos/math/runtime.hpp"
+#include "metrikos/mpi/placement.hpp"
+#include "metrikos/mpi/world.hpp"
+
+namespace metrikos::cli {
+namespace {
+
+/// Removes the flags that belong to Kokkos or Google Benchmark, and returns them.
+std::vector<std::string> take_flags(std::vector<std::string>& words, const std::string& prefix) {
+  const auto own = std::stable_partition(words.begin(), words.end(),
+                                         [&](const std::string& word) { return word.rfind(prefix, 0) != 0; });
+  std::vector<std::string> taken(own, words.end());
+  words.erase(own, words.end());
+  return taken;
+}
+
+template <class Store>
+CLI::Option* add_choice(CLI::App& app, const std::string& name, const std::vector<std::string>& choices,
+                        const Store& store, const std::string& help) {
+  return app.add_option_function<std::string>(name, store, help)->check(CLI::IsMember(choices))->type_name("");
+}
+
+/// A count of at least 1, which may be written as 1e7 or 10_000_000.
+template <class Target>
+CLI::Option* add_count(CLI::App& app, const std::string& name, Target& target, const std::string& help) {
+  const auto store = [&target, name](std::string text) {
+    text.erase(std::remove(text.begin(), text.end(), '_'), text.end());
+    const double count = io::parse_number(text).value_or(0);
+    if (!(count >= 1 && count <= 0x1p50) || count != std::floor(count)) {
+      throw InputError(fmt::format("{} must be a whole number from 1 to 2^50, not '{}'", name, text));
+    }
+    target = static_cast<Index>(count);
+  };
+  return app.add_option_function<std::string>(name, store, help)->type_name("N");
+}
+
+void add_table_options(CLI::App& app, io::TextOptions& text) {
+  const std::string group = "Tables, where the file is ambiguous";
+  add_choice(
+      app, "--delimiter", {"comma", "semicolon", "tab", "space", "none"},
+      [&](const std::string& word) {
+        text.delimiter = word == "comma"       ? ','
+                         : word == "semicolon" ? ';'
+                         : word == "tab"       ? '\t'
+                         : word == "space"     ? ' '
+                                               : '\0';
+      },
+      "What separates cells")
+      ->group(group);
+  add_choice(
+      app, "--decimal", {"point", "comma"},
+      [&](const std::string& word) { text.decimal = word == "point" ? '.' : ','; }, "The decimal mark")
+      ->group(group);
+  add_choice(
+      app, "--comments", {"yes", "no"}, [&](const std::string& word) { text.comments = word == "yes"; },
+      "Whether a row that starts with # is a comment")
+      ->group(group);
+}
+
+CLI::App* add_compute(CLI::App& parent, ComputeArguments& a) {
+  CLI::App& app = *parent.add_subcommand("compute", "Compute a metric of your own data");
+  app.add_option("METRIC", a.metric, "One of those that `metrikos list` shows")->required();
+  app.add_option("INPUT", a.inputs,
+                 "One or two of file.h5:/dataset, file.h5:/table:field, file.csv:column, or a bare file")
+      ->required();
+  app.add_flag("--json", a.json, "Print one JSON object");
+  app.add_option("--out", a.out, "Write the value to FILE.h5 or FILE.csv");
+  app.add_flag("--force", a.force, "Replace an existing output");
+  add_choice(
+      app, "--precision", {"f32", "f64"}, [&](const std::string& word) { a.precision = parse_precision(word); },
+      "The arithmetic; by default that of the input");
+  app.add_option("--isa", a.isa, "The instruction set; `metrikos info` shows the choices");
+
+  std::string group = "distributions";
+  app.add_option("--base", a.distributions.base, "Of the logarithm; natural by default")->group(group);
+  app.add_option("--alpha", a.distributions.alpha, "The order, for alpha and renyi")->group(group);
+  app.add_option("--axis", a.distributions.axis, "Each slice along this axis is a distribution")->group(group);
+  app.add_flag("--no-normalize", a.distributions.as_given, "Take the weights as given")->group(group);
+  app.add_option("--convention", a.distributions.convention,
+                 "Twice the Hellinger distance, as that package has it")
+      ->check(CLI::IsMember({"entropy-gpu"}))
+      ->group(group);
+  app.add_option("--empty", a.distributions.empty, "What an all-zero slice along --axis gives")
+      ->check(CLI::IsMember({"error", "nan"}))
+      ->needs("--axis")
+      ->group(group);
+
+  group = "strings";
+  add_count(app, "--top-k", a.strings.top_k, "Keep the best N of each row")->group(group);
+  app.add_option("--min-score", a.strings.min_score, "Keep pairs that score at least this")->group(group);
+  app.add_option("--id", a.strings.id,
+                 "A column of keys to carry into the output; COLUMN,COLUMN for two inputs")
+      ->group(group);
+  app.add_flag("--fold", a.strings.fold, "Compare after NFC and case folding")->group(group);
+
+  group = "points";
+  app.add_option("--edges", a.points.edges, "E0,E1,...")->group(group);
+  app.add_option("--bins", a.points.bins, "lin:MIN:MAX:COUNT or log:MIN:MAX:COUNT")
+      ->excludes("--edges")
+      ->group(group);
+  app.add_option("--box", a.points.box, "Periodic sides: L, or LX,LY,LZ, or auto for the file's BoxSize")
+      ->group(group);
+  app.add_option("--norm", a.points.norm, "l2 (the default), l1 or max")->group(group);
+  app.add_option("--randoms", a.points.randoms,
+                 "A random catalogue, for DD, DR, RR and the Landy-Szalay estimate")
+      ->group(group);
+  add_count(app, "--sample", a.points.sample, "Use a random N of each input's points")->group(group);
+  app.add_option("--seed", a.points.seed, "Of the sample")->needs("--sample")->group(group);
+  add_table_options(app, a.text);
+  return &app;
+}
+
+void reject_other_families(const CLI::App& app, const std::string& metric) {
+  const std::string family = family_of(metric);
+  for (const CLI::Option* option : app.get_options()) {
+    const std::string& group = option->get_group();
+    if (option->count() > 0 && group != family &&
+        (group == "distributions" || group == "strings" || group == "points")) {
+      throw InputError(fmt::format("{} is for {}, not for {}", option->get_name(), group, metric));
+    }
+  }
+}
+
+CLI::App* add_run(CLI::App& parent, bench::RunRequest& request) {
+  CLI::App& app = *parent.add_subcommand("run", "Run benchmarks and write a result folder");
+  app.add_option("CONFIG", request.config, "A TOML file; `metrikos list` shows the keys and their defaults");
+  app.add_option("--out", request.out, "The folder, which must not exist; by default a new one under results/");
+  app.add_option("--set", request.assignments, "KEY=VALUE, as in distributions.sizes=1e6,1e8")
+      ->allow_extra_args(false);
+  app.add_option_function<std::string>(
+      "--isa", [&](const std::string& isa) { request.assignments.push_back("isa=" + isa); },
+      "The instruction set; `metrikos info` shows the choices");
+  app.footer("Also --kokkos-* and --benchmark_{filter,repetitions,min_time,list_tests,format,out,out_format}.");
+  return &app;
+}
+
+CLI::App* add_generate(CLI::App& parent, GenerateArguments& a) {
+  CLI::App& app = *parent.add_subcommand("generate", "Write a seeded input");
+  app.add_option("KIND", a.kind, "")->required()->check(CLI::IsMember({"distributions", "strings", "points"}));
+  add_count(app, "--size", a.recipe.size, "Elements, strings or points")->required();
+  app.add_option("--seed", a.recipe.seed, "1 by default");
+  app.add_option("--out", a.out, "FILE.h5")->required();
+  add_choice(
+      app, "--precision", {"f32", "f64"},
+      [&](const std::string& word) { a.recipe.precision = parse_precision(word); }, "f64 by default");
+  app.add_option("--box", a.recipe.box, "The side of the points' cube; 420 by default")
+      ->check(CLI::PositiveNumber);
+  app.add_flag("--force", a.force, "Replace an existing output");
+  return &app;
+}
+
+}  // namespace
+
+int dispatch(std::vector<std::string> words) {
+  CLI::App app(
+      "Benchmarks, and values for your own data, of entropy, divergences, Jaro similarity and pair counts.",
+      "metrikos");
+  app.require_subcommand(0, 1);
+  app.set_version_flag("--version",
+                       fmt::format("metrikos {} ({})", bench::build::version, bench::build::commit));
+  bench::RunRequest request;
+  ComputeArguments computing;
+  GenerateArguments generating;
+  std::string file;
+  const CLI::App *const run_app = add_run(app, request), *const compute_app = add_compute(app, computing);
+  const CLI::App* const generate_app = add_generate(app, generating);
+  const CLI::App* const list_app =
+      app.add_subcommand("list", "List the metrics, suites, variants and config keys");
+  CLI::App* const info_app =
+      app.add_subcommand("info", "Describe this build and machine, or a file's datasets");
+  info_app->add_option("FILE", file, "An HDF5 file or a table");
+  app.add_subcommand("study", "Run or submit a scaling study");
+  app.add_subcommand("compare", "Say what is faster or slower between two runs");
+  app.add_subcommand("report", "Make a page of figures and tables from runs and studies");
+
+  const std::vector<std::string> kokkos_flags = take_flags(words, "--kokkos-");
+  if (!words.empty() && words[0] == "run") request.flags = take_flags(words, "--benchmark_");
+  try {
+    std::reverse(words.begin(), words.end());
+    app.parse(words);
+    if (app.get_subcommands().empty()) throw CLI::CallForHelp();
+  } catch (const CLI::Success& shown) {
+    return mpi::is_root() ? app.exit(shown) : 0;
+  }
+  if (*list_app) return list();
+  if (*generate_app) {
+    bench::generate(generating.kind, generating.recipe, generating.out, generating.force);
+    return 0;
+  }
+  if (*compute_app) reject_other_families(*compute_app, computing.metric);
+  const mpi::Placement& place = mpi::placement();
+  if (file.empty())
+    mpi::together([&] { start_runtime(place.default_threads(), place.local_rank, kokkos_flags); });
+  return *run_app ? bench::run(request) : *compute_app ? compute(computing) : info(file);
+}
+
+}  // namespace metrikos::cli

@@ -1,0 +1,28 @@
+#include "cli/compute.hpp"
+
+#include <fmt/format.h>
+
+#include "metrikos/bench/inputs.hpp"
+#include "metrikos/math/isa.hpp"
+#include "metrikos/mpi/world.hpp"
+
+namespace metrikos::cli {
+
+int compute(const ComputeArguments& arguments) {
+  if (arguments.inputs.size() > 2) {
+    throw InputError(fmt::format("{} inputs were given, but a metric takes at most two; put a glob in quotes",
+                                 arguments.inputs.size()));
+  }
+  if (!arguments.isa.empty()) mpi::together([&] { use_isa(arguments.isa); });
+  InputSpecs inputs;
+  for (const std::string& text : arguments.inputs) inputs.push_back(bench::resolve_input(text, arguments.text));
+  if (!arguments.points.randoms.empty())
+    inputs.push_back(bench::resolve_input(arguments.points.randoms, arguments.text));
+  Output output(arguments, inputs);
+  const std::string family = family_of(arguments.metric);
+  (compute_distributions)(arguments, inputs, output);
+  output.finish();
+  return 0;
+}
+
+}  // namespace metrikos::cli

@@ -1,0 +1,112 @@
+#include "cli/output.hpp"
+
+#include <fmt/compile.h>
+#include <fmt/format.h>
+#include <unistd.h>
+
+#include <array>
+#include <cmath>
+#include <filesystem>
+
+#include "metrikos/io/text.hpp"
+#include "metrikos/math/stopwatch.hpp"
+#include "metrikos/mpi/messages.hpp"
+
+namespace metrikos::cli {
+namespace {
+
+Output::Kind kind_of(const ComputeArguments& arguments) {
+  if (arguments.out.empty()) return arguments.json ? Output::Kind::json : Output::Kind::text;
+  const std::string extension = io::fold(std::filesystem::path(arguments.out).extension());
+  if (extension == ".csv") return Output::Kind::csv;
+  if (extension == ".h5" || extension == ".hdf5") return Output::Kind::hdf5;
+  throw InputError(fmt::format("cannot tell the format of {}: --out takes FILE.h5 or FILE.csv", arguments.out));
+}
+
+}  // namespace
+
+template <class T>
+void append_number(std::string& text, T value, bool json) {
+  std::array<char, 32> digits{};
+  const bool quoted = json && !std::isfinite(value);
+  if (quoted) text += '"';
+  text += std::isnan(value)
+              ? "nan"
+              : std::string_view(digits.data(),
+                                 fmt::format_to(digits.data(), FMT_COMPILE("{}"), value) - digits.data());
+  if (quoted) text += '"';
+}
+
+template void append_number(std::string&, float, bool);
+template void append_number(std::string&, double, bool);
+template void append_number(std::string&, Index, bool);
+
+Output::Output(const ComputeArguments& arguments, const std::vector<io::InputSpec>& inputs)
+    : metric_(arguments.metric), path_(arguments.out), json_(arguments.json), kind_(kind_of(arguments)) {
+  std::vector<std::string> files;
+  for (const io::InputSpec& input : inputs) files.insert(files.end(), input.files.begin(), input.files.end());
+  if (!path_.empty()) mpi::on_root([&] { file_.emplace(path_, arguments.force, files); });
+  if (kind_ == Kind::json) held_ = fmt::format(R"({{"metric": "{}")", metric_);
+}
+
+void Output::expect(double count, int bytes_each) const {
+  mpi::on_root([&] {
+    // Under mpirun standard output is a terminal even when it is sent to a file.
+    const bool terminal = !file_ && isatty(STDOUT_FILENO) != 0 && !(json_ && mpi::is_launched());
+    if (terminal && count > 10000) {
+      throw InputError(fmt::format(
+          "{:.0f} values are too many for a terminal; give --out FILE.h5 or --out FILE.csv", count));
+    }
+    if (file_) file_->require_space(count * (kind_ == Kind::csv ? 2 * bytes_each : bytes_each));
+  });
+}
+
+void Output::open_hdf5(bool shared) {
+  const Timed timed(seconds.write);
+  const std::string temporary = mpi::broadcast(file_ ? file_->temporary() : "");
+  if (shared && mpi::size() > 1) {
+    writer_ = std::make_unique<io::Hdf5Writer>(temporary, path_, true);
+  } else {
+    mpi::on_root([&] { writer_ = std::make_unique<io::Hdf5Writer>(temporary, path_, false); });
+  }
+}
+
+void Output::print(const std::string& own) {
+  mpi::collect(std::vector<char>(own.begin(), own.end()), [&](const std::vector<char>& part) {
+    held_.append(part.begin(), part.end());
+    if (held_.size() > std::size_t{16} << 20) flush();  // a shorter answer appears whole or not at all
+  });
+}
+
+void Output::flush() {
+  if (file_) {
+    file_->append(held_);
+  } else if (std::fwrite(held_.data(), 1, held_.size(), stdout) < held_.size()) {
+    throw InputError("cannot write to standard output");
+  }
+  held_.clear();
+}
+
+void Output::finish() {
+  const std::array<double, 3> times = {mpi::all_max(seconds.read), mpi::all_max(seconds.compute),
+                                       mpi::all_max(seconds.write)};
+  mpi::together([&] {
+    if (!writer_) return;
+    writer_->put_strings("metric", {}, {metric_});
+    writer_->put("seconds/read", {}, &times[0]);
+    writer_->put("seconds/compute", {}, &times[1]);
+    writer_->put("seconds/write", {}, &times[2]);
+    writer_->close();
+  });
+  mpi::on_root([&] {
+    flush();
+    if (file_) file_->commit();
+    if (json_ && file_) fmt::print(R"({{"metric": "{}")", metric_);
+    if (json_)
+      fmt::print(R"(, "seconds": {{"read": {:.6g}, "compute": {:.6g}, "write": {:.6g}}}}})"
+                 "\n",
+                 times[0], times[1], times[2]);
+  });
+}
+
+}  // namespace metrikos::cli

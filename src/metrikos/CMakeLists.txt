@@ -1,0 +1,39 @@
+# A target for each folder, so that the linker keeps dependencies pointing one way. A kernel folder has two:
+# NAME_cpu holds what needs no Kokkos, the vector loops included, and never goes to a GPU compiler.
+
+metrikos_library(math SOURCES math/error.cpp math/exact_sum.cpp math/isa.cpp math/shape.cpp WITH HIGHWAY)
+metrikos_library(runtime SOURCES math/runtime.cpp WITH KOKKOS metrikos_math)
+
+metrikos_library(distributions_cpu
+  SOURCES distributions/cpu.cpp distributions/evaluate.cpp distributions/metric.cpp
+  WITH HIGHWAY metrikos_math)
+metrikos_library(distributions
+  SOURCES distributions/axis.cpp distributions/whole.cpp
+  WITH KOKKOS metrikos_distributions_cpu)
+
+metrikos_library(mpi SOURCES mpi/messages.cpp mpi/placement.cpp mpi/world.cpp WITH metrikos_math MPI::MPI_C)
+
+metrikos_library(io
+  SOURCES io/array.cpp io/hdf5.cpp io/hdf5_dataset.cpp io/hdf5_read.cpp io/hdf5_write.cpp io/layout.cpp
+          io/output.cpp io/records.cpp io/spec.cpp io/strings.cpp io/table.cpp io/text.cpp
+  WITH metrikos_math HDF5::HDF5 MPI::MPI_C metrikos::csv metrikos::lzf metrikos::utf8proc)
+
+foreach(target metrikos_mpi metrikos_io)
+  target_compile_definitions(${target} PRIVATE OMPI_SKIP_MPICXX MPICH_SKIP_MPICXX)
+endforeach()
+
+string(TOUPPER "${CMAKE_BUILD_TYPE}" type)
+string(STRIP "${CMAKE_CXX_FLAGS} ${CMAKE_CXX_FLAGS_${type}} -ffp-contract=off -fno-math-errno" flags)
+set(build_info "${CMAKE_CURRENT_BINARY_DIR}/build.cpp")
+add_custom_target(metrikos_build_info BYPRODUCTS "${build_info}" VERBATIM
+  COMMAND "${CMAKE_COMMAND}" "-DOUT=${build_info}" "-DSOURCE=${PROJECT_SOURCE_DIR}" "-DVERSION=${PROJECT_VERSION}"
+          "-DCOMPILER=${CMAKE_CXX_COMPILER_ID} ${CMAKE_CXX_COMPILER_VERSION}" "-DFLAGS=${flags}"
+          "-DPYTHON=${Python_EXECUTABLE}" -P "${PROJECT_SOURCE_DIR}/cmake/WriteBuildInfo.cmake")
+
+metrikos_library(bench_cpu
+  SOURCES bench/config.cpp bench/context.cpp bench/folder.cpp bench/generate.cpp bench/inputs.cpp bench/peers.cpp
+          bench/python.cpp bench/read_loops.cpp bench/results.cpp bench/runner.cpp bench/suite.cpp
+          bench/summary.cpp bench/table.cpp bench/timing.cpp "${build_info}"
+  WITH HIGHWAY metrikos_io metrikos_mpi metrikos_runtime benchmark::benchmark metrikos::json metrikos::toml)
+add_dependencies(metrikos_bench_cpu metrikos_build_info)
+metrikos_library(bench SOURCES bench/ceiling.cpp WITH KOKKOS metrikos_bench_cpu)

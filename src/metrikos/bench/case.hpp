@@ -1,0 +1,72 @@
+// What a suite hands to the harness: a workload, its right answer, and the implementations to time on it.
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "metrikos/math/portable.hpp"
+#include "metrikos/math/precision.hpp"
+
+namespace metrikos::bench {
+
+using Values = std::vector<double>;
+
+/// Parts of one call that are not the kernel. A case adds to them.
+struct Phases {
+  double communication = 0, transfer = 0;
+  std::optional<double> own_clock;  ///< the whole call, when another process has timed it
+};
+
+enum class Role {
+  ours,
+  peer,
+  baseline,  ///< the peer that speed-ups are taken over
+  ceiling    ///< of several, the fastest is reported
+};
+
+struct Case {
+  std::string variant, implementation;
+  /// One call, on all ranks together. It returns when the device has finished.
+  std::function<void(Phases&)> run;
+  /// The last call's result, on all ranks together; rank 0's is compared with the reference.
+  std::function<Values()> value;
+  double tolerance = 0;  ///< relative
+  Role role = Role::ours;
+  std::optional<Values> reference = {};                           ///< in place of the group's
+  std::string absent = {};                                        ///< why it cannot be measured here
+  std::vector<std::pair<std::string, std::string>> details = {};  ///< further columns
+};
+
+/// Cases that are timed in alternation, so that their ratios hold on a machine whose speed drifts.
+struct Group {
+  std::string metric, title;
+  std::string workload;  ///< tells groups of one metric and precision apart, in names and tables
+  Precision precision = Precision::f64;
+  Index n = 0;
+  double bytes = 0;       ///< that one call must read; 0 for a kernel not bound by memory
+  double items = 0;       ///< elements or pairs in one call
+  double operations = 0;  ///< floating-point operations in one call of the tuned kernel, where known
+  double read_seconds = 0;
+  Values reference = {};
+  double smallest = 0;                ///< a reference below this is held to the absolute error of this
+  std::function<void()> before = {};  ///< untimed, before each call
+  std::vector<Case> cases = {};
+};
+
+/// A case whose result is the one number that `call(phases)` returns.
+template <class Call>
+Case scalar_case(std::string variant, std::string implementation, double tolerance, Call call) {
+  const auto last = std::make_shared<double>(not_a_number);
+  return {std::move(variant), std::move(implementation), [=](Phases& phases) { *last = call(phases); },
+          [last] { return Values{*last}; }, tolerance};
+}
+
+/// A case that could not be measured.
+inline Case absent_case(std::string variant, std::string implementation, std::string reason) {
+  return {std::move(variant), std::move(implementation), {}, {}, 0, Role::peer, {}, std::move(reason)};
+}
+
+}  // namespace metrikos::bench

@@ -1,0 +1,19 @@
+#pragma once
+
+#include "metrikos/bench/case.hpp"
+#include "metrikos/math/kokkos.hpp"
+
+namespace metrikos::bench {
+
+using Words = View<const std::uint32_t>;
+
+template <class Real>
+Words as_words(const View<const Real>& view) {
+  return Words(reinterpret_cast<const std::uint32_t*>(view.data()), view.extent(0) * sizeof(Real) / 4);
+}
+
+/// Adds the cases that only read this rank's `a` and `b`, which is empty or as long. On a GPU it also makes the
+/// group empty the L2 cache before each call.
+void add_read_ceiling(Group& group, const Words& a, const Words& b);
+
+}  // namespace metrikos::bench

@@ -1,0 +1,119 @@
+#include "metrikos/bench/context.hpp"
+
+#include <benchmark/benchmark.h>
+#include <fmt/chrono.h>
+#include <fmt/format.h>
+
+#include <fstream>
+#include <set>
+
+#include "metrikos/bench/build.hpp"
+#include "metrikos/io/hdf5_read.hpp"
+#include "metrikos/io/spec.hpp"
+#include "metrikos/math/isa.hpp"
+#include "metrikos/math/runtime.hpp"
+#include "metrikos/mpi/messages.hpp"
+#include "metrikos/mpi/placement.hpp"
+
+namespace metrikos::bench {
+namespace {
+
+std::string environment(std::initializer_list<const char*> names) {
+  for (const char* name : names) {
+    if (const char* const value = std::getenv(name); value != nullptr) return value;
+  }
+  return "";
+}
+
+std::string cpu_model() {
+  std::ifstream cpus("/proc/cpuinfo");
+  for (std::string line; std::getline(cpus, line);) {
+    if (line.rfind("model name", 0) == 0 || line.rfind("CPU part", 0) == 0)
+      return line.substr(line.find(':') + 2);
+  }
+  return "unknown";
+}
+
+Json describe_ranks() {
+  const mpi::Placement& place = mpi::placement();
+  const std::string own = dump({{"host", place.host},
+                                {"cpus", place.cpus.size()},
+                                {"first_cpu", place.cpus[0]},
+                                {"sharers", place.sharers},
+                                {"threads", runtime_info().threads},
+                                {"isa", name(current_isa())},
+                                {"device", runtime_info().device}}) +
+                          ",";
+  std::vector<char> all = mpi::all_concatenate(std::vector<char>(own.begin(), own.end()));
+  all.back() = ']';
+  return Json::parse("[" + std::string(all.begin(), all.end()));
+}
+
+std::set<std::string> warnings_for(const Json& ranks, const std::string& binding) {
+  std::set<std::string> warnings, devices;
+  for (const Json& rank : ranks) {
+    const int sharers = rank["sharers"], threads = rank["threads"], cpus = rank["cpus"];
+    if (sharers * threads > cpus)
+      warnings.insert("oversubscribed: there are more threads than the CPUs they may use");
+    if (sharers > 1 && !binding.empty() && binding != "false" && binding != "FALSE") {
+      warnings.insert("badly bound: ranks share CPUs, so OMP_PROC_BIND puts their threads on the same ones");
+    }
+    if (rank["device"] != "" && !devices.insert(dump(rank["host"]) + dump(rank["device"])).second) {
+      warnings.insert("oversubscribed: two ranks share a GPU");
+    }
+  }
+  return warnings;
+}
+
+}  // namespace
+
+Json describe_context() {
+  const benchmark::CPUInfo& cpu = benchmark::CPUInfo::Get();
+  Json caches = Json::array();
+  for (const auto& cache : cpu.caches) {
+    caches.push_back({{"type", cache.type},
+                      {"level", cache.level},
+                      {"size", cache.size},
+                      {"num_sharing", cache.num_sharing}});
+  }
+  const Json ranks = describe_ranks();
+  std::set<std::string> hosts;
+  for (const Json& rank : ranks) hosts.insert(rank["host"].get<std::string>());
+  const std::string binding = environment({"OMP_PROC_BIND"});
+  return {{"format_version", format_version},
+          {"date", fmt::format("{:%FT%TZ}", fmt::gmtime(std::time(nullptr)))},
+          {"version", build::version},
+          {"commit", build::commit},
+          {"compiler", build::compiler},
+          {"flags", build::flags},
+          {"kokkos", runtime_info().kokkos_version},
+          {"mpi", mpi::library_version()},
+          {"hdf5", io::hdf5_version()},
+          {"backend", runtime_info().backend},
+          {"isa", name(current_isa())},
+          {"cpu", cpu_model()},
+          {"gpu", runtime_info().device},
+          {"num_cpus", cpu.num_cpus},
+          {"mhz_per_cpu", static_cast<int>(cpu.cycles_per_second / 1e6)},
+          {"caches", caches},
+          {"host_name", mpi::placement().host},
+          {"hosts", hosts},
+          {"ranks", mpi::size()},
+          {"threads", runtime_info().threads},
+          {"binding", {{"OMP_PROC_BIND", binding}, {"OMP_PLACES", environment({"OMP_PLACES"})}}},
+          {"placement", ranks},
+          {"job_id", environment({"SLURM_JOB_ID", "PBS_JOBID", "LSB_JOBID", "FLUX_JOB_ID"})},
+          {"warnings", warnings_for(ranks, binding)}};
+}
+
+double cache_bytes(const Json& context) {
+  if (context["gpu"] != "") return runtime_info().device_cache_bytes * mpi::size();
+  if (context["caches"].empty()) return 0;
+  const Json& last = context["caches"].back();
+  const Index instances =
+      ceil_div(Index{mpi::size()} * runtime_info().threads, greater(1, last["num_sharing"].get<int>()));
+  return last["size"].get<double>() *
+         static_cast<double>(greater<Index>(instances, static_cast<Index>(context["hosts"].size())));
+}
+
+}  // namespace metrikos::bench

@@ -1,0 +1,58 @@
+#include "metrikos/bench/folder.hpp"
+
+#include <fmt/chrono.h>
+#include <fmt/format.h>
+
+#include <filesystem>
+
+#include "metrikos/bench/summary.hpp"
+#include "metrikos/io/output.hpp"
+#include "metrikos/math/error.hpp"
+#include "metrikos/mpi/messages.hpp"
+
+namespace metrikos::bench {
+namespace {
+
+namespace fs = std::filesystem;
+
+/// False if it exists. Of jobs that race for a name, mkdir lets one win.
+bool create_exclusively(const fs::path& path) {
+  std::error_code error;
+  if (path.has_parent_path()) fs::create_directories(path.parent_path(), error);
+  const bool created = !error && fs::create_directory(path, error);
+  if (error) throw InputError(fmt::format("cannot create {}: {}", path.string(), error.message()));
+  return created;
+}
+
+}  // namespace
+
+ResultFolder::ResultFolder(const std::string& path) : path_(path.substr(0, path.find_last_not_of('/') + 1)) {
+  mpi::on_root([&] {
+    if (path.empty()) {
+      const std::string stem = fmt::format("results/{:%Y%m%d-%H%M%S}", fmt::localtime(std::time(nullptr)));
+      path_ = stem;
+      for (int attempt = 2; !create_exclusively(path_); ++attempt) path_ = fmt::format("{}-{}", stem, attempt);
+    } else if (!create_exclusively(path_)) {
+      throw InputError(path + " exists; each run writes a new folder");
+    }
+    create_exclusively(scratch());
+  });
+  path_ = mpi::broadcast(path_);
+}
+
+ResultFolder::~ResultFolder() {
+  std::error_code ignored;
+  if (!mpi::is_root()) return;
+  fs::remove_all(scratch(), ignored);
+  fs::remove(path_, ignored);
+}
+
+void ResultFolder::save(const Json& results) const {
+  mpi::on_root([&] {
+    io::replace_file(path_ + "/results.json", dump(results, 1) + "\n");
+    io::replace_file(path_ + "/results.csv", summary_csv(results));
+    io::replace_file(path_ + "/summary.md", summary(results, true));
+  });
+}
+
+}  // namespace metrikos::bench

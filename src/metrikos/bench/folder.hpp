@@ -1,0 +1,27 @@
+#pragma once
+
+#include "metrikos/bench/json.hpp"
+
+namespace metrikos::bench {
+
+/// The folder of one run. All ranks make every call; rank 0 touches the disk.
+class ResultFolder {
+ public:
+  /// Creates `path`, which must not exist; when it is empty, a new folder under results/.
+  explicit ResultFolder(const std::string& path);
+  /// Removes the scratch folder, and the whole if nothing was saved.
+  ~ResultFolder();
+  ResultFolder(const ResultFolder&) = delete;
+  ResultFolder& operator=(const ResultFolder&) = delete;
+
+  const std::string& path() const { return path_; }
+  std::string scratch() const { return path_ + "/scratch"; }
+
+  /// Replaces each of the three files atomically.
+  void save(const Json& results) const;
+
+ private:
+  std::string path_;
+};
+
+}  // namespace metrikos::bench

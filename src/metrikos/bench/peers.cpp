@@ -1,0 +1,116 @@
+#include "metrikos/bench/peers.hpp"
+
+#include <sched.h>
+#include <sys/socket.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "metrikos/bench/json.hpp"
+#include "metrikos/bench/python.hpp"
+#include "metrikos/math/isa.hpp"
+#include "metrikos/math/runtime.hpp"
+#include "metrikos/mpi/placement.hpp"
+#include "metrikos/mpi/world.hpp"
+
+namespace metrikos::bench {
+namespace {
+
+Json answer_of(const std::string& line) {
+  Json answer = Json::parse(line);
+  if (answer.contains("failure")) throw InputError(answer["failure"].get<std::string>());
+  return answer;
+}
+
+}  // namespace
+
+PeerProcess::~PeerProcess() {
+  if (channel_ != nullptr) std::fclose(channel_);
+  if (process_ > 0) waitpid(process_, nullptr, 0);
+}
+
+void PeerProcess::start() {
+  std::vector<std::string> words = python_command("metrikos.peers");
+  words.insert(words.end(),
+               {std::to_string(runtime_info().threads), name(current_isa()), runtime_info().backend});
+  const std::vector<char*> argv = as_argv(words);
+  cpu_set_t cpus;  // all of the rank's, though this thread may be bound to one
+  CPU_ZERO(&cpus);
+  for (const int cpu : mpi::placement().cpus) CPU_SET(cpu, &cpus);
+  int ends[2];
+  if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) != 0) throw InputError("cannot start Python");
+  process_ =
+      vfork();  // NOLINT(clang-analyzer-security.insecureAPI.vfork): fork would make the inputs copy-on-write
+  if (process_ == 0) {
+    sched_setaffinity(0, sizeof cpus, &cpus);  // NOLINT(clang-analyzer-unix.Vfork)
+    dup2(ends[1], STDIN_FILENO);
+    execvp(argv[0], argv.data());
+    _exit(127);
+  }
+  close(ends[1]);
+  channel_ = fdopen(ends[0], "r");
+}
+
+std::string PeerProcess::ask(const std::string& request, const std::vector<PeerInputs::Array>& arrays) {
+  if (channel_ == nullptr) start();
+  const auto put = [this](const void* data, std::size_t bytes) {
+    for (ssize_t done = 0, sent = 0; sent >= 0 && static_cast<std::size_t>(done) < bytes; done += sent) {
+      sent = send(fileno(channel_), static_cast<const char*>(data) + done, bytes - done, MSG_NOSIGNAL);
+    }
+  };
+  put((request + "\n").data(), request.size() + 1);
+  for (const PeerInputs::Array& array : arrays) put(array.data, array.bytes);
+  std::string line;
+  for (int c = 0; (c = std::fgetc(channel_)) != '\n'; line += static_cast<char>(c)) {
+    if (c == EOF)
+      throw InputError("Python with NumPy did not start, or stopped; METRIKOS_PYTHON chooses another");
+  }
+  return line;
+}
+
+Case PeerProcess::prepare(const std::string& suite, const Group& group, const Peer& peer,
+                          const PeerInputs& inputs) {
+  if (mpi::size() > 1) return absent_case(peer.variant, peer.implementation, "runs on one rank only");
+  try {
+    if (!loaded_) {
+      Json load = {{"do", "load"},
+                   {"arrays", Json::array()},
+                   {"strings", Json::array()},
+                   {"parameters", inputs.parameters}};
+      for (const auto& array : inputs.arrays)
+        load["arrays"].push_back({{"dtype", array.dtype}, {"shape", array.shape}});
+      for (const auto* list : inputs.strings) load["strings"].push_back(*list);
+      answer_of(ask(dump(load), inputs.arrays));
+      loaded_ = true;
+    }
+    const Json ready = answer_of(ask(dump({{"do", "prepare"},
+                                           {"suite", suite},
+                                           {"variant", peer.variant},
+                                           {"metric", group.metric},
+                                           {"precision", name(group.precision)}})));
+    const auto request = [this, variant = peer.variant](const char* what) {
+      return answer_of(ask(dump({{"do", what}, {"variant", variant}})));
+    };
+    const auto value = [request] {
+      Values values;
+      const Json answer = request("value");
+      for (const Json& text : answer["value"])
+        values.push_back(std::strtod(text.get<std::string>().c_str(), nullptr));
+      return values;
+    };
+    const auto run = [request](Phases& phases) { phases.own_clock = request("time")["seconds"].get<double>(); };
+    return {peer.variant, peer.implementation + ready["version"].get<std::string>(), run, value, peer.tolerance,
+            peer.role};
+  } catch (const InputError& error) {
+    return absent_case(peer.variant, peer.implementation, error.what());
+  }
+}
+
+void PeerProcess::forget() {
+  if (!std::exchange(loaded_, false)) return;
+  try {
+    ask(dump({{"do", "forget"}}));
+  } catch (const InputError&) {  // a process that has stopped holds nothing
+  }
+}
+
+}  // namespace metrikos::bench

@@ -1,0 +1,184 @@
+#include "metrikos/bench/runner.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <regex>
+
+#include "metrikos/bench/config.hpp"
+#include "metrikos/bench/context.hpp"
+#include "metrikos/bench/folder.hpp"
+#include "metrikos/bench/results.hpp"
+#include "metrikos/bench/suite.hpp"
+#include "metrikos/bench/summary.hpp"
+#include "metrikos/io/output.hpp"
+#include "metrikos/math/isa.hpp"
+#include "metrikos/mpi/world.hpp"
+
+namespace metrikos::bench {
+namespace {
+
+/// Google Benchmark's flags. It runs one round of one case at a time here, so they are applied around it.
+struct Flags {
+  std::regex filter{""};
+  bool exclude = false, list = false;
+  std::string format = "console", out, out_format = "json";
+
+  explicit Flags(RunRequest& request) {
+    for (const std::string& flag : request.flags) {
+      const std::size_t equals = flag.find('=');
+      const std::string name = flag.substr(0, equals),
+                        value = equals == std::string::npos ? "true" : flag.substr(equals + 1);
+      if (name == "--benchmark_repetitions" || name == "--benchmark_min_time") {
+        request.assignments.push_back(name.substr(12) + "=" + value.substr(0, value.find('s')));
+      } else if (name == "--benchmark_filter") {
+        set_filter(value);
+      } else if (name == "--benchmark_list_tests") {
+        list = value != "false";
+      } else if (name == "--benchmark_out") {
+        out = value;
+      } else if (name == "--benchmark_format" || name == "--benchmark_out_format") {
+        if (value != "console" && value != "json" && value != "csv")
+          throw InputError(name + " takes console, json or csv");
+        (name == "--benchmark_format" ? format : out_format) = value;
+      } else if (name == "--benchmark_enable_random_interleaving") {
+        if (value != "false")
+          throw InputError("random interleaving would differ among ranks; rounds already alternate the cases");
+      } else if (name != "--benchmark_color" && name != "--benchmark_counters_tabular" &&
+                 name != "--benchmark_display_aggregates_only") {
+        throw InputError(name + " is not supported; docs/benchmarks.md lists the flags that are");
+      }
+    }
+  }
+
+  void set_filter(const std::string& pattern) {
+    exclude = pattern.rfind('-', 0) == 0;
+    try {
+      filter = pattern == "all" ? "" : pattern.substr(exclude ? 1 : 0);
+    } catch (const std::regex_error&) {
+      throw InputError(fmt::format("the filter '{}' is not a regular expression", pattern));
+    }
+  }
+
+  bool selects(const std::string& name) const { return std::regex_search(name, filter) != exclude; }
+};
+
+std::string render(const Json& results, const std::string& format) {
+  return format == "json"  ? dump(results, 1) + "\n"
+         : format == "csv" ? summary_csv(results)
+                           : summary(results, false);
+}
+
+class Run : public Harness {
+ public:
+  Run(const Json& config, Flags flags, const std::string& out)
+      : config_(config), flags_(std::move(flags)), folder_(out) {
+    results_ = {{"context", describe_context()},
+                {"benchmarks", Json::array()},
+                {"not_measured", Json::array()},
+                {"published", Json::array()},
+                {"notes", Json::object()}};
+    results_["context"].update({{"complete", false}, {"config", config}});
+    for (const Json& warning : results_["context"]["warnings"])
+      mpi::note("warning: " + warning.get<std::string>());
+  }
+
+  int run_all() {
+    for (const Suite& suite : suites()) {
+      suite_ = suite.name;
+      if (config_.contains(suite_)) suite.run(*this);
+    }
+    if (selected_ == 0) throw InputError("no case matches the variants and the filter");
+    if (flags_.list) return 0;
+    results_["context"]["complete"] = true;
+    folder_.save(results_);
+    mpi::on_root([&] {
+      fmt::print("{}", render(results_, flags_.format));
+      if (!flags_.out.empty()) io::replace_file(flags_.out, render(results_, flags_.out_format));
+    });
+    mpi::note("results are in " + folder_.path());
+    const Json& all = results_["benchmarks"];
+    return std::all_of(all.begin(), all.end(), [](const Json& entry) { return entry["verified"]; }) ? 0 : 1;
+  }
+
+  std::vector<std::string> texts(const std::string& key) const override { return list(key); }
+
+  std::vector<double> numbers(const std::string& key) const override {
+    Values values;
+    for (const Json& value : list(key))
+      values.push_back(value.is_boolean() ? static_cast<double>(value == true) : value.get<double>());
+    return values;
+  }
+
+  bool wants(const std::string& variant) const override {
+    const Json variants = list("variants");
+    return std::find(variants.begin(), variants.end(), variant) != variants.end();
+  }
+
+  std::uint64_t seed() const override { return config_["seed"].get<std::uint64_t>(); }
+  std::string scratch() const override { return folder_.scratch(); }
+
+  void measure(Group group) override {
+    const auto unwanted = [&](const Case& c) { return !selects(group, c.variant); };
+    group.cases.erase(std::remove_if(group.cases.begin(), group.cases.end(), unwanted), group.cases.end());
+    selected_ += group.cases.size();
+    for (std::size_t i = 0; i < group.cases.size() && flags_.list && mpi::is_root(); ++i) {
+      if (i == 0 || group.cases[i].variant != group.cases[i - 1].variant)
+        fmt::print("{}\n", case_name(suite_, group, group.cases[i].variant));
+    }
+    if (!group.cases.empty() && !flags_.list) {
+      mpi::note("timing " + case_name(suite_, group, "*"));
+      record(results_, suite_, group, time_group(group, config_["repetitions"], config_["min_time"]));
+      folder_.save(results_);
+    }
+    peers_.forget();
+  }
+
+  void add_peer(Group& group, const Peer& peer, const PeerInputs& inputs) override {
+    if (!selects(group, peer.variant)) return;
+    group.cases.push_back(flags_.list ? absent_case(peer.variant, "", "")
+                                      : peers_.prepare(suite_, group, peer, inputs));
+  }
+
+  void quote(const Group& group, const std::string& implementation, double seconds) override {
+    Json row = group_fields(suite_, group);
+    row.update({{"implementation", implementation}, {"real_time", 1e3 * seconds}, {"time_unit", "ms"}});
+    results_["published"].push_back(row);
+  }
+
+  void note(const std::string& text) override {
+    Json& notes = results_["notes"][suite_];
+    if (std::find(notes.begin(), notes.end(), text) == notes.end()) notes.push_back(text);
+  }
+
+ private:
+  Json list(const std::string& key) const {
+    const Json& value = config_.at(suite_).at(key);
+    return value.is_array() ? value : Json::array({value});
+  }
+
+  bool selects(const Group& group, const std::string& variant) const {
+    return wants(variant) && flags_.selects(case_name(suite_, group, variant));
+  }
+
+  Json config_, results_;
+  Flags flags_;
+  ResultFolder folder_;
+  PeerProcess peers_;
+  std::string suite_;
+  std::size_t selected_ = 0;
+};
+
+}  // namespace
+
+int run(RunRequest request) {
+  const Flags flags(request);
+  Json config;
+  mpi::together([&] {
+    config = resolve_config(request.config, request.assignments);
+    if (config["isa"] != "best") use_isa(config["isa"].get<std::string>());
+  });
+  return Run(config, flags, request.out).run_all();
+}
+
+}  // namespace metrikos::bench

@@ -1,0 +1,18 @@
+// A whole run: config in, result folder out.
+#pragma once
+
+#include <string>
+#include <vector>
+
+namespace metrikos::bench {
+
+struct RunRequest {
+  std::string config, out;
+  std::vector<std::string> assignments;  ///< KEY=VALUE
+  std::vector<std::string> flags;        ///< Google Benchmark's
+};
+
+/// Prints the tables. Returns 0, or 1 if any case gave a wrong value.
+int run(RunRequest request);
+
+}  // namespace metrikos::bench

@@ -1,0 +1,61 @@
+// A suite: a named set of benchmarks with its own table in the config.
+#pragma once
+
+#include <memory>
+
+#include "metrikos/bench/case.hpp"
+#include "metrikos/bench/peers.hpp"
+
+namespace metrikos::bench {
+
+/// What a running suite may ask of the harness. Keys are those of its table in the config.
+class Harness {
+ public:
+  virtual ~Harness() = default;
+
+  virtual std::vector<std::string> texts(const std::string& key) const = 0;
+  virtual std::vector<double> numbers(const std::string& key) const = 0;
+  std::string text(const std::string& key) const { return texts(key).at(0); }
+  double number(const std::string& key) const { return numbers(key).at(0); }
+  bool flag(const std::string& key) const { return number(key) != 0; }
+  /// Throws InputError unless each is a whole number of at least 1.
+  std::vector<Index> counts(const std::string& key) const;
+  std::vector<Precision> precisions() const;
+
+  /// Whether the config's `variants` has this one.
+  virtual bool wants(const std::string& variant) const = 0;
+  virtual std::uint64_t seed() const = 0;
+
+  /// A folder that all ranks see, removed after the run.
+  virtual std::string scratch() const = 0;
+
+  /// Verifies, times and records those of the group's cases that are wanted.
+  virtual void measure(Group group) = 0;
+
+  /// Adds a peer to the group, if it is wanted. One that is not installed is added as absent.
+  virtual void add_peer(Group& group, const Peer& peer, const PeerInputs& inputs) = 0;
+
+  /// A figure that someone else published, shown beside the group.
+  virtual void quote(const Group& group, const std::string& implementation, double seconds) = 0;
+
+  /// A footnote to the suite's table.
+  virtual void note(const std::string& text) = 0;
+};
+
+struct Suite {
+  std::string name, about;
+  std::vector<std::string> variants;
+  std::string defaults;  ///< TOML; it defines the keys and their types
+  std::function<void(Harness&)> run;
+  std::string baseline = {}, items = {};  ///< headings of the speed-up and rate columns
+};
+
+/// In order of name.
+std::vector<Suite>& suites();
+
+/// A static one adds a suite to the program.
+struct Registration {
+  explicit Registration(Suite suite);
+};
+
+}  // namespace metrikos::bench

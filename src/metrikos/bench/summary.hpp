@@ -1,0 +1,14 @@
+// Results as people read them.
+#pragma once
+
+#include "metrikos/bench/json.hpp"
+
+namespace metrikos::bench {
+
+/// A table for each suite, with its footnotes.
+std::string summary(const Json& results, bool markdown);
+
+/// A row for each case, with plain numbers.
+std::string summary_csv(const Json& results);
+
+}  // namespace metrikos::bench

@@ -1,0 +1,28 @@
+// Verifying and timing a group with Google Benchmark, on all ranks together.
+#pragma once
+
+#include "metrikos/bench/case.hpp"
+
+namespace metrikos::bench {
+
+/// Seconds are those of one call.
+struct Round {
+  Index iterations;
+  double seconds, cpu_seconds;
+};
+
+struct Measurement {
+  Case source;
+  bool verified = false;
+  double error = 0;           ///< the largest, relative
+  std::vector<Round> rounds;  ///< of the slowest rank; none unless verified
+  double communication = 0, transfer = 0;
+  std::vector<double> rank_seconds;  ///< each rank's own work, without waiting for the others
+
+  double median() const;
+};
+
+/// Each case's value is checked before the first round and after the last.
+std::vector<Measurement> time_group(const Group& group, int repetitions, double min_time);
+
+}  // namespace metrikos::bench

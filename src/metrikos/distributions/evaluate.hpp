@@ -1,0 +1,37 @@
+// Chooses the passes that one distribution needs, wherever its elements are.
+#pragma once
+
+#include <functional>
+
+#include "metrikos/distributions/careful.hpp"
+#include "metrikos/math/precision.hpp"
+#include "metrikos/math/shape.hpp"
+
+namespace metrikos::distributions {
+
+/// How messages refer to the inputs.
+struct Inputs {
+  Shape shape;
+  std::array<std::string, 2> names = {"p", "q"};
+  /// Where this part starts in a larger array, along each dimension; empty for a whole one.
+  Shape origin = {};
+  /// The axis along which distributions lie, if there is one.
+  std::optional<std::size_t> axis = {};
+};
+
+/// Runs a pass over the whole input: in memory, streamed from a file, or merged over ranks.
+using Sweep = std::function<Partial(const Pass&)>;
+
+/// Ordinary data costs one fast pass. Throws InputError, naming the input and the index, for a bad weight.
+double evaluate(const Plan& plan, Precision precision, const Inputs& inputs, const Sweep& sweep);
+
+/// The sum of valid weights, by one pass where that is enough. Throws like evaluate().
+Total total_weight(const Inputs& inputs, const Sweep& sweep);
+
+/// Throws InputError unless the shapes are equal.
+void require_same_shape(const Inputs& inputs, const Shape& second);
+
+/// Throws the InputError for a flaw at the flat index `outcome.index`.
+[[noreturn]] void reject(const careful::Outcome& outcome, const Inputs& inputs);
+
+}  // namespace metrikos::distributions

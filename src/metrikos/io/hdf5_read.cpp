@@ -1,0 +1,135 @@
+#include "metrikos/io/hdf5_read.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+#include <cstring>
+
+#include "metrikos/io/hdf5_dataset.hpp"
+
+namespace metrikos::io {
+namespace {
+
+class Hdf5Array : public Array {
+ public:
+  explicit Hdf5Array(Dataset dataset)
+      : dataset_(std::move(dataset)),
+        scale_(attribute(dataset_.id, ".", "scale_factor")),
+        offset_(attribute(dataset_.id, ".", "add_offset")),
+        fill_(attribute(dataset_.id, ".", "_FillValue")) {
+    name = dataset_.name;
+    const H5T_class_t kind = H5Tget_class(dataset_.type);
+    if (kind != H5T_INTEGER && kind != H5T_FLOAT && kind != H5T_ENUM) {
+      throw InputError(name + (kind == H5T_STRING ? " holds strings, not numbers" : " does not hold numbers"));
+    }
+    shape = dataset_.shape;
+    shape.insert(shape.end(), dataset_.inner.begin(), dataset_.inner.end());
+    element_count(shape);
+    if (kind == H5T_FLOAT && H5Tget_size(dataset_.type) <= 4) precision = Precision::f32;
+    chunk_rows = dataset_.chunk_rows;
+    if (H5Aexists(dataset_.id, "MATLAB_empty") > 0) shape = {0};  // the data is then the extents
+    if (H5Aexists(dataset_.id, "MATLAB_class") > 0 && shape.size() > 1) {
+      remark = fmt::format("{} is a MATLAB array, whose axes are stored reversed: here it is {}", name,
+                           describe(shape));
+    }
+  }
+
+  void read(const Box& box, Target target) const override {
+    if (element_count(box.count) == 0) return;
+    if (scale_.empty() && offset_.empty() && fill_.empty() && dataset_.inner.empty()) {
+      std::visit([&](auto* place) { read_stored(box, place); }, target);
+      return;
+    }
+    // Whole stored elements first, then the part of any array inside them.
+    const auto outer = static_cast<Index>(dataset_.shape.size());
+    Box part = box;
+    Shape held = shape;
+    std::copy_n(box.count.begin(), outer, held.begin());
+    std::fill_n(part.start.begin(), outer, 0);
+    std::vector<double> values(element_count(held));
+    read_stored(
+        {{box.start.begin(), box.start.begin() + outer}, {box.count.begin(), box.count.begin() + outer}},
+        values.data());
+    unpack(values, box, held);
+    copy_box(values.data(), held, part, target);
+  }
+
+ private:
+  template <class Real>
+  void read_stored(const Box& box, Real* place) const {
+    const Handle type = dataset_.as(sizeof(Real) == 4 ? H5T_NATIVE_FLOAT : H5T_NATIVE_DOUBLE);
+    const Handle memory = dataspace(box.count), stored = selection(dataset_.id, box);
+    check(H5Dread(dataset_.id, type, memory, stored, H5P_DEFAULT, place), "cannot read " + name);
+  }
+
+  /// NetCDF's conventions.
+  void unpack(std::vector<double>& values, const Box& box, const Shape& held) const {
+    if (const auto gap = fill_.empty() ? values.end() : std::find(values.begin(), values.end(), fill_[0]);
+        gap != values.end()) {
+      Shape index = unflatten(held, gap - values.begin());
+      for (std::size_t d = 0; d < dataset_.shape.size(); ++d) index[d] += box.start[d];
+      throw InputError(fmt::format("{} has missing data: its _FillValue, {}, is at index {}", name, fill_[0],
+                                   fmt::join(index, ", ")));
+    }
+    const double scale = scale_.empty() ? 1 : scale_[0], offset = offset_.empty() ? 0 : offset_[0];
+    for (double& value : values) value = value * scale + offset;
+  }
+
+  Dataset dataset_;
+  std::vector<double> scale_, offset_, fill_;
+};
+
+}  // namespace
+
+std::unique_ptr<Array> open_hdf5_array(const std::string& file, const std::string& selector, int columns) {
+  return std::make_unique<Hdf5Array>(open_dataset(file, selector, [columns](const Entry& entry) {
+    return entry.kind == Entry::Kind::number &&
+           (columns <= 1 || (entry.shape.size() == 2 && entry.shape[1] == columns));
+  }));
+}
+
+std::vector<std::string> read_hdf5_strings(const std::string& file, const std::string& selector) {
+  const Dataset dataset =
+      open_dataset(file, selector, [](const Entry& entry) { return entry.kind == Entry::Kind::string; });
+  if (H5Tget_class(dataset.type) != H5T_STRING) throw InputError(dataset.name + " does not hold strings");
+  const Index count = element_count(dataset.shape) * element_count(dataset.inner);
+  const Handle element(H5Tget_native_type(dataset.type, H5T_DIR_DEFAULT)), type = dataset.as(element);
+  const std::size_t width = H5Tget_size(element);
+  require_memory(static_cast<double>(count) * static_cast<double>(2 * width + sizeof(std::string)),
+                 dataset.name);
+  std::vector<std::string> strings;
+  if (count == 0) return strings;
+  std::vector<char> stored(count * width);
+  check(H5Dread(dataset.id, type, H5S_ALL, H5S_ALL, H5P_DEFAULT, stored.data()), "cannot read " + dataset.name);
+  const bool variable = H5Tis_variable_str(element) > 0,
+             space_padded = H5Tget_strpad(element) == H5T_STR_SPACEPAD;
+  for (Index i = 0; i < count; ++i) {
+    const char* const place = stored.data() + i * width;
+    if (variable) {
+      char* text = nullptr;
+      std::memcpy(&text, place, sizeof text);
+      strings.emplace_back(text == nullptr ? "" : text);
+      H5free_memory(text);
+    } else {
+      std::string& text = strings.emplace_back(place, strnlen(place, width));
+      if (space_padded) text.erase(text.find_last_not_of(' ') + 1);
+    }
+  }
+  return strings;
+}
+
+std::vector<double> read_box_size(const std::string& file) {
+  std::vector<double> sides =
+      is_hdf5(file) ? attribute(open_hdf5(file), "/Header", "BoxSize") : std::vector<double>{};
+  if (sides.empty()) throw InputError(file + " has no BoxSize attribute in /Header; give the side as --box L");
+  return sides;
+}
+
+std::string hdf5_version() {
+  unsigned major = 0, minor = 0, release = 0;
+  H5get_libversion(&major, &minor, &release);
+  return fmt::format("{}.{}.{}", major, minor, release);
+}
+
+}  // namespace metrikos::io

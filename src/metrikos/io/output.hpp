@@ -1,0 +1,43 @@
+// Output files that appear whole or not at all.
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace metrikos::io {
+
+/// Reserves a hidden name beside `path`. Unless commit() is reached, the file there is removed, on SIGTERM and
+/// SIGINT too.
+class PendingFile {
+ public:
+  /// Throws InputError if `path` is one of `inputs`, exists without `replace`, or cannot be written.
+  PendingFile(std::string path, bool replace, const std::vector<std::string>& inputs = {});
+  ~PendingFile();
+  PendingFile(const PendingFile&) = delete;
+  PendingFile& operator=(const PendingFile&) = delete;
+
+  const std::string& temporary() const { return temporary_; }
+
+  /// Throws InputError when the disk has less than this free.
+  void require_space(double bytes) const;
+
+  void append(std::string_view text);
+  void commit();
+
+ private:
+  [[noreturn]] void fail() const;
+
+  std::string path_, temporary_;
+  bool replace_;
+  int descriptor_ = -1;
+};
+
+/// Replaces a file atomically.
+void replace_file(const std::string& path, std::string_view text);
+
+/// A CSV cell that holds a user's text: quoted where needed, and after an apostrophe where a spreadsheet would
+/// take it for a formula.
+std::string csv_text(std::string_view text);
+
+}  // namespace metrikos::io

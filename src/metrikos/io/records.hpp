@@ -1,0 +1,46 @@
+// The rows of a table in text, for a known delimiter.
+#pragma once
+
+#include <memory>
+#include <vector>
+
+#include "metrikos/io/text.hpp"
+
+struct csv_parser;
+
+namespace metrikos::io {
+
+/// The delimiter of a table with one column.
+constexpr char no_delimiter = '\0';
+
+struct Record {
+  Index line = 0;
+  std::vector<std::string> cells;  ///< unquoted and unpadded
+  bool hashed = false;             ///< the line starts with #
+  bool remark = false;             ///< and a blank follows, as in prose
+  bool unclosed = false;           ///< a quote runs to the end of the text
+};
+
+/// Skips rows that have nothing but blanks and delimiters. A delimiter of ' ' stands for any run of blanks.
+class Records {
+ public:
+  Records(std::string_view text, char delimiter);
+  ~Records();
+  Records(const Records&) = delete;
+  Records& operator=(const Records&) = delete;
+
+  /// Valid until the next call; null at the end.
+  const Record* next();
+
+ private:
+  void feed(std::string_view text);
+
+  Lines lines_;
+  char delimiter_;
+  std::unique_ptr<csv_parser> parser_;
+  Record record_;
+  std::size_t filled_ = 0;
+  bool complete_ = false;
+};
+
+}  // namespace metrikos::io

@@ -1,0 +1,125 @@
+#include "metrikos/io/table.hpp"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <cmath>
+#include <regex>
+
+#include "metrikos/io/layout.hpp"
+#include "metrikos/math/error.hpp"
+
+namespace metrikos::io {
+namespace {
+
+/// Calls `take` for each row of data, all of which reach the chosen columns.
+template <class Take>
+void for_each_row(std::string_view text, const std::string& file, const Layout& layout,
+                  const TextOptions& options, const Take& take) {
+  Records records(text, layout.delimiter);
+  while (const Record* const row = records.next()) {
+    const auto fail = [&](const std::string& why) {
+      throw InputError(fmt::format("{}, line {}: {}", file, row->line, why));
+    };
+    if (row->unclosed) fail("a quote is never closed");
+    if (row->line < layout.first_line) continue;
+    if (row->hashed && options.comments.value_or(true)) {
+      if (options.comments || row->remark || row->cells.size() != layout.width || layout.width == 1) continue;
+      fail("this could be a comment or a row; say which with --comments yes or --comments no");
+    }
+    const std::size_t count = row->cells.size();
+    const auto is_empty = [](const std::string& cell) { return cell.empty(); };
+    if (count < layout.width ||
+        !std::all_of(row->cells.begin() + static_cast<Index>(layout.width), row->cells.end(), is_empty)) {
+      fail(fmt::format(
+          "{} cells where the table has {}; if its layout was misread, give --delimiter or --decimal", count,
+          layout.width));
+    }
+    take(*row);
+  }
+}
+
+/// Reads cells with whichever decimal mark they show, and notices when they do not show it.
+class NumberReader {
+ public:
+  explicit NumberReader(std::optional<char> decimal) : given_(decimal) {}
+
+  std::optional<double> operator()(const std::string& cell, Index line) {
+    if (given_) return parse_number(cell, *given_, true);
+    if (cell.find(',') == std::string::npos) {
+      if (!points_ && cell.find('.') != std::string::npos) points_ = true;
+      return parse_number(cell);
+    }
+    if (comma_line_ == 0) std::tie(comma_line_, comma_cell_) = std::tie(line, cell);
+    static const std::regex thousands(R"([-+]?[1-9]\d{0,2}(,\d{3})+(\.\d*)?)");
+    if (!decimal_commas_ && cell.size() < 40 && std::regex_match(cell, thousands))
+      return parse_number(cell, ',').value_or(0);
+    decimal_commas_ = true;
+    return parse_number(cell, ',');
+  }
+
+  void require_certainty(const std::string& file) const {
+    if (comma_line_ == 0 || (decimal_commas_ && !points_)) return;
+    throw InputError(
+        fmt::format("{}, line {}: the comma in '{}' could be a decimal mark or separate thousands; give "
+                    "--decimal comma or --decimal point",
+                    file, comma_line_, comma_cell_));
+  }
+
+ private:
+  std::optional<char> given_;
+  bool points_ = false, decimal_commas_ = false;
+  Index comma_line_ = 0;
+  std::string comma_cell_;
+};
+
+}  // namespace
+
+NumberTable parse_numbers(std::string_view text, const std::string& file, const std::string& selector,
+                          const TextOptions& options, int columns) {
+  std::vector<std::string> wanted;
+  if (!selector.empty()) wanted = split(selector, ',');
+  for (std::string& name : wanted) name = std::string(trim(name));
+  const Layout layout = find_layout(text, file, wanted, options);
+  NumberTable table{static_cast<Index>(layout.columns.size()), {}};
+  if (selector.empty() && columns > 0 && table.columns != columns && !trim(text).empty()) {
+    std::vector<std::string> labels;
+    for (const std::size_t column : layout.columns) labels.push_back(layout.label(column));
+    labels.resize(lesser<std::size_t>(labels.size(), 30));
+    const bool doubt = layout.delimiter == ',' && layout.header.empty() && table.columns == 2;
+    throw InputError(fmt::format("{0} has {1} column{2} ({3}) where {4} needed; choose as {0}:COLUMN{5}{6}",
+                                 file, table.columns, table.columns == 1 ? "" : "s", fmt::join(labels, ", "),
+                                 columns == 1 ? "one is" : fmt::format("{} are", columns),
+                                 columns == 1 ? "" : ",COLUMN,...",
+                                 doubt ? ", or give --decimal comma if its commas are decimal marks" : ""));
+  }
+  NumberReader read(options.decimal);
+  for_each_row(text, file, layout, options, [&](const Record& row) {
+    for (const std::size_t column : layout.columns) {
+      const std::string& cell = row.cells[column];
+      const std::optional<double> value = read(cell, row.line);
+      if (!value || !std::isfinite(*value)) {
+        throw InputError(fmt::format(
+            "{}, line {}, column {}: {}", file, row.line, layout.label(column),
+            cell.empty() ? "the cell is empty" : fmt::format("'{:.80}' is not a finite number", cell)));
+      }
+      table.values.push_back(*value);
+    }
+  });
+  read.require_certainty(file);
+  return table;
+}
+
+std::vector<std::vector<std::string>> parse_columns(std::string_view text, const std::string& file,
+                                                    const std::vector<std::string>& wanted,
+                                                    const TextOptions& options) {
+  const Layout layout = find_layout(text, file, wanted, options);
+  std::vector<std::vector<std::string>> lists(layout.columns.size());
+  for_each_row(text, file, layout, options, [&](const Record& row) {
+    for (std::size_t k = 0; k < lists.size(); ++k) lists[k].push_back(row.cells[layout.columns[k]]);
+  });
+  return lists;
+}
+
+}  // namespace metrikos::io

@@ -1,0 +1,115 @@
+#include "metrikos/io/text.hpp"
+
+#include <fmt/format.h>
+#include <utf8proc.h>
+
+#include <algorithm>
+#include <charconv>
+#include <cstring>
+#include <filesystem>
+#include <fstream>
+#include <memory>
+#include <regex>
+#include <sstream>
+
+#include "metrikos/math/error.hpp"
+
+namespace metrikos::io {
+namespace {
+
+std::optional<double> parse_plain(std::string_view text) {
+  double value = 0;
+  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
+  if (error == std::errc::invalid_argument || end != text.data() + text.size()) return std::nullopt;
+  return error == std::errc() ? value : std::strtod(std::string(text).c_str(), nullptr);  // zero or infinity
+}
+
+}  // namespace
+
+std::string read_text(const std::string& file) {
+  std::error_code unknown;
+  if (const auto bytes = std::filesystem::file_size(file, unknown);
+      !unknown && bytes > std::uintmax_t{4} << 30) {
+    throw InputError(file + " is past the limit of 4 GiB for text; HDF5 has none");
+  }
+  std::ifstream stream(file, std::ios::binary);
+  if (!stream) throw InputError(fmt::format("cannot read {}: {}", file, std::strerror(errno)));
+  std::ostringstream content;
+  content << stream.rdbuf();
+  std::string text = content.str();
+  if (text.rfind("\xEF\xBB\xBF", 0) == 0) text.erase(0, 3);
+  if (const std::size_t bad = std::min(find_invalid_utf8(text), text.find('\0')); bad != std::string::npos) {
+    Lines lines(std::string_view(text).substr(0, bad + 1));
+    while (lines.next()) continue;
+    throw InputError(fmt::format("{}, line {}: the text is not UTF-8; save it as UTF-8", file, lines.number()));
+  }
+  return text;
+}
+
+std::size_t find_invalid_utf8(std::string_view text) {
+  const auto* const bytes = reinterpret_cast<const utf8proc_uint8_t*>(text.data());
+  for (std::size_t i = 0; i < text.size();) {
+    utf8proc_int32_t code = 0;
+    const auto length =
+        bytes[i] < 0x80 ? 1
+                        : utf8proc_iterate(bytes + i, static_cast<utf8proc_ssize_t>(text.size() - i), &code);
+    if (length < 0) return i;
+    i += length;
+  }
+  return std::string_view::npos;
+}
+
+std::string fold(const std::string& text) {
+  utf8proc_uint8_t* folded = nullptr;
+  const auto length = utf8proc_map(
+      reinterpret_cast<const utf8proc_uint8_t*>(text.data()), static_cast<utf8proc_ssize_t>(text.size()),
+      &folded, static_cast<utf8proc_option_t>(UTF8PROC_STABLE | UTF8PROC_COMPOSE | UTF8PROC_CASEFOLD));
+  const std::unique_ptr<utf8proc_uint8_t, void (*)(void*)> owner(folded, std::free);
+  return length < 0 ? text : std::string(reinterpret_cast<const char*>(folded), length);
+}
+
+std::string_view trim(std::string_view text) {
+  constexpr std::string_view no_break_space = "\xC2\xA0";
+  for (std::size_t before = 0; before != text.size() && !text.empty();) {
+    before = text.size();
+    if (text.front() == ' ' || text.front() == '\t') text.remove_prefix(1);
+    if (!text.empty() && (text.back() == ' ' || text.back() == '\t')) text.remove_suffix(1);
+    if (text.substr(0, 2) == no_break_space) text.remove_prefix(2);
+    if (text.size() >= 2 && text.substr(text.size() - 2) == no_break_space) text.remove_suffix(2);
+  }
+  return text;
+}
+
+std::optional<std::string_view> Lines::next() {
+  if (rest_.empty()) return std::nullopt;
+  const auto length =
+      std::find_if(rest_.begin(), rest_.end(), [](char c) { return c == '\n' || c == '\r'; }) - rest_.begin();
+  const std::string_view line = rest_.substr(0, length);
+  rest_.remove_prefix(length);
+  rest_.remove_prefix(rest_.substr(0, 2) == "\r\n" ? 2 : rest_.empty() ? 0 : 1);
+  ++number_;
+  return line;
+}
+
+std::optional<double> parse_number(std::string_view text, char decimal, bool grouped) {
+  const char other = decimal == '.' ? ',' : '.';
+  if (decimal == '.' || text.find('.') == std::string_view::npos) {
+    if (const auto value = parse_plain(text)) return value;
+  }
+  if (text.size() > 400) return std::nullopt;
+  std::string plain(text);
+  if (plain.rfind("\xE2\x88\x92", 0) == 0) plain.replace(0, 3, "-");  // the typographic minus
+  if (plain.find(other) != std::string::npos) {
+    static const std::regex by_commas(R"([-+]?\d{1,3}(,\d{3})+(\.\d*)?)"),
+        by_points(R"([-+]?\d{1,3}(\.\d{3})+(,\d*)?)");
+    if (!grouped || !std::regex_match(plain, other == ',' ? by_commas : by_points)) return std::nullopt;
+    plain.erase(std::remove(plain.begin(), plain.end(), other), plain.end());
+  }
+  std::replace(plain.begin(), plain.end(), ',', '.');
+  std::replace_if(
+      plain.begin(), plain.end(), [](char c) { return c == 'D' || c == 'd'; }, 'e');
+  return parse_plain(
+      std::string_view(plain).substr(plain.size() > 1 && plain[0] == '+' && plain[1] != '-' ? 1 : 0));
+}
+
+}  // namespace metrikos::io

@@ -1,0 +1,40 @@
+// UTF-8 text, its lines and its numbers.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "metrikos/math/portable.hpp"
+
+namespace metrikos::io {
+
+/// A whole file of up to 4 GiB, without a byte-order mark. Throws InputError, with the line, unless it is
+/// UTF-8.
+std::string read_text(const std::string& file);
+
+/// The offset of the first byte that is not UTF-8, or npos.
+std::size_t find_invalid_utf8(std::string_view text);
+
+/// NFC and case folding.
+std::string fold(const std::string& text);
+
+std::string_view trim(std::string_view text);
+
+/// Lines that end in LF, CRLF or CR.
+class Lines {
+ public:
+  explicit Lines(std::string_view text) : rest_(text) {}
+  std::optional<std::string_view> next();
+  Index number() const { return number_; }  ///< of the last line given, from 1
+
+ private:
+  std::string_view rest_;
+  Index number_ = 0;
+};
+
+/// A number with any sign and exponent (Fortran's D too) and the given decimal mark. With `grouped`, the other
+/// mark may separate thousands.
+std::optional<double> parse_number(std::string_view text, char decimal = '.', bool grouped = false);
+
+}  // namespace metrikos::io

@@ -1,0 +1,126 @@
+// Logarithms and powers of two, good to a few units in the last place, over any lane type.
+// Included once in the namespace of each lane type.
+
+template <class V>
+constexpr int mantissa_bits = is_single<V> ? 23 : 52;
+
+/// The constant for the lanes' precision.
+template <class V>
+METRIKOS_FN V by_precision(float f32, double f64) {
+  if constexpr (is_single<V>) {
+    return V(f32);
+  } else {
+    return V(f64);
+  }
+}
+
+template <class V>
+METRIKOS_FN Bits<V> bits_by_precision(std::uint32_t f32, std::uint64_t f64) {
+  if constexpr (is_single<V>) {
+    return Bits<V>(f32);
+  } else {
+    return Bits<V>(f64);
+  }
+}
+
+/// The field above the mantissa, less a bias, as a number. The field is placed in the low bits of 2^23 or
+/// 2^52, since AVX2 cannot convert 64-bit integers.
+template <class V>
+METRIKOS_FN V exponent_field(Bits<V> bits, float bias_f32, double bias_f64) {
+  const Bits<V> placed = shift_right<mantissa_bits<V>>(bits) | to_bits(by_precision<V>(0x1p23F, 0x1p52));
+  return from_bits<V>(placed) - by_precision<V>(0x1p23F + bias_f32, 0x1p52 + bias_f64);
+}
+
+/// A number as 2^exponent (1 + z)/(1 - z), whose logarithm is an odd series in z.
+template <class V>
+struct Reduced {
+  V exponent, z;
+};
+
+/// |z| <= 0.172 for a normal x below a quarter of the largest number; finite for zero and subnormals.
+template <class V>
+METRIKOS_FN Reduced<V> reduce(V x) {
+  // The addition carries into the exponent from sqrt(2) up, and adds one more so that zero has a power too.
+  const Bits<V> rounded = to_bits(x) + bits_by_precision<V>(0x00cafb0d, 0x00195f619980c433);
+  const V twice_power = from_bits<V>(rounded & bits_by_precision<V>(0x7f800000, 0x7ff0000000000000));
+  return {exponent_field<V>(rounded, 128, 1024), mul_sub(x, V(2), twice_power) / mul_add(x, V(2), twice_power)};
+}
+
+template <class V>
+METRIKOS_FN V log2_by_division(V x) {
+  const Reduced<V> r = reduce(x);
+  return mul_add(r.z, log2_series(r.z * r.z), r.exponent);
+}
+
+/// With no division, for f64 vectors. The entry for mantissas around 1 is exact, so results near 0 keep their
+/// relative accuracy.
+template <class V>
+METRIKOS_FN V log2_by_table(V x) {
+  const Bits<V> from_start = to_bits(x) + Bits<V>(0x8000000000000000 - 0x3fe7800000000000);
+  const V mantissa = from_bits<V>((from_start & Bits<V>(0x000fffffffffffff)) + Bits<V>(0x3fe7800000000000));
+  const Bits<V> entry = shift_right<48>(from_start);
+  const V r = mul_add(mantissa, lookup16(table_inverse, entry), V(-1));
+  return mul_add(r, log2p1_series(r), exponent_field<V>(from_start, 0, 2048) + lookup16(table_log2, entry));
+}
+
+/// log2(x) on the domain of reduce(), and finite for zero and subnormals so that x log2(x) vanishes.
+/// AVX-512 divides doubles at a quarter of the speed of the rest of the work, but can hold a table in
+/// registers.
+template <class V>
+METRIKOS_FN V log2_unchecked(V x) {
+  if constexpr (has_table_lookup && !is_single<V>) {
+    return log2_by_table(x);
+  } else {
+    return log2_by_division(x);
+  }
+}
+
+/// log2(p/q) with one division and no overflow, to full relative accuracy when p is near q. p must be normal
+/// and well inside the range. The result is finite, though wrong, when q is zero or subnormal.
+template <class V>
+METRIKOS_FN V log2_ratio(V p, V q) {
+  // The difference of the bit patterns is log2(p/q) to within 0.09; rounded, it is the power of two that
+  // brings q beside p. It is biased by the sign bit, which leaves the scaled q negated.
+  const Bits<V> gap = to_bits(p) - to_bits(q) + bits_by_precision<V>(0x80400000, 0x8008000000000000);
+  const V minus_q = from_bits<V>(to_bits(q) + (gap & bits_by_precision<V>(0xff800000, 0xfff0000000000000)));
+  const V z = (p + minus_q) / (p - minus_q);
+  return mul_add(z, log2_ratio_series(z * z), exponent_field<V>(gap, 256, 2048));
+}
+
+/// 2^y as power (1 + excess), from which 2^y - 1 also follows without cancellation.
+template <class V>
+struct Exponential {
+  V power, excess;
+  METRIKOS_FN V value() const { return mul_add(power, excess, power); }
+  METRIKOS_FN V minus_one() const { return mul_add(power, excess, power - V(1)); }
+};
+
+/// For results in the normal range.
+template <class V>
+METRIKOS_FN Exponential<V> exp2_unchecked(V y) {
+  const V rounder = by_precision<V>(0x1.8p23F + 127, 0x1.8p52 + 1023);
+  const V rounded = y + rounder;  // the biased exponent is now in the low bits
+  const V fraction = y - (rounded - rounder);
+  return {from_bits<V>(shift_left<mantissa_bits<V>>(to_bits(rounded))), fraction * exp2m1_series(fraction)};
+}
+
+/// The logarithm of any number, as libm defines it, in base 2, in base 10 or (base 0) natural.
+template <int base, class V>
+METRIKOS_FN V logarithm(V x) {
+  const V small = by_precision<V>(0x1p-100F, 0x1p-1000), large = by_precision<V>(0x1p100F, 0x1p1000);
+  const V factor = if_less(x, small, V(0x1p32F), if_less(large, x, V(0x1p-32F), V(1)));
+  const Reduced<V> r = reduce(x * factor);
+  const V exponent = r.exponent - (exponent_field<V>(to_bits(factor), 127, 1023));
+  V y;
+  if constexpr (base == 2) {
+    y = mul_add(r.z, log2_series(r.z * r.z), exponent);
+  } else {
+    // The high part of log(2) has trailing zeros, so its product with the exponent is exact.
+    const V low = exponent * by_precision<V>(0x1.7f7d1cp-20F, 0x1.ef35793c7673p-45);
+    y = mul_add(exponent, by_precision<V>(0x1.62e4p-1F, 0x1.62e42fefa38p-1),
+                mul_add(r.z, log_series(r.z * r.z), low));
+    if constexpr (base == 10) y = y * by_precision<V>(0x1.bcb7b2p-2F, 0x1.bcb7b1526e50ep-2);
+  }
+  const V inf = by_precision<V>(infinity, infinity), nan = by_precision<V>(not_a_number, not_a_number);
+  return if_less(x, inf, if_less(V(0), x, y, if_less(x, V(0), nan, V(0) - inf)), x);
+}

@@ -1,0 +1,112 @@
+// The lane type of a GPU thread and of the scalar CPU path: a plain float or double.
+// vector_lanes-inl.hpp gives the same operations on Highway vectors.
+#pragma once
+
+#include <cmath>
+#include <type_traits>
+
+#include "metrikos/math/portable.hpp"
+
+namespace metrikos::scalar {
+
+template <class T>
+using Wide = T;
+template <class T>
+using Narrow = T;
+template <class V>
+using Bits = std::conditional_t<sizeof(V) == 4, std::uint32_t, std::uint64_t>;
+template <class V>
+constexpr bool is_single = sizeof(V) == 4;
+template <class V>
+constexpr Index lane_count = 1;
+constexpr bool has_table_lookup = false;
+
+/// A GPU compiler fuses this. On a CPU without the instruction, std::fma would be a slow library call.
+template <class V>
+METRIKOS_FN V mul_add(V a, V b, V c) {
+  return a * b + c;
+}
+
+template <class V>
+METRIKOS_FN V mul_sub(V a, V b, V c) {
+  return a * b - c;
+}
+
+template <class V>
+METRIKOS_FN V root(V x) {
+  return std::sqrt(x);
+}
+
+template <class V>
+METRIKOS_FN V magnitude(V x) {
+  return std::fabs(x);
+}
+
+template <class V>
+METRIKOS_FN V if_less(V a, V b, V then, V otherwise) {
+  return a < b ? then : otherwise;
+}
+
+template <class V>
+METRIKOS_FN Bits<V> to_bits(V x) {
+  return bit_cast<Bits<V>>(x);
+}
+
+template <class V>
+METRIKOS_FN V from_bits(Bits<V> bits) {
+  return bit_cast<V>(bits);
+}
+
+template <int count, class B>
+METRIKOS_FN B shift_left(B bits) {
+  return bits << count;
+}
+
+template <int count, class B>
+METRIKOS_FN B shift_right(B bits) {
+  return bits >> count;
+}
+
+template <class V, class T>
+METRIKOS_FN V load(const T* from) {
+  return static_cast<V>(*from);
+}
+
+template <class V>
+METRIKOS_FN void store(V x, V* to) {
+  *to = x;
+}
+
+template <class V>
+METRIKOS_FN void accumulate(V& sum, V x) {
+  sum += x;
+}
+
+template <class V>
+METRIKOS_FN void accumulate(V& sum, V a, V b) {
+  sum = mul_add(a, b, sum);
+}
+
+template <class V>
+METRIKOS_FN void accumulate_wide(double& sum, V x) {
+  sum += x;
+}
+
+template <class V>
+METRIKOS_FN void keep_least(V& least, V x) {
+  least = lesser(least, x);
+}
+
+METRIKOS_FN double sum_of_lanes(double x) { return x; }
+
+template <class V>
+METRIKOS_FN double least_of_lanes(V x) {
+  return x;
+}
+
+// clang-format off
+#include "metrikos/math/polynomials-inl.hpp"
+#include "metrikos/math/logarithm-inl.hpp"
+// clang-format on
+
+}  // namespace metrikos::scalar

@@ -1,0 +1,38 @@
+# The package is assembled in build/PRESET/python: this folder's files, each suite's peers, and the module.
+set(package "${PROJECT_BINARY_DIR}/python/metrikos")
+
+function(add_to_package source name)
+  add_custom_command(OUTPUT "${package}/${name}" DEPENDS "${source}"
+                     COMMAND "${CMAKE_COMMAND}" -E copy "${source}" "${package}/${name}")
+  set(package_files ${package_files} "${package}/${name}" PARENT_SCOPE)
+endfunction()
+
+file(GLOB_RECURSE own CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}/metrikos"
+     metrikos/*.py metrikos/*.pyi metrikos/py.typed metrikos/*.j2)
+foreach(name IN LISTS own)
+  add_to_package("${CMAKE_CURRENT_SOURCE_DIR}/metrikos/${name}" "${name}")
+endforeach()
+
+# suites/NAME/peers.py becomes metrikos.peers.NAME; its helpers keep their names.
+file(GLOB peers CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/suites/*/*.py" "${PROJECT_SOURCE_DIR}/suites/*/*.fut")
+foreach(source IN LISTS peers)
+  string(REGEX REPLACE "/peers.py$" ".py" name "${source}")
+  cmake_path(GET name FILENAME name)
+  add_to_package("${source}" "peers/${name}")
+endforeach()
+add_custom_target(metrikos_package ALL DEPENDS ${package_files})
+
+if(METRIKOS_PYTHON AND Python_Development.Module_FOUND)
+  execute_process(COMMAND "${Python_EXECUTABLE}" -m nanobind --cmake_dir
+                  OUTPUT_VARIABLE nanobind_ROOT OUTPUT_STRIP_TRAILING_WHITESPACE ERROR_QUIET)
+  find_package(nanobind CONFIG QUIET)
+endif()
+if(NOT nanobind_FOUND)
+  message(STATUS "The Python module is not built: it needs Python's headers and nanobind")
+  return()
+endif()
+
+metrikos_library(python_calls SOURCES bindings/calls.cpp WITH KOKKOS metrikos_distributions)
+nanobind_add_module(_core NOMINSIZE NB_SUPPRESS_WARNINGS bindings/launcher.cpp bindings/module.cpp)
+metrikos_target(_core metrikos_python_calls metrikos_runtime Threads::Threads)
+set_target_properties(_core PROPERTIES LIBRARY_OUTPUT_DIRECTORY "${package}")

@@ -1,0 +1,79 @@
+"""Serves the harness: a line of JSON for each request and answer, on the socket that is standard input."""
+
+import dataclasses
+import importlib
+import json
+import os
+import socket
+import sys
+import time
+from typing import Any
+
+import numpy as np
+
+from metrikos.peers import Workload
+
+_FOLDERS = {"axes": "distributions"}
+
+
+class Server:
+    def __init__(self, settings: Workload) -> None:
+        self.channel = socket.socket(fileno=0).makefile("rwb")
+        self.settings = settings
+        self.forget({})
+
+    def forget(self, _: dict[str, Any]) -> None:
+        self.work = self.settings
+        self.prepared: dict[str, Any] = {}
+        self.results: dict[str, Any] = {}
+
+    def load(self, request: dict[str, Any]) -> None:
+        arrays = [np.empty(array["shape"], array["dtype"]) for array in request["arrays"]]
+        for array in arrays:
+            self.channel.readinto(array.reshape(-1).data)
+        self.work = dataclasses.replace(
+            self.settings, arrays=arrays, strings=request["strings"], parameters=request["parameters"]
+        )
+
+    def prepare(self, request: dict[str, Any]) -> dict[str, Any]:
+        self.suite = importlib.import_module(
+            f"metrikos.peers.{_FOLDERS.get(request['suite'], request['suite'])}"
+        )
+        self.work.metric, self.work.precision = request["metric"], request["precision"]
+        peer = self.prepared[request["variant"]] = getattr(self.suite, request["variant"].replace("-", "_"))(
+            self.work
+        )
+        return {"version": f" ({peer.version})" if peer.version else ""}
+
+    def time(self, request: dict[str, Any]) -> dict[str, Any]:
+        call = self.prepared[request["variant"]].call
+        self.results.pop(request["variant"], None)
+        start = time.perf_counter()
+        result = call()
+        seconds = time.perf_counter() - start
+        self.results[request["variant"]] = result
+        return {"seconds": seconds}
+
+    def value(self, request: dict[str, Any]) -> dict[str, Any]:
+        return {
+            "value": [repr(float(x)) for x in self.suite.summarize(self.results[request["variant"]], self.work)]
+        }
+
+    def serve(self) -> None:
+        for line in self.channel:
+            request = json.loads(line)
+            try:
+                answer = getattr(self, request["do"])(request) or {}
+            except ModuleNotFoundError as error:
+                answer = {"failure": f"{error.name} is not installed"}
+            except Exception as error:  # whatever a peer raises is its reason for being absent
+                answer = {"failure": (str(error) or type(error).__name__).splitlines()[0].rstrip(".")}
+            self.channel.write(json.dumps(answer).encode() + b"\n")
+            self.channel.flush()
+
+
+if __name__ == "__main__":
+    threads, isa, backend = sys.argv[1:]
+    os.dup2(2, 1)  # standard output belongs to the table
+    os.environ.update(OMP_NUM_THREADS=threads, NUMBA_NUM_THREADS=threads)
+    Server(Workload(int(threads), isa, backend.lower())).serve()

@@ -1,0 +1,13 @@
+metrikos_library(suites_cpu SOURCES logarithms/cpu.cpp WITH HIGHWAY metrikos_math)
+target_include_directories(metrikos_suites_cpu PUBLIC .)
+if(TARGET metrikos::sleef)
+  target_link_libraries(metrikos_suites_cpu PRIVATE metrikos::sleef)
+  target_compile_definitions(metrikos_suites_cpu PRIVATE METRIKOS_HAS_SLEEF)
+endif()
+
+# Object files, so that the linker keeps each suite's registration.
+add_library(metrikos_suites OBJECT
+  distributions/axes.cpp
+  distributions/whole.cpp
+  logarithms/logarithms.cpp)
+metrikos_target(metrikos_suites KOKKOS metrikos_suites_cpu metrikos_bench metrikos_distributions)

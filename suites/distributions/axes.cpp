@@ -1,0 +1,94 @@
+// Many distributions at once: the rows or columns of a matrix.
+#include <fmt/format.h>
+
+#include "distributions/data.hpp"
+#include "distributions/settings.hpp"
+#include "metrikos/bench/ceiling.hpp"
+
+namespace metrikos::suites {
+namespace {
+
+using namespace bench;
+using namespace distributions;
+
+/// Every 997th value, and the sum of all. peers.py has its twin.
+Values digest(const double* own, Index count) {
+  const Values all = mpi::gather(Values(own, own + count));
+  Values kept;
+  long double sum = 0;
+  for (std::size_t i = 0; i < all.size(); ++i) {
+    if (i % 997 == 0) kept.push_back(all[i]);
+    sum += all[i];
+  }
+  kept.push_back(static_cast<double>(sum));
+  return kept;
+}
+
+/// Each rank takes a share of the slices.
+template <class Real>
+void measure(Harness& harness, const Arrays& arrays, const Shape& shape, std::size_t axis) {
+  const ExecutionSpace space;
+  const Index length = shape[axis];
+  const Range own = mpi::share(shape[1 - axis]);
+  const DistributionData<Real> data(arrays, {own.begin * length, own.end * length});
+  Inputs part{shape};
+  part.shape[1 - axis] = own.size();
+  const Staged<double> values("values", own.size());
+  for (const ChosenMetric& metric : chosen_metrics(harness)) {
+    const int count = metric.info.inputs;
+    const Weights<Real> q = count == 2 ? data.q : data.p;
+    Group group{metric.info.name, metric.info.title, fmt::format("{}x{} axis {}", shape[0], shape[1], axis)};
+    PeerInputs inputs = data.describe(group, count, shape);
+    inputs.parameters = {{"alpha", {harness.number("alpha")}}, {"axis", {static_cast<double>(axis)}}};
+    for (Index i = 0; i < own.size(); ++i) {
+      const Index first = axis == 0 ? i : i * length;
+      values.host()[i] =
+          metric.reference(data.parts[0].host() + first, data.parts[count - 1].host() + first, length,
+                           axis == 0 ? own.size() : 1, [](long double sum) { return sum; });
+    }
+    group.reference = digest(values.host(), own.size());
+    group.smallest = 1e-4;
+    Kokkos::deep_copy(values.device(), 0);
+    group.cases.push_back(
+        {"tuned", "Kokkos tuned",
+         [&](Phases&) { compute_along(space, metric.plan, data.p, q, part, axis, values.device()); },
+         [&] { return digest(values.receive(space, own.size()), own.size()); }, contract<Real>});
+    harness.add_peer(group, {"python", "Python + Kokkos", contract<Real>}, inputs);
+    if (!metric.info.takes_alpha)
+      harness.add_peer(group, {"scipy", "SciPy", loose<Real>, Role::baseline}, inputs);
+    add_read_ceiling(group, as_words(data.p), count == 2 ? as_words(q) : Words());
+    harness.measure(group);
+  }
+}
+
+void run(Harness& harness) {
+  for (const Precision precision : harness.precisions()) {
+    for (const Index size : harness.counts("sizes")) {
+      const Arrays arrays =
+          generated_arrays(harness, {size, harness.seed(), precision}, inputs_needed(chosen_metrics(harness)));
+      for (const Index rows : harness.counts("rows")) {
+        if (rows > size) throw InputError(fmt::format("axes.rows is {}, above the size {}", rows, size));
+        for (const std::size_t axis : {0, 1}) {
+          with_real(precision, [&](auto real) {
+            measure<decltype(real)>(harness, arrays, {rows, size / rows}, axis);
+          });
+        }
+      }
+    }
+  }
+}
+
+const Registration registration({"axes",
+                                 "the same metrics along each axis of a matrix",
+                                 {"tuned", "python", "scipy", "ceiling"},
+                                 R"(metrics = ["entropy", "kl"]
+sizes = [10_000_000]
+rows = [1_000_000, 10]
+precisions = ["f64"]
+alpha = 0.3
+)",
+                                 run,
+                                 "SciPy"});
+
+}  // namespace
+}  // namespace metrikos::suites

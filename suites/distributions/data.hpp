@@ -1,0 +1,76 @@
+// A rank's part of p and q, read from HDF5 and resident on the device.
+#pragma once
+
+#include <cstdio>
+
+#include "metrikos/bench/generate.hpp"
+#include "metrikos/bench/inputs.hpp"
+#include "metrikos/bench/suite.hpp"
+#include "metrikos/distributions/kernels.hpp"
+#include "metrikos/math/memory.hpp"
+#include "metrikos/math/stopwatch.hpp"
+#include "metrikos/mpi/messages.hpp"
+#include "metrikos/mpi/placement.hpp"
+
+namespace metrikos::suites {
+
+using Arrays = std::vector<std::unique_ptr<io::Array>>;
+
+inline Arrays open_arrays(const std::vector<std::string>& inputs) {
+  Arrays arrays;
+  for (const std::string& input : inputs) arrays.push_back(bench::open_input(bench::resolve_input(input), 1));
+  return arrays;
+}
+
+/// p, and q too unless `inputs` is 1.
+inline Arrays generated_arrays(const bench::Harness& harness, const bench::Recipe& recipe, int inputs = 2) {
+  const double bytes = static_cast<double>(recipe.size) * inputs * (recipe.precision == Precision::f32 ? 4 : 8);
+  mpi::together([&] {
+    require_memory(bytes / mpi::size() * mpi::placement().local_size,
+                   "a size of " + std::to_string(recipe.size));
+  });
+  const std::string file = harness.scratch() + "/distributions.h5";
+  bench::generate("distributions", recipe, file);
+  return inputs == 1 ? open_arrays({file + ":/p"}) : open_arrays({file + ":/p", file + ":/q"});
+}
+
+template <class Real>
+struct DistributionData {
+  distributions::Inputs inputs;
+  Range own;
+  std::vector<Staged<Real>> parts;
+  distributions::Weights<Real> p, q;
+  std::vector<double> read_seconds;
+
+  DistributionData(const Arrays& arrays, Range range)
+      : inputs{arrays[0]->shape, {arrays[0]->name, arrays.back()->name}}, own(range) {
+    distributions::require_same_shape(inputs, arrays.back()->shape);
+    mpi::together([&] {
+      require_memory(static_cast<double>(own.size() * arrays.size() * sizeof(Real)), arrays[0]->name);
+      for (const auto& array : arrays) {
+        const Staged<Real>& part = parts.emplace_back("input", own.size());
+        Kokkos::deep_copy(part.device(), 0);  // each page then lies near the thread that reads it
+        const Timed timed(read_seconds.emplace_back());
+        array->read_flat(own, part.host());
+      }
+    });
+    p = parts[0].send(ExecutionSpace(), own.size());
+    q = parts.back().send(ExecutionSpace(), own.size());
+  }
+
+  /// The workload's size, and its inputs for the peers.
+  bench::PeerInputs describe(bench::Group& group, int count, const Shape& shape) const {
+    group.precision = precision_of<Real>;
+    group.n = element_count(shape);
+    group.items = static_cast<double>(group.n);
+    group.bytes = group.items * count * sizeof(Real);
+    bench::PeerInputs peers;
+    for (int k = 0; k < count; ++k) {
+      peers.add(parts[k].host(), shape);
+      group.read_seconds += mpi::all_max(read_seconds[k]);
+    }
+    return peers;
+  }
+};
+
+}  // namespace metrikos::suites

@@ -1,0 +1,60 @@
+// The definitions, written plainly in long double. They share no code with the kernels.
+#pragma once
+
+#include <cmath>
+
+#include "metrikos/distributions/metric.hpp"
+#include "metrikos/math/portable.hpp"
+
+namespace metrikos::suites {
+
+struct Reference {
+  distributions::Metric metric;
+  long double a = 0;
+
+  /// Of normalised weights.
+  long double term(long double p, long double q) const {
+    using distributions::Metric;
+    const auto relative = [](long double x, long double y) { return x > 0 ? x * std::log(x / y) : 0; };
+    switch (metric) {
+      case Metric::entropy: return -relative(p, 1);
+      case Metric::cross_entropy: return p > 0 ? -p * std::log(q) : 0;
+      case Metric::kl: return relative(p, q);
+      case Metric::js: return (relative(p, (p + q) / 2) + relative(q, (p + q) / 2)) / 2;
+      case Metric::hellinger: return (std::sqrt(p) - std::sqrt(q)) * (std::sqrt(p) - std::sqrt(q)) / 2;
+      case Metric::alpha:
+        return p > 0 && q > 0 ? p * std::exp((1 + a) / 2 * std::log(q / p))
+               : p + q > 0    ? std::pow(p, (1 - a) / 2) * std::pow(q, (1 + a) / 2)
+                              : 0;
+      case Metric::renyi: break;
+    }
+    return p > 0 ? p * std::exp((1 - a) * std::log(q / p)) : 0;
+  }
+
+  double value(long double sum) const {
+    using distributions::Metric;
+    if (metric == Metric::hellinger) sum = std::sqrt(sum);
+    if (metric == Metric::alpha) sum = 4 / (1 - a * a) * (1 - sum);
+    if (metric == Metric::renyi) sum = std::log(sum) / (a - 1);
+    return static_cast<double>(sum);
+  }
+
+  /// Of `count` weights `stride` apart. `merge` sums over ranks, or is the identity.
+  template <class Real, class Merge>
+  double operator()(const Real* p, const Real* q, Index count, Index stride, const Merge& merge) const {
+    const auto sum = [&](const auto& element) {
+      long double total = 0;
+      for (Index first = 0; first < count; first += 4096) {
+        long double part = 0;
+        for (Index i = first; i < lesser(first + 4096, count); ++i) part += element(i * stride);
+        total += part;
+      }
+      return merge(total);
+    };
+    const long double total_p = sum([&](Index i) { return p[i]; }),
+                      total_q = sum([&](Index i) { return q[i]; });
+    return value(sum([&](Index i) { return term(p[i] / total_p, q[i] / total_q); }));
+  }
+};
+
+}  // namespace metrikos::suites

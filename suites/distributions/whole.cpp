@@ -1,0 +1,132 @@
+// One long distribution, or a pair.
+#include "distributions/data.hpp"
+#include "distributions/naive.hpp"
+#include "distributions/settings.hpp"
+#include "metrikos/bench/ceiling.hpp"
+
+namespace metrikos::suites {
+namespace {
+
+using namespace bench;
+using namespace distributions;
+
+void quote_entropy_gpu(Harness& harness, const Group& group) {
+  const bool kl = group.metric == "kl";
+  if ((!kl && group.metric != "entropy") || group.n != 10'000'000 || group.precision != Precision::f64 ||
+      !group.workload.empty())
+    return;
+  harness.quote(group, "Futhark (OpenCL)", kl ? 19.61e-3 : 27.41e-3);
+  harness.quote(group, "Python + Futhark", kl ? 94.07e-3 : 52.80e-3);
+  harness.quote(group, "Python (SciPy)", kl ? 340.83e-3 : 233.45e-3);
+  if (!kl) harness.quote(group, "J", 227.37e-3);
+  harness.note(
+      "Published: from the README of entropy-gpu 0.3.0, not measured here. Its hardware is not stated. Its "
+      "author later "
+      "swapped the two Futhark figures. Its SciPy rows normalise and its Futhark rows do not.");
+}
+
+void add_peers(Harness& harness, Group& group, const PeerInputs& inputs, double strict, double tolerance) {
+  const auto among = [&](std::initializer_list<const char*> names) {
+    return std::find(names.begin(), names.end(), group.metric) != names.end();
+  };
+  harness.add_peer(group, {"python", "Python + Kokkos", strict}, inputs);
+  if (!among({"alpha", "renyi"}))
+    harness.add_peer(group, {"scipy", "SciPy", tolerance, Role::baseline}, inputs);
+  harness.add_peer(group, {"numpy", "NumPy", tolerance}, inputs);
+  harness.add_peer(group, {"numba", "Numba, parallel", tolerance}, inputs);
+  if (among({"kl", "js"}))
+    harness.add_peer(group, {"numkong", "NumKong", 0.1}, inputs);  // approximate by design
+  if (!among({"entropy", "kl"})) return;
+  harness.add_peer(group, {"futhark", on_gpu ? "Futhark, GPU" : "Futhark, multicore", tolerance}, inputs);
+  if (!on_gpu) return;
+  harness.add_peer(group, {"cupy", "CuPy", tolerance}, inputs);
+  harness.add_peer(group, {"cupy-fused", "CuPy, fused", tolerance}, inputs);
+  harness.add_peer(group, {"torch", "PyTorch", tolerance}, inputs);
+}
+
+template <class Real>
+void measure(Harness& harness, const DistributionData<Real>& data, const ChosenMetric& metric,
+             const std::string& workload) {
+  const ExecutionSpace space;
+  const int count = metric.info.inputs;
+  const Weights<Real> p = data.p, q = count == 2 ? data.q : data.p;
+  Group group{metric.info.name, metric.info.title, workload};
+  PeerInputs inputs = data.describe(group, count, {element_count(data.inputs.shape)});
+  inputs.parameters["alpha"] = {harness.number("alpha")};
+
+  const auto tuned = [&](Phases& phases) {
+    return evaluate(metric.plan, precision_of<Real>, data.inputs, [&](const Pass& pass) {
+      const Partial own = partial(space, pass, p, q, data.own.begin);
+      const Timed timed(phases.communication);
+      return mpi::all_merge(own);
+    });
+  };
+  Phases untimed;
+  tuned(untimed);  // bad weights are an error of the input, not a failed verification
+  group.reference = {metric.reference(data.parts[0].host(), data.parts[count - 1].host(), data.own.size(), 1,
+                                      mpi::all_merge<long double>)};
+  group.smallest = 1e-8;
+  group.cases.push_back(scalar_case("tuned", "Kokkos tuned", contract<Real>, tuned));
+  if (on_gpu) {
+    group.cases.push_back(
+        scalar_case("transfer", "Kokkos tuned, with transfer", contract<Real>, [&](Phases& phases) {
+          for (int k = 0; k < count; ++k) {
+            const Timed timed(phases.transfer);
+            data.parts[k].send(space, data.own.size());
+            space.fence();
+          }
+          return tuned(phases);
+        }));
+  }
+  group.cases.push_back(scalar_case("naive", "Kokkos naive", loose<Real>,
+                                    [&](Phases&) { return naive(metric.reference, p, q); }));
+  add_peers(harness, group, inputs, contract<Real>, loose<Real>);
+  add_read_ceiling(group, as_words(p), count == 2 ? as_words(q) : Words());
+  quote_entropy_gpu(harness, group);
+  harness.measure(group);
+}
+
+void measure_all(Harness& harness, const Arrays& arrays, Precision precision, const std::string& workload) {
+  with_real(precision, [&](auto real) {
+    const DistributionData<decltype(real)> data(arrays, share_of(*arrays[0], block_size));
+    for (const ChosenMetric& metric : chosen_metrics(harness)) measure(harness, data, metric, workload);
+  });
+}
+
+void run(Harness& harness) {
+  const int needed = inputs_needed(chosen_metrics(harness));
+  const std::vector<std::string> files = harness.texts("inputs");
+  if (files.size() > 2 || (!files.empty() && static_cast<int>(files.size()) < needed)) {
+    throw InputError("distributions.inputs takes p and q, or p alone when the only metric is entropy");
+  }
+  for (const Precision precision : harness.precisions()) {
+    if (!files.empty()) measure_all(harness, open_arrays(files), precision, "your data");
+    for (const Index size : files.empty() ? harness.counts("sizes") : std::vector<Index>{}) {
+      for (const std::string& data : harness.texts("data")) {
+        if (data != "uniform" && data != "half-zeros" && data != "counts") {
+          throw InputError("distributions.data takes uniform, half-zeros and counts, not '" + data + "'");
+        }
+        const Recipe recipe{size, harness.seed(), precision, data == "half-zeros" ? 0.5 : 0, data != "counts"};
+        measure_all(harness, generated_arrays(harness, recipe, needed), precision,
+                    data == "uniform" ? "" : data);
+      }
+    }
+  }
+}
+
+const Registration registration({"distributions",
+                                 "entropy and divergences of one long array",
+                                 {"tuned", "transfer", "naive", "python", "scipy", "numpy", "numba", "numkong",
+                                  "futhark", "cupy", "cupy-fused", "torch", "ceiling"},
+                                 R"(metrics = ["entropy", "kl"]
+sizes = [10_000_000]
+precisions = ["f64"]
+data = ["uniform"]  # normalised; or half-zeros, or counts
+inputs = []         # your own p and q, as "file.h5:/dataset", in place of sizes and data
+alpha = 0.3
+)",
+                                 run,
+                                 "SciPy"});
+
+}  // namespace
+}  // namespace metrikos::suites
