@@ -9,5 +9,8 @@ endif()
 add_library(metrikos_suites OBJECT
   distributions/axes.cpp
   distributions/whole.cpp
-  logarithms/logarithms.cpp)
-metrikos_target(metrikos_suites KOKKOS metrikos_suites_cpu metrikos_bench metrikos_distributions)
+  logarithms/logarithms.cpp
+  points/ladder.cpp
+  points/pair_counts.cpp
+  strings/all_pairs.cpp)
+metrikos_target(metrikos_suites KOKKOS metrikos_suites_cpu metrikos_bench metrikos_kernels)

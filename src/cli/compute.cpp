@@ -20,7 +20,9 @@ int compute(const ComputeArguments& arguments) {
     inputs.push_back(bench::resolve_input(arguments.points.randoms, arguments.text));
   Output output(arguments, inputs);
   const std::string family = family_of(arguments.metric);
-  (compute_distributions)(arguments, inputs, output);
+  (family == "strings"  ? compute_strings
+   : family == "points" ? compute_points
+                        : compute_distributions)(arguments, inputs, output);
   output.finish();
   return 0;
 }

@@ -8,6 +8,7 @@
 #include <cmath>
 #include <filesystem>
 
+#include "metrikos/bench/json.hpp"
 #include "metrikos/io/text.hpp"
 #include "metrikos/math/stopwatch.hpp"
 #include "metrikos/mpi/messages.hpp"
@@ -49,14 +50,20 @@ Output::Output(const ComputeArguments& arguments, const std::vector<io::InputSpe
   if (kind_ == Kind::json) held_ = fmt::format(R"({{"metric": "{}")", metric_);
 }
 
+std::string json_text(const std::string& text) { return bench::dump(text); }
+
+void Output::refuse_flood(double count) const {
+  // Under mpirun standard output is a terminal even when it is sent to a file.
+  const bool terminal = !file_ && isatty(STDOUT_FILENO) != 0 && !(json_ && mpi::is_launched());
+  if (terminal && count > 10000) {
+    throw InputError(
+        "more than 10,000 values are too many for a terminal; give --out FILE.h5 or --out FILE.csv");
+  }
+}
+
 void Output::expect(double count, int bytes_each) const {
   mpi::on_root([&] {
-    // Under mpirun standard output is a terminal even when it is sent to a file.
-    const bool terminal = !file_ && isatty(STDOUT_FILENO) != 0 && !(json_ && mpi::is_launched());
-    if (terminal && count > 10000) {
-      throw InputError(fmt::format(
-          "{:.0f} values are too many for a terminal; give --out FILE.h5 or --out FILE.csv", count));
-    }
+    refuse_flood(count);
     if (file_) file_->require_space(count * (kind_ == Kind::csv ? 2 * bytes_each : bytes_each));
   });
 }
@@ -73,9 +80,13 @@ void Output::open_hdf5(bool shared) {
 
 void Output::print(const std::string& own) {
   mpi::collect(std::vector<char>(own.begin(), own.end()), [&](const std::vector<char>& part) {
-    held_.append(part.begin(), part.end());
-    if (held_.size() > std::size_t{16} << 20) flush();  // a shorter answer appears whole or not at all
+    print_from_root({part.data(), part.size()});
   });
+}
+
+void Output::print_from_root(std::string_view text) {
+  held_ += text;
+  if (held_.size() > std::size_t{16} << 20) flush();  // a shorter answer appears whole or not at all
 }
 
 void Output::flush() {

@@ -11,6 +11,8 @@ namespace metrikos::cli {
 template <class T>
 void append_number(std::string& text, T value, bool json);
 
+std::string json_text(const std::string& text);
+
 /// All ranks make every call, unless it says otherwise.
 class Output {
  public:
@@ -28,6 +30,9 @@ class Output {
   /// Refuses, before any work, `count` numbers that would flood a terminal or not fit the disk.
   void expect(double count, int bytes_each) const;
 
+  /// The terminal's part of that, for rank 0 alone.
+  void refuse_flood(double count) const;
+
   /// Opens the HDF5 file for all ranks, or for rank 0 alone.
   void open_hdf5(bool shared);
   /// Null on a rank that has not opened it.
@@ -35,6 +40,8 @@ class Output {
 
   /// Text, JSON or CSV, in order of rank. Under JSON it is what follows the metric: `, "value": 1`.
   void print(const std::string& own);
+  /// The same, for rank 0 alone.
+  void print_from_root(std::string_view text);
 
   /// Adds the times and makes the answer final.
   void finish();

@@ -11,12 +11,25 @@ metrikos_library(distributions
   SOURCES distributions/axis.cpp distributions/whole.cpp
   WITH KOKKOS metrikos_distributions_cpu)
 
-metrikos_library(mpi SOURCES mpi/messages.cpp mpi/placement.cpp mpi/world.cpp WITH metrikos_math MPI::MPI_C)
+metrikos_library(strings_cpu
+  SOURCES strings/cpu.cpp strings/match_sink.cpp strings/matches.cpp strings/panels.cpp strings/string_set.cpp
+  WITH HIGHWAY metrikos_math)
+metrikos_library(strings SOURCES strings/kernels.cpp WITH KOKKOS metrikos_strings_cpu)
+
+metrikos_library(points_cpu SOURCES points/bins.cpp points/cpu.cpp points/plan.cpp points/split.cpp WITH HIGHWAY metrikos_math)
+metrikos_library(points SOURCES points/cells.cpp points/kernels.cpp WITH KOKKOS metrikos_points_cpu)
+
+add_library(metrikos_kernels INTERFACE)
+target_link_libraries(metrikos_kernels INTERFACE metrikos_distributions metrikos_points metrikos_strings Kokkos::kokkos)
+
+metrikos_library(mpi SOURCES mpi/messages.cpp mpi/placement.cpp mpi/regions.cpp mpi/world.cpp
+                     WITH metrikos_math MPI::MPI_C)
+metrikos_library(mpi_kernels SOURCES mpi/pair_counts.cpp WITH KOKKOS metrikos_mpi metrikos_points)
 
 metrikos_library(io
   SOURCES io/array.cpp io/hdf5.cpp io/hdf5_dataset.cpp io/hdf5_read.cpp io/hdf5_write.cpp io/layout.cpp
-          io/output.cpp io/records.cpp io/spec.cpp io/strings.cpp io/table.cpp io/text.cpp
-  WITH metrikos_math HDF5::HDF5 MPI::MPI_C metrikos::csv metrikos::lzf metrikos::utf8proc)
+          io/output.cpp io/point_options.cpp io/records.cpp io/spec.cpp io/strings.cpp io/table.cpp io/text.cpp
+  WITH metrikos_math metrikos_points_cpu HDF5::HDF5 MPI::MPI_C metrikos::csv metrikos::lzf metrikos::utf8proc)
 
 foreach(target metrikos_mpi metrikos_io)
   target_compile_definitions(${target} PRIVATE OMPI_SKIP_MPICXX MPICH_SKIP_MPICXX)
@@ -34,6 +47,6 @@ metrikos_library(bench_cpu
   SOURCES bench/config.cpp bench/context.cpp bench/folder.cpp bench/generate.cpp bench/inputs.cpp bench/peers.cpp
           bench/python.cpp bench/read_loops.cpp bench/results.cpp bench/runner.cpp bench/suite.cpp
           bench/summary.cpp bench/table.cpp bench/timing.cpp "${build_info}"
-  WITH HIGHWAY metrikos_io metrikos_mpi metrikos_runtime benchmark::benchmark metrikos::json metrikos::toml)
+  WITH HIGHWAY metrikos_io metrikos_mpi metrikos_runtime metrikos_strings_cpu benchmark::benchmark metrikos::json metrikos::toml)
 add_dependencies(metrikos_bench_cpu metrikos_build_info)
-metrikos_library(bench SOURCES bench/ceiling.cpp WITH KOKKOS metrikos_bench_cpu)
+metrikos_library(bench SOURCES bench/ceiling.cpp bench/read_points.cpp WITH KOKKOS metrikos_bench_cpu metrikos_mpi_kernels)

@@ -22,6 +22,8 @@ foreach(source IN LISTS peers)
 endforeach()
 add_custom_target(metrikos_package ALL DEPENDS ${package_files})
 
+metrikos_library(python_calls SOURCES bindings/calls.cpp WITH KOKKOS metrikos_kernels)
+
 if(METRIKOS_PYTHON AND Python_Development.Module_FOUND)
   execute_process(COMMAND "${Python_EXECUTABLE}" -m nanobind --cmake_dir
                   OUTPUT_VARIABLE nanobind_ROOT OUTPUT_STRIP_TRAILING_WHITESPACE ERROR_QUIET)
@@ -32,7 +34,6 @@ if(NOT nanobind_FOUND)
   return()
 endif()
 
-metrikos_library(python_calls SOURCES bindings/calls.cpp WITH KOKKOS metrikos_distributions)
 nanobind_add_module(_core NOMINSIZE NB_SUPPRESS_WARNINGS bindings/launcher.cpp bindings/module.cpp)
 metrikos_target(_core metrikos_python_calls metrikos_runtime Threads::Threads)
 set_target_properties(_core PROPERTIES LIBRARY_OUTPUT_DIRECTORY "${package}")

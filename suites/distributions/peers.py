@@ -177,16 +177,18 @@ def numba(work: Workload) -> Prepared:
 
 
 def numkong(work: Workload) -> Prepared:
-    """It takes normalised inputs, on one thread a call, and answers in bits; its JS is a distance."""
+    """It takes normalised inputs, on one thread a call, and its JS is a distance.
+
+    It adds a fixed epsilon to each weight, which swamps the weights of a long distribution. So they are scaled
+    to a mean of 1, outside its time.
+    """
     import numkong
 
-    p, q = (array / array.sum(dtype=np.float64).astype(array.dtype) for array in work.arrays)
+    p, q = (array / array.mean(dtype=np.float64).astype(array.dtype) for array in work.arrays)
     parts = np.array_split(p, work.threads), np.array_split(q, work.threads)
     pool = ThreadPoolExecutor(work.threads)
     function, power = (numkong.kld, 1) if work.metric == "kl" else (numkong.jsd, 2)
-    return Prepared(
-        lambda: math.log(2) * sum(x**power for x in pool.map(function, *parts)), numkong.__version__
-    )
+    return Prepared(lambda: sum(x**power for x in pool.map(function, *parts)) / p.size, numkong.__version__)
 
 
 def futhark(work: Workload) -> Prepared:

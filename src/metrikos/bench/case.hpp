@@ -38,6 +38,7 @@ struct Case {
   std::optional<Values> reference = {};                           ///< in place of the group's
   std::string absent = {};                                        ///< why it cannot be measured here
   std::vector<std::pair<std::string, std::string>> details = {};  ///< further columns
+  std::function<void()> release = {};  ///< untimed, before each call: frees the last call's result
 };
 
 /// Cases that are timed in alternation, so that their ratios hold on a machine whose speed drifts.

@@ -2,6 +2,7 @@
 
 #include <numeric>
 
+#include "metrikos/io/text.hpp"
 #include "metrikos/mpi/messages.hpp"
 
 namespace metrikos::bench {
@@ -28,6 +29,15 @@ io::StringList read_string_input(const io::InputSpec& spec, const std::string& i
   io::StringList list;
   mpi::together([&] { list = io::read_strings(spec, id); });
   return list;
+}
+
+strings::StringSet as_string_set(const io::StringList& list, bool fold) {
+  strings::StringSet set(list.name);
+  for (const std::string& text : list.text) {
+    text.empty() && list.empty_is_missing ? set.add_missing()
+                                          : set.add(io::code_points(fold ? io::fold(text) : text));
+  }
+  return set;
 }
 
 Range share_of(const io::Array& array, Index granule) {

@@ -84,6 +84,7 @@ class Timer {
  private:
   double time_call() {
     if (group_.before) group_.before();
+    if (result_.source.release) result_.source.release();
     mpi::barrier();
     const Stopwatch watch;
     result_.source.run(phases_);

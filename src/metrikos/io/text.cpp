@@ -68,6 +68,14 @@ std::string fold(const std::string& text) {
   return length < 0 ? text : std::string(reinterpret_cast<const char*>(folded), length);
 }
 
+std::u32string code_points(std::string_view text) {
+  std::u32string decoded(text.size(), 0);
+  const auto size = static_cast<utf8proc_ssize_t>(text.size());
+  decoded.resize(utf8proc_decompose(reinterpret_cast<const utf8proc_uint8_t*>(text.data()), size,
+                                    reinterpret_cast<utf8proc_int32_t*>(decoded.data()), size, {}));
+  return decoded;
+}
+
 std::string_view trim(std::string_view text) {
   constexpr std::string_view no_break_space = "\xC2\xA0";
   for (std::size_t before = 0; before != text.size() && !text.empty();) {

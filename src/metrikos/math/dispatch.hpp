@@ -11,6 +11,12 @@
   ::metrikos::for_current_isa<decltype(&scalar::function)>( \
       HWY_CHOOSE_AVX3(function), HWY_CHOOSE_AVX2(function), HWY_CHOOSE_NEON(function), &scalar::function)
 
+/// The same for code written on Highway's operations alone, whose scalar version is Highway's fallback target.
+#define METRIKOS_DISPATCH_HIGHWAY(function)                                            \
+  ::metrikos::for_current_isa<decltype(HWY_CHOOSE_FALLBACK(function))>(                \
+      HWY_CHOOSE_AVX3(function), HWY_CHOOSE_AVX2(function), HWY_CHOOSE_NEON(function), \
+      HWY_CHOOSE_FALLBACK(function))
+
 namespace metrikos {
 
 template <class Function>

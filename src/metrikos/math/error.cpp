@@ -8,7 +8,6 @@
 #include <fstream>
 
 namespace metrikos {
-namespace {
 
 double memory_limit() {
   double limit = static_cast<double>(sysconf(_SC_PHYS_PAGES)) * static_cast<double>(sysconf(_SC_PAGESIZE));
@@ -23,8 +22,6 @@ double memory_limit() {
   }
   return limit;
 }
-
-}  // namespace
 
 void require_memory(double bytes, const std::string& what) {
   static const double limit = memory_limit();

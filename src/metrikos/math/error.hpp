@@ -16,7 +16,10 @@ inline std::string explain(const std::exception& error) {
   return dynamic_cast<const std::bad_alloc*>(&error) != nullptr ? "out of memory" : error.what();
 }
 
-/// Throws InputError when `what` needs more than this process can have: the host's memory, or its job's limit.
+/// The bytes that this process can have: the host's memory, or its job's limit.
+double memory_limit();
+
+/// Throws InputError when `what` needs more than that.
 void require_memory(double bytes, const std::string& what);
 
 }  // namespace metrikos

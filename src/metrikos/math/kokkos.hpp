@@ -15,6 +15,11 @@ using ExecutionSpace = Kokkos::DefaultExecutionSpace;
 #else
 using ExecutionSpace = Kokkos::DefaultHostExecutionSpace;
 #endif
+#ifdef METRIKOS_GPU
+using HostExecutionSpace = Kokkos::DefaultHostExecutionSpace;
+#else
+using HostExecutionSpace = ExecutionSpace;
+#endif
 using MemorySpace = ExecutionSpace::memory_space;
 
 /// Host memory that a device copies from at full speed.
@@ -44,6 +49,15 @@ using Team = TeamPolicy::member_type;
 /// Threads in a team of a launch shaped for a GPU. On the host, two where there are two, to exercise sharing.
 inline int simt_team_size(const ExecutionSpace& space, int on_device = 256) {
   return on_gpu ? on_device : lesser(2, space.concurrency());
+}
+
+/// Calls `body(task)` on the host's threads, each of which takes the next task when it is free.
+template <class Body>
+void for_each_on_host(const char* label, Index tasks, const Body& body) {
+  using Policy = Kokkos::TeamPolicy<HostExecutionSpace, Kokkos::Schedule<Kokkos::Dynamic>>;
+  if (tasks == 1) return body(0);
+  Kokkos::parallel_for(label, Policy(static_cast<int>(tasks), 1).set_chunk_size(1),
+                       [&](const Policy::member_type& team) { body(team.league_rank()); });
 }
 
 template <class T>

@@ -1,21 +1,13 @@
 // Allocating Views, and moving data between them and the host.
 #pragma once
 
-#include <sys/mman.h>
-
 #include <string>
 #include <vector>
 
+#include "metrikos/math/huge_pages.hpp"
 #include "metrikos/math/kokkos.hpp"
 
 namespace metrikos {
-
-/// Asks for huge pages, which make first touch several times cheaper and streaming a little faster.
-inline void advise_huge_pages(void* data, std::size_t bytes) {
-  constexpr std::size_t page = 4096;
-  const std::size_t skip = (page - reinterpret_cast<std::uintptr_t>(data) % page) % page;
-  if (bytes >= std::size_t{4} << 20) madvise(static_cast<char*>(data) + skip, bytes - skip, MADV_HUGEPAGE);
-}
 
 /// Uninitialised, so that pages belong to the threads that first write them.
 template <class T, class Space = MemorySpace>

@@ -27,6 +27,12 @@ METRIKOS_FN V mul_add(V a, V b, V c) {
   return a * b + c;
 }
 
+/// With one rounding everywhere, whatever that costs.
+template <class V>
+METRIKOS_FN V fused(V a, V b, V c) {
+  return std::fma(a, b, c);
+}
+
 template <class V>
 METRIKOS_FN V mul_sub(V a, V b, V c) {
   return a * b - c;
@@ -102,6 +108,41 @@ METRIKOS_FN double sum_of_lanes(double x) { return x; }
 template <class V>
 METRIKOS_FN double least_of_lanes(V x) {
   return x;
+}
+
+// The operations of vector_masks-inl.hpp.
+
+constexpr int vector_registers = 16;
+
+template <class V>
+METRIKOS_FN bool is_less(V a, V b) {
+  return a < b;
+}
+
+template <class V>
+METRIKOS_FN bool is_at_most(V a, V b) {
+  return a <= b;
+}
+
+METRIKOS_FN int count_chosen(bool chosen) { return chosen ? 1 : 0; }
+
+METRIKOS_FN unsigned chosen_bits(bool chosen) { return chosen ? 1 : 0; }
+
+template <class V>
+METRIKOS_FN void store_chosen(V x, bool /*chosen*/, V* to) {
+  *to = x;
+}
+
+template <class V>
+METRIKOS_FN void count_if_less(Bits<V>& count, V a, V b) {
+  count += a < b ? 1 : 0;
+}
+
+METRIKOS_FN Index total_of(std::uint64_t count) { return static_cast<Index>(count); }
+
+template <class B>
+METRIKOS_FN B shift_right_by(B bits, int count) {
+  return bits >> count;
 }
 
 // clang-format off

@@ -52,6 +52,7 @@ METRIKOS_LANEWISE(greater(Pack<T, N> a, Pack<T, N> b), hn::Max(a.v[k], b.v[k]))
 METRIKOS_LANEWISE(root(Pack<T, N> x), hn::Sqrt(x.v[k]))
 METRIKOS_LANEWISE(magnitude(Pack<T, N> x), hn::Abs(x.v[k]))
 METRIKOS_LANEWISE(mul_add(Pack<T, N> a, Pack<T, N> b, Pack<T, N> c), hn::MulAdd(a.v[k], b.v[k], c.v[k]))
+METRIKOS_LANEWISE(fused(Pack<T, N> a, Pack<T, N> b, Pack<T, N> c), hn::MulAdd(a.v[k], b.v[k], c.v[k]))
 METRIKOS_LANEWISE(mul_sub(Pack<T, N> a, Pack<T, N> b, Pack<T, N> c), hn::MulSub(a.v[k], b.v[k], c.v[k]))
 METRIKOS_LANEWISE(if_less(Pack<T, N> a, Pack<T, N> b, Pack<T, N> then, Pack<T, N> otherwise),
                   hn::IfThenElse(hn::Lt(a.v[k], b.v[k]), then.v[k], otherwise.v[k]))

@@ -46,12 +46,17 @@ double all_max(double own);
 
 /// Sends `data` to the rank `to`, and appends to `received` what the rank `from` sends.
 template <class T>
-void send_receive(const std::vector<T>& data, int to, int from, std::vector<T>& received) {
-  detail::swap_bytes(data.data(), static_cast<Index>(data.size() * sizeof(T)), to, from, [&](Index bytes) {
+void send_receive(const T* data, Index count, int to, int from, std::vector<T>& received) {
+  detail::swap_bytes(data, count * static_cast<Index>(sizeof(T)), to, from, [&](Index bytes) {
     const std::size_t before = received.size();
     received.resize(before + bytes / sizeof(T));
     return received.data() + before;
   });
+}
+
+template <class T>
+void send_receive(const std::vector<T>& data, int to, int from, std::vector<T>& received) {
+  send_receive(data.data(), static_cast<Index>(data.size()), to, from, received);
 }
 
 /// Rank 0 calls `take` with each rank's data in turn, holding one at a time. If `take` throws, all ranks do.

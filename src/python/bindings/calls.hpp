@@ -2,6 +2,9 @@
 #pragma once
 
 #include "metrikos/distributions/evaluate.hpp"
+#include "metrikos/points/plan.hpp"
+#include "metrikos/strings/matches.hpp"
+#include "metrikos/strings/score.hpp"
 
 namespace metrikos::python {
 
@@ -12,5 +15,20 @@ void distribution(const distributions::Plan& plan, const Real* p, const Real* q,
 
 template <class Real>
 void normalize(const Real* p, const distributions::Inputs& inputs, Real* out);
+
+struct StringJob {
+  strings::Metric metric;
+  strings::StringSet a;
+  std::optional<strings::StringSet> b;
+};
+
+template <class Real>
+void string_matrix(StringJob job, Real* out);
+
+std::vector<strings::Match> string_matches(StringJob job, const strings::Selection& selection);
+
+/// Sizes are in coordinates; a negative `b_size` means one set.
+template <class Real>
+points::Counts pair_counts(const points::Plan& plan, const Real* a, Index a_size, const Real* b, Index b_size);
 
 }  // namespace metrikos::python

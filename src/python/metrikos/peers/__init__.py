@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any
 
+import numpy as np
 from numpy.typing import NDArray
 
 import metrikos
@@ -19,6 +20,10 @@ class Workload:
     parameters: dict[str, list[float]] = field(default_factory=dict)
     metric: str = ""
     precision: str = ""
+
+    @property
+    def dtype(self) -> Any:
+        return np.float32 if self.precision == "f32" else np.float64
 
     def own_package(self) -> Any:
         """`metrikos`, on the instruction set of the run."""

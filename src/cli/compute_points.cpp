@@ -1,0 +1,127 @@
+#include <fmt/format.h>
+
+#include "cli/compute.hpp"
+#include "cli/progress.hpp"
+#include "metrikos/bench/inputs.hpp"
+#include "metrikos/bench/read_points.hpp"
+#include "metrikos/io/point_options.hpp"
+#include "metrikos/mpi/messages.hpp"
+#include "metrikos/mpi/pair_counts.hpp"
+
+namespace metrikos::cli {
+namespace {
+
+using namespace points;
+using Arrays = std::vector<std::unique_ptr<io::Array>>;
+
+struct Histogram {
+  std::vector<double> edges;
+  std::vector<std::pair<std::string, Counts>> counts = {};  ///< the first is the value
+  std::vector<double> xi = {};
+};
+
+template <class T>
+std::string json_member(const std::string& name, const std::vector<T>& values) {
+  std::string text = fmt::format(R"(, "{}": [)", name);
+  for (std::size_t k = 0; k < values.size(); ++k) append_number(text += k > 0 ? ", " : "", values[k], true);
+  return text + "]";
+}
+
+std::string as_json(const Histogram& histogram) {
+  std::string text = json_member("value", histogram.counts[0].second) + json_member("edges", histogram.edges);
+  for (const auto& [name, counts] : histogram.counts)
+    text += histogram.counts.size() > 1 ? json_member(name, counts) : "";
+  return histogram.xi.empty() ? text : text + json_member("xi", histogram.xi);
+}
+
+std::string as_table(const Histogram& histogram, char separator) {
+  std::string text = fmt::format("from{}to", separator);
+  for (const auto& column : histogram.counts) text += separator + column.first;
+  if (!histogram.xi.empty()) text += separator + std::string("xi");
+  for (std::size_t k = 0; k + 1 < histogram.edges.size(); ++k) {
+    append_number(text += '\n', histogram.edges[k], false);
+    append_number(text += separator, histogram.edges[k + 1], false);
+    for (const auto& column : histogram.counts) append_number(text += separator, column.second[k], false);
+    if (!histogram.xi.empty()) append_number(text += separator, histogram.xi[k], false);
+  }
+  return text + '\n';
+}
+
+void write(const Histogram& histogram, Output& output) {
+  if (output.kind() == Output::Kind::hdf5) output.open_hdf5(false);
+  const Timed timed(output.seconds.write);
+  mpi::on_root([&] {
+    if (output.kind() == Output::Kind::json) return output.print_from_root(as_json(histogram));
+    if (output.kind() != Output::Kind::hdf5) {
+      return output.print_from_root(as_table(histogram, output.kind() == Output::Kind::csv ? ',' : '\t'));
+    }
+    const auto put = [&](const std::string& name, const auto& values) {
+      if (!values.empty()) output.hdf5()->put(name, {static_cast<Index>(values.size())}, values.data());
+    };
+    put("value", histogram.counts[0].second);
+    put("edges", histogram.edges);
+    put("xi", histogram.xi);
+    for (const auto& [name, counts] : histogram.counts)
+      put(name, histogram.counts.size() > 1 ? counts : Counts());
+  });
+}
+
+template <class Real>
+Histogram count(const ComputeArguments::Points& arguments, const Plan& plan, const Arrays& arrays,
+                Output& output) {
+  std::vector<Points<Real>> sets;
+  std::vector<Index> sizes;
+  for (const auto& array : arrays) {
+    const Timed timed(output.seconds.read);
+    std::optional<bench::Subsample> sample;
+    if (arguments.sample) sample = {*arguments.sample, arguments.seed, sets.size()};
+    sets.push_back(bench::read_points<Real>(*array, plan, sample));
+    sizes.push_back(mpi::all_merge(static_cast<Index>(sets.back().size())));
+  }
+  const Timed timed(output.seconds.compute);
+  Histogram histogram{plan.edges};
+  const auto add = [&](const std::string& name, Points<Real> a, std::optional<Points<Real>> b) {
+    Progress progress(name);
+    double communication = 0;
+    histogram.counts.emplace_back(name, mpi::pair_counts(plan, std::move(a), std::move(b), communication,
+                                                         [&](double fraction) { progress.update(fraction); }));
+  };
+  if (!arguments.randoms.empty()) {
+    add("dd", sets[0], {});
+    add("dr", std::move(sets[0]), sets[1]);
+    add("rr", std::move(sets[1]), {});
+    const auto& all = histogram.counts;
+    histogram.xi = landy_szalay(all[0].second, all[1].second, all[2].second, sizes[0], sizes[1]);
+    return histogram;
+  }
+  add("pairs", std::move(sets[0]), sets.size() > 1 ? std::optional(std::move(sets[1])) : std::nullopt);
+  const double pairs =
+      sets.size() > 1 ? static_cast<double>(sizes[0]) * static_cast<double>(sizes[1]) : pairs_among(sizes[0]);
+  if (plan.box) histogram.xi = plan.correlation(histogram.counts[0].second, pairs);
+  return histogram;
+}
+
+}  // namespace
+
+void compute_points(const ComputeArguments& arguments, const InputSpecs& inputs, Output& output) {
+  const ComputeArguments::Points& own = arguments.points;
+  if (own.edges.empty() && own.bins.empty())
+    throw InputError("pair-counts needs --edges E0,E1,... or --bins lin|log:MIN:MAX:COUNT");
+  if (inputs.size() > 2) throw InputError("--randoms goes with one input, not two");
+  Plan plan;
+  mpi::together([&] {
+    plan = {io::parse_edges(own.edges + own.bins), io::parse_box(own.box, inputs[0].files[0]),
+            parse_norm(own.norm)};
+    plan.check();
+  });
+  output.expect(static_cast<double>(plan.edges.size() - 1), 24);
+  Arrays arrays;
+  for (const io::InputSpec& input : inputs) {
+    const Timed timed(output.seconds.read);
+    arrays.push_back(bench::open_input(input, 3));
+  }
+  with_real(arguments.precision.value_or(greater(arrays[0]->precision, arrays.back()->precision)),
+            [&](auto real) { write(count<decltype(real)>(own, plan, arrays, output), output); });
+}
+
+}  // namespace metrikos::cli

@@ -1,0 +1,30 @@
+// A `value` that is a list of pairs of strings, written as it grows.
+#pragma once
+
+#include "cli/output.hpp"
+#include "metrikos/io/strings.hpp"
+#include "metrikos/strings/matches.hpp"
+
+namespace metrikos::cli {
+
+class MatchOutput {
+ public:
+  MatchOutput(Output& output, const io::StringList& a, const io::StringList& b, Precision precision);
+
+  /// The ranks' lists follow each other in order of rank.
+  void write(const std::vector<strings::Match>& own);
+  void close();
+
+ private:
+  void add_line(std::string& text, const strings::Match& match);
+
+  Output& output_;
+  const io::StringList &a_, &b_;
+  Precision precision_;
+  Index count_ = 0;  ///< on rank 0
+};
+
+/// Stores the lists' keys, if they have any, beside an HDF5 `value`. Every rank that opened the file calls it.
+void put_ids(io::Hdf5Writer& file, const io::StringList& a, const io::StringList& b);
+
+}  // namespace metrikos::cli

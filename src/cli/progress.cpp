@@ -1,0 +1,28 @@
+#include "cli/progress.hpp"
+
+#include <fmt/format.h>
+#include <unistd.h>
+
+#include "metrikos/mpi/world.hpp"
+
+namespace metrikos::cli {
+
+Progress::Progress(std::string what)
+    : what_(std::move(what)), terminal_(isatty(STDERR_FILENO) != 0), next_(terminal_ ? 1 : 5) {}
+
+Progress::~Progress() {
+  if (shown_ && terminal_) std::fputs("\r\033[K", stderr);
+}
+
+void Progress::update(double fraction) {
+  const double seconds = watch_.seconds();
+  if (!mpi::is_root() || seconds < next_ || fraction <= 0 || fraction >= 1) return;
+  next_ = seconds + (terminal_ ? 0.25 : lesser(seconds, 300.0));
+  shown_ = true;
+  const auto left = static_cast<Index>(lesser(seconds * (1 - fraction) / fraction, 1e9)) + 1;
+  fmt::print(stderr, "{}metrikos: {} {}%, about {}:{:02}:{:02} left{}", terminal_ ? "\r" : "", what_,
+             static_cast<int>(100 * fraction), left / 3600, left / 60 % 60, left % 60,
+             terminal_ ? "\033[K" : "\n");
+}
+
+}  // namespace metrikos::cli

@@ -1,0 +1,27 @@
+#pragma once
+
+#include <string>
+
+#include "metrikos/math/stopwatch.hpp"
+
+namespace metrikos::cli {
+
+/// How far a long job is, on rank 0's standard error: one changing line on a terminal, plain lines in a log.
+/// A short job shows nothing.
+class Progress {
+ public:
+  explicit Progress(std::string what);
+  ~Progress();
+  Progress(const Progress&) = delete;
+  Progress& operator=(const Progress&) = delete;
+
+  void update(double fraction);
+
+ private:
+  std::string what_;
+  bool terminal_, shown_ = false;
+  double next_;
+  Stopwatch watch_;
+};
+
+}  // namespace metrikos::cli

@@ -1,0 +1,40 @@
+#include "metrikos/io/point_options.hpp"
+
+#include <fmt/format.h>
+
+#include "metrikos/io/hdf5_read.hpp"
+#include "metrikos/io/text.hpp"
+
+namespace metrikos::io {
+namespace {
+
+std::vector<double> numbers_in(const std::string& text, char separator, const char* what) {
+  std::vector<double> numbers;
+  for (const std::string& word : split(text, separator)) {
+    const std::optional<double> number = parse_number(trim(word));
+    if (!number) throw InputError(fmt::format("'{}' in {} is not a number", word, what));
+    numbers.push_back(*number);
+  }
+  return numbers;
+}
+
+}  // namespace
+
+std::vector<double> parse_edges(const std::string& text) {
+  if (text.find(':') == std::string::npos) return numbers_in(text, ',', "the edges");
+  const std::string kind = text.substr(0, 4);
+  if ((kind != "lin:" && kind != "log:") || split(text, ':').size() != 4) {
+    throw InputError(fmt::format("bins are written lin:MIN:MAX:COUNT or log:MIN:MAX:COUNT, not '{}'", text));
+  }
+  const std::vector<double> numbers = numbers_in(text.substr(4), ':', "the bins");
+  return points::spaced_edges(kind == "log:", numbers[0], numbers[1], numbers[2]);
+}
+
+std::optional<points::Sides> parse_box(const std::string& text, const std::string& file) {
+  if (text.empty()) return std::nullopt;
+  if (text == "auto" && !is_hdf5(file))
+    throw InputError(file + " is not HDF5, so it has no BoxSize; give the box's side");
+  return points::as_sides(text == "auto" ? read_box_size(file) : numbers_in(text, ',', "the box"));
+}
+
+}  // namespace metrikos::io

@@ -1,0 +1,70 @@
+// Choosing and counting lanes. Included after vector_lanes-inl.hpp; scalar_lanes.hpp has the same operations.
+
+constexpr int vector_registers = HWY_TARGET == HWY_AVX2 ? 16 : 32;
+
+template <class T>
+struct Chosen {
+  hn::Mask<hn::ScalableTag<T>> mask;
+};
+
+template <class T>
+HWY_INLINE Chosen<T> is_less(Narrow<T> a, Narrow<T> b) {
+  return {hn::Lt(a.v[0], b.v[0])};
+}
+
+template <class T>
+HWY_INLINE Chosen<T> is_at_most(Narrow<T> a, Narrow<T> b) {
+  return {hn::Le(a.v[0], b.v[0])};
+}
+
+template <class T>
+HWY_INLINE int count_chosen(Chosen<T> chosen) {
+  return static_cast<int>(hn::CountTrue(hn::ScalableTag<T>(), chosen.mask));
+}
+
+template <class T>
+HWY_INLINE unsigned chosen_bits(Chosen<T> chosen) {
+  std::uint8_t bytes[8] = {};
+  hn::StoreMaskBits(hn::ScalableTag<T>(), chosen.mask, bytes);
+  return bytes[0] | bytes[1] << 8;
+}
+
+/// Writes a whole vector, with the chosen lanes first. AVX-512's own compressing store is microcode on Zen 4.
+template <class T>
+HWY_INLINE void store_chosen(Narrow<T> x, Chosen<T> chosen, T* to) {
+#if HWY_TARGET == HWY_AVX3
+  if constexpr (sizeof(T) == 4) {
+    _mm512_storeu_ps(to, _mm512_mask_compress_ps(x.v[0].raw, chosen.mask.raw, x.v[0].raw));
+  } else {
+    _mm512_storeu_pd(to, _mm512_mask_compress_pd(x.v[0].raw, chosen.mask.raw, x.v[0].raw));
+  }
+#else
+  hn::StoreU(hn::Compress(x.v[0], chosen.mask), hn::ScalableTag<T>(), to);
+#endif
+}
+
+template <class T>
+HWY_INLINE void count_if_less(Bits<Narrow<T>>& counts, Narrow<T> a, Narrow<T> b) {
+  auto& own = counts.v[0];
+  const auto mask = hn::Lt(a.v[0], b.v[0]);
+#if HWY_TARGET == HWY_AVX3
+  if constexpr (sizeof(T) == 4) {
+    own.raw = _mm512_mask_add_epi32(own.raw, mask.raw, own.raw, _mm512_set1_epi32(1));
+  } else {
+    own.raw = _mm512_mask_add_epi64(own.raw, mask.raw, own.raw, _mm512_set1_epi64(1));
+  }
+#else
+  own = hn::Sub(own, hn::BitCast(typename Bits<Narrow<T>>::Tag(), hn::VecFromMask(hn::ScalableTag<T>(), mask)));
+#endif
+}
+
+template <class T>
+HWY_INLINE Index total_of(Narrow<T> counts) {
+  return static_cast<Index>(hn::GetLane(hn::SumOfLanes(hn::ScalableTag<T>(), counts.v[0])));
+}
+
+template <class T>
+HWY_INLINE Narrow<T> shift_right_by(Narrow<T> bits, int count) {
+  bits.v[0] = hn::ShiftRightSame(bits.v[0], count);
+  return bits;
+}

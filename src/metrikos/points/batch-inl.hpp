@@ -1,0 +1,211 @@
+// One cell, held in registers, against a batch of single points. Included in the namespace of each lane type.
+
+using points::cell_size;
+
+/// Points that may be near the cell, with their separation from its box.
+template <class Real>
+struct Candidates {
+  static constexpr int capacity = 512;
+  alignas(64) Real x[3][capacity + cell_size + 16], near[capacity + cell_size + 16];
+  int count = 0;
+
+  template <class V, class Mask>
+  METRIKOS_FN void append(const V (&point)[3], V separation, Mask mask) {
+    const int at = count;
+    METRIKOS_UNROLL
+    for (int axis = 0; axis < 3; ++axis) store_chosen(point[axis], mask, x[axis] + at);
+    store_chosen(separation, mask, near + at);
+    count = at + count_chosen(mask);
+  }
+
+  /// Keeps those nearer than `limit`, and moves the others to `rest`.
+  METRIKOS_FN void keep_nearer(Real limit, Candidates& rest) {
+    using V = Narrow<Real>;
+    const int before = std::exchange(count, 0);
+    rest.count = 0;
+    store(V(std::numeric_limits<Real>::quiet_NaN()),
+          near + before);  // neither side takes the lanes past the end
+    for (int i = 0; i < before; i += lane_count<V>) {
+      const V point[3] = {load<V>(x[0] + i), load<V>(x[1] + i), load<V>(x[2] + i)}, own = load<V>(near + i);
+      rest.append(point, own, is_at_most(V(limit), own));
+      append(point, own, is_less(own, V(limit)));
+    }
+  }
+};
+
+/// Whole cells are added to a batch, which counts all their pairs in the slot above its `top` edge and then
+/// moves down those that turn out to be nearer.
+template <class Real, Norm norm, bool wraps>
+class Batch {
+  using V = Narrow<Real>;
+  static constexpr int step = lane_count<V>;
+  /// Vectors of the cell that are in registers at once.
+  static constexpr int held = lesser(cell_size / step, vector_registers / 8);
+
+ public:
+  Batch(const points::Task<Real>& task, Index* slots) : task_(task), bins_(task.bins), slots_(slots) {}
+
+  void start(Index cell) {
+    cell_ = task_.a.cell(cell);
+    size_ = task_.a.points_in({cell, cell + 1});
+    bounds_ = task_.a.bounds(0, cell);
+  }
+
+  /// A cell of `b` whose pairs can straddle only the edges from `bottom` to `top`.
+  METRIKOS_FN void add(Index cell, int bottom, int top) {
+    // A batch may test one edge more than a cell needs, which costs less than ending it.
+    if (pairs_ > 0 && (top > top_ || top + 1 < top_ || near_.count >= near_.capacity)) finish();
+    if (pairs_ == 0) top_ = bottom_ = top;
+    bottom_ = lesser(bottom_, bottom);
+    pairs_ += size_ * task_.b.points_in({cell, cell + 1});
+    const V low[3] = {V(bounds_.low[0]), V(bounds_.low[1]), V(bounds_.low[2])};
+    const V high[3] = {V(bounds_.high[0]), V(bounds_.high[1]), V(bounds_.high[2])};
+    const V sides[3] = {V(task_.sides[0]), V(task_.sides[1]), V(task_.sides[2])}, limit(bins_.limits[top_]);
+    const Real* const from = task_.b.cell(cell);
+    for (int i = 0; i < cell_size; i += step) {
+      const V point[3] = {load<V>(from + i), load<V>(from + cell_size + i), load<V>(from + 2 * cell_size + i)};
+      const V separation = nearest<norm, wraps>(point, low, high, sides);
+      near_.append(point, separation, is_less(separation, limit));
+    }
+  }
+
+  void finish() {
+    if (pairs_ == 0) return;
+    slots_[top_ + 1] += std::exchange(pairs_, 0);
+    // Most pairs lie past a third of the top edge. Where many edges do too, a lookup is cheaper than comparing.
+    constexpr int most_edges = step >= 16 ? 16 : step >= 8 ? 8 : 5;
+    const Real third = bins_.limits[top_] / (norm == Norm::l2 ? 9 : 3);
+    top_ - bottom_ >= most_edges&& bins_.limits[top_ - most_edges] > third ? look_up() : compare();
+    near_.count = 0;
+  }
+
+  /// The pairs inside the cell.
+  void add_own_pairs() {
+    const V sides[3] = {V(task_.sides[0]), V(task_.sides[1]), V(task_.sides[2])};
+    int count = 0;
+    for (int j = 1; j < size_; count += j++) {
+      const V point[3] = {V(cell_[j]), V(cell_[cell_size + j]), V(cell_[2 * cell_size + j])};
+      for (int i = 0; i < j; i += step) {
+        const V own[3] = {load<V>(cell_ + i), load<V>(cell_ + cell_size + i),
+                          load<V>(cell_ + 2 * cell_size + i)};
+        store(separation<norm, wraps>(own, point, sides), separations_ + count + i);
+      }
+    }
+    add_to_slots(count);
+  }
+
+ private:
+  /// Calls `use(k, separations)` for each of the cell's vectors, against some of the candidates.
+  template <class Use>
+  METRIKOS_FN void for_each_vector(const Candidates<Real>& others, int first, int end, Use& use) const {
+    const V sides[3] = {V(task_.sides[0]), V(task_.sides[1]), V(task_.sides[2])};
+    for (int i = 0; i < size_; i += held * step) {
+      V own[held][3];
+      METRIKOS_UNROLL
+      for (int k = 0; k < 3 * held; ++k)
+        own[k / 3][k % 3] = load<V>(cell_ + k % 3 * cell_size + i + k / 3 * step);
+      for (int j = first; j < end; ++j) {
+        const V point[3] = {V(others.x[0][j]), V(others.x[1][j]), V(others.x[2][j])};
+        METRIKOS_UNROLL
+        for (int k = 0; k < held; ++k) use(k, separation<norm, wraps>(own[k], point, sides));
+      }
+    }
+  }
+
+  template <int edges>
+  struct CountBelow {
+    static constexpr int chains = edges <= 2 ? 2 : 1;
+    V limits[edges];
+    Bits<V> below[edges][chains];
+
+    METRIKOS_FN CountBelow(const Real* all, int top) {
+      METRIKOS_UNROLL
+      for (int e = 0; e < edges; ++e) {
+        limits[e] = V(top >= e ? all[top - e] : 0);
+        for (Bits<V>& chain : below[e]) chain = Bits<V>(0);
+      }
+    }
+    METRIKOS_FN void operator()(int k, V separation) {
+      METRIKOS_UNROLL
+      for (int e = 0; e < edges; ++e) count_if_less(below[e][k % chains], separation, limits[e]);
+    }
+  };
+
+  /// Tests the `edges` edges from `top` down.
+  template <int edges>
+  void compare_with(const Candidates<Real>& others, int top) {
+    if (others.count == 0) return;
+    CountBelow<edges> counter(bins_.limits, top);
+    for_each_vector(others, 0, others.count, counter);
+    METRIKOS_UNROLL
+    for (int e = 0; e < edges; ++e) {
+      if (e > top) break;
+      const Index below = total_of(edges <= 2 ? counter.below[e][0] + counter.below[e][counter.chains - 1]
+                                              : counter.below[e][0]);
+      slots_[top - e] += below;
+      slots_[top - e + 1] -= below;
+    }
+  }
+
+  /// A point is tested only against the edges beyond its separation from the cell's box: one or two, for most.
+  template <int edges = 1>
+  void compare() {
+    if constexpr (edges < 4) {
+      if (top_ - edges < bottom_) return compare_with<edges>(near_, top_);
+      near_.keep_nearer(bins_.limits[top_ - edges], far_);
+      compare_with<edges>(far_, top_);
+      compare<edges + 1>();
+    } else {
+      for (int top = top_; top >= bottom_ && near_.count > 0; top -= edges) {
+        if (top < top_) near_.keep_nearer(bins_.limits[top], far_);
+        compare_with<edges>(near_, top);
+      }
+    }
+  }
+
+  struct KeepBelow {
+    V limit;
+    Real* next;
+
+    METRIKOS_FN KeepBelow(Real limit, Real* first) : limit(limit), next(first) {}
+    METRIKOS_FN void operator()(int /*k*/, V separation) {
+      const auto below = is_less(separation, limit);
+      store_chosen(separation, below, next);
+      next += count_chosen(below);
+    }
+  };
+
+  void look_up() {
+    for (int first = 0; first < near_.count; first += at_once) {
+      KeepBelow keeper(bins_.limits[top_], separations_);
+      for_each_vector(near_, first, lesser(first + at_once, near_.count), keeper);
+      const auto count = static_cast<int>(keeper.next - separations_);
+      slots_[top_ + 1] -= count;
+      add_to_slots(count);
+    }
+  }
+
+  METRIKOS_FN void add_to_slots(int count) {
+    const points::Bins<Real> bins = bins_;
+    Index* const slots = slots_;
+    const auto first = static_cast<scalar::Bits<Real>>(bins.first_key);
+    const V lowest(scalar::from_bits<Real>(first << bins.shift)), highest(bins.limits[bins.edges - 1]);
+    for (int i = 0; i < count; i += step) {
+      const V inside = lesser(greater(load<V>(separations_ + i), lowest), highest);
+      store(shift_right_by(to_bits(inside), bins.shift) - Bits<V>(first), keys_ + i);
+    }
+    for (int i = 0; i < count; ++i) ++slots[bins.slot_at(separations_[i], static_cast<int>(keys_[i]))];
+  }
+
+  static constexpr int at_once = 32;
+  const points::Task<Real>& task_;
+  points::Bins<Real> bins_;
+  Index* slots_;
+  const Real* cell_ = nullptr;
+  Index size_ = 0, pairs_ = 0;
+  points::Bounds<Real> bounds_{};
+  int top_ = 0, bottom_ = 0;
+  Candidates<Real> near_, far_;
+  alignas(64) Real separations_[at_once * cell_size + step];
+  alignas(64) scalar::Bits<Real> keys_[at_once * cell_size + step];
+};

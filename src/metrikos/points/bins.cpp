@@ -1,0 +1,42 @@
+#include "metrikos/points/bins.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "metrikos/math/precision.hpp"
+
+namespace metrikos::points {
+
+template <class Real>
+BinTable<Real>::BinTable(const Plan& plan) {
+  using Range = std::numeric_limits<Real>;
+  plan.check();
+  for (const double edge : plan.edges) {
+    const double wanted = plan.norm == Norm::l2 ? edge * edge : edge;
+    if (edge > 0 && !(wanted >= Range::min() && wanted < Range::max())) {
+      throw InputError(
+          fmt::format("the edge {} is out of range for {}; use other units", edge, name(precision_of<Real>)));
+    }
+    // Rounded up, so that comparing with it in f32 is comparing with the edge itself.
+    const auto limit = static_cast<Real>(wanted);
+    limits.push_back(limit < wanted ? std::nextafter(limit, Range::infinity()) : limit);
+  }
+  const auto key = [&](Real limit) { return static_cast<Index>(scalar::to_bits(limit) >> shift); };
+  const Real lowest = limits[limits[0] > 0 ? 0 : 1];
+  const Index most_keys = std::clamp<Index>(32 * static_cast<Index>(limits.size()), 1024, 1 << 21);
+  while (key(limits.back()) - key(lowest) > most_keys) ++shift;
+  first_key = key(lowest);
+  guesses = {0};
+  for (Index k = first_key + 1; k <= key(limits.back()); ++k) {
+    const Real start = scalar::from_bits<Real>(static_cast<scalar::Bits<Real>>(k) << shift);
+    guesses.push_back(static_cast<int>(std::upper_bound(limits.begin(), limits.end(), start) - limits.begin()));
+  }
+  guesses.push_back(static_cast<int>(limits.size()));
+  limits.push_back(Range::quiet_NaN());
+}
+
+template struct BinTable<float>;
+template struct BinTable<double>;
+
+}  // namespace metrikos::points

@@ -1,0 +1,45 @@
+#include "metrikos/points/cpu.hpp"
+
+#include <algorithm>
+#include <memory>
+#include <utility>
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "metrikos/points/cpu.cpp"
+#include <hwy/foreach_target.h>
+#include <hwy/highway.h>
+
+#include "metrikos/math/dispatch.hpp"
+
+HWY_BEFORE_NAMESPACE();
+namespace metrikos::HWY_NAMESPACE {
+#if METRIKOS_VECTOR_TARGET
+#include "metrikos/math/vector_lanes-inl.hpp"
+
+#include "metrikos/math/vector_masks-inl.hpp"
+#include "metrikos/points/geometry-inl.hpp"
+
+#include "metrikos/points/batch-inl.hpp"
+#include "metrikos/points/walk-inl.hpp"
+#endif
+}  // namespace metrikos::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace metrikos::scalar {
+#include "metrikos/points/batch-inl.hpp"
+#include "metrikos/points/walk-inl.hpp"
+}  // namespace metrikos::scalar
+
+namespace metrikos::points {
+
+template <class Real>
+CountFunction<Real> count_function(Norm norm, Kernel kernel) {
+  return METRIKOS_DISPATCH(pick_count<Real>)(norm, kernel);
+}
+
+template CountFunction<float> count_function(Norm, Kernel);
+template CountFunction<double> count_function(Norm, Kernel);
+
+}  // namespace metrikos::points
+#endif

@@ -1,0 +1,15 @@
+// The CPU's inner loops, for the current instruction set.
+#pragma once
+
+#include "metrikos/points/tree.hpp"
+
+namespace metrikos::points {
+
+/// Adds the pairs of some of a task's cells to a count for each slot.
+template <class Real>
+using CountFunction = void (*)(const Task<Real>& task, Range own, Index* slots);
+
+template <class Real>
+CountFunction<Real> count_function(Norm norm, Kernel kernel);
+
+}  // namespace metrikos::points

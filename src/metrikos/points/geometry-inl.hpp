@@ -1,0 +1,72 @@
+// Separations of points and of boxes, written once. Included in the namespace of each lane type.
+//
+// Every kernel rounds a pair's separation the same way, so all give the same counts. Rounding is monotone, so
+// the same operations on a box's faces bound the separation of any pair inside, with no margin.
+
+using points::Norm;
+
+/// Of differences that are not negative, unless the norm is L2.
+template <Norm norm, class V>
+METRIKOS_FN V combine(V x, V y, V z) {
+  if constexpr (norm == Norm::l2) {
+    return fused(z, z, fused(y, y, x * x));
+  } else if constexpr (norm == Norm::l1) {
+    return x + y + z;
+  } else {
+    return greater(greater(x, y), z);
+  }
+}
+
+template <Norm norm, bool wraps, class V>
+METRIKOS_FN V difference(V a, V b, V side) {
+  if constexpr (wraps) {
+    const V gap = magnitude(a - b), nearest = lesser(gap, side - gap);
+    return norm == Norm::l2 ? nearest : magnitude(nearest);  // it is negative for the infinity that pads a cell
+  } else {
+    return norm == Norm::l2 ? a - b : magnitude(a - b);
+  }
+}
+
+template <Norm norm, bool wraps, class V>
+METRIKOS_FN V separation(const V (&a)[3], const V (&b)[3], const V (&sides)[3]) {
+  return combine<norm>(difference<norm, wraps>(a[0], b[0], sides[0]),
+                       difference<norm, wraps>(a[1], b[1], sides[1]),
+                       difference<norm, wraps>(a[2], b[2], sides[2]));
+}
+
+template <class V>
+struct Reach {
+  V near, far;
+  V direct;  ///< negative when some pair may be nearer through a face of the periodic box
+};
+
+/// Between two boxes. The sides of an open space are infinite.
+template <Norm norm, class V>
+METRIKOS_FN Reach<V> reach(const V (&a_low)[3], const V (&a_high)[3], const V (&b_low)[3], const V (&b_high)[3],
+                           const V (&sides)[3]) {
+  V near[3], far[3], direct(0);
+  METRIKOS_UNROLL
+  for (int axis = 0; axis < 3; ++axis) {
+    const V least = greater(greater(a_low[axis] - b_high[axis], b_low[axis] - a_high[axis]), V(0));
+    const V most = greater(a_high[axis] - b_low[axis], b_high[axis] - a_low[axis]);
+    near[axis] = lesser(least, sides[axis] - most);
+    far[axis] = lesser(most, sides[axis] - least);
+    direct = lesser(direct, sides[axis] - most - most);
+  }
+  return {combine<norm>(near[0], near[1], near[2]), combine<norm>(far[0], far[1], far[2]), direct};
+}
+
+/// From a point to a box. It is infinite, or far past the last edge, for padding.
+template <Norm norm, bool wraps, class V>
+METRIKOS_FN V nearest(const V (&point)[3], const V (&low)[3], const V (&high)[3], const V (&sides)[3]) {
+  V near[3];
+  METRIKOS_UNROLL
+  for (int axis = 0; axis < 3; ++axis) {
+    near[axis] = greater(greater(low[axis] - point[axis], point[axis] - high[axis]), V(0));
+    if constexpr (wraps) {
+      near[axis] = magnitude(
+          lesser(near[axis], sides[axis] - greater(high[axis] - point[axis], point[axis] - low[axis])));
+    }
+  }
+  return combine<norm>(near[0], near[1], near[2]);
+}

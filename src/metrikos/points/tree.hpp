@@ -1,0 +1,91 @@
+// Points in cells, under a tree of bounding boxes, as the kernels read them.
+#pragma once
+
+#include "metrikos/math/huge_pages.hpp"
+#include "metrikos/points/bins.hpp"
+
+namespace metrikos::scalar {
+#include "metrikos/points/geometry-inl.hpp"
+}  // namespace metrikos::scalar
+
+namespace metrikos::points {
+
+template <class Real>
+struct Point {
+  Real x[3];
+  Point() {}  // NOLINT(modernize-use-equals-default): so that a vector of them is not zeroed by one thread
+};
+
+template <class Real>
+using Points = std::vector<Point<Real>>;
+
+template <class Real>
+struct Bounds {
+  Real low[3], high[3];
+};
+
+/// A cell is a number of points, not a volume, so clusters, sheets and outliers change neither memory nor
+/// balance.
+constexpr int cell_size = 32;
+/// Each box holds this many of the level below.
+constexpr int fan_bits = 4, fan = 1 << fan_bits;
+
+/// Uninitialised, with room for a last cell's padding.
+template <class Real>
+Points<Real> allocate_points(Index count) {
+  Points<Real> points;
+  points.reserve(count + cell_size);
+  advise_huge_pages(points.data(), count * sizeof(Point<Real>));
+  points.resize(count);
+  return points;
+}
+
+/// In host or device memory. Level 0 has the cells' boxes, and the top level at most `fan` boxes.
+template <class Real>
+struct Tree {
+  const Real* coordinates;    ///< for each cell its x, then y, then z; the last is padded with infinity
+  const Real* boxes;          ///< for each `fan` of boxes: the low x of all, the low y, ..., the high z
+  const Index* level_starts;  ///< in fans
+  Index size;
+  int top;
+
+  METRIKOS_FN Index cells() const { return ceil_div(size, cell_size); }
+  METRIKOS_FN const Real* cell(Index index) const { return coordinates + index * 3 * cell_size; }
+  METRIKOS_FN Index points_in(Range cells) const {
+    return lesser(cells.end * cell_size, size) - cells.begin * cell_size;
+  }
+
+  METRIKOS_FN Range cells_under(int level, Index node) const {
+    return {node << fan_bits * level, lesser((node + 1) << fan_bits * level, cells())};
+  }
+
+  METRIKOS_FN const Real* box(int level, Index node) const {
+    return boxes + (level_starts[level] + node / fan) * 6 * fan + node % fan;
+  }
+
+  METRIKOS_FN Bounds<Real> bounds(int level, Index node) const {
+    const Real* const b = box(level, node);
+    return {{b[0], b[fan], b[2 * fan]}, {b[3 * fan], b[4 * fan], b[5 * fan]}};
+  }
+
+  METRIKOS_FN void load(Index index, Real (&point)[3]) const {
+    const Real* const x = cell(index / cell_size) + index % cell_size;
+    point[0] = x[0];
+    point[1] = x[cell_size];
+    point[2] = x[2 * cell_size];
+  }
+};
+
+/// The pairs that one launch counts: the cells `first`, `first + stride`, ... of `a`, against all of `b`.
+template <class Real>
+struct Task {
+  Tree<Real> a, b;
+  bool same;  ///< then each unordered pair counts once
+  Index first, stride, count;
+  Bins<Real> bins;
+  Real sides[3];
+
+  METRIKOS_FN Index cell(Index k) const { return first + k * stride; }
+};
+
+}  // namespace metrikos::points

@@ -1,0 +1,89 @@
+// Finds the cells that each cell must meet. Included in the namespace of each lane type.
+
+template <class Real, Norm norm>
+class Walk {
+  using V = Narrow<Real>;
+
+ public:
+  Walk(const points::Task<Real>& task, Index* slots)
+      : task_(task), slots_(slots), direct_(task, slots), wrapping_(task, slots) {}
+
+  template <bool prunes>
+  void count(Index cell) {
+    size_ = task_.a.points_in({cell, cell + 1});
+    bounds_ = task_.a.bounds(0, cell);
+    first_ = task_.same ? cell + 1 : 0;
+    direct_.start(cell);
+    wrapping_.start(cell);
+    if (task_.same) wrapping_.add_own_pairs();
+    if constexpr (prunes) {
+      visit(task_.b.top, 0);
+    } else {
+      const int top = task_.bins.edges - 1;
+      for (Index other = first_; other < task_.b.cells(); ++other) {
+        task_.sides[0] < infinity ? wrapping_.add(other, 0, top) : direct_.add(other, 0, top);
+      }
+    }
+    direct_.finish();
+    wrapping_.finish();
+  }
+
+ private:
+  /// The fan of boxes that starts at `first`.
+  void visit(int level, Index first) {
+    using points::fan;
+    const V low[3] = {V(bounds_.low[0]), V(bounds_.low[1]), V(bounds_.low[2])};
+    const V high[3] = {V(bounds_.high[0]), V(bounds_.high[1]), V(bounds_.high[2])};
+    const V sides[3] = {V(task_.sides[0]), V(task_.sides[1]), V(task_.sides[2])};
+    const points::Bins<Real>& bins = task_.bins;
+    const Real last = bins.limits[bins.edges - 1];
+    Real near[fan], far[fan], direct[fan];
+    unsigned within = 0;
+    for (int k = 0; k < fan; k += lane_count<V>) {
+      const Real* const box = task_.b.box(level, first) + k;
+      const V other_low[3] = {load<V>(box), load<V>(box + fan), load<V>(box + 2 * fan)};
+      const V other_high[3] = {load<V>(box + 3 * fan), load<V>(box + 4 * fan), load<V>(box + 5 * fan)};
+      const Reach<V> between = reach<norm>(low, high, other_low, other_high, sides);
+      store(between.near, near + k);
+      store(between.far, far + k);
+      store(between.direct, direct + k);
+      within |= chosen_bits(is_less(between.near, V(last))) << k;
+    }
+    const int shift = points::fan_bits * level;
+    const Index begin = (first_ >> shift) - first, end = ((task_.b.cells() - 1) >> shift) + 1 - first;
+    within &= (1U << lesser<Index>(end, fan)) - (1U << std::clamp<Index>(begin, 0, lesser<Index>(end, fan)));
+    for (; within != 0; within &= within - 1) {
+      const int k = __builtin_ctz(within), lowest = bins.slot_of(near[k]), highest = bins.slot_of(far[k]);
+      const Range cells = task_.b.cells_under(level, first + k);
+      if (lowest == highest && cells.begin >= first_) {
+        slots_[lowest] += size_ * task_.b.points_in(cells);
+      } else if (level > 0) {
+        visit(level - 1, (first + k) * fan);
+      } else if (direct[k] < 0) {
+        wrapping_.add(first + k, lowest, highest - 1);
+      } else {
+        direct_.add(first + k, lowest, highest - 1);
+      }
+    }
+  }
+
+  const points::Task<Real>& task_;
+  Index* slots_;
+  Index size_ = 0, first_ = 0;
+  points::Bounds<Real> bounds_{};
+  Batch<Real, norm, false> direct_;
+  Batch<Real, norm, true> wrapping_;
+};
+
+template <class Real, Norm norm, bool prunes>
+void count_cells(const points::Task<Real>& task, Range own, Index* slots) {
+  const auto walk = std::make_unique<Walk<Real, norm>>(task, slots);
+  for (Index k = own.begin; k < own.end; ++k) walk->template count<prunes>(task.cell(k));
+}
+
+template <class Real>
+points::CountFunction<Real> pick_count(Norm norm, points::Kernel kernel) {
+  return points::with_norm(norm, [kernel](auto n) -> points::CountFunction<Real> {
+    return kernel == points::Kernel::cells ? count_cells<Real, n(), true> : count_cells<Real, n(), false>;
+  });
+}

@@ -1,0 +1,39 @@
+// Jaro and Jaro-Winkler similarity of every pair from two lists. Real is float or double.
+#pragma once
+
+#include <memory>
+
+#include "metrikos/math/kokkos.hpp"
+#include "metrikos/strings/matches.hpp"
+#include "metrikos/strings/score.hpp"
+
+namespace metrikos::strings {
+
+/// Holds the lists, prepared for the instruction set that is current when it is made.
+class Scorer {
+ public:
+  /// Without `b`, `a` is compared with itself.
+  Scorer(const ExecutionSpace& space, Metric metric, StringSet a, std::optional<StringSet> b = {});
+  ~Scorer();
+
+  Index rows() const;
+  Index columns() const;
+
+  /// These rows of the matrix, one after another.
+  template <class Real>
+  void matrix(Range rows, View<Real> out);
+
+  /// The selected pairs of these rows, in the order of keep_best(), or nothing when more than `capacity` would
+  /// have to be held.
+  std::optional<std::vector<Match>> matches(Range rows, const Selection& selection,
+                                            Index capacity = std::numeric_limits<Index>::max());
+
+  /// Part `part` of `parts` consecutive ranges of `rows` that cost about the same.
+  Range share(Range rows, const std::optional<Selection>& selection, int part, int parts) const;
+
+ private:
+  struct State;
+  std::unique_ptr<State> state_;
+};
+
+}  // namespace metrikos::strings

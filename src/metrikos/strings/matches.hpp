@@ -1,0 +1,33 @@
+// Lists of the pairs that score well.
+#pragma once
+
+#include <optional>
+
+#include "metrikos/strings/string_set.hpp"
+
+namespace metrikos::strings {
+
+struct Match {
+  Index i, j;
+  double score;
+};
+
+struct Selection {
+  std::optional<Index> top_k = {};  ///< of each row; ties go to the lower index
+  std::optional<double> min_score = {};
+
+  /// Throws InputError for a value out of range.
+  void check() const;
+};
+
+/// Which pairs may be listed. With one list j is never i, and a threshold alone gives only i < j.
+enum class Pairs { all, distinct, upper };
+
+METRIKOS_FN bool is_listed(Pairs pairs, Index i, Index j) {
+  return pairs == Pairs::all || j > i || (pairs == Pairs::distinct && j < i);
+}
+
+/// The merge of lists: orders them by i, then falling score, then j, and keeps the best `top_k` of each i.
+void keep_best(std::vector<Match>& matches, std::optional<Index> top_k);
+
+}  // namespace metrikos::strings

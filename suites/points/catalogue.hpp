@@ -1,0 +1,86 @@
+// A rank's share of a catalogue, read from HDF5, and what the two suites of pair counts do with it.
+#pragma once
+
+#include <numeric>
+
+#include "metrikos/bench/generate.hpp"
+#include "metrikos/bench/inputs.hpp"
+#include "metrikos/bench/read_points.hpp"
+#include "metrikos/bench/suite.hpp"
+#include "metrikos/math/stopwatch.hpp"
+#include "metrikos/mpi/messages.hpp"
+#include "metrikos/mpi/pair_counts.hpp"
+#include "points/reference.hpp"
+
+namespace metrikos::suites {
+
+inline std::string generated_points(const bench::Harness& harness, Index size, double side) {
+  bench::Recipe recipe{size, harness.seed()};
+  recipe.box = side;
+  bench::generate("points", recipe, harness.scratch() + "/points.h5");
+  return harness.scratch() + "/points.h5:/points";
+}
+
+template <class Real>
+struct Catalogue {
+  points::Points<Real> own;
+  Index size = 0;
+  double read_seconds = 0;
+
+  Catalogue(const io::InputSpec& input, const points::Plan& plan) {
+    const Timed timed(read_seconds);
+    own = bench::read_points<Real>(*bench::open_input(input, 3), plan);
+    size = mpi::all_merge(static_cast<Index>(own.size()));
+  }
+
+  /// Every rank holds all points for this, and counts a share.
+  bench::Values reference(const points::Plan& plan) const {
+    mpi::together([&] { require_memory(150.0 * static_cast<double>(size), "verifying this many points"); });
+    std::vector<ReferenceCounts::Triple> all;
+    for (const auto& point : mpi::all_concatenate(own)) all.push_back({point.x[0], point.x[1], point.x[2]});
+    const ReferenceCounts plain(plan, all);
+    const Index parts = Index{8} * HostExecutionSpace().concurrency();
+    std::vector<points::Counts> found(parts);
+    for_each_on_host("metrikos::suites::reference", parts, [&](Index part) {
+      found[part] = plain.count(part * mpi::size() + mpi::rank(), parts * mpi::size());
+    });
+    points::Counts counts(plan.edges.size() - 1);
+    for (const points::Counts& part : found)
+      std::transform(part.begin(), part.end(), counts.begin(), counts.begin(), std::plus());
+    mpi::all_sum(counts);
+    return {counts.begin(), counts.end()};
+  }
+
+  bench::Group group(const points::Plan& plan, const std::string& workload) const {
+    bench::Group group{"pair-counts", "Pair counts", workload, precision_of<Real>, size};
+    group.reference = reference(plan);
+    group.items = std::accumulate(group.reference.begin(), group.reference.end(), 0.0);
+    group.read_seconds = mpi::all_max(read_seconds);
+    group.smallest = 1e5;
+    return group;
+  }
+
+  /// In f32 a pair within rounding of an edge may fall on its other side.
+  static constexpr double tolerance = sizeof(Real) == 4 ? 2e-4 : 0;
+
+  /// The product's path from the points as they were read: checking, sorting and exchanging are timed too.
+  bench::Case tuned(const std::string& variant, const std::string& implementation,
+                    const points::Plan& plan) const {
+    return counting_case(variant, implementation, tolerance, [this, plan](bench::Phases& phases) {
+      const auto count = static_cast<Index>(own.size());
+      points::Points<Real> copy = points::allocate_points<Real>(count);
+      points::admit(plan, reinterpret_cast<const Real*>(own.data()), copy.data(), count, "points");
+      return mpi::pair_counts<Real>(plan, std::move(copy), {}, phases.communication);
+    });
+  }
+
+  template <class Call>
+  static bench::Case counting_case(const std::string& variant, const std::string& implementation,
+                                   double allowed, Call call) {
+    const auto last = std::make_shared<points::Counts>();
+    return {variant, implementation, [=](bench::Phases& phases) { *last = call(phases); },
+            [last] { return bench::Values(last->begin(), last->end()); }, allowed};
+  }
+};
+
+}  // namespace metrikos::suites

@@ -1,0 +1,226 @@
+// Every pair from two lists. The times include preparing the strings and allocating the result.
+#include <fmt/format.h>
+
+#include "metrikos/math/memory.hpp"
+#include "metrikos/strings/kernels.hpp"
+#include "strings/lists.hpp"
+#include "strings/reference.hpp"
+
+namespace metrikos::suites {
+namespace detail {
+
+using namespace bench;
+using namespace strings;
+
+/// A thread for each row, and the textbook's loops.
+template <class Real>
+struct NaiveRows {
+  Metric metric;
+  Text a, b;
+  Index first_row, columns, flags_each;
+  View<bool> flags;
+  View<Real> out;
+
+  KOKKOS_INLINE_FUNCTION void operator()(Index i) const {
+    for (Index j = 0; j < columns; ++j) {
+      out(i * columns + j) =
+          static_cast<Real>(textbook_score(metric, a[first_row + i], b[j], &flags(i * flags_each)));
+    }
+  }
+};
+
+class StringJob {
+ public:
+  StringJob(Harness& harness, const StringLists& lists, const std::string& metric)
+      : harness_(harness),
+        lists_(lists),
+        name_(metric),
+        metric_(metric == "jaro" ? Metric::jaro : Metric::jaro_winkler),
+        stride_(ceil_div(lists.size(0), 64)) {}
+
+  template <class Real>
+  void matrix() const {
+    Group group = describe("", precision_of<Real>);
+    for (Index i = 0; i < lists_.size(0); i += stride_) {
+      for (Index j = 0; j < lists_.size(1); ++j) group.reference.push_back(reference(i, j));
+    }
+    mpi::together(
+        [&] { require_memory(group.items * sizeof(Real) / mpi::size(), "a matrix of " + lists_.workload); });
+    const double tolerance = sizeof(Real) == 4 ? 1e-6 : 1e-15;
+    const Range own = scorer().share({0, lists_.size(0)}, {}, mpi::rank(), mpi::size());
+    const auto add = [&](const char* variant, const char* implementation, auto fill) {
+      const auto out = std::make_shared<View<Real>>();
+      group.cases.push_back({variant, implementation,
+                             [=](Phases&) {
+                               *out = allocate<Real>("scores", own.size() * lists_.size(1));
+                               fill(*out);
+                               ExecutionSpace().fence();
+                             },
+                             [=] { return checked_rows(*out, own); }, tolerance});
+      group.cases.back().release = [out] { *out = {}; };
+    };
+    add("tuned", "Kokkos tuned", [=](const View<Real>& out) { scorer().matrix(own, out); });
+    add("naive", "Kokkos naive", [=](const View<Real>& out) { naive(own, out); });
+    finish(group, {}, tolerance);
+  }
+
+  void list(const Selection& selection) const {
+    Group group = describe(selection.top_k ? fmt::format(", top {}", *selection.top_k)
+                                           : fmt::format(", from {}", *selection.min_score),
+                           Precision::f64);
+    std::vector<Match> wanted;
+    for (Index i = 0; i < lists_.size(0); i += stride_) {
+      std::vector<Match> row;
+      for (Index j = 0; j < lists_.size(1); ++j) {
+        if (const double score = reference(i, j); score >= selection.min_score.value_or(0))
+          row.push_back({i, j, score});
+      }
+      std::stable_sort(row.begin(), row.end(),
+                       [](const Match& a, const Match& b) { return a.score > b.score; });
+      row.resize(lesser<std::size_t>(row.size(), selection.top_k.value_or(row.size())));
+      wanted.insert(wanted.end(), row.begin(), row.end());
+    }
+    group.reference = checked_matches(wanted);
+    const auto found = std::make_shared<std::vector<Match>>();
+    group.cases.push_back(
+        {"tuned", "Kokkos tuned",
+         [=](Phases&) {
+           Scorer own = scorer();
+           *found = *own.matches(own.share({0, own.rows()}, selection, mpi::rank(), mpi::size()), selection);
+         },
+         [=] { return checked_matches(mpi::gather(*found)); }, 1e-15});
+    finish(group, selection, 1e-15);
+  }
+
+ private:
+  double reference(Index i, Index j) const {
+    return reference_jaro(lists_.decoded[0][i], lists_.decoded[1][j], metric_ == Metric::jaro_winkler);
+  }
+
+  StringSet set_of(int k) const {
+    StringSet set;
+    for (const std::u32string& text : lists_.decoded.at(k)) set.add(text);
+    return set;
+  }
+
+  Scorer scorer() const { return {ExecutionSpace(), metric_, set_of(0), set_of(1)}; }
+
+  template <class Real>
+  void naive(Range own, const View<Real>& out) const {
+    const ExecutionSpace space;
+    const StringSet a = set_of(0), b = set_of(1);
+    Index longest = 1;
+    for (const auto& list : lists_.decoded) {
+      for (const std::u32string& text : list) longest = greater(longest, static_cast<Index>(text.size()));
+    }
+    const View<Letter> letters[] = {upload(space, "a", a.letters()), upload(space, "b", b.letters())};
+    const View<Index> starts[] = {upload(space, "a", a.starts()), upload(space, "b", b.starts())};
+    Kokkos::parallel_for("metrikos::suites::naive_jaro", RangePolicy(space, 0, own.size()),
+                         NaiveRows<Real>{metric_,
+                                         {letters[0].data(), starts[0].data()},
+                                         {letters[1].data(), starts[1].data()},
+                                         own.begin,
+                                         b.size(),
+                                         2 * longest,
+                                         allocate<bool>("flags", own.size() * 2 * longest),
+                                         out});
+    space.fence();
+  }
+
+  /// Whole rows, evenly spaced, are verified. peers.py picks the same ones.
+  template <class Real>
+  Values checked_rows(const View<Real>& out, Range own) const {
+    Values values;
+    for (Index i = ceil_div(own.begin, stride_) * stride_; i < own.end; i += stride_) {
+      const Index first = (i - own.begin) * lists_.size(1);
+      const std::vector<Real> row = download(ExecutionSpace(), slice(out, {first, first + lists_.size(1)}));
+      values.insert(values.end(), row.begin(), row.end());
+    }
+    return mpi::gather(values);
+  }
+
+  Values checked_matches(const std::vector<Match>& matches) const {
+    Values values = {0};
+    for (const Match& match : matches) {
+      if (match.i % stride_ != 0) continue;
+      values.insert(values.end(), {static_cast<double>(match.i), static_cast<double>(match.j), match.score});
+      ++values[0];
+    }
+    return values;
+  }
+
+  Group describe(const std::string& output, Precision precision) const {
+    Group group{name_, metric_ == Metric::jaro ? "Jaro" : "Jaro-Winkler", lists_.workload + output, precision,
+                lists_.size(0)};
+    group.items = static_cast<double>(lists_.size(0)) * static_cast<double>(lists_.size(1));
+    group.read_seconds = lists_.read_seconds;
+    group.smallest = 1;
+    return group;
+  }
+
+  void finish(Group& group, const Selection& selection, double tolerance) const {
+    PeerInputs inputs{{}, {&lists_.utf8[0], &lists_.utf8[1]}, {{"stride", {static_cast<double>(stride_)}}}};
+    if (selection.top_k) inputs.parameters["top_k"] = {static_cast<double>(*selection.top_k)};
+    if (selection.min_score) inputs.parameters["min_score"] = {*selection.min_score};
+    harness_.add_peer(group, {"python", "Python + Kokkos", tolerance}, inputs);
+    harness_.add_peer(group, {"rapidfuzz", "RapidFuzz", tolerance, Role::baseline}, inputs);
+    harness_.measure(group);
+  }
+
+  Harness& harness_;
+  const StringLists& lists_;
+  std::string name_;
+  Metric metric_;
+  Index stride_;
+};
+
+void measure_strings(Harness& harness, const StringLists& lists) {
+  for (const std::string& metric : harness.texts("metrics")) {
+    if (metric != "jaro" && metric != "jaro-winkler")
+      throw InputError("strings.metrics takes jaro and jaro-winkler");
+    const StringJob job(harness, lists, metric);
+    for (const std::string& output : harness.texts("outputs")) {
+      if (output == "matrix") {
+        for (const Precision precision : harness.precisions()) {
+          with_real(precision, [&](auto real) { job.matrix<decltype(real)>(); });
+        }
+      } else if (output == "threshold") {
+        job.list({{}, harness.number("min_score")});
+      } else if (output == "top-k") {
+        job.list({harness.counts("top_k")[0]});
+      } else {
+        throw InputError("strings.outputs takes matrix, threshold and top-k, not '" + output + "'");
+      }
+    }
+  }
+}
+
+void run_strings(Harness& harness) {
+  const std::vector<std::string> files = harness.texts("inputs");
+  if (files.size() > 2) throw InputError("strings.inputs takes one list or two");
+  if (!files.empty()) return measure_strings(harness, {"your data", files[0], files.back()});
+  for (const Index size : harness.counts("sizes")) {
+    for (const std::string& data : harness.texts("data"))
+      measure_strings(harness, generated_lists(harness, data, size));
+  }
+}
+
+const Registration string_suite({"strings",
+                                 "Jaro similarity of every pair from two lists",
+                                 {"tuned", "naive", "python", "rapidfuzz"},
+                                 R"(metrics = ["jaro"]
+sizes = [4096]                   # strings in each list
+data = ["dictionary", "names", "addresses"]  # or words, which are generated
+dictionary = "/usr/share/dict/american-english"
+inputs = []                      # one or two lists of your own, in place of sizes and data
+outputs = ["matrix", "threshold"]  # or top-k
+precisions = ["f32"]             # of the matrix
+min_score = 0.9
+top_k = 5
+)",
+                                 run_strings,
+                                 "RapidFuzz",
+                                 "pairs"});
+
+}  // namespace detail
+}  // namespace metrikos::suites

@@ -1,0 +1,37 @@
+// A suite whose kernels go wrong on purpose, for testing the harness.
+#include <csignal>
+
+#include "metrikos/bench/suite.hpp"
+#include "metrikos/math/stopwatch.hpp"
+#include "metrikos/mpi/world.hpp"
+
+namespace metrikos::bench {
+namespace {
+
+void run(Harness& harness) {
+  const double seconds = harness.number("seconds");
+  for (const Index size : harness.counts("sizes")) {
+    Group group{"answer", "Answer", "", Precision::f64, size};
+    group.reference = {42};
+    const auto calls = std::make_shared<int>(0);
+    const auto add = [&](const char* variant, auto call) {
+      group.cases.push_back(scalar_case(variant, variant, 1e-10, call));
+    };
+    add("tuned", [=](Phases&) {
+      for (const Stopwatch watch; watch.seconds() < seconds;) {
+      }
+      return 42.0;
+    });
+    add("wrong", [](Phases&) { return 42.0001; });
+    add("drifts", [=](Phases&) { return ++*calls > 1 ? 0.0 : 42.0; });
+    add("dies",
+        [=](Phases&) { return size > 1 && mpi::rank() == mpi::size() - 1 ? std::raise(SIGKILL) : 42.0; });
+    harness.measure(group);
+  }
+}
+
+const Registration registration(
+    {"distributions", "faults", {"tuned", "wrong", "drifts", "dies"}, "sizes = [1]\nseconds = 0.0001\n", run});
+
+}  // namespace
+}  // namespace metrikos::bench
