@@ -108,7 +108,7 @@ METRIKOS_FN Exponential<V> exp2_unchecked(V y) {
 template <int base, class V>
 METRIKOS_FN V logarithm(V x) {
   const V small = by_precision<V>(0x1p-100F, 0x1p-1000), large = by_precision<V>(0x1p100F, 0x1p1000);
-  const V factor = if_less(x, small, V(0x1p32F), if_less(large, x, V(0x1p-32F), V(1)));
+  const V factor = if_less(x, small, V(0x1p64F), if_less(large, x, V(0x1p-32F), V(1)));
   const Reduced<V> r = reduce(x * factor);
   const V exponent = r.exponent - (exponent_field<V>(to_bits(factor), 127, 1023));
   V y;
