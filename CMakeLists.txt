@@ -8,6 +8,7 @@ option(METRIKOS_KEEP_GPU_CODE "Keep PTX, SASS and line information, and print ea
 option(METRIKOS_PYTHON "Build the Python module where Python and nanobind are found" ON)
 option(METRIKOS_TESTS "Build the tests where GoogleTest and RapidCheck are found" ON)
 
+set(CMAKE_CXX_EXTENSIONS OFF)
 include(GNUInstallDirs)
 include(cmake/Dependencies.cmake)
 include(cmake/Targets.cmake)

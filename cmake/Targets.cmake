@@ -1,6 +1,5 @@
 set(CMAKE_CXX_STANDARD 17)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
-set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
@@ -23,14 +22,20 @@ elseif(METRIKOS_BACKEND STREQUAL "serial")
   target_compile_definitions(metrikos_headers INTERFACE METRIKOS_SERIAL)
 endif()
 
-# metrikos_target(NAME [KOKKOS] [HIGHWAY] LIBRARIES...): settings for a target of this project. Only a KOKKOS
-# target's sources go to the GPU compiler. A HIGHWAY target's are compiled once for each instruction set.
+# metrikos_target(NAME [KOKKOS] [HIGHWAY] [COLD] LIBRARIES...): settings for a target of this project. Only a
+# KOKKOS target's sources go to the GPU compiler. A HIGHWAY target's are compiled once for each instruction set.
+# A COLD target has no hot loop, and is built sooner for being optimised less.
 function(metrikos_target name)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "KOKKOS;HIGHWAY" "" "")
+  cmake_parse_arguments(PARSE_ARGV 1 arg "KOKKOS;HIGHWAY;COLD" "" "")
   target_link_libraries(${name} PUBLIC metrikos_headers PRIVATE fmt::fmt ${arg_UNPARSED_ARGUMENTS})
   # No contraction: a product and a sum round as written, whatever the compiler and instruction set.
   target_compile_options(${name} PRIVATE -Wall -Wextra -ffp-contract=off -fno-math-errno
                                          $<$<BOOL:${METRIKOS_WERROR}>:-Werror>)
+  if(arg_COLD)
+    target_compile_options(${name} PRIVATE $<$<CONFIG:Release>:-O1>)
+  elseif(NOT METRIKOS_GPU)
+    target_compile_options(${name} PRIVATE $<$<CONFIG:Release>:-g1>) # lines, for the advisor
+  endif()
   if(arg_KOKKOS)
     target_link_libraries(${name} PRIVATE Kokkos::kokkos)
     if(METRIKOS_BACKEND STREQUAL "cuda")
@@ -47,7 +52,8 @@ function(metrikos_target name)
   endif()
   if(arg_HIGHWAY)
     target_link_libraries(${name} PRIVATE "$<BUILD_INTERFACE:metrikos::hwy>")
-    target_compile_definitions(${name} PRIVATE "HWY_DISABLED_TARGETS=~(HWY_AVX3|HWY_AVX2|HWY_NEON|HWY_SCALAR|HWY_EMU128)")
+    # All but these. It is a subtraction because Kokkos's compiler launcher evaluates its arguments in a shell.
+    target_compile_definitions(${name} PRIVATE HWY_DISABLED_TARGETS=-1-HWY_AVX3-HWY_AVX2-HWY_NEON-HWY_SCALAR-HWY_EMU128)
   endif()
 endfunction()
 

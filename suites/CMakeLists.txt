@@ -1,4 +1,4 @@
-metrikos_library(suites_cpu SOURCES logarithms/cpu.cpp WITH HIGHWAY metrikos_math)
+metrikos_library(suites_cpu SOURCES logarithms/cpu.cpp machine/peak.cpp WITH HIGHWAY metrikos_math)
 target_include_directories(metrikos_suites_cpu PUBLIC .)
 if(TARGET metrikos::sleef)
   target_link_libraries(metrikos_suites_cpu PRIVATE metrikos::sleef)
@@ -10,7 +10,16 @@ add_library(metrikos_suites OBJECT
   distributions/axes.cpp
   distributions/whole.cpp
   logarithms/logarithms.cpp
+  machine/limits.cpp
   points/ladder.cpp
   points/pair_counts.cpp
   strings/all_pairs.cpp)
 metrikos_target(metrikos_suites KOKKOS metrikos_suites_cpu metrikos_bench metrikos_kernels)
+
+# Programs for scripts/prove_advisor.py. They are built as a user's would be, and vectorised only where they ask.
+find_package(OpenMP QUIET COMPONENTS CXX)
+if(OpenMP_CXX_FOUND AND NOT METRIKOS_GPU)
+  add_executable(metrikos_advisor_pairs EXCLUDE_FROM_ALL advisor/pairs.cpp)
+  metrikos_target(metrikos_advisor_pairs OpenMP::OpenMP_CXX)
+  target_compile_options(metrikos_advisor_pairs PRIVATE -O2 -g)
+endif()

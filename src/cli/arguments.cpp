@@ -139,6 +139,7 @@ CLI::App* add_run(CLI::App& parent, bench::RunRequest& request) {
   app.add_option_function<std::string>(
       "--isa", [&](const std::string& isa) { request.assignments.push_back("isa=" + isa); },
       "The instruction set; `metrikos info` shows the choices");
+  app.add_flag("--check", "Only check the config's keys and types");
   app.footer("Also --kokkos-* and --benchmark_{filter,repetitions,min_time,list_tests,format,out,out_format}.");
   return &app;
 }
@@ -155,6 +156,19 @@ CLI::App* add_generate(CLI::App& parent, GenerateArguments& a) {
   app.add_option("--box", a.recipe.box, "The side of the points' cube; 420 by default")
       ->check(CLI::PositiveNumber);
   app.add_flag("--force", a.force, "Replace an existing output");
+  return &app;
+}
+
+CLI::App* add_advise(CLI::App& parent, AdviseArguments& a) {
+  CLI::App& app = *parent.add_subcommand("advise", "Say which line is slow, why, and what a change would gain");
+  app.add_option("REPORT", a.report, "An Nsight Compute report; or, after --, a program and its arguments");
+  app.add_option("--json", a.json, "Write the suggestions to this file");
+  app.add_option("--html", a.html, "Write a page with annotated source");
+  app.add_flag("--force", a.force, "Replace an existing output");
+  app.add_option("--rank", a.rank, "Under a launcher, the rank to sample; 0 by default")
+      ->check(CLI::NonNegativeNumber);
+  app.add_option("--on", a.on, "By default the GPU, if there is one and the program has CUDA code")
+      ->check(CLI::IsMember({"cpu", "gpu"}));
   return &app;
 }
 
@@ -182,6 +196,14 @@ int dispatch(std::vector<std::string> words) {
   app.add_subcommand("compare", "Say what is faster or slower between two runs");
   app.add_subcommand("report", "Make a page of figures and tables from runs and studies");
 
+  AdviseArguments advising;
+  const CLI::App* const advise_app = add_advise(app, advising);
+
+  if (const auto dashes = std::find(words.begin(), words.end(), "--");
+      dashes != words.end() && words[0] == "advise") {
+    advising.program.assign(dashes + 1, words.end());
+    words.erase(dashes, words.end());
+  }
   const std::vector<std::string> kokkos_flags = take_flags(words, "--kokkos-");
   if (!words.empty() && words[0] == "run") request.flags = take_flags(words, "--benchmark_");
   try {
@@ -191,7 +213,12 @@ int dispatch(std::vector<std::string> words) {
   } catch (const CLI::Success& shown) {
     return mpi::is_root() ? app.exit(shown) : 0;
   }
+  if (*advise_app) return advise(advising);
   if (*list_app) return list();
+  if (run_app->count("--check") > 0) {
+    bench::check(request);
+    return 0;
+  }
   if (*generate_app) {
     bench::generate(generating.kind, generating.recipe, generating.out, generating.force);
     return 0;

@@ -45,10 +45,18 @@ struct GenerateArguments {
   bool force = false;
 };
 
+struct AdviseArguments {
+  std::vector<std::string> program;
+  std::string report, json, html, on;
+  int rank = 0;
+  bool force = false;
+};
+
 /// "distributions", "strings" or "points". Throws InputError, listing the metrics, for an unknown one.
 std::string family_of(const std::string& metric);
 
 int compute(const ComputeArguments& arguments);
+int advise(AdviseArguments arguments);
 int list();
 int info(const std::string& file);
 

@@ -15,7 +15,7 @@ int main(int argc, char** argv) {
     for (const char* command : {"study", "compare", "report"}) {
       if (!words.empty() && words[0] == command) cli::run_in_python(words);
     }
-    session.emplace();
+    if (words.empty() || words[0] != "advise") session.emplace();
     const int done = cli::dispatch(words);
     mpi::together([] {
       if (std::fflush(stdout) != 0 || std::ferror(stdout) != 0)

@@ -31,6 +31,12 @@ metrikos_library(io
           io/output.cpp io/point_options.cpp io/records.cpp io/spec.cpp io/strings.cpp io/table.cpp io/text.cpp
   WITH metrikos_math metrikos_points_cpu HDF5::HDF5 MPI::MPI_C metrikos::csv metrikos::lzf metrikos::utf8proc)
 
+metrikos_library(advise
+  SOURCES advise/advice.cpp advise/costs.cpp advise/cpu_rules.cpp advise/disassembly.cpp advise/gpu_rules.cpp
+          advise/ncu_reader.cpp advise/perf_reader.cpp advise/process.cpp advise/profile.cpp advise/render.cpp
+          advise/sass.cpp
+  WITH COLD metrikos_math metrikos::csv metrikos::json)
+
 foreach(target metrikos_mpi metrikos_io)
   target_compile_definitions(${target} PRIVATE OMPI_SKIP_MPICXX MPICH_SKIP_MPICXX)
 endforeach()
@@ -43,10 +49,11 @@ add_custom_target(metrikos_build_info BYPRODUCTS "${build_info}" VERBATIM
           "-DCOMPILER=${CMAKE_CXX_COMPILER_ID} ${CMAKE_CXX_COMPILER_VERSION}" "-DFLAGS=${flags}"
           "-DPYTHON=${Python_EXECUTABLE}" -P "${PROJECT_SOURCE_DIR}/cmake/WriteBuildInfo.cmake")
 
+metrikos_library(read_loops SOURCES bench/read_loops.cpp WITH HIGHWAY metrikos_math)
 metrikos_library(bench_cpu
   SOURCES bench/config.cpp bench/context.cpp bench/folder.cpp bench/generate.cpp bench/inputs.cpp bench/peers.cpp
-          bench/python.cpp bench/read_loops.cpp bench/results.cpp bench/runner.cpp bench/suite.cpp
+          bench/python.cpp bench/results.cpp bench/runner.cpp bench/suite.cpp
           bench/summary.cpp bench/table.cpp bench/timing.cpp "${build_info}"
-  WITH HIGHWAY metrikos_io metrikos_mpi metrikos_runtime metrikos_strings_cpu benchmark::benchmark metrikos::json metrikos::toml)
+  WITH COLD metrikos_read_loops metrikos_io metrikos_mpi metrikos_runtime metrikos_strings_cpu benchmark::benchmark metrikos::json metrikos::toml)
 add_dependencies(metrikos_bench_cpu metrikos_build_info)
 metrikos_library(bench SOURCES bench/ceiling.cpp bench/read_points.cpp WITH KOKKOS metrikos_bench_cpu metrikos_mpi_kernels)

@@ -25,6 +25,20 @@ void quote_entropy_gpu(Harness& harness, const Group& group) {
       "swapped the two Futhark figures. Its SciPy rows normalise and its Futhark rows do not.");
 }
 
+/// For each element, in the formulas as written for a GPU. A multiply-add is two, and a division or a root one.
+double operations_of(Formula formula, Precision precision) {
+  const bool single = precision == Precision::f32;
+  const double series = single ? 6 : 12, log2 = series + 9, ratio = series + 7, exp2 = (single ? 10 : 20) + 6;
+  switch (formula) {
+    case Formula::entropy: return log2 + 3;
+    case Formula::cross_entropy: return log2 + 6;
+    case Formula::kl: return ratio + 6;
+    case Formula::js: return 2 * ratio + 9;
+    case Formula::power: return ratio + exp2 + 10;
+    default: return 5;
+  }
+}
+
 void add_peers(Harness& harness, Group& group, const PeerInputs& inputs, double strict, double tolerance) {
   const auto among = [&](std::initializer_list<const char*> names) {
     return std::find(names.begin(), names.end(), group.metric) != names.end();
@@ -65,6 +79,7 @@ void measure(Harness& harness, const DistributionData<Real>& data, const ChosenM
   tuned(untimed);  // bad weights are an error of the input, not a failed verification
   group.reference = {metric.reference(data.parts[0].host(), data.parts[count - 1].host(), data.own.size(), 1,
                                       mpi::all_merge<long double>)};
+  group.operations = group.items * operations_of(metric.plan.formula, group.precision);
   group.smallest = 1e-8;
   group.cases.push_back(scalar_case("tuned", "Kokkos tuned", contract<Real>, tuned));
   if (on_gpu) {

@@ -1,9 +1,12 @@
 #include "metrikos/bench/results.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <cmath>
+#include <fstream>
+#include <iomanip>
 #include <map>
 #include <numeric>
 
@@ -85,6 +88,16 @@ void add_entries(Json& benchmarks, const std::string& name, const Json& fields, 
       {static_cast<Index>(m.rounds.size()), m.median(), mean(cpu)});
 }
 
+/// Under `metrikos advise`, tells it when a kernel of ours ran and how near the ceiling.
+void log_rounds(const std::string& name, const Measurement& m, double ceiling_fraction) {
+  const char* const file = std::getenv("METRIKOS_ROUNDS_LOG");
+  if (file == nullptr || !m.verified || m.elsewhere || m.source.role == Role::ceiling) return;
+  std::ofstream(file, std::ios::app) << std::quoted(name)
+                                     << fmt::format(" {} {}\n",
+                                                    std::isnan(ceiling_fraction) ? 0 : ceiling_fraction,
+                                                    fmt::join(m.spans, " "));
+}
+
 /// Half the distance between the quartiles, over the median.
 double spread(const Measurement& m) {
   Values seconds;
@@ -145,6 +158,7 @@ void record(Json& results, const std::string& suite, const Group& group,
     fields.update(over_ranks(m, context["placement"]));
     fields["details"] = Json::object();
     for (const auto& [heading, text] : m.source.details) fields["details"][heading] = text;
+    log_rounds(case_name(suite, group, m.source.variant), m, time_of(measurements, Role::ceiling) / seconds);
     add_entries(results["benchmarks"], case_name(suite, group, m.source.variant), fields, m);
   }
 }

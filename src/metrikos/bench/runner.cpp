@@ -94,6 +94,7 @@ class Run : public Harness {
     folder_.save(results_);
     mpi::on_root([&] {
       fmt::print("{}", render(results_, flags_.format));
+      std::fflush(stdout);
       if (!flags_.out.empty()) io::replace_file(flags_.out, render(results_, flags_.out_format));
     });
     mpi::note("results are in " + folder_.path());
@@ -170,6 +171,11 @@ class Run : public Harness {
 };
 
 }  // namespace
+
+void check(RunRequest request) {
+  const Flags flags(request);
+  resolve_config(request.config, request.assignments);
+}
 
 int run(RunRequest request) {
   const Flags flags(request);

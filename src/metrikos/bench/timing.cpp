@@ -66,13 +66,16 @@ class Timer {
     registered->UseManualTime()->Repetitions(1);
     iterations > 0 ? registered->Iterations(iterations) : registered->MinTime(min_time);
     Capture capture;
+    const Stopwatch watch;
     benchmark::RunSpecifiedBenchmarks(&capture, ".");
+    result_.spans.insert(result_.spans.end(), {watch.start(), watch.start() + watch.seconds()});
     result_.rounds.push_back(capture.round);
   }
 
   Measurement finish() {
     if (result_.verified) verify();
     if (!result_.verified) result_.rounds.clear();
+    result_.elsewhere = phases_.own_clock.has_value();
     const double calls = greater(calls_, 1.0);
     result_.rank_seconds = mpi::all_gather((total_ - phases_.communication) / calls);
     // The rank that waits least is the slowest, and its share is the cost of communication itself.

@@ -14,8 +14,10 @@ struct Round {
 struct Measurement {
   Case source;
   bool verified = false;
+  bool elsewhere = false;     ///< it ran in another process
   double error = 0;           ///< the largest, relative
   std::vector<Round> rounds;  ///< of the slowest rank; none unless verified
+  Values spans;               ///< the start and the end of each round
   double communication = 0, transfer = 0;
   std::vector<double> rank_seconds;  ///< each rank's own work, without waiting for the others
 

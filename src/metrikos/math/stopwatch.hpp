@@ -8,6 +8,9 @@ class Stopwatch {
  public:
   double seconds() const { return std::chrono::duration<double>(Clock::now() - start_).count(); }
 
+  /// When it was made, in seconds on the clock that perf calls monotonic.
+  double start() const { return std::chrono::duration<double>(start_.time_since_epoch()).count(); }
+
  private:
   using Clock = std::chrono::steady_clock;
   Clock::time_point start_ = Clock::now();

@@ -76,6 +76,11 @@ void all_sum(std::vector<Index>& counts) {
                 MPI_COMM_WORLD);
 }
 
+void exchange(const void* sent, void* received, int bytes, int partner) {
+  MPI_Sendrecv(sent, bytes, MPI_BYTE, partner, 2, received, bytes, MPI_BYTE, partner, 2, MPI_COMM_WORLD,
+               MPI_STATUS_IGNORE);
+}
+
 double all_max(double own) {
   if (size() > 1) MPI_Allreduce(MPI_IN_PLACE, &own, 1, MPI_DOUBLE, MPI_MAX, MPI_COMM_WORLD);
   return own;

@@ -44,6 +44,9 @@ std::vector<T> all_gather(const T& own) {
 
 double all_max(double own);
 
+/// One bare message each way, of a size that both ranks know.
+void exchange(const void* sent, void* received, int bytes, int partner);
+
 /// Sends `data` to the rank `to`, and appends to `received` what the rank `from` sends.
 template <class T>
 void send_receive(const T* data, Index count, int to, int from, std::vector<T>& received) {

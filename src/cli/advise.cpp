@@ -1,0 +1,64 @@
+#include <fmt/format.h>
+#include <unistd.h>
+
+#include "cli/commands.hpp"
+#include "metrikos/advise/readers.hpp"
+#include "metrikos/advise/render.hpp"
+#include "metrikos/bench/python.hpp"
+#include "metrikos/io/output.hpp"
+#include "metrikos/mpi/world.hpp"
+
+namespace metrikos::cli {
+namespace {
+
+using namespace metrikos::advise;
+
+/// As the launcher gives it. MPI is the program's to start, not the advisor's.
+int own_rank() {
+  for (const char* name :
+       {"OMPI_COMM_WORLD_RANK", "PMIX_RANK", "PMI_RANK", "PALS_RANKID", "FLUX_TASK_RANK", "SLURM_PROCID"}) {
+    if (const char* const rank = std::getenv(name); rank != nullptr) return std::atoi(rank);
+  }
+  return 0;
+}
+
+bool runs_on_gpu(const std::string& program) {
+  return std::filesystem::exists("/dev/nvidiactl") &&
+         contents_of(program).find(std::string(".nv_") + "fatbin" + '\0') != std::string::npos;
+}
+
+}  // namespace
+
+int advise(AdviseArguments arguments) {
+  Command& program = arguments.program;
+  if (program.empty() == arguments.report.empty())
+    throw InputError("advise takes either -- PROGRAM [ARGS] or REPORT.ncu-rep");
+  const std::string path = program.empty() ? arguments.report : find_program(program[0]);
+  if (path.empty())
+    throw InputError(fmt::format("there is no program {0}; one in this folder is written ./{0}", program[0]));
+  if (own_rank() != arguments.rank) {
+    if (!mpi::is_launched())
+      throw InputError("--rank goes with a launcher: mpirun -n N metrikos advise --rank R -- PROGRAM");
+    if (!program.empty()) execv(path.c_str(), bench::as_argv(program).data());
+    return 0;
+  }
+  std::optional<io::PendingFile> json, html;
+  if (!arguments.json.empty()) json.emplace(arguments.json, arguments.force, Command{path});
+  if (!arguments.html.empty()) html.emplace(arguments.html, arguments.force, Command{path});
+  const bool gpu = !program.empty() && (arguments.on.empty() ? runs_on_gpu(path) : arguments.on == "gpu");
+  std::vector<Advice> all;
+  for (const Profile& profile : program.empty() ? read_ncu_report(path)
+                                : gpu           ? profile_on_gpu(program)
+                                                : profile_on_cpu(program)) {
+    all.push_back({profile, suggestions_for(profile)});
+  }
+  fmt::print("{}", as_text(all));
+  for (auto [file, render] : {std::pair(&json, &as_json), std::pair(&html, &as_html)}) {
+    if (!*file) continue;
+    (*file)->append(render(all));
+    (*file)->commit();
+  }
+  return 0;
+}
+
+}  // namespace metrikos::cli

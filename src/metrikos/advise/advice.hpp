@@ -1,0 +1,43 @@
+// Ranked suggestions from a profile.
+#pragma once
+
+#include "metrikos/advise/profile.hpp"
+
+namespace metrikos::advise {
+
+struct Suggestion {
+  std::string rule;
+  Place place;
+  double share = 0;  ///< of the profile's samples
+  double speedup = 1, uncapped = 1;
+  std::string evidence, change;
+  std::string limit = {};       ///< what caps the estimate, if anything does
+  std::vector<int> lines = {};  ///< all that take part, in the place's file
+};
+
+/// Best first. Estimates are for each change alone.
+std::vector<Suggestion> suggestions_for(const Profile& profile);
+
+/// Samples that one change would affect, and where they are.
+class Finding {
+ public:
+  /// The place is the line with the most `weight`, which is the samples unless it is given.
+  void add(const Instruction& instruction, double samples, std::optional<double> weight = {});
+  double samples() const { return samples_; }
+
+  /// `kept` is the share of these samples that the replacement would still cost.
+  Suggestion suggest(const Profile& profile, std::string rule, double kept, std::string evidence,
+                     std::string change) const;
+
+ private:
+  double samples_ = 0;
+  std::map<Place, double> weights_;
+};
+
+/// Lowers an estimate to what another resource allows.
+void cap(Suggestion& suggestion, double most, const std::string& limit);
+
+std::vector<Suggestion> apply_cpu_rules(const Profile& profile);
+std::vector<Suggestion> apply_gpu_rules(const Profile& profile);
+
+}  // namespace metrikos::advise

@@ -1,0 +1,69 @@
+#include "metrikos/advise/profile.hpp"
+
+#include <algorithm>
+
+namespace metrikos::advise {
+namespace {
+
+/// What reaches `tail` without passing `head`. That is a loop if it leads back to the head and never to the
+/// entry, for then the head dominates the tail.
+std::vector<int> loop_behind(const Routine& routine, int head, int tail) {
+  std::vector<bool> seen(routine.code.size());
+  std::vector<int> body = {tail};
+  seen[tail] = true;
+  for (std::size_t k = 0; k < body.size(); ++k) {
+    if (body[k] == head) continue;
+    if (body[k] == 0) return {};
+    for (const int earlier : routine.predecessors[body[k]]) {
+      if (!seen[earlier]) body.push_back(earlier);
+      seen[earlier] = true;
+    }
+  }
+  return seen[head] ? body : std::vector<int>();
+}
+
+}  // namespace
+
+void find_loops(Routine& routine) {
+  std::vector<Instruction>& code = routine.code;
+  const int size = static_cast<int>(code.size());
+  std::map<std::uint64_t, int> by_address;
+  for (int i = 0; i < size; ++i) by_address[code[i].address] = i;
+  routine.predecessors.assign(size, {});
+  for (int i = 0; i < size; ++i) {
+    if (code[i].falls_through && i + 1 < size) routine.predecessors[i + 1].push_back(i);
+    const auto target = code[i].target ? by_address.find(*code[i].target) : by_address.end();
+    if (target != by_address.end() && target->second != i) routine.predecessors[target->second].push_back(i);
+  }
+  for (int head = 0; head < size; ++head) {
+    if (head > 0 && routine.predecessors[head].size() < 2) continue;
+    std::vector<int> body;
+    for (const int tail : routine.predecessors[head]) {
+      const std::vector<int> part = loop_behind(routine, head, tail);
+      body.insert(body.end(), part.begin(), part.end());
+    }
+    std::sort(body.begin(), body.end());
+    body.erase(std::unique(body.begin(), body.end()), body.end());
+    if (!body.empty()) routine.loops.push_back({body});
+  }
+  std::sort(routine.loops.begin(), routine.loops.end(),
+            [](const Loop& a, const Loop& b) { return a.body.size() > b.body.size(); });
+  for (std::size_t loop = 0; loop < routine.loops.size(); ++loop) {
+    if (const int outer = code[routine.loops[loop].body[0]].loop; outer >= 0)
+      routine.loops[outer].innermost = false;
+    for (const int i : routine.loops[loop].body) code[i].loop = static_cast<int>(loop);
+  }
+}
+
+std::map<Place, double> samples_by_line(const Profile& profile) {
+  std::map<Place, double> lines;
+  for (const Routine& routine : profile.routines) {
+    for (const Instruction& instruction : routine.code) {
+      if (instruction.place.line > 0 && instruction.samples > 0)
+        lines[instruction.place] += instruction.samples;
+    }
+  }
+  return lines;
+}
+
+}  // namespace metrikos::advise

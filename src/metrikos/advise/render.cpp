@@ -1,0 +1,165 @@
+#include "metrikos/advise/render.hpp"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <cmath>
+#include <fstream>
+#include <nlohmann/json.hpp>
+#include <set>
+
+namespace metrikos::advise {
+namespace {
+
+std::string shortened(const std::string& name) {
+  return name.size() <= 100 ? name : name.substr(0, 97) + "...";
+}
+
+std::string estimate_of(const Suggestion& own) {
+  return fmt::format("{}: about {:.2f} times as fast{}", own.rule, own.speedup,
+                     own.limit.empty() ? "" : ", capped by " + own.limit);
+}
+
+std::string place_of(const Suggestion& own) {
+  return fmt::format("{}:{}{} in {}", own.place.file, own.place.line,
+                     own.lines.size() > 1 ? fmt::format(" (lines {})", fmt::join(own.lines, ", ")) : "",
+                     shortened(own.place.function));
+}
+
+/// The profiler's copy of a file's lines, or else the file.
+std::map<int, std::string> lines_of(const Profile& profile, const std::string& file) {
+  std::map<int, std::string> lines;
+  for (const auto& [place, text] : profile.source) {
+    if (place.file == file) lines[place.line] = text;
+  }
+  std::ifstream source(lines.empty() ? file : "");
+  for (std::string line; std::getline(source, line);) lines.emplace(static_cast<int>(lines.size()) + 1, line);
+  return lines;
+}
+
+std::vector<std::pair<Place, double>> hottest_lines(const Profile& profile) {
+  const std::map<Place, double> by_line = samples_by_line(profile);
+  std::vector<std::pair<Place, double>> lines(by_line.begin(), by_line.end());
+  std::stable_sort(lines.begin(), lines.end(),
+                   [](const auto& a, const auto& b) { return a.second > b.second; });
+  lines.resize(std::min<std::size_t>(lines.size(), 5));
+  return lines;
+}
+
+std::string escaped(const std::string& text) {
+  std::string safe;
+  for (const char c : text)
+    safe += c == '<'   ? "&lt;"
+            : c == '>' ? "&gt;"
+            : c == '&' ? "&amp;"
+            : c == '"' ? "&quot;"
+                       : std::string(1, c);
+  return safe;
+}
+
+/// The lines around those that take time or have a suggestion.
+std::string annotated_source(const Advice& advice) {
+  const std::map<Place, double> samples = samples_by_line(advice.profile);
+  std::map<std::string, std::set<int>> shown;
+  std::map<Place, std::string> marks;
+  const auto show = [&](const Place& place) {
+    for (int line = std::max(1, place.line - 4); line <= place.line + 4; ++line) shown[place.file].insert(line);
+  };
+  for (const auto& [place, own] : samples) {
+    if (own >= 0.01 * advice.profile.samples) show(place);
+  }
+  for (std::size_t k = 0; k < advice.suggestions.size(); ++k) {
+    show(advice.suggestions[k].place);
+    marks[advice.suggestions[k].place] += fmt::format("{}. {} ", k + 1, advice.suggestions[k].rule);
+  }
+  std::string html;
+  for (const auto& [file, numbers] : shown) {
+    std::map<int, std::string> lines = lines_of(advice.profile, file);
+    html += fmt::format("<h3>{}</h3><table><tr><th>Samples<th>Advice<th>Line<th>Source\n", escaped(file));
+    int previous = 0;
+    for (const int line : numbers) {
+      const Place place{"", file, line};
+      const double share = samples.count(place) > 0 ? samples.at(place) / advice.profile.samples : 0;
+      if (lines.count(line) == 0 && share == 0 && marks.count(place) == 0) continue;
+      html += fmt::format(
+          R"html(<tr{} style="background:rgba(230,159,0,{:.2f})"><td>{}<td><b>{}</b><td>{}<td><pre>{}</pre>)html"
+          "\n",
+          line > previous + 1 ? " class=gap" : "", 0.8 * std::sqrt(share),
+          share > 0 ? fmt::format("{:.1f}%", 100 * share) : "", marks[place], line, escaped(lines[line]));
+      previous = line;
+    }
+    html += "</table>\n";
+  }
+  return html;
+}
+
+}  // namespace
+
+std::string as_text(const std::vector<Advice>& all) {
+  std::string text;
+  for (const auto& [profile, suggestions] : all) {
+    text += fmt::format("\n{}: {} samples\n", shortened(profile.name), profile.samples);
+    for (std::size_t k = 0; k < std::min<std::size_t>(suggestions.size(), 5); ++k) {
+      const Suggestion& own = suggestions[k];
+      const std::string source = lines_of(profile, own.place.file)[own.place.line];
+      text += fmt::format("\n{}. {}\n   {}\n", k + 1, estimate_of(own), place_of(own));
+      if (const std::size_t start = source.find_first_not_of(" \t"); start != std::string::npos)
+        text += "   | " + source.substr(start) + "\n";
+      text += fmt::format("   Share: {:.0f}%. {}\n   {}\n", 100 * own.share, own.evidence, own.change);
+    }
+    if (!suggestions.empty()) continue;
+    text += "\nNo rule promises 2% or more. The time is here:\n";
+    for (const auto& [place, samples] : hottest_lines(profile))
+      text += fmt::format("{:5.1f}%  {}:{}\n", 100 * samples / profile.samples, place.file, place.line);
+  }
+  return text;
+}
+
+std::string as_json(const std::vector<Advice>& all) {
+  using Json = nlohmann::ordered_json;
+  std::vector<Json> list;
+  for (const auto& [profile, suggestions] : all) {
+    for (const Suggestion& own : suggestions) {
+      list.push_back({{"rule", own.rule},
+                      {"function", own.place.function},
+                      {"file", own.place.file},
+                      {"line", own.place.line},
+                      {"share", own.share},
+                      {"estimated_speedup", own.speedup},
+                      {"lines", own.lines},
+                      {"evidence", own.evidence},
+                      {"change", own.change},
+                      {"limit", own.limit},
+                      {"profile", profile.name},
+                      {"samples", profile.samples}});
+    }
+  }
+  std::stable_sort(list.begin(), list.end(), [](const Json& a, const Json& b) {
+    return a["estimated_speedup"] > b["estimated_speedup"];
+  });
+  return Json{{"format_version", 1}, {"suggestions", list}}.dump(1, ' ', false,
+                                                                 Json::error_handler_t::replace) +
+         "\n";
+}
+
+std::string as_html(const std::vector<Advice>& all) {
+  std::string html =
+      R"(<!doctype html><html lang="en"><meta charset="utf-8"><title>Metrikos advice</title><style>
+body{font:15px/1.5 system-ui,sans-serif;max-width:70rem;margin:2rem auto;padding:0 1rem;overflow-wrap:anywhere}
+li{margin:.8rem 0}table{border-collapse:collapse;font-size:13px;width:100%}td,th{padding:0 .6rem;text-align:left;white-space:nowrap}
+td:last-child{width:100%}pre{margin:0;white-space:pre-wrap}.gap{border-top:1px solid #bbb}</style><h1>Metrikos advice</h1>
+)";
+  for (const Advice& advice : all) {
+    html += fmt::format("<h2>{}</h2><p>{} samples. Each estimate is for that change alone.<ol>\n",
+                        escaped(shortened(advice.profile.name)), advice.profile.samples);
+    for (const Suggestion& own : advice.suggestions) {
+      html += fmt::format("<li><b>{}</b><br>{}<br>Share: {:.0f}%. {}<br>{}\n", escaped(estimate_of(own)),
+                          escaped(place_of(own)), 100 * own.share, escaped(own.evidence), escaped(own.change));
+    }
+    html += "</ol>\n" + annotated_source(advice);
+  }
+  return html + "</html>\n";
+}
+
+}  // namespace metrikos::advise

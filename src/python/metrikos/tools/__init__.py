@@ -1,0 +1,5 @@
+"""The subcommands that work on result folders: study, compare and report."""
+
+
+class UsageError(Exception):
+    """Bad input or usage. The message names the cause and is fit to show as it is."""

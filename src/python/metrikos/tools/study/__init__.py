@@ -1,0 +1,123 @@
+"""Runs or submits what a scaling study still lacks."""
+
+import argparse
+import dataclasses
+import fcntl
+import json
+import os
+import signal
+import subprocess
+import sys
+from collections import Counter
+from pathlib import Path
+
+from metrikos.tools import UsageError
+from metrikos.tools.results import FORMAT_VERSION, finished_attempt
+from metrikos.tools.study.config import read_study
+from metrikos.tools.study.jobs import Jobs
+from metrikos.tools.study.points import Point, points_of
+from metrikos.tools.table import Table
+
+States = dict[str, tuple[str, str]]
+
+
+def _state(jobs: Jobs, point: Point, queued: set[str]) -> tuple[str, str]:
+    folder = jobs.out / point.folder
+    if run := finished_attempt(folder):
+        return "done", "; ".join(run.context["warnings"])
+    if jobs.name(point) in queued:
+        return "queued", ""
+    if jobs.log(point).exists():
+        errors = [
+            line
+            for line in jobs.log(point).read_text(errors="replace").splitlines()
+            if line.startswith("metrikos: error:")
+        ]
+        return "failed", errors[0].removeprefix("metrikos: error: ") if errors else f"see {jobs.log(point)}"
+    if not folder.exists() and folder.parent.exists():
+        return "changed", "the config or the program differs from when it was started"
+    return "to do", ""
+
+
+def _states(jobs: Jobs, points: list[Point], queued: set[str]) -> States:
+    return {point.name: _state(jobs, point, queued) for point in points}
+
+
+def _show(states: States) -> int:
+    counts = Counter(state for state, _ in states.values())
+    print(Table(["Point", "State", ""], [[name, *state] for name, state in states.items()]).text())
+    print(", ".join(f"{count} {state}" for state, count in counts.items()))
+    return 1 if counts["failed"] else 0
+
+
+def _check_configs(points: list[Point]) -> None:
+    """A misspelt key is found now, not after a night in the queue."""
+    for point in {point.suite: point for point in points}.values():
+        command = [
+            os.environ["METRIKOS_BINARY"],
+            "run",
+            "--check",
+            *(f"--set={each}" for each in point.assignments),
+        ]
+        checked = subprocess.run(command, capture_output=True, text=True, errors="replace")
+        if checked.returncode != 0:
+            raise UsageError("under [run], " + checked.stderr.strip().removeprefix("metrikos: error: "))
+
+
+def _lock(out: Path) -> int:
+    if (
+        out.exists()
+        and not (out / ".lock").exists()
+        and not (out / "study.json").exists()
+        and any(out.iterdir())
+    ):
+        raise UsageError(f"{out} exists and is not a study's folder")
+    out.mkdir(parents=True, exist_ok=True)
+    lock = os.open(out / ".lock", os.O_RDWR | os.O_CREAT, 0o666)
+    try:
+        fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+    except BlockingIOError:
+        raise UsageError(f"the study in {out} is being run or submitted by another process") from None
+    return lock
+
+
+def _dry_run(jobs: Jobs, points: list[Point]) -> None:
+    left = [point for point in points if not finished_attempt(jobs.out / point.folder)]
+    for point in left:
+        print(f"# ---- {point.name}\n{jobs.script(point)}")
+    hours = sum(point.nodes for point in left) * jobs.machine.hours
+    print(
+        f"{len(left)} of {len(points)} points to run: at most {hours:,.1f} node-hours, at {jobs.machine.time_limit} each"
+    )
+
+
+def main(arguments: argparse.Namespace) -> int:
+    study, machine = read_study(arguments.file)
+    points = points_of(study, machine)
+    out = arguments.out or Path("results") / arguments.file.stem
+    jobs = Jobs(machine, out, arguments.file.parent)
+    if arguments.status:
+        return _show(_states(jobs, points, jobs.queued()))
+    _check_configs(points)
+    if arguments.dry_run:
+        _dry_run(jobs, points)
+        return 0
+    lock = _lock(out)
+    states = _states(jobs, points, jobs.queued())
+    if (changed := sum(state == "changed" for state, _ in states.values())) and not arguments.redo:
+        raise UsageError(
+            f"the config or the program of {changed} point(s) in {out} has changed; --redo runs them again and keeps the old results on disk, or give another --out"
+        )
+    manifest = {
+        "format_version": FORMAT_VERSION,
+        "machine": dataclasses.asdict(machine),
+        "points": [point.record() for point in points],
+    }
+    (out / ".study.json").write_text(json.dumps(manifest, indent=1) + "\n")
+    (out / ".study.json").replace(out / "study.json")
+    signal.signal(signal.SIGTERM, lambda *_: sys.exit(143))  # unwinds, which stops a local job
+    left = [point for point in points if states[point.name][0] not in ("done", "queued")]
+    for number, point in enumerate(left, 1):
+        print(f"metrikos: {number} of {len(left)}, {point.name}: {jobs.start(point, lock)}", file=sys.stderr)
+    print(f"metrikos: the study is in {out}; `metrikos report` draws it", file=sys.stderr)
+    return _show(_states(jobs, points, jobs.queued()))

@@ -1,0 +1,130 @@
+"""Study and machine files."""
+
+import os
+import re
+import tomllib
+from dataclasses import dataclass, field, fields
+from pathlib import Path
+from typing import Any, TypeVar, get_args, get_origin
+
+from metrikos.tools import UsageError
+
+
+@dataclass
+class Machine:
+    scheduler: str = "local"
+    launcher: list[str] = field(default_factory=lambda: ["mpirun", "-n", "{ranks}"])
+    binding: list[str] = field(default_factory=lambda: ["--bind-to", "none"])
+    account: str = ""
+    partition: str = ""
+    time_limit: str = "00:30:00"
+    directives: list[str] = field(default_factory=list)
+    modules: list[str] = field(default_factory=list)
+    environment: dict[str, str] = field(default_factory=dict)
+    cores_per_node: int = 0
+    gpus_per_node: int = 0
+    latency_us: float = 0
+    bandwidth_gb_s: float = 0
+    template: str = ""
+
+    @property
+    def hours(self) -> float:
+        hours, minutes, seconds = map(int, self.time_limit.split(":"))
+        return hours + minutes / 60 + seconds / 3600
+
+
+@dataclass
+class Study:
+    machine: str = ""
+    builds: dict[str, str] = field(default_factory=dict)
+    scaling: list[str] = field(default_factory=lambda: ["strong"])
+    nodes: list[int] = field(default_factory=lambda: [1])
+    ranks_per_node: list[int] = field(default_factory=lambda: [1])
+    threads: list[int] = field(default_factory=lambda: [1])
+    oversubscribe: bool = False
+    run: dict[str, Any] = field(default_factory=dict)
+
+
+Settings = TypeVar("Settings", Machine, Study)
+
+
+def _fits(value: Any, kind: Any) -> bool:
+    if container := get_origin(kind):
+        return isinstance(value, container) and all(
+            _fits(item, get_args(kind)[-1]) for item in (value.values() if container is dict else value)
+        )
+    if kind is str:  # a line break would end a batch directive
+        return isinstance(value, str) and value.isprintable()
+    if kind in (int, float):
+        return type(value) in (int, kind) and 0 <= value < 2**31
+    return kind is Any or type(value) is kind
+
+
+def _read(file: Path, settings: type[Settings]) -> Settings:
+    try:
+        table = tomllib.loads(file.read_text(encoding="utf-8-sig"))
+    except ValueError as error:
+        raise UsageError(f"{file} is not TOML in UTF-8: {error}") from None
+    kinds: dict[str, Any] = {own.name: own.type for own in fields(settings)}
+    for key, value in table.items():
+        if key not in kinds:
+            raise UsageError(f"{file}: unknown key '{key}'; the keys are {', '.join(kinds)}")
+        if get_origin(kinds[key]) is list and not isinstance(value, list):
+            table[key] = [value]
+        if not _fits(table[key], kinds[key]):
+            wanted = kinds[key] if get_origin(kinds[key]) else kinds[key].__name__
+            raise UsageError(f"{file}: {key} is {value!r}, but must be {wanted}, on one line and not negative")
+    return settings(**table)
+
+
+def _require(condition: object, file: Path, message: str) -> None:
+    if not condition:
+        raise UsageError(f"{file}: {message}")
+
+
+def _read_machine(file: Path) -> Machine:
+    machine = _read(file, Machine)
+    _require(machine.scheduler in ("local", "slurm", "pbs"), file, "scheduler is local, slurm or pbs")
+    _require(
+        re.fullmatch(r"\d+:[0-5]\d:[0-5]\d", machine.time_limit), file, "time_limit is written HOURS:MM:SS"
+    )
+    _require(
+        all(re.fullmatch(r"[A-Za-z_]\w*", name, re.ASCII) for name in machine.environment),
+        file,
+        "an environment variable's name has letters, digits and _",
+    )
+    machine.template = machine.template and str(file.parent / machine.template)
+    return machine
+
+
+def read_study(file: Path) -> tuple[Study, Machine]:
+    """Paths in a file are relative to that file."""
+    study = _read(file, Study)
+    machine = _read_machine(file.parent / study.machine) if study.machine else Machine()
+    if machine.scheduler == "local" and not machine.cores_per_node:
+        machine.cores_per_node = len(os.sched_getaffinity(0))
+    builds = study.builds or {"default": os.environ["METRIKOS_BINARY"]}
+    study.builds = {name: os.path.abspath(file.parent / path) for name, path in builds.items()}
+    for name, path in study.builds.items():
+        _require(
+            re.fullmatch(r"\w[\w.+-]*", name, re.ASCII),
+            file,
+            f"a build's name has letters, digits and _.+-, not {name!r}",
+        )
+        _require(
+            os.path.isfile(path) and os.access(path, os.X_OK),
+            file,
+            f"the build {name} has no program at {path}",
+        )
+    _require(study.scaling and set(study.scaling) <= {"strong", "weak"}, file, "scaling takes strong and weak")
+    _require(
+        all(counts and min(counts) > 0 for counts in (study.nodes, study.ranks_per_node, study.threads)),
+        file,
+        "nodes, ranks_per_node and threads take counts of at least 1",
+    )
+    _require(
+        any(isinstance(value, dict) for value in study.run.values()),
+        file,
+        "name a suite by a table such as [run.distributions]",
+    )
+    return study, machine

@@ -1,0 +1,95 @@
+"""Job scripts, and the schedulers that run them."""
+
+import hashlib
+import os
+import shlex
+import subprocess
+from pathlib import Path
+
+import jinja2
+
+from metrikos.tools import UsageError
+from metrikos.tools.study.config import Machine
+from metrikos.tools.study.points import Point, digest_of
+
+
+class Jobs:
+    def __init__(self, machine: Machine, out: Path, directory: Path) -> None:
+        """Jobs run in `directory`, so that inputs are found where the study file says."""
+        self.machine, self.out, self.directory = machine, out.resolve(), directory.resolve()
+        if not str(self.out).isprintable():
+            raise UsageError("the study's folder has a control character in its name")
+        environment = jinja2.Environment(
+            trim_blocks=True, keep_trailing_newline=True, undefined=jinja2.StrictUndefined
+        )
+        environment.filters["quote"] = lambda value: shlex.quote(str(value))
+        self.environment = environment
+        self.template = Path(machine.template or Path(__file__).with_name("job.sh.j2"))
+
+    def name(self, point: Point) -> str:
+        """The queue is searched by this, so a job is found even if the study was killed as it submitted."""
+        return "metrikos-" + hashlib.sha256(os.fsencode(self.out / point.folder)).hexdigest()[:16]
+
+    def log(self, point: Point) -> Path:
+        return self.out / point.folder / "job.log"
+
+    def script(self, point: Point) -> str:
+        command = [
+            *point.launcher,
+            point.program,
+            "run",
+            *(f"--set={assignment}" for assignment in point.assignments),
+        ]
+        try:
+            return self.environment.from_string(self.template.read_text(encoding="utf-8-sig")).render(
+                machine=self.machine,
+                point=point,
+                job_name=self.name(point),
+                log=self.log(point),
+                command=command,
+                folder=self.out / point.folder,
+                directory=self.directory,
+                digest=digest_of(point.program),
+            )
+        except (jinja2.TemplateError, UnicodeError) as error:
+            raise UsageError(f"{self.template}: {error}") from None
+
+    def queued(self) -> set[str]:
+        return (
+            set(_slurm("squeue", "--me", "--noheader", "--format=%j").split())
+            if self.machine.scheduler == "slurm"
+            else set()
+        )
+
+    def start(self, point: Point, lock: int) -> str:
+        """Runs, submits or only writes the script, and says which. A local job inherits the study's lock."""
+        script = self.out / point.folder / "job.sh"
+        script.parent.mkdir(parents=True, exist_ok=True)
+        script.write_text(self.script(point), encoding="utf-8")
+        if self.machine.scheduler == "pbs":
+            return f"submit with: qsub {shlex.quote(str(script))}"
+        if self.machine.scheduler == "slurm":
+            return "submitted as job " + _slurm("sbatch", "--parsable", str(script)).strip()
+        shell = ["bash", "-l"] if self.machine.modules else ["bash"]
+        with self.log(point).open("w") as log:
+            job = subprocess.Popen(
+                [*shell, script], stdin=subprocess.DEVNULL, stdout=log, stderr=log, pass_fds=[lock]
+            )
+            try:
+                return f"ended with status {job.wait(3600 * self.machine.hours or None)}"
+            except subprocess.TimeoutExpired:
+                return "stopped at the time limit"
+            finally:
+                job.terminate()
+                job.wait()
+
+
+def _slurm(*command: str) -> str:
+    try:
+        return subprocess.run(command, capture_output=True, text=True, check=True).stdout
+    except FileNotFoundError:
+        raise UsageError(
+            f"the machine file says slurm, but there is no {command[0]} here; --dry-run shows the scripts"
+        ) from None
+    except subprocess.CalledProcessError as error:
+        raise UsageError(f"{command[0]} failed: {' '.join(error.stderr.split())}") from None

@@ -1,0 +1,138 @@
+"""The points of a study: one job for each build, layout, suite and size."""
+
+import functools
+import hashlib
+import itertools
+import json
+import math
+from dataclasses import dataclass
+from typing import Any
+
+from metrikos.tools import UsageError
+from metrikos.tools.study.config import Machine, Study
+
+MOST_POINTS = 10_000
+QUADRATIC = {"strings", "ladder"}
+"""Suites whose work grows as the square of the size. The points suite keeps its density, so it is linear."""
+
+
+@dataclass
+class Point:
+    build: str
+    suite: str
+    scaling: str
+    size: int
+    """As the study gives it: the total for strong scaling, and that of one rank for weak."""
+    nodes: int
+    ranks_per_node: int
+    threads: int
+    program: str
+    assignments: list[str]
+    launcher: list[str]
+    fingerprint: str
+
+    @property
+    def ranks(self) -> int:
+        return self.nodes * self.ranks_per_node
+
+    @property
+    def name(self) -> str:
+        return (
+            f"{self.build}-{self.suite}-{self.scaling}-{self.size}-n{self.nodes}-r{self.ranks}-t{self.threads}"
+        )
+
+    @property
+    def folder(self) -> str:
+        return f"points/{self.name}/{self.fingerprint}"
+
+    def record(self) -> dict[str, Any]:
+        keys = ("name", "build", "suite", "scaling", "size", "nodes", "ranks", "threads", "folder")
+        return {key: getattr(self, key) for key in keys}
+
+
+@functools.cache
+def digest_of(program: str) -> str:
+    with open(program, "rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def _sizes(suite: str, table: dict[str, Any], scaling: str) -> list[int]:
+    """0 stands for the size of the user's own inputs, or of a suite that has none."""
+    if table.get("inputs") or suite == "machine":
+        if scaling == "weak" and suite != "machine":
+            raise UsageError(f"weak scaling cannot grow run.{suite}.inputs; give sizes")
+        return [0]
+    sizes = table.get("sizes", [])
+    sizes = sizes if isinstance(sizes, list) else [sizes]
+    if not sizes or not all(
+        type(size) in (int, float) and 1 <= size <= 2**50 and size == int(size) for size in sizes
+    ):
+        raise UsageError(f"run.{suite}.sizes must list whole numbers of at least 1")
+    return [int(size) for size in sizes]
+
+
+def _point(
+    study: Study,
+    machine: Machine,
+    build: str,
+    suite: str,
+    scaling: str,
+    size: int,
+    layout: tuple[int, int, int],
+) -> Point:
+    nodes, ranks_per_node, threads = layout
+    ranks = nodes * ranks_per_node
+    settings = {key: value for key, value in study.run.items() if not isinstance(value, dict)} | {
+        "suites": [suite]
+    }
+    settings |= {f"{suite}.{key}": value for key, value in study.run[suite].items()}
+    if size:
+        growth = 1 if scaling == "strong" else math.sqrt(ranks) if suite in QUADRATIC else ranks
+        settings[f"{suite}.sizes"] = [round(size * growth)]
+    assignments = [
+        f"{key}={json.dumps(value, ensure_ascii=False, default=str)}" for key, value in sorted(settings.items())
+    ]
+    launcher = machine.launcher + machine.binding
+    for key, count in {
+        "nodes": nodes,
+        "ranks": ranks,
+        "ranks_per_node": ranks_per_node,
+        "threads": threads,
+    }.items():
+        launcher = [word.replace(f"{{{key}}}", str(count)) for word in launcher]
+    # The account and the time limit do not change a measurement, so finished points outlive a change of them.
+    measured = [
+        digest_of(study.builds[build]),
+        assignments,
+        launcher,
+        machine.modules,
+        machine.environment,
+        machine.partition,
+    ]
+    fingerprint = hashlib.sha256(json.dumps(measured, sort_keys=True).encode()).hexdigest()[:12]
+    return Point(build, suite, scaling, size, *layout, study.builds[build], assignments, launcher, fingerprint)
+
+
+def points_of(study: Study, machine: Machine) -> list[Point]:
+    layouts = [
+        layout
+        for layout in itertools.product(study.nodes, study.ranks_per_node, study.threads)
+        if study.oversubscribe or layout[1] * layout[2] <= (machine.cores_per_node or math.inf)
+    ]
+    if not layouts:
+        raise UsageError(
+            f"no ranks_per_node x threads fits a node's {machine.cores_per_node} cores; `oversubscribe = true` allows more"
+        )
+    points = {}
+    for build, suite in itertools.product(study.builds, study.run):
+        if not isinstance(study.run[suite], dict):
+            continue
+        if not suite.isidentifier():
+            raise UsageError(f"there is no suite {suite!r}")
+        for scaling in ["strong"] if suite == "machine" else study.scaling:
+            for size, layout in itertools.product(_sizes(suite, study.run[suite], scaling), layouts):
+                point = _point(study, machine, build, suite, scaling, size, layout)
+                points[point.name] = point
+                if len(points) > MOST_POINTS:
+                    raise UsageError(f"a study has at most {MOST_POINTS} points")
+    return list(points.values())
