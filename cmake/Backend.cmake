@@ -9,8 +9,16 @@ if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
 endif()
 
+if(SKBUILD AND NOT EXISTS "${METRIKOS_DEPS}/kokkos-${METRIKOS_BACKEND}")
+  # pip builds in a fresh clone, where scripts/setup has not run.
+  set(METRIKOS_DEPS "${CMAKE_CURRENT_BINARY_DIR}/deps")
+  execute_process(COMMAND "${CMAKE_COMMAND}" -E env "METRIKOS_DEPS=${METRIKOS_DEPS}"
+                          "${CMAKE_CURRENT_SOURCE_DIR}/scripts/setup" --only-kokkos ${METRIKOS_BACKEND})
+endif()
+
 set(fallback "${METRIKOS_DEPS}/kokkos-${METRIKOS_BACKEND}")
 if(EXISTS "${fallback}/complete" AND NOT Kokkos_ROOT AND NOT DEFINED ENV{Kokkos_ROOT})
+  file(REAL_PATH "${fallback}" fallback) # so that an installed copy does not lean on the checkout
   list(PREPEND CMAKE_PREFIX_PATH "${fallback}")
   # The fallback's GPU builds need the environment that they were compiled in.
   file(STRINGS "${fallback}/complete" METRIKOS_COMPILE_ENVIRONMENT)

@@ -29,13 +29,18 @@ PAIRS = {
     "imbalance": "waiting",
     "serial": "waiting",
 }
-LADDER = ["--set=suites=ladder", "--set=ladder.reaches=1.75", "--set=ladder.sizes=4000"]
+LADDER = ["--set=suites=ladder", "--set=ladder.sizes=4000"]
 VARIANTS = {
-    "ladder, pow to d * d": ("math-call", "std::pow(x", [*LADDER, "--set=ladder.variants=pow"], "multiply"),
+    "ladder, pow to d * d": (
+        "math-call",
+        "std::pow(x",
+        [*LADDER, "--set=ladder.reaches=0.1", "--set=ladder.variants=pow"],
+        "multiply",
+    ),
     "ladder, atomics to scratch": (
         "atomics",
         "atomic_add(&counts",
-        [*LADDER, "--set=ladder.variants=squared"],
+        [*LADDER, "--set=ladder.reaches=1.75", "--set=ladder.variants=squared"],
         "scratch",
     ),
     "entropy, naive to tuned": (

@@ -40,3 +40,7 @@ apt_source() {
   apt-get "${own[@]}" update >&2 || say "some source lists could not be fetched"
   (cd "$dir" && apt-get "${own[@]}" source --download-only "$package" >&2)
 }
+
+apt_perf_package() {
+  if grep -q '^ID=ubuntu' /etc/os-release; then echo linux-tools-generic; else echo linux-perf; fi
+}

@@ -11,3 +11,15 @@ python_install() {
   "$deps/venv/bin/pip" install --quiet --disable-pip-version-check -r "$list" >&2
   cp "$list" "$stamp"
 }
+
+# Corrfunc compiles for the processor at hand, so it is built again on another. Packaged builds lack its vector
+# kernels.
+corrfunc_build() {
+  local stamp=$deps/venv/installed-corrfunc processor
+  processor=$(g++ -march=native -Q --help=target | sha256sum)
+  [[ ! -f $stamp || $(<"$stamp") != "$processor" ]] || return 0
+  say "building Corrfunc for this processor"
+  PATH=$deps/venv/bin:$PATH quietly pip install --force-reinstall --no-deps --no-cache-dir --no-binary corrfunc \
+    --no-build-isolation corrfunc==2.5.3
+  echo "$processor" >"$stamp"
+}

@@ -39,10 +39,10 @@ class Job {
     const Index length = inputs_.shape[axis], slices = element_count(shape);
     if (length == 0) throw InputError(inputs_.names[0] + " is empty");
     ArrayOutput<double> out(output_, shape);
-    for (Index slice = 0; slice < slices && length > batch_size; ++slice) {
+    for (Index k = 0; k < slices && length > batch_size; ++k) {
       const double value =
-          streamed(part_of(boxes_of(shape, {slice, slice + 1})[0], axis), mpi::share(length, block_size));
-      out.write({slice, slice + (mpi::is_root() ? 1 : 0)}, &value);
+          streamed(part_of(boxes_of(shape, {k, k + 1})[0], axis), mpi::share(length, block_size));
+      out.write({k, k + (mpi::is_root() ? 1 : 0)}, &value);
     }
     const Index batch = lesser(lesser(batch_size / length, Index{1} << 19), ceil_div(slices, mpi::size()));
     reserve(batch * length);

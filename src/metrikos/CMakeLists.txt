@@ -2,6 +2,7 @@
 # NAME_cpu holds what needs no Kokkos, the vector loops included, and never goes to a GPU compiler.
 
 metrikos_library(math SOURCES math/error.cpp math/exact_sum.cpp math/isa.cpp math/shape.cpp WITH HIGHWAY)
+target_compile_definitions(metrikos_math PRIVATE ${backend_definition})
 metrikos_library(runtime SOURCES math/runtime.cpp WITH KOKKOS metrikos_math)
 
 metrikos_library(distributions_cpu
@@ -20,7 +21,8 @@ metrikos_library(points_cpu SOURCES points/bins.cpp points/cpu.cpp points/plan.c
 metrikos_library(points SOURCES points/cells.cpp points/kernels.cpp WITH KOKKOS metrikos_points_cpu)
 
 add_library(metrikos_kernels INTERFACE)
-target_link_libraries(metrikos_kernels INTERFACE metrikos_distributions metrikos_points metrikos_strings Kokkos::kokkos)
+target_link_libraries(metrikos_kernels INTERFACE metrikos_distributions metrikos_points metrikos_strings
+                      "$<INSTALL_INTERFACE:Kokkos::kokkos>")
 
 metrikos_library(mpi SOURCES mpi/messages.cpp mpi/placement.cpp mpi/regions.cpp mpi/world.cpp
                      WITH metrikos_math MPI::MPI_C)

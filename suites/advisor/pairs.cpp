@@ -32,6 +32,7 @@ std::array<double, size> x, y;
 std::array<float, size> narrow;
 std::array<unsigned, size> keys, buckets;
 volatile double two = 2;
+volatile int length = size;  // a compiler at -O2 vectorises a loop whose length it knows
 volatile unsigned modulus = 1024;
 
 /// The rest of a program, which no change touches.
@@ -43,12 +44,12 @@ SEPARATE unsigned other_work(unsigned state, int steps) {
 template <bool after>
 SEPARATE double squares() {
   const double exponent = two;
-  for (int i = 0; i < size; ++i) y[i] = after ? x[i] * x[i] : std::pow(x[i], exponent);  // cause: pow
+  for (int i = 0, n = length; i < n; ++i) y[i] = after ? x[i] * x[i] : std::pow(x[i], exponent);  // cause: pow
   return y[7];
 }
 
 SEPARATE double logs() {
-  for (int i = 0; i < size; ++i) y[i] = x[i] * std::log(x[i]);  // cause: log
+  for (int i = 0, n = length; i < n; ++i) y[i] = x[i] * std::log(x[i]);  // cause: log
   return y[7];
 }
 
@@ -59,7 +60,7 @@ VECTORS double vector_logs() {
 }
 
 SEPARATE double decays() {
-  for (int i = 0; i < size; ++i) y[i] = std::exp(-x[i]);  // cause: exp
+  for (int i = 0, n = length; i < n; ++i) y[i] = std::exp(-x[i]);  // cause: exp
   return y[7];
 }
 

@@ -194,4 +194,5 @@ def numkong(work: Workload) -> Prepared:
 def futhark(work: Workload) -> Prepared:
     from metrikos.peers.futhark import prepare
 
-    return prepare(work)
+    prepared: Prepared = prepare(work)
+    return prepared

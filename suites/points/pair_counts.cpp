@@ -22,8 +22,8 @@ void measure(Harness& harness, const io::InputSpec& input, const points::Plan& p
              {static_cast<Index>(catalogue.own.size()), 3});
   if (plan.box) inputs.parameters["box"] = {plan.box->begin(), plan.box->end()};
   // The peers round differently, so a pair on an edge may change sides.
-  const double loose = greater(catalogue.tolerance, 2e-5);
-  harness.add_peer(group, {"python", "Python + Kokkos", catalogue.tolerance}, inputs);
+  const double loose = greater(Catalogue<Real>::tolerance, 2e-5);
+  harness.add_peer(group, Peer{"python", "Python + Kokkos", Catalogue<Real>::tolerance}, inputs);
   harness.add_peer(group, {"corrfunc", "Corrfunc", 5 * loose, Role::baseline}, inputs);
   harness.add_peer(group, {"scipy", "SciPy cKDTree", loose}, inputs);
   harness.measure(group);

@@ -56,8 +56,12 @@ class Region {
   }
 
  private:
-  double held_up(const Instruction& own) const {
-    return own.samples + (&own == &routine_.code.back() ? 0 : (&own + 1)->samples);
+  /// The samples on an instruction and on the few after it.
+  double held_up(const Instruction& own, int following = 1) const {
+    double samples = 0;
+    for (const Instruction* next = &own; next <= &routine_.code.back() && next <= &own + following; ++next)
+      samples += next->samples;
+    return samples;
   }
 
   template <class... Rest>
@@ -109,8 +113,10 @@ class Region {
     Finding finding;
     std::string opcode;
     for (const Instruction* own : code_) {
-      if (matches(own->opcode, pattern)) finding.add(*own, held_up(*own));
-      if (matches(own->opcode, pattern)) opcode = own->opcode;
+      if (!matches(own->opcode, pattern)) continue;
+      // The wait may show only where the result is first used.
+      finding.add(*own, std::min(held_up(*own, 4), samples_ - finding.samples()));
+      opcode = own->opcode;
     }
     if (finding.samples() < 0.1 * samples_) return;
     const double left = std::max(samples_ - finding.samples(), samples_ * multiplication_over(operation));
@@ -143,27 +149,42 @@ class Region {
     return false;
   }
 
+  /// Whether an address depends on a loaded value. Vectors gain little from gathering and scattering.
+  bool has_indirection() const {
+    static const std::regex load(R"(.*\(.*\),%[er](\w\w?)d?)");
+    for (const Instruction* own : code_) {
+      std::smatch loaded;
+      if (!starts_with(own->opcode, "mov") || !std::regex_match(own->operands, loaded, load)) continue;
+      const std::string name =
+          "%r" +
+          (std::isdigit(loaded.str(1)[0]) != 0 ? std::to_string(std::stoi(loaded.str(1))) : loaded.str(1));
+      for (const Instruction* other : code_) {
+        if (matches(other->operands, ".*\\([^)]*" + name + "[,)].*")) return true;
+      }
+    }
+    return false;
+  }
+
+  /// A sum kept in order is scalar even where the products before it are not.
   void scalar_loop() {
     if (loop_ < 0 || !routine_.loops[loop_].innermost) return;
     Finding finding;
-    int scalar = 0, lanes = vector_bytes() / 4;
+    int scalar = 0, packed = 0, lanes = vector_bytes() / 4;
     for (const Instruction* own : code_) {
       const bool arithmetic =
           matches(own->opcode, "v?(add|sub|mul|div|sqrt|min|max|fn?m(add|sub)\\d+)[sp][sd]");
-      if (starts_with(own->opcode, "call") || own->guard == "lock" ||
-          (arithmetic && matches(own->opcode, ".*p.")))
-        return;
+      if (starts_with(own->opcode, "call") || own->guard == "lock") return;
       if (arithmetic && own->opcode.back() == 'd') lanes = vector_bytes() / 8;
-      scalar += arithmetic ? 1 : 0;
+      if (arithmetic) ++(matches(own->opcode, ".*p.") ? packed : scalar);
       finding.add(*own, own->samples, arithmetic ? held_up(*own) : 0);
     }
-    if (scalar == 0 || has_recurrence()) return;
-    suggest(finding, "scalar-loop", 1.0 / lanes,
-            fmt::format("{} is in a loop with {} scalar floating-point operations and no vector ones.",
-                        percent(samples_), scalar),
-            fmt::format("Let it take {} values at a time: `#pragma omp simd`, with a reduction clause for "
-                        "sums, and -march=native.",
-                        lanes));
+    if (scalar <= packed || has_recurrence() || has_indirection()) return;
+    suggest(
+        finding, "scalar-loop", 1.0 / lanes,
+        fmt::format("{} is in a loop with {} scalar floating-point operation(s).", percent(samples_), scalar),
+        fmt::format("Let it take {} values at a time: `#pragma omp simd`, with a reduction clause for "
+                    "sums, and -march=native.",
+                    lanes));
   }
 
   void atomics() {

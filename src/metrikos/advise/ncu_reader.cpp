@@ -58,6 +58,27 @@ Instruction parse_sass(const std::string& address, const std::string& text) {
   return own;
 }
 
+/// The compiler's own subroutines, such as a division's slow path, carry the kernel's last line. They belong to
+/// the line that calls them most.
+void place_subroutines(std::map<std::uint64_t, Instruction>& code) {
+  std::map<std::uint64_t, const Instruction*> callers;
+  for (const auto& [address, own] : code) {
+    const std::size_t at = own.operands.rfind("0x");
+    if (!starts_with(own.opcode, "CALL.REL") || at == std::string::npos) continue;
+    const Instruction*& caller = callers[std::strtoull(own.operands.c_str() + at, nullptr, 16)];
+    if (caller == nullptr || own.figures("Instructions Executed") > caller->figures("Instructions Executed"))
+      caller = &own;
+  }
+  for (const auto& [entry, caller] : callers) {
+    auto own = code.find(entry);
+    for (const int line = own == code.end() ? 0 : own->second.place.line;
+         own != code.end() && own->second.place.line == line; ++own) {
+      if (own->first != entry && callers.count(own->first) > 0) break;
+      own->second.place = caller->place;
+    }
+  }
+}
+
 bool is_toolkit_header(const std::string& file) {
   return file.find("/include/") != std::string::npos &&
          (file.find("cuda") != std::string::npos || file.find("Kokkos") != std::string::npos);
@@ -93,6 +114,7 @@ Profile parse_ncu_pages(const std::string& source, const std::string& raw) {
     throw InputError(
         "the report has no source lines; compile with -lineinfo, and profile with --set full --import-source "
         "yes");
+  place_subroutines(code);
   profile.name = code.begin()->second.place.function;
   Routine& routine = profile.routines.emplace_back(Routine{profile.name, {}});
   for (const auto& [address, own] : code) profile.samples += routine.code.emplace_back(own).samples;

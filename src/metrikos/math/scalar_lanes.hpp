@@ -21,10 +21,10 @@ template <class V>
 constexpr Index lane_count = 1;
 constexpr bool has_table_lookup = false;
 
-/// A GPU compiler fuses this. On a CPU without the instruction, std::fma would be a slow library call.
+/// On a CPU without the instruction, std::fma would be a slow library call.
 template <class V>
 METRIKOS_FN V mul_add(V a, V b, V c) {
-  return a * b + c;
+  return METRIKOS_DEVICE_CODE ? std::fma(a, b, c) : a * b + c;
 }
 
 /// With one rounding everywhere, whatever that costs.
@@ -35,7 +35,7 @@ METRIKOS_FN V fused(V a, V b, V c) {
 
 template <class V>
 METRIKOS_FN V mul_sub(V a, V b, V c) {
-  return a * b - c;
+  return mul_add(a, b, -c);
 }
 
 template <class V>

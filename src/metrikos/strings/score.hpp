@@ -20,7 +20,12 @@ METRIKOS_FN int window_of(int a_length, int b_length) {
 METRIKOS_FN double score_of(int matches, int transpositions, int prefix, int a_length, int b_length) {
   if (matches == 0) return a_length + b_length == 0 ? 1 : 0;
   const double m = matches, jaro = (m / a_length + m / b_length + (m - transpositions) / m) / 3;
-  return jaro > boost_above ? jaro + prefix * prefix_weight * (1 - jaro) : jaro;
+#ifdef __CUDA_ARCH__
+  const double boost = __dmul_rn(prefix * prefix_weight, 1 - jaro);  // nvcc would fuse it with the sum
+#else
+  const double boost = prefix * prefix_weight * (1 - jaro);
+#endif
+  return jaro > boost_above ? jaro + boost : jaro;
 }
 
 METRIKOS_FN int prefix_of(Metric metric, String a, String b) {

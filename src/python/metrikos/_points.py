@@ -27,6 +27,7 @@ def pair_counts(
             raise ValueError(
                 f"{name} is {' x '.join(map(str, array.shape)) or 'scalar'}, but points must be N x 3"
             )
-    limits, sides = (np.ravel(as_reals(values)[0]).tolist() for values in (edges, [] if box is None else box))
+    limits = np.ravel(as_reals(edges)[0]).tolist()
+    sides = None if box is None else np.ravel(as_reals(box)[0]).tolist()
     second = None if points2 is None else sets[1]
-    return np.array(_core.pair_counts(sets[0], second, limits, None if box is None else sides, norm), np.int64)
+    return np.array(_core.pair_counts(sets[0], second, limits, sides, norm), np.int64)

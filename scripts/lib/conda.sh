@@ -1,0 +1,31 @@
+# shellcheck shell=bash
+# Packages from conda-forge, which needs no root.
+# shellcheck disable=SC2154 # deps comes from common.sh
+
+# conda_install NAME PACKAGE...: makes the environment $deps/NAME, unless it is complete.
+conda_install() {
+  local place=$deps/$1 tool
+  [[ ! -f $place/complete ]] || return 0
+  tool=$(command -v micromamba || command -v mamba || command -v conda) || {
+    printf 'metrikos: error: %s\n' "conda-forge needs micromamba, mamba or conda on the PATH" >&2
+    return 2
+  }
+  say "installing from conda-forge into $place: ${*:2}"
+  quietly "$tool" create --yes --prefix "$place" --override-channels --channel conda-forge "${@:2}" || return 2
+  touch "$place/complete"
+}
+
+# conda-forge has no libcsv. It is one C file, which apt fetches without root.
+libcsv_provide() {
+  local place=$deps/libraries work
+  if echo '#include <csv.h>' | "${CC:-cc}" -I"$place/include" -E - >/dev/null 2>&1; then return 0; fi
+  command -v apt-get >/dev/null || die "the rest is installed, but libcsv is missing: \`spack install libcsv\`, and load it"
+  say "building libcsv from the distribution's source package"
+  work=$(mktemp -d)
+  apt_source libcsv "$work"
+  tar -xf "$work"/libcsv_*.orig.tar.* -C "$work" --strip-components=1
+  "${CC:-cc}" -O2 -fPIC -c "$work/libcsv.c" -o "$work/libcsv.o"
+  ar rcs "$place/lib/libcsv.a" "$work/libcsv.o"
+  cp "$work/csv.h" "$place/include"
+  rm -rf "$work"
+}

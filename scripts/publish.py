@@ -1,0 +1,232 @@
+#!/usr/bin/env python3
+"""Rewrites the docs' tables and the reference report from results/reference."""
+
+import argparse
+import os
+import re
+import shutil
+import subprocess
+import sys
+from collections.abc import Callable
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parent.parent
+sys.path.insert(0, str(ROOT / "src/python"))
+
+from metrikos.tools.results import Entry, load  # noqa: E402
+from metrikos.tools.table import Table, percent, rounded  # noqa: E402
+
+REFERENCE = ROOT / "results/reference"
+PROGRAM = ROOT / "build/openmp/bin/metrikos"
+MR19_EDGES = "0.167536,0.238755,0.340251,0.484892,0.691021,0.984777,1.40341,2.0,2.8502,4.06184,5.78853,8.24925,11.756,16.7536,23.8755"
+RUNS = {
+    "headline": "",
+    "divergences": "configs/divergences.toml --set repetitions=5",
+    "sizes": "configs/sizes.toml --set repetitions=5",
+    "hard-data": "configs/hard-data.toml",
+    "long-f32": "configs/long-f32.toml",
+    "pairs": "configs/pairs.toml",
+    "addresses": "--set suites=strings --set strings.sizes=2048 --set strings.data=addresses --set strings.variants=tuned,rapidfuzz --set repetitions=5",
+    "mr19": f'configs/pairs.toml --set suites=points --set points.inputs=mr19.h5:/points --set points.box=420 --set points.bins="{MR19_EDGES}"',
+    "advice": "--set suites=logarithms,ladder --set ladder.sizes=4000 --set logarithms.sizes=4e6 --set repetitions=5 --set min_time=0.02",
+    "avx2": "--isa avx2 --set suites=distributions,strings,points --set distributions.variants=tuned,numba,numkong,ceiling --set strings.data=dictionary "
+    "--set strings.variants=tuned,rapidfuzz --set points.variants=tuned,corrfunc --set repetitions=5",
+}
+"""The arguments of `metrikos run`. mr19.h5 is Corrfunc's catalogue as an N x 3 dataset; without it that run is kept."""
+
+
+def measure(names: list[str]) -> None:
+    for name in names:
+        if name == "mr19" and not Path("mr19.h5").exists():
+            continue
+        if name == "advisor":
+            (REFERENCE / "advisor.md").write_bytes(subprocess.check_output([ROOT / "scripts/prove_advisor.py"]))
+            continue
+        shutil.rmtree(REFERENCE / name, ignore_errors=True)
+        words = ["study", "configs/study-laptop.toml"] if name == "study" else ["run", *RUNS[name].split()]
+        subprocess.run([PROGRAM, *words, "--out", REFERENCE / name], check=True)
+    for script in REFERENCE.glob("study/points/*/*/job.*"):  # they hold this machine's paths
+        script.unlink()
+
+
+def workloads(*names: str, keep: Callable[[Entry], object] = lambda _: True) -> list[dict[str, Entry]]:
+    """For each workload, its cases by variant."""
+    groups: dict[tuple[object, ...], dict[str, Entry]] = {}
+    for name in names:
+        for case in filter(keep, load(REFERENCE / name)[0].cases):
+            groups.setdefault(
+                (name, case["suite"], case["metric"], case["workload"], case["precision"], case["n"]), {}
+            )[case["variant"]] = case
+    return list(groups.values())
+
+
+def title(case: Entry) -> str:
+    return ", ".join(filter(None, (case["title"], case["workload"])))
+
+
+def against_peers(groups: list[dict[str, Entry]]) -> str:
+    others = {
+        variant: case["implementation"]
+        for group in groups
+        for variant, case in group.items()
+        if variant not in ("tuned", "ceiling", "naive")
+    }
+    table = Table(
+        [
+            "Computation",
+            "n",
+            "Time (ms)",
+            "Spread",
+            "Of the ceiling",
+            *(f"{name}, times as long" if k == 0 else name for k, name in enumerate(others.values())),
+        ]
+    )
+    for group in groups:
+        own = group["tuned"]
+        ratios = [
+            rounded(group[variant]["real_time"] / own["real_time"]) if variant in group else ""
+            for variant in others
+        ]
+        table.rows.append(
+            [
+                title(own),
+                f"{own['n']:,} {own['precision']}",
+                rounded(own["real_time"]),
+                percent(own["spread"]),
+                percent(own["ceiling_fraction"]),
+                *ratios,
+            ]
+        )
+    used = [k for k in range(len(table.headings)) if any(row[k] for row in table.rows)]
+    return Table([table.headings[k] for k in used], [[row[k] for k in used] for row in table.rows]).markdown()
+
+
+def of_suite(suite: str, *names: str) -> list[dict[str, Entry]]:
+    return workloads(*names, keep=lambda case: case["suite"] == suite)
+
+
+def machine() -> str:
+    c = load(REFERENCE / "headline")[0].context
+    return f"{c['threads']} cores of an {c['cpu']} ({c['isa']}), Kokkos {c['kokkos']} {c['backend']}, {c['compiler']}, on {c['date'][:10]}."
+
+
+def headline() -> str:
+    table = Table(["Computation", "n", "Time (ms)", "Of the read ceiling", "Times as fast as"])
+    for group in (
+        workloads("headline")
+        + workloads("pairs", keep=lambda case: case["workload"] == "dictionary")
+        + workloads("mr19")[:1]
+    ):
+        own = group["tuned"]
+        peers = [c for c in group.values() if c["variant"] in ("scipy", "numba", "rapidfuzz", "corrfunc")]
+        ratios = ", ".join(
+            f"{re.split('[ ,]', c['implementation'])[0]} {rounded(c['real_time'] / own['real_time'])}"
+            for c in peers
+        )
+        table.rows.append(
+            [
+                title(own),
+                f"{own['n']:,} {own['precision']}",
+                rounded(own["real_time"]),
+                percent(own["ceiling_fraction"]),
+                ratios,
+            ]
+        )
+    return f"{table.markdown()}\n{machine()}\n"
+
+
+def ladder() -> str:
+    groups = of_suite("ladder", "advice")
+    return Table(
+        ["Rung", *(f"Speed-up, {group['pow']['workload']}" for group in groups)],
+        [
+            [case["implementation"], *(rounded(group[variant]["speedup"]) for group in groups)]
+            for variant, case in groups[0].items()
+        ],
+    ).markdown()
+
+
+def logarithms() -> str:
+    groups = workloads("advice", keep=lambda case: case["metric"] == "log")
+    entropy = workloads("advice", keep=lambda case: case["workload"] == "by log")
+    table = Table(["Natural log", "Times libm's rate", "Entropy, times libm's", *groups[0]["libm"]["details"]])
+    for group, applied in zip(groups, entropy, strict=True):
+        table.rows += [
+            [
+                f"{c['implementation']}, {c['precision']}",
+                rounded(c["speedup"]),
+                rounded(applied[variant]["speedup"]),
+                *c["details"].values(),
+            ]
+            for variant, c in group.items()
+        ]
+    return table.markdown()
+
+
+def layouts() -> str:
+    times: dict[str, dict[str, float]] = {}
+    for run in load(REFERENCE / "study"):
+        for case in run.cases:
+            if run.point["scaling"] == "strong" and case["variant"] == "tuned" and case["suite"] != "machine":
+                times.setdefault(title(case), {})[run.layout] = case["real_time"]
+    return Table(
+        ["Computation", "2 x 1 over 1 x 2"],
+        [[name, percent(own["1 x 2"] / own["2 x 1"])] for name, own in times.items()],
+    ).markdown()
+
+
+def passages() -> dict[str, str]:
+    return {
+        "headline": headline(),
+        "machine": machine() + "\n",
+        "distributions": against_peers(workloads("headline"))
+        + "\n"
+        + against_peers(of_suite("distributions", "divergences")),
+        "sizes": against_peers(workloads("sizes", "hard-data", "long-f32")),
+        "axes": against_peers(of_suite("axes", "divergences")),
+        "strings": against_peers(of_suite("strings", "pairs", "addresses")),
+        "points": against_peers(of_suite("points", "mr19", "pairs")),
+        "ladder": ladder(),
+        "avx2": against_peers(workloads("avx2")),
+        "logarithms": logarithms(),
+        "layouts": layouts(),
+        "advisor": (REFERENCE / "advisor.md").read_text(),
+    }
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument(
+        "--measure",
+        nargs="*",
+        metavar="RUN",
+        help="first make these runs again, or all; it needs scripts/setup --peers",
+    )
+    parser.add_argument("--check", action="store_true", help="only say whether the docs match the results")
+    arguments = parser.parse_args()
+    os.chdir(ROOT)
+    if arguments.measure is not None:
+        measure(arguments.measure or [*RUNS, "study", "advisor"])
+    texts = passages()
+    for page in [ROOT / "README.md", *ROOT.glob("docs/*.md")]:
+        fresh = re.sub(
+            r"(<!-- (\w+) -->\n).*?(<!-- end -->)",
+            lambda m: f"{m[1]}\n{texts[m[2]]}\n{m[3]}",
+            page.read_text(),
+            flags=re.DOTALL,
+        )
+        if arguments.check and fresh != page.read_text():
+            sys.exit(f"{page.name} does not match results/reference; run scripts/publish.py")
+        if not arguments.check:
+            page.write_text(fresh)
+    if not arguments.check:
+        shown = [
+            REFERENCE / name
+            for name in ("headline", "divergences", "sizes", "pairs", "advice", "avx2", "study")
+        ]
+        subprocess.run([PROGRAM, "report", *shown, "--out", REFERENCE / "report", "--force"], check=True)
+    return 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())

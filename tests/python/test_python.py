@@ -1,0 +1,114 @@
+import multiprocessing
+from concurrent.futures import ThreadPoolExecutor
+
+import numpy as np
+import pandas as pd
+import pytest
+from rapidfuzz import distance, process
+from scipy import spatial, stats
+
+import metrikos
+from support import error, write_h5
+
+
+@pytest.mark.parametrize("axis", [0, 1, -1])
+def test_entropy_is_scipys(rng, axis):
+    p, q = rng.random((2, 5, 60, 7))
+    assert metrikos.entropy(p, base=2, axis=axis) == pytest.approx(
+        stats.entropy(p, base=2, axis=axis), rel=1e-12
+    )
+    assert metrikos.entropy(p, q, axis=axis) == pytest.approx(stats.entropy(p, q, axis=axis), rel=1e-10)
+    assert metrikos.js(p, q, axis=axis) == pytest.approx(
+        spatial.distance.jensenshannon(p, q, axis=axis) ** 2, rel=1e-10
+    )
+
+
+@pytest.mark.parametrize(
+    "convert",
+    [
+        np.ndarray.tolist,
+        np.int16,
+        np.asfortranarray,
+        pd.DataFrame,
+        lambda x: x.astype(">f8"),
+        lambda x: np.repeat(x, 2, 1)[:, ::2],
+    ],
+)
+def test_any_array_like_is_taken(convert):
+    counts = np.arange(1.0, 13).reshape(4, 3)
+    assert metrikos.entropy(convert(counts)) == pytest.approx(stats.entropy(counts), rel=1e-12)
+    assert list(metrikos.pair_counts(convert(counts), [0, 6, 11, 16])) == [3, 2, 1]
+
+
+def test_conventions_and_normalisation():
+    assert metrikos.hellinger([1, 0], [0, 1], convention="entropy-gpu") == 2
+    assert metrikos.entropy([0.5, 0.25], base=2, normalize=False) == pytest.approx(1)
+    assert list(metrikos.normalize([1e308, 1e308, 0])) == [0.5, 0.5, 0]
+    assert metrikos.alpha([1, 3], [2, 1], 1) == metrikos.kl([2, 1], [1, 3])
+    assert np.isnan(metrikos.entropy([[0, 1], [0, 1]], empty="nan")[0])
+
+
+def test_errors_are_the_command_lines():
+    write_h5("a.h5", p=[1.0, -2.0])
+    with pytest.raises(ValueError) as raised:
+        metrikos.entropy([1, -2])
+    assert error("compute", "entropy", "a.h5:/p").endswith(str(raised.value))
+
+
+@pytest.mark.parametrize(
+    "call, words",
+    [
+        (lambda: metrikos.kl([1, 2], [1, 2, 3]), "shapes differ"),
+        (lambda: metrikos.entropy(["a"]), "not real numbers"),
+        (lambda: metrikos.jaro(["a", 3]), "index 1"),
+        (lambda: metrikos.jaro_matches(["a"], min_score=90), "from 0 to 1"),
+        (lambda: metrikos.pair_counts(np.ones((3, 5)), [0, 1]), "N x 3"),
+        (lambda: metrikos.pair_counts([[0, 0, np.nan]], [0, 1]), "NaN"),
+    ],
+)
+def test_bad_input_raises_value_error(call, words):
+    with pytest.raises(ValueError, match=words):
+        call()
+
+
+def test_any_thread_and_a_forked_child_may_call(rng):
+    p = rng.random(100_000)
+    wanted = metrikos.entropy(p)
+    with ThreadPoolExecutor(4) as pool:
+        assert set(pool.map(metrikos.entropy, [p] * 16)) == {wanted}
+    with multiprocessing.get_context("fork").Pool(1) as pool:
+        assert pool.apply_async(metrikos.entropy, [p]).get(60) == wanted
+
+
+@pytest.mark.parametrize(
+    "ours, theirs", [(metrikos.jaro, distance.Jaro), (metrikos.jaro_winkler, distance.JaroWinkler)]
+)
+def test_scores_are_rapidfuzzs(rng, ours, theirs):
+    words = [
+        "".join(rng.choice(list("abcé字😀"), size))
+        for size in [*rng.integers(0, 12, 300), 64, 65, 200, 10_000, 9000]
+    ]
+    wanted = np.array([[theirs.similarity(a, b) for b in words] for a in words])
+    assert np.abs(ours(words) - wanted).max() <= 1e-15
+    single = process.cdist(words[:50], words[:300], scorer=theirs.similarity)
+    assert np.abs(ours(words[:50], words[:300], dtype=np.float32) - single).max() <= 1e-6
+
+
+def test_single_missing_and_no_strings():
+    assert metrikos.jaro_winkler("MARTHA", "MARHTA") == pytest.approx(0.9611111111111111)
+    assert list(metrikos.jaro("ab", pd.Series(["ab", None, ""]))) == [1, 0, 0]
+    assert metrikos.jaro([], ["a"]).shape == (0, 1) and metrikos.jaro(["a"], []).shape == (1, 0)
+    assert len(metrikos.jaro_matches(["a"], [], top_k=1).i) == 0
+    found = metrikos.jaro_matches(["ab", "ab", None, "ab"], top_k=1)
+    assert (list(found.i), list(found.j)) == ([0, 1, 3], [1, 0, 0])
+
+
+@pytest.mark.parametrize("norm, p", [("l2", 2), ("l1", 1), ("max", np.inf)])
+def test_pair_counts_are_scipys(rng, norm, p):
+    box, edges = np.array([8, 10, 16]), np.linspace(0.1, 3, 30)
+    a, b = rng.random((2, 3000, 3)) * box
+    trees = [spatial.cKDTree(points, boxsize=box) for points in (a, b)]
+    assert list(metrikos.pair_counts(a, edges, b, box, norm=norm)) == list(
+        np.diff(trees[0].count_neighbors(trees[1], edges, p))
+    )
+    assert list(metrikos.pair_counts(a[:0], edges, norm=norm)) == [0] * 29

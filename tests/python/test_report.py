@@ -1,0 +1,87 @@
+import csv
+import json
+import re
+import shutil
+from pathlib import Path
+
+import pytest
+
+from metrikos.tools.report.comparison import portability
+from support import ROOT, error, run
+
+STORED = ROOT / "tests/fixtures/v1"
+ODD = "=<script>document.title='broken'</script>$\\x$"
+FIGURES = ["comparison-1", "backends", "sizes", "scaling", "model", "phases", "hosts", "roofline", "logarithms"]
+
+
+@pytest.fixture(scope="module")
+def report(tmp_path_factory):
+    """The stored results, with a second platform that has a slow host, and times in the study that are round."""
+    folder = tmp_path_factory.mktemp("report")
+    shutil.copytree(STORED / "study", folder / "study")
+    for file in folder.glob("study/points/*distributions*/*/*/results.json"):
+        results = json.loads(file.read_text())
+        for entry in results["benchmarks"]:
+            entry["real_time"] = entry["kernel_time"] = {1: 8, 2: 5, 3: 1}[entry["ranks"]]
+        file.write_text(json.dumps(results))
+    other = json.loads((STORED / "run/results.json").read_text())
+    other["context"]["cpu"] = ODD
+    for entry in other["benchmarks"]:
+        entry["host_times"] = {"a": 1, "b": 1.05, ODD: 2}
+    (folder / "other").mkdir()
+    (folder / "other/results.json").write_text(json.dumps(other))
+    run("report", STORED / "run", folder / "other", folder / "study", "--out", folder / "out")
+    return folder / "out"
+
+
+def rows_of(file):
+    return list(csv.DictReader(file.read_text().splitlines()))
+
+
+def test_every_figure_and_table_is_a_file_too(report):
+    assert {f"{name}.{kind}" for name in FIGURES for kind in ("svg", "pdf", "png", "csv", "md")} <= {
+        path.name for path in report.iterdir()
+    }
+    assert "--force" in error("report", STORED / "run", "--out", report)
+
+
+def test_efficiency_leaves_out_an_oversubscribed_run(report):
+    rows = [row for row in rows_of(report / "scaling.csv") if "strong" in row["Computation"]]
+    assert [row["Efficiency"] for row in rows] == ["100%", "80%", ""] and "oversubscribed" in rows[2][
+        "Relative to"
+    ]
+
+
+def test_the_model_is_apart_and_falls_with_size(report):
+    rows = [row for row in rows_of(report / "model.csv") if "strong" in row["Computation"]]
+    assert (
+        rows[-1]["Nodes"] == "1024"
+        and float(rows[-1]["Modelled efficiency"][:-1]) < float(rows[0]["Modelled efficiency"][:-1]) <= 80
+    )
+
+
+def test_a_slow_host_is_flagged_and_its_name_is_no_formula(report):
+    assert [row["Host and device"] for row in rows_of(report / "hosts.csv") if row["Flag"]] == ["'" + ODD]
+
+
+def test_portability_is_a_harmonic_mean():
+    assert portability([1, 0.25]) == pytest.approx(0.4) and portability([1, None]) == 0
+
+
+@pytest.mark.skipif(not shutil.which("chromium"), reason="needs Chromium; scripts/setup --system installs it")
+def test_the_page_stands_alone_in_a_browser(report):
+    probe = """<script>onload = () => document.body.dataset.seen = [[...document.images].filter(i => i.naturalWidth > 200).length,
+        document.images.length, document.documentElement.scrollWidth <= innerWidth, document.title]</script>"""
+    Path("alone.html").write_text((report / "index.html").read_text() + probe)
+    page = run(
+        "--headless",
+        "--no-sandbox",
+        "--disable-background-networking",
+        "--host-resolver-rules=MAP * ~NOTFOUND",
+        "--user-data-dir=profile",
+        "--window-size=600,800",
+        "--dump-dom",
+        Path("alone.html").resolve().as_uri(),
+        program="chromium",
+    ).stdout
+    assert re.findall('data-seen="(.*?)"', page) == ["10,10,true,Metrikos report"]
