@@ -50,15 +50,12 @@ if constexpr (is_single<V>) {{\n{horner(narrow, "F")}\n}} else {{\n{horner(wide,
 """
 
 
-def table() -> str:
-    """Entry k serves the mantissas within half a step of the k-th step from 3/4. The entry for 1 is exact."""
-    start = np.float64(0.75).view(np.uint64)
-    centres = (start + (np.arange(TABLE_SIZE, dtype=np.uint64) << np.uint64(48))).view(np.float64)
-    inverses = [float(1 / c) for c in centres]
-    logs = [float(-mp.log(i, 2)) for i in inverses]
-    return f"""/// Rounded reciprocals of 16 points from 3/4 to 23/16, and minus their base-2 logarithms.
-alignas(64) constexpr double table_inverse[{TABLE_SIZE}] = {{{", ".join(v.hex() for v in inverses)}}};
-alignas(64) constexpr double table_log2[{TABLE_SIZE}] = {{{", ".join(v.hex() for v in logs)}}};
+def table(real: type, name: str, suffix: str) -> str:
+    """Entry k serves the mantissas from 1 + k/16 to 1 + (k + 1)/16."""
+    inverses = [float(real(1 / (1 + (k + 0.5) / TABLE_SIZE))) for k in range(TABLE_SIZE)]
+    logs = [float(real(-mp.log(inverse, 2))) for inverse in inverses]
+    return f"""/// Rounded reciprocals of the middles of 16 steps from 1 to 2, then minus their base-2 logarithms.
+alignas(64) constexpr {name} {name}_table[{2 * TABLE_SIZE}] = {{{", ".join(v.hex() + suffix for v in inverses + logs)}}};
 """
 
 
@@ -72,9 +69,10 @@ def main() -> None:
         polynomial("log_series", series, lambda w: 2 * atanh_over_z(w), (0, 0.0295), 4, 8),
         polynomial("log2_series", f"In bits, {series}", in_bits, (0, 0.0295), 4, 7),
         polynomial("log2_ratio_series", f"In bits, {series}", in_bits, (0, 0.0402), 4, 7),
-        polynomial("log2p1_series", "log2(1 + x)/x", log2p1_over_r, (-0.0313, 0.0313), 4, 9),
+        polynomial("log2p1_series", "log2(1 + x)/x", log2p1_over_r, (-0.0304, 0.0304), 3, 6),
         polynomial("exp2m1_series", "(2^x - 1)/x", exp2m1_over_f, (-0.5, 0.5), 6, 11),
-        table(),
+        table(np.float32, "float", "F"),
+        table(np.float64, "double", ""),
     ]
     print("\n".join(parts))
 

@@ -53,8 +53,9 @@ void write_matrix(Scorer& scorer, const Lists& lists, Output& output) {
 void write_matches(Scorer& scorer, const Selection& selection, bool triangle, MatchOutput& out,
                    Output& output) {
   constexpr Index capacity = Index{1} << 21;
-  const Index most_rows =
-      greater<Index>(1, (Index{1} << 24) * ExecutionSpace().concurrency() / scorer.columns() * 32);
+  const Index pairs_a_round = lesser<Index>(ExecutionSpace().concurrency(), 256)
+                              << 29;  // about a second's worth
+  const Index most_rows = greater<Index>(32, pairs_a_round / scorer.columns());
   Progress progress(output.metric());
   for (Index first = 0, each = lesser<Index>(most_rows, 4096); first < scorer.rows();) {
     const Range round = {first, lesser(first + each * mpi::size(), scorer.rows())};

@@ -109,7 +109,9 @@ VECTORS double vector_dot() {
 
 SEPARATE double cubic() {
   float sum = 0;
-  for (const float t : narrow) sum += ((0.5F * t + 1.5F) * t + 2.5F) * t;  // cause: cubic
+  for (int i = 0, n = length; i < n; ++i) {
+    sum += ((0.5F * narrow[i] + 1.5F) * narrow[i] + 2.5F) * narrow[i];  // cause: cubic
+  }
   return sum;
 }
 

@@ -1,7 +1,9 @@
 // What bounds every kernel: the peak arithmetic rate, and the cost of a message.
+#include <numeric>
+
 #include "machine/peak.hpp"
 #include "metrikos/bench/suite.hpp"
-#include "metrikos/math/kokkos.hpp"
+#include "metrikos/math/memory.hpp"
 #include "metrikos/mpi/messages.hpp"
 
 namespace metrikos::suites {
@@ -9,34 +11,41 @@ namespace detail {
 
 using namespace bench;
 
+/// Not a reduction, whose grid Kokkos 3 caps below what fills a GPU.
 template <class Real>
 struct MultiplyAdds {
   Real factor;
   int steps;
-  KOKKOS_INLINE_FUNCTION void operator()(Index /*thread*/, double& done) const {
+  View<double> done;
+  KOKKOS_INLINE_FUNCTION void operator()(Index thread) const {
 #ifdef METRIKOS_GPU
-    done += scalar::multiply_add_steps(factor, steps);
+    done(thread) = scalar::multiply_add_steps(factor, steps);
 #else
-    done += multiply_adds(factor, steps);
+    done(thread) = multiply_adds(factor, steps);
 #endif
   }
 };
 
 template <class Real>
 void measure_peak(Harness& harness) {
-  const auto count = [](int steps) {
-    double done = 0;
-    const ExecutionSpace space;
-    Kokkos::parallel_reduce("metrikos::suites::peak", RangePolicy(space, 0, space.concurrency()),
-                            MultiplyAdds<Real>{1, steps}, done);
-    return mpi::all_merge(done);
+  const ExecutionSpace space;
+  const View<double> done = allocate<double>("done", space.concurrency());
+  const auto launch = [=](int steps) {
+    Kokkos::parallel_for("metrikos::suites::peak", RangePolicy(space, 0, size_of(done)),
+                         MultiplyAdds<Real>{1, steps, done});
+    space.fence();
   };
+  const auto count = [=] {
+    const Values each = download(space, done);
+    return Values{mpi::all_merge(std::accumulate(each.begin(), each.end(), 0.0))};
+  };
+  launch(1);
   const int steps = on_gpu ? 1 << 12 : 1 << 20;
   Group group{"multiply-add", "Multiply-adds", "", precision_of<Real>, steps};
-  group.items = count(1) * steps;
+  group.items = count()[0] * steps;
   group.operations = 2 * group.items;
   group.reference = {group.items};
-  group.cases.push_back(scalar_case("tuned", "Peak rate", 0, [=](Phases&) { return count(steps); }));
+  group.cases.push_back({"tuned", "Peak rate", [=](Phases&) { launch(steps); }, count});
   harness.measure(group);
 }
 

@@ -19,7 +19,7 @@ def test_with_no_device_it_says_so(preset, device):
 
 
 def test_hot_kernels_have_no_local_arrays():
-    listings = [file.read_text() for file in CUDA.glob("**/*.ptx")]
+    listings = [file.read_text() for file in CUDA.glob("gpu-code/*/*.ptx")]
     if not listings:
         pytest.skip("needs the cuda build with METRIKOS_KEEP_GPU_CODE")
     kernels = [

@@ -51,7 +51,7 @@ def test_the_bundle_runs_with_the_systems_mpi_and_hdf5_hidden():
         "-c",
         hidden,
         BUILD / "bin/metrikos",
-        *TABLE,
+        *TABLE[1:],
         program="unshare",
         env={"GTEST_FILTER": "*Views*"},
     ).stdout

@@ -63,7 +63,7 @@ struct EntropyFormula {
   template <class V>
   METRIKOS_FN static Estimate<V> estimate(const Sums<V>& s, const Plan& /*unused*/, V /*unused*/) {
     const V scale = log2_unchecked(s.p) * V(ln2), value = scale - s.term / s.p * V(ln2);
-    return {value, mul_add(magnitude(scale), V(2), value + V(1))};
+    return {value, mul_add(magnitude(scale), V(2), value + V(1)), V(2 * log2_error)};
   }
 };
 
@@ -78,7 +78,7 @@ struct CrossEntropyFormula {
   template <class V>
   METRIKOS_FN static Estimate<V> estimate(const Sums<V>& s, const Plan& /*unused*/, V /*unused*/) {
     const V scale = log2_unchecked(s.q) * V(ln2), value = scale - s.term / s.p * V(ln2);
-    return {value, mul_add(magnitude(scale), V(2), value + V(1))};
+    return {value, mul_add(magnitude(scale), V(2), value + V(1)), V(2 * log2_error)};
   }
 };
 

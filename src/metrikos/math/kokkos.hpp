@@ -43,7 +43,9 @@ template <class T>
 using ScratchView = Kokkos::View<T*, ExecutionSpace::scratch_memory_space, Kokkos::MemoryUnmanaged>;
 
 using RangePolicy = Kokkos::RangePolicy<ExecutionSpace, Kokkos::IndexType<Index>>;
-using TeamPolicy = Kokkos::TeamPolicy<ExecutionSpace, Kokkos::Schedule<Kokkos::Dynamic>>;
+/// No team is larger than this bound. Without it, HIP would ration registers for teams of 1024.
+using TeamPolicy =
+    Kokkos::TeamPolicy<ExecutionSpace, Kokkos::Schedule<Kokkos::Dynamic>, Kokkos::LaunchBounds<256, 1>>;
 using Team = TeamPolicy::member_type;
 
 /// Threads in a team of a launch shaped for a GPU. On the host, two where there are two, to exercise sharing.

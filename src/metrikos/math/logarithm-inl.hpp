@@ -52,24 +52,21 @@ METRIKOS_FN V log2_by_division(V x) {
   return mul_add(r.z, log2_series(r.z * r.z), r.exponent);
 }
 
-/// With no division, for f64 vectors. The entry for mantissas around 1 is exact, so results near 0 keep their
-/// relative accuracy.
-template <class V>
-METRIKOS_FN V log2_by_table(V x) {
-  const Bits<V> from_start = to_bits(x) + Bits<V>(0x8000000000000000 - 0x3fe7800000000000);
-  const V mantissa = from_bits<V>((from_start & Bits<V>(0x000fffffffffffff)) + Bits<V>(0x3fe7800000000000));
-  const Bits<V> entry = shift_right<48>(from_start);
-  const V r = mul_add(mantissa, lookup16(table_inverse, entry), V(-1));
-  return mul_add(r, log2p1_series(r), exponent_field<V>(from_start, 0, 2048) + lookup16(table_log2, entry));
-}
+/// Bounds the absolute error of log2_unchecked() in f64, beyond rounding. In f32 it is below one rounding of 1.
+constexpr double log2_error = 2e-13;
 
-/// log2(x) on the domain of reduce(), and finite for zero and subnormals so that x log2(x) vanishes.
-/// AVX-512 divides doubles at a quarter of the speed of the rest of the work, but can hold a table in
-/// registers.
+/// log2(x) on the domain of reduce(), and finite for zero and subnormals so that x log2(x) vanishes. AVX-512
+/// has tables in registers in place of the division, and a series no longer than a sum of such terms needs.
 template <class V>
 METRIKOS_FN V log2_unchecked(V x) {
-  if constexpr (has_table_lookup && !is_single<V>) {
-    return log2_by_table(x);
+  if constexpr (has_table_lookup) {
+    V r, known;
+    if constexpr (is_single<V>) {
+      split_by_table(x, float_table, r, known);
+    } else {
+      split_by_table(x, double_table, r, known);
+    }
+    return mul_add(r, log2p1_series(r), known);
   } else {
     return log2_by_division(x);
   }

@@ -67,26 +67,22 @@ METRIKOS_FN V log2_ratio_series(V x) {
   }
 }
 
-/// log2(1 + x)/x for -0.0313 <= x <= 0.0313.
-/// Relative error, rounded coefficients included: 3.5e-08 in f32, 2.6e-17 in f64.
+/// log2(1 + x)/x for -0.0304 <= x <= 0.0304.
+/// Relative error, rounded coefficients included: 1.8e-06 in f32, 3.6e-12 in f64.
 template <class V>
 METRIKOS_FN V log2p1_series(V x) {
   if constexpr (is_single<V>) {
-    V y = V(-0x1.7192420000000p-2F);
-    y = mul_add(y, x, V(0x1.ecbac40000000p-2F));
-    y = mul_add(y, x, V(-0x1.7154760000000p-1F));
+    V y = V(0x1.eca5120000000p-2F);
+    y = mul_add(y, x, V(-0x1.71753e0000000p-1F));
     y = mul_add(y, x, V(0x1.7154760000000p+0F));
     return y;
   } else {
-    V y = V(0x1.48e2d6ee93b1bp-3);
-    y = mul_add(y, x, V(-0x1.71fb65b72f581p-3));
-    y = mul_add(y, x, V(0x1.a6174618e8c1dp-3));
-    y = mul_add(y, x, V(-0x1.ec707e59fa612p-3));
-    y = mul_add(y, x, V(0x1.2776c50ff873ap-2));
-    y = mul_add(y, x, V(-0x1.71547653d05a0p-2));
-    y = mul_add(y, x, V(0x1.ec709dc3a03b1p-2));
-    y = mul_add(y, x, V(-0x1.71547652b82d4p-1));
-    y = mul_add(y, x, V(0x1.71547652b82fep+0));
+    V y = V(-0x1.ecf3cacf55570p-3);
+    y = mul_add(y, x, V(0x1.27c1b9c8b05d3p-2));
+    y = mul_add(y, x, V(-0x1.71547080b91edp-2));
+    y = mul_add(y, x, V(0x1.ec70971cd2d2cp-2));
+    y = mul_add(y, x, V(-0x1.71547652c1facp-1));
+    y = mul_add(y, x, V(0x1.71547652bdc85p+0));
     return y;
   }
 }
@@ -119,16 +115,24 @@ METRIKOS_FN V exp2m1_series(V x) {
   }
 }
 
-/// Rounded reciprocals of 16 points from 3/4 to 23/16, and minus their base-2 logarithms.
-alignas(64) constexpr double table_inverse[16] = {
-    0x1.5555555555555p+0, 0x1.47ae147ae147bp+0, 0x1.3b13b13b13b14p+0, 0x1.2f684bda12f68p+0,
-    0x1.2492492492492p+0, 0x1.1a7b9611a7b96p+0, 0x1.1111111111111p+0, 0x1.0842108421084p+0,
-    0x1.0000000000000p+0, 0x1.e1e1e1e1e1e1ep-1, 0x1.c71c71c71c71cp-1, 0x1.af286bca1af28p-1,
-    0x1.999999999999ap-1, 0x1.8618618618618p-1, 0x1.745d1745d1746p-1, 0x1.642c8590b2164p-1};
-alignas(64) constexpr double table_log2[16] = {
-    -0x1.a8ff971810a5dp-2, -0x1.6cb0f6865c8ebp-2, -0x1.32bfee370ee6ap-2,
-    -0x1.f5fd8a9063e32p-3, -0x1.8a8980abfbd30p-3, -0x1.22dadc2ab3496p-3,
-    -0x1.7d60496cfbb4bp-4, -0x1.77394c9d958d0p-5, 0x0.0p+0,
-    0x1.663f6fac91318p-4,  0x1.5c01a39fbd68bp-3,  0x1.fbc16b902680dp-3,
-    0x1.49a784bcd1b8ap-2,  0x1.91bba891f170ap-2,  0x1.d6753e032ea0ep-2,
-    0x1.0c10500d63aa7p-1};
+/// Rounded reciprocals of the middles of 16 steps from 1 to 2, then minus their base-2 logarithms.
+alignas(64) constexpr float float_table[32] = {
+    0x1.f07c200000000p-1F, 0x1.d41d420000000p-1F, 0x1.bacf920000000p-1F, 0x1.a41a420000000p-1F,
+    0x1.8f9c180000000p-1F, 0x1.7d05f40000000p-1F, 0x1.6c16c20000000p-1F, 0x1.5c98820000000p-1F,
+    0x1.4e5e0a0000000p-1F, 0x1.4141420000000p-1F, 0x1.3521d00000000p-1F, 0x1.29e4120000000p-1F,
+    0x1.1f70480000000p-1F, 0x1.15b1e60000000p-1F, 0x1.0c97140000000p-1F, 0x1.0410420000000p-1F,
+    0x1.6bad200000000p-5F, 0x1.08c5880000000p-3F, 0x1.acf5de0000000p-3F, 0x1.24407a0000000p-2F,
+    0x1.6e22200000000p-2F, 0x1.b47ec00000000p-2F, 0x1.f7a8540000000p-2F, 0x1.1bf3140000000p-1F,
+    0x1.3abb400000000p-1F, 0x1.5848200000000p-1F, 0x1.74b1fc0000000p-1F, 0x1.900e620000000p-1F,
+    0x1.aa708e0000000p-1F, 0x1.c3e9ca0000000p-1F, 0x1.dc899e0000000p-1F, 0x1.f45e060000000p-1F};
+
+/// Rounded reciprocals of the middles of 16 steps from 1 to 2, then minus their base-2 logarithms.
+alignas(64) constexpr double double_table[32] = {
+    0x1.f07c1f07c1f08p-1, 0x1.d41d41d41d41dp-1, 0x1.bacf914c1bad0p-1, 0x1.a41a41a41a41ap-1,
+    0x1.8f9c18f9c18fap-1, 0x1.7d05f417d05f4p-1, 0x1.6c16c16c16c17p-1, 0x1.5c9882b931057p-1,
+    0x1.4e5e0a72f0539p-1, 0x1.4141414141414p-1, 0x1.3521cfb2b78c1p-1, 0x1.29e4129e4129ep-1,
+    0x1.1f7047dc11f70p-1, 0x1.15b1e5f75270dp-1, 0x1.0c9714fbcda3bp-1, 0x1.0410410410410p-1,
+    0x1.6bad3758efd81p-5, 0x1.08c588cda79e5p-3, 0x1.acf5e2db4ec91p-3, 0x1.24407ab0e073ap-2,
+    0x1.6e221cd9d0cddp-2, 0x1.b47ebf73882a1p-2, 0x1.f7a8568cb06cep-2, 0x1.1bf311e95d00ep-1,
+    0x1.3abb3faa02168p-1, 0x1.5848226989d34p-1, 0x1.74b1fd64e0754p-1, 0x1.900e6160002cep-1,
+    0x1.aa708f58014d4p-1, 0x1.c3e9ca2e1a055p-1, 0x1.dc899ab3ff56cp-1, 0x1.f45e08bcf0656p-1};

@@ -102,21 +102,33 @@ HWY_INLINE void store(Pack<T, N> x, T* to) {
   METRIKOS_EACH(k) hn::StoreU(x.v[k], hn::ScalableTag<T>(), to + k * x.step);
 }
 
-/// table[index mod 16]. AVX-512 keeps the table in two registers.
-template <int N>
-HWY_INLINE Pack<double, N> lookup16(const double* table, Pack<std::uint64_t, N> index) {
-  Pack<double, N> result;
-  METRIKOS_EACH(k) {
 #if HWY_TARGET == HWY_AVX3
-    result.v[k].raw = _mm512_permutex2var_pd(_mm512_load_pd(table), index.v[k].raw, _mm512_load_pd(table + 8));
-#else
-    const hn::ScalableTag<std::int64_t> tag;
-    result.v[k] = hn::GatherIndex(hn::ScalableTag<double>(), table,
-                                  hn::And(hn::BitCast(tag, index.v[k]), hn::Set(tag, 15)));
-#endif
+/// Splits x into a power of two, one of 16 table entries, and 1 + r. Gives r, and log2 of the other two, which
+/// is finite for zero. The tables stay in registers.
+template <class T, int N>
+HWY_INLINE void split_by_table(Pack<T, N> x, const T* table, Pack<T, N>& r, Pack<T, N>& known) {
+  Pack<T, N> mantissa, inverse, exponent;
+  METRIKOS_EACH(k) {
+    if constexpr (sizeof(T) == 4) {
+      const __m512 own = mantissa.v[k].raw =
+          _mm512_getmant_ps(x.v[k].raw, _MM_MANT_NORM_1_2, _MM_MANT_SIGN_zero);
+      const __m512i entry = _mm512_srli_epi32(_mm512_castps_si512(own), 19);
+      exponent.v[k].raw = _mm512_getexp_ps(x.v[k].raw);
+      inverse.v[k].raw = _mm512_permutexvar_ps(entry, _mm512_load_ps(table));
+      known.v[k].raw = _mm512_permutexvar_ps(entry, _mm512_load_ps(table + 16));
+    } else {
+      const __m512d own = mantissa.v[k].raw =
+          _mm512_getmant_pd(x.v[k].raw, _MM_MANT_NORM_1_2, _MM_MANT_SIGN_zero);
+      const __m512i entry = _mm512_srli_epi64(_mm512_castpd_si512(own), 48);
+      exponent.v[k].raw = _mm512_getexp_pd(x.v[k].raw);
+      inverse.v[k].raw = _mm512_permutex2var_pd(_mm512_load_pd(table), entry, _mm512_load_pd(table + 8));
+      known.v[k].raw = _mm512_permutex2var_pd(_mm512_load_pd(table + 16), entry, _mm512_load_pd(table + 24));
+    }
   }
-  return result;
+  r = mul_sub(mantissa, inverse, Pack<T, N>(1));
+  known = known + greater(exponent, Pack<T, N>(-2000));
 }
+#endif
 
 // A sum has either a lane for each lane of its terms, or one vector that takes them all.
 

@@ -95,12 +95,17 @@ class Scorer {
   template <class Word, int digits, class Sink>
   void launch_short(const Launch& launch, const Sink& sink) const {
     using Functor = ShortRows<Word, digits, Sink>;
-    const Index teams =
-        ceil_div(size_of(launch.rows), Functor::rows) * ceil_div(size_of(launch.columns), Functor::span);
-    TeamPolicy policy(space_, static_cast<int>(teams), simt_team_size(space_));
-    Kokkos::parallel_for("metrikos::strings::short_rows",
-                         policy.set_scratch_size(0, Kokkos::PerTeam(Functor::scratch_bytes())),
-                         Functor{launch, sink});
+    const Index spans = ceil_div(size_of(launch.columns), Functor::span), rows = size_of(launch.rows);
+    const Index most_rows =
+        (Index{1} << 22) / spans * Functor::rows;  // a league's threads are counted in 32 bits
+    for (Index first = 0; first < rows; first += most_rows) {
+      Launch part = launch;
+      part.rows = slice(launch.rows, {first, lesser(first + most_rows, rows)});
+      TeamPolicy policy(space_, static_cast<int>(ceil_div(size_of(part.rows), Functor::rows) * spans),
+                        simt_team_size(space_));
+      policy.set_scratch_size(0, Kokkos::PerTeam(Functor::scratch_bytes()));
+      Kokkos::parallel_for("metrikos::strings::short_rows", policy, Functor{part, sink});
+    }
   }
 
   template <class Word, class Sink>

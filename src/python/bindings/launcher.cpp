@@ -8,6 +8,7 @@
 #include <mutex>
 #include <thread>
 
+#include "metrikos/math/error.hpp"
 #include "metrikos/math/runtime.hpp"
 
 namespace metrikos::python {
@@ -65,6 +66,9 @@ bool launched = false, forked = false;
 
 void launch(const std::function<void()>& kernels) {
   const std::lock_guard lock(turn);
+  if (forked && !runtime_info().device.empty()) {
+    throw InputError("a forked process cannot use its parent's GPU; use multiprocessing's spawn start method");
+  }
   launched = true;
   if (!forked && gettid() == getpid()) return run_here(kernels);
   if (worker == nullptr) worker = new Worker;
