@@ -5,6 +5,7 @@ Nearly all its time goes to the libraries' headers, so sources that share flags 
 
 import json
 import os
+import re
 import shlex
 import subprocess
 import sys
@@ -15,13 +16,13 @@ ROOT = Path(__file__).resolve().parent.parent
 
 
 def units_of(build: Path) -> dict[tuple[str, ...], list[str]]:
-    """The sources of each unit, by its name and flags. A source that Highway includes again stands alone."""
+    """The sources of each unit, by its name and flags. One that Highway includes again, or that opens a namespace, stands alone."""
     units: dict[tuple[str, ...], list[str]] = {}
     for entry in json.loads((build / "compile_commands.json").read_text()):
         source = Path(entry["file"])
         if source.is_relative_to(ROOT) and not source.is_relative_to(ROOT / "build"):
             words = shlex.split(entry["command"])
-            alone = "foreach_target" in source.read_text()
+            alone = re.search("foreach_target|^using namespace", source.read_text(), re.MULTILINE)
             units.setdefault(
                 (str(source if alone else source.parent), *words[1 : words.index("-o")]), []
             ).append(str(source))

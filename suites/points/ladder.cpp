@@ -68,6 +68,7 @@ Case rung_case(const char* variant, const char* implementation, const View<const
                const std::vector<double>& edges) {
   const ExecutionSpace space;
   std::vector<float> limits;
+  limits.reserve(edges.size());
   for (const double edge : edges)
     limits.push_back(static_cast<float>(rung == Rung::squared || rung == Rung::scratch ? edge * edge : edge));
   const Ladder<rung> functor{xyz,

@@ -29,7 +29,7 @@ bool create_exclusively(const fs::path& path) {
 ResultFolder::ResultFolder(const std::string& path) : path_(path.substr(0, path.find_last_not_of('/') + 1)) {
   mpi::on_root([&] {
     if (path.empty()) {
-      const std::string stem = fmt::format("results/{:%Y%m%d-%H%M%S}", fmt::localtime(std::time(nullptr)));
+      const std::string stem = fmt::format("results/{:%Y%m%d-%H%M%S}", fmt::gmtime(std::time(nullptr)));
       path_ = stem;
       for (int attempt = 2; !create_exclusively(path_); ++attempt) path_ = fmt::format("{}-{}", stem, attempt);
     } else if (!create_exclusively(path_)) {

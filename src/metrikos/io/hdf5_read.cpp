@@ -1,6 +1,7 @@
 #include "metrikos/io/hdf5_read.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <cmath>
