@@ -35,12 +35,22 @@ Records::Records(std::string_view text, char delimiter)
 
 Records::~Records() { csv_free(parser_.get()); }
 
+void Records::add_cell(std::string_view cell) {
+  if (filled_ == record_.cells.size()) record_.cells.emplace_back();
+  record_.cells[filled_++] = trim(cell);
+}
+
+void Records::split_unquoted(std::string_view line) {
+  for (std::size_t end = 0; end != std::string_view::npos; line.remove_prefix(end + 1)) {
+    end = line.find(delimiter_);
+    add_cell(line.substr(0, end));
+  }
+  complete_ = true;
+}
+
 void Records::feed(std::string_view text) {
   const auto on_cell = [](void* data, std::size_t size, void* self) {
-    Records& records = *static_cast<Records*>(self);
-    std::vector<std::string>& cells = records.record_.cells;
-    if (records.filled_ == cells.size()) cells.emplace_back();
-    cells[records.filled_++] = trim({static_cast<const char*>(data), size});
+    static_cast<Records*>(self)->add_cell({static_cast<const char*>(data), size});
   };
   const auto on_row = [](int, void* self) { static_cast<Records*>(self)->complete_ = true; };
   csv_parse(parser_.get(), text.data(), text.size(), on_cell, on_row, this);
@@ -59,7 +69,10 @@ const Record* Records::next() {
   record_.remark = record_.hashed && (start.size() == 1 || start[1] == ' ' || start[1] == '#');
   filled_ = 0;
   complete_ = false;
-  for (; line; line = lines_.next()) {
+  if (!record_.hashed && line->find('"') == std::string_view::npos) {
+    delimiter_ == ' ' ? split_unquoted(single_spaced(*line)) : split_unquoted(*line);
+  }
+  for (; line && !complete_; line = lines_.next()) {
     if (record_.hashed) {  // a quote in a comment opens nothing
       std::string bare(start.substr(1));
       bare.erase(std::remove(bare.begin(), bare.end(), '"'), bare.end());

@@ -33,6 +33,9 @@ class Records {
   const Record* next();
 
  private:
+  void add_cell(std::string_view cell);
+  /// A row with no quote needs no parser, which would take longer than all the rest of reading it.
+  void split_unquoted(std::string_view line);
   void feed(std::string_view text);
 
   Lines lines_;

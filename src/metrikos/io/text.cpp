@@ -4,13 +4,13 @@
 #include <utf8proc.h>
 
 #include <algorithm>
+#include <array>
 #include <charconv>
 #include <cstring>
 #include <filesystem>
 #include <fstream>
 #include <memory>
 #include <regex>
-#include <sstream>
 
 #include "metrikos/math/error.hpp"
 
@@ -34,9 +34,10 @@ std::string read_text(const std::string& file) {
   }
   std::ifstream stream(file, std::ios::binary);
   if (!stream) throw InputError(fmt::format("cannot read {}: {}", file, std::strerror(errno)));
-  std::ostringstream content;
-  content << stream.rdbuf();
-  std::string text = content.str();
+  std::string text;
+  text.reserve(unknown ? 0 : std::filesystem::file_size(file));
+  for (std::array<char, 1 << 16> part; stream.read(part.data(), part.size()).gcount() > 0;)
+    text.append(part.data(), stream.gcount());
   if (text.rfind("\xEF\xBB\xBF", 0) == 0) text.erase(0, 3);
   if (const std::size_t bad = std::min(find_invalid_utf8(text), text.find('\0')); bad != std::string::npos) {
     Lines lines(std::string_view(text).substr(0, bad + 1));
