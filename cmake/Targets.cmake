@@ -33,7 +33,7 @@ function(metrikos_target name)
   target_compile_options(${name} PRIVATE -Wall -Wextra -ffp-contract=off -fno-math-errno
                                          $<$<BOOL:${METRIKOS_WERROR}>:-Werror>)
   if(arg_COLD)
-    target_compile_options(${name} PRIVATE $<$<CONFIG:Release>:-O1>)
+    target_compile_options(${name} PRIVATE $<$<CONFIG:Release>:$<IF:$<BOOL:${METRIKOS_SANITIZE}>,-O0,-O1>>)
   elseif(NOT (METRIKOS_GPU AND arg_KOKKOS) AND NOT METRIKOS_BACKEND STREQUAL "hip")
     target_compile_options(${name} PRIVATE $<$<CONFIG:Release>:-g1>) # lines, for the advisor
   endif()

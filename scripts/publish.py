@@ -19,6 +19,7 @@ from metrikos.tools.table import Table, percent, rounded  # noqa: E402
 REFERENCE = ROOT / "results/reference"
 PROGRAM = ROOT / "build/openmp/bin/metrikos"
 MR19_EDGES = "0.167536,0.238755,0.340251,0.484892,0.691021,0.984777,1.40341,2.0,2.8502,4.06184,5.78853,8.24925,11.756,16.7536,23.8755"
+PROOFS = ("advisor", "compare")
 RUNS = {
     "headline": "",
     "divergences": "configs/divergences.toml --set repetitions=5",
@@ -39,8 +40,8 @@ def measure(names: list[str]) -> None:
     for name in names:
         if name == "mr19" and not Path("mr19.h5").exists():
             continue
-        if name == "advisor":
-            (REFERENCE / "advisor.md").write_bytes(subprocess.check_output([ROOT / "scripts/prove_advisor.py"]))
+        if name in PROOFS:
+            (REFERENCE / f"{name}.md").write_bytes(subprocess.check_output([ROOT / f"scripts/prove_{name}.py"]))
             continue
         shutil.rmtree(REFERENCE / name, ignore_errors=True)
         words = ["study", "configs/study-laptop.toml"] if name == "study" else ["run", *RUNS[name].split()]
@@ -190,8 +191,7 @@ def passages() -> dict[str, str]:
         "avx2": against_peers(workloads("avx2")),
         "logarithms": logarithms(),
         "layouts": layouts(),
-        "advisor": (REFERENCE / "advisor.md").read_text(),
-    }
+    } | {name: (REFERENCE / f"{name}.md").read_text() for name in PROOFS}
 
 
 def main() -> int:
@@ -206,7 +206,7 @@ def main() -> int:
     arguments = parser.parse_args()
     os.chdir(ROOT)
     if arguments.measure is not None:
-        measure(arguments.measure or [*RUNS, "study", "advisor"])
+        measure(arguments.measure or [*RUNS, "study", *PROOFS])
     texts = passages()
     for page in [ROOT / "README.md", *ROOT.glob("docs/*.md")]:
         fresh = re.sub(
