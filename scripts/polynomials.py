@@ -63,10 +63,15 @@ def main() -> None:
     def in_bits(w: mp.mpf) -> mp.mpf:
         return 2 * atanh_over_z(w) / mp.ln2
 
+    def past_first_term(w: mp.mpf) -> mp.mpf:
+        return 2 * (atanh_over_z(w) - 1) / w if w > 0 else mp.mpf(2) / 3
+
     series = "log((1 + z)/(1 - z))/z with x = z^2"
     parts = [
         "// Written by scripts/polynomials.py. Included once in the namespace of each lane type.\n",
-        polynomial("log_series", series, lambda w: 2 * atanh_over_z(w), (0, 0.0295), 4, 8),
+        polynomial(
+            "log_series", "(log((1 + z)/(1 - z))/z - 2)/x with x = z^2", past_first_term, (0, 0.0295), 3, 7
+        ),
         polynomial("log2_series", f"In bits, {series}", in_bits, (0, 0.0295), 4, 7),
         polynomial("log2_ratio_series", f"In bits, {series}", in_bits, (0, 0.0402), 4, 7),
         polynomial("log2p1_series", "log2(1 + x)/x", log2p1_over_r, (-0.0304, 0.0304), 3, 6),

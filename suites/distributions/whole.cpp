@@ -3,6 +3,7 @@
 #include "distributions/naive.hpp"
 #include "distributions/settings.hpp"
 #include "metrikos/bench/ceiling.hpp"
+#include "metrikos/math/isa.hpp"
 
 namespace metrikos::suites {
 namespace {
@@ -25,10 +26,11 @@ void quote_entropy_gpu(Harness& harness, const Group& group) {
       "swapped the two Futhark figures. Its SciPy rows normalise and its Futhark rows do not.");
 }
 
-/// For each element, in the formulas as written for a GPU. A multiply-add is two, and a division or a root one.
+/// For each element. A multiply-add is two, and a division or a root one.
 double operations_of(Formula formula, Precision precision) {
   const bool single = precision == Precision::f32;
-  const double series = single ? 6 : 12, log2 = series + 9, ratio = series + 7, exp2 = (single ? 10 : 20) + 6;
+  const double series = single ? 6 : 12, ratio = series + 7, exp2 = (single ? 10 : 20) + 6;
+  const double log2 = !on_gpu && current_isa() == Isa::avx512 ? (single ? 4 : 10) + 5 : series + 9;
   switch (formula) {
     case Formula::entropy: return log2 + 3;
     case Formula::cross_entropy: return log2 + 6;

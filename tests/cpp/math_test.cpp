@@ -31,13 +31,13 @@ TEST(ExactSum, GivesInfinityAndNanAsAPlainSumDoes) {
   EXPECT_TRUE(std::isnan(sum.rounded().high));
 }
 
-TEST(Logarithm, IsWithinFourUnitsInTheLastPlace) {
+TEST(Logarithm, HasTheRelativeErrorOfTwoRoundings) {
   for_all_seeds([](auto& random) {
     for (int k = 0; k < 1000; ++k) {
       const double x =
           std::ldexp(0.5 + uniform(random), k % 2 == 0 ? 0 : static_cast<int>(random() % 2090) - 1070);
       const long double wanted = std::log(static_cast<long double>(x));
-      RC_ASSERT(std::fabs(scalar::logarithm<0>(x) - wanted) <= 0x1p-50 * std::fabs(wanted));
+      RC_ASSERT(std::fabs(scalar::logarithm<0>(x) - wanted) <= 0x1p-52 * std::fabs(wanted));
     }
   });
 }

@@ -109,7 +109,7 @@ class Kernel {
                           integer ? "Make the divisor a compile-time constant, or a power of two and shift."
                           : wide  ? "Multiply by a reciprocal that is computed once."
                                   : "Use an intrinsic (__fdividef, __expf, rsqrtf) or --use_fast_math, if its "
-                                   "error is acceptable."),
+                                    "error is acceptable."),
           {{"sm__issue_active", left}, {"sm__pipe_fp64_cycles_active", left}});
     }
   }

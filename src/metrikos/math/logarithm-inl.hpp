@@ -101,23 +101,32 @@ METRIKOS_FN Exponential<V> exp2_unchecked(V y) {
   return {from_bits<V>(shift_left<mantissa_bits<V>>(to_bits(rounded))), fraction * exp2m1_series(fraction)};
 }
 
-/// The logarithm of any number, as libm defines it, in base 2, in base 10 or (base 0) natural.
+/// The logarithm of x 2^-scale for a normal x, in base 2, in base 10 or (base 0) natural.
 template <int base, class V>
-METRIKOS_FN V logarithm(V x) {
-  const V small = by_precision<V>(0x1p-100F, 0x1p-1000), large = by_precision<V>(0x1p100F, 0x1p1000);
-  const V factor = if_less(x, small, V(0x1p64F), if_less(large, x, V(0x1p-32F), V(1)));
-  const Reduced<V> r = reduce(x * factor);
-  const V exponent = r.exponent - (exponent_field<V>(to_bits(factor), 127, 1023));
-  V y;
+METRIKOS_FN V logarithm_of_normal(V x, V scale) {
+  // The mantissa 1 + f runs from sqrt(1/2) to sqrt(2).
+  const Bits<V> rounded = to_bits(x) + bits_by_precision<V>(0x004afb0d, 0x00095f619980c433);
+  const V mantissa = from_bits<V>((rounded & bits_by_precision<V>(0x007fffff, 0x000fffffffffffff)) +
+                                  bits_by_precision<V>(0x3f3504f3, 0x3fe6a09e667f3bcd));
+  const V exponent = exponent_field<V>(rounded, 127, 1023) - scale;
+  // The series starts with 2z = f - z f. As f is exact, the rounding of z touches only the smaller part.
+  const V f = mantissa - V(1), z = f / (mantissa + V(1)), rest = mul_sub(z * z, log_series(z * z), f);
   if constexpr (base == 2) {
-    y = mul_add(r.z, log2_series(r.z * r.z), exponent);
+    return mul_add(mul_add(z, rest, f), by_precision<V>(0x1.715476p0F, 0x1.71547652b82fep0), exponent);
   } else {
     // The high part of log(2) has trailing zeros, so its product with the exponent is exact.
     const V low = exponent * by_precision<V>(0x1.7f7d1cp-20F, 0x1.ef35793c7673p-45);
-    y = mul_add(exponent, by_precision<V>(0x1.62e4p-1F, 0x1.62e42fefa38p-1),
-                mul_add(r.z, log_series(r.z * r.z), low));
-    if constexpr (base == 10) y = y * by_precision<V>(0x1.bcb7b2p-2F, 0x1.bcb7b1526e50ep-2);
+    const V y = mul_add(exponent, by_precision<V>(0x1.62e4p-1F, 0x1.62e42fefa38p-1), f + mul_add(z, rest, low));
+    return base == 10 ? y * by_precision<V>(0x1.bcb7b2p-2F, 0x1.bcb7b1526e50ep-2) : y;
   }
-  const V inf = by_precision<V>(infinity, infinity), nan = by_precision<V>(not_a_number, not_a_number);
+}
+
+/// The logarithm of any number, as libm defines it.
+template <int base, class V>
+METRIKOS_FN V logarithm(V x) {
+  const V small = by_precision<V>(0x1p-126F, 0x1p-1022), inf = by_precision<V>(infinity, infinity);
+  if (all_between(small, x, inf)) return logarithm_of_normal<base>(x, V(0));
+  const V y = logarithm_of_normal<base>(if_less(x, small, x * V(0x1p64F), x), if_less(x, small, V(64), V(0)));
+  const V nan = by_precision<V>(not_a_number, not_a_number);
   return if_less(x, inf, if_less(V(0), x, y, if_less(x, V(0), nan, V(0) - inf)), x);
 }

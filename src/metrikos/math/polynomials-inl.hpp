@@ -1,24 +1,22 @@
 // Written by scripts/polynomials.py. Included once in the namespace of each lane type.
 
-/// log((1 + z)/(1 - z))/z with x = z^2 for 0 <= x <= 0.0295.
-/// Relative error, rounded coefficients included: 1.6e-09 in f32, 2.5e-18 in f64.
+/// (log((1 + z)/(1 - z))/z - 2)/x with x = z^2 for 0 <= x <= 0.0295.
+/// Relative error, rounded coefficients included: 3.0e-07 in f32, 4.8e-16 in f64.
 template <class V>
 METRIKOS_FN V log_series(V x) {
   if constexpr (is_single<V>) {
-    V y = V(0x1.3274d00000000p-2F);
-    y = mul_add(y, x, V(0x1.9957620000000p-2F));
-    y = mul_add(y, x, V(0x1.5555880000000p-1F));
-    y = mul_add(y, x, V(0x1.0000000000000p+1F));
+    V y = V(0x1.2eebda0000000p-2F);
+    y = mul_add(y, x, V(0x1.997c100000000p-2F));
+    y = mul_add(y, x, V(0x1.55555c0000000p-1F));
     return y;
   } else {
-    V y = V(0x1.2f5f1b288e713p-3);
-    y = mul_add(y, x, V(0x1.399810c7069eap-3));
-    y = mul_add(y, x, V(0x1.7466a967b0fc3p-3));
-    y = mul_add(y, x, V(0x1.c71c4fb4795dep-3));
-    y = mul_add(y, x, V(0x1.249249456ee89p-2));
-    y = mul_add(y, x, V(0x1.999999997a83dp-2));
-    y = mul_add(y, x, V(0x1.55555555555afp-1));
-    y = mul_add(y, x, V(0x1.0000000000000p+1));
+    V y = V(0x1.2b6776a1bf0b9p-3);
+    y = mul_add(y, x, V(0x1.39fd25d62ab23p-3));
+    y = mul_add(y, x, V(0x1.7462be245eae3p-3));
+    y = mul_add(y, x, V(0x1.c71c62c42db89p-3));
+    y = mul_add(y, x, V(0x1.2492492e0b70cp-2));
+    y = mul_add(y, x, V(0x1.99999999951f5p-2));
+    y = mul_add(y, x, V(0x1.5555555555558p-1));
     return y;
   }
 }

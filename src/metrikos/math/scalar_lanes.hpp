@@ -54,6 +54,11 @@ METRIKOS_FN V if_less(V a, V b, V then, V otherwise) {
 }
 
 template <class V>
+METRIKOS_FN bool all_between(V low, V x, V high) {
+  return low < x && x < high;
+}
+
+template <class V>
 METRIKOS_FN Bits<V> to_bits(V x) {
   return bit_cast<Bits<V>>(x);
 }

@@ -57,6 +57,15 @@ METRIKOS_LANEWISE(mul_sub(Pack<T, N> a, Pack<T, N> b, Pack<T, N> c), hn::MulSub(
 METRIKOS_LANEWISE(if_less(Pack<T, N> a, Pack<T, N> b, Pack<T, N> then, Pack<T, N> otherwise),
                   hn::IfThenElse(hn::Lt(a.v[k], b.v[k]), then.v[k], otherwise.v[k]))
 
+/// False if any lane is NaN.
+template <class T, int N>
+HWY_INLINE bool all_between(Pack<T, N> low, Pack<T, N> x, Pack<T, N> high) {
+  const hn::ScalableTag<T> tag;
+  auto inside = hn::FirstN(tag, x.step);
+  METRIKOS_EACH(k) inside = hn::And(inside, hn::And(hn::Lt(low.v[k], x.v[k]), hn::Lt(x.v[k], high.v[k])));
+  return hn::AllTrue(tag, inside);
+}
+
 template <class V, class T, int N>
 HWY_INLINE V from_bits(Pack<T, N> bits) {
   V result;

@@ -29,7 +29,20 @@ HWY_INLINE unsigned chosen_bits(Chosen<T> chosen) {
   return bytes[0] | bytes[1] << 8;
 }
 
-/// Writes a whole vector, with the chosen lanes first. AVX-512's own compressing store is microcode on Zen 4.
+#if HWY_TARGET == HWY_AVX2
+/// For each mask of eight lanes, the indices of the chosen ones, a byte each.
+constexpr std::array<std::uint64_t, 256> chosen_lanes = [] {
+  std::array<std::uint64_t, 256> table{};
+  for (unsigned mask = 0; mask < table.size(); ++mask) {
+    for (int lane = 7; lane >= 0; --lane)
+      table[mask] = (mask >> lane & 1) != 0 ? table[mask] << 8 | lane : table[mask];
+  }
+  return table;
+}();
+#endif
+
+/// Writes a whole vector, with the chosen lanes first. AVX-512's own compressing store is microcode on Zen 4,
+/// and GCC copies the table of Highway's AVX2 Compress to the stack on every call.
 template <class T>
 HWY_INLINE void store_chosen(Narrow<T> x, Chosen<T> chosen, T* to) {
 #if HWY_TARGET == HWY_AVX3
@@ -38,6 +51,14 @@ HWY_INLINE void store_chosen(Narrow<T> x, Chosen<T> chosen, T* to) {
   } else {
     _mm512_storeu_pd(to, _mm512_mask_compress_pd(x.v[0].raw, chosen.mask.raw, x.v[0].raw));
   }
+#elif HWY_TARGET == HWY_AVX2
+  const hn::ScalableTag<float> halves;  // a double moves as two
+  const int mask =
+      _mm256_movemask_ps(hn::BitCast(halves, hn::VecFromMask(hn::ScalableTag<T>(), chosen.mask)).raw);
+  const __m256i lanes =
+      _mm256_cvtepu8_epi32(_mm_loadl_epi64(reinterpret_cast<const __m128i*>(&chosen_lanes[mask])));
+  _mm256_storeu_ps(reinterpret_cast<float*>(to),
+                   _mm256_permutevar8x32_ps(hn::BitCast(halves, x.v[0]).raw, lanes));
 #else
   hn::StoreU(hn::Compress(x.v[0], chosen.mask), hn::ScalableTag<T>(), to);
 #endif

@@ -1,6 +1,7 @@
 #include "metrikos/points/cpu.hpp"
 
 #include <algorithm>
+#include <array>
 #include <memory>
 #include <utility>
 

@@ -57,6 +57,12 @@ def _table(run: Run) -> Table:
     return table
 
 
+def _colour(case: Entry) -> str:
+    if case["role"] == "ours" or case["variant"] == "python":
+        return COLOURS[0]
+    return "#999999" if case["role"] == "ceiling" else COLOURS[3]
+
+
 def implementations(runs: list[Run]) -> Iterator[Section]:
     for number, run in enumerate((run for run in runs if not run.point), 1):
         groups = [
@@ -80,13 +86,17 @@ def implementations(runs: list[Run]) -> Iterator[Section]:
             section.figure, all_axes = panels(len(groups), 0.9 + 0.22 * max(map(len, groups)))
             for axes, cases in zip(all_axes, groups, strict=True):
                 times = [c["real_time"] for c in cases]
-                colours = [{"ours": COLOURS[0], "ceiling": "#999999"}.get(c["role"], COLOURS[3]) for c in cases]
                 bars = axes.barh(
-                    range(len(cases)), times, xerr=time_errors(cases), color=colours, error_kw={"lw": 0.8}
+                    range(len(cases)),
+                    times,
+                    xerr=time_errors(cases),
+                    color=list(map(_colour, cases)),
+                    error_kw={"lw": 0.8},
                 )
                 axes.bar_label(bars, list(map(rounded, times)), padding=3)
                 axes.set_yticks(range(len(cases)), [c["implementation"] for c in cases])
-                axes.set(xlabel="Time (ms)", xlim=(0, 1.25 * max(times)), ylim=(len(cases) - 0.4, -0.6))
+                axes.margins(x=0.15)
+                axes.set(xlabel="Time (ms)", ylim=(len(cases) - 0.4, -0.6))
                 axes.set_title(sized(cases[0]), loc="right", fontsize=9)
             section.figure.set_label("The time of each implementation")
         yield section

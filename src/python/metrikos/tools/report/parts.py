@@ -68,8 +68,16 @@ def logarithmic(axes: Any, x: bool = True, y: bool = True, base: int = 10) -> No
             scale("log", base=base)
             low, high = axis.get_view_interval()
             if base == 10 and high < 100 * low:
-                axis.set_major_locator(ticker.LogLocator(subs=(1, 2, 5) if high > 5 * low else range(1, 10)))
-            axis.set_major_formatter(ticker.FuncFormatter(lambda value, _: f"{value:g}"))
+                axis.set_major_locator(
+                    ticker.LogLocator(subs=(1, 2, 5))
+                    if high > 8 * low
+                    else ticker.MaxNLocator(6, steps=(1, 2, 5, 10))
+                )
+            axis.set_major_formatter(
+                ticker.EngFormatter(sep="")
+                if high > 20_000 and low >= 1
+                else ticker.StrMethodFormatter("{x:g}")
+            )
             axis.set_minor_formatter(ticker.NullFormatter())
 
 

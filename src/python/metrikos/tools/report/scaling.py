@@ -187,16 +187,17 @@ def modelled(runs: list[Run]) -> Iterator[Section]:
                 [title, series.label, str(n), str(r), rounded(t), percent(e)]
                 for n, r, t, e in zip(MODEL_NODES, ranks, times, shares, strict=True)
             ]
+        axes.axhline(100, color="#999999", lw=1)
         logarithmic(axes, y=False, base=2)
         axes.set(
             title=f"MODEL. {title}",
             xlabel="Nodes",
             ylabel="Modelled efficiency (%)",
-            ylim=(0, None),
+            ylim=(0, axes.get_ylim()[1] + 5),
             facecolor="#f6f6f6",
         )
         axes.title.set_fontsize(9)
-        axes.legend()
+        axes.legend(loc="lower left")
     text = (
         f"Not measured. Each rank keeps the kernel rate of the largest measured run, and a message costs {rounded(1e6 * network.latency)} µs plus its "
         f"size at {rounded(network.bandwidth / 1e9)} GB/s ({network.source}). Contention, noise, load imbalance and the work that every rank repeats "
