@@ -5,7 +5,7 @@ set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
 set(CMAKE_INSTALL_RPATH_USE_LINK_PATH ON)
 
-if(METRIKOS_SANITIZE)
+if(METRIKOS_SANITIZE) # its preset does not optimise, which would take minutes for each file of vector loops
   add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all)
   add_link_options(-fsanitize=address,undefined)
 endif()
@@ -32,8 +32,8 @@ function(metrikos_target name)
   # No contraction: a product and a sum round as written, whatever the compiler and instruction set.
   target_compile_options(${name} PRIVATE -Wall -Wextra -ffp-contract=off -fno-math-errno
                                          $<$<BOOL:${METRIKOS_WERROR}>:-Werror>)
-  if(arg_COLD)
-    target_compile_options(${name} PRIVATE $<$<CONFIG:Release>:$<IF:$<BOOL:${METRIKOS_SANITIZE}>,-O0,-O1>>)
+  if(arg_COLD AND NOT METRIKOS_SANITIZE)
+    target_compile_options(${name} PRIVATE $<$<CONFIG:Release>:-O1>)
   elseif(NOT (METRIKOS_GPU AND arg_KOKKOS) AND NOT METRIKOS_BACKEND STREQUAL "hip")
     target_compile_options(${name} PRIVATE $<$<CONFIG:Release>:-g1>) # lines, for the advisor
   endif()

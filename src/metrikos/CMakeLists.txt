@@ -37,7 +37,7 @@ metrikos_library(advise
   SOURCES advise/advice.cpp advise/costs.cpp advise/cpu_rules.cpp advise/disassembly.cpp advise/gpu_rules.cpp
           advise/ncu_reader.cpp advise/perf_reader.cpp advise/process.cpp advise/profile.cpp advise/render.cpp
           advise/sass.cpp
-  WITH COLD metrikos_math metrikos::csv metrikos::json)
+  WITH COLD metrikos_math metrikos::csv metrikos::json ${CMAKE_DL_LIBS})
 
 foreach(target metrikos_mpi metrikos_io)
   target_compile_definitions(${target} PRIVATE OMPI_SKIP_MPICXX MPICH_SKIP_MPICXX)

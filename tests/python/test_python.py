@@ -80,10 +80,9 @@ def test_any_thread_and_a_forked_child_may_call(rng):
         assert pool.apply_async(metrikos.entropy, [p]).get(60) == wanted
 
 
-@pytest.mark.parametrize(
-    "ours, theirs", [(metrikos.jaro, distance.Jaro), (metrikos.jaro_winkler, distance.JaroWinkler)]
-)
-def test_scores_are_rapidfuzzs(rng, ours, theirs):
+@pytest.mark.parametrize("name, theirs", [("jaro", distance.Jaro), ("jaro_winkler", distance.JaroWinkler)])
+def test_scores_are_rapidfuzzs(rng, name, theirs):
+    ours = getattr(metrikos, name)
     words = [
         "".join(rng.choice(list("abcé字😀"), size))
         for size in [*rng.integers(0, 12, 300), 64, 65, 200, 10_000, 9000]

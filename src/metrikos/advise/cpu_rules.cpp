@@ -99,8 +99,8 @@ class Region {
     const double inside = finding.samples();
     for (const Instruction* own : code_)
       finding.add(*own, loop_ >= 0 && callee_of(*own).empty() ? own->samples : 0, 0);
-    const int lanes = vector_bytes() / (names.begin()->back() == 'f' && *names.begin() != "erf" ? 4 : 8);
-    suggest(finding, "math-call", 1.0 / lanes,
+    const int lanes = vector_bytes() / (takes_f32(*names.begin()) ? 4 : 8);
+    suggest(finding, "math-call", vector_over_scalar(*names.begin()).value_or(1.0 / lanes),
             fmt::format("{} is inside {}, one value a call.", percent(inside), fmt::join(names, " and ")),
             fmt::format("Take {} values a call with a vector version: `#pragma omp simd` with -march=native "
                         "-ffast-math (glibc's libmvec), or SLEEF.",
