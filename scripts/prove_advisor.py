@@ -58,23 +58,20 @@ def output_of(*command: str | Path) -> str:
 
 
 def first_suggestion(program: Path, folder: Path, *command: str | Path) -> dict[str, Any]:
-    output_of(program, "advise", "--force", "--json", folder / "advice.json", "--", *command)
+    output_of(program, "advise", "--json", folder / "advice.json", "--", *command)
     nothing = {"rule": "none", "file": __file__, "line": 1, "estimated_speedup": 1}
     return dict([*json.loads((folder / "advice.json").read_text())["suggestions"], nothing][0])
 
 
 def achieved_by_pair(pairs: Path, name: str) -> float:
-    ratios = []
-    for _ in range(ROUNDS):
-        seconds, results = [], []
-        for version in ("before", "after"):
-            start = time.perf_counter()
-            results.append(float(output_of(pairs, name, version).split()[0]))
-            seconds.append(time.perf_counter() - start)
-        if not math.isclose(*results, rel_tol=1e-4):
-            sys.exit(f"the two versions of {name} disagree: {results}")
-        ratios.append(seconds[0] / seconds[1])
-    return statistics.median(ratios)
+    seconds, results = [], []
+    for version in ("before", "after"):
+        start = time.perf_counter()
+        results.append(float(output_of(pairs, name, version).split()[0]))
+        seconds.append(time.perf_counter() - start)
+    if not math.isclose(*results, rel_tol=1e-4):
+        sys.exit(f"the two versions of {name} disagree: {results}")
+    return seconds[0] / seconds[1]
 
 
 def achieved_by_variant(program: Path, out: Path, settings: list[str], after: str) -> float:
@@ -91,36 +88,37 @@ def achieved_by_variant(program: Path, out: Path, settings: list[str], after: st
     return times[settings[-1].replace("=", ",").split(",")[-1]] / times[after]
 
 
-def main(build: Path, folder: Path) -> None:
+def one_round(build: Path, folder: Path, name: str) -> tuple[bool, float, float]:
+    """Whether the first suggestion has the right line and cause, its estimate, and the speed-up achieved."""
     program, pairs = build / "bin/metrikos", build / "bin/metrikos_advisor_pairs"
+    if name in PAIRS:
+        rule, text = PAIRS[name], f"cause: {name}"
+        advice = first_suggestion(program, folder, pairs, name, "before")
+        achieved = achieved_by_pair(pairs, name)
+    else:
+        rule, text, settings, after = VARIANTS[name]
+        advice = first_suggestion(program, folder, program, "run", "--out", folder / "advised", *settings)
+        achieved = achieved_by_variant(program, folder / "timed", settings, after)
+    line = Path(advice["file"]).read_text().splitlines()[advice["line"] - 1]
+    return advice["rule"] == rule and text in line, advice["estimated_speedup"], achieved
+
+
+def main(build: Path, folder: Path) -> None:
     errors, named = [], 0
-    print(
-        "| Change | First suggestion | Right line and cause | Estimated | Achieved | Error |\n|---|---|---|--:|--:|--:|"
-    )
-    for number, name in enumerate([*PAIRS, *VARIANTS]):
-        if name in PAIRS:
-            rule, text = PAIRS[name], f"cause: {name}"
-            advice, achieved = (
-                first_suggestion(program, folder, pairs, name, "before"),
-                achieved_by_pair(pairs, name),
-            )
-        else:
-            rule, text, settings, after = VARIANTS[name]
-            advice = first_suggestion(
-                program, folder, program, "run", "--out", folder / f"advised-{number}", *settings
-            )
-            achieved = achieved_by_variant(program, folder / f"timed-{number}", settings, after)
-        right = (
-            advice["rule"] == rule and text in Path(advice["file"]).read_text().splitlines()[advice["line"] - 1]
-        )
-        named += right
-        errors.append(abs(advice["estimated_speedup"] / achieved - 1))
+    print("| Change | Cause | Rounds with the right line and cause | Estimated | Achieved | Error |")
+    print("|---|---|--:|--:|--:|--:|")
+    for name, rule in (PAIRS | {name: variant[0] for name, variant in VARIANTS.items()}).items():
+        rounds = [one_round(build, Path(tempfile.mkdtemp(dir=folder)), name) for _ in range(ROUNDS)]
+        right, estimates, speedups = zip(*rounds, strict=True)
+        estimated, achieved = statistics.median(estimates), statistics.median(speedups)
+        named += all(right)
+        errors.append(abs(estimated / achieved - 1))
         print(
-            f"| {name} | {advice['rule']} | {'yes' if right else 'no'} | {advice['estimated_speedup']:.2f} | {achieved:.2f} | {errors[-1]:.1%} |",
+            f"| {name} | {rule} | {sum(right)} of {ROUNDS} | {estimated:.2f} | {achieved:.2f} | {errors[-1]:.1%} |",
             flush=True,
         )
     print(
-        f"\nRight in {named} of {len(errors)}. Median error {statistics.median(errors):.1%}, largest {max(errors):.0%}."
+        f"\nRight in every round in {named} of {len(errors)}. Median error {statistics.median(errors):.1%}, largest {max(errors):.0%}."
     )
 
 
