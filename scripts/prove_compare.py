@@ -3,6 +3,7 @@
 
 import itertools
 import json
+import shutil
 import subprocess
 import tempfile
 from pathlib import Path
@@ -17,23 +18,35 @@ def is_alarm(a: Path, b: Path) -> bool:
     return [False, True][status]
 
 
-def slowed(run: Path) -> Path:
-    """A copy of a real run in which the kernels took a quarter longer."""
-    results = json.loads((run / "results.json").read_text())
-    for entry in results["benchmarks"]:
-        entry["real_time"] *= 1.25 if entry["variant"] == "tuned" else 1
-    (run / "slowed.json").write_text(json.dumps(results))
-    return run / "slowed.json"
+def slowed(runs: Path) -> Path:
+    """A copy of real runs in which the kernels took a quarter longer."""
+    copy = shutil.copytree(runs, runs.with_name(f"{runs.name}-slowed"))
+    for file in copy.rglob("results.json"):
+        results = json.loads(file.read_text())
+        for entry in results["benchmarks"]:
+            entry["real_time"] *= 1.25 if entry["variant"] == "tuned" else 1
+        file.write_text(json.dumps(results))
+    return copy
+
+
+def row(folder: Path, runs: int) -> str:
+    pairs = [(folder / f"a{number}", folder / f"b{number}") for number in range(COMPARISONS)]
+    for pair, run in itertools.product(pairs, range(runs)):
+        for side in pair:
+            subprocess.run(
+                [PROGRAM, "run", "--out", side / str(run), *SETTINGS], check=True, capture_output=True
+            )
+    false, caught = sum(is_alarm(a, b) for a, b in pairs), sum(is_alarm(a, slowed(b)) for a, b in pairs)
+    return f"| {runs} | {false} of {COMPARISONS} | {caught} of {COMPARISONS} |"
 
 
 def main(folder: Path) -> None:
-    runs = [folder / str(number) for number in range(COMPARISONS + 1)]
-    for run in runs:
-        subprocess.run([PROGRAM, "run", "--out", run, *SETTINGS], check=True, capture_output=True)
-    pairs = list(itertools.pairwise(runs))
-    false, caught = sum(is_alarm(a, b) for a, b in pairs), sum(is_alarm(a, slowed(b)) for a, b in pairs)
-    print(f"Of {COMPARISONS} comparisons of consecutive runs of one build, {false} raised an alarm.")
-    print(f"With a quarter added to the kernels' times in B, {caught} did.")
+    print(
+        "| Alternating runs a side | Alarms between runs of one build | With a quarter added to B's kernel times |"
+    )
+    print("|---|---|---|")
+    for runs in (1, 3):
+        print(row(folder / str(runs), runs))
 
 
 if __name__ == "__main__":

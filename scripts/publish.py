@@ -183,7 +183,7 @@ def passages() -> dict[str, str]:
         "distributions": against_peers(workloads("headline"))
         + "\n"
         + against_peers(of_suite("distributions", "divergences")),
-        "sizes": against_peers(workloads("sizes", "hard-data", "long-f32")),
+        "sizes": against_peers(workloads("sizes", "long-f32")) + "\n" + against_peers(workloads("hard-data")),
         "axes": against_peers(of_suite("axes", "divergences")),
         "strings": against_peers(of_suite("strings", "pairs", "addresses")),
         "points": against_peers(of_suite("points", "mr19", "pairs")),

@@ -39,6 +39,19 @@ def test_too_few_rounds_or_a_drifting_machine_give_no_verdict():
     assert verdict_of(Ratio(1.5, 1.4, 1.6), 1.1, drift=1.5) == "too noisy"
 
 
+@pytest.mark.parametrize(
+    "ratio, verdict",
+    [
+        (Ratio(1.25, 1.05, 1.4), "slower"),
+        (Ratio(1.25, 0.98, 1.4), "too noisy"),
+        (Ratio(1.05, 1.03, 1.07), "same"),
+        (Ratio(0.8, 0.7, 0.95), "faster"),
+    ],
+)
+def test_a_change_is_both_large_and_certain(ratio, verdict):
+    assert verdict_of(ratio, 1.1) == verdict
+
+
 def test_a_regression_sets_the_status_and_the_context_is_shown():
     altered("b", lambda results: (scale(results, 20), results["context"].update(compiler="Other 1")))
     printed = run("compare", STORED, "b", status=1).stdout

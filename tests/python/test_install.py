@@ -59,7 +59,8 @@ def test_the_bundle_runs_with_the_systems_mpi_and_hdf5_hidden():
 
 
 @pytest.mark.packaging
-def test_a_wheel_has_the_typed_package_and_the_command():
+def test_a_wheel_has_the_typed_package_and_the_command(monkeypatch):
+    monkeypatch.delenv("PYTHONPATH", raising=False)
     run("-m", "venv", "env", program=sys.executable)
     run("wheel", "--no-deps", "--wheel-dir=.", ROOT, program="env/bin/pip", timeout=1200)
     run("install", *Path().glob("*.whl"), program="env/bin/pip")

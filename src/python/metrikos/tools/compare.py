@@ -48,9 +48,10 @@ def ratio_of(a: list[float], b: list[float]) -> Ratio:
 
 def verdict_of(ratio: Ratio, limit: float, drift: float = 1) -> str:
     """`drift` is the ratio of the read ceiling. A change that it would explain is the machine's, not the code's."""
-    if ratio.low > limit * max(drift, 1):
+    above, below = max(drift, 1), min(drift, 1)
+    if ratio.low > above and ratio.value > above * limit:
         return "slower"
-    if ratio.high < min(drift, 1) / limit:
+    if ratio.high < below and ratio.value < below / limit:
         return "faster"
     return "same" if 1 / limit <= ratio.low and ratio.high <= limit else "too noisy"
 
