@@ -1,52 +1,48 @@
 #!/usr/bin/env python3
 """Counts the false alarms of `metrikos compare`, and how often it catches a planted slowdown."""
 
-import itertools
 import json
-import shutil
 import subprocess
 import tempfile
 from pathlib import Path
 
 PROGRAM = Path(__file__).resolve().parent.parent / "build/openmp/bin/metrikos"
 COMPARISONS = 20
+RUNS_A_SIDE = (1, 3)
 SETTINGS = ["--set=distributions.variants=tuned,ceiling"]
 
 
-def is_alarm(a: Path, b: Path) -> bool:
-    status = subprocess.run([PROGRAM, "compare", a, b], stdout=subprocess.DEVNULL).returncode
-    return [False, True][status]
-
-
-def slowed(runs: Path) -> Path:
-    """A copy of real runs in which the kernels took a quarter longer."""
-    copy = shutil.copytree(runs, runs.with_name(f"{runs.name}-slowed"))
-    for file in copy.rglob("results.json"):
-        results = json.loads(file.read_text())
+def gather(side: Path, runs: list[Path], factor: float) -> Path:
+    """Copies of real runs, in which the kernels took `factor` times as long."""
+    for run in runs:
+        results = json.loads((run / "results.json").read_text())
         for entry in results["benchmarks"]:
-            entry["real_time"] *= 1.25 if entry["variant"] == "tuned" else 1
-        file.write_text(json.dumps(results))
-    return copy
+            entry["real_time"] *= factor if entry["variant"] == "tuned" else 1
+        (side / run.name).mkdir(parents=True)
+        (side / run.name / "results.json").write_text(json.dumps(results))
+    return side
 
 
-def row(folder: Path, runs: int) -> str:
-    pairs = [(folder / f"a{number}", folder / f"b{number}") for number in range(COMPARISONS)]
-    for pair, run in itertools.product(pairs, range(runs)):
-        for side in pair:
-            subprocess.run(
-                [PROGRAM, "run", "--out", side / str(run), *SETTINGS], check=True, capture_output=True
-            )
-    false, caught = sum(is_alarm(a, b) for a, b in pairs), sum(is_alarm(a, slowed(b)) for a, b in pairs)
-    return f"| {runs} | {false} of {COMPARISONS} | {caught} of {COMPARISONS} |"
+def is_alarm(runs: list[Path], factor: float) -> bool:
+    """Alternate runs are A and B."""
+    with tempfile.TemporaryDirectory() as folder:
+        a, b = gather(Path(folder, "a"), runs[0::2], 1), gather(Path(folder, "b"), runs[1::2], factor)
+        return [False, True][subprocess.run([PROGRAM, "compare", a, b], stdout=subprocess.DEVNULL).returncode]
+
+
+def print_table(runs: list[Path]) -> None:
+    print("| Runs a side | Alarms with no change | With a quarter added to B's kernel times |\n|---|---|---|")
+    for count in RUNS_A_SIDE:
+        windows = [runs[2 * k : 2 * (k + count)] for k in range(COMPARISONS)]
+        false, caught = (sum(is_alarm(window, factor) for window in windows) for factor in (1, 1.25))
+        print(f"| {count} | {false} of {COMPARISONS} | {caught} of {COMPARISONS} |")
 
 
 def main(folder: Path) -> None:
-    print(
-        "| Alternating runs a side | Alarms between runs of one build | With a quarter added to B's kernel times |"
-    )
-    print("|---|---|---|")
-    for runs in (1, 3):
-        print(row(folder / str(runs), runs))
+    runs = [folder / str(number) for number in range(2 * (COMPARISONS + max(RUNS_A_SIDE) - 1))]
+    for run in runs:
+        subprocess.run([PROGRAM, "run", "--out", run, *SETTINGS], check=True, capture_output=True)
+    print_table(runs)
 
 
 if __name__ == "__main__":
