@@ -67,6 +67,7 @@ def test_a_missing_filter_and_a_cut_file_are_named():
         "id,weight\n1,1.5\n2,2\n3,40\n",
         "\ufeffID,Weight\r\n1,1.5\r\n2,2\r\n3,40\r\n\r\n",
         "id;weight\n1;1,5\n2;2\n3;40\n",
+        "word,weight\nsum,1.5\nthe,2\ntotal,40\n",
         "id\tweight\n1\t+1.5\n2\t2.\n3\t4E1",
         "# id   weight\n  1    1.5\n  2    2\n# a remark\n  3   40\n",
         'Survey of 2020\n\n"id","weight"\n"1"," 1.5 "\n,\n2,2\n3,40\n',
@@ -85,6 +86,9 @@ def test_tables_as_people_save_them(text):
         (b"id,weight\n1,2\n\xe9,3\n", "UTF-8"),
         (b"id,mass\n1,2\n", "mass"),
         (b"id;weight\n1;1,500\n2;2.500\n", "--decimal"),
+        (b"id,weight\n1,1.5\n2,2\nTotal,3.5\n", "line 4: the row 'Total' is the sum"),
+        (b"id,name,weight\n1,a,0.33\n2,b,0.66\n,SUM:,1\n", "is the sum"),
+        (b"", "a.csv is empty"),
     ],
 )
 def test_a_bad_table_is_never_guessed_at(text, words):

@@ -179,6 +179,8 @@ Layout find_layout(std::string_view text, const std::string& file, const std::ve
       layout.columns.push_back(std::stoul(name) - 1);
     } else if (const std::vector<std::size_t> found = locate({name}, layout.header, file); !found.empty()) {
       layout.columns.push_back(found[0]);
+    } else if (trim(text).empty()) {
+      throw InputError(fmt::format("{} is empty", file));
     } else {
       throw InputError(
           fmt::format("{} has no column '{}'; its columns are {}", file, name, fmt::join(labels, ", ")));

@@ -74,6 +74,19 @@ class NumberReader {
   std::string comma_cell_;
 };
 
+/// Whether the last row is named as a spreadsheet's total is, and holds the others' sums to within rounding.
+bool ends_in_total(const NumberTable& table, const std::string& last_label) {
+  static const std::regex total(R"((grand )?(totals?|sum):?)", std::regex::icase);
+  if (last_label.size() > 20 || !std::regex_match(last_label, total)) return false;
+  const Index last = static_cast<Index>(table.values.size()) - table.columns;
+  for (Index column = 0; column < table.columns; ++column) {
+    double sum = 0;
+    for (Index i = column; i < last; i += table.columns) sum += table.values[i];
+    if (std::abs(table.values[last + column] - sum) > 0.02 * std::abs(sum)) return false;
+  }
+  return true;
+}
+
 }  // namespace
 
 NumberTable parse_numbers(std::string_view text, const std::string& file, const std::string& selector,
@@ -95,7 +108,11 @@ NumberTable parse_numbers(std::string_view text, const std::string& file, const 
                                  doubt ? ", or give --decimal comma if its commas are decimal marks" : ""));
   }
   NumberReader read(options.decimal);
+  std::string last_label;
+  Index last_line = 0;
   for_each_row(text, file, layout, options, [&](const Record& row) {
+    last_label = row.cells[row.cells.size() > 1 && row.cells[0].empty() ? 1 : 0];
+    last_line = row.line;
     for (const std::size_t column : layout.columns) {
       const std::string& cell = row.cells[column];
       const std::optional<double> value = read(cell, row.line);
@@ -108,6 +125,11 @@ NumberTable parse_numbers(std::string_view text, const std::string& file, const 
     }
   });
   read.require_certainty(file);
+  if (ends_in_total(table, last_label)) {
+    throw InputError(fmt::format(
+        "{}, line {}: the row '{}' is the sum of the rows above it; remove it, or rename it if it is data",
+        file, last_line, last_label));
+  }
   return table;
 }
 
