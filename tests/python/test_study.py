@@ -47,6 +47,15 @@ def test_only_what_is_missing_runs_again_and_a_change_is_noticed():
     assert "2 done" in run("study", "s.toml", "--redo").stdout and len(attempts()) == 4
 
 
+def test_a_launcher_that_refuses_is_quoted():
+    write_study()
+    run("study", "s.toml")
+    lost = attempts()[0]
+    lost.unlink()
+    (lost.parents[1] / "job.log").write_text("-----\nmpirun will not run as root.\n\nMore words.\n")
+    assert "mpirun will not run as root. - see " in run("study", "s.toml", "--status", status=1).stdout
+
+
 def test_a_changed_binary_is_noticed():
     shutil.copy(FAULTY, "program")
     write_study(head="", program="program")

@@ -21,6 +21,16 @@ from metrikos.tools.table import Table
 States = dict[str, tuple[str, str]]
 
 
+def _cause(log: Path) -> str:
+    """Our own error, or else the first thing that the launcher or the scheduler said."""
+    lines = [line.strip() for line in log.read_text(errors="replace").splitlines() if line.strip("- \t")]
+    for line in lines:
+        if line.startswith("metrikos: error: "):
+            return line.removeprefix("metrikos: error: ")
+    said = [f"{line:.100} - " for line in lines if not line.startswith("metrikos: ")]
+    return f"{said[0] if said else ''}see {log}"
+
+
 def _state(jobs: Jobs, point: Point, queued: set[str]) -> tuple[str, str]:
     folder = jobs.out / point.folder
     if run := finished_attempt(folder):
@@ -28,12 +38,7 @@ def _state(jobs: Jobs, point: Point, queued: set[str]) -> tuple[str, str]:
     if jobs.name(point) in queued:
         return "queued", ""
     if jobs.log(point).exists():
-        errors = [
-            line
-            for line in jobs.log(point).read_text(errors="replace").splitlines()
-            if line.startswith("metrikos: error:")
-        ]
-        return "failed", errors[0].removeprefix("metrikos: error: ") if errors else f"see {jobs.log(point)}"
+        return "failed", _cause(jobs.log(point))
     if not folder.exists() and folder.parent.exists():
         return "changed", "the config or the program differs from when it was started"
     return "to do", ""
