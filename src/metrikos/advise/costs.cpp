@@ -7,6 +7,7 @@
 #include <array>
 #include <cmath>
 #include <functional>
+#include <map>
 
 #include "metrikos/math/isa.hpp"
 #include "metrikos/math/stopwatch.hpp"
@@ -89,7 +90,11 @@ double multiplication_over(SlowOperation operation) {
 bool takes_f32(const std::string& function) { return function.back() == 'f' && function != "erf"; }
 
 std::optional<double> vector_over_scalar(const std::string& function) {
-  return takes_f32(function) ? against_libmvec<float>(function) : against_libmvec<double>(function);
+  static std::map<std::string, std::optional<double>> ratios;
+  const auto [entry, is_new] = ratios.try_emplace(function);
+  if (is_new)
+    entry->second = takes_f32(function) ? against_libmvec<float>(function) : against_libmvec<double>(function);
+  return entry->second;
 }
 
 int vector_bytes() { return available_isas().front() <= Isa::avx2 ? 32 : 16; }
