@@ -6,7 +6,7 @@ option(METRIKOS_WERROR "Treat warnings in this project's code as errors" OFF)
 option(METRIKOS_SANITIZE "Build with AddressSanitizer and UBSan" OFF)
 option(METRIKOS_KEEP_GPU_CODE "Keep PTX, SASS and line information, and print each kernel's resources" OFF)
 option(METRIKOS_PYTHON "Build the Python module where Python and nanobind are found" ON)
-option(METRIKOS_TESTS "Build the tests where GoogleTest and RapidCheck are found" ON)
+option(METRIKOS_TESTS "Build the tests where GoogleTest is found" ON)
 
 set(CMAKE_CXX_EXTENSIONS OFF)
 include(GNUInstallDirs)

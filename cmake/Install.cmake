@@ -10,12 +10,12 @@ endif()
 install(TARGETS metrikos_program DESTINATION bin)
 install(DIRECTORY "${package}" DESTINATION share/metrikos/python PATTERN __pycache__ EXCLUDE)
 install(DIRECTORY configs DESTINATION share/metrikos)
-foreach(folder math distributions strings points)
+foreach(folder core numerics distributions strings points)
   install(DIRECTORY src/metrikos/${folder} DESTINATION "${CMAKE_INSTALL_INCLUDEDIR}/metrikos" FILES_MATCHING PATTERN *.hpp)
 endforeach()
 
 set_target_properties(metrikos_kernels PROPERTIES EXPORT_NAME metrikos)
-install(TARGETS metrikos_kernels metrikos_headers metrikos_math metrikos_distributions metrikos_distributions_cpu
+install(TARGETS metrikos_kernels metrikos_headers metrikos_core metrikos_numerics metrikos_device metrikos_distributions metrikos_distributions_cpu
                 metrikos_strings metrikos_strings_cpu metrikos_points metrikos_points_cpu
         EXPORT MetrikosTargets)
 set(config_dir "${CMAKE_INSTALL_LIBDIR}/cmake/Metrikos")

@@ -13,6 +13,7 @@ endif()
 # What users of the headers need too.
 add_library(metrikos_headers INTERFACE)
 target_include_directories(metrikos_headers INTERFACE "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/src>"
+                                                      "$<BUILD_INTERFACE:${PROJECT_BINARY_DIR}/include>"
                                                       "$<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>")
 target_compile_features(metrikos_headers INTERFACE cxx_std_17)
 if(METRIKOS_BACKEND MATCHES "cuda|hip")
@@ -65,6 +66,15 @@ function(metrikos_library name)
   cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;WITH")
   add_library(metrikos_${name} STATIC ${arg_SOURCES})
   metrikos_target(metrikos_${name} ${arg_WITH})
+endfunction()
+
+# Writes metrikos/FOLDER/all-inl.hpp, which includes every header of that folder. A new file there needs no list.
+function(metrikos_include_all folder)
+  file(GLOB headers CONFIGURE_DEPENDS RELATIVE "${PROJECT_SOURCE_DIR}/src"
+       "${PROJECT_SOURCE_DIR}/src/metrikos/${folder}/*.hpp")
+  list(TRANSFORM headers REPLACE ".+" "#include \"\\0\"\n")
+  list(JOIN headers "" lines)
+  file(CONFIGURE OUTPUT "${PROJECT_BINARY_DIR}/include/metrikos/${folder}/all-inl.hpp" CONTENT "${lines}")
 endfunction()
 
 if(METRIKOS_KEEP_GPU_CODE)

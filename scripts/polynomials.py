@@ -1,6 +1,6 @@
 """Writes the polynomials and the table under the logarithm and the exponential, with their error bounds.
 
-build/deps/venv/bin/python scripts/polynomials.py | clang-format > src/metrikos/math/polynomials-inl.hpp
+build/deps/venv/bin/python scripts/polynomials.py | clang-format > src/metrikos/numerics/polynomials-inl.hpp
 """
 
 from collections.abc import Callable

@@ -1,4 +1,4 @@
-metrikos_library(suites_cpu SOURCES logarithms/cpu.cpp machine/peak.cpp WITH HIGHWAY metrikos_math)
+metrikos_library(suites_cpu SOURCES logarithms/cpu.cpp machine/peak.cpp WITH HIGHWAY metrikos_core)
 target_include_directories(metrikos_suites_cpu PUBLIC .)
 if(TARGET metrikos::sleef)
   target_link_libraries(metrikos_suites_cpu PRIVATE metrikos::sleef)
@@ -14,7 +14,7 @@ add_library(metrikos_suites OBJECT
   points/ladder.cpp
   points/pair_counts.cpp
   strings/all_pairs.cpp)
-metrikos_target(metrikos_suites KOKKOS metrikos_suites_cpu metrikos_bench metrikos_kernels)
+metrikos_target(metrikos_suites KOKKOS metrikos_suites_cpu metrikos_bench metrikos_distributed)
 
 # Programs for scripts/prove_advisor.py. They are built as a user's would be, and vectorised only where they ask.
 find_package(OpenMP QUIET COMPONENTS CXX)

@@ -35,7 +35,7 @@ kokkos_build() {
     openmp) flags+=(-DKokkos_ENABLE_OPENMP=ON) ;;
     cuda)
       # 3.4 knows nothing newer than Ampere; nvcc's last -arch wins.
-      flags+=(-DKokkos_ENABLE_CUDA=ON -DKokkos_ENABLE_CUDA_LAMBDA=ON -DKokkos_ARCH_AMPERE80=ON)
+      flags+=(-DKokkos_ENABLE_OPENMP=ON -DKokkos_ENABLE_CUDA=ON -DKokkos_ENABLE_CUDA_LAMBDA=ON -DKokkos_ARCH_AMPERE80=ON)
       nvcc_flags="-arch=${METRIKOS_GPU_ARCH:-sm_90} -DKOKKOS_CUDA_HALF_HPP_ -include $cache/cuda13.hpp"
       mkdir -p "$cache" && cp -u "$root/cmake/fallback/cuda13.hpp" "$cache"
       ;;

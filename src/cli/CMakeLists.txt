@@ -5,7 +5,7 @@ metrikos_target(metrikos_cli COLD metrikos_advise metrikos_compute metrikos_benc
 
 metrikos_library(compute
   SOURCES compute_distributions.cpp compute_points.cpp compute_strings.cpp
-  WITH KOKKOS metrikos_bench metrikos_kernels)
+  WITH KOKKOS metrikos_bench metrikos_distributed)
 
 add_executable(metrikos_program)
 set_target_properties(metrikos_program PROPERTIES OUTPUT_NAME metrikos)

@@ -5,8 +5,8 @@
 #include "metrikos/advise/readers.hpp"
 #include "metrikos/advise/render.hpp"
 #include "metrikos/bench/python.hpp"
+#include "metrikos/distributed/world.hpp"
 #include "metrikos/io/output.hpp"
-#include "metrikos/mpi/world.hpp"
 
 namespace metrikos::cli {
 namespace {
@@ -37,7 +37,7 @@ int advise(AdviseArguments arguments) {
   if (path.empty())
     throw InputError(fmt::format("there is no program {0}; one in this folder is written ./{0}", program[0]));
   if (own_rank() != arguments.rank) {
-    if (!mpi::is_launched())
+    if (!distributed::is_launched())
       throw InputError("--rank goes with a launcher: mpirun -n N metrikos advise --rank R -- PROGRAM");
     if (!program.empty()) execv(path.c_str(), bench::as_argv(program).data());
     return 0;

@@ -6,10 +6,10 @@
 
 #include "cli/commands.hpp"
 #include "metrikos/bench/build.hpp"
+#include "metrikos/core/runtime.hpp"
+#include "metrikos/distributed/placement.hpp"
+#include "metrikos/distributed/world.hpp"
 #include "metrikos/io/text.hpp"
-#include "metrikos/math/runtime.hpp"
-#include "metrikos/mpi/placement.hpp"
-#include "metrikos/mpi/world.hpp"
 
 namespace metrikos::cli {
 namespace {
@@ -211,7 +211,7 @@ int dispatch(std::vector<std::string> words) {
     app.parse(words);
     if (app.get_subcommands().empty()) throw CLI::CallForHelp();
   } catch (const CLI::Success& shown) {
-    return mpi::is_root() ? app.exit(shown) : 0;
+    return world().is_root() ? app.exit(shown) : 0;
   }
   if (*advise_app) return advise(advising);
   if (*list_app) return list();
@@ -224,9 +224,9 @@ int dispatch(std::vector<std::string> words) {
     return 0;
   }
   if (*compute_app) reject_other_families(*compute_app, computing.metric);
-  const mpi::Placement& place = mpi::placement();
+  const distributed::Placement& place = distributed::placement();
   if (file.empty())
-    mpi::together([&] { start_runtime(place.default_threads(), place.local_rank, kokkos_flags); });
+    world().together([&] { start_runtime(place.default_threads(), place.local_rank, kokkos_flags); });
   return *run_app ? bench::run(request) : *compute_app ? compute(computing) : info(file);
 }
 

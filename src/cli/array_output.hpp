@@ -2,8 +2,8 @@
 #pragma once
 
 #include "cli/output.hpp"
-#include "metrikos/math/stopwatch.hpp"
-#include "metrikos/mpi/world.hpp"
+#include "metrikos/core/stopwatch.hpp"
+#include "metrikos/distributed/world.hpp"
 
 namespace metrikos::cli {
 
@@ -22,7 +22,7 @@ class ArrayOutput {
       output.open_hdf5(true);
       output.hdf5()->create<T>("value", shape_);
     } else {
-      output.print(mpi::is_root() ? heading() : "");
+      output.print(world().is_root() ? heading() : "");
     }
   }
 
@@ -30,7 +30,7 @@ class ArrayOutput {
   void write(Range range, const T* values) {
     const Timed timed(output_.seconds.write);
     if (output_.kind() != Output::Kind::hdf5) return output_.print(as_text(range, values));
-    mpi::together([&] {
+    world().together([&] {
       for (const Box& box : boxes_of(shape_, range)) {
         output_.hdf5()->write("value", box, values);
         values += element_count(box.count);

@@ -2,9 +2,9 @@
 
 #include <fmt/format.h>
 
-#include "metrikos/bench/inputs.hpp"
-#include "metrikos/math/isa.hpp"
-#include "metrikos/mpi/world.hpp"
+#include "metrikos/core/isa.hpp"
+#include "metrikos/distributed/world.hpp"
+#include "metrikos/io/inputs.hpp"
 
 namespace metrikos::cli {
 
@@ -13,11 +13,11 @@ int compute(const ComputeArguments& arguments) {
     throw InputError(fmt::format("{} inputs were given, but a metric takes at most two; put a glob in quotes",
                                  arguments.inputs.size()));
   }
-  if (!arguments.isa.empty()) mpi::together([&] { use_isa(arguments.isa); });
+  if (!arguments.isa.empty()) world().together([&] { use_isa(arguments.isa); });
   InputSpecs inputs;
-  for (const std::string& text : arguments.inputs) inputs.push_back(bench::resolve_input(text, arguments.text));
+  for (const std::string& text : arguments.inputs) inputs.push_back(io::resolve_input(text, arguments.text));
   if (!arguments.points.randoms.empty())
-    inputs.push_back(bench::resolve_input(arguments.points.randoms, arguments.text));
+    inputs.push_back(io::resolve_input(arguments.points.randoms, arguments.text));
   Output output(arguments, inputs);
   const std::string family = family_of(arguments.metric);
   (family == "strings"  ? compute_strings

@@ -1,10 +1,10 @@
 // Streams distributions of any size through a few megabytes on each rank.
 #include "cli/array_output.hpp"
 #include "cli/compute.hpp"
-#include "metrikos/bench/inputs.hpp"
+#include "metrikos/core/memory.hpp"
+#include "metrikos/distributed/world.hpp"
 #include "metrikos/distributions/kernels.hpp"
-#include "metrikos/math/memory.hpp"
-#include "metrikos/mpi/messages.hpp"
+#include "metrikos/io/inputs.hpp"
 
 namespace metrikos::cli {
 namespace {
@@ -30,8 +30,8 @@ class Job {
 
   void whole() {
     ArrayOutput<double> out(output_, {});
-    const double value = streamed(inputs_, bench::share_of(*arrays_[0], block_size));
-    out.write({0, mpi::is_root() ? 1 : 0}, &value);
+    const double value = streamed(inputs_, io::share_of(*arrays_[0], block_size));
+    out.write({0, world().is_root() ? 1 : 0}, &value);
   }
 
   void along(std::size_t axis) {
@@ -41,16 +41,16 @@ class Job {
     ArrayOutput<double> out(output_, shape);
     for (Index k = 0; k < slices && length > batch_size; ++k) {
       const double value =
-          streamed(part_of(boxes_of(shape, {k, k + 1})[0], axis), mpi::share(length, block_size));
-      out.write({k, k + (mpi::is_root() ? 1 : 0)}, &value);
+          streamed(part_of(boxes_of(shape, {k, k + 1})[0], axis), world().share(length, block_size));
+      out.write({k, k + (world().is_root() ? 1 : 0)}, &value);
     }
-    const Index batch = lesser(lesser(batch_size / length, Index{1} << 19), ceil_div(slices, mpi::size()));
+    const Index batch = lesser(lesser(batch_size / length, Index{1} << 19), ceil_div(slices, world().size()));
     reserve(batch * length);
     const Staged<double> values("values", batch);
-    for (Index round = 0; round < slices && length <= batch_size; round += batch * mpi::size()) {
-      const Index first = lesser(round + batch * mpi::rank(), slices);
+    for (Index round = 0; round < slices && length <= batch_size; round += batch * world().size()) {
+      const Index first = lesser(round + batch * world().rank(), slices);
       const Range own = {first, lesser(first + batch, slices)};
-      mpi::together([&] {
+      world().together([&] {
         Index done = 0;
         for (const Box& box : boxes_of(shape, own)) {
           const Inputs part = part_of(box, axis);
@@ -100,7 +100,7 @@ class Job {
     reserve(lesser(stream_size, own.size()));
     return evaluate(plan_, precision_of<Real>, part, [&](const Pass& pass) {
       Partial sums;
-      mpi::together([&] {
+      world().together([&] {
         const Index end = pass.first_block_only ? lesser(own.end, block_size) : own.end;
         for (Index first = own.begin; first < end; first += stream_size) {
           const auto [p, q] = read(part, {first, lesser(first + stream_size, end)});
@@ -108,7 +108,7 @@ class Job {
           sums += partial(space_, pass, p, q, first);
         }
       });
-      return mpi::all_merge(sums);
+      return world().all_merge(sums);
     });
   }
 
@@ -132,7 +132,7 @@ void compute_distributions(const ComputeArguments& arguments, const InputSpecs& 
   Arrays arrays;
   for (const io::InputSpec& input : inputs) {
     const Timed timed(output.seconds.read);
-    arrays.push_back(bench::open_input(input, own.axis ? 0 : 1));
+    arrays.push_back(io::open_input(input, own.axis ? 0 : 1));
   }
   with_real(arguments.precision.value_or(greater(arrays[0]->precision, arrays.back()->precision)),
             [&](auto real) {

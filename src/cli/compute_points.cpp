@@ -2,11 +2,11 @@
 
 #include "cli/compute.hpp"
 #include "cli/progress.hpp"
-#include "metrikos/bench/inputs.hpp"
-#include "metrikos/bench/read_points.hpp"
+#include "metrikos/distributed/points.hpp"
+#include "metrikos/distributed/world.hpp"
+#include "metrikos/io/inputs.hpp"
 #include "metrikos/io/point_options.hpp"
-#include "metrikos/mpi/messages.hpp"
-#include "metrikos/mpi/pair_counts.hpp"
+#include "metrikos/io/read_points.hpp"
 
 namespace metrikos::cli {
 namespace {
@@ -50,7 +50,7 @@ std::string as_table(const Histogram& histogram, char separator) {
 void write(const Histogram& histogram, Output& output) {
   if (output.kind() == Output::Kind::hdf5) output.open_hdf5(false);
   const Timed timed(output.seconds.write);
-  mpi::on_root([&] {
+  world().on_root([&] {
     if (output.kind() == Output::Kind::json) return output.print_from_root(as_json(histogram));
     if (output.kind() != Output::Kind::hdf5) {
       return output.print_from_root(as_table(histogram, output.kind() == Output::Kind::csv ? ',' : '\t'));
@@ -73,18 +73,19 @@ Histogram count(const ComputeArguments::Points& arguments, const Plan& plan, con
   std::vector<Index> sizes;
   for (const auto& array : arrays) {
     const Timed timed(output.seconds.read);
-    std::optional<bench::Subsample> sample;
+    std::optional<io::Subsample> sample;
     if (arguments.sample) sample = {*arguments.sample, arguments.seed, sets.size()};
-    sets.push_back(bench::read_points<Real>(*array, plan, sample));
-    sizes.push_back(mpi::all_merge(static_cast<Index>(sets.back().size())));
+    sets.push_back(io::read_points<Real>(*array, plan, sample));
+    sizes.push_back(world().all_merge(static_cast<Index>(sets.back().size())));
   }
   const Timed timed(output.seconds.compute);
   Histogram histogram{plan.edges};
   const auto add = [&](const std::string& name, Points<Real> a, std::optional<Points<Real>> b) {
     Progress progress(name);
     double communication = 0;
-    histogram.counts.emplace_back(name, mpi::pair_counts(plan, std::move(a), std::move(b), communication,
-                                                         [&](double fraction) { progress.update(fraction); }));
+    histogram.counts.emplace_back(
+        name, distributed::pair_counts(plan, std::move(a), std::move(b), communication,
+                                       [&](double fraction) { progress.update(fraction); }));
   };
   if (!arguments.randoms.empty()) {
     add("dd", sets[0], {});
@@ -109,7 +110,7 @@ void compute_points(const ComputeArguments& arguments, const InputSpecs& inputs,
     throw InputError("pair-counts needs --edges E0,E1,... or --bins lin|log:MIN:MAX:COUNT");
   if (inputs.size() > 2) throw InputError("--randoms goes with one input, not two");
   Plan plan;
-  mpi::together([&] {
+  world().together([&] {
     plan = {io::parse_edges(own.edges + own.bins), io::parse_box(own.box, inputs[0].files[0]),
             parse_norm(own.norm)};
     plan.check();
@@ -118,7 +119,7 @@ void compute_points(const ComputeArguments& arguments, const InputSpecs& inputs,
   Arrays arrays;
   for (const io::InputSpec& input : inputs) {
     const Timed timed(output.seconds.read);
-    arrays.push_back(bench::open_input(input, 3));
+    arrays.push_back(io::open_input(input, 3));
   }
   with_real(arguments.precision.value_or(greater(arrays[0]->precision, arrays.back()->precision)),
             [&](auto real) { write(count<decltype(real)>(own, plan, arrays, output), output); });

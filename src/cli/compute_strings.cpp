@@ -3,9 +3,9 @@
 #include "cli/compute.hpp"
 #include "cli/match_output.hpp"
 #include "cli/progress.hpp"
-#include "metrikos/bench/inputs.hpp"
-#include "metrikos/math/memory.hpp"
-#include "metrikos/mpi/messages.hpp"
+#include "metrikos/core/memory.hpp"
+#include "metrikos/distributed/world.hpp"
+#include "metrikos/io/inputs.hpp"
 #include "metrikos/strings/kernels.hpp"
 
 namespace metrikos::cli {
@@ -34,12 +34,12 @@ void write_matrix(Scorer& scorer, const Lists& lists, Output& output) {
   for (Index first = 0; first < scorer.rows();) {
     // A share of cheap rows may be longer than the buffer. The round then shrinks until every share fits.
     Range round, own;
-    for (Index size = most_rows * mpi::size(); round.size() == 0; size = size * 3 / 4) {
+    for (Index size = most_rows * world().size(); round.size() == 0; size = size * 3 / 4) {
       round = {first, lesser(first + greater<Index>(size, 1), scorer.rows())};
-      own = scorer.share(round, {}, mpi::rank(), mpi::size());
-      if (mpi::all_max(static_cast<double>(own.size())) > static_cast<double>(most_rows)) round = {};
+      own = scorer.share(round, {}, world().rank(), world().size());
+      if (world().all_max(static_cast<double>(own.size())) > static_cast<double>(most_rows)) round = {};
     }
-    mpi::together([&] {
+    world().together([&] {
       const Timed timed(output.seconds.compute);
       scorer.matrix(own, buffer.device());
     });
@@ -58,18 +58,18 @@ void write_matches(Scorer& scorer, const Selection& selection, bool triangle, Ma
   const Index most_rows = greater<Index>(32, pairs_a_round / scorer.columns());
   Progress progress(output.metric());
   for (Index first = 0, each = lesser<Index>(most_rows, 4096); first < scorer.rows();) {
-    const Range round = {first, lesser(first + each * mpi::size(), scorer.rows())};
-    const Range own =
-        each == 1 ? Range{lesser(first + mpi::rank(), round.end), lesser(first + mpi::rank() + 1, round.end)}
-                  : scorer.share(round, selection, mpi::rank(), mpi::size());
+    const Range round = {first, lesser(first + each * world().size(), scorer.rows())};
+    const Range own = each == 1 ? Range{lesser(first + world().rank(), round.end),
+                                        lesser(first + world().rank() + 1, round.end)}
+                                : scorer.share(round, selection, world().rank(), world().size());
     std::optional<std::vector<Match>> found;
-    mpi::together([&] {
+    world().together([&] {
       const Timed timed(output.seconds.compute);
       found = each == 1 ? scorer.matches(own, selection) : scorer.matches(own, selection, capacity);
     });
-    const double most = mpi::all_max(found ? static_cast<double>(found->size()) : infinity);
+    const double most = world().all_max(found ? static_cast<double>(found->size()) : infinity);
     if (most == infinity) {
-      each = ceil_div(ceil_div(round.size(), mpi::size()), 2);
+      each = ceil_div(ceil_div(round.size(), world().size()), 2);
       continue;
     }
     out.write(*found);
@@ -93,8 +93,8 @@ void compute_strings(const ComputeArguments& arguments, const InputSpecs& inputs
   std::vector<std::optional<StringSet>> sets(2);
   for (std::size_t k = 0; k < inputs.size(); ++k) {
     const Timed timed(output.seconds.read);
-    lists.push_back(bench::read_string_input(inputs[k], own.id.empty() ? "" : ids[lesser(k, ids.size() - 1)]));
-    sets[k] = bench::as_string_set(lists[k], own.fold);
+    lists.push_back(io::read_string_input(inputs[k], own.id.empty() ? "" : ids[lesser(k, ids.size() - 1)]));
+    sets[k] = io::as_string_set(lists[k], own.fold);
   }
   const Stopwatch preparing;
   Scorer scorer(ExecutionSpace(), arguments.metric == "jaro" ? Metric::jaro : Metric::jaro_winkler,

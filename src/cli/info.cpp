@@ -4,10 +4,10 @@
 #include "cli/commands.hpp"
 #include "metrikos/bench/context.hpp"
 #include "metrikos/bench/table.hpp"
+#include "metrikos/core/isa.hpp"
+#include "metrikos/distributed/world.hpp"
 #include "metrikos/io/hdf5_read.hpp"
 #include "metrikos/io/layout.hpp"
-#include "metrikos/math/isa.hpp"
-#include "metrikos/mpi/world.hpp"
 
 namespace metrikos::cli {
 namespace {
@@ -36,7 +36,7 @@ void print_context() {
                                  ? fmt::format("{}", fmt::join(value.get<std::vector<std::string>>(), ", "))
                              : value.is_string() ? value.get<std::string>()
                                                  : bench::dump(value);
-    if (mpi::is_root() && !text.empty()) fmt::print("{:<10}{}\n", key, text);
+    if (world().is_root() && !text.empty()) fmt::print("{:<10}{}\n", key, text);
   }
 }
 
@@ -46,7 +46,7 @@ int info(const std::string& file) {
   if (file.empty()) {
     print_context();
   } else {
-    mpi::on_root([&] { fmt::print("{}", contents_of(io::resolve(file).files[0]).text()); });
+    world().on_root([&] { fmt::print("{}", contents_of(io::resolve(file).files[0]).text()); });
   }
   return 0;
 }

@@ -5,8 +5,8 @@
 #include "metrikos/bench/config.hpp"
 #include "metrikos/bench/suite.hpp"
 #include "metrikos/bench/table.hpp"
+#include "metrikos/distributed/world.hpp"
 #include "metrikos/distributions/metric.hpp"
-#include "metrikos/mpi/world.hpp"
 
 namespace metrikos::cli {
 namespace {
@@ -33,7 +33,7 @@ std::string family_of(const std::string& metric) {
 }
 
 int list() {
-  if (!mpi::is_root()) return 0;
+  if (!world().is_root()) return 0;
   fmt::print("{}\nSuites and variants, as a config with every default:\n\n{}", metric_table().text(),
              bench::general_defaults);
   for (const bench::Suite& suite : bench::suites()) {

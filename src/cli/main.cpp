@@ -2,14 +2,14 @@
 #include <cstdio>
 
 #include "cli/commands.hpp"
-#include "metrikos/math/runtime.hpp"
-#include "metrikos/mpi/world.hpp"
+#include "metrikos/core/runtime.hpp"
+#include "metrikos/distributed/world.hpp"
 
 int main(int argc, char** argv) {
   using namespace metrikos;
   const std::vector<std::string> words(argv + 1, argv + argc);
   std::signal(SIGXFSZ, SIG_IGN);  // a write past a file-size limit then fails like one to a full disk
-  std::optional<mpi::Session> session;
+  std::optional<distributed::Session> session;
   int status = 2;
   try {
     for (const char* command : {"study", "compare", "report"}) {
@@ -17,13 +17,13 @@ int main(int argc, char** argv) {
     }
     if (words.empty() || words[0] != "advise") session.emplace();
     const int done = cli::dispatch(words);
-    mpi::together([] {
+    world().together([] {
       if (std::fflush(stdout) != 0 || std::ferror(stdout) != 0)
         throw InputError("cannot write to standard output");
     });
     status = done;
   } catch (const std::exception& error) {
-    mpi::report_failure(explain(error), status);
+    distributed::report_failure(explain(error), status);
   }
   stop_runtime();
   return status;

@@ -2,8 +2,8 @@
 
 #include <fmt/format.h>
 
-#include "metrikos/math/stopwatch.hpp"
-#include "metrikos/mpi/messages.hpp"
+#include "metrikos/core/stopwatch.hpp"
+#include "metrikos/distributed/world.hpp"
 
 namespace metrikos::cli {
 
@@ -15,7 +15,7 @@ void put_ids(io::Hdf5Writer& file, const io::StringList& a, const io::StringList
 MatchOutput::MatchOutput(Output& output, const io::StringList& a, const io::StringList& b, Precision precision)
     : output_(output), a_(a), b_(b), precision_(precision) {
   if (output.kind() == Output::Kind::hdf5) output.open_hdf5(false);
-  mpi::on_root([&] {
+  world().on_root([&] {
     if (output.kind() == Output::Kind::hdf5) {
       output.hdf5()->append("value", 0, 3, nullptr);
       put_ids(*output.hdf5(), a, b);
@@ -48,7 +48,7 @@ void MatchOutput::add_line(std::string& text, const strings::Match& match) {
 
 void MatchOutput::write(const std::vector<strings::Match>& own) {
   const Timed timed(output_.seconds.write);
-  mpi::collect(own, [&](const std::vector<strings::Match>& matches) {
+  world().collect(own, [&](const std::vector<strings::Match>& matches) {
     output_.refuse_flood(static_cast<double>(count_) + static_cast<double>(matches.size()));
     std::vector<double> rows;
     std::string line;
@@ -67,6 +67,8 @@ void MatchOutput::write(const std::vector<strings::Match>& own) {
   });
 }
 
-void MatchOutput::close() { output_.print(mpi::is_root() && output_.kind() == Output::Kind::json ? "]" : ""); }
+void MatchOutput::close() {
+  output_.print(world().is_root() && output_.kind() == Output::Kind::json ? "]" : "");
+}
 
 }  // namespace metrikos::cli

@@ -9,9 +9,9 @@
 #include <filesystem>
 
 #include "metrikos/bench/json.hpp"
+#include "metrikos/core/stopwatch.hpp"
+#include "metrikos/distributed/world.hpp"
 #include "metrikos/io/text.hpp"
-#include "metrikos/math/stopwatch.hpp"
-#include "metrikos/mpi/messages.hpp"
 
 namespace metrikos::cli {
 namespace {
@@ -46,7 +46,7 @@ Output::Output(const ComputeArguments& arguments, const std::vector<io::InputSpe
     : metric_(arguments.metric), path_(arguments.out), json_(arguments.json), kind_(kind_of(arguments)) {
   std::vector<std::string> files;
   for (const io::InputSpec& input : inputs) files.insert(files.end(), input.files.begin(), input.files.end());
-  if (!path_.empty()) mpi::on_root([&] { file_.emplace(path_, arguments.force, files); });
+  if (!path_.empty()) world().on_root([&] { file_.emplace(path_, arguments.force, files); });
   if (kind_ == Kind::json) held_ = fmt::format(R"({{"metric": "{}")", metric_);
 }
 
@@ -54,7 +54,7 @@ std::string json_text(const std::string& text) { return bench::dump(text); }
 
 void Output::refuse_flood(double count) const {
   // Under mpirun standard output is a terminal even when it is sent to a file.
-  const bool terminal = !file_ && isatty(STDOUT_FILENO) != 0 && !(json_ && mpi::is_launched());
+  const bool terminal = !file_ && isatty(STDOUT_FILENO) != 0 && !(json_ && distributed::is_launched());
   if (terminal && count > 10000) {
     throw InputError(
         "more than 10,000 values are too many for a terminal; give --out FILE.h5 or --out FILE.csv");
@@ -62,7 +62,7 @@ void Output::refuse_flood(double count) const {
 }
 
 void Output::expect(double count, int bytes_each) const {
-  mpi::on_root([&] {
+  world().on_root([&] {
     refuse_flood(count);
     if (file_) file_->require_space(count * (kind_ == Kind::csv ? 2 * bytes_each : bytes_each));
   });
@@ -70,16 +70,16 @@ void Output::expect(double count, int bytes_each) const {
 
 void Output::open_hdf5(bool shared) {
   const Timed timed(seconds.write);
-  const std::string temporary = mpi::broadcast(file_ ? file_->temporary() : "");
-  if (shared && mpi::size() > 1) {
+  const std::string temporary = world().broadcast(file_ ? file_->temporary() : "");
+  if (shared && world().size() > 1) {
     writer_ = std::make_unique<io::Hdf5Writer>(temporary, path_, true);
   } else {
-    mpi::on_root([&] { writer_ = std::make_unique<io::Hdf5Writer>(temporary, path_, false); });
+    world().on_root([&] { writer_ = std::make_unique<io::Hdf5Writer>(temporary, path_, false); });
   }
 }
 
 void Output::print(const std::string& own) {
-  mpi::collect(std::vector<char>(own.begin(), own.end()), [&](const std::vector<char>& part) {
+  world().collect(std::vector<char>(own.begin(), own.end()), [&](const std::vector<char>& part) {
     print_from_root({part.data(), part.size()});
   });
 }
@@ -99,9 +99,9 @@ void Output::flush() {
 }
 
 void Output::finish() {
-  const std::array<double, 3> times = {mpi::all_max(seconds.read), mpi::all_max(seconds.compute),
-                                       mpi::all_max(seconds.write)};
-  mpi::together([&] {
+  const std::array<double, 3> times = {world().all_max(seconds.read), world().all_max(seconds.compute),
+                                       world().all_max(seconds.write)};
+  world().together([&] {
     if (!writer_) return;
     writer_->put_strings("metric", {}, {metric_});
     writer_->put("seconds/read", {}, &times[0]);
@@ -109,7 +109,7 @@ void Output::finish() {
     writer_->put("seconds/write", {}, &times[2]);
     writer_->close();
   });
-  mpi::on_root([&] {
+  world().on_root([&] {
     flush();
     if (file_) file_->commit();
     if (json_ && file_) fmt::print(R"({{"metric": "{}")", metric_);

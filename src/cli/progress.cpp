@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 #include <unistd.h>
 
-#include "metrikos/mpi/world.hpp"
+#include "metrikos/distributed/world.hpp"
 
 namespace metrikos::cli {
 
@@ -16,7 +16,7 @@ Progress::~Progress() {
 
 void Progress::update(double fraction) {
   const double seconds = watch_.seconds();
-  if (!mpi::is_root() || seconds < next_ || fraction <= 0 || fraction >= 1) return;
+  if (!world().is_root() || seconds < next_ || fraction <= 0 || fraction >= 1) return;
   next_ = seconds + (terminal_ ? 0.25 : lesser(seconds, 300.0));
   shown_ = true;
   const auto left = static_cast<Index>(lesser(seconds * (1 - fraction) / fraction, 1e9)) + 1;

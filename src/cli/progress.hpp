@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "metrikos/math/stopwatch.hpp"
+#include "metrikos/core/stopwatch.hpp"
 
 namespace metrikos::cli {
 

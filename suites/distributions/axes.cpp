@@ -13,7 +13,7 @@ using namespace distributions;
 
 /// Every 997th value, and the sum of all. peers.py has its twin.
 Values digest(const double* own, Index count) {
-  const Values all = mpi::gather(Values(own, own + count));
+  const Values all = world().gather(Values(own, own + count));
   Values kept;
   long double sum = 0;
   for (std::size_t i = 0; i < all.size(); ++i) {
@@ -29,7 +29,7 @@ template <class Real>
 void measure(Harness& harness, const Arrays& arrays, const Shape& shape, std::size_t axis) {
   const ExecutionSpace space;
   const Index length = shape[axis];
-  const Range own = mpi::share(shape[1 - axis]);
+  const Range own = world().share(shape[1 - axis]);
   const DistributionData<Real> data(arrays, {own.begin * length, own.end * length});
   Inputs part{shape};
   part.shape[1 - axis] = own.size();

@@ -4,13 +4,13 @@
 #include <cstdio>
 
 #include "metrikos/bench/generate.hpp"
-#include "metrikos/bench/inputs.hpp"
 #include "metrikos/bench/suite.hpp"
+#include "metrikos/core/memory.hpp"
+#include "metrikos/core/stopwatch.hpp"
+#include "metrikos/distributed/placement.hpp"
+#include "metrikos/distributed/world.hpp"
 #include "metrikos/distributions/kernels.hpp"
-#include "metrikos/math/memory.hpp"
-#include "metrikos/math/stopwatch.hpp"
-#include "metrikos/mpi/messages.hpp"
-#include "metrikos/mpi/placement.hpp"
+#include "metrikos/io/inputs.hpp"
 
 namespace metrikos::suites {
 
@@ -18,15 +18,15 @@ using Arrays = std::vector<std::unique_ptr<io::Array>>;
 
 inline Arrays open_arrays(const std::vector<std::string>& inputs) {
   Arrays arrays;
-  for (const std::string& input : inputs) arrays.push_back(bench::open_input(bench::resolve_input(input), 1));
+  for (const std::string& input : inputs) arrays.push_back(io::open_input(io::resolve_input(input), 1));
   return arrays;
 }
 
 /// p, and q too unless `inputs` is 1.
 inline Arrays generated_arrays(const bench::Harness& harness, const bench::Recipe& recipe, int inputs = 2) {
   const double bytes = static_cast<double>(recipe.size) * inputs * (recipe.precision == Precision::f32 ? 4 : 8);
-  mpi::together([&] {
-    require_memory(bytes / mpi::size() * mpi::placement().local_size,
+  world().together([&] {
+    require_memory(bytes / world().size() * distributed::placement().local_size,
                    "a size of " + std::to_string(recipe.size));
   });
   const std::string file = harness.scratch() + "/distributions.h5";
@@ -45,7 +45,7 @@ struct DistributionData {
   DistributionData(const Arrays& arrays, Range range)
       : inputs{arrays[0]->shape, {arrays[0]->name, arrays.back()->name}}, own(range) {
     distributions::require_same_shape(inputs, arrays.back()->shape);
-    mpi::together([&] {
+    world().together([&] {
       require_memory(static_cast<double>(own.size() * arrays.size() * sizeof(Real)), arrays[0]->name);
       for (const auto& array : arrays) {
         const Staged<Real>& part = parts.emplace_back("input", own.size());
@@ -67,7 +67,7 @@ struct DistributionData {
     bench::PeerInputs peers;
     for (int k = 0; k < count; ++k) {
       peers.add(parts[k].host(), shape);
-      group.read_seconds += mpi::all_max(read_seconds[k]);
+      group.read_seconds += world().all_max(read_seconds[k]);
     }
     return peers;
   }

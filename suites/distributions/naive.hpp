@@ -2,8 +2,8 @@
 #pragma once
 
 #include "distributions/reference.hpp"
+#include "metrikos/distributed/world.hpp"
 #include "metrikos/distributions/kernels.hpp"
-#include "metrikos/mpi/messages.hpp"
 
 namespace metrikos::suites {
 
@@ -46,7 +46,7 @@ struct NaiveTerms {
     NaiveSums sums;
     Kokkos::parallel_reduce("metrikos::naive::distributions", RangePolicy(0, size_of(p)), *this,
                             Merge<NaiveSums, Kokkos::HostSpace>(sums));
-    return mpi::all_merge(sums);
+    return world().all_merge(sums);
   }
 };
 

@@ -3,8 +3,8 @@
 
 #include <cmath>
 
+#include "metrikos/core/portable.hpp"
 #include "metrikos/distributions/metric.hpp"
-#include "metrikos/math/portable.hpp"
 
 namespace metrikos::suites {
 

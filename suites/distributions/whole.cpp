@@ -3,7 +3,7 @@
 #include "distributions/naive.hpp"
 #include "distributions/settings.hpp"
 #include "metrikos/bench/ceiling.hpp"
-#include "metrikos/math/isa.hpp"
+#include "metrikos/core/isa.hpp"
 
 namespace metrikos::suites {
 namespace {
@@ -74,13 +74,13 @@ void measure(Harness& harness, const DistributionData<Real>& data, const ChosenM
     return evaluate(metric.plan, precision_of<Real>, data.inputs, [&](const Pass& pass) {
       const Partial own = partial(space, pass, p, q, data.own.begin);
       const Timed timed(phases.communication);
-      return mpi::all_merge(own);
+      return world().all_merge(own);
     });
   };
   Phases untimed;
   tuned(untimed);  // bad weights are an error of the input, not a failed verification
   group.reference = {metric.reference(data.parts[0].host(), data.parts[count - 1].host(), data.own.size(), 1,
-                                      mpi::all_merge<long double>)};
+                                      [](long double sum) { return world().all_merge(sum); })};
   group.operations = group.items * operations_of(metric.plan.formula, group.precision);
   group.smallest = 1e-8;
   group.cases.push_back(scalar_case("tuned", "Kokkos tuned", contract<Real>, tuned));
@@ -105,7 +105,7 @@ void measure(Harness& harness, const DistributionData<Real>& data, const ChosenM
 
 void measure_all(Harness& harness, const Arrays& arrays, Precision precision, const std::string& workload) {
   with_real(precision, [&](auto real) {
-    const DistributionData<decltype(real)> data(arrays, share_of(*arrays[0], block_size));
+    const DistributionData<decltype(real)> data(arrays, io::share_of(*arrays[0], block_size));
     for (const ChosenMetric& metric : chosen_metrics(harness)) measure(harness, data, metric, workload);
   });
 }

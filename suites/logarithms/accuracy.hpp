@@ -4,8 +4,8 @@
 #include <fmt/format.h>
 
 #include "logarithms/launch.hpp"
-#include "metrikos/math/memory.hpp"
-#include "metrikos/math/random.hpp"
+#include "metrikos/core/memory.hpp"
+#include "metrikos/numerics/random.hpp"
 
 namespace metrikos::suites {
 

@@ -7,12 +7,12 @@
 
 #include <hwy/contrib/math/math-inl.h>
 
-#include "metrikos/math/dispatch.hpp"
+#include "metrikos/core/dispatch.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace metrikos::HWY_NAMESPACE {
 #if METRIKOS_VECTOR_TARGET
-#include "metrikos/math/vector_lanes-inl.hpp"
+#include "metrikos/numerics/vector_lanes-inl.hpp"
 
 // sleef.h declares a vector width only for a file compiled wholly for it, so its 1-ULP functions are declared
 // here.

@@ -1,7 +1,7 @@
 // Each library's logarithm over an array, with the vectors of the current instruction set.
 #pragma once
 
-#include "metrikos/math/portable.hpp"
+#include "metrikos/core/portable.hpp"
 
 namespace metrikos::suites {
 

@@ -4,8 +4,8 @@
 #include <functional>
 
 #include "logarithms/scalar_log.hpp"
-#include "metrikos/math/isa.hpp"
-#include "metrikos/math/kokkos.hpp"
+#include "metrikos/core/isa.hpp"
+#include "metrikos/core/kokkos.hpp"
 
 namespace metrikos::suites {
 

@@ -5,7 +5,7 @@
 #include "distributions/reference.hpp"
 #include "logarithms/accuracy.hpp"
 #include "metrikos/bench/ceiling.hpp"
-#include "metrikos/math/runtime.hpp"
+#include "metrikos/core/runtime.hpp"
 
 namespace metrikos::suites {
 namespace {
@@ -49,7 +49,7 @@ void measure_throughput(Harness& harness, int base) {
   const Random random(harness.seed());
   std::vector<Real> arguments(on_gpu ? Index{1} << 20 : Index{1024} * runtime_info().threads);
   Group group{function_name(base), function_name(base), "in cache", precision_of<Real>,
-              static_cast<Index>(arguments.size()) * mpi::size()};
+              static_cast<Index>(arguments.size()) * world().size()};
   for (Index i = 0; i < static_cast<Index>(arguments.size()); ++i) {
     arguments[i] = static_cast<Real>(std::exp(40 * random.uniform(i) - 20));
     group.reference.push_back(static_cast<double>(true_log<long double>(arguments[i], base)));
@@ -82,7 +82,7 @@ void measure_entropy(Harness& harness, const DistributionData<Real>& data, int b
   add_cases<Real>(harness, group, base, [&](const Candidate& candidate, const LogKernels<Real>& kernels) {
     return scalar_case(candidate.variant, candidate.implementation, sizeof(Real) == 4 ? 1e-5 : 1e-10,
                        [&data, kernels, base, sum](Phases&) {
-                         return std::log(sum) - mpi::all_merge(kernels.sum_x_log_x(data.p)) *
+                         return std::log(sum) - world().all_merge(kernels.sum_x_log_x(data.p)) *
                                                     (base == 0 ? 1 : std::log(base)) / sum;
                        });
   });
@@ -96,11 +96,11 @@ void measure_all(Harness& harness, const std::vector<int>& bases) {
   for (const Index wanted : harness.counts("sizes")) {
     const Index size = ceil_div(wanted, log_granule) * log_granule;
     const DistributionData<Real> data(generated_arrays(harness, {size, harness.seed(), precision_of<Real>}, 1),
-                                      mpi::share(size, log_granule));
+                                      world().share(size, log_granule));
     const Real* const p = data.parts[0].host();
-    const double reference =
-        Reference{distributions::Metric::entropy}(p, p, data.own.size(), 1, mpi::all_merge<long double>);
-    const auto sum = static_cast<double>(mpi::all_merge(std::accumulate(p, p + data.own.size(), 0.0L)));
+    const double reference = Reference{distributions::Metric::entropy}(
+        p, p, data.own.size(), 1, [](long double sum) { return world().all_merge(sum); });
+    const auto sum = static_cast<double>(world().all_merge(std::accumulate(p, p + data.own.size(), 0.0L)));
     for (const int base : bases) measure_entropy(harness, data, base, sum, reference);
   }
 }

@@ -3,8 +3,8 @@
 
 #include "machine/peak.hpp"
 #include "metrikos/bench/suite.hpp"
-#include "metrikos/math/memory.hpp"
-#include "metrikos/mpi/messages.hpp"
+#include "metrikos/core/memory.hpp"
+#include "metrikos/distributed/world.hpp"
 
 namespace metrikos::suites {
 namespace detail {
@@ -37,7 +37,7 @@ void measure_peak(Harness& harness) {
   };
   const auto count = [=] {
     const Values each = download(space, done);
-    return Values{mpi::all_merge(std::accumulate(each.begin(), each.end(), 0.0))};
+    return Values{world().all_merge(std::accumulate(each.begin(), each.end(), 0.0))};
   };
   launch(1);
   const int steps = on_gpu ? 1 << 12 : 1 << 20;
@@ -53,16 +53,16 @@ void measure_peak(Harness& harness) {
 void measure_messages(Harness& harness, Index bytes) {
   constexpr int swaps = 21;
   if (bytes > 1 << 30) throw InputError("machine.message_bytes takes at most 2^30");
-  const int last = mpi::size() - 1, partner = mpi::rank() == 0 ? last : mpi::rank() == last ? 0 : -1;
+  const int last = world().size() - 1, partner = world().rank() == 0 ? last : world().rank() == last ? 0 : -1;
   Group group{"message", "Messages", "bytes", Precision::f64, bytes};
   group.items = swaps;
   group.bytes = group.items * static_cast<double>(bytes);
   group.reference = {static_cast<double>(last % 100 + 1)};
   std::vector<char> held(bytes), received(bytes);
   const auto exchange = [&](Phases&) {
-    held.back() = static_cast<char>(mpi::rank() % 100 + 1);
+    held.back() = static_cast<char>(world().rank() % 100 + 1);
     for (int k = 0; k < swaps && partner >= 0; ++k) {
-      mpi::exchange(held.data(), received.data(), static_cast<int>(bytes), partner);
+      world().exchange(held.data(), received.data(), static_cast<int>(bytes), partner);
       held.swap(received);
     }
     return held.back();

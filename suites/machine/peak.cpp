@@ -5,12 +5,12 @@
 #include <hwy/foreach_target.h>
 #include <hwy/highway.h>
 
-#include "metrikos/math/dispatch.hpp"
+#include "metrikos/core/dispatch.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace metrikos::HWY_NAMESPACE {
 #if METRIKOS_VECTOR_TARGET
-#include "metrikos/math/vector_lanes-inl.hpp"
+#include "metrikos/numerics/vector_lanes-inl.hpp"
 
 #include "machine/peak-inl.hpp"
 #endif

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "metrikos/math/scalar_lanes.hpp"
+#include "metrikos/numerics/scalar_lanes.hpp"
 
 namespace metrikos::scalar {
 #include "machine/peak-inl.hpp"

@@ -4,12 +4,12 @@
 #include <numeric>
 
 #include "metrikos/bench/generate.hpp"
-#include "metrikos/bench/inputs.hpp"
-#include "metrikos/bench/read_points.hpp"
 #include "metrikos/bench/suite.hpp"
-#include "metrikos/math/stopwatch.hpp"
-#include "metrikos/mpi/messages.hpp"
-#include "metrikos/mpi/pair_counts.hpp"
+#include "metrikos/core/stopwatch.hpp"
+#include "metrikos/distributed/points.hpp"
+#include "metrikos/distributed/world.hpp"
+#include "metrikos/io/inputs.hpp"
+#include "metrikos/io/read_points.hpp"
 #include "points/reference.hpp"
 
 namespace metrikos::suites {
@@ -29,25 +29,25 @@ struct Catalogue {
 
   Catalogue(const io::InputSpec& input, const points::Plan& plan) {
     const Timed timed(read_seconds);
-    own = bench::read_points<Real>(*bench::open_input(input, 3), plan);
-    size = mpi::all_merge(static_cast<Index>(own.size()));
+    own = io::read_points<Real>(*io::open_input(input, 3), plan);
+    size = world().all_merge(static_cast<Index>(own.size()));
   }
 
   /// Every rank holds all points for this, and counts a share.
   bench::Values reference(const points::Plan& plan) const {
-    mpi::together([&] { require_memory(150.0 * static_cast<double>(size), "verifying this many points"); });
+    world().together([&] { require_memory(150.0 * static_cast<double>(size), "verifying this many points"); });
     std::vector<ReferenceCounts::Triple> all;
-    for (const auto& point : mpi::all_concatenate(own)) all.push_back({point.x[0], point.x[1], point.x[2]});
+    for (const auto& point : world().all_concatenate(own)) all.push_back({point.x[0], point.x[1], point.x[2]});
     const ReferenceCounts plain(plan, all);
     const Index parts = Index{8} * HostExecutionSpace().concurrency();
     std::vector<points::Counts> found(parts);
     for_each_on_host("metrikos::suites::reference", parts, [&](Index part) {
-      found[part] = plain.count(part * mpi::size() + mpi::rank(), parts * mpi::size());
+      found[part] = plain.count(part * world().size() + world().rank(), parts * world().size());
     });
     points::Counts counts(plan.edges.size() - 1);
     for (const points::Counts& part : found)
       std::transform(part.begin(), part.end(), counts.begin(), counts.begin(), std::plus());
-    mpi::all_sum(counts);
+    world().all_sum(counts);
     return {counts.begin(), counts.end()};
   }
 
@@ -55,7 +55,7 @@ struct Catalogue {
     bench::Group group{"pair-counts", "Pair counts", workload, precision_of<Real>, size};
     group.reference = reference(plan);
     group.items = std::accumulate(group.reference.begin(), group.reference.end(), 0.0);
-    group.read_seconds = mpi::all_max(read_seconds);
+    group.read_seconds = world().all_max(read_seconds);
     group.smallest = 1e5;
     return group;
   }
@@ -70,7 +70,7 @@ struct Catalogue {
       const auto count = static_cast<Index>(own.size());
       points::Points<Real> copy = points::allocate_points<Real>(count);
       points::admit(plan, reinterpret_cast<const Real*>(own.data()), copy.data(), count, "points");
-      return mpi::pair_counts<Real>(plan, std::move(copy), {}, phases.communication);
+      return distributed::pair_counts<Real>(plan, std::move(copy), {}, phases.communication);
     });
   }
 

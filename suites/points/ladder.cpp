@@ -1,7 +1,7 @@
 // The folk advice for an all-pairs histogram, one change at a time.
 #include <fmt/format.h>
 
-#include "metrikos/math/memory.hpp"
+#include "metrikos/core/memory.hpp"
 #include "points/catalogue.hpp"
 
 namespace metrikos::suites {
@@ -74,11 +74,12 @@ Case rung_case(const char* variant, const char* implementation, const View<const
   const Ladder<rung> functor{xyz,
                              upload(space, "limits", limits),
                              allocate<unsigned long long>("counts", limits.size() - 1),
-                             mpi::rank(),
-                             mpi::size(),
+                             world().rank(),
+                             world().size(),
                              2};
   return Catalogue<float>::counting_case(variant, implementation, Catalogue<float>::tolerance, [=](Phases&) {
-    const Index teams = ceil_div(ceil_div(size_of(xyz) / 3, functor.points_each) - mpi::rank(), mpi::size());
+    const Index teams =
+        ceil_div(ceil_div(size_of(xyz) / 3, functor.points_each) - world().rank(), world().size());
     TeamPolicy policy(space, static_cast<int>(teams), on_gpu ? functor.points_each : 1);
     policy.set_chunk_size(1).set_scratch_size(
         0, Kokkos::PerTeam(ScratchView<unsigned>::shmem_size(limits.size())));
@@ -86,7 +87,7 @@ Case rung_case(const char* variant, const char* implementation, const View<const
     Kokkos::parallel_for("metrikos::suites::ladder", policy, functor);
     const std::vector<unsigned long long> own = download(space, functor.counts);
     points::Counts counts(own.begin(), own.end());
-    mpi::all_sum(counts);
+    world().all_sum(counts);
     return counts;
   });
 }
@@ -95,9 +96,9 @@ void measure_ladder(Harness& harness, Index size, double reach) {
   const Index bins = harness.counts("bins")[0];
   if (bins > 4096 || size > 1 << 23) throw InputError("the ladder takes at most 4096 bins and 2^23 points");
   points::Plan plan{points::spaced_edges(false, 0, reach, static_cast<double>(bins))};
-  const Catalogue<float> catalogue(resolve_input(generated_points(harness, size, 1)), plan);
+  const Catalogue<float> catalogue(io::resolve_input(generated_points(harness, size, 1)), plan);
   std::vector<float> coordinates;
-  for (const auto& point : mpi::all_concatenate(catalogue.own))
+  for (const auto& point : world().all_concatenate(catalogue.own))
     coordinates.insert(coordinates.end(), point.x, point.x + 3);
   const View<const float> xyz = upload(ExecutionSpace(), "points", coordinates);
   Group group = catalogue.group(plan, fmt::format("out to {:g} of the side", reach));

@@ -30,10 +30,10 @@ void measure(Harness& harness, const io::InputSpec& input, const points::Plan& p
 }
 
 void measure_all(Harness& harness, const std::string& file, const std::string& box, const std::string& data) {
-  const io::InputSpec input = resolve_input(file);
+  const io::InputSpec input = io::resolve_input(file);
   for (const std::string& bins : harness.texts("bins")) {
     points::Plan plan;
-    mpi::together([&] {
+    world().together([&] {
       plan = {io::parse_edges(bins), io::parse_box(box, input.files[0]),
               points::parse_norm(harness.text("norm"))};
       plan.check();

@@ -1,7 +1,7 @@
 // Every pair from two lists. The times include preparing the strings and allocating the result.
 #include <fmt/format.h>
 
-#include "metrikos/math/memory.hpp"
+#include "metrikos/core/memory.hpp"
 #include "metrikos/strings/kernels.hpp"
 #include "strings/lists.hpp"
 #include "strings/reference.hpp"
@@ -44,10 +44,10 @@ class StringJob {
     for (Index i = 0; i < lists_.size(0); i += stride_) {
       for (Index j = 0; j < lists_.size(1); ++j) group.reference.push_back(reference(i, j));
     }
-    mpi::together(
-        [&] { require_memory(group.items * sizeof(Real) / mpi::size(), "a matrix of " + lists_.workload); });
+    world().together(
+        [&] { require_memory(group.items * sizeof(Real) / world().size(), "a matrix of " + lists_.workload); });
     const double tolerance = sizeof(Real) == 4 ? 1e-6 : 1e-15;
-    const Range own = scorer().share({0, lists_.size(0)}, {}, mpi::rank(), mpi::size());
+    const Range own = scorer().share({0, lists_.size(0)}, {}, world().rank(), world().size());
     const auto add = [&](const char* variant, const char* implementation, auto fill) {
       const auto out = std::make_shared<View<Real>>();
       group.cases.push_back({variant, implementation,
@@ -86,9 +86,10 @@ class StringJob {
         {"tuned", "Kokkos tuned",
          [=](Phases&) {
            Scorer own = scorer();
-           *found = *own.matches(own.share({0, own.rows()}, selection, mpi::rank(), mpi::size()), selection);
+           *found =
+               *own.matches(own.share({0, own.rows()}, selection, world().rank(), world().size()), selection);
          },
-         [=] { return checked_matches(mpi::gather(*found)); }, 1e-15});
+         [=] { return checked_matches(world().gather(*found)); }, 1e-15});
     finish(group, selection, 1e-15);
   }
 
@@ -136,7 +137,7 @@ class StringJob {
       const std::vector<Real> row = download(ExecutionSpace(), slice(out, {first, first + lists_.size(1)}));
       values.insert(values.end(), row.begin(), row.end());
     }
-    return mpi::gather(values);
+    return world().gather(values);
   }
 
   Values checked_matches(const std::vector<Match>& matches) const {

@@ -6,13 +6,13 @@
 #include <numeric>
 
 #include "metrikos/bench/generate.hpp"
-#include "metrikos/bench/inputs.hpp"
 #include "metrikos/bench/suite.hpp"
+#include "metrikos/core/stopwatch.hpp"
+#include "metrikos/distributed/world.hpp"
 #include "metrikos/io/hdf5_write.hpp"
+#include "metrikos/io/inputs.hpp"
 #include "metrikos/io/text.hpp"
-#include "metrikos/math/random.hpp"
-#include "metrikos/math/stopwatch.hpp"
-#include "metrikos/mpi/messages.hpp"
+#include "metrikos/numerics/random.hpp"
 
 namespace metrikos::suites {
 
@@ -24,8 +24,7 @@ struct StringLists {
 
   StringLists(std::string name, const std::string& a, const std::string& b) : workload(std::move(name)) {
     const Timed timed(read_seconds);
-    utf8 = {bench::read_string_input(bench::resolve_input(a)).text,
-            bench::read_string_input(bench::resolve_input(b)).text};
+    utf8 = {io::read_string_input(io::resolve_input(a)).text, io::read_string_input(io::resolve_input(b)).text};
     for (const int k : {0, 1}) {
       for (const std::string& text : utf8.at(k)) decoded.at(k).push_back(io::code_points(text));
     }
@@ -40,18 +39,18 @@ inline StringLists generated_lists(bench::Harness& harness, const std::string& d
   if (data != "dictionary" && data != "words" && data != "names" && data != "addresses") {
     throw InputError("strings.data takes dictionary, words, names and addresses, not '" + data + "'");
   }
-  const bool from_list = data == "dictionary" && mpi::all_max(std::filesystem::exists(dictionary) ? 0 : 1) == 0;
+  const bool from_list =
+      data == "dictionary" && world().all_max(std::filesystem::exists(dictionary) ? 0 : 1) == 0;
   const std::string kind = data == "dictionary" && !from_list ? "words" : data;
   if (kind != data)
     harness.note(dictionary + " is missing (Debian's wamerican has it), so the words are generated.");
   if (!from_list) bench::generate("strings", {2 * size, harness.seed()}, file);
-  const auto all =
-      bench::read_string_input(bench::resolve_input(from_list ? dictionary : file + ":/" + kind)).text;
+  const auto all = io::read_string_input(io::resolve_input(from_list ? dictionary : file + ":/" + kind)).text;
   std::vector<Index> order(all.size());
   std::iota(order.begin(), order.end(), 0);
   const Random random(harness.seed());
   std::sort(order.begin(), order.end(), [&](Index i, Index j) { return random.bits(i) < random.bits(j); });
-  mpi::on_root([&] {
+  world().on_root([&] {
     io::Hdf5Writer writer(file, file, false);
     for (const int k : {0, 1}) {
       std::vector<std::string> list;

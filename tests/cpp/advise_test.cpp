@@ -5,7 +5,7 @@
 #include "metrikos/advise/readers.hpp"
 #include "metrikos/advise/render.hpp"
 #include "metrikos/advise/sass.hpp"
-#include "metrikos/math/error.hpp"
+#include "metrikos/core/error.hpp"
 
 namespace metrikos::advise {
 namespace {

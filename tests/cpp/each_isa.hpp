@@ -2,7 +2,7 @@
 
 #include <gtest/gtest.h>
 
-#include "metrikos/math/isa.hpp"
+#include "metrikos/core/isa.hpp"
 
 /// Runs a test on every instruction set that this machine has, and on the launch shaped for a GPU.
 class EachIsa : public testing::TestWithParam<metrikos::Isa> {

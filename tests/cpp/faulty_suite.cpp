@@ -2,8 +2,8 @@
 #include <csignal>
 
 #include "metrikos/bench/suite.hpp"
-#include "metrikos/math/stopwatch.hpp"
-#include "metrikos/mpi/world.hpp"
+#include "metrikos/core/stopwatch.hpp"
+#include "metrikos/distributed/world.hpp"
 
 namespace metrikos::bench {
 namespace {
@@ -25,7 +25,7 @@ void run(Harness& harness) {
     add("wrong", [](Phases&) { return 42.0001; });
     add("drifts", [=](Phases&) { return ++*calls > 1 ? 0.0 : 42.0; });
     add("dies",
-        [=](Phases&) { return size > 1 && mpi::rank() == mpi::size() - 1 ? std::raise(SIGKILL) : 42.0; });
+        [=](Phases&) { return size > 1 && world().rank() == world().size() - 1 ? std::raise(SIGKILL) : 42.0; });
     harness.measure(group);
   }
 }

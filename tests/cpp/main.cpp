@@ -1,12 +1,9 @@
 #include <gtest/gtest.h>
 
-#include <cstdlib>
-
-#include "metrikos/math/error.hpp"
-#include "metrikos/math/runtime.hpp"
+#include "metrikos/core/error.hpp"
+#include "metrikos/core/runtime.hpp"
 
 int main(int argc, char** argv) {
-  setenv("RC_PARAMS", "seed=1 noshrink=1", 0);
   testing::InitGoogleTest(&argc, argv);
   try {
     metrikos::start_runtime(0, 0, {});

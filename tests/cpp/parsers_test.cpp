@@ -2,9 +2,9 @@
 #include <filesystem>
 #include <fstream>
 
+#include "metrikos/core/error.hpp"
 #include "metrikos/io/point_options.hpp"
 #include "metrikos/io/table.hpp"
-#include "metrikos/math/error.hpp"
 #include "property.hpp"
 
 namespace metrikos::io {
@@ -62,10 +62,10 @@ TEST(Fuzz, Tables) {
          const auto selector = one_of<std::string>(random, {"", "x", "Y,x", "2"});
          if (selector == "x" && random() % 2 == 0) {
            const auto lists = parse_columns(text, "f", {"x", "y"}, {});
-           RC_ASSERT(lists[0].size() == lists[1].size());
+           ASSERT_TRUE(lists[0].size() == lists[1].size());
          } else {
            const NumberTable table = parse_numbers(text, "f", selector, {}, 0);
-           RC_ASSERT(table.values.size() % table.columns == 0U);
+           ASSERT_TRUE(table.values.size() % table.columns == 0U);
          }
        });
 }
@@ -74,7 +74,7 @@ TEST(Fuzz, Bins) {
   fuzz({"lin:0:20:10", "log:0.1:2e1:14", "0,1,2.5"}, [](const std::string& text, auto& /*random*/) {
     const points::Plan plan{parse_edges(text)};
     plan.check();
-    RC_ASSERT(plan.edges.front() < plan.edges.back());
+    ASSERT_TRUE(plan.edges.front() < plan.edges.back());
   });
 }
 
@@ -83,7 +83,9 @@ TEST(Fuzz, InputSpecs) {
   std::filesystem::create_directory(folder);
   std::ofstream(folder + "/a.h5").put('x');
   fuzz({"a.h5:/group/set:field", "a.h5", "a.*:x,y"}, [&](const std::string& text, auto& /*random*/) {
-    if (text.find("..") == std::string::npos) RC_ASSERT(!resolve(folder + "/" + text).files.empty());
+    if (text.find("..") == std::string::npos) {
+      ASSERT_TRUE(!resolve(folder + "/" + text).files.empty());
+    }
   });
   std::filesystem::remove_all(folder);
 }

@@ -1,17 +1,27 @@
 #pragma once
 
 #include <gtest/gtest.h>
-#include <rapidcheck.h>
 
+#include <cstdlib>
 #include <random>
+#include <string>
 
-/// RapidCheck draws the seeds, and reports the one that fails; RC_PARAMS chooses others.
+inline int test_setting(const char* name, int otherwise) {
+  const char* const value = std::getenv(name);
+  return value != nullptr ? std::atoi(value) : otherwise;
+}
+
+/// Calls `body` with a generator for each of METRIKOS_TEST_CASES seeds from METRIKOS_TEST_SEED. It stops at the
+/// first failure, which names its seed.
 template <class Body>
 void for_all_seeds(const Body& body) {
-  EXPECT_TRUE(rc::check([&] {
-    std::mt19937_64 random(*rc::gen::resize(rc::kNominalSize, rc::gen::arbitrary<std::uint64_t>()));
+  const int first = test_setting("METRIKOS_TEST_SEED", 1),
+            end = first + test_setting("METRIKOS_TEST_CASES", 100);
+  for (int seed = first; seed < end && !testing::Test::HasFailure(); ++seed) {
+    SCOPED_TRACE("METRIKOS_TEST_SEED=" + std::to_string(seed));
+    std::mt19937_64 random(seed);
     body(random);
-  }));
+  }
 }
 
 template <class T>

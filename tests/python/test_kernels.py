@@ -15,6 +15,6 @@ assert SUITES
 @pytest.mark.parametrize("suite", SUITES)
 def test_suite(suite):
     fewer = (
-        {"RC_PARAMS": "seed=1 noshrink=1 max_success=20"} if BUILD.name == "sanitize" and "Isa" in suite else {}
+        {"METRIKOS_TEST_CASES": "20"} if BUILD.name == "sanitize" and "Isa" in suite else {}
     )
     assert re.search(r"PASSED +\] [1-9]", run(f"--gtest_filter={suite}.*", program=TESTS, env=fewer).stdout)

@@ -9,8 +9,8 @@
 #include <functional>
 #include <map>
 
-#include "metrikos/math/isa.hpp"
-#include "metrikos/math/stopwatch.hpp"
+#include "metrikos/core/isa.hpp"
+#include "metrikos/core/stopwatch.hpp"
 
 namespace metrikos::advise {
 namespace {

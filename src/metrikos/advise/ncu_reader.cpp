@@ -5,7 +5,7 @@
 #include <sstream>
 
 #include "metrikos/advise/readers.hpp"
-#include "metrikos/math/error.hpp"
+#include "metrikos/core/error.hpp"
 
 namespace metrikos::advise {
 namespace {

@@ -9,7 +9,7 @@
 
 #include "metrikos/advise/disassembly.hpp"
 #include "metrikos/advise/readers.hpp"
-#include "metrikos/math/error.hpp"
+#include "metrikos/core/error.hpp"
 
 namespace metrikos::advise {
 namespace {

@@ -10,7 +10,7 @@
 #include <fstream>
 #include <sstream>
 
-#include "metrikos/math/error.hpp"
+#include "metrikos/core/error.hpp"
 
 namespace metrikos::advise {
 

@@ -7,8 +7,8 @@
 #include <string>
 #include <vector>
 
-#include "metrikos/math/portable.hpp"
-#include "metrikos/math/precision.hpp"
+#include "metrikos/core/portable.hpp"
+#include "metrikos/core/precision.hpp"
 
 namespace metrikos::bench {
 

@@ -3,10 +3,10 @@
 #include <numeric>
 
 #include "metrikos/bench/read_loops.hpp"
-#include "metrikos/math/isa.hpp"
-#include "metrikos/math/memory.hpp"
-#include "metrikos/math/runtime.hpp"
-#include "metrikos/mpi/messages.hpp"
+#include "metrikos/core/isa.hpp"
+#include "metrikos/core/memory.hpp"
+#include "metrikos/core/runtime.hpp"
+#include "metrikos/distributed/world.hpp"
 
 namespace metrikos::bench {
 namespace detail {
@@ -90,12 +90,12 @@ std::uint32_t plain_sum(const Words& words) {
 }  // namespace detail
 
 void add_read_ceiling(Group& group, const Words& a, const Words& b) {
-  const Values checksum = {static_cast<double>(mpi::all_merge(detail::plain_sum(a) + detail::plain_sum(b)))};
+  const Values checksum = {static_cast<double>(world().all_merge(detail::plain_sum(a) + detail::plain_sum(b)))};
   const auto add = [&](const std::function<std::uint32_t()>& read) {
     const auto sum = std::make_shared<std::uint32_t>();
     group.cases.push_back({"ceiling", "Read ceiling", [=](Phases&) { *sum = read(); },
-                           [=] { return Values{static_cast<double>(mpi::all_merge(*sum))}; }, 0, Role::ceiling,
-                           checksum});
+                           [=] { return Values{static_cast<double>(world().all_merge(*sum))}; }, 0,
+                           Role::ceiling, checksum});
   };
   if (current_isa() == Isa::simt) {
     add([=] { return detail::simt_read<4>(a, b); });

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "metrikos/bench/case.hpp"
-#include "metrikos/math/kokkos.hpp"
+#include "metrikos/core/kokkos.hpp"
 
 namespace metrikos::bench {
 

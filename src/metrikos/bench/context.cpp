@@ -8,12 +8,12 @@
 #include <set>
 
 #include "metrikos/bench/build.hpp"
+#include "metrikos/core/isa.hpp"
+#include "metrikos/core/runtime.hpp"
+#include "metrikos/distributed/placement.hpp"
+#include "metrikos/distributed/world.hpp"
 #include "metrikos/io/hdf5_read.hpp"
 #include "metrikos/io/spec.hpp"
-#include "metrikos/math/isa.hpp"
-#include "metrikos/math/runtime.hpp"
-#include "metrikos/mpi/messages.hpp"
-#include "metrikos/mpi/placement.hpp"
 
 namespace metrikos::bench {
 namespace {
@@ -35,7 +35,7 @@ std::string cpu_model() {
 }
 
 Json describe_ranks() {
-  const mpi::Placement& place = mpi::placement();
+  const distributed::Placement& place = distributed::placement();
   const std::string own = dump({{"host", place.host},
                                 {"cpus", place.cpus.size()},
                                 {"first_cpu", place.cpus[0]},
@@ -44,7 +44,7 @@ Json describe_ranks() {
                                 {"isa", name(current_isa())},
                                 {"device", runtime_info().device}}) +
                           ",";
-  std::vector<char> all = mpi::all_concatenate(std::vector<char>(own.begin(), own.end()));
+  std::vector<char> all = world().all_concatenate(std::vector<char>(own.begin(), own.end()));
   all.back() = ']';
   return Json::parse("[" + std::string(all.begin(), all.end()));
 }
@@ -87,7 +87,7 @@ Json describe_context() {
           {"compiler", build::compiler},
           {"flags", build::flags},
           {"kokkos", runtime_info().kokkos_version},
-          {"mpi", mpi::library_version()},
+          {"mpi", distributed::library_version()},
           {"hdf5", io::hdf5_version()},
           {"backend", runtime_info().backend},
           {"isa", name(current_isa())},
@@ -96,9 +96,9 @@ Json describe_context() {
           {"num_cpus", cpu.num_cpus},
           {"mhz_per_cpu", static_cast<int>(cpu.cycles_per_second / 1e6)},
           {"caches", caches},
-          {"host_name", mpi::placement().host},
+          {"host_name", distributed::placement().host},
           {"hosts", hosts},
-          {"ranks", mpi::size()},
+          {"ranks", world().size()},
           {"threads", runtime_info().threads},
           {"binding", {{"OMP_PROC_BIND", binding}, {"OMP_PLACES", environment({"OMP_PLACES"})}}},
           {"placement", ranks},
@@ -107,11 +107,11 @@ Json describe_context() {
 }
 
 double cache_bytes(const Json& context) {
-  if (context["gpu"] != "") return runtime_info().device_cache_bytes * mpi::size();
+  if (context["gpu"] != "") return runtime_info().device_cache_bytes * world().size();
   if (context["caches"].empty()) return 0;
   const Json& last = context["caches"].back();
   const Index instances =
-      ceil_div(Index{mpi::size()} * runtime_info().threads, greater(1, last["num_sharing"].get<int>()));
+      ceil_div(Index{world().size()} * runtime_info().threads, greater(1, last["num_sharing"].get<int>()));
   return last["size"].get<double>() *
          static_cast<double>(greater<Index>(instances, static_cast<Index>(context["hosts"].size())));
 }

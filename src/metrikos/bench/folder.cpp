@@ -6,9 +6,9 @@
 #include <filesystem>
 
 #include "metrikos/bench/summary.hpp"
+#include "metrikos/core/error.hpp"
+#include "metrikos/distributed/world.hpp"
 #include "metrikos/io/output.hpp"
-#include "metrikos/math/error.hpp"
-#include "metrikos/mpi/messages.hpp"
 
 namespace metrikos::bench {
 namespace {
@@ -27,7 +27,7 @@ bool create_exclusively(const fs::path& path) {
 }  // namespace
 
 ResultFolder::ResultFolder(const std::string& path) : path_(path.substr(0, path.find_last_not_of('/') + 1)) {
-  mpi::on_root([&] {
+  world().on_root([&] {
     if (path.empty()) {
       const std::string stem = fmt::format("results/{:%Y%m%d-%H%M%S}", fmt::gmtime(std::time(nullptr)));
       path_ = stem;
@@ -37,18 +37,18 @@ ResultFolder::ResultFolder(const std::string& path) : path_(path.substr(0, path.
     }
     create_exclusively(scratch());
   });
-  path_ = mpi::broadcast(path_);
+  path_ = world().broadcast(path_);
 }
 
 ResultFolder::~ResultFolder() {
   std::error_code ignored;
-  if (!mpi::is_root()) return;
+  if (!world().is_root()) return;
   fs::remove_all(scratch(), ignored);
   fs::remove(path_, ignored);
 }
 
 void ResultFolder::save(const Json& results) const {
-  mpi::on_root([&] {
+  world().on_root([&] {
     io::replace_file(path_ + "/results.json", dump(results, 1) + "\n");
     io::replace_file(path_ + "/results.csv", summary_csv(results));
     io::replace_file(path_ + "/summary.md", summary(results, true));

@@ -5,10 +5,10 @@
 #include <cmath>
 #include <optional>
 
+#include "metrikos/distributed/world.hpp"
 #include "metrikos/io/hdf5_write.hpp"
 #include "metrikos/io/output.hpp"
-#include "metrikos/math/random.hpp"
-#include "metrikos/mpi/messages.hpp"
+#include "metrikos/numerics/random.hpp"
 
 namespace metrikos::bench {
 namespace {
@@ -20,9 +20,9 @@ void fill(io::Hdf5Writer& file, const std::string& name, const Shape& shape, Pre
   with_real(precision, [&](auto real) {
     using Real = decltype(real);
     file.create<Real>(name, shape);
-    mpi::together([&] {
+    world().together([&] {
       constexpr Index step = Index{1} << 19;
-      const Range own = mpi::share(element_count(shape));
+      const Range own = world().share(element_count(shape));
       std::vector<Real> values(step);
       for (Index first = own.begin; first < own.end;) {
         for (const Box& box : boxes_of(shape, {first, lesser(first + step, own.end)})) {
@@ -43,9 +43,9 @@ void distributions(io::Hdf5Writer& file, const Recipe& recipe) {
       return i > 0 && recipe.zeros > 0 && gaps.uniform(i) < recipe.zeros ? 0 : random.uniform(i);
     };
     __extension__ __int128 own = 0;  // of 2^-53, so the sum is exact
-    const Range range = mpi::share(recipe.size);
+    const Range range = world().share(recipe.size);
     for (Index i = range.begin; i < range.end; ++i) own += static_cast<Index>(weight(i) * 0x1p53);
-    const double sum = static_cast<double>(mpi::all_merge(own)) * 0x1p-53;
+    const double sum = static_cast<double>(world().all_merge(own)) * 0x1p-53;
     fill(file, input == 0 ? "p" : "q", {recipe.size}, recipe.precision, [&](Index i) {
       return recipe.normalized ? weight(i) / sum : std::ceil(weight(i) * (999 + 2000 * input));
     });
@@ -113,26 +113,26 @@ void points(io::Hdf5Writer& file, const Recipe& recipe) {
 void generate(const std::string& kind, const Recipe& recipe, const std::string& path, bool replace) {
   const double size = static_cast<double>(recipe.size), real_bytes = recipe.precision == Precision::f32 ? 4 : 8;
   std::optional<io::PendingFile> pending;
-  mpi::on_root([&] {
+  world().on_root([&] {
     if (kind == "strings") require_memory(250 * size, "this list of strings");
     pending.emplace(path, replace)
         .require_space(size * (kind == "strings"  ? 144
                                : kind == "points" ? 3 * real_bytes
                                                   : 2 * real_bytes));
   });
-  const std::string temporary = mpi::broadcast(pending ? pending->temporary() : "");
+  const std::string temporary = world().broadcast(pending ? pending->temporary() : "");
   const auto write = [&](bool shared, void (*contents)(io::Hdf5Writer&, const Recipe&)) {
     io::Hdf5Writer file(temporary, path, shared);
     contents(file, recipe);
     file.close();
   };
   if (kind == "strings") {
-    mpi::on_root([&] { write(false, strings); });
+    world().on_root([&] { write(false, strings); });
   } else {
-    write(mpi::size() > 1, kind == "points" ? points : distributions);
+    write(world().size() > 1, kind == "points" ? points : distributions);
   }
-  mpi::barrier();
-  mpi::on_root([&] { pending->commit(); });
+  world().barrier();
+  world().on_root([&] { pending->commit(); });
 }
 
 }  // namespace metrikos::bench

@@ -3,8 +3,8 @@
 
 #include <string>
 
-#include "metrikos/math/portable.hpp"
-#include "metrikos/math/precision.hpp"
+#include "metrikos/core/portable.hpp"
+#include "metrikos/core/precision.hpp"
 
 namespace metrikos::bench {
 

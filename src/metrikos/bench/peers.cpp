@@ -7,10 +7,10 @@
 
 #include "metrikos/bench/json.hpp"
 #include "metrikos/bench/python.hpp"
-#include "metrikos/math/isa.hpp"
-#include "metrikos/math/runtime.hpp"
-#include "metrikos/mpi/placement.hpp"
-#include "metrikos/mpi/world.hpp"
+#include "metrikos/core/isa.hpp"
+#include "metrikos/core/runtime.hpp"
+#include "metrikos/distributed/placement.hpp"
+#include "metrikos/distributed/world.hpp"
 
 namespace metrikos::bench {
 namespace {
@@ -35,7 +35,7 @@ void PeerProcess::start() {
   const std::vector<char*> argv = as_argv(words);
   cpu_set_t cpus;  // all of the rank's, though this thread may be bound to one
   CPU_ZERO(&cpus);
-  for (const int cpu : mpi::placement().cpus) CPU_SET(cpu, &cpus);
+  for (const int cpu : distributed::placement().cpus) CPU_SET(cpu, &cpus);
   int ends[2];
   if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) != 0) throw InputError("cannot start Python");
   process_ =
@@ -69,7 +69,7 @@ std::string PeerProcess::ask(const std::string& request, const std::vector<PeerI
 
 Case PeerProcess::prepare(const std::string& suite, const Group& group, const Peer& peer,
                           const PeerInputs& inputs) {
-  if (mpi::size() > 1) return absent_case(peer.variant, peer.implementation, "runs on one rank only");
+  if (world().size() > 1) return absent_case(peer.variant, peer.implementation, "runs on one rank only");
   try {
     if (!loaded_) {
       Json load = {{"do", "load"},

@@ -5,7 +5,7 @@
 #include <map>
 
 #include "metrikos/bench/case.hpp"
-#include "metrikos/math/shape.hpp"
+#include "metrikos/core/shape.hpp"
 
 namespace metrikos::bench {
 

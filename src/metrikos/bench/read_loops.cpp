@@ -1,18 +1,18 @@
 #include "metrikos/bench/read_loops.hpp"
 
-#include "metrikos/math/scalar_lanes.hpp"
+#include "metrikos/numerics/scalar_lanes.hpp"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "metrikos/bench/read_loops.cpp"
 #include <hwy/foreach_target.h>
 #include <hwy/highway.h>
 
-#include "metrikos/math/dispatch.hpp"
+#include "metrikos/core/dispatch.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace metrikos::HWY_NAMESPACE {
 #if METRIKOS_VECTOR_TARGET
-#include "metrikos/math/vector_lanes-inl.hpp"
+#include "metrikos/numerics/vector_lanes-inl.hpp"
 
 #include "metrikos/bench/read_loops-inl.hpp"
 #endif

@@ -1,7 +1,7 @@
 // Loops that only read: what no kernel on the same bytes can beat.
 #pragma once
 
-#include "metrikos/math/portable.hpp"
+#include "metrikos/core/portable.hpp"
 
 namespace metrikos::bench {
 

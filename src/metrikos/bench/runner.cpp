@@ -11,9 +11,9 @@
 #include "metrikos/bench/results.hpp"
 #include "metrikos/bench/suite.hpp"
 #include "metrikos/bench/summary.hpp"
+#include "metrikos/core/isa.hpp"
+#include "metrikos/distributed/world.hpp"
 #include "metrikos/io/output.hpp"
-#include "metrikos/math/isa.hpp"
-#include "metrikos/mpi/world.hpp"
 
 namespace metrikos::bench {
 namespace {
@@ -80,7 +80,7 @@ class Run : public Harness {
                 {"notes", Json::object()}};
     results_["context"].update({{"complete", false}, {"config", config}});
     for (const Json& warning : results_["context"]["warnings"])
-      mpi::note("warning: " + warning.get<std::string>());
+      distributed::note("warning: " + warning.get<std::string>());
   }
 
   int run_all() {
@@ -92,12 +92,12 @@ class Run : public Harness {
     if (flags_.list) return 0;
     results_["context"]["complete"] = true;
     folder_.save(results_);
-    mpi::on_root([&] {
+    world().on_root([&] {
       fmt::print("{}", render(results_, flags_.format));
       std::fflush(stdout);
       if (!flags_.out.empty()) io::replace_file(flags_.out, render(results_, flags_.out_format));
     });
-    mpi::note("results are in " + folder_.path());
+    distributed::note("results are in " + folder_.path());
     const Json& all = results_["benchmarks"];
     return std::all_of(all.begin(), all.end(), [](const Json& entry) { return entry["verified"]; }) ? 0 : 1;
   }
@@ -123,12 +123,12 @@ class Run : public Harness {
     const auto unwanted = [&](const Case& c) { return !selects(group, c.variant); };
     group.cases.erase(std::remove_if(group.cases.begin(), group.cases.end(), unwanted), group.cases.end());
     selected_ += group.cases.size();
-    for (std::size_t i = 0; i < group.cases.size() && flags_.list && mpi::is_root(); ++i) {
+    for (std::size_t i = 0; i < group.cases.size() && flags_.list && world().is_root(); ++i) {
       if (i == 0 || group.cases[i].variant != group.cases[i - 1].variant)
         fmt::print("{}\n", case_name(suite_, group, group.cases[i].variant));
     }
     if (!group.cases.empty() && !flags_.list) {
-      mpi::note("timing " + case_name(suite_, group, "*"));
+      distributed::note("timing " + case_name(suite_, group, "*"));
       record(results_, suite_, group, time_group(group, config_["repetitions"], config_["min_time"]));
       folder_.save(results_);
     }
@@ -180,7 +180,7 @@ void check(RunRequest request) {
 int run(RunRequest request) {
   const Flags flags(request);
   Json config;
-  mpi::together([&] {
+  world().together([&] {
     config = resolve_config(request.config, request.assignments);
     if (config["isa"] != "best") use_isa(config["isa"].get<std::string>());
   });

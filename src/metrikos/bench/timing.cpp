@@ -6,8 +6,8 @@
 #include <cmath>
 #include <thread>
 
-#include "metrikos/math/stopwatch.hpp"
-#include "metrikos/mpi/messages.hpp"
+#include "metrikos/core/stopwatch.hpp"
+#include "metrikos/distributed/world.hpp"
 
 namespace metrikos::bench {
 namespace {
@@ -61,7 +61,7 @@ class Timer {
     // All ranks report the same manual time, so Google Benchmark picks the same iteration count on each.
     // NOLINTNEXTLINE(clang-analyzer-cplusplus.NewDeleteLeaks): the registry owns it
     auto* const registered = benchmark::RegisterBenchmark("case", [this](benchmark::State& state) {
-      while (state.KeepRunning()) state.SetIterationTime(mpi::all_max(time_call()));
+      while (state.KeepRunning()) state.SetIterationTime(world().all_max(time_call()));
     });
     registered->UseManualTime()->Repetitions(1);
     iterations > 0 ? registered->Iterations(iterations) : registered->MinTime(min_time);
@@ -77,10 +77,10 @@ class Timer {
     if (!result_.verified) result_.rounds.clear();
     result_.elsewhere = phases_.own_clock.has_value();
     const double calls = greater(calls_, 1.0);
-    result_.rank_seconds = mpi::all_gather((total_ - phases_.communication) / calls);
+    result_.rank_seconds = world().all_gather((total_ - phases_.communication) / calls);
     // The rank that waits least is the slowest, and its share is the cost of communication itself.
-    result_.communication = -mpi::all_max(-phases_.communication / calls);
-    result_.transfer = mpi::all_max(phases_.transfer / calls);
+    result_.communication = -world().all_max(-phases_.communication / calls);
+    result_.transfer = world().all_max(phases_.transfer / calls);
     return result_;
   }
 
@@ -88,7 +88,7 @@ class Timer {
   double time_call() {
     if (group_.before) group_.before();
     if (result_.source.release) result_.source.release();
-    mpi::barrier();
+    world().barrier();
     const Stopwatch watch;
     result_.source.run(phases_);
     const double seconds = greater(phases_.own_clock.value_or(watch.seconds()), 1e-9);
@@ -100,9 +100,10 @@ class Timer {
   void verify() {
     const Case& source = result_.source;
     const Values got = source.value();
-    const double error =
-        mpi::is_root() ? largest_error(got, source.reference.value_or(group_.reference), group_.smallest) : 0;
-    result_.error = greater(result_.error, mpi::all_max(error));
+    const double error = world().is_root()
+                             ? largest_error(got, source.reference.value_or(group_.reference), group_.smallest)
+                             : 0;
+    result_.error = greater(result_.error, world().all_max(error));
     result_.verified = result_.error <= source.tolerance;
   }
 

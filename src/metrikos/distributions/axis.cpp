@@ -1,9 +1,9 @@
 // Many distributions at once, along an axis.
-#include "metrikos/distributions/cpu.hpp"
+#include "metrikos/core/isa.hpp"
+#include "metrikos/core/memory.hpp"
+#include "metrikos/distributions/cpu/loops.hpp"
+#include "metrikos/distributions/device/whole.hpp"
 #include "metrikos/distributions/kernels.hpp"
-#include "metrikos/distributions/simt.hpp"
-#include "metrikos/math/isa.hpp"
-#include "metrikos/math/memory.hpp"
 
 namespace metrikos::distributions {
 namespace detail {

@@ -1,8 +1,8 @@
 // Many distributions at once, seen as columns: strided runs of elements that one lane sums.
 #pragma once
 
+#include "metrikos/core/shape.hpp"
 #include "metrikos/distributions/formulas.hpp"
-#include "metrikos/math/shape.hpp"
 
 namespace metrikos::distributions {
 

@@ -3,9 +3,9 @@
 
 #include <functional>
 
+#include "metrikos/core/precision.hpp"
+#include "metrikos/core/shape.hpp"
 #include "metrikos/distributions/careful.hpp"
-#include "metrikos/math/precision.hpp"
-#include "metrikos/math/shape.hpp"
 
 namespace metrikos::distributions {
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "metrikos/distributions/pass.hpp"
-#include "metrikos/math/scalar_lanes.hpp"
+#include "metrikos/numerics/scalar_lanes.hpp"
 
 namespace metrikos::scalar {
 #include "metrikos/distributions/formulas-inl.hpp"

@@ -1,8 +1,8 @@
 // Entropy and divergences of Views. Real is float or double. For entropy, pass p as q too.
 #pragma once
 
+#include "metrikos/core/kokkos.hpp"
 #include "metrikos/distributions/evaluate.hpp"
-#include "metrikos/math/kokkos.hpp"
 
 namespace metrikos::distributions {
 

@@ -4,7 +4,7 @@
 
 #include <cmath>
 
-#include "metrikos/math/error.hpp"
+#include "metrikos/core/error.hpp"
 
 namespace metrikos::distributions {
 namespace {

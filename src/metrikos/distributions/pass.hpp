@@ -2,7 +2,7 @@
 #pragma once
 
 #include "metrikos/distributions/metric.hpp"
-#include "metrikos/math/exact_sum.hpp"
+#include "metrikos/numerics/exact_sum.hpp"
 
 namespace metrikos::distributions {
 

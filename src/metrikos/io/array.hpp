@@ -4,9 +4,9 @@
 #include <memory>
 #include <variant>
 
+#include "metrikos/core/precision.hpp"
+#include "metrikos/core/shape.hpp"
 #include "metrikos/io/spec.hpp"
-#include "metrikos/math/precision.hpp"
-#include "metrikos/math/shape.hpp"
 
 namespace metrikos::io {
 

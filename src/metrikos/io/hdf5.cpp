@@ -8,7 +8,7 @@ extern "C" {
 #include <lzf.h>
 }
 
-#include "metrikos/math/error.hpp"
+#include "metrikos/core/error.hpp"
 
 namespace metrikos::io {
 namespace {

@@ -6,7 +6,7 @@
 #include <string>
 #include <utility>
 
-#include "metrikos/math/shape.hpp"
+#include "metrikos/core/shape.hpp"
 
 namespace metrikos::io {
 

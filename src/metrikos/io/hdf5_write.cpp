@@ -3,8 +3,8 @@
 #include <array>
 #include <map>
 
+#include "metrikos/core/error.hpp"
 #include "metrikos/io/hdf5.hpp"
-#include "metrikos/math/error.hpp"
 
 namespace metrikos::io {
 namespace {

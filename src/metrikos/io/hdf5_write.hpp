@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "metrikos/math/shape.hpp"
+#include "metrikos/core/shape.hpp"
 
 namespace metrikos::io {
 

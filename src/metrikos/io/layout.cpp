@@ -6,7 +6,7 @@
 #include <algorithm>
 #include <numeric>
 
-#include "metrikos/math/error.hpp"
+#include "metrikos/core/error.hpp"
 
 namespace metrikos::io {
 namespace {

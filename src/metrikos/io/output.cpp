@@ -12,7 +12,7 @@
 #include <random>
 #include <utility>
 
-#include "metrikos/math/error.hpp"
+#include "metrikos/core/error.hpp"
 
 namespace metrikos::io {
 namespace {

@@ -7,7 +7,7 @@
 #include <cstring>
 #include <filesystem>
 
-#include "metrikos/math/error.hpp"
+#include "metrikos/core/error.hpp"
 
 namespace metrikos::io {
 namespace {

@@ -7,8 +7,8 @@
 #include <cmath>
 #include <regex>
 
+#include "metrikos/core/error.hpp"
 #include "metrikos/io/layout.hpp"
-#include "metrikos/math/error.hpp"
 
 namespace metrikos::io {
 namespace {

@@ -12,7 +12,7 @@
 #include <memory>
 #include <regex>
 
-#include "metrikos/math/error.hpp"
+#include "metrikos/core/error.hpp"
 
 namespace metrikos::io {
 namespace {

@@ -5,7 +5,7 @@
 #include <string>
 #include <string_view>
 
-#include "metrikos/math/portable.hpp"
+#include "metrikos/core/portable.hpp"
 
 namespace metrikos::io {
 

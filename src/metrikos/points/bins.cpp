@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "metrikos/math/precision.hpp"
+#include "metrikos/core/precision.hpp"
 
 namespace metrikos::points {
 

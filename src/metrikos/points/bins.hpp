@@ -1,7 +1,7 @@
 // Finding the bin of a separation: the squared distance under L2, and the distance under the other norms.
 #pragma once
 
-#include "metrikos/math/scalar_lanes.hpp"
+#include "metrikos/numerics/scalar_lanes.hpp"
 #include "metrikos/points/plan.hpp"
 
 namespace metrikos::points {

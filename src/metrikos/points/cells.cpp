@@ -2,9 +2,9 @@
 
 #include <fmt/format.h>
 
-#include "metrikos/math/memory.hpp"
-#include "metrikos/math/precision.hpp"
-#include "metrikos/points/split.hpp"
+#include "metrikos/core/memory.hpp"
+#include "metrikos/core/precision.hpp"
+#include "metrikos/points/cpu/split.hpp"
 
 namespace metrikos::points {
 namespace {

@@ -1,7 +1,7 @@
 // Checking points and putting them into cells. This runs on the host's threads for every back end.
 #pragma once
 
-#include "metrikos/math/kokkos.hpp"
+#include "metrikos/core/kokkos.hpp"
 #include "metrikos/points/tree.hpp"
 
 namespace metrikos::points {

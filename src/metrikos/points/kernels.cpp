@@ -4,12 +4,12 @@
 
 #include <algorithm>
 
-#include "metrikos/math/error.hpp"
-#include "metrikos/math/isa.hpp"
-#include "metrikos/math/memory.hpp"
-#include "metrikos/math/stopwatch.hpp"
-#include "metrikos/points/cpu.hpp"
-#include "metrikos/points/simt.hpp"
+#include "metrikos/core/error.hpp"
+#include "metrikos/core/isa.hpp"
+#include "metrikos/core/memory.hpp"
+#include "metrikos/core/stopwatch.hpp"
+#include "metrikos/points/cpu/count.hpp"
+#include "metrikos/points/device/count.hpp"
 
 namespace metrikos::points {
 namespace {

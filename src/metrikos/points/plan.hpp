@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "metrikos/math/portable.hpp"
+#include "metrikos/core/portable.hpp"
 
 namespace metrikos::points {
 

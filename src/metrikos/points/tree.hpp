@@ -1,7 +1,7 @@
 // Points in cells, under a tree of bounding boxes, as the kernels read them.
 #pragma once
 
-#include "metrikos/math/huge_pages.hpp"
+#include "metrikos/core/huge_pages.hpp"
 #include "metrikos/points/bins.hpp"
 
 namespace metrikos::scalar {

@@ -1,8 +1,8 @@
 #include "metrikos/strings/kernels.hpp"
 
-#include "metrikos/math/isa.hpp"
-#include "metrikos/strings/cpu.hpp"
-#include "metrikos/strings/simt_scorer.hpp"
+#include "metrikos/core/isa.hpp"
+#include "metrikos/strings/cpu/tile.hpp"
+#include "metrikos/strings/device/scorer.hpp"
 
 namespace metrikos::strings {
 

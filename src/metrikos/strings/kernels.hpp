@@ -3,7 +3,7 @@
 
 #include <memory>
 
-#include "metrikos/math/kokkos.hpp"
+#include "metrikos/core/kokkos.hpp"
 #include "metrikos/strings/matches.hpp"
 #include "metrikos/strings/score.hpp"
 

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <tuple>
 
-#include "metrikos/math/error.hpp"
+#include "metrikos/core/error.hpp"
 
 namespace metrikos::strings {
 

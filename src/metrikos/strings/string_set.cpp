@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "metrikos/math/error.hpp"
+#include "metrikos/core/error.hpp"
 
 namespace metrikos::strings {
 

@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-#include "metrikos/math/portable.hpp"
+#include "metrikos/core/portable.hpp"
 
 namespace metrikos::strings {
 

@@ -1,7 +1,7 @@
 #include "python/bindings/calls.hpp"
 
+#include "metrikos/core/memory.hpp"
 #include "metrikos/distributions/kernels.hpp"
-#include "metrikos/math/memory.hpp"
 #include "metrikos/points/kernels.hpp"
 #include "metrikos/strings/kernels.hpp"
 

@@ -8,8 +8,8 @@
 #include <mutex>
 #include <thread>
 
-#include "metrikos/math/error.hpp"
-#include "metrikos/math/runtime.hpp"
+#include "metrikos/core/error.hpp"
+#include "metrikos/core/runtime.hpp"
 
 namespace metrikos::python {
 namespace {

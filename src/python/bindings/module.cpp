@@ -5,7 +5,7 @@
 #include <nanobind/stl/string.h>
 #include <nanobind/stl/vector.h>
 
-#include "metrikos/math/isa.hpp"
+#include "metrikos/core/isa.hpp"
 #include "python/bindings/calls.hpp"
 #include "python/bindings/launcher.hpp"
 

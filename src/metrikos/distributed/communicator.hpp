@@ -1,0 +1,147 @@
+// The ranks that share a computation, and the transfers of plain data between their host memories.
+#pragma once
+
+#include <mpi.h>
+
+#include <cstring>
+#include <exception>
+#include <functional>
+#include <string>
+#include <type_traits>
+#include <vector>
+
+#include "metrikos/core/portable.hpp"
+
+namespace metrikos {
+
+/// Owns a duplicate of the caller's communicator, so the library's messages never meet the caller's. It neither
+/// starts nor ends MPI. A member is collective unless its comment says otherwise.
+class Communicator {
+ public:
+  /// One rank. It makes no MPI call, so MPI need not be running.
+  Communicator() = default;
+  /// Collective. Throws InputError if MPI is not running, or for MPI_COMM_NULL or an intercommunicator.
+  explicit Communicator(MPI_Comm ranks);
+  /// It may run after MPI_Finalize.
+  ~Communicator();
+  Communicator(const Communicator&) = delete;
+  Communicator& operator=(const Communicator&) = delete;
+
+  // These five do not communicate.
+  int rank() const { return rank_; }
+  int size() const { return size_; }
+  bool is_root() const { return rank_ == 0; }
+  /// The duplicate, or MPI_COMM_NULL for the default Communicator.
+  MPI_Comm handle() const { return handle_; }
+  /// This rank's part of `count` elements when they are split evenly at multiples of `granule`.
+  Range share(Index count, Index granule = 1) const;
+
+  void barrier() const;
+
+  /// Runs `work`, which must not communicate. If it throws on any rank, every rank throws an InputError with
+  /// the message of the lowest such rank.
+  void together(const std::function<void()>& work) const;
+  /// The same for work that only rank 0 does.
+  void on_root(const std::function<void()>& work) const;
+
+  std::string broadcast(std::string text, int from = 0) const;
+
+  /// Adds the ranks' counts, element by element.
+  void all_sum(std::vector<Index>& counts) const;
+  double all_max(double own) const;
+  /// The sum of the lower ranks' counts.
+  Index sum_below(Index own) const;
+
+  /// Combines the ranks' values with `+=`, which must not depend on their order.
+  template <class T>
+  T all_merge(T value) const {
+    static_assert(std::is_trivially_copyable_v<T>);
+    reduce_bytes(&value, sizeof(T), [](void* from, void* into, int* /*count*/, MPI_Datatype* /*type*/) {
+      T sum{}, term{};  // copies, since MPI does not align bytes
+      std::memcpy(&sum, into, sizeof(T));
+      std::memcpy(&term, from, sizeof(T));
+      sum += term;
+      std::memcpy(into, &sum, sizeof(T));
+    });
+    return value;
+  }
+
+  /// One value from each rank, on every rank.
+  template <class T>
+  std::vector<T> all_gather(const T& own) const {
+    static_assert(std::is_trivially_copyable_v<T>);
+    std::vector<T> all(size_);
+    gather_bytes(&own, sizeof(T), all.data());
+    return all;
+  }
+
+  /// Not collective. Sends `count` elements to the rank `to`, and appends what the rank `from` sends to
+  /// `received`. A rank of -1 leaves that direction out.
+  template <class T>
+  void send_receive(const T* data, Index count, int to, int from, std::vector<T>& received) const {
+    swap_bytes(data, count * static_cast<Index>(sizeof(T)), to, from, [&](Index bytes) {
+      const std::size_t before = received.size();
+      received.resize(before + bytes / sizeof(T));
+      return received.data() + before;
+    });
+  }
+
+  template <class T>
+  void send_receive(const std::vector<T>& data, int to, int from, std::vector<T>& received) const {
+    send_receive(data.data(), static_cast<Index>(data.size()), to, from, received);
+  }
+
+  /// Not collective. One message each way, of a size that both ranks know.
+  void exchange(const void* sent, void* received, int bytes, int partner) const;
+
+  /// Rank 0 calls `take` with each rank's data in turn, and holds one at a time. If `take` throws, all ranks
+  /// do.
+  template <class T, class Take>
+  void collect(const std::vector<T>& own, const Take& take) const {
+    std::exception_ptr failure;
+    std::vector<T> received;
+    if (!is_root()) send_receive(own, 0, -1, received);
+    for (int from = 0; is_root() && from < size_; ++from) {
+      received.clear();
+      if (from > 0) send_receive({}, -1, from, received);
+      try {
+        if (!failure) take(from == 0 ? own : received);
+      } catch (const std::exception&) {
+        failure = std::current_exception();
+      }
+    }
+    together([&] {
+      if (failure) std::rethrow_exception(failure);
+    });
+  }
+
+  /// The ranks' data joined in rank order, on rank 0.
+  template <class T>
+  std::vector<T> gather(const std::vector<T>& own) const {
+    std::vector<T> all;
+    collect(own, [&](const std::vector<T>& part) { all.insert(all.end(), part.begin(), part.end()); });
+    return all;
+  }
+
+  /// The ranks' data joined in rank order, on every rank.
+  template <class T>
+  std::vector<T> all_concatenate(const std::vector<T>& own) const {
+    const std::vector<T> all = gather(own);
+    const std::string bytes = broadcast({reinterpret_cast<const char*>(all.data()), all.size() * sizeof(T)});
+    std::vector<T> copy(bytes.size() / sizeof(T));
+    bytes.copy(reinterpret_cast<char*>(copy.data()), bytes.size());
+    return copy;
+  }
+
+ private:
+  void reduce_bytes(void* value, int bytes, MPI_User_function* merge) const;
+  void gather_bytes(const void* own, int bytes, void* all) const;
+  /// `make_room(bytes)` returns the place for the incoming message.
+  void swap_bytes(const void* data, Index bytes, int to, int from,
+                  const std::function<void*(Index)>& make_room) const;
+
+  MPI_Comm handle_ = MPI_COMM_NULL;
+  int rank_ = 0, size_ = 1;
+};
+
+}  // namespace metrikos

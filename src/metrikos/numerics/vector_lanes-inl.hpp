@@ -1,0 +1,186 @@
+// The lane type of the CPU kernels, with the operations of scalar_lanes.hpp.
+// Included once in the namespace of each Highway target.
+
+namespace hn = hwy::HWY_NAMESPACE;
+using metrikos::greater;
+using metrikos::lesser;
+
+#define METRIKOS_EACH(k) METRIKOS_UNROLL for (int k = 0; k < N; ++k)
+
+/// N vectors that go through each operation together. A logarithm is one long chain of dependent
+/// instructions; interleaving N chains is what fills the pipelines.
+template <class T, int N>
+struct Pack {
+  using Lane = T;
+  using Tag = hn::ScalableTag<T>;
+  static constexpr int vectors = N;
+  static constexpr Index step = hn::MaxLanes(Tag());
+  hn::Vec<Tag> v[N];
+
+  Pack() = default;
+  HWY_INLINE explicit Pack(T x) { METRIKOS_EACH(k) v[k] = hn::Set(Tag(), x); }
+};
+
+template <class T>
+using Wide = Pack<T, 4>;
+template <class T>
+using Narrow = Pack<T, 1>;
+template <class V>
+using Bits = Pack<hwy::MakeUnsigned<typename V::Lane>, V::vectors>;
+template <class V>
+constexpr bool is_single = sizeof(typename V::Lane) == 4;
+template <class V>
+constexpr Index lane_count = V::step* V::vectors;
+constexpr bool has_table_lookup = HWY_TARGET == HWY_AVX3;
+
+#define METRIKOS_LANEWISE(signature, expression) \
+  template <class T, int N>                      \
+  HWY_INLINE Pack<T, N> signature {              \
+    Pack<T, N> result;                           \
+    METRIKOS_EACH(k) result.v[k] = (expression); \
+    return result;                               \
+  }
+
+METRIKOS_LANEWISE(operator+(Pack<T, N> a, Pack<T, N> b), hn::Add(a.v[k], b.v[k]))
+METRIKOS_LANEWISE(operator-(Pack<T, N> a, Pack<T, N> b), hn::Sub(a.v[k], b.v[k]))
+METRIKOS_LANEWISE(operator*(Pack<T, N> a, Pack<T, N> b), hn::Mul(a.v[k], b.v[k]))
+METRIKOS_LANEWISE(operator/(Pack<T, N> a, Pack<T, N> b), hn::Div(a.v[k], b.v[k]))
+METRIKOS_LANEWISE(operator&(Pack<T, N> a, Pack<T, N> b), hn::And(a.v[k], b.v[k]))
+METRIKOS_LANEWISE(operator|(Pack<T, N> a, Pack<T, N> b), hn::Or(a.v[k], b.v[k]))
+METRIKOS_LANEWISE(lesser(Pack<T, N> a, Pack<T, N> b), hn::Min(a.v[k], b.v[k]))
+METRIKOS_LANEWISE(greater(Pack<T, N> a, Pack<T, N> b), hn::Max(a.v[k], b.v[k]))
+METRIKOS_LANEWISE(root(Pack<T, N> x), hn::Sqrt(x.v[k]))
+METRIKOS_LANEWISE(magnitude(Pack<T, N> x), hn::Abs(x.v[k]))
+METRIKOS_LANEWISE(mul_add(Pack<T, N> a, Pack<T, N> b, Pack<T, N> c), hn::MulAdd(a.v[k], b.v[k], c.v[k]))
+METRIKOS_LANEWISE(fused(Pack<T, N> a, Pack<T, N> b, Pack<T, N> c), hn::MulAdd(a.v[k], b.v[k], c.v[k]))
+METRIKOS_LANEWISE(mul_sub(Pack<T, N> a, Pack<T, N> b, Pack<T, N> c), hn::MulSub(a.v[k], b.v[k], c.v[k]))
+METRIKOS_LANEWISE(if_less(Pack<T, N> a, Pack<T, N> b, Pack<T, N> then, Pack<T, N> otherwise),
+                  hn::IfThenElse(hn::Lt(a.v[k], b.v[k]), then.v[k], otherwise.v[k]))
+
+/// False if any lane is NaN.
+template <class T, int N>
+HWY_INLINE bool all_between(Pack<T, N> low, Pack<T, N> x, Pack<T, N> high) {
+  const hn::ScalableTag<T> tag;
+  auto inside = hn::FirstN(tag, x.step);
+  METRIKOS_EACH(k) inside = hn::And(inside, hn::And(hn::Lt(low.v[k], x.v[k]), hn::Lt(x.v[k], high.v[k])));
+  return hn::AllTrue(tag, inside);
+}
+
+template <class V, class T, int N>
+HWY_INLINE V from_bits(Pack<T, N> bits) {
+  V result;
+  METRIKOS_EACH(k) result.v[k] = hn::BitCast(typename V::Tag(), bits.v[k]);
+  return result;
+}
+
+template <class V>
+HWY_INLINE Bits<V> to_bits(V x) {
+  return from_bits<Bits<V>>(x);
+}
+
+template <int count, class T, int N>
+HWY_INLINE Pack<T, N> shift_left(Pack<T, N> bits) {
+  METRIKOS_EACH(k) bits.v[k] = hn::ShiftLeft<count>(bits.v[k]);
+  return bits;
+}
+
+template <int count, class T, int N>
+HWY_INLINE Pack<T, N> shift_right(Pack<T, N> bits) {
+  METRIKOS_EACH(k) bits.v[k] = hn::ShiftRight<count>(bits.v[k]);
+  return bits;
+}
+
+/// Floats may be loaded into double lanes.
+template <class V, class T>
+HWY_INLINE V load(const T* from) {
+  constexpr int N = V::vectors;
+  const typename V::Tag tag;
+  V result;
+  METRIKOS_EACH(k) {
+    if constexpr (std::is_same_v<T, typename V::Lane>) {
+      result.v[k] = hn::LoadU(tag, from + k * V::step);
+    } else {
+      result.v[k] = hn::PromoteTo(tag, hn::LoadU(hn::Rebind<T, typename V::Tag>(), from + k * V::step));
+    }
+  }
+  return result;
+}
+
+template <class T, int N>
+HWY_INLINE void store(Pack<T, N> x, T* to) {
+  METRIKOS_EACH(k) hn::StoreU(x.v[k], hn::ScalableTag<T>(), to + k * x.step);
+}
+
+#if HWY_TARGET == HWY_AVX3
+/// Splits x into a power of two, one of 16 table entries, and 1 + r. Gives r, and log2 of the other two, which
+/// is finite for zero. The tables stay in registers.
+template <class T, int N>
+HWY_INLINE void split_by_table(Pack<T, N> x, const T* table, Pack<T, N>& r, Pack<T, N>& known) {
+  Pack<T, N> mantissa, inverse, exponent;
+  METRIKOS_EACH(k) {
+    if constexpr (sizeof(T) == 4) {
+      const __m512 own = mantissa.v[k].raw =
+          _mm512_getmant_ps(x.v[k].raw, _MM_MANT_NORM_1_2, _MM_MANT_SIGN_zero);
+      const __m512i entry = _mm512_srli_epi32(_mm512_castps_si512(own), 19);
+      exponent.v[k].raw = _mm512_getexp_ps(x.v[k].raw);
+      inverse.v[k].raw = _mm512_permutexvar_ps(entry, _mm512_load_ps(table));
+      known.v[k].raw = _mm512_permutexvar_ps(entry, _mm512_load_ps(table + 16));
+    } else {
+      const __m512d own = mantissa.v[k].raw =
+          _mm512_getmant_pd(x.v[k].raw, _MM_MANT_NORM_1_2, _MM_MANT_SIGN_zero);
+      const __m512i entry = _mm512_srli_epi64(_mm512_castpd_si512(own), 48);
+      exponent.v[k].raw = _mm512_getexp_pd(x.v[k].raw);
+      inverse.v[k].raw = _mm512_permutex2var_pd(_mm512_load_pd(table), entry, _mm512_load_pd(table + 8));
+      known.v[k].raw = _mm512_permutex2var_pd(_mm512_load_pd(table + 16), entry, _mm512_load_pd(table + 24));
+    }
+  }
+  r = mul_sub(mantissa, inverse, Pack<T, N>(1));
+  known = known + greater(exponent, Pack<T, N>(-2000));
+}
+#endif
+
+// A sum has either a lane for each lane of its terms, or one vector that takes them all.
+
+template <class T, int M, int N>
+HWY_INLINE void accumulate(Pack<T, M>& sum, Pack<T, N> x) {
+  METRIKOS_EACH(k) sum.v[k % M] = hn::Add(sum.v[k % M], x.v[k]);
+}
+
+template <class T, int M, int N>
+HWY_INLINE void accumulate(Pack<T, M>& sum, Pack<T, N> a, Pack<T, N> b) {
+  METRIKOS_EACH(k) sum.v[k % M] = hn::MulAdd(a.v[k], b.v[k], sum.v[k % M]);
+}
+
+template <class T, int M, int N>
+HWY_INLINE void keep_least(Pack<T, M>& least, Pack<T, N> x) {
+  METRIKOS_EACH(k) least.v[k % M] = hn::Min(least.v[k % M], x.v[k]);
+}
+
+template <int N>
+HWY_INLINE void accumulate_wide(Pack<double, N>& sum, Pack<double, N> x) {
+  accumulate(sum, x);
+}
+
+HWY_INLINE void accumulate_wide(Narrow<double>& sum, Narrow<float> x) {
+  const Narrow<double>::Tag wide;
+  const hn::Half<Narrow<float>::Tag> half;
+  sum.v[0] = hn::Add(sum.v[0], hn::Add(hn::PromoteTo(wide, hn::LowerHalf(half, x.v[0])),
+                                       hn::PromoteTo(wide, hn::UpperHalf(half, x.v[0]))));
+}
+
+HWY_INLINE double sum_of_lanes(Narrow<double> x) {
+  return hn::GetLane(hn::SumOfLanes(Narrow<double>::Tag(), x.v[0]));
+}
+
+template <class T>
+HWY_INLINE double least_of_lanes(Narrow<T> x) {
+  return hn::GetLane(hn::MinOfLanes(hn::ScalableTag<T>(), x.v[0]));
+}
+
+#undef METRIKOS_LANEWISE
+#undef METRIKOS_EACH
+
+// clang-format off
+#include "metrikos/numerics/polynomials-inl.hpp"
+#include "metrikos/numerics/logarithm-inl.hpp"
+// clang-format on

@@ -1,0 +1,82 @@
+#include "metrikos/strings/cpu/panels.hpp"
+
+#include <algorithm>
+#include <array>
+
+namespace metrikos::strings {
+namespace {
+
+constexpr Index panel_size = 16384;
+
+int lane_bits_for(int length) {
+  return length <= 16 ? 16 : length <= 32 ? 32 : length <= 64 ? 64 : widest_lane;
+}
+
+Strip make_strip(Text text, int lane_bits, std::vector<Index> columns, Index dense_from = -1) {
+  Strip strip{lane_bits, std::move(columns), dense_from >= 0, dense_from, 0, widest_lane, 0};
+  for (const Index column : strip.columns) {
+    if (column < 0) continue;
+    strip.last = greater(strip.last, column);
+    strip.shortest = lesser(strip.shortest, text[column].length);
+    strip.longest = greater(strip.longest, text[column].length);
+  }
+  return strip;
+}
+
+/// Adds dense strips of the narrowest lanes that hold most columns, if any do, and returns the other columns.
+std::vector<Index> add_dense_strips(Text text, Panel& panel, std::vector<Index> columns) {
+  for (const int bits : {16, 32}) {
+    const auto fits = [&](Index column) { return text[column].length <= bits; };
+    if (4 * std::count_if(columns.begin(), columns.end(), fits) < 3 * panel.columns.size()) continue;
+    const Index lanes = strip_bits / bits;
+    std::vector<Index> rest;
+    Index first = panel.columns.begin;
+    for (; first + lanes <= panel.columns.end; first += lanes) {
+      std::vector<Index> own(lanes, -1);
+      for (Index k = 0; k < lanes; ++k) (fits(first + k) ? own[k] : rest.emplace_back()) = first + k;
+      panel.strips.push_back(make_strip(text, bits, std::move(own), first));
+    }
+    while (first < panel.columns.end) rest.push_back(first++);
+    return rest;
+  }
+  return columns;
+}
+
+Panel make_panel(Text text, Range range, bool by_length) {
+  Panel panel{range, {}, {}};
+  std::vector<Index> columns;
+  for (Index column = range.begin; column < range.end; ++column) {
+    if (!by_length || !is_missing(text[column])) columns.push_back(column);
+  }
+  if (!by_length) columns = add_dense_strips(text, panel, std::move(columns));
+  std::array<std::vector<Index>, widest_lane + 1> of_length;
+  for (const Index column : columns) {
+    (text[column].length > widest_lane ? panel.long_columns : of_length.at(text[column].length))
+        .push_back(column);
+  }
+  // From the longest down, so that shorter strings fill the lanes that a wide strip has left.
+  columns.clear();
+  for (auto same = of_length.rbegin(); same != of_length.rend(); ++same) {
+    columns.insert(columns.end(), same->begin(), same->end());
+  }
+  for (auto next = columns.begin(); next != columns.end();) {
+    const int bits = lane_bits_for(text[*next].length);
+    const auto end = next + lesser<Index>(strip_bits / bits, columns.end() - next);
+    panel.strips.push_back(make_strip(text, bits, {next, end}));
+    next = end;
+  }
+  return panel;
+}
+
+}  // namespace
+
+std::vector<Panel> make_panels(const StringSet& columns, bool by_length) {
+  std::vector<Panel> panels;
+  for (Index first = 0; first < columns.size(); first += panel_size) {
+    panels.push_back(
+        make_panel(columns.text(), {first, lesser(first + panel_size, columns.size())}, by_length));
+  }
+  return panels;
+}
+
+}  // namespace metrikos::strings

@@ -1,0 +1,62 @@
+// The CPU's work on one tile of pairs, for the current instruction set.
+#pragma once
+
+#include <atomic>
+
+#include "metrikos/strings/cpu/panels.hpp"
+#include "metrikos/strings/matches.hpp"
+#include "metrikos/strings/score.hpp"
+
+namespace metrikos::strings {
+
+struct Tile {
+  Metric metric;
+  Text a, b;
+  Index alphabet;
+  Range rows;
+  const Panel *first_panel, *end_panel;
+};
+
+/// Takes every score. `out` is the row `first_row`.
+template <class Real>
+struct MatrixSink {
+  Real* out;
+  Index first_row, columns;
+
+  Real* row(Index i) const { return out + (i - first_row) * columns; }
+  void put(Index i, Index j, double score) const { row(i)[j] = static_cast<Real>(score); }
+};
+
+/// Takes the selected scores of a tile's rows. Under top-k, a row's floor rises as its list fills.
+class MatchSink {
+ public:
+  /// Tiles share `room`, the matches that may still be held. Once it is negative they all give up.
+  MatchSink(const Tile& tile, const Selection& selection, Pairs pairs, std::atomic<Index>& room);
+
+  struct Row {
+    double floor;
+    float coverage;  ///< coverage_needed() for the floor
+    std::vector<Match> found;
+  };
+
+  const Row& row(Index i) const { return rows_[i - tile_.rows.begin]; }
+  bool skips(Index i, const Strip& strip) const { return pairs_ == Pairs::upper && strip.last <= i; }
+  bool is_full() const { return room_.load(std::memory_order_relaxed) < 0; }
+  void put(Index i, Index j, double score);
+
+  /// In their final order.
+  std::vector<Match> take();
+
+ private:
+  const Tile& tile_;
+  Selection selection_;
+  Pairs pairs_;
+  std::atomic<Index>& room_;
+  Index unreported_ = 0;
+  std::vector<Row> rows_;
+};
+
+template <class Sink>
+void score_tile(const Tile& tile, Sink& sink);
+
+}  // namespace metrikos::strings

@@ -1,0 +1,97 @@
+#include <algorithm>
+
+#include "each_isa.hpp"
+#include "metrikos/core/error.hpp"
+#include "property.hpp"
+#include "python/bindings/calls.hpp"
+
+namespace metrikos::points {
+namespace {
+
+METRIKOS_ON_EACH_ISA(PairCounts);
+
+/// On a lattice of eighths, so that every separation is exact in f32 too and many pairs lie on an edge.
+template <class Real>
+std::vector<Real> random_points(std::mt19937_64& random, bool open) {
+  const auto steps =
+      one_of<std::array<unsigned, 3>>(random, {{128, 160, 192}, {128, 128, 1}, {3, 3, 3}, {400, 2, 2}});
+  const bool clustered = random() % 3 == 0;
+  std::vector<Real> xyz(3 * one_of<std::size_t>(random, {1, 2, 33, 200, 700, 1100}));
+  for (std::size_t k = 0; k < xyz.size(); ++k) {
+    const unsigned width = clustered && k / 3 % 4 != 0 ? std::min(6U, steps.at(k % 3)) : steps.at(k % 3);
+    xyz[k] = static_cast<Real>(random() % width) / 8 + (open ? 4096 : -32);
+  }
+  if (open && random() % 3 == 0) xyz[0] = 1e15F;
+  return xyz;
+}
+
+template <class Real>
+Counts every_pair(const Plan& plan, const std::vector<Real>& a, const std::vector<Real>& b) {
+  std::vector<double> limits = plan.edges;
+  for (double& limit : limits) limit = plan.norm == Norm::l2 ? limit * limit : limit;
+  Counts counts(limits.size() - 1);
+  for (std::size_t i = 0; i < a.size(); i += 3) {
+    for (std::size_t j = &a == &b ? i + 3 : 0; j < b.size(); j += 3) {
+      double apart = 0;
+      for (std::size_t axis = 0; axis < 3; ++axis) {
+        double gap = std::fabs(static_cast<double>(a[i + axis]) - b[j + axis]);
+        if (plan.box) gap = std::fabs(gap - plan.box->at(axis) * std::floor(gap / plan.box->at(axis) + 0.5));
+        apart =
+            plan.norm == Norm::max ? std::max(apart, gap) : apart + (plan.norm == Norm::l2 ? gap * gap : gap);
+      }
+      if (apart >= limits[0] && apart < limits.back())
+        ++counts[std::upper_bound(limits.begin(), limits.end(), apart) - limits.begin() - 1];
+    }
+  }
+  return counts;
+}
+
+template <class Real>
+void check_both_kernels(std::mt19937_64& random) {
+  Plan plan{{},
+            random() % 2 == 0 ? std::optional(Sides{16, 20, 24}) : std::nullopt,
+            one_of(random, {Norm::l2, Norm::l2, Norm::l1, Norm::max})};
+  const bool logarithmic = random() % 3 == 0;
+  plan.edges = spaced_edges(logarithmic, logarithmic ? 0.01 : one_of(random, {0.0, 0.5}),
+                            one_of(random, {1.0, 4.0, plan.box ? 8.0 : 64.0}),
+                            one_of(random, {1, 2, 4, 8, 14, 64, 3000, 10000}));
+  const std::vector<Real> a = random_points<Real>(random, !plan.box),
+                          b = random_points<Real>(random, !plan.box);
+  const bool same = random() % 2 == 0;
+  const Counts wanted = every_pair(plan, a, same ? a : b);
+  for (const Kernel kernel : {Kernel::cells, Kernel::all_pairs}) {
+    plan.kernel = kernel;
+    ASSERT_TRUE(python::pair_counts(plan, a.data(), a.size(), b.data(),
+                                    same ? -1 : static_cast<Index>(b.size())) == wanted);
+  }
+}
+
+TEST_P(PairCounts, BothKernelsCountEveryPairInF64) { for_all_seeds(check_both_kernels<double>); }
+
+TEST_P(PairCounts, BothKernelsCountEveryPairInF32) { for_all_seeds(check_both_kernels<float>); }
+
+TEST_P(PairCounts, RoundingIsTheSameOnEveryPath) {
+  std::mt19937_64 random(5);
+  std::vector<float> xyz(std::size_t{3} * 9000);
+  for (float& x : xyz) x = static_cast<float>(random() % 100) / 10;
+  Plan plan{spaced_edges(false, 0, 2, 20), Sides{10, 10, 10}};
+  const Counts got = python::pair_counts<float>(plan, xyz.data(), 27000, nullptr, -1);
+  use_isa(available_isas().front());
+  plan.kernel = Kernel::all_pairs;
+  EXPECT_EQ(got, python::pair_counts<float>(plan, xyz.data(), 27000, nullptr, -1));
+}
+
+TEST_P(PairCounts, ABinHoldsMoreThan32Bits) {
+  const std::vector<float> xyz(std::size_t{3} * 100'000, 1.5F);
+  EXPECT_EQ(python::pair_counts<float>({{0, 1}}, xyz.data(), 300'000, nullptr, -1), Counts{4'999'950'000});
+}
+
+TEST(Plan, RefusesWhatCannotBeCounted) {
+  for (const Plan& plan : {Plan{{1}}, Plan{{2, 1}}, Plan{{1, 1}}, Plan{{-1, 1}}, Plan{{0, not_a_number}},
+                           Plan{{0, 5}, Sides{20, 9, 20}}, Plan{{0, 1}, Sides{0, 9, 9}}}) {
+    EXPECT_THROW(plan.check(), InputError);
+  }
+}
+
+}  // namespace
+}  // namespace metrikos::points

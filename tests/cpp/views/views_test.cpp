@@ -1,0 +1,97 @@
+// The interface that a Kokkos application sees.
+#include <algorithm>
+
+#include "each_isa.hpp"
+#include "metrikos/core/memory.hpp"
+#include "metrikos/distributions/kernels.hpp"
+#include "metrikos/numerics/random.hpp"
+#include "metrikos/points/kernels.hpp"
+#include "metrikos/strings/kernels.hpp"
+
+namespace metrikos {
+
+METRIKOS_ON_EACH_ISA(Views);
+
+View<const double> random_view(Index size, int stream) {
+  std::vector<double> values(size);
+  for (Index i = 0; i < size; ++i) values[i] = Random(1, stream).uniform(i);
+  return upload(ExecutionSpace(), "test", values);
+}
+
+strings::StringSet repeated_word(int count) {
+  strings::StringSet set;
+  for (int k = 0; k < count; ++k) set.add(k == 0 ? std::u32string(200, U'w') : U"word");
+  return set;
+}
+
+TEST_P(Views, PartialsMergeToTheSameBitsHoweverTheyAreCut) {
+  using namespace distributions;
+  const ExecutionSpace space;
+  const Index size = 9 * block_size + 77;
+  const View<const double> p = random_view(size, 0), q = random_view(size, 1);
+  const Plan plan = make_plan({Metric::kl});
+  for (const Index step : {block_size, 4 * block_size}) {
+    const double cut = evaluate(plan, Precision::f64, {{size}}, [&](const Pass& pass) {
+      Partial sums;
+      for (Index first = (size - 1) / step * step; first >= 0; first -= step) {
+        const Range own = {first, lesser(first + step, size)};
+        sums += partial<double>(space, pass, slice(p, own), slice(q, own), first);
+      }
+      return sums;
+    });
+    EXPECT_EQ(cut, compute(space, plan, p, q, {{size}}));
+  }
+}
+
+TEST_P(Views, OrdinaryDataTakesOnePass) {
+  using namespace distributions;
+  const View<const double> p = random_view(50000, 0), q = random_view(50000, 1);
+  for (const Metric metric : {Metric::entropy, Metric::cross_entropy, Metric::kl, Metric::hellinger}) {
+    int passes = 0;
+    evaluate(make_plan({metric}), Precision::f64, {{50000}}, [&](const Pass& pass) {
+      ++passes;
+      return partial(ExecutionSpace(), pass, p, q);
+    });
+    EXPECT_EQ(passes, 1);
+  }
+}
+
+TEST_P(Views, AListPastItsCapacityIsNotHeld) {
+  strings::Scorer scorer(ExecutionSpace(), strings::Metric::jaro, repeated_word(201));
+  EXPECT_FALSE(scorer.matches({0, 201}, {{}, 0.9}, 5000).has_value());
+  EXPECT_EQ(scorer.matches({0, 201}, {{}, 0.9}, 19900).value().size(), 19900U);
+}
+
+std::vector<std::string> labels;
+
+TEST_P(Views, EveryLaunchAndAllocationHasALabel) {
+  namespace tools = Kokkos::Tools::Experimental;
+  const auto on_launch = [](const char* label, std::uint32_t, std::uint64_t*) { labels.emplace_back(label); };
+  labels.clear();
+  tools::set_begin_parallel_for_callback(on_launch);
+  tools::set_begin_parallel_reduce_callback(on_launch);
+  tools::set_allocate_data_callback([](Kokkos_Profiling_SpaceHandle, const char* label, const void*,
+                                       std::uint64_t) { labels.emplace_back(label); });
+  const ExecutionSpace space;
+  const View<const double> p = random_view(30000, 0);
+  const distributions::Plan plan = distributions::make_plan({});
+  distributions::compute(space, plan, p, p, {{30000}});
+  distributions::compute_along(space, plan, p, p, {{3000, 10}}, 1, allocate<double>("test", 3000));
+  strings::Scorer(space, strings::Metric::jaro, repeated_word(100))
+      .matrix({0, 100}, allocate<float>("test", 10000));
+  points::pair_counts(space, {{0, 0.01}}, p);
+  tools::set_begin_parallel_for_callback(nullptr);
+  tools::set_begin_parallel_reduce_callback(nullptr);
+  tools::set_allocate_data_callback(nullptr);
+  for (const char* family : {"metrikos::distributions::", "metrikos::strings::", "metrikos::points::"}) {
+    EXPECT_TRUE(std::any_of(labels.begin(), labels.end(), [&](const auto& label) {
+      return label.rfind(family, 0) == 0;
+    })) << family;
+  }
+  for (const std::string& label : labels) {
+    if (label == "[unlabeled]") continue;  // Kokkos 3 grows its own team scratch under this name
+    EXPECT_TRUE(label.rfind("metrikos::", 0) == 0 || label.rfind("Kokkos::", 0) == 0) << label;
+  }
+}
+
+}  // namespace metrikos
