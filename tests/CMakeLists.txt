@@ -22,7 +22,12 @@ metrikos_target(metrikos_tests COLD metrikos_advise metrikos_kernel_tests metrik
 add_executable(metrikos_faulty EXCLUDE_FROM_ALL cpp/faulty_suite.cpp)
 metrikos_target(metrikos_faulty metrikos_cli metrikos_world)
 
-add_custom_target(tests DEPENDS metrikos_tests metrikos_faulty)
+file(GLOB distributed_tests CONFIGURE_DEPENDS cpp/distributed/*.cpp)
+add_executable(metrikos_distributed_tests EXCLUDE_FROM_ALL ${distributed_tests})
+metrikos_target(metrikos_distributed_tests KOKKOS COLD metrikos_distributed GTest::gtest)
+target_include_directories(metrikos_distributed_tests PRIVATE cpp "${PROJECT_SOURCE_DIR}/suites")
+
+add_custom_target(tests DEPENDS metrikos_tests metrikos_distributed_tests metrikos_faulty)
 if(TARGET metrikos_advisor_pairs)
   add_dependencies(tests metrikos_advisor_pairs)
 endif()

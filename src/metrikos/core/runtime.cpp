@@ -9,9 +9,11 @@
 #if defined(METRIKOS_GPU) && defined(KOKKOS_ENABLE_CUDA)
 #define METRIKOS_VENDOR(name) cuda##name
 using DeviceProperties = cudaDeviceProp;
+constexpr auto memory_clock = cudaDevAttrMemoryClockRate, bus_width = cudaDevAttrGlobalMemoryBusWidth;
 #elif defined(METRIKOS_GPU) && defined(KOKKOS_ENABLE_HIP)
 #define METRIKOS_VENDOR(name) hip##name
 using DeviceProperties = hipDeviceProp_t;
+constexpr auto memory_clock = hipDeviceAttributeMemoryClockRate, bus_width = hipDeviceAttributeMemoryBusWidth;
 #endif
 
 namespace metrikos {
@@ -39,6 +41,10 @@ void describe_device() {
   info.device = std::string(properties.name) + " (bus " + std::to_string(properties.pciDomainID) + ":" +
                 std::to_string(properties.pciBusID) + ", driver " + std::to_string(driver) + ")";
   info.device_cache_bytes = properties.l2CacheSize;
+  int kilohertz = 0, bits = 0;
+  static_cast<void>(METRIKOS_VENDOR(DeviceGetAttribute)(&kilohertz, memory_clock, device));
+  static_cast<void>(METRIKOS_VENDOR(DeviceGetAttribute)(&bits, bus_width, device));
+  info.device_bandwidth = 2 * (1e3 * kilohertz) * bits / 8;  // two transfers a clock
 }
 #else
 int choose_device(int /*local_rank*/) { return -1; }

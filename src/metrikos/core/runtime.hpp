@@ -11,6 +11,7 @@ struct RuntimeInfo {
   int threads = 1;     ///< on the host
   std::string device;  ///< name, bus address and driver; empty on a CPU
   double device_cache_bytes = 0;
+  double device_bandwidth = 0;  ///< nominal, in bytes a second, from the memory's clock and bus width
 };
 
 /// `threads` applies unless OMP_NUM_THREADS or one of Kokkos's `flags` says otherwise; 0 leaves it to Kokkos.
