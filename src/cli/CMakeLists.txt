@@ -1,6 +1,6 @@
 # Object files, so that the tests can link the same program with suites of their own.
 add_library(metrikos_cli OBJECT advise.cpp arguments.cpp compute.cpp info.cpp list.cpp main.cpp match_output.cpp output.cpp
-                                progress.cpp python.cpp)
+                                histogram_output.cpp progress.cpp python.cpp)
 metrikos_target(metrikos_cli COLD metrikos_advise metrikos_compute metrikos_bench_cpu metrikos::cli11 metrikos::json)
 
 metrikos_library(compute
