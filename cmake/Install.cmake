@@ -10,9 +10,16 @@ endif()
 install(TARGETS metrikos_program DESTINATION bin)
 install(DIRECTORY "${package}" DESTINATION share/metrikos/python PATTERN __pycache__ EXCLUDE)
 install(DIRECTORY configs DESTINATION share/metrikos)
-foreach(folder core numerics distributions strings points)
-  install(DIRECTORY src/metrikos/${folder} DESTINATION "${CMAKE_INSTALL_INCLUDEDIR}/metrikos" FILES_MATCHING PATTERN *.hpp)
-endforeach()
+
+file(GLOB public_headers CONFIGURE_DEPENDS RELATIVE "${PROJECT_SOURCE_DIR}/src/metrikos" src/metrikos/*.hpp)
+set(stage "${PROJECT_BINARY_DIR}/installed-headers")
+install(CODE "
+  set(PUBLIC ${public_headers})
+  set(ROOTS [[${PROJECT_SOURCE_DIR}/src]] [[${PROJECT_BINARY_DIR}/include]])
+  set(TABLE [[${PROJECT_SOURCE_DIR}/cmake/released-headers.txt]])
+  set(STAGE [[${stage}]])")
+install(SCRIPT cmake/InstallHeaders.cmake)
+install(DIRECTORY "${stage}/metrikos" DESTINATION "${CMAKE_INSTALL_INCLUDEDIR}")
 
 set_target_properties(metrikos_kernels PROPERTIES EXPORT_NAME metrikos)
 install(TARGETS metrikos_kernels metrikos_headers metrikos_core metrikos_numerics metrikos_device metrikos_distributions metrikos_distributions_cpu

@@ -1,5 +1,6 @@
 """Each way of installing works away from the checkout."""
 
+import os
 import shutil
 import subprocess
 import sys
@@ -18,24 +19,45 @@ TABLE = [
 ]
 
 
-def test_an_install_can_be_moved_and_built_against():
-    run("--install", BUILD, "--prefix", "first", program="cmake")
-    moved = Path("first").rename("moved").resolve()
-    assert "Python + Kokkos" in run(*TABLE, program=moved / "bin/metrikos").stdout and len(medians("r")) == 8
-    assert "Verdict" in run("compare", "r", "r", program=moved / "bin/metrikos").stdout
-    assert not any(str(ROOT) in file.read_text() for file in moved.glob("lib*/**/*.cmake"))
-    run(
-        "-S",
-        ROOT / "examples/kokkos-app",
-        "-B",
-        "app",
-        "-G",
-        "Ninja",
-        f"-DCMAKE_PREFIX_PATH={moved}",
-        program="cmake",
-    )
-    run("--build", "app", program="cmake")
-    assert "11.5850 bits, 523776 pairs, Jaro 0.9444" in run(program="app/app").stdout
+@pytest.fixture(scope="module")
+def installed(tmp_path_factory):
+    """An install that has been moved from its prefix."""
+    folder = tmp_path_factory.mktemp("install")
+    run("--install", BUILD, "--prefix", folder / "first", program="cmake")
+    return (folder / "first").rename(folder / "moved")
+
+
+@pytest.fixture(scope="module")
+def built(installed):
+    """The build folder of tests/install, which uses that install as someone else's project would."""
+    folder = installed.with_name("build")
+    options = ["-G", "Ninja", f"-DCMAKE_PREFIX_PATH={installed}"]
+    run("-S", ROOT / "tests/install", "-B", folder, *options, program="cmake")
+    run("--build", folder, "--parallel", len(os.sched_getaffinity(0)), program="cmake", timeout=900)
+    return folder
+
+
+def test_an_install_can_be_moved(installed):
+    program = installed / "bin/metrikos"
+    assert "Python + Kokkos" in run(*TABLE, program=program).stdout and len(medians("r")) == 8
+    assert "Verdict" in run("compare", "r", "r", program=program).stdout
+    assert not any(str(ROOT) in file.read_text() for file in installed.glob("lib*/**/*.cmake"))
+
+
+def test_the_installed_headers_are_public_or_forwarders_or_detail(installed):
+    folder = installed / "include/metrikos"
+    headers = {str(file.relative_to(folder)) for file in folder.rglob("*") if file.is_file()}
+    released = set((ROOT / "tests/install/released/headers.txt").read_text().split())
+    assert len(released) == 55
+    assert {name for name in headers if "/" in name and not name.startswith("detail/")} == released
+
+
+def test_a_program_written_against_the_first_release_still_works(built):
+    assert "123 of 123 checks passed" in run(program=built / "released/released").stdout
+
+
+def test_the_kokkos_example(built):
+    assert "11.5850 bits, 523776 pairs, Jaro 0.9444" in run(program=built / "kokkos-app/app").stdout
 
 
 def test_the_bundle_runs_with_the_systems_mpi_and_hdf5_hidden():

@@ -1,0 +1,52 @@
+# Runs at install time. It lays the headers out in STAGE/metrikos:
+#   NAME.hpp      the PUBLIC headers
+#   detail/       every header that those or the forwarders include, and no other
+#   math/, ...    a forwarder for each row of the TABLE of released headers
+# ROOTS are the include directories that the sources are compiled with.
+cmake_policy(VERSION 3.21)
+file(REMOVE_RECURSE "${STAGE}")
+
+function(installed_path header result)
+  if(header MATCHES "/")
+    set(header "detail/${header}")
+  endif()
+  set(${result} "metrikos/${header}" PARENT_SCOPE)
+endfunction()
+
+function(stage header)
+  installed_path("${header}" path)
+  if(EXISTS "${STAGE}/${path}")
+    return()
+  endif()
+  find_file(source "metrikos/${header}" PATHS ${ROOTS} NO_DEFAULT_PATH NO_CMAKE_FIND_ROOT_PATH NO_CACHE)
+  if(NOT source)
+    message(FATAL_ERROR "There is no header metrikos/${header}. If it has moved, update ${TABLE}.")
+  endif()
+  file(READ "${source}" text)
+  unset(source)
+  string(REGEX MATCHALL "#include \"metrikos/[^\"]+" included "${text}")
+  string(REGEX REPLACE "(#include \"metrikos/)([^\"/]+/)" "\\1detail/\\2" text "${text}")
+  file(WRITE "${STAGE}/${path}" "${text}")
+  list(TRANSFORM included REPLACE "^#include \"metrikos/" "")
+  foreach(next IN LISTS included)
+    stage("${next}")
+  endforeach()
+endfunction()
+
+foreach(header IN LISTS PUBLIC)
+  stage("${header}")
+endforeach()
+
+file(STRINGS "${TABLE}" rows REGEX "^[^#]")
+foreach(row IN LISTS rows)
+  separate_arguments(headers UNIX_COMMAND "${row}")
+  list(POP_FRONT headers released)
+  # No include guard: the -inl headers are included once for each lane type, and the others have their own.
+  set(text "// Keeps a path of release 0.1 working. New code includes <metrikos/metrikos.hpp>.\n")
+  foreach(header IN LISTS headers)
+    stage("${header}")
+    installed_path("${header}" path)
+    string(APPEND text "#include \"${path}\"\n")
+  endforeach()
+  file(WRITE "${STAGE}/metrikos/${released}" "${text}")
+endforeach()
