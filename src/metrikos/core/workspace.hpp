@@ -39,6 +39,13 @@ class Workspace {
     return upload(space, label, data.data(), static_cast<Index>(data.size()));
   }
 
+  /// The memory held. Assign an empty Workspace to free it.
+  Index bytes() const {
+    Index total = 0;
+    for (const auto& labelled : buffers_) total += size_of(labelled.second);
+    return total;
+  }
+
  private:
   std::map<std::string, View<char>> buffers_;
 };
