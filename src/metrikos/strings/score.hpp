@@ -1,11 +1,10 @@
 // The Jaro and Jaro-Winkler scores, and the textbook way to them.
 #pragma once
 
+#include "metrikos/strings/metric.hpp"
 #include "metrikos/strings/string_set.hpp"
 
 namespace metrikos::strings {
-
-enum class Metric { jaro, jaro_winkler };
 
 constexpr int longest_prefix = 4;
 constexpr double prefix_weight = 0.1, boost_above = 0.7;
