@@ -33,9 +33,6 @@ class Team {
   METRIKOS_FN T* scratch(Index count) const {
     T* const array = reinterpret_cast<T*>(scratch_);
     scratch_ += scratch_bytes<T>(count);
-#ifdef __CUDA_ARCH__
-    __builtin_assume(__isShared(array));
-#endif
     return array;
   }
 
