@@ -2,8 +2,8 @@
 #include "cli/array_output.hpp"
 #include "cli/compute.hpp"
 #include "metrikos/core/memory.hpp"
+#include "metrikos/distributed/distributions.hpp"
 #include "metrikos/distributed/world.hpp"
-#include "metrikos/distributions/kernels.hpp"
 #include "metrikos/io/inputs.hpp"
 
 namespace metrikos::cli {
@@ -57,7 +57,8 @@ class Job {
           const Index count = element_count(box.count);
           const auto [p, q] = read(part, {0, count * length});
           const Timed timed(output_.seconds.compute);
-          compute_along(space_, plan_, p, q, part, axis, slice(values.device(), {done, done + count}));
+          compute_along(space_, plan_, p, q, part, axis, slice(values.device(), {done, done + count}),
+                        &workspace_);
           done += count;
         }
       });
@@ -70,7 +71,7 @@ class Job {
   Inputs part_of(Box box, std::size_t axis) const {
     box.start.insert(box.start.begin() + static_cast<Index>(axis), 0);
     box.count.insert(box.count.begin() + static_cast<Index>(axis), inputs_.shape[axis]);
-    return {box.count, inputs_.names, box.start, axis};
+    return {box.count, inputs_.names, box.start, axis, "--empty nan"};
   }
 
   void reserve(Index size) {
@@ -98,18 +99,18 @@ class Job {
   /// One distribution, of which this rank reads `own`.
   double streamed(const Inputs& part, Range own) {
     reserve(lesser(stream_size, own.size()));
-    return evaluate(plan_, precision_of<Real>, part, [&](const Pass& pass) {
+    const auto sweep = [&](const Pass& pass) {
       Partial sums;
-      world().together([&] {
-        const Index end = pass.first_block_only ? lesser(own.end, block_size) : own.end;
-        for (Index first = own.begin; first < end; first += stream_size) {
-          const auto [p, q] = read(part, {first, lesser(first + stream_size, end)});
-          const Timed timed(output_.seconds.compute);
-          sums += partial(space_, pass, p, q, first);
-        }
-      });
-      return world().all_merge(sums);
-    });
+      const Index end = pass.first_block_only ? lesser(own.end, block_size) : own.end;
+      for (Index first = own.begin; first < end; first += stream_size) {
+        const auto [p, q] = read(part, {first, lesser(first + stream_size, end)});
+        const Timed timed(output_.seconds.compute);
+        sums += partial(space_, pass, p, q, first, &workspace_);
+      }
+      return sums;
+    };
+    double waiting = 0;
+    return distributed::evaluate(world(), plan_, precision_of<Real>, part, sweep, waiting);
   }
 
   const Plan& plan_;
@@ -117,6 +118,7 @@ class Job {
   Output& output_;
   Inputs inputs_;
   ExecutionSpace space_;
+  Workspace workspace_;
   std::array<Staged<Real>, 2> buffers_;
 };
 

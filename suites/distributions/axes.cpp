@@ -34,12 +34,14 @@ void measure(Harness& harness, const Arrays& arrays, const Shape& shape, std::si
   Inputs part{shape};
   part.shape[1 - axis] = own.size();
   const Staged<double> values("values", own.size());
+  Workspace workspace;
   for (const ChosenMetric& metric : chosen_metrics(harness)) {
     const int count = metric.info.inputs;
     const Weights<Real> q = count == 2 ? data.q : data.p;
     Group group{metric.info.name, metric.info.title, fmt::format("{}x{} axis {}", shape[0], shape[1], axis)};
     PeerInputs inputs = data.describe(group, count, shape);
-    inputs.parameters = {{"alpha", {harness.number("alpha")}}, {"axis", {static_cast<double>(axis)}}};
+    inputs.parameters = {{"axis", {static_cast<double>(axis)}}};
+    if (metric.info.takes_alpha) inputs.parameters["alpha"] = {harness.number("alpha")};
     for (Index i = 0; i < own.size(); ++i) {
       const Index first = axis == 0 ? i : i * length;
       values.host()[i] =
@@ -51,10 +53,12 @@ void measure(Harness& harness, const Arrays& arrays, const Shape& shape, std::si
     Kokkos::deep_copy(values.device(), 0);
     group.cases.push_back(
         {"tuned", "Kokkos tuned",
-         [&](Phases&) { compute_along(space, metric.plan, data.p, q, part, axis, values.device()); },
+         [&](Phases&) {
+           compute_along(space, metric.plan, data.p, q, part, axis, values.device(), &workspace);
+         },
          [&] { return digest(values.receive(space, own.size()), own.size()); }, contract<Real>});
     harness.add_peer(group, {"python", "Python + Kokkos", contract<Real>}, inputs);
-    if (!metric.info.takes_alpha)
+    if (in_scipy(group.metric))
       harness.add_peer(group, {"scipy", "SciPy", loose<Real>, Role::baseline}, inputs);
     add_read_ceiling(group, as_words(data.p), count == 2 ? as_words(q) : Words());
     harness.measure(group);

@@ -1,9 +1,9 @@
-// The kernel that most people would write: the standard library's functions in one parallel_reduce.
+// The kernel that most people would write: the standard library's functions in one reduction.
 #pragma once
 
 #include "distributions/reference.hpp"
+#include "grid_sum.hpp"
 #include "metrikos/distributed/world.hpp"
-#include "metrikos/distributions/kernels.hpp"
 
 namespace metrikos::suites {
 
@@ -19,54 +19,57 @@ struct NaiveSums {
   void operator+=(const NaiveSums& other) { merge(*this, other); }
 };
 
+enum class NaiveTerm { none, p_log_q, p_log_ratio, js, root, power };
+
 template <class Real>
 struct NaiveTerms {
-  using Metric = distributions::Metric;
-  distributions::Weights<Real> p, q;
-  Metric metric;
-  Real t = 0, scale = 0;  ///< the exponent of q; for JS its scale, with 0 for only the sums
+  View<const Real> p, q;
+  NaiveTerm term;
+  Real parameter;  ///< the exponent of q, or for JS its scale
 
   KOKKOS_INLINE_FUNCTION static Real relative(Real x, Real y) { return x > 0 ? x * std::log(x / y) : 0; }
 
   KOKKOS_INLINE_FUNCTION void operator()(Index i, NaiveSums& sums) const {
-    const Real x = p(i), y = q(i), middle = (x + y * scale) / 2;
+    const Real x = p(i), y = q(i), middle = (x + y * parameter) / 2;
     sums.p += x;
     sums.q += y;
-    switch (metric) {
-      case Metric::entropy:
-      case Metric::cross_entropy: sums.term += x > 0 ? x * std::log(y) : 0; break;
-      case Metric::kl: sums.term += relative(x, y); break;
-      case Metric::js: sums.term += scale > 0 ? relative(x, middle) + relative(y * scale, middle) : 0; break;
-      case Metric::hellinger: sums.term += std::sqrt(x * y); break;
-      default: sums.term += x > 0 ? x * std::pow(y / x, t) : 0;
+    switch (term) {
+      case NaiveTerm::none: break;
+      case NaiveTerm::p_log_q: sums.term += x > 0 ? x * std::log(y) : 0; break;
+      case NaiveTerm::p_log_ratio: sums.term += relative(x, y); break;
+      case NaiveTerm::js: sums.term += relative(x, middle) + relative(y * parameter, middle); break;
+      case NaiveTerm::root: sums.term += std::sqrt(x * y); break;
+      case NaiveTerm::power: sums.term += x > 0 ? x * std::pow(y / x, parameter) : 0; break;
     }
-  }
-
-  NaiveSums sum() const {
-    NaiveSums sums;
-    Kokkos::parallel_reduce("metrikos::naive::distributions", RangePolicy(0, size_of(p)), *this,
-                            Merge<NaiveSums, Kokkos::HostSpace>(sums));
-    return world().all_merge(sums);
   }
 };
 
+/// Empty for a metric that has no naive kernel.
 template <class Real>
-double naive(const Reference& definition, const distributions::Weights<Real>& p,
-             const distributions::Weights<Real>& q) {
+std::function<double()> naive(const Reference& definition, const View<const Real>& p,
+                              const View<const Real>& q) {
   using distributions::Metric;
-  const auto t =
-      static_cast<double>(definition.metric == Metric::alpha ? (1 + definition.a) / 2 : 1 - definition.a);
-  NaiveTerms<Real> terms{p, q, definition.metric, static_cast<Real>(t)};
-  const NaiveSums s = terms.sum();
-  terms.scale = static_cast<Real>(s.p / s.q);
-  switch (definition.metric) {
-    case Metric::entropy:
-    case Metric::cross_entropy: return std::log(s.q) - s.term / s.p;
-    case Metric::kl: return s.term / s.p - std::log(s.p / s.q);
-    case Metric::js: return terms.sum().term / (2 * s.p);
-    case Metric::hellinger: return std::sqrt(1 - s.term / std::sqrt(s.p * s.q));
-    default: return definition.value(s.term / s.p * std::pow(s.p / s.q, t));
-  }
+  const auto sum = [p, q, grid = GridSum<NaiveSums>()](NaiveTerm term, double parameter = 0) {
+    return world().all_merge(grid("metrikos::naive::distributions", size_of(p),
+                                  NaiveTerms<Real>{p, q, term, static_cast<Real>(parameter)}));
+  };
+  const auto from = [sum](NaiveTerm term, double parameter, auto value) {
+    return [=] { return value(sum(term, parameter)); };
+  };
+  const Metric metric = definition.metric;
+  if (metric == Metric::entropy || metric == Metric::cross_entropy)
+    return from(NaiveTerm::p_log_q, 0, [](NaiveSums s) { return std::log(s.q) - s.term / s.p; });
+  if (metric == Metric::kl)
+    return from(NaiveTerm::p_log_ratio, 0, [](NaiveSums s) { return s.term / s.p - std::log(s.p / s.q); });
+  if (metric == Metric::js)
+    return from(NaiveTerm::none, 0,
+                [sum](NaiveSums s) { return sum(NaiveTerm::js, s.p / s.q).term / (2 * s.p); });
+  if (metric == Metric::hellinger)
+    return from(NaiveTerm::root, 0, [](NaiveSums s) { return std::sqrt(1 - s.term / std::sqrt(s.p * s.q)); });
+  if (metric != Metric::alpha && metric != Metric::renyi) return {};
+  const auto t = static_cast<double>(metric == Metric::alpha ? (1 + definition.a) / 2 : 1 - definition.a);
+  return from(NaiveTerm::power, t,
+              [=](NaiveSums s) { return definition.value(s.term / s.p * std::pow(s.p / s.q, t)); });
 }
 
 }  // namespace metrikos::suites

@@ -20,7 +20,7 @@ def _axis(work: Workload) -> int:
 
 def _exponent(work: Workload) -> float:
     """Of q in the power sum."""
-    a = work.parameters["alpha"][0]
+    a = work.parameters.get("alpha", [0.0])[0]
     return (1 + a) / 2 if work.metric == "alpha" else 1 - a
 
 
@@ -44,7 +44,7 @@ def _finish(work: Workload, total_p: Any, total_q: Any, terms: Any) -> float:
 def python(work: Workload) -> Prepared:
     package = work.own_package()
     function = getattr(package, work.metric.replace("-", "_"))
-    order = work.parameters["alpha"] if work.metric in ("alpha", "renyi") else []
+    order = work.parameters.get("alpha", [])
     return Prepared(lambda: function(*work.arrays, *order, axis=_axis(work)))
 
 

@@ -26,9 +26,9 @@ struct Reference {
         return p > 0 && q > 0 ? p * std::exp((1 + a) / 2 * std::log(q / p))
                : p + q > 0    ? std::pow(p, (1 - a) / 2) * std::pow(q, (1 + a) / 2)
                               : 0;
-      case Metric::renyi: break;
+      case Metric::renyi: return p > 0 ? p * std::exp((1 - a) * std::log(q / p)) : 0;
     }
-    return p > 0 ? p * std::exp((1 - a) * std::log(q / p)) : 0;
+    return not_a_number;  // a new metric fails every test until it is defined above
   }
 
   double value(long double sum) const {

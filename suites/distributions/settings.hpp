@@ -33,6 +33,11 @@ inline int inputs_needed(const std::vector<ChosenMetric>& metrics) {
   return inputs;
 }
 
+inline bool in_scipy(const std::string& metric) {
+  return metric == "entropy" || metric == "cross-entropy" || metric == "kl" || metric == "js" ||
+         metric == "hellinger";
+}
+
 /// The accuracy contract, and what is asked of code that does not promise it.
 template <class Real>
 constexpr double contract = sizeof(Real) == 4 ? 1e-5 : 1e-10;

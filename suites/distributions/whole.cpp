@@ -4,6 +4,7 @@
 #include "distributions/settings.hpp"
 #include "metrikos/bench/ceiling.hpp"
 #include "metrikos/core/isa.hpp"
+#include "metrikos/distributed/distributions.hpp"
 
 namespace metrikos::suites {
 namespace {
@@ -27,18 +28,12 @@ void quote_entropy_gpu(Harness& harness, const Group& group) {
 }
 
 /// For each element. A multiply-add is two, and a division or a root one.
-double operations_of(Formula formula, Precision precision) {
+double count_operations(Formula formula, Precision precision) {
   const bool single = precision == Precision::f32;
   const double series = single ? 6 : 12, ratio = series + 7, exp2 = (single ? 10 : 20) + 6;
   const double log2 = !on_gpu && current_isa() == Isa::avx512 ? (single ? 4 : 10) + 5 : series + 9;
-  switch (formula) {
-    case Formula::entropy: return log2 + 3;
-    case Formula::cross_entropy: return log2 + 6;
-    case Formula::kl: return ratio + 6;
-    case Formula::js: return 2 * ratio + 9;
-    case Formula::power: return ratio + exp2 + 10;
-    default: return 5;
-  }
+  const Operations own = operations_of(formula);
+  return own.arithmetic + own.logarithms * log2 + own.log_ratios * ratio + own.exponentials * exp2;
 }
 
 void add_peers(Harness& harness, Group& group, const PeerInputs& inputs, double strict, double tolerance) {
@@ -46,8 +41,8 @@ void add_peers(Harness& harness, Group& group, const PeerInputs& inputs, double 
     return std::find(names.begin(), names.end(), group.metric) != names.end();
   };
   harness.add_peer(group, {"python", "Python + Kokkos", strict}, inputs);
-  if (!among({"alpha", "renyi"}))
-    harness.add_peer(group, {"scipy", "SciPy", tolerance, Role::baseline}, inputs);
+  if (!among({"entropy", "cross-entropy", "kl", "js", "hellinger", "alpha", "renyi"})) return;
+  if (in_scipy(group.metric)) harness.add_peer(group, {"scipy", "SciPy", tolerance, Role::baseline}, inputs);
   harness.add_peer(group, {"numpy", "NumPy", tolerance}, inputs);
   harness.add_peer(group, {"numba", "Numba, parallel", tolerance}, inputs);
   if (among({"kl", "js"}))
@@ -68,20 +63,18 @@ void measure(Harness& harness, const DistributionData<Real>& data, const ChosenM
   const Weights<Real> p = data.p, q = count == 2 ? data.q : data.p;
   Group group{metric.info.name, metric.info.title, workload};
   PeerInputs inputs = data.describe(group, count, {element_count(data.inputs.shape)});
-  inputs.parameters["alpha"] = {harness.number("alpha")};
+  if (metric.info.takes_alpha) inputs.parameters["alpha"] = {harness.number("alpha")};
 
+  Workspace workspace;
   const auto tuned = [&](Phases& phases) {
-    return evaluate(metric.plan, precision_of<Real>, data.inputs, [&](const Pass& pass) {
-      const Partial own = partial(space, pass, p, q, data.own.begin);
-      const Timed timed(phases.communication);
-      return world().all_merge(own);
-    });
+    return distributed::compute(world(), space, metric.plan, p, q, data.inputs, workspace,
+                                phases.communication);
   };
   Phases untimed;
   tuned(untimed);  // bad weights are an error of the input, not a failed verification
   group.reference = {metric.reference(data.parts[0].host(), data.parts[count - 1].host(), data.own.size(), 1,
                                       [](long double sum) { return world().all_merge(sum); })};
-  group.operations = group.items * operations_of(metric.plan.formula, group.precision);
+  group.operations = group.items * count_operations(metric.plan.formula, group.precision);
   group.smallest = 1e-8;
   group.cases.push_back(scalar_case("tuned", "Kokkos tuned", contract<Real>, tuned));
   if (on_gpu) {
@@ -95,8 +88,9 @@ void measure(Harness& harness, const DistributionData<Real>& data, const ChosenM
           return tuned(phases);
         }));
   }
-  group.cases.push_back(scalar_case("naive", "Kokkos naive", loose<Real>,
-                                    [&](Phases&) { return naive(metric.reference, p, q); }));
+  if (const auto plain = naive(metric.reference, p, q))
+    group.cases.push_back(
+        scalar_case("naive", "Kokkos naive", loose<Real>, [plain](Phases&) { return plain(); }));
   add_peers(harness, group, inputs, contract<Real>, loose<Real>);
   add_read_ceiling(group, as_words(p), count == 2 ? as_words(q) : Words());
   quote_entropy_gpu(harness, group);

@@ -3,6 +3,7 @@
 
 #include <functional>
 
+#include "grid_sum.hpp"
 #include "logarithms/scalar_log.hpp"
 #include "metrikos/core/isa.hpp"
 #include "metrikos/core/kokkos.hpp"
@@ -15,6 +16,15 @@ struct LogKernels {
   /// Each thread goes over its part `repeats` times.
   std::function<void(View<const Real> x, View<Real> y, int repeats)> apply;
   std::function<double(View<const Real> x)> sum_x_log_x;
+};
+
+struct LogSum {
+  double value = 0;
+
+  template <class A, class B>
+  KOKKOS_INLINE_FUNCTION static void merge(A& into, const B& from) {
+    into.value = into.value + from.value;
+  }
 };
 
 template <Library library, int base, class Real>
@@ -32,8 +42,8 @@ struct SimtLog {
 
   struct Terms {
     View<const Real> x;
-    KOKKOS_INLINE_FUNCTION void operator()(Index i, double& sum) const {
-      sum += x(i) * scalar::library_log<library, base>(x(i));
+    KOKKOS_INLINE_FUNCTION void operator()(Index i, LogSum& sum) const {
+      sum.value += x(i) * scalar::library_log<library, base>(x(i));
     }
   };
 
@@ -43,11 +53,8 @@ struct SimtLog {
                                    SimtLog{x, y, repeats, 0});
               Kokkos::fence();
             },
-            [](View<const Real> x) {
-              double sum = 0;
-              Kokkos::parallel_reduce("metrikos::logarithms::entropy", RangePolicy(0, size_of(x)), Terms{x},
-                                      sum);
-              return sum;
+            [grid = GridSum<LogSum>()](View<const Real> x) {
+              return grid("metrikos::logarithms::entropy", size_of(x), Terms{x}).value;
             }};
   }
 };

@@ -14,7 +14,11 @@ assert SUITES
 @pytest.mark.sanitize
 @pytest.mark.parametrize("suite", SUITES)
 def test_suite(suite):
-    fewer = (
-        {"METRIKOS_TEST_CASES": "20"} if BUILD.name == "sanitize" and "Isa" in suite else {}
-    )
+    fewer = {"METRIKOS_TEST_CASES": "20"} if BUILD.name == "sanitize" and "Isa" in suite else {}
     assert re.search(r"PASSED +\] [1-9]", run(f"--gtest_filter={suite}.*", program=TESTS, env=fewer).stdout)
+
+
+@pytest.mark.parametrize("ranks", [1, 2, 3, 5])
+def test_the_distributed_calls(ranks):
+    done = run(program=BUILD / "bin/metrikos_distributed_tests", ranks=ranks, env={"METRIKOS_TEST_CASES": "30"})
+    assert len(re.findall(r"PASSED +\] [1-9]", done.stdout)) == ranks

@@ -49,9 +49,8 @@ struct SimtRead {
 };
 
 template <int in_flight>
-std::uint32_t simt_read(const Words& a, const Words& b) {
+std::uint32_t simt_read(const Words& a, const Words& b, const Staged<std::uint32_t>& slot) {
   const ExecutionSpace space;
-  const Staged<std::uint32_t>& slot = result_slot<std::uint32_t>();
   *slot.host() = 0;
   slot.send(space, 1);
   const auto teams = static_cast<int>(ceil_div(size_of(a), SimtRead<in_flight>::span));
@@ -98,9 +97,10 @@ void add_read_ceiling(Group& group, const Words& a, const Words& b) {
                            Role::ceiling, checksum});
   };
   if (current_isa() == Isa::simt) {
-    add([=] { return detail::simt_read<4>(a, b); });
-    add([=] { return detail::simt_read<8>(a, b); });
-    add([=] { return detail::simt_read<16>(a, b); });
+    const Staged<std::uint32_t> slot("sum", 1);
+    add([=] { return detail::simt_read<4>(a, b, slot); });
+    add([=] { return detail::simt_read<8>(a, b, slot); });
+    add([=] { return detail::simt_read<16>(a, b, slot); });
   }
 #ifdef METRIKOS_GPU
   // Reading, unlike writing, leaves no dirty lines for the timed kernel to write back.

@@ -1,73 +1,124 @@
-// The sequence of careful passes that gives a value, or the flaw in the input.
+// The sequence of careful passes that gives a value, or finds the flaw in the input.
 #pragma once
 
-#include "metrikos/distributions/careful_terms.hpp"
-#include "metrikos/distributions/present.hpp"
+#include "metrikos/distributions/formulas.hpp"
 
 namespace metrikos::distributions::careful {
+
+enum class Flaw { nan, infinite, negative, all_zero, none };
 
 struct Outcome {
   double value = not_a_number;
   Flaw flaw = Flaw::none;
   int input = 0;  ///< the flawed one, in the caller's order
   Index index = 0;
+
+  /// A flaw as one number below 2^53, so that a minimum over threads or ranks finds the first.
+  METRIKOS_FN Index key() const { return 8 * index + Index{4} * input + static_cast<int>(flaw); }
+  METRIKOS_FN static Outcome from_key(Index key) {
+    return {not_a_number, static_cast<Flaw>(key % 4), static_cast<int>(key / 4 % 2), key / 8};
+  }
+
+  METRIKOS_FN bool is_error(const Plan& plan) const {
+    return flaw != Flaw::none && !(flaw == Flaw::all_zero && plan.empty_is_nan);
+  }
 };
 
-METRIKOS_FN Total total_of(const Tally& survey, int input) {
-  const bool overflows = !(survey.sum[input].high < 0x1p1020);
-  return overflows ? split(survey.sum[input + 2].tidy(), 64) : split(survey.sum[input].tidy());
+/// The tally of the first careful pass, by name.
+struct Survey {
+  DoubleDouble *sums, *small_sums;  ///< of each input; the second times 2^-64, in case the first overflows
+  double& first_flaw;               ///< its key, or infinity
+
+  METRIKOS_FN explicit Survey(Tally& tally)
+      : sums(tally.sum), small_sums(tally.sum + 2), first_flaw(tally.low[0]) {}
+
+  METRIKOS_FN void add(double x, int input, Index index) const {
+    if (x >= 0 && x < infinity) {
+      sums[input] += x;
+      small_sums[input] += x * 0x1p-64;
+    } else {
+      const Flaw flaw = x != x ? Flaw::nan : x < 0 ? Flaw::negative : Flaw::infinite;
+      first_flaw = lesser(first_flaw, static_cast<double>(Outcome{not_a_number, flaw, input, index}.key()));
+    }
+  }
+
+  METRIKOS_FN Total total(int input) const {
+    const bool overflows = !(sums[input].high < 0x1p1020);
+    return overflows ? split(small_sums[input].tidy(), 64) : split(sums[input].tidy());
+  }
+};
+
+/// A careful pass over every `step`-th of the elements `range`. Element i is `p[i * stride]`, and a message
+/// calls it `first + i`. For entropy, q is p.
+template <class F, class Array>
+METRIKOS_FN Tally tally_of(const Pass& pass, Array p, Array q, Range range, Index step, Index stride,
+                           Index first) {
+  Tally tally;
+  for (Index i = range.begin; i < range.end && pass.stage == Stage::survey; i += step) {
+    Survey(tally).add(p[i * stride], 0, first + i);
+    Survey(tally).add(q[i * stride], 1, first + i);
+  }
+  for (Index i = range.begin; i < range.end && pass.stage != Stage::survey; i += step)
+    F::add_carefully(Terms(tally), pass, Element(pass, p[i * stride], q[i * stride]));
+  return tally;
 }
 
-METRIKOS_FN double value_of(const Total& total) { return std::ldexp(total.mantissa.high, total.exponent); }
+/// How far one distribution has come. Until it is done, run `pass` and give its tally to advance().
+struct Progress {
+  Pass pass;
+  Outcome outcome = {};
+  bool done = false;
 
-/// The logarithm of the power sum: from its distance to 1 when that is accurate, else from the terms
-/// themselves.
-template <class Sweep>
-METRIKOS_HOST_DEVICE double log_power_sum(Pass pass, const Tally& terms, const Sweep& sweep) {
-  const double t = pass.parameter, missing = (1 - t) * (t * terms.sum[0].value() + terms.sum[1].value());
-  if (missing < 0.5 && missing > -1e100) return std::log1p(-missing);
-  if (terms.low[0] == infinity) return -infinity;
-  pass.stage = Stage::log_sum_exp;
-  pass.shift = -terms.low[0];
-  return pass.shift + std::log(sweep(pass).sum[0].value());
-}
+  METRIKOS_FN explicit Progress(const Plan& plan) : pass{Stage::survey, plan.formula, plan.swapped, plan.t} {}
+
+  template <class F>
+  METRIKOS_FN void advance(const Plan& plan, Tally tally) {
+    pass.stage == Stage::survey ? take_survey(plan, Survey(tally), F::matches_sums)
+                                : take_terms<F>(plan, Terms(tally));
+  }
+
+ private:
+  METRIKOS_FN void take_survey(const Plan& plan, const Survey& survey, bool matches_sums) {
+    if (survey.first_flaw < infinity) {
+      outcome = Outcome::from_key(static_cast<Index>(survey.first_flaw));
+    } else if (survey.sums[0].high == 0 || survey.sums[1].high == 0) {
+      outcome = {not_a_number, Flaw::all_zero, survey.sums[0].high == 0 ? 0 : 1};
+    }
+    outcome.input ^= plan.swapped ? 1 : 0;
+    done = outcome.flaw != Flaw::none;
+    pass.stage = Stage::terms;
+    pass.p = survey.total(0);
+    pass.q = survey.total(1);
+    // As given, such a formula can only be scaled as a whole, so both inputs are divided by the larger total.
+    if (matches_sums && !plan.normalize) {
+      (pass.p.exponent > pass.q.exponent) ? pass.q = pass.p : pass.p = pass.q;
+    }
+  }
+
+  template <class F>
+  METRIKOS_FN void take_terms(const Plan& plan, const Terms& terms) {
+    const Stage stage = pass.stage;
+    double core = F::careful_core(terms, pass);
+    done = pass.stage == stage;  // a formula asks for another pass by changing the stage
+    if (!plan.normalize) {
+      const Total one = split({1, 0});
+      const Scales scales{share(pass.p, one), share(pass.q, one), log_share(pass.p, one),
+                          log_share(pass.q, one), log_share(pass.p, pass.q)};
+      core = F::as_given(plan, core, scales).core;
+    }
+    outcome.value = scalar::present<F>(plan, core);
+  }
+};
 
 /// `sweep(pass)` gives the tally of a pass over the whole input.
 template <class Sweep>
-METRIKOS_HOST_DEVICE Outcome evaluate(const Plan& plan, const Sweep& sweep) {
-  Pass pass{Stage::survey, plan.formula, plan.swapped, plan.t};
-  const Tally survey = sweep(pass);
-  const int flip = plan.swapped ? 1 : 0;
-  if (survey.low[0] < infinity) {
-    const auto code = static_cast<Index>(survey.low[0]);
-    return {not_a_number, static_cast<Flaw>(code % 4), static_cast<int>(code / 4 % 2) ^ flip, code / 8};
+Outcome evaluate(const Plan& plan, const Sweep& sweep) {
+  Progress progress(plan);
+  while (!progress.done) {
+    const Tally tally = sweep(progress.pass);
+    scalar::with_formula(plan.formula, [&](auto f) { progress.advance<decltype(f)>(plan, tally); });
   }
-  for (int input = 0; input < 2; ++input) {
-    if (survey.sum[input].high == 0) return {not_a_number, Flaw::all_zero, input ^ flip};
-  }
-  pass.stage = Stage::terms;
-  pass.p = total_of(survey, 0);
-  pass.q = total_of(survey, 1);
-  if (!plan.normalize && plan.formula == Formula::js) {
-    pass.p = pass.q = pass.p.exponent > pass.q.exponent ? pass.p : pass.q;
-  }
-  const Tally terms = sweep(pass);
-  const bool unsupported = terms.low[1] == 0;
-  double core = terms.sum[0].value();
-  if (plan.formula == Formula::hellinger) {
-    core = lesser(core / 4 + terms.sum[1].value() / 2, 1.0);
-  } else if (plan.formula == Formula::power) {
-    core = unsupported && plan.t < 0 ? infinity : log_power_sum(pass, terms, sweep);
-  } else if (unsupported) {
-    core = infinity;
-  }
-  if (!plan.normalize) {
-    const Total one = split({1, 0});
-    core = as_given(plan, core,
-                    {value_of(pass.p), value_of(pass.q), log_share(pass.p, one), log_share(pass.q, one),
-                     log_share(pass.p, pass.q)});
-  }
-  return {present(plan, core)};
+  return progress.outcome;
 }
 
 }  // namespace metrikos::distributions::careful

@@ -54,73 +54,51 @@ METRIKOS_FN double power_gap(double p, double q, double log_p, double y, double 
   return (difference - growth) / (1 - t);
 }
 
-/// (p log(p/m) + q log(q/m))/2 with m = (p + q)/2 and y = log(q/p).
-METRIKOS_FN double js_term(double p, double q, double y) {
-  if (std::fabs(y) < 1) {
-    const double z = std::tanh(y / 2);
-    return (p + q) / 4 * (std::log1p(-z * z) + z * y);
+/// One element's valid weights. A share is a weight over its total, and may underflow where the weight did not.
+struct Element {
+  Total p, q;
+  double share_p, share_q;
+  bool has_p, has_q;  ///< whether the weight is above zero
+
+  METRIKOS_FN Element(const Pass& pass, double weight_p, double weight_q)
+      : p(split({weight_p, 0})),
+        q(split({weight_q, 0})),
+        share_p(share(p, pass.p)),
+        share_q(share(q, pass.q)),
+        has_p(weight_p > 0),
+        has_q(weight_q > 0) {}
+
+  /// log(share_q/share_p). Both weights must be above zero.
+  METRIKOS_FN double log_ratio(const Pass& pass) const { return log_cross_ratio(q, pass.q, p, pass.p); }
+};
+
+/// The tally of a pass over the terms, by name.
+struct Terms {
+  DoubleDouble &sum, &unsupported;  ///< the second is the share of p where q is zero
+  double& minus_largest_log;        ///< of the terms of the power sum
+  double& support;                  ///< 0 once some p has a q of zero, even if its share underflows
+
+  METRIKOS_FN explicit Terms(Tally& tally)
+      : sum(tally.sum[0]), unsupported(tally.sum[1]), minus_largest_log(tally.low[0]), support(tally.low[1]) {}
+
+  METRIKOS_FN void add_unsupported(double share_p) const {
+    unsupported += share_p;
+    support = 0;
   }
-  return ((p + q) * (ln2 - std::log1p(std::exp(-std::fabs(y)))) - lesser(p, q) * std::fabs(y)) / 2;
-}
+  METRIKOS_FN bool has_unsupported() const { return support == 0; }
+};
 
-enum class Flaw { nan, infinite, negative, all_zero, none };
-
-/// Sums: p, q, and both again at 2^-64 in case those overflow. low[0]: 8 index + 4 input + flaw.
-METRIKOS_FN void survey(Tally& tally, double x, int input, Index index) {
-  if (x >= 0 && x < infinity) {
-    tally.sum[input] += x;
-    tally.sum[input + 2] += x * 0x1p-64;
+/// Adds an element's power_gap().
+METRIKOS_FN void add_power_gap(Terms terms, const Pass& pass, const Element& e, double t) {
+  if (!e.has_p) {
+    terms.sum += e.share_q / (1 - t);
+  } else if (!e.has_q) {
+    terms.add_unsupported(e.share_p);
   } else {
-    const Flaw flaw = x != x ? Flaw::nan : x < 0 ? Flaw::negative : Flaw::infinite;
-    tally.low[0] =
-        lesser(tally.low[0], static_cast<double>(8 * index + Index{4} * input + static_cast<int>(flaw)));
+    const double y = e.log_ratio(pass), log_p = pass.formula == Formula::kl ? 0 : log_share(e.p, pass.p);
+    terms.minus_largest_log = lesser(terms.minus_largest_log, -(log_p + t * y));
+    terms.sum += power_gap(e.share_p, e.share_q, log_p, y, t);
   }
-}
-
-/// sum[0]: the terms. sum[1]: the share of p where q is zero; low[1] is 0 when there is such a p.
-/// low[0]: minus the logarithm of the largest term of the power sum.
-METRIKOS_FN void add_term(Tally& tally, const Pass& pass, double weight_p, double weight_q) {
-  const Total p = split({weight_p, 0}), q = split({weight_q, 0});
-  const double share_p = share(p, pass.p), share_q = share(q, pass.q), t = pass.parameter;
-  const bool is_entropy = pass.formula == Formula::entropy || pass.formula == Formula::cross_entropy;
-  if (weight_p == 0 || weight_q == 0) {
-    if (is_entropy || pass.stage == Stage::log_sum_exp) {
-      if (weight_p > 0) tally.low[1] = 0;
-    } else if (pass.formula == Formula::js) {
-      tally.sum[0] += (share_p + share_q) * (ln2 / 2);
-    } else if (weight_p == 0) {
-      tally.sum[0] += share_q / (1 - t);
-    } else {
-      tally.sum[1] += share_p;
-      tally.low[1] = 0;
-    }
-  } else if (is_entropy) {
-    tally.sum[0] += -share_p * log_share(q, pass.q);
-  } else if (const double y = log_cross_ratio(q, pass.q, p, pass.p); pass.formula == Formula::js) {
-    tally.sum[0] += js_term(share_p, share_q, y);
-  } else {
-    const double log_p = pass.formula == Formula::kl ? 0 : log_share(p, pass.p);
-    tally.low[0] = lesser(tally.low[0], -(log_p + t * y));
-    tally.sum[0] += pass.stage == Stage::log_sum_exp ? std::exp(log_p + t * y - pass.shift)
-                                                     : power_gap(share_p, share_q, log_p, y, t);
-  }
-}
-
-/// A careful pass over `count` elements, `stride` apart, of which the first has the index `first`.
-/// For entropy, q is p.
-template <class Real>
-METRIKOS_HOST_DEVICE Tally tally_of(const Pass& pass, const Real* p, const Real* q, Index count, Index stride,
-                                    Index first) {
-  Tally tally;
-  for (Index i = 0; i < count; ++i) {
-    if (pass.stage == Stage::survey) {
-      survey(tally, p[i * stride], 0, first + i);
-      survey(tally, q[i * stride], 1, first + i);
-    } else {
-      add_term(tally, pass, p[i * stride], q[i * stride]);
-    }
-  }
-  return tally;
 }
 
 }  // namespace metrikos::distributions::careful

@@ -1,8 +1,7 @@
-// Many distributions at once, seen as columns: strided runs of elements that one lane sums.
+// Many distributions at once on a CPU, seen as columns: strided runs of elements that one lane sums.
 #pragma once
 
-#include "metrikos/core/shape.hpp"
-#include "metrikos/distributions/formulas.hpp"
+#include "metrikos/distributions/axis_pass.hpp"
 
 namespace metrikos::distributions {
 
@@ -33,24 +32,14 @@ struct Columns {
   }
 };
 
-/// One fast pass along an axis, in f64 lanes. Unfolded columns give `values`, NaN where the careful pass is
-/// needed; folded ones give `parts`.
+/// Unfolded columns give values. Folded ones give `parts`, which are merged afterwards.
 template <class Real>
-struct ColumnPass {
-  Plan plan;
-  Limits limits;
+struct ColumnPass : AxisPass<Real> {
   Columns columns;
-  const Real *p, *q;
-  double* values;
   scalar::Sums<double>* parts;
-  bool scaled;  ///< `values` holds the scale of q for each slice, and is then overwritten
-
-  METRIKOS_FN double parameter(Index slice) const {
-    return scaled ? values[slice] : plan.formula == Formula::js ? 1 : plan.t;
-  }
 };
 
-/// Columns in a tile: a vector loop on a CPU, a team on a GPU.
+/// The fewest columns that a thread takes at a time.
 constexpr Index tile_size = 256;
 
 }  // namespace metrikos::distributions

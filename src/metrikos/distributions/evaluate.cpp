@@ -13,9 +13,9 @@ scalar::Sums<double> sums_of(const Partial& partial) {
   return {t.sum[0].high, t.sum[1].high, t.sum[2].high, t.sum[3].high, t.low[0], t.low[1]};
 }
 
-/// JS needs the ratio of the two sums before it starts. Inputs whose first block sums to at most 1 are taken to
-/// be normalised, and a wrong guess costs a second pass; any others have their sums read first.
-double js_scale(const Sweep& sweep) {
+/// The scale that matches q to p, which JS needs before it starts. Inputs whose first block sums to at most 1
+/// are taken to be normalised, and a wrong guess costs a second pass; any others have their sums read first.
+double guess_scale(const Sweep& sweep) {
   Pass pass;
   pass.first_block_only = true;
   if (const auto first = sums_of(sweep(pass)); first.p < 1.001 && first.q < 1.001) return 1;
@@ -27,18 +27,15 @@ bool is_usable_scale(double scale) { return scale > 0x1p-60 && scale < 0x1p60; }
 
 /// The value by fast passes, or NaN.
 double try_fast(const Plan& plan, bool single, Index size, const Sweep& sweep) {
-  const bool matches_sums = plan.formula == Formula::js && plan.normalize;
+  const bool scales_q = matches_sums(plan.formula) && plan.normalize;
   Pass pass{Stage::fast, plan.formula, plan.swapped, plan.t};
-  if (plan.formula == Formula::js) pass.parameter = matches_sums ? js_scale(sweep) : 1;
-  for (bool rescaled = false; !matches_sums || is_usable_scale(pass.parameter);) {
+  if (matches_sums(plan.formula)) pass.parameter = scales_q ? guess_scale(sweep) : 1;
+  for (bool rescaled = false; !scales_q || is_usable_scale(pass.parameter);) {
     const bool single_lanes = single && pass.stage == Stage::fast;
     const scalar::Sums<double> sums = sums_of(sweep(pass));
-    const double core = scalar::with_formula(plan.formula, [&](auto formula) {
-      return scalar::certified<decltype(formula)>(sums, plan, limits_of(single_lanes, single, size));
-    });
-    const double value = present_fast(plan, core, sums.p, sums.q);
+    const double value = fast_value(plan, sums, limits_of(single_lanes, single, size));
     if (!std::isnan(value) || sums.least < 0) return value;
-    if (matches_sums && !rescaled && std::fabs(sums.p / sums.q - 1) > 1e-6) {
+    if (scales_q && !rescaled && std::fabs(sums.p / sums.q - 1) > 1e-6) {
       pass.parameter *= sums.p / sums.q;
       rescaled = true;
     } else if (single_lanes) {
@@ -63,8 +60,7 @@ double evaluate(const Plan& plan, Precision precision, const Inputs& inputs, con
   if (!std::isnan(value)) return value;
   const careful::Outcome outcome =
       careful::evaluate(plan, [&](const Pass& pass) { return sweep(pass).rounded(); });
-  const bool excused = outcome.flaw == careful::Flaw::all_zero && plan.empty_is_nan;
-  if (outcome.flaw != careful::Flaw::none && !excused) reject(outcome, inputs);
+  if (outcome.is_error(plan)) reject(outcome, inputs);
   return outcome.value;
 }
 
@@ -73,7 +69,8 @@ Total total_weight(const Inputs& inputs, const Sweep& sweep) {
   const auto sums = sums_of(sweep(Pass{Stage::wide}));
   if (sums.least >= 0 && sums.p > 0 && sums.p < infinity) return careful::split({sums.p, 0});
   evaluate(make_plan({}), Precision::f64, inputs, sweep);  // throws unless the sum merely overflowed
-  return careful::total_of(sweep(Pass{Stage::survey}).rounded(), 0);
+  Tally survey = sweep(Pass{Stage::survey}).rounded();
+  return careful::Survey(survey).total(0);
 }
 
 void require_same_shape(const Inputs& inputs, const Shape& second) {
@@ -97,7 +94,8 @@ void reject(const careful::Outcome& outcome, const Inputs& inputs) {
                             : parts.empty()  ? "0"
                                              : parts[0];
   if (all_zero && axis && index.size() > 1) {
-    throw InputError(fmt::format("{} is all zero in the slice {}; --empty nan gives NaN there", name, place));
+    throw InputError(
+        fmt::format("{} is all zero in the slice {}; {} gives NaN there", name, place, inputs.empty_option));
   }
   if (all_zero) throw InputError(name + " is all zero");
   constexpr std::array<const char*, 3> flaws = {"a NaN", "an infinite weight", "a negative weight"};

@@ -17,6 +17,8 @@ struct Inputs {
   Shape origin = {};
   /// The axis along which distributions lie, if there is one.
   std::optional<std::size_t> axis = {};
+  /// How the caller asks for NaN from an all-zero slice.
+  const char* empty_option = "the option empty_is_nan";
 };
 
 /// Runs a pass over the whole input: in memory, streamed from a file, or merged over ranks.

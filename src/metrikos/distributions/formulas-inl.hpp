@@ -1,12 +1,37 @@
-// The fast formula of each metric, written once. Included in the namespace of each lane type.
+// What the files in formulas/ share. Included, with them, in the namespace of each lane type.
 //
-// add() takes one step. estimate() turns the sums into the metric's core quantity (see present.hpp) with a
-// bound on its error. No formula branches on the data: anything unusual shows in the sums, and certified()
-// refuses them.
+// A formula computes a core quantity of the normalised inputs, usually the metric in nats. Its struct has:
+//
+//   Fast     add() takes one element in each lane and never branches on the data: anything unusual shows in the
+//            sums. estimate() gives the core quantity from the sums, with a bound on its error.
+//   Careful  add_carefully() takes one element, and careful_core() gives the core quantity. They run when the
+//            bound is too wide, so their terms must neither cancel nor overflow.
+//   Final    as_given() undoes the normalisation, and finish() turns the core quantity into the metric.
 
+namespace careful = distributions::careful;
+using careful::Element;
+using careful::Terms;
 using distributions::Formula;
 using distributions::Limits;
+using distributions::Operations;
+using distributions::Pass;
 using distributions::Plan;
+using distributions::Rescaled;
+using distributions::Scales;
+using distributions::shifted;
+using distributions::Stage;
+
+struct FormulaDefaults {
+  /// Whether add() needs q scaled to the sum of p. Its parameter is then that scale, and otherwise Plan::t.
+  static constexpr bool matches_sums = false;
+  /// At most: one to survey the weights, and one for the terms.
+  static constexpr int careful_passes = 2;
+  static constexpr double lowest_order = -1e100;
+  static constexpr Operations operations = {};
+  /// Adjusts the plan for the order, which is 0 for a metric that takes none.
+  static void configure(Plan& /*plan*/, double /*order*/) {}
+  METRIKOS_FN static double finish(const Plan& /*plan*/, double core) { return core; }
+};
 
 template <class V>
 struct Sums {
@@ -37,137 +62,30 @@ METRIKOS_FN V support_margin(V p, V q) {
   return mul_sub(q, by_precision<V>(0x1p48F, 0x1p400), p);
 }
 
-struct TotalsFormula {
-  static constexpr int inputs = 2;
-  template <class S, class V>
-  METRIKOS_FN static void add(S& s, V p, V q, V /*unused*/) {
-    accumulate(s.p, p);
-    accumulate(s.q, q);
-    keep_least(s.least, lesser(p, q));
-  }
-  /// The scale that matches q to p.
-  template <class V>
-  METRIKOS_FN static Estimate<V> estimate(const Sums<V>& s, const Plan& /*unused*/, V /*unused*/) {
-    return {s.p / s.q, V(0)};
-  }
-};
+template <class S, class V>
+METRIKOS_FN void add_weights(S& s, V p, V q) {
+  accumulate(s.p, p);
+  accumulate(s.q, q);
+  keep_least(s.least, lesser(p, q));
+}
 
-struct EntropyFormula {
-  static constexpr int inputs = 1;
-  template <class S, class V>
-  METRIKOS_FN static void add(S& s, V p, V /*unused*/, V /*unused*/) {
-    accumulate(s.p, p);
-    keep_least(s.least, p);
-    accumulate(s.term, p, log2_unchecked(p));
-  }
-  template <class V>
-  METRIKOS_FN static Estimate<V> estimate(const Sums<V>& s, const Plan& /*unused*/, V /*unused*/) {
-    const V scale = log2_unchecked(s.p) * V(ln2), value = scale - s.term / s.p * V(ln2);
-    return {value, mul_add(magnitude(scale), V(2), value + V(1)), V(2 * log2_error)};
-  }
-};
+/// The mean of -log(x/total) under p, when the terms are p log2(x).
+template <class V>
+METRIKOS_FN Estimate<V> mean_surprise(const Sums<V>& s, V total) {
+  const V scale = log2_unchecked(total) * V(ln2), value = scale - s.term / s.p * V(ln2);
+  return {value, mul_add(magnitude(scale), V(2), value + V(1)), V(2 * log2_error)};
+}
 
-struct CrossEntropyFormula {
-  static constexpr int inputs = 2;
-  template <class S, class V>
-  METRIKOS_FN static void add(S& s, V p, V q, V unused) {
-    TotalsFormula::add(s, p, q, unused);
-    keep_least(s.guard, support_margin(p, q));
-    accumulate(s.term, p, log2_unchecked(q));
-  }
-  template <class V>
-  METRIKOS_FN static Estimate<V> estimate(const Sums<V>& s, const Plan& /*unused*/, V /*unused*/) {
-    const V scale = log2_unchecked(s.q) * V(ln2), value = scale - s.term / s.p * V(ln2);
-    return {value, mul_add(magnitude(scale), V(2), value + V(1)), V(2 * log2_error)};
-  }
-};
+#include "metrikos/distributions/formulas/all-inl.hpp"
 
-struct KlFormula {
-  static constexpr int inputs = 2;
-  template <class S, class V>
-  METRIKOS_FN static void add(S& s, V p, V q, V unused) {
-    TotalsFormula::add(s, p, q, unused);
-    keep_least(s.guard, support_margin(p, q));
-    accumulate(s.term, p, log2_ratio(at_least_tiny(p), q));
-  }
-  template <class V>
-  METRIKOS_FN static Estimate<V> estimate(const Sums<V>& s, const Plan& /*unused*/, V /*unused*/) {
-    const V scale = log2_ratio(s.p, s.q), value = (s.term / s.p - scale) * V(ln2);
-    return {value, mul_add(magnitude(scale), V(1.5), magnitude(value) + V(3))};
-  }
-};
-
-/// The midpoint is that of p and scale x q. When their sums differ by a fraction e, the result is off by e^2.
-struct JsFormula {
-  static constexpr int inputs = 2;
-  template <class S, class V>
-  METRIKOS_FN static void add(S& s, V p, V unscaled, V scale) {
-    const V q = unscaled * scale, middle = (p + q) * V(0.5);
-    accumulate(s.p, p);
-    accumulate(s.q, q);
-    keep_least(s.least, lesser(p, unscaled));
-    accumulate(s.term, p, log2_ratio(at_least_tiny(p), middle));
-    accumulate(s.extra, q, log2_ratio(at_least_tiny(q), middle));
-  }
-  template <class V>
-  METRIKOS_FN static Estimate<V> estimate(const Sums<V>& s, const Plan& plan, V /*unused*/) {
-    const V gap = (s.p - s.q) / (s.p + s.q), square = gap * gap;
-    const V value = plan.normalize ? mul_add(s.term / s.p + s.extra / s.q, V(ln2 / 2), square * V(0.5))
-                                   : (s.term + s.extra) / (s.p + s.q) * V(ln2);
-    const V size = mul_add(root(value + square), V(2), V(0.25));
-    return {value, size, plan.normalize ? square * mul_add(value, V(2), square) : V(0)};
-  }
-};
-
-struct HellingerFormula {
-  static constexpr int inputs = 2;
-  template <class S, class V>
-  METRIKOS_FN static void add(S& s, V p, V q, V unused) {
-    TotalsFormula::add(s, p, q, unused);
-    accumulate(s.term, root(p * q));
-  }
-  template <class V>
-  METRIKOS_FN static Estimate<V> estimate(const Sums<V>& s, const Plan& /*unused*/, V /*unused*/) {
-    const V overlap = s.term / (root(s.p) * root(s.q));
-    return {V(1) - overlap, overlap + V(0.25), if_less(overlap, V(2), V(0), V(infinity))};
-  }
-};
-
-/// sum p (q/p)^t over the terms where neither weight is zero.
-struct PowerFormula {
-  static constexpr int inputs = 2;
-  template <class S, class V>
-  METRIKOS_FN static void add(S& s, V p, V q, V t) {
-    TotalsFormula::add(s, p, q, t);
-    const V smaller = lesser(p, q);
-    const V y = if_less(V(0), smaller, log2_ratio(q, p) * t, V(0));
-    const V term = if_less(V(0), smaller, p * exp2_unchecked(y).value(), V(0));
-    // Both weights must be normal and 2^y in range; below t = 0, a q of zero needs a p of zero.
-    const V in_range =
-        lesser(smaller - by_precision<V>(0x1p-120F, 0x1p-1000), by_precision<V>(120, 1000) - magnitude(y));
-    keep_least(s.guard, if_less(V(0), smaller, in_range, if_less(t, V(0), V(0) - p, V(0))));
-    accumulate(s.term, term);
-    accumulate(s.extra, term, magnitude(y));
-  }
-  template <class V>
-  METRIKOS_FN static Estimate<V> estimate(const Sums<V>& s, const Plan& plan, V floor) {
-    const V scale = log2_ratio(s.p, s.q) * V(plan.t), value = (log2_ratio(s.term, s.p) + scale) * V(ln2);
-    const V size = s.extra / s.term + magnitude(scale) + V(plan.t < 0 ? 2 - 2 * plan.t : 2);
-    // Alpha needs exp(value), whose relative error is this absolute one.
-    const V weight = plan.metric == distributions::Metric::alpha ? greater(value, V(1)) : V(1);
-    return {value, size * weight, if_less(s.term, V(0x1p1000), floor / s.term, V(infinity))};
-  }
-};
-
-/// Calls `body` with the formula's type.
+/// Calls `body` with the formula's struct.
 template <class Body>
 inline auto with_formula(Formula formula, Body&& body) {
   switch (formula) {
-    case Formula::entropy: return body(EntropyFormula{});
-    case Formula::cross_entropy: return body(CrossEntropyFormula{});
-    case Formula::kl: return body(KlFormula{});
-    case Formula::js: return body(JsFormula{});
-    case Formula::hellinger: return body(HellingerFormula{});
+#define METRIKOS_ROW(id, Struct, ...) \
+  case Formula::id: return body(Struct{});
+    METRIKOS_DISTRIBUTION_METRICS(METRIKOS_ROW, METRIKOS_SKIP_ROW)
+#undef METRIKOS_ROW
     case Formula::power: return body(PowerFormula{});
     case Formula::totals: break;
   }
@@ -185,6 +103,21 @@ METRIKOS_FN V certified(const Sums<V>& s, const Plan& plan, const Limits& limits
   return if_less(s.p + q, V(limits.largest), value, refused);
 }
 
+/// The value that the caller asked for, in their base.
+template <class F>
+METRIKOS_FN double present(const Plan& plan, double core) {
+  return F::finish(plan, core) * plan.factor + 0.0;  // the addition turns -0 into 0
+}
+
+/// The same from a fast pass, whose weights sum to `p` and `q`. NaN when it needs the careful pass.
+template <class F>
+METRIKOS_FN double present_fast(const Plan& plan, double core, double p, double q) {
+  if (plan.normalize) return present<F>(plan, core);
+  const Rescaled given = F::as_given(plan, core, distributions::scales_of(p, q));
+  return given.keeps_accuracy ? present<F>(plan, given.core) : not_a_number;
+}
+
+/// Adds the sums of a run of elements to f64 totals.
 template <class T, class V>
 METRIKOS_FN void end_run(Sums<T>& total, const Sums<V>& run) {
   accumulate_wide(total.p, run.p);

@@ -5,11 +5,23 @@
 #include <cmath>
 
 #include "metrikos/core/error.hpp"
+#include "metrikos/distributions/formulas.hpp"
 
 namespace metrikos::distributions {
 namespace {
 
-void check(const Options& options, const MetricInfo& info) {
+struct Rule {
+  Formula formula;
+  double lowest_order;
+  void (*configure)(Plan&, double);
+};
+
+#define METRIKOS_OWN(id, Struct, ...) \
+  Rule{Formula::id, scalar::Struct::lowest_order, scalar::Struct::configure},
+#define METRIKOS_BORROWED(id, Struct, ...) METRIKOS_OWN(totals, Struct, id)
+constexpr std::array rules{METRIKOS_DISTRIBUTION_METRICS(METRIKOS_OWN, METRIKOS_BORROWED)};
+
+void check(const Options& options, const MetricInfo& info, double least) {
   if (options.base && !info.takes_base) throw InputError(fmt::format("{} takes no base", info.name));
   if (options.base && !(*options.base > 0 && *options.base != 1 && std::isfinite(*options.base))) {
     throw InputError(fmt::format("the base must be positive, finite and not 1, but is {}", *options.base));
@@ -17,7 +29,6 @@ void check(const Options& options, const MetricInfo& info) {
   if (options.alpha.has_value() != info.takes_alpha) {
     throw InputError(fmt::format("{} {} alpha", info.name, info.takes_alpha ? "needs an order," : "takes no"));
   }
-  const double least = info.id == Metric::renyi ? 0 : -1e100;
   if (options.alpha && !(*options.alpha >= least && *options.alpha <= 1e100)) {
     throw InputError(fmt::format("alpha must be from {} to 1e+100, but is {}", least, *options.alpha));
   }
@@ -39,26 +50,20 @@ const MetricInfo& find_metric(const std::string& name) {
 
 Plan make_plan(const Options& options) {
   const MetricInfo& info = metrics.at(static_cast<std::size_t>(options.metric));
-  check(options, info);
+  const Rule& rule = rules.at(static_cast<std::size_t>(options.metric));
+  check(options, info, rule.lowest_order);
   const double factor = options.base ? 1 / std::log(*options.base) : options.doubled_hellinger ? 2 : 1;
-  const auto plan = [&](Formula formula, bool swapped = false, double t = 0, double divisor = 1) {
-    return Plan{info.id, formula,          info.inputs,       swapped,
-                t,       factor / divisor, options.normalize, options.empty_is_nan};
-  };
-  const double a = options.alpha.value_or(0);
-  switch (info.id) {
-    case Metric::entropy: return plan(Formula::entropy);
-    case Metric::cross_entropy: return plan(Formula::cross_entropy);
-    case Metric::kl: return plan(Formula::kl);
-    case Metric::js: return plan(Formula::js);
-    case Metric::hellinger: return plan(Formula::hellinger, false, 0.5);
-    case Metric::alpha: {
-      const double t = (1 - std::fabs(a)) / 2;
-      return t == 0 ? plan(Formula::kl, a > 0) : plan(Formula::power, a > 0, t, t * (t - 1));
-    }
-    case Metric::renyi: break;
-  }
-  return a == 1 ? plan(Formula::kl) : plan(Formula::power, a < 0.5, a < 0.5 ? a : 1 - a, a - 1);
+  Plan plan{info.id, rule.formula, info.inputs, false, 0, factor, options.normalize, options.empty_is_nan};
+  rule.configure(plan, options.alpha.value_or(0));
+  return plan;
+}
+
+Operations operations_of(Formula formula) {
+  return scalar::with_formula(formula, [](auto f) { return decltype(f)::operations; });
+}
+
+bool matches_sums(Formula formula) {
+  return scalar::with_formula(formula, [](auto f) { return decltype(f)::matches_sums; });
 }
 
 }  // namespace metrikos::distributions

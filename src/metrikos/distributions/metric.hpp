@@ -5,9 +5,16 @@
 #include <optional>
 #include <string>
 
+#include "metrikos/distributions/table.hpp"
+
 namespace metrikos::distributions {
 
-enum class Metric { entropy, cross_entropy, kl, js, hellinger, alpha, renyi };
+#define METRIKOS_ROW(id, ...) id,
+enum class Metric { METRIKOS_DISTRIBUTION_METRICS(METRIKOS_ROW, METRIKOS_ROW) };
+
+/// What a pass sums. `power` is sum p^(1-t) q^t; `totals` is only the weights.
+enum class Formula { totals, METRIKOS_DISTRIBUTION_METRICS(METRIKOS_ROW, METRIKOS_SKIP_ROW) power };
+#undef METRIKOS_ROW
 
 struct MetricInfo {
   Metric id;
@@ -17,16 +24,9 @@ struct MetricInfo {
   const char* meaning;
 };
 
-/// Feeds the flags, `list`, the Python module and the suites.
-inline constexpr std::array<MetricInfo, 7> metrics{{
-    {Metric::entropy, "entropy", "Entropy", 1, true, false, "-sum p log p"},
-    {Metric::cross_entropy, "cross-entropy", "Cross-entropy", 2, true, false, "-sum p log q"},
-    {Metric::kl, "kl", "KL divergence", 2, true, false, "sum p log(p/q)"},
-    {Metric::js, "js", "JS divergence", 2, true, false, "(KL(p, m) + KL(q, m))/2 with m = (p + q)/2"},
-    {Metric::hellinger, "hellinger", "Hellinger distance", 2, false, false, "sqrt(sum (sqrt p - sqrt q)^2/2)"},
-    {Metric::alpha, "alpha", "Alpha divergence", 2, false, true, "4/(1-a^2) (1 - sum p^((1-a)/2) q^((1+a)/2))"},
-    {Metric::renyi, "renyi", "Renyi divergence", 2, true, true, "log(sum p^a q^(1-a))/(a-1)"},
-}};
+#define METRIKOS_ROW(id, Struct, ...) MetricInfo{Metric::id, __VA_ARGS__},
+inline constexpr std::array metrics{METRIKOS_DISTRIBUTION_METRICS(METRIKOS_ROW, METRIKOS_ROW)};
+#undef METRIKOS_ROW
 
 /// Throws InputError, listing the metrics, when there is none of this name.
 const MetricInfo& find_metric(const std::string& name);
@@ -38,9 +38,6 @@ struct Options {
   bool doubled_hellinger = false;  ///< entropy-gpu's convention
   bool empty_is_nan = false;       ///< an all-zero slice along an axis gives NaN, not an error
 };
-
-/// What a pass sums. `power` is sum p^(1-t) q^t; `totals` is only the weights.
-enum class Formula { totals, entropy, cross_entropy, kl, js, hellinger, power };
 
 /// Options, checked and reduced to what a kernel needs.
 struct Plan {
@@ -55,5 +52,16 @@ struct Plan {
 
 /// Throws InputError for an option that the metric does not take, or a value out of range.
 Plan make_plan(const Options& options);
+
+/// The work of the fast pass for one element.
+struct Operations {
+  int arithmetic = 0;  ///< a multiply-add is two, and a division or a root one
+  int logarithms = 0, log_ratios = 0, exponentials = 0;
+};
+
+Operations operations_of(Formula formula);
+
+/// Whether the formula needs q scaled to the sum of p before it starts.
+bool matches_sums(Formula formula);
 
 }  // namespace metrikos::distributions

@@ -27,18 +27,30 @@ struct Pass {
   Stage stage = Stage::fast;
   Formula formula = Formula::totals;
   bool swapped = false;
-  double parameter = 0;           ///< t, or for JS the scale of q
-  bool first_block_only = false;  ///< a probe
+  double parameter = 0;           ///< t, or the scale of q for a formula that matches the sums
+  bool first_block_only = false;  ///< to guess whether the input is normalised
   Total p = {}, q = {};           ///< from the survey
   double shift = 0;               ///< the logarithm of the largest term
 
   METRIKOS_FN bool is_careful() const { return stage >= Stage::survey; }
 };
 
-/// What a block, or a whole input, gives: four sums and two minima, whose meaning depends on the stage.
+/// The result of a pass over some elements: four sums and two minima, which merge without knowing the stage.
+/// Each stage names them: Sums for the fast ones, and careful::Survey and careful::Terms.
 struct Tally {
   DoubleDouble sum[4];
   double low[2] = {infinity, infinity};
+
+  METRIKOS_FN Tally& operator+=(const Tally& other) {
+    METRIKOS_UNROLL
+    for (int k = 0; k < 4; ++k) {
+      sum[k] += other.sum[k].high;
+      if (other.sum[k].low == other.sum[k].low) sum[k] += other.sum[k].low;  // an infinite sum has NaN there
+    }
+    METRIKOS_UNROLL
+    for (int k = 0; k < 2; ++k) low[k] = lesser(other.low[k], low[k]);
+    return *this;
+  }
 };
 
 /// The tally of any number of blocks. Partials of disjoint ranges merge exactly, in any order.

@@ -65,22 +65,22 @@ METRIKOS_FN V log2_ratio_series(V x) {
   }
 }
 
-/// log2(1 + x)/x for -0.0304 <= x <= 0.0304.
-/// Relative error, rounded coefficients included: 1.8e-06 in f32, 3.6e-12 in f64.
+/// log2(1 + x)/x for -0.0313 <= x <= 0.0334.
+/// Absolute error of x times this, rounded coefficients included: 6.9e-08 in f32, 1.2e-13 in f64.
 template <class V>
 METRIKOS_FN V log2p1_series(V x) {
   if constexpr (is_single<V>) {
-    V y = V(0x1.eca5120000000p-2F);
-    y = mul_add(y, x, V(-0x1.71753e0000000p-1F));
-    y = mul_add(y, x, V(0x1.7154760000000p+0F));
+    V y = V(0x1.eb53dc0000000p-2F);
+    y = mul_add(y, x, V(-0x1.717d360000000p-1F));
+    y = mul_add(y, x, V(0x1.7154800000000p+0F));
     return y;
   } else {
-    V y = V(-0x1.ecf3cacf55570p-3);
-    y = mul_add(y, x, V(0x1.27c1b9c8b05d3p-2));
-    y = mul_add(y, x, V(-0x1.71547080b91edp-2));
-    y = mul_add(y, x, V(0x1.ec70971cd2d2cp-2));
-    y = mul_add(y, x, V(-0x1.71547652c1facp-1));
-    y = mul_add(y, x, V(0x1.71547652bdc85p+0));
+    V y = V(-0x1.ea555676c53a3p-3);
+    y = mul_add(y, x, V(0x1.27d795d2a405dp-2));
+    y = mul_add(y, x, V(-0x1.7154da7d139b9p-2));
+    y = mul_add(y, x, V(0x1.ec7091238fb3ap-2));
+    y = mul_add(y, x, V(-0x1.7154764f1d802p-1));
+    y = mul_add(y, x, V(0x1.71547652d1ecep+0));
     return y;
   }
 }
@@ -113,24 +113,24 @@ METRIKOS_FN V exp2m1_series(V x) {
   }
 }
 
-/// Rounded reciprocals of the middles of 16 steps from 1 to 2, then minus their base-2 logarithms.
+/// At k mod 16, for k from 15 to 30: the rounded reciprocal of k/15. Then minus their base-2 logarithms.
 alignas(64) constexpr float float_table[32] = {
-    0x1.f07c200000000p-1F, 0x1.d41d420000000p-1F, 0x1.bacf920000000p-1F, 0x1.a41a420000000p-1F,
-    0x1.8f9c180000000p-1F, 0x1.7d05f40000000p-1F, 0x1.6c16c20000000p-1F, 0x1.5c98820000000p-1F,
-    0x1.4e5e0a0000000p-1F, 0x1.4141420000000p-1F, 0x1.3521d00000000p-1F, 0x1.29e4120000000p-1F,
-    0x1.1f70480000000p-1F, 0x1.15b1e60000000p-1F, 0x1.0c97140000000p-1F, 0x1.0410420000000p-1F,
-    0x1.6bad200000000p-5F, 0x1.08c5880000000p-3F, 0x1.acf5de0000000p-3F, 0x1.24407a0000000p-2F,
-    0x1.6e22200000000p-2F, 0x1.b47ec00000000p-2F, 0x1.f7a8540000000p-2F, 0x1.1bf3140000000p-1F,
-    0x1.3abb400000000p-1F, 0x1.5848200000000p-1F, 0x1.74b1fc0000000p-1F, 0x1.900e620000000p-1F,
-    0x1.aa708e0000000p-1F, 0x1.c3e9ca0000000p-1F, 0x1.dc899e0000000p-1F, 0x1.f45e060000000p-1F};
+    0x1.e000000000000p-1F, 0x1.c3c3c40000000p-1F, 0x1.aaaaaa0000000p-1F, 0x1.9435e60000000p-1F,
+    0x1.8000000000000p-1F, 0x1.6db6dc0000000p-1F, 0x1.5d17460000000p-1F, 0x1.4de9be0000000p-1F,
+    0x1.4000000000000p-1F, 0x1.3333340000000p-1F, 0x1.2762760000000p-1F, 0x1.1c71c80000000p-1F,
+    0x1.1249240000000p-1F, 0x1.08d3dc0000000p-1F, 0x1.0000000000000p-1F, 0x1.0000000000000p+0F,
+    0x1.7d604a0000000p-4F, 0x1.71cfdc0000000p-3F, 0x1.0d58e60000000p-2F, 0x1.5d38c40000000p-2F,
+    0x1.a8ff980000000p-2F, 0x1.f113b80000000p-2F, 0x1.1ae6a80000000p-1F, 0x1.3bbc580000000p-1F,
+    0x1.5b2c3e0000000p-1F, 0x1.79538c0000000p-1F, 0x1.964c120000000p-1F, 0x1.b22ca40000000p-1F,
+    0x1.cd09aa0000000p-1F, 0x1.e6f5540000000p-1F, 0x1.0000000000000p+0F, 0x0.0p+0F};
 
-/// Rounded reciprocals of the middles of 16 steps from 1 to 2, then minus their base-2 logarithms.
+/// At k mod 16, for k from 15 to 30: the rounded reciprocal of k/15. Then minus their base-2 logarithms.
 alignas(64) constexpr double double_table[32] = {
-    0x1.f07c1f07c1f08p-1, 0x1.d41d41d41d41dp-1, 0x1.bacf914c1bad0p-1, 0x1.a41a41a41a41ap-1,
-    0x1.8f9c18f9c18fap-1, 0x1.7d05f417d05f4p-1, 0x1.6c16c16c16c17p-1, 0x1.5c9882b931057p-1,
-    0x1.4e5e0a72f0539p-1, 0x1.4141414141414p-1, 0x1.3521cfb2b78c1p-1, 0x1.29e4129e4129ep-1,
-    0x1.1f7047dc11f70p-1, 0x1.15b1e5f75270dp-1, 0x1.0c9714fbcda3bp-1, 0x1.0410410410410p-1,
-    0x1.6bad3758efd81p-5, 0x1.08c588cda79e5p-3, 0x1.acf5e2db4ec91p-3, 0x1.24407ab0e073ap-2,
-    0x1.6e221cd9d0cddp-2, 0x1.b47ebf73882a1p-2, 0x1.f7a8568cb06cep-2, 0x1.1bf311e95d00ep-1,
-    0x1.3abb3faa02168p-1, 0x1.5848226989d34p-1, 0x1.74b1fd64e0754p-1, 0x1.900e6160002cep-1,
-    0x1.aa708f58014d4p-1, 0x1.c3e9ca2e1a055p-1, 0x1.dc899ab3ff56cp-1, 0x1.f45e08bcf0656p-1};
+    0x1.e000000000000p-1, 0x1.c3c3c3c3c3c3cp-1, 0x1.aaaaaaaaaaaabp-1, 0x1.9435e50d79436p-1,
+    0x1.8000000000000p-1, 0x1.6db6db6db6db7p-1, 0x1.5d1745d1745d1p-1, 0x1.4de9bd37a6f4ep-1,
+    0x1.4000000000000p-1, 0x1.3333333333333p-1, 0x1.2762762762762p-1, 0x1.1c71c71c71c72p-1,
+    0x1.1249249249249p-1, 0x1.08d3dcb08d3ddp-1, 0x1.0000000000000p-1, 0x1.0000000000000p+0,
+    0x1.7d60496cfbb4cp-4, 0x1.71cfdc8cc6733p-3, 0x1.0d58e42b1da16p-2, 0x1.5d38c823522d8p-2,
+    0x1.a8ff971810a5ep-2, 0x1.f113baed305dbp-2, 0x1.1ae6a82f36c72p-1, 0x1.3bbc593b03210p-1,
+    0x1.5b2c3da19723bp-1, 0x1.79538dea712f5p-1, 0x1.964c121218037p-1, 0x1.b22ca689867dcp-1,
+    0x1.cd09a902a081dp-1, 0x1.e6f55222f2a43p-1, 0x1.0000000000000p+0, 0x0.0p+0};

@@ -113,22 +113,26 @@ HWY_INLINE void store(Pack<T, N> x, T* to) {
 
 #if HWY_TARGET == HWY_AVX3
 /// Splits x into a power of two, one of 16 table entries, and 1 + r. Gives r, and log2 of the other two, which
-/// is finite for zero. The tables stay in registers.
+/// is finite for zero. The tables stay in registers. Their entries are the mantissas k/15 from 1 to 2, so r is
+/// 0 for a power of two, whose logarithm is then exact.
 template <class T, int N>
 HWY_INLINE void split_by_table(Pack<T, N> x, const T* table, Pack<T, N>& r, Pack<T, N>& known) {
   Pack<T, N> mantissa, inverse, exponent;
   METRIKOS_EACH(k) {
+    // Adding 2^23 or 2^52 rounds k into the lowest bits, of which a permutation reads four.
     if constexpr (sizeof(T) == 4) {
       const __m512 own = mantissa.v[k].raw =
           _mm512_getmant_ps(x.v[k].raw, _MM_MANT_NORM_1_2, _MM_MANT_SIGN_zero);
-      const __m512i entry = _mm512_srli_epi32(_mm512_castps_si512(own), 19);
+      const __m512i entry =
+          _mm512_castps_si512(_mm512_fmadd_ps(own, _mm512_set1_ps(15), _mm512_set1_ps(0x1p23F)));
       exponent.v[k].raw = _mm512_getexp_ps(x.v[k].raw);
       inverse.v[k].raw = _mm512_permutexvar_ps(entry, _mm512_load_ps(table));
       known.v[k].raw = _mm512_permutexvar_ps(entry, _mm512_load_ps(table + 16));
     } else {
       const __m512d own = mantissa.v[k].raw =
           _mm512_getmant_pd(x.v[k].raw, _MM_MANT_NORM_1_2, _MM_MANT_SIGN_zero);
-      const __m512i entry = _mm512_srli_epi64(_mm512_castpd_si512(own), 48);
+      const __m512i entry =
+          _mm512_castpd_si512(_mm512_fmadd_pd(own, _mm512_set1_pd(15), _mm512_set1_pd(0x1p52)));
       exponent.v[k].raw = _mm512_getexp_pd(x.v[k].raw);
       inverse.v[k].raw = _mm512_permutex2var_pd(_mm512_load_pd(table), entry, _mm512_load_pd(table + 8));
       known.v[k].raw = _mm512_permutex2var_pd(_mm512_load_pd(table + 16), entry, _mm512_load_pd(table + 24));

@@ -2,8 +2,6 @@
 
 #include <algorithm>
 
-#include "metrikos/distributions/present.hpp"
-
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "metrikos/distributions/cpu/loops.cpp"
 #include <hwy/foreach_target.h>
@@ -42,6 +40,17 @@ TileFunction<Real> tile_function(Formula formula) {
   return METRIKOS_DISPATCH(pick_tile<Real>)(formula);
 }
 
+template <class Real>
+CarefulFunction<Real> careful_function(Formula formula) {
+  return scalar::with_formula(formula, [](auto f) -> CarefulFunction<Real> {
+    return [](const Pass& pass, const Real* p, const Real* q, Index count, Index stride, Index first) {
+      return careful::tally_of<decltype(f)>(pass, p, q, {0, count}, 1, stride, first);
+    };
+  });
+}
+
+template CarefulFunction<float> careful_function(Formula);
+template CarefulFunction<double> careful_function(Formula);
 template BlockFunction<float> block_function(const Pass&);
 template BlockFunction<double> block_function(const Pass&);
 template TileFunction<float> tile_function(Formula);

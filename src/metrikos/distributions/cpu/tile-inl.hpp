@@ -67,7 +67,7 @@ void tile_pass(const ColumnPass<Real>& shared, Range tile) {
     } else {
       store(certified<F>(sums, pass.plan, pass.limits), lanes[2]);
       for (Index i = 0; i < count; ++i) {
-        pass.values[first + i] = distributions::present_fast(pass.plan, lanes[2][i], lanes[0][i], lanes[1][i]);
+        pass.values[first + i] = present_fast<F>(pass.plan, lanes[2][i], lanes[0][i], lanes[1][i]);
       }
     }
   }

@@ -1,0 +1,66 @@
+// One distribution, or a pair, whose elements are spread over the ranks.
+#pragma once
+
+#include "metrikos/distributed/communicator.hpp"
+#include "metrikos/distributions.hpp"
+
+namespace metrikos {
+namespace distributed {
+
+/// Collective. The value of an input that each rank reads in its own way: `own` runs a pass over that rank's
+/// whole blocks, and does not communicate. `inputs` describes the whole input. The time spent merging and
+/// waiting is added to `communication`.
+double evaluate(const Communicator& comm, const distributions::Plan& plan, Precision precision,
+                const distributions::Inputs& inputs, const distributions::Sweep& own, double& communication);
+
+/// Collective. The same for shares that are resident, in rank order and of any size. Messages use `inputs`; if
+/// its shape is empty, the whole input counts as flat.
+template <class Real>
+double compute(const Communicator& comm, const ExecutionSpace& space, const distributions::Plan& plan,
+               View<const Real> p, View<const Real> q, distributions::Inputs inputs, Workspace& workspace,
+               double& communication);
+
+/// Collective. out = p over the sum of every rank's p. It does not wait for the device.
+template <class Real>
+void normalize(const Communicator& comm, const ExecutionSpace& space, View<const Real> p, View<Real> out,
+               Workspace& workspace);
+
+}  // namespace distributed
+
+namespace detail {
+
+template <class P, class Q>
+double over_ranks(const Communicator& comm, const ExecutionSpace& space, DistributionCall<P, Q>&& call) {
+  static_assert(rank_of<P> == 1, "a rank's share must be a View of rank 1");
+  double communication = 0;
+  return distributed::compute(comm, space, call.plan, call.p, call.q, {}, *call.workspace, communication);
+}
+
+}  // namespace detail
+
+/// Collective. The metric of the ranks' shares, joined in rank order. Every rank gets the bits that one process
+/// would.
+#define METRIKOS_ROW(id, Struct, name, title, inputs, takes_base, takes_order, meaning)                      \
+  template <class P, class Q = P>                                                                            \
+  double id(const Communicator& comm, const ExecutionSpace& space, METRIKOS_PARAMETERS(inputs, takes_order), \
+            const DistributionOptions& options = {}) {                                                       \
+    return detail::over_ranks(comm, space, METRIKOS_CALL(id, inputs, takes_order));                          \
+  }
+METRIKOS_DISTRIBUTION_METRICS(METRIKOS_ROW, METRIKOS_ROW)
+#undef METRIKOS_ROW
+
+/// Collective. out = p over the sum of every rank's p.
+template <class P, class Out>
+void normalize(const Communicator& comm, const ExecutionSpace& space, const P& p, const Out& out,
+               Workspace* workspace = nullptr) {
+  static_assert(rank_of<P> == 1, "a rank's share must be a View of rank 1");
+  using Real = RealOf<P, Out>;
+  comm.together([&] { require_shape(out, "out", shape_of(p)); });
+  WorkspaceScope scope(workspace);
+  const View<const Real> weights = packed<Real>(space, *scope, "p", p);
+  fill_packed<Real>(space, *scope, "values", out, [&](const View<Real>& shares) {
+    distributed::normalize(comm, space, weights, shares, *scope);
+  });
+}
+
+}  // namespace metrikos

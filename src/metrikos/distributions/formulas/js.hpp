@@ -1,0 +1,43 @@
+// (KL(p, m) + KL(q, m))/2 with m = (p + q)/2.
+
+struct JsFormula : FormulaDefaults {
+  static constexpr int inputs = 2;
+  static constexpr Operations operations = {9, 0, 2};
+  static constexpr bool matches_sums = true;
+
+  /// The midpoint is that of p and scale x q. When their sums differ by a fraction e, the result is off by e^2.
+  template <class S, class V>
+  METRIKOS_FN static void add(S& s, V p, V unscaled, V scale) {
+    const V q = unscaled * scale, middle = (p + q) * V(0.5);
+    accumulate(s.p, p);
+    accumulate(s.q, q);
+    keep_least(s.least, lesser(p, unscaled));
+    accumulate(s.term, p, log2_ratio(at_least_tiny(p), middle));
+    accumulate(s.extra, q, log2_ratio(at_least_tiny(q), middle));
+  }
+  template <class V>
+  METRIKOS_FN static Estimate<V> estimate(const Sums<V>& s, const Plan& plan, V /*floor*/) {
+    const V gap = (s.p - s.q) / (s.p + s.q), square = gap * gap;
+    const V value = plan.normalize ? mul_add(s.term / s.p + s.extra / s.q, V(ln2 / 2), square * V(0.5))
+                                   : (s.term + s.extra) / (s.p + s.q) * V(ln2);
+    const V size = mul_add(root(value + square), V(2), V(0.25));
+    return {value, size, plan.normalize ? square * mul_add(value, V(2), square) : V(0)};
+  }
+
+  METRIKOS_FN static void add_carefully(Terms terms, const Pass& pass, const Element& e) {
+    const double both = e.share_p + e.share_q;
+    if (!e.has_p || !e.has_q) {
+      terms.sum += both * (ln2 / 2);
+    } else if (const double y = std::fabs(e.log_ratio(pass)); y < 1) {
+      const double z = std::tanh(y / 2);
+      terms.sum += both / 4 * (std::log1p(-z * z) + z * y);
+    } else {
+      terms.sum += (both * (ln2 - std::log1p(std::exp(-y))) - lesser(e.share_p, e.share_q) * y) / 2;
+    }
+  }
+  METRIKOS_FN static double careful_core(Terms terms, Pass& /*pass*/) { return terms.sum.value(); }
+
+  METRIKOS_FN static Rescaled as_given(const Plan& /*plan*/, double core, const Scales& s) {
+    return {(s.p / 2 + s.q / 2) * core, true};
+  }
+};

@@ -1,0 +1,77 @@
+// The power sum, sum p (q/p)^t over the elements where neither weight is zero, and the two metrics made from
+// it. The core quantity is its logarithm.
+
+struct PowerFormula : FormulaDefaults {
+  static constexpr int inputs = 2, careful_passes = 3;
+  static constexpr Operations operations = {10, 0, 1, 1};
+
+  template <class S, class V>
+  METRIKOS_FN static void add(S& s, V p, V q, V t) {
+    add_weights(s, p, q);
+    const V smaller = lesser(p, q);
+    const V y = if_less(V(0), smaller, log2_ratio(q, p) * t, V(0));
+    const V term = if_less(V(0), smaller, p * exp2_unchecked(y).value(), V(0));
+    // Both weights must be normal and 2^y in range; below t = 0, a q of zero needs a p of zero.
+    const V in_range =
+        lesser(smaller - by_precision<V>(0x1p-120F, 0x1p-1000), by_precision<V>(120, 1000) - magnitude(y));
+    keep_least(s.guard, if_less(V(0), smaller, in_range, if_less(t, V(0), V(0) - p, V(0))));
+    accumulate(s.term, term);
+    accumulate(s.extra, term, magnitude(y));
+  }
+  template <class V>
+  METRIKOS_FN static Estimate<V> estimate(const Sums<V>& s, const Plan& plan, V floor) {
+    const V scale = log2_ratio(s.p, s.q) * V(plan.t), value = (log2_ratio(s.term, s.p) + scale) * V(ln2);
+    const V size = s.extra / s.term + magnitude(scale) + V(plan.t < 0 ? 2 - 2 * plan.t : 2);
+    // Alpha needs exp(value), whose relative error is this absolute one.
+    const V weight = plan.metric == distributions::Metric::alpha ? greater(value, V(1)) : V(1);
+    return {value, size * weight, if_less(s.term, V(0x1p1000), floor / s.term, V(infinity))};
+  }
+
+  METRIKOS_FN static void add_carefully(Terms terms, const Pass& pass, const Element& e) {
+    if (pass.stage != Stage::log_sum_exp) {
+      careful::add_power_gap(terms, pass, e, pass.parameter);
+    } else if (e.has_p && e.has_q) {
+      terms.sum += std::exp(careful::log_share(e.p, pass.p) + pass.parameter * e.log_ratio(pass) - pass.shift);
+    }
+  }
+  /// Uses the sum's distance from 1 where that is accurate. Otherwise it asks for a pass that sums the terms
+  /// themselves, relative to the largest.
+  METRIKOS_FN static double careful_core(Terms terms, Pass& pass) {
+    if (pass.stage == Stage::log_sum_exp) return pass.shift + std::log(terms.sum.value());
+    const double t = pass.parameter, missing = (1 - t) * (t * terms.sum.value() + terms.unsupported.value());
+    if (terms.has_unsupported() && t < 0) return infinity;
+    if (missing < 0.5 && missing > -1e100) return std::log1p(-missing);
+    if (terms.minus_largest_log == infinity) return -infinity;
+    pass.stage = Stage::log_sum_exp;
+    pass.shift = -terms.minus_largest_log;
+    return not_a_number;
+  }
+
+  METRIKOS_FN static Rescaled as_given(const Plan& plan, double core, const Scales& s) {
+    return shifted(core, s.log_p - plan.t * s.log_ratio, 1);
+  }
+  METRIKOS_FN static double finish(const Plan& plan, double core) {
+    return plan.metric == distributions::Metric::alpha ? std::expm1(core) : core;
+  }
+};
+
+/// 4/(1-a^2) (1 - sum p^((1-a)/2) q^((1+a)/2)), which is KL at a = -1 and a = 1.
+struct Alpha : FormulaDefaults {
+  static void configure(Plan& plan, double a) {
+    plan.swapped = a > 0;
+    plan.t = (1 - std::fabs(a)) / 2;
+    plan.formula = plan.t == 0 ? Formula::kl : Formula::power;
+    if (plan.t != 0) plan.factor /= plan.t * (plan.t - 1);
+  }
+};
+
+/// log(sum p^a q^(1-a))/(a-1), which is KL at a = 1.
+struct Renyi : FormulaDefaults {
+  static constexpr double lowest_order = 0;
+  static void configure(Plan& plan, double a) {
+    plan.swapped = a < 0.5;
+    plan.t = plan.swapped ? a : 1 - a;
+    plan.formula = a == 1 ? Formula::kl : Formula::power;
+    if (a != 1) plan.factor /= a - 1;
+  }
+};

@@ -1,0 +1,4 @@
+// Every metric, on the Views of a Kokkos application. Link Metrikos::metrikos. docs/cpp.md is the manual.
+#pragma once
+
+#include "metrikos/distributions.hpp"
