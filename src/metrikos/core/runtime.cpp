@@ -20,22 +20,15 @@ namespace metrikos {
 namespace {
 
 RuntimeInfo info;
+int started_on = -1;
 
 #ifdef METRIKOS_VENDOR
-int choose_device(int local_rank) {
-  int count = 0;
-  if (const auto status = METRIKOS_VENDOR(GetDeviceCount)(&count);
-      status != METRIKOS_VENDOR(Success) || count == 0) {
-    throw InputError(std::string("this is a ") + ExecutionSpace::name() + " build, but no GPU was found (" +
-                     METRIKOS_VENDOR(GetErrorString)(status) + ")");
-  }
-  return local_rank % count;
-}
+void make_device_current() { static_cast<void>(METRIKOS_VENDOR(SetDevice)(started_on)); }
 
 void describe_device() {
-  int device = 0, driver = 0;
+  const int device = started_on;
+  int driver = 0;
   DeviceProperties properties{};
-  static_cast<void>(METRIKOS_VENDOR(GetDevice)(&device));
   static_cast<void>(METRIKOS_VENDOR(GetDeviceProperties)(&properties, device));
   static_cast<void>(METRIKOS_VENDOR(DriverGetVersion)(&driver));
   info.device = std::string(properties.name) + " (bus " + std::to_string(properties.pciDomainID) + ":" +
@@ -47,11 +40,42 @@ void describe_device() {
   info.device_bandwidth = 2 * (1e3 * kilohertz) * bits / 8;  // two transfers a clock
 }
 #else
-int choose_device(int /*local_rank*/) { return -1; }
+void make_device_current() {}
 void describe_device() {}
 #endif
 
 }  // namespace
+
+#ifdef METRIKOS_VENDOR
+int device_count() {
+  int count = 0;
+  if (const auto status = METRIKOS_VENDOR(GetDeviceCount)(&count);
+      status != METRIKOS_VENDOR(Success) || count == 0) {
+    throw InputError(std::string("this is a ") + ExecutionSpace::name() + " build, but no GPU was found (" +
+                     METRIKOS_VENDOR(GetErrorString)(status) + ")");
+  }
+  return count;
+}
+
+int current_device() {
+  int device = 0;
+  static_cast<void>(METRIKOS_VENDOR(GetDevice)(&device));
+  return device;
+}
+
+#ifdef KOKKOS_ENABLE_CUDA
+GpuKind gpu_kind() { return GpuKind::cuda; }
+std::uintptr_t default_stream() { return reinterpret_cast<std::uintptr_t>(ExecutionSpace().cuda_stream()); }
+#else
+GpuKind gpu_kind() { return GpuKind::hip; }
+std::uintptr_t default_stream() { return reinterpret_cast<std::uintptr_t>(ExecutionSpace().hip_stream()); }
+#endif
+#else
+int device_count() { return 0; }
+int current_device() { return -1; }
+GpuKind gpu_kind() { return GpuKind::none; }
+std::uintptr_t default_stream() { return 0; }
+#endif
 
 void start_runtime(int threads, int local_rank, const std::vector<std::string>& flags) {
   const auto given = [&](const char* word) {
@@ -59,8 +83,11 @@ void start_runtime(int threads, int local_rank, const std::vector<std::string>& 
                        [&](const std::string& flag) { return flag.find(word) != std::string::npos; });
   };
   const bool threads_given = given("threads") || std::getenv("OMP_NUM_THREADS") != nullptr;
-  const int device = choose_device(local_rank);
-  initialize_kokkos(threads_given ? 0 : threads, given("device") ? -1 : device, flags);
+  const bool device_given = given("device") || std::getenv("KOKKOS_DEVICE_ID") != nullptr;
+  const int devices = device_count();
+  initialize_kokkos(threads_given ? 0 : threads, device_given || devices == 0 ? -1 : local_rank % devices,
+                    flags);
+  started_on = current_device();
   info.backend = ExecutionSpace::name();
   info.kokkos_version = std::to_string(KOKKOS_VERSION / 10000) + "." +
                         std::to_string(KOKKOS_VERSION / 100 % 100) + "." + std::to_string(KOKKOS_VERSION % 100);
@@ -68,10 +95,15 @@ void start_runtime(int threads, int local_rank, const std::vector<std::string>& 
   describe_device();
 }
 
-void adopt_runtime() { adopt_kokkos(info.threads); }
+void adopt_runtime() {
+  make_device_current();
+  adopt_kokkos(info.threads);
+}
 
 void stop_runtime() {
-  if (Kokkos::is_initialized()) Kokkos::finalize();
+  if (!Kokkos::is_initialized()) return;
+  make_device_current();
+  Kokkos::finalize();
 }
 
 const RuntimeInfo& runtime_info() { return info; }
