@@ -1,10 +1,11 @@
 import os
+import subprocess
 import sys
 
 import numpy as np
 import pytest
 
-from support import BUILD
+from support import BUILD, ROOT
 
 sys.path.insert(0, str(BUILD / "python"))
 os.environ.update(OMPI_ALLOW_RUN_AS_ROOT="1", OMPI_ALLOW_RUN_AS_ROOT_CONFIRM="1")
@@ -20,3 +21,10 @@ def _in_own_folder(tmp_path, monkeypatch):
 @pytest.fixture
 def rng():
     return np.random.default_rng(1)
+
+
+@pytest.fixture(scope="session")
+def event_tool(tmp_path_factory):
+    tool = tmp_path_factory.mktemp("tool") / "print_events.so"
+    subprocess.run(["cc", "-shared", "-fPIC", "-o", tool, ROOT / "tests/python/print_events.c"], check=True)
+    return tool

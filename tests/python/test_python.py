@@ -1,4 +1,5 @@
 import multiprocessing
+import pickle
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
@@ -59,6 +60,7 @@ def test_errors_are_the_command_lines():
     "call, words",
     [
         (lambda: metrikos.kl([1, 2], [1, 2, 3]), "shapes differ"),
+        (lambda: metrikos.entropy([[0, 1], [0, 1]]), "empty='nan'"),
         (lambda: metrikos.entropy(["a"]), "not real numbers"),
         (lambda: metrikos.jaro(["a", 3]), "index 1"),
         (lambda: metrikos.jaro_matches(["a"], min_score=90), "from 0 to 1"),
@@ -111,3 +113,28 @@ def test_pair_counts_are_scipys(rng, norm, p):
         np.diff(trees[0].count_neighbors(trees[1], edges, p))
     )
     assert list(metrikos.pair_counts(a[:0], edges, norm=norm)) == [0] * 29
+
+
+def test_a_row_of_a_table_needs_no_python(monkeypatch):
+    """Takes the typed wrappers away, as if their rows were new."""
+    names = {"entropy", "cross_entropy", "hellinger", "renyi", "jaro_winkler", "jaro_winkler_matches"}
+    typed = {name: getattr(metrikos, name) for name in names}
+    monkeypatch.setattr(metrikos, "__all__", [name for name in metrikos.__all__ if name not in names])
+    for name in names:
+        monkeypatch.delitem(vars(metrikos), name)
+    p, q, words = [[1, 2], [3, 5]], [[2, 1], [1, 1]], ["MARTHA", "MARHTA"]
+    for name, arguments, options in [
+        ("entropy", [p], {"base": 2}),
+        ("cross_entropy", [p, q, 2, 1], {}),
+        ("hellinger", [p, q, 1], {"normalize": False}),
+        ("renyi", [p, q, 0.3], {"axis": None}),
+        ("jaro_winkler", [words], {"dtype": "float32"}),
+        ("jaro_winkler_matches", [words], {"top_k": 1}),
+    ]:
+        offered = getattr(metrikos, name)
+        assert offered is not typed[name] and name in dir(metrikos)
+        assert pickle.loads(pickle.dumps(offered)) is offered
+        assert np.array_equal(offered(*arguments, **options), typed[name](*arguments, **options))
+    with pytest.raises(TypeError, match="base"):
+        metrikos.hellinger(p, q, base=2)
+    assert not hasattr(metrikos, "no_such_metric")

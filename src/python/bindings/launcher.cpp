@@ -1,29 +1,26 @@
 #include "python/bindings/launcher.hpp"
 
+#include <fmt/format.h>
 #include <pthread.h>
 #include <unistd.h>
 
+#include <atomic>
 #include <condition_variable>
 #include <future>
+#include <iostream>
 #include <mutex>
 #include <thread>
 
 #include "metrikos/core/error.hpp"
 #include "metrikos/core/runtime.hpp"
+#include "python/bindings/device_choice.hpp"
 
 namespace metrikos::python {
 namespace {
 
-void run_here(const std::function<void()>& kernels) {
-  static bool started = false;
-  static thread_local bool ready = false;
-  if (!ready) started ? adopt_runtime() : start_runtime(0, 0, {});
-  started = ready = true;
-  kernels();
-}
-
-/// Launches for every thread but the main one, so that they share one OpenMP pool. After a fork it launches for
-/// the main thread too, whose pool did not survive.
+/// Launches for every thread but the main one, so that they share one OpenMP pool. It launches for the main
+/// thread too after a fork, which that thread's pool does not survive, and while another GPU is current there:
+/// switching to ours and back would create a context on the other.
 class Worker {
  public:
   Worker() {
@@ -35,9 +32,9 @@ class Worker {
     }).detach();
   }
 
-  void run(const std::function<void()>& kernels) {
+  void run(const std::function<void()>& task) {
     std::unique_lock lock(mutex_);
-    task_ = std::packaged_task<void()>([&] { run_here(kernels); });
+    task_ = std::packaged_task<void()>(task);
     std::future<void> done = task_.get_future();
     lock.unlock();
     posted_.notify_one();
@@ -51,28 +48,95 @@ class Worker {
 };
 
 std::mutex turn;
-Worker* worker = nullptr;  // never freed: its thread lives as long as the process
-bool launched = false, forked = false;
+std::atomic<bool> ending = false;
+
+/// Guarded by `turn`.
+struct State {
+  Worker* worker = nullptr;  ///< never freed: its thread lives as long as the process
+  std::optional<int> setting;
+  int device = -1;  ///< stays -1 on a CPU
+  bool started = false, started_on_worker = false;
+  bool inherited = false;  ///< Kokkos was started before a fork, by an ancestor of this process
+} state;
 
 // A fork waits for the call in progress.
 [[maybe_unused]] const int fork_handlers = pthread_atfork([] { turn.lock(); }, [] { turn.unlock(); },
                                                           [] {
-                                                            worker = nullptr;
-                                                            forked = launched;
+                                                            state.worker = nullptr;
+                                                            state.inherited = state.started;
                                                             turn.unlock();
                                                           });
 
+void prepare_this_thread(bool is_worker) {
+  static thread_local bool ready = false;
+  if (!state.started) {
+    start_runtime(0, state.device, {});
+    state.started = true;
+    state.started_on_worker = is_worker;
+  } else if (!ready) {
+    adopt_runtime();
+  }
+  ready = true;
+}
+
 }  // namespace
 
-void launch(const std::function<void()>& kernels) {
+void launch(const std::function<void()>& kernels, std::optional<int> array_device) {
   const std::lock_guard lock(turn);
-  if (forked && !runtime_info().device.empty()) {
+  if (ending) throw InputError("the process is exiting, and Kokkos has been finalised");
+  if (state.inherited && gpu_kind() != GpuKind::none)
     throw InputError("a forked process cannot use its parent's GPU; use multiprocessing's spawn start method");
+  if (!state.started && gpu_kind() != GpuKind::none)
+    state.device = choose_device({device_count(), current_device(), state.setting, array_device});
+  if (array_device && *array_device != state.device) {
+    throw InputError(
+        fmt::format("an array is on GPU {}, but Metrikos runs on GPU {}; move the array, or call "
+                    "set_device({}) before anything else",
+                    *array_device, state.device, *array_device));
   }
-  launched = true;
-  if (!forked && gettid() == getpid()) return run_here(kernels);
-  if (worker == nullptr) worker = new Worker;
-  worker->run(kernels);
+  if (!state.inherited && gettid() == getpid() && current_device() == state.device) {
+    prepare_this_thread(false);
+    return kernels();
+  }
+  if (state.worker == nullptr) state.worker = new Worker;
+  state.worker->run([&] {
+    prepare_this_thread(true);
+    kernels();
+  });
+}
+
+void set_device(int device) {
+  const std::lock_guard lock(turn);
+  if (gpu_kind() == GpuKind::none) throw InputError("this build of Metrikos runs on the CPU, and uses no GPU");
+  if (state.started && device != state.device) {
+    throw InputError(
+        fmt::format("Metrikos already runs on GPU {}; call set_device before anything else", state.device));
+  }
+  if (!state.started) state.setting = choose_device({device_count(), 0, device});
+}
+
+std::optional<int> device_in_use() {
+  const std::lock_guard lock(turn);
+  return state.started && state.device >= 0 ? std::optional(state.device) : std::nullopt;
+}
+
+void shut_down() noexcept {
+  ending = true;  // before the lock, so that calls which are waiting for their turn do not run
+  const std::lock_guard lock(turn);
+  if (!state.started) return;
+  if (state.inherited) {
+    // Only the process that started Kokkos may finalise it. A GPU back end's static destructor would call that
+    // an error on std::cerr. Python has ended by now, so none of its output is lost.
+    if (gpu_kind() != GpuKind::none) std::cerr.setstate(std::ios::failbit);
+    return;
+  }
+  try {
+    // Kokkos 3 keeps its OpenMP instance in a variable of the thread that started it.
+    state.started_on_worker ? state.worker->run(stop_runtime) : stop_runtime();
+  } catch (const std::exception& error) {
+    // A fault in any library's kernel leaves the GPU unusable. The exit status stays the program's.
+    std::cerr << "metrikos: Kokkos could not be finalised: " << error.what() << "\n";
+  }
 }
 
 }  // namespace metrikos::python

@@ -1,12 +1,15 @@
-// metrikos._core. The package's Python code converts the arguments and allocates the outputs.
+// metrikos._core. The package's Python code checks the arguments' shapes, and allocates the outputs.
 #include <nanobind/nanobind.h>
-#include <nanobind/ndarray.h>
 #include <nanobind/stl/optional.h>
 #include <nanobind/stl/string.h>
 #include <nanobind/stl/vector.h>
 
+#include <cstdlib>
+
 #include "metrikos/core/isa.hpp"
 #include "python/bindings/calls.hpp"
+#include "python/bindings/dlpack.hpp"
+#include "python/bindings/gil.hpp"
 #include "python/bindings/launcher.hpp"
 
 namespace metrikos::python {
@@ -14,36 +17,41 @@ namespace {
 
 namespace nb = nanobind;
 
-template <class T>
-using Array = nb::ndarray<T, nb::c_contig, nb::device::cpu>;
-using WithoutGil = nb::call_guard<nb::gil_scoped_release>;
-
-template <class T>
-Shape shape_of(const Array<T>& array) {
-  return {array.shape_ptr(), array.shape_ptr() + array.ndim()};
+/// Runs `kernels` on these arrays, of which any may be null.
+void run(std::initializer_list<const Borrowed*> arrays, const std::function<void(Workspace*)>& kernels) {
+  std::optional<int> device;
+  for (const Borrowed* array : arrays) {
+    if (array == nullptr || !array->device) continue;
+    if (device && device != array->device) throw InputError("the arrays are on different GPUs");
+    device = array->device;
+  }
+  without_gil([&] { launch([&] { with_kept_workspace(kernels); }, device); });
 }
 
-template <class Real>
 void bind_distributions(nb::module_& module) {
   using namespace distributions;
+  module.def("distribution_metrics", [] {
+    nb::list rows;
+    for (const MetricInfo& info : metrics)
+      rows.append(nb::make_tuple(info.name, info.inputs, info.takes_base, info.takes_alpha, info.meaning));
+    return rows;
+  });
   module.def(
       "distribution",
-      [](const std::string& metric, const Array<const Real>& p, const Array<const Real>& q,
+      [](const std::string& metric, const Borrowed& p, const Borrowed& q, const std::optional<Shape>& common,
          std::optional<std::size_t> axis, std::optional<double> base, std::optional<double> alpha,
-         bool normalize, bool doubled, bool empty_is_nan, const Array<double>& out) {
+         bool normalize, bool doubled, bool empty_is_nan, const Borrowed& out) {
         const Plan plan = make_plan({find_metric(metric).id, base, alpha, normalize, doubled, empty_is_nan});
-        const Inputs inputs{shape_of(p), {"p", "q"}, {}, axis};
-        require_same_shape(inputs, shape_of(q));
-        launch([&] { distribution(plan, p.data(), q.data(), inputs, out.data()); });
+        const Inputs inputs{common.value_or(p.array.shape), {"p", "q"}, {}, axis, "empty='nan'"};
+        if (!common) require_same_shape(inputs, q.array.shape);
+        const Array x = broadcast(p.array, inputs.shape), y = broadcast(q.array, inputs.shape);
+        run({&p, &q, &out}, [&](Workspace* kept) { distribution(plan, x, y, inputs, out.array, kept); });
       },
-      nb::arg(), nb::arg().noconvert(), nb::arg().noconvert(), nb::arg().none(), nb::arg().none(),
-      nb::arg().none(), nb::arg(), nb::arg(), nb::arg(), nb::arg().noconvert(), WithoutGil());
-  module.def(
-      "normalize",
-      [](const Array<const Real>& p, const Array<Real>& out) {
-        launch([&] { python::normalize(p.data(), {shape_of(p)}, out.data()); });
-      },
-      nb::arg().noconvert(), nb::arg().noconvert(), WithoutGil());
+      nb::arg(), nb::arg(), nb::arg(), nb::arg().none(), nb::arg().none(), nb::arg().none(), nb::arg().none(),
+      nb::arg(), nb::arg(), nb::arg(), nb::arg());
+  module.def("normalize", [](const Borrowed& p, const Borrowed& out) {
+    run({&p, &out}, [&](Workspace* kept) { python::normalize(p.array, out.array, kept); });
+  });
 }
 
 strings::StringSet set_of(const nb::list& items, const char* name) {
@@ -63,47 +71,71 @@ strings::StringSet set_of(const nb::list& items, const char* name) {
   return set;
 }
 
-StringJob job_of(bool winkler, const nb::list& a, const std::optional<nb::list>& b) {
-  return {winkler ? strings::Metric::jaro_winkler : strings::Metric::jaro, set_of(a, "a"),
-          b ? std::optional(set_of(*b, "b")) : std::nullopt};
+StringJob job_of(const std::string& metric, const nb::list& a, const std::optional<nb::list>& b) {
+  return {strings::find_metric(metric).id, set_of(a, "a"), b ? std::optional(set_of(*b, "b")) : std::nullopt};
 }
 
-nb::bytes matches_as_bytes(bool winkler, const nb::list& a, const std::optional<nb::list>& b,
-                           std::optional<Index> top_k, std::optional<double> min_score) {
-  StringJob job = job_of(winkler, a, b);
-  std::vector<strings::Match> found;
-  {
-    const nb::gil_scoped_release released;
-    launch([&] { found = string_matches(std::move(job), {top_k, min_score}); });
-  }
-  return nb::bytes(found.data(), found.size() * sizeof(strings::Match));
-}
-
-template <class Real>
-void bind_pairs(nb::module_& module) {
+void bind_strings(nb::module_& module) {
+  module.def("string_metrics", [] {
+    nb::list rows;
+    for (const strings::MetricInfo& info : strings::metrics) rows.append(nb::make_tuple(info.name, info.title));
+    return rows;
+  });
   module.def(
       "string_matrix",
-      [](bool winkler, const nb::list& a, const std::optional<nb::list>& b, const Array<Real>& out) {
-        StringJob job = job_of(winkler, a, b);
-        const nb::gil_scoped_release released;
-        launch([&] { string_matrix(std::move(job), out.data()); });
+      [](const std::string& metric, const nb::list& a, const std::optional<nb::list>& b, const Borrowed& out) {
+        StringJob job = job_of(metric, a, b);
+        run({&out}, [&](Workspace* kept) { string_matrix(std::move(job), out.array, kept); });
       },
-      nb::arg(), nb::arg(), nb::arg().none(), nb::arg().noconvert());
+      nb::arg(), nb::arg(), nb::arg().none(), nb::arg());
+  module.def(
+      "string_matches",
+      [](const std::string& metric, const nb::list& a, const std::optional<nb::list>& b,
+         std::optional<Index> top_k, std::optional<double> min_score) {
+        StringJob job = job_of(metric, a, b);
+        std::vector<strings::Match> found;
+        run({}, [&](Workspace* kept) { found = string_matches(std::move(job), {top_k, min_score}, kept); });
+        return nb::bytes(found.data(), found.size() * sizeof(strings::Match));
+      },
+      nb::arg(), nb::arg(), nb::arg().none(), nb::arg().none(), nb::arg().none());
+}
+
+void bind_points(nb::module_& module) {
   module.def(
       "pair_counts",
-      [](const Array<const Real>& a, const Array<const Real>& b, const std::vector<double>& edges,
-         const std::optional<std::vector<double>>& box, const std::string& norm) {
+      [](const Borrowed& a, const Borrowed* b, const std::vector<double>& edges,
+         const std::optional<std::vector<double>>& box, const std::string& norm, const Borrowed& out) {
         const points::Plan plan{edges, box ? std::optional(points::as_sides(*box)) : std::nullopt,
                                 points::parse_norm(norm)};
-        points::Counts counts;
-        launch([&] {
-          counts = pair_counts(plan, a.data(), static_cast<Index>(a.size()), b.data(),
-                               b.is_valid() ? static_cast<Index>(b.size()) : -1);
-        });
-        return counts;
+        const auto second = b != nullptr ? std::optional(b->array) : std::nullopt;
+        run({&a, b, &out}, [&](Workspace* kept) { pair_counts(plan, a.array, second, out.array, kept); });
       },
-      nb::arg().noconvert(), nb::arg().noconvert().none(), nb::arg(), nb::arg().none(), nb::arg(),
-      WithoutGil());
+      nb::arg(), nb::arg().none(), nb::arg(), nb::arg().none(), nb::arg(), nb::arg());
+  module.def("to_list", [](const Borrowed& numbers) {
+    std::vector<double> list;
+    run({&numbers}, [&](Workspace* kept) { list = to_list(numbers.array, kept); });
+    return list;
+  });
+}
+
+void bind_settings(nb::module_& module) {
+  module.def("use_isa", [](const std::string& name) { run({}, [&](Workspace*) { use_isa(name); }); });
+  module.def("available_isas", [] {
+    std::vector<std::string> names;
+    for (const Isa isa : available_isas()) names.emplace_back(name(isa));
+    return names;
+  });
+  module.def(
+      "set_device", [](int device) { without_gil([&] { set_device(device); }); }, nb::arg("device"),
+      "Chooses the GPU, by its number among those visible. Call it before anything else.");
+  module.def(
+      "get_device",
+      [] {
+        std::optional<int> device;
+        without_gil([&] { device = device_in_use(); });
+        return device;
+      },
+      "The GPU in use: None before the first call, and in a CPU build.");
 }
 
 }  // namespace
@@ -116,19 +148,16 @@ NB_MODULE(_core, module) {
       PyErr_SetString(PyExc_ValueError, error.what());
     }
   });
-  bind_distributions<double>(module);
-  bind_distributions<float>(module);
-  bind_pairs<double>(module);
-  bind_pairs<float>(module);
-  module.def("string_matches", matches_as_bytes, nb::arg(), nb::arg(), nb::arg().none(), nb::arg().none(),
-             nb::arg().none());
-  module.def(
-      "use_isa", [](const std::string& name) { launch([&] { use_isa(name); }); }, WithoutGil());
-  module.def("available_isas", [] {
-    std::vector<std::string> names;
-    for (const Isa isa : available_isas()) names.emplace_back(name(isa));
-    return names;
-  });
+  // A daemon thread's arrays are never freed, and that is no fault.
+  nb::set_leak_warnings(false);
+  // This runs after the last atexit function and destructor of Python, any of which may call, and before the
+  // GPU's runtime unloads. Python has room for only 32 such functions.
+  if (Py_AtExit(shut_down) != 0) nb::module_::import_("atexit").attr("register")(nb::cpp_function(shut_down));
+  bind_dlpack(module);
+  bind_distributions(module);
+  bind_strings(module);
+  bind_points(module);
+  bind_settings(module);
 }
 
 }  // namespace metrikos::python

@@ -1,14 +1,16 @@
 """Entropy, divergences, Jaro similarity and pair counts on Kokkos kernels.
 
-Bad input raises ValueError. Contiguous native float arrays are not copied, the GIL is released, and any thread
-may call.
+Bad input raises ValueError. Contiguous native float arrays are not copied, on the host or, through DLPack, on
+the GPU. The GIL is released, and any thread may call.
 """
 
+import functools
 import importlib
+import importlib.util
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from metrikos._core import available_isas, use_isa
+    from metrikos._core import available_isas, get_device, set_device, use_isa
     from metrikos._distributions import alpha, cross_entropy, entropy, hellinger, js, kl, normalize, renyi
     from metrikos._points import pair_counts
     from metrikos._strings import Matches, jaro, jaro_matches, jaro_winkler, jaro_winkler_matches
@@ -19,6 +21,7 @@ __all__ = [
     "available_isas",
     "cross_entropy",
     "entropy",
+    "get_device",
     "hellinger",
     "jaro",
     "jaro_matches",
@@ -29,8 +32,23 @@ __all__ = [
     "normalize",
     "pair_counts",
     "renyi",
+    "set_device",
     "use_isa",
 ]
+
+
+@functools.cache
+def _from_tables() -> dict[str, Any]:
+    """A function for each row of the kernels' tables, so that a new metric needs no Python."""
+    found = {}
+    if importlib.util.find_spec("metrikos._core") is not None:
+        for module in ("_distributions", "_strings"):
+            for row, function in importlib.import_module(f"metrikos.{module}").from_table().items():
+                # With these, help() and pickle know the function as `metrikos.NAME`.
+                function.__module__ = "metrikos"
+                function.__name__ = function.__qualname__ = row.replace("-", "_")
+                found[function.__name__] = function
+    return found
 
 
 def __getattr__(name: str) -> Any:
@@ -39,8 +57,11 @@ def __getattr__(name: str) -> Any:
         if found := getattr(importlib.import_module(f"metrikos.{module}"), name, None):
             globals()[name] = found
             return found
+    # `from metrikos import tools` asks here before it imports the submodule.
+    if not name.startswith("_") and name not in ("peers", "tools") and name in _from_tables():
+        return _from_tables()[name]
     raise AttributeError(f"module 'metrikos' has no attribute '{name}'")
 
 
 def __dir__() -> list[str]:
-    return __all__
+    return sorted({*__all__, *_from_tables()})

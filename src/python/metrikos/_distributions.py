@@ -2,24 +2,23 @@
 
 As in SciPy, inputs are normalised and broadcast, and each slice along `axis` is one distribution; `axis=None`
 takes all elements as one. `normalize=False` takes the weights as given, and `empty="nan"` lets an all-zero slice
-give NaN. The result is a float, or an f64 array.
+give NaN. The result is a float, or an f64 array, which for a GPU input stays on the GPU.
 """
 
-import contextlib
+import functools
+import inspect
+from collections.abc import Callable
 from typing import Any, Literal
 
-import numpy as np
-from numpy.typing import ArrayLike, NDArray
-
 from metrikos import _core
-from metrikos._arrays import as_reals
+from metrikos._arrays import Inputs, Numbers, describe, numpy_result
 
 Empty = Literal["error", "nan"]
 
 
 def _compute(
     metric: str,
-    inputs: tuple[ArrayLike, ...],
+    weights: tuple[Numbers, ...],
     axis: int | None,
     normalize: bool,
     empty: Empty,
@@ -29,24 +28,23 @@ def _compute(
 ) -> Any:
     if empty not in ("error", "nan"):
         raise ValueError(f"empty must be 'error' or 'nan', not {empty!r}")
-    arrays = as_reals(*inputs)
-    if arrays[0].shape != arrays[-1].shape:
-        with contextlib.suppress(ValueError):  # the kernel names both shapes
-            arrays = as_reals(*np.broadcast_arrays(*arrays))
-    shape = arrays[0].shape or (1,)
+    inputs = Inputs(dict(zip(("pk", "qk"), weights, strict=False)), broadcast=True)
+    p, q, common = inputs.arrays[0], inputs.arrays[-1], inputs.common_shape
+    shape = (p.shape if common is None else common) or (1,)
     if axis is not None and not -len(shape) <= axis < len(shape):
-        raise ValueError(f"there is no axis {axis} in an array of shape {' x '.join(map(str, shape))}")
+        raise ValueError(f"there is no axis {axis} in an array of shape {describe(shape)}")
     axis = None if axis is None or len(shape) == 1 else axis % len(shape)
-    out = np.empty(1 if axis is None else shape[:axis] + shape[axis + 1 :])
-    _core.distribution(
-        metric, arrays[0], arrays[-1], axis, base, order, bool(normalize), doubled, empty == "nan", out
+    fill = functools.partial(
+        _core.distribution, metric, p, q, common, axis, base, order, bool(normalize), doubled, empty == "nan"
     )
-    return out[0] if axis is None else out
+    if axis is None:
+        return numpy_result((1,), "float64", fill)[0]
+    return inputs.result(shape[:axis] + shape[axis + 1 :], "float64", fill)
 
 
 def entropy(
-    pk: ArrayLike,
-    qk: ArrayLike | None = None,
+    pk: Numbers,
+    qk: Numbers | None = None,
     base: float | None = None,
     axis: int | None = 0,
     *,
@@ -60,8 +58,8 @@ def entropy(
 
 
 def cross_entropy(
-    pk: ArrayLike,
-    qk: ArrayLike,
+    pk: Numbers,
+    qk: Numbers,
     base: float | None = None,
     axis: int | None = 0,
     *,
@@ -73,8 +71,8 @@ def cross_entropy(
 
 
 def kl(
-    pk: ArrayLike,
-    qk: ArrayLike,
+    pk: Numbers,
+    qk: Numbers,
     base: float | None = None,
     axis: int | None = 0,
     *,
@@ -86,8 +84,8 @@ def kl(
 
 
 def js(
-    pk: ArrayLike,
-    qk: ArrayLike,
+    pk: Numbers,
+    qk: Numbers,
     base: float | None = None,
     axis: int | None = 0,
     *,
@@ -99,8 +97,8 @@ def js(
 
 
 def hellinger(
-    pk: ArrayLike,
-    qk: ArrayLike,
+    pk: Numbers,
+    qk: Numbers,
     axis: int | None = 0,
     *,
     convention: Literal["entropy-gpu"] | None = None,
@@ -114,8 +112,8 @@ def hellinger(
 
 
 def alpha(
-    pk: ArrayLike,
-    qk: ArrayLike,
+    pk: Numbers,
+    qk: Numbers,
     alpha: float,
     axis: int | None = 0,
     *,
@@ -127,8 +125,8 @@ def alpha(
 
 
 def renyi(
-    pk: ArrayLike,
-    qk: ArrayLike,
+    pk: Numbers,
+    qk: Numbers,
     alpha: float,
     base: float | None = None,
     axis: int | None = 0,
@@ -140,9 +138,43 @@ def renyi(
     return _compute("renyi", (pk, qk), axis, normalize, empty, base, alpha)
 
 
-def normalize(pk: ArrayLike) -> NDArray[Any]:
+def normalize(pk: Numbers) -> Any:
     """The weights over the sum of them all, which may be past the range of a float."""
-    (weights,) = as_reals(pk)
-    out = np.empty_like(weights)
-    _core.normalize(weights, out)
-    return out
+    inputs = Inputs({"pk": pk})
+    (weights,) = inputs.arrays
+    return inputs.result(weights.shape, inputs.dtype, functools.partial(_core.normalize, weights))
+
+
+def _from_row(
+    metric: str, inputs: int, takes_base: bool, takes_alpha: bool, meaning: str
+) -> Callable[..., Any]:
+    """A function with the parameters of `renyi`, less those that the metric does not take."""
+    full = inspect.signature(renyi)
+    takes = {"qk": inputs == 2, "alpha": takes_alpha, "base": takes_base}
+    signature = full.replace(
+        parameters=[full.parameters[name] for name in full.parameters if takes.get(name, True)]
+    )
+
+    def function(*arguments: Any, **options: Any) -> Any:
+        bound = signature.bind(*arguments, **options)
+        bound.apply_defaults()
+        given = bound.arguments
+        weights = tuple(given[name] for name in ("pk", "qk")[:inputs])
+        return _compute(
+            metric,
+            weights,
+            given["axis"],
+            given["normalize"],
+            given["empty"],
+            given.get("base"),
+            given.get("alpha"),
+        )
+
+    function.__doc__ = meaning
+    function.__dict__["__signature__"] = signature
+    return function
+
+
+def from_table() -> dict[str, Callable[..., Any]]:
+    """A function for each row of the kernels' table of metrics, by the row's name."""
+    return {row[0]: _from_row(*row) for row in _core.distribution_metrics()}

@@ -1,0 +1,27 @@
+// Arrays cross between Python and the module as DLPack tensors.
+#pragma once
+
+#include <nanobind/nanobind.h>
+#include <nanobind/ndarray.h>
+
+#include <optional>
+
+#include "python/bindings/array.hpp"
+
+namespace metrikos::python {
+
+/// `_core.Array`: an array that its producer has lent, and keeps alive for as long as this lives.
+struct Borrowed {
+  /// `source` is a DLPack capsule or a NumPy array. Throws InputError, using `name`, if the kernels cannot read
+  /// it or, for an output, write it.
+  Borrowed(nanobind::handle source, const std::string& name, bool output);
+
+  nanobind::ndarray<nanobind::ro> tensor;
+  Array array;
+  std::optional<int> device;  ///< the GPU that holds it
+};
+
+/// Adds Array, empty() and the questions about devices to the module.
+void bind_dlpack(nanobind::module_& module);
+
+}  // namespace metrikos::python
