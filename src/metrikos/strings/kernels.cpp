@@ -1,5 +1,10 @@
 #include "metrikos/strings/kernels.hpp"
 
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "metrikos/core/error.hpp"
 #include "metrikos/core/isa.hpp"
 #include "metrikos/strings/cpu/tile.hpp"
 #include "metrikos/strings/device/scorer.hpp"
@@ -11,6 +16,7 @@ struct Scorer::State {
   Metric metric;
   bool alone;
   StringSet a, second;
+  WorkspaceScope workspace;
   Index alphabet = 0;
   std::optional<simt::Scorer> simt = {};
   std::array<std::vector<Panel>, 2> panels = {};  ///< in order, and by length; each made when first needed
@@ -20,7 +26,15 @@ struct Scorer::State {
     return !alone ? Pairs::all : selection.top_k ? Pairs::distinct : Pairs::upper;
   }
 
-  /// A tile pays once for each strip's table, so it is as tall and as wide as leaves every thread several.
+  void check(Range rows) const {
+    if (rows.begin < 0 || rows.end < rows.begin || rows.end > a.size()) {
+      throw InputError(fmt::format("the rows from {} up to {} are not a range of a list of {} strings",
+                                   rows.begin, rows.end, a.size()));
+    }
+  }
+
+  /// A tile builds each strip's table once, so tiles are as large as possible while each thread still gets
+  /// several.
   std::vector<Tile> tiles(Range rows, bool by_length) {
     std::vector<Panel>& own = panels.at(by_length ? 1 : 0);
     if (own.empty()) own = make_panels(b(), by_length);
@@ -43,10 +57,13 @@ struct Scorer::State {
   }
 };
 
-Scorer::Scorer(const ExecutionSpace& space, Metric metric, StringSet a, std::optional<StringSet> b)
-    : state_(new State{space, metric, !b, std::move(a), std::move(b).value_or(StringSet())}) {
+Scorer::Scorer(const ExecutionSpace& space, Metric metric, StringSet a, std::optional<StringSet> b,
+               Workspace* workspace)
+    : state_(new State{space, metric, !b, std::move(a), std::move(b).value_or(StringSet()),
+                       WorkspaceScope(workspace)}) {
   state_->alphabet = StringSet::compact(state_->a, state_->second);
-  if (current_isa() == Isa::simt) state_->simt.emplace(space, metric, state_->a, state_->b(), state_->alphabet);
+  if (current_isa() == Isa::simt)
+    state_->simt.emplace(space, *state_->workspace, metric, state_->a, state_->b(), state_->alphabet);
 }
 
 Scorer::~Scorer() = default;
@@ -57,29 +74,39 @@ Index Scorer::columns() const { return state_->b().size(); }
 
 template <class Real>
 void Scorer::matrix(Range rows, View<Real> out) {
-  if (state_->simt) return state_->simt->matrix(rows, out);
+  state_->check(rows);
+  if (size_of(out) < rows.size() * columns()) {
+    throw InputError(fmt::format("the output has room for {} scores, but {} rows of {} need {}", size_of(out),
+                                 rows.size(), columns(), rows.size() * columns()));
+  }
+  if (rows.size() == 0 || columns() == 0) return;
+  if (state_->simt) return state_->simt->matrix(rows, out.data());
   const std::vector<Tile> tiles = state_->tiles(rows, false);
-  for_each_on_host("metrikos::strings::matrix", static_cast<Index>(tiles.size()), [&](Index tile) {
-    MatrixSink<Real> sink{out.data(), rows.begin, columns()};
-    score_tile(tiles[tile], sink);
-  });
+  for_each_on_host(state_->space, "metrikos::strings::matrix", static_cast<Index>(tiles.size()),
+                   [&](Index tile) {
+                     MatrixSink<Real> sink{out.data(), rows.begin, columns()};
+                     score_tile(tiles[tile], sink);
+                   });
 }
 
 template void Scorer::matrix(Range, View<float>);
 template void Scorer::matrix(Range, View<double>);
 
 std::optional<std::vector<Match>> Scorer::matches(Range rows, const Selection& selection, Index capacity) {
+  state_->check(rows);
   selection.check();
+  if (rows.size() == 0 || columns() == 0) return std::vector<Match>();
   const Pairs pairs = state_->pairs(selection);
   if (state_->simt) return state_->simt->matches(rows, selection, pairs, capacity);
   const std::vector<Tile> tiles = state_->tiles(rows, true);
   std::vector<std::vector<Match>> found(tiles.size());
   std::atomic<Index> room{lesser(capacity, Index{1} << 60)};
-  for_each_on_host("metrikos::strings::matches", static_cast<Index>(tiles.size()), [&](Index tile) {
-    MatchSink sink(tiles[tile], selection, pairs, room);
-    if (!sink.is_full()) score_tile(tiles[tile], sink);
-    found[tile] = sink.take();
-  });
+  for_each_on_host(state_->space, "metrikos::strings::matches", static_cast<Index>(tiles.size()),
+                   [&](Index tile) {
+                     MatchSink sink(tiles[tile], selection, pairs, room);
+                     if (!sink.is_full()) score_tile(tiles[tile], sink);
+                     found[tile] = sink.take();
+                   });
   if (room < 0) return std::nullopt;
   std::vector<Match> all;
   for (const std::vector<Match>& part : found) all.insert(all.end(), part.begin(), part.end());
@@ -88,6 +115,8 @@ std::optional<std::vector<Match>> Scorer::matches(Range rows, const Selection& s
 }
 
 Range Scorer::share(Range rows, const std::optional<Selection>& selection, int part, int parts) const {
+  state_->check(rows);
+  if (part < 0 || part >= parts) throw InputError(fmt::format("there is no part {} of {}", part, parts));
   const bool upper = selection && state_->pairs(*selection) == Pairs::upper;
   const auto cost = [&](Index i) {
     return static_cast<double>(state_->a.text()[i].length + 4) *

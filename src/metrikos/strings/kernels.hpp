@@ -1,9 +1,9 @@
-// Jaro and Jaro-Winkler similarity of every pair from two lists. Real is float or double.
+// The similarity of every pair from two lists. Real is float or double.
 #pragma once
 
 #include <memory>
 
-#include "metrikos/core/kokkos.hpp"
+#include "metrikos/core/workspace.hpp"
 #include "metrikos/strings/matches.hpp"
 #include "metrikos/strings/score.hpp"
 
@@ -12,19 +12,22 @@ namespace metrikos::strings {
 /// Holds the lists, prepared for the instruction set that is current when it is made.
 class Scorer {
  public:
-  /// Without `b`, `a` is compared with itself.
-  Scorer(const ExecutionSpace& space, Metric metric, StringSet a, std::optional<StringSet> b = {});
+  /// Without `b`, `a` is compared with itself. On a GPU the lists and all buffers are kept in `workspace`, if
+  /// one is given, which then serves no other Scorer until this one is destroyed.
+  Scorer(const ExecutionSpace& space, Metric metric, StringSet a, std::optional<StringSet> b = {},
+         Workspace* workspace = nullptr);
   ~Scorer();
 
   Index rows() const;
   Index columns() const;
 
-  /// These rows of the matrix, one after another.
+  /// These rows of the matrix, one after another, at the start of `out`. It waits for them. Throws InputError
+  /// if the rows are out of range or `out` is too small.
   template <class Real>
   void matrix(Range rows, View<Real> out);
 
   /// The selected pairs of these rows, in the order of keep_best(), or nothing when more than `capacity` would
-  /// have to be held.
+  /// have to be held. Throws InputError if the rows or the selection are out of range.
   std::optional<std::vector<Match>> matches(Range rows, const Selection& selection,
                                             Index capacity = std::numeric_limits<Index>::max());
 

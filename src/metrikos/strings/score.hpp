@@ -1,67 +1,35 @@
-// The Jaro and Jaro-Winkler scores, and the textbook way to them.
+// One pair's score and its parts, by Metric. These work in a kernel too.
 #pragma once
 
-#include "metrikos/strings/metric.hpp"
-#include "metrikos/strings/string_set.hpp"
+#include <type_traits>
+
+#include "metrikos/strings/scorers.hpp"
 
 namespace metrikos::strings {
 
-constexpr int longest_prefix = 4;
-constexpr double prefix_weight = 0.1, boost_above = 0.7;
+template <class S>
+constexpr bool is_jaro = std::is_same_v<std::decay_t<S>, JaroScorer>;
 
-/// Letters match when they are equal and at most this far apart.
-METRIKOS_FN int window_of(int a_length, int b_length) {
-  return greater(greater(a_length, b_length) / 2 - 1, 0);
-}
-
-/// `transpositions` is already halved. The operations and their order are RapidFuzz's, so that a score of seven
-/// tenths rounds to the same side.
-METRIKOS_FN double score_of(int matches, int transpositions, int prefix, int a_length, int b_length) {
-  if (matches == 0) return a_length + b_length == 0 ? 1 : 0;
-  const double m = matches, jaro = (m / a_length + m / b_length + (m - transpositions) / m) / 3;
-#ifdef __CUDA_ARCH__
-  const double boost = __dmul_rn(prefix * prefix_weight, 1 - jaro);  // nvcc would fuse it with the sum
-#else
-  const double boost = prefix * prefix_weight * (1 - jaro);
-#endif
-  return jaro > boost_above ? jaro + boost : jaro;
-}
-
+/// The length of the common prefix that earns a bonus. Only Jaro-Winkler gives one.
 METRIKOS_FN int prefix_of(Metric metric, String a, String b) {
-  const int most = metric == Metric::jaro ? 0 : lesser(lesser(a.length, b.length), int{longest_prefix});
-  int prefix = 0;
-  while (prefix < most && a.letters[prefix] == b.letters[prefix]) ++prefix;
-  return prefix;
+  return with_scorer_in_kernel(metric, [&](auto scorer) {
+    if constexpr (is_jaro<decltype(scorer)>) return common_prefix(a, b, scorer.most_prefix);
+    return 0;
+  });
 }
 
-/// To score `floor`, m/a_length + m/b_length must reach this. The margin covers rounding in f32.
+/// To score `floor` with m of Jaro's matches, m/a_length + m/b_length must reach this. It is 0 for a scorer
+/// that is not built on those matches.
 METRIKOS_FN float coverage_needed(Metric metric, double floor) {
-  constexpr double boost = longest_prefix * prefix_weight;
-  const double jaro =
-      metric == Metric::jaro ? floor : greater((floor - boost) / (1 - boost), lesser(floor, 0.7));
-  return static_cast<float>(3 * jaro - 1 - 1e-5);
+  return with_scorer_in_kernel(metric, [&](auto scorer) {
+    if constexpr (is_jaro<decltype(scorer)>) return coverage_for(floor, scorer.most_prefix);
+    return 0.0F;
+  });
 }
 
-/// `flags` has room for a byte for each letter of both strings.
+/// `flags` has the scorer's textbook_room(): for Jaro and Jaro-Winkler, a byte for each letter of both strings.
 METRIKOS_FN double textbook_score(Metric metric, String a, String b, bool* flags) {
-  bool *const a_matched = flags, *const b_matched = flags + a.length;
-  for (int i = 0; i < a.length + b.length; ++i) flags[i] = false;
-  const int window = window_of(a.length, b.length);
-  int matches = 0, out_of_order = 0;
-  for (int i = 0; i < a.length; ++i) {
-    for (int j = greater(0, i - window); j < lesser(b.length, i + window + 1); ++j) {
-      if (b_matched[j] || a.letters[i] != b.letters[j] || a.letters[i] == 0) continue;
-      a_matched[i] = b_matched[j] = true;
-      ++matches;
-      break;
-    }
-  }
-  for (int i = 0, j = 0; i < a.length; ++i) {
-    if (!a_matched[i]) continue;
-    while (!b_matched[j]) ++j;
-    out_of_order += a.letters[i] != b.letters[j++] ? 1 : 0;
-  }
-  return score_of(matches, out_of_order / 2, prefix_of(metric, a, b), a.length, b.length);
+  return with_scorer_in_kernel(metric, [&](auto scorer) { return scorer.textbook(a, b, flags); });
 }
 
 }  // namespace metrikos::strings

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <tuple>
 
 #include "each_isa.hpp"
 #include "metrikos/core/error.hpp"
@@ -10,6 +11,9 @@ namespace metrikos::strings {
 namespace {
 
 METRIKOS_ON_EACH_ISA(Strings);
+
+/// The model of a GPU runs thousands of times slower than a GPU.
+const bool on_model = std::getenv("METRIKOS_TEST_TEAM") != nullptr;
 
 using List = std::vector<std::u32string>;
 
@@ -36,10 +40,13 @@ struct Case {
   bool winkler, alone;
   List a, b;
 
+  Case(bool with_bonus, List rows, List columns)
+      : winkler(with_bonus), alone(false), a(std::move(rows)), b(std::move(columns)) {}
+
   explicit Case(std::mt19937_64& random) : winkler(random() % 2 == 0), alone(random() % 4 == 0) {
     const int alphabet = one_of(random, {2, 5, 26, 5000});
-    a = random_list(random, 1 + random() % 70, alphabet);
-    b = alone ? a : random_list(random, one_of(random, {1, 40, 300}), alphabet, a);
+    a = random_list(random, 1 + random() % (on_model ? 12 : 70), alphabet);
+    b = alone ? a : random_list(random, one_of(random, {1, 40, on_model ? 70 : 300}), alphabet, a);
   }
 
   python::StringJob job() const {
@@ -67,26 +74,27 @@ struct Case {
   }
 };
 
-TEST_P(Strings, TheMatrixIsTheTextbooks) {
-  for_all_seeds([](auto& random) {
-    const Case c(random);
-    std::vector<double> wide(c.a.size() * c.b.size(), -1);
-    std::vector<float> narrow(wide.size(), -1);
-    python::string_matrix(c.job(), wide.data());
-    python::string_matrix(c.job(), narrow.data());
-    for (std::size_t k = 0; k < wide.size(); ++k) {
-      const double wanted = suites::reference_jaro(c.a[k / c.b.size()], c.b[k % c.b.size()], c.winkler);
-      ASSERT_TRUE(std::fabs(wide[k] - wanted) <= 1e-15);
-      ASSERT_TRUE(std::fabs(narrow[k] - wanted) <= 1e-6);
-    }
-  });
+void assert_matrix(const Case& c) {
+  std::vector<double> wide(c.a.size() * c.b.size(), -1);
+  std::vector<float> narrow(wide.size(), -1);
+  python::string_matrix(c.job(), wide.data());
+  python::string_matrix(c.job(), narrow.data());
+  for (std::size_t k = 0; k < wide.size(); ++k) {
+    const double wanted = suites::reference_jaro(c.a[k / c.b.size()], c.b[k % c.b.size()], c.winkler);
+    ASSERT_EQ(wide[k], wanted) << "at " << k;
+    ASSERT_NEAR(narrow[k], wanted, wanted == 0 || wanted == 1 ? 0 : 1e-6) << "at " << k;
+  }
 }
 
-void assert_same(const std::vector<Match>& got, const std::vector<Match>& wanted) {
-  ASSERT_TRUE(got.size() == wanted.size());
-  for (std::size_t k = 0; k < got.size(); ++k) {
-    ASSERT_TRUE(got[k].i == wanted[k].i && got[k].j == wanted[k].j && got[k].score == wanted[k].score);
-  }
+void assert_list(const Case& c, const Selection& selection) {
+  const std::vector<Match> got = python::string_matches(c.job(), selection), wanted = c.listed(selection);
+  ASSERT_EQ(got.size(), wanted.size());
+  for (std::size_t k = 0; k < got.size(); ++k)
+    ASSERT_EQ(std::tie(got[k].i, got[k].j, got[k].score), std::tie(wanted[k].i, wanted[k].j, wanted[k].score));
+}
+
+TEST_P(Strings, TheMatrixIsTheTextbooks) {
+  for_all_seeds([](auto& random) { assert_matrix(Case(random)); });
 }
 
 TEST_P(Strings, PruningLosesNoPair) {
@@ -95,20 +103,79 @@ TEST_P(Strings, PruningLosesNoPair) {
     // A threshold that equals some pair's score is the hardest.
     const double reached = suites::reference_jaro(c.a[0], c.b[random() % c.b.size()], c.winkler);
     const double floor = one_of(random, {0.0, 0.7, 0.75, 0.9, 1.0, reached, reached});
-    const Index k = one_of<Index>(random, {1, 3, 1000});
-    for (const Selection& selection : {Selection{{}, floor}, Selection{k}, Selection{k, floor}}) {
-      assert_same(python::string_matches(c.job(), selection), c.listed(selection));
-    }
+    const Index k = one_of<Index>(random, {1, 3, 20, 1000});
+    assert_list(c, {{}, floor});
+    assert_list(c, random() % 2 == 0 ? Selection{k} : Selection{k, floor});
   });
 }
 
-TEST_P(Strings, ColumnsOfSeveralPanelsMerge) {
+std::u32string random_text(std::mt19937_64& random, std::size_t length, int alphabet) {
+  std::u32string text(length, 0);
+  for (char32_t& letter : text) letter = static_cast<char32_t>(U'a' + random() % alphabet);
+  return text;
+}
+
+/// Few letters, so that most scores are ties. The columns make several panels on a CPU, and on a GPU several
+/// segments of several tiles.
+TEST_P(Strings, ARowsBestComeFromAllOfItsColumns) {
   std::mt19937_64 random(3);
-  Case c(random);
-  c.alone = false;
-  c.a.resize(3, U"abc");
-  c.b = random_list(random, 35000, 5, c.a);
-  EXPECT_NO_THROW(assert_same(python::string_matches(c.job(), {7}), c.listed({7})));
+  Case c(true, {U"abc", U"bcabbac"}, List(GetParam() == Isa::simt ? 3000 : 35000));
+  for (std::u32string& text : c.b) text = random_text(random, random() % 10, 3);
+  for (const Selection& selection : {Selection{7}, Selection{300}, Selection{{}, 0.75}})
+    assert_list(c, selection);
+  c.a.resize(1);
+  assert_matrix(c);
+}
+
+TEST_P(Strings, EqualStringsTieToTheLowerIndex) {
+  const Case c(false, List(9, U"same"), List(700, U"sane"));
+  assert_list(c, {3});
+}
+
+TEST_P(Strings, OneListOfSeveralTilesGivesEachPairOnce) {
+  std::mt19937_64 random(4);
+  List list(530);
+  for (std::u32string& text : list) text = random_text(random, 3, 6);
+  Case c(false, list, list);
+  c.alone = true;
+  assert_list(c, {{}, 1});
+}
+
+TEST_P(Strings, LettersNeedNotFitSixteenBits) {
+  Case c(true, {U"\U00020001\U00030000b\U00020002"}, List(700));
+  char32_t next = 0x20000;
+  for (std::u32string& text : c.b) std::generate_n(std::back_inserter(text), 100, [&] { return next++; });
+  c.b.push_back(U"\U00020001b\U00030000" + std::u32string(1, next - 1));
+  c.a.push_back(c.b[699]);
+  assert_list(c, {2});
+}
+
+/// On a GPU, 512 and 2048 letters are limits past which more threads share a pair.
+TEST_P(Strings, LongStringsMeetStringsOfEveryLength) {
+  std::mt19937_64 random(5);
+  Case c(true, {}, {U"", U"abc", random_text(random, 100, 30)});
+  for (const int length : {129, 512, 513, 2049}) {
+    std::u32string text = random_text(random, length, length == 513 ? 2 : 30);
+    c.a.push_back(text);
+    std::rotate(text.begin() + 2, text.begin() + length / 3, text.end());
+    c.b.push_back(text);
+  }
+  c.a.emplace_back(U"cab");
+  assert_matrix(c);
+  assert_list(c, {2});
+  assert_list(c, {{}, 0.7});
+}
+
+/// The textbook's search would take 10^10 steps on these.
+TEST_P(Strings, TheLongestStringsTakeLinearTime) {
+  // The runs of "a" are one further apart than the window, so all but one of their letters match.
+  const Index half = longest_string / 2;
+  const Case c(false, {std::u32string(half, U'a') + std::u32string(half, U'b')},
+               {std::u32string(half, U'c') + std::u32string(half, U'a')});
+  double score = 0;
+  python::string_matrix(c.job(), &score);
+  const double share = static_cast<double>(half - 1) / longest_string;
+  EXPECT_EQ(score, (share + share + 1) / 3);
 }
 
 TEST_P(Strings, AMissingStringMatchesNothing) {

@@ -6,9 +6,6 @@ inline double exact_score(const Workspace& space, int lane, int row_length) {
                   static_cast<int>(space.lengths[lane]));
 }
 
-/// How far an f32 score can be from the true one, with room to spare.
-constexpr float f32_margin = 1e-5F;
-
 template <class D>
 struct Counts {
   hn::Vec<D> matches, prefix, transpositions;
@@ -120,10 +117,10 @@ HWY_INLINE void score_row(Workspace& space, const Strip& strip, Scorer& scorer, 
 
 template <class T, int words, class Sink>
 void score_strip(Workspace& space, const Tile& tile, const Strip& strip, const std::vector<Index>& rows,
-                 Sink& sink) {
+                 bool winkler, Sink& sink) {
   StripScorer<T, words> scorer(space, strip, tile.b);
   for (const Index i : rows) {
-    if (tile.metric == Metric::jaro) {
+    if (!winkler) {
       score_row<false>(space, strip, scorer, i, tile.a[i], sink);
     } else {
       score_row<true>(space, strip, scorer, i, tile.a[i], sink);
@@ -133,7 +130,7 @@ void score_strip(Workspace& space, const Tile& tile, const Strip& strip, const s
 
 /// `rows` fit a lane, are not empty, and come in order of length.
 template <class Sink>
-void score_strips(const Tile& tile, const std::vector<Index>& rows, Sink& sink) {
+void score_strips(const Tile& tile, const std::vector<Index>& rows, bool winkler, Sink& sink) {
   const std::unique_ptr<Workspace> space(new Workspace);  // make_unique would zero it
   space->slots.resize(tile.alphabet);
   for (const Panel* panel = tile.first_panel; panel != tile.end_panel; ++panel) {
@@ -142,10 +139,10 @@ void score_strips(const Tile& tile, const std::vector<Index>& rows, Sink& sink) 
         if (sink.is_full() || sink.skips(tile.rows.begin, strip)) continue;
       }
       switch (strip.lane_bits) {
-        case 16: score_strip<std::uint16_t, 1>(*space, tile, strip, rows, sink); break;
-        case 32: score_strip<std::uint32_t, 1>(*space, tile, strip, rows, sink); break;
-        case 64: score_strip<std::uint64_t, 1>(*space, tile, strip, rows, sink); break;
-        default: score_strip<std::uint64_t, 2>(*space, tile, strip, rows, sink);
+        case 16: score_strip<std::uint16_t, 1>(*space, tile, strip, rows, winkler, sink); break;
+        case 32: score_strip<std::uint32_t, 1>(*space, tile, strip, rows, winkler, sink); break;
+        case 64: score_strip<std::uint64_t, 1>(*space, tile, strip, rows, winkler, sink); break;
+        default: score_strip<std::uint64_t, 2>(*space, tile, strip, rows, winkler, sink);
       }
     }
   }

@@ -5,8 +5,6 @@
 #include <memory>
 #include <tuple>
 
-#include "metrikos/strings/cpu/long_pattern.hpp"
-
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "metrikos/strings/cpu/tile.cpp"
 #include <hwy/foreach_target.h>
@@ -25,30 +23,59 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace metrikos::strings {
 
+namespace {
+
+/// Scores a row against all of the tile's columns, a pair at a time.
+template <class S, class Pattern, class Sink>
+void score_pairs(const S& scorer, Pattern& pattern, const Tile& tile, Index i, Sink& sink) {
+  const String row = tile.a[i];
+  pattern.set(row);
+  for (Index j = tile.first_panel->columns.begin; j < (tile.end_panel - 1)->columns.end; ++j) {
+    const String column = tile.b[j];
+    if constexpr (std::is_same_v<Sink, MatchSink>) {
+      const float bound =
+          scorer.length_bound(lesser(row.length, column.length), greater(row.length, column.length));
+      if (!sink.wants(i, j, bound)) continue;
+    }
+    sink.put(i, j, pattern.score(column));
+  }
+}
+
+/// For a scorer that has no vector kernel.
+template <class S, class Sink>
+void score_tile_with(const S& scorer, const Tile& tile, Sink& sink) {
+  auto pattern = scorer.host_pattern(tile.alphabet);
+  for (Index i = tile.rows.begin; i < tile.rows.end; ++i) score_pairs(scorer, pattern, tile, i, sink);
+}
+
 template <class Sink>
-void score_tile(const Tile& tile, Sink& sink) {
-  LongPattern pattern(tile.alphabet);
+void score_tile_with(const JaroScorer& scorer, const Tile& tile, Sink& sink) {
+  LongPattern pattern = scorer.host_pattern(tile.alphabet);
   std::vector<Index> in_lanes;
   for (Index i = tile.rows.begin; i < tile.rows.end; ++i) {
     if (tile.a[i].length > 0 && tile.a[i].length <= widest_lane) {
       in_lanes.push_back(i);
-      continue;
-    }
-    pattern.set(tile.a[i]);
-    for (Index j = tile.first_panel->columns.begin; j < (tile.end_panel - 1)->columns.end; ++j) {
-      sink.put(i, j, pattern.score(tile.metric, tile.b[j]));
+    } else {
+      score_pairs(scorer, pattern, tile, i, sink);
     }
   }
   if (in_lanes.empty()) return;
   std::stable_sort(in_lanes.begin(), in_lanes.end(),
                    [&](Index i, Index j) { return tile.a[i].length < tile.a[j].length; });
-  METRIKOS_DISPATCH_HIGHWAY(score_strips<Sink>)(tile, in_lanes, sink);
+  METRIKOS_DISPATCH_HIGHWAY(score_strips<Sink>)(tile, in_lanes, scorer.most_prefix > 0, sink);
   for (const Panel* panel = tile.first_panel; panel != tile.end_panel; ++panel) {
     for (const Index j : panel->long_columns) {
       pattern.set(tile.b[j]);
-      for (const Index i : in_lanes) sink.put(i, j, pattern.score(tile.metric, tile.a[i]));
+      for (const Index i : in_lanes) sink.put(i, j, pattern.score(tile.a[i]));
     }
   }
+}
+
+}  // namespace
+
+template <class Sink>
+void score_tile(const Tile& tile, Sink& sink) {
+  with_scorer(tile.metric, [&](auto scorer) { score_tile_with(scorer, tile, sink); });
 }
 
 template void score_tile(const Tile&, MatrixSink<float>&);

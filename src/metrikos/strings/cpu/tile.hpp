@@ -41,6 +41,8 @@ class MatchSink {
 
   const Row& row(Index i) const { return rows_[i - tile_.rows.begin]; }
   bool skips(Index i, const Strip& strip) const { return pairs_ == Pairs::upper && strip.last <= i; }
+  /// Whether a pair that scores at most `bound` could be listed.
+  bool wants(Index i, Index j, float bound) const { return bound >= row(i).floor && is_listed(pairs_, i, j); }
   bool is_full() const { return room_.load(std::memory_order_relaxed) < 0; }
   void put(Index i, Index j, double score);
 

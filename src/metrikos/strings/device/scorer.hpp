@@ -1,150 +1,198 @@
-// Launches the functors of simt.hpp.
+// The pipeline shaped for a GPU: prepares the lists once, and launches a kernel for each block of the pairs.
 #pragma once
 
 #include <algorithm>
-#include <array>
-#include <cmath>
-#include <numeric>
 
-#include "metrikos/core/memory.hpp"
-#include "metrikos/strings/device/tiles.hpp"
+#include "metrikos/core/error.hpp"
+#include "metrikos/strings/device/matrix.hpp"
+#include "metrikos/strings/device/order.hpp"
+#include "metrikos/strings/device/search.hpp"
+#include "metrikos/strings/scorers.hpp"
 
 namespace metrikos::strings::simt {
 
 class Scorer {
  public:
-  Scorer(const ExecutionSpace& space, Metric metric, const StringSet& a, const StringSet& b, Index alphabet)
-      : space_(space),
-        metric_(metric),
-        a_(a),
-        b_(b),
-        alphabet_(alphabet),
-        resident_a_(space, a),
-        resident_b_(&a == &b ? resident_a_ : Resident(space, b)) {
-    for (Index j = 0; j < b.size(); ++j) longest_column_ = greater(longest_column_, b.text()[j].length);
+  /// `b` may be `a` itself. The lists are copied into the workspace.
+  Scorer(const ExecutionSpace& space, Workspace& workspace, Metric metric, const StringSet& a,
+         const StringSet& b, Index alphabet)
+      : space_(space), workspace_(workspace), metric_(metric), rows_(a, alphabet) {
+    if (&a != &b) second_.emplace(b, alphabet);
+    const Index bytes = rows_.bytes() + (second_ ? second_->bytes() : 0);
+    std::vector<Entry> image(bytes / sizeof(Entry));  // for its alignment
+    auto* const on_host = reinterpret_cast<std::byte*>(image.data());
+    rows_.write(a, on_host);
+    if (second_) second_->write(b, on_host + rows_.bytes());
+    const auto* const resident =
+        reinterpret_cast<std::byte*>(workspace.upload(space, "strings::lists", image).data());
+    a_ = rows_.list_at(resident);
+    const bool has_long_rows = rows_.places({first_long_bin, bin_count}).size() > 0;
+    if (has_long_rows)
+      a_.sorted = sort_letters(space, workspace, "strings::sorted_rows", a_, rows_.padded_letters(), alphabet);
+    b_ = second_ ? second_->list_at(resident + rows_.bytes()) : a_;
+    if (has_long_rows && second_)
+      b_.sorted =
+          sort_letters(space, workspace, "strings::sorted_columns", b_, second_->padded_letters(), alphabet);
   }
 
   template <class Real>
-  void matrix(Range rows, View<Real> out) const {
-    launch(indices(a_, rows, false), indices(b_, {0, b_.size()}, false),
-           MatrixSink<Real>{out, rows.begin, b_.size()});
+  void matrix(Range rows, Real* scores) const {
+    const Matrix<Real> out{scores, rows.begin, b_.size};
+    for (Block& block : make_blocks(rows_, columns(), rows, missing_bin)) {
+      block.split(8 * resident_teams());
+      with_scorer(metric_, [&](auto scorer) {
+        launch_matrix(Job<decltype(scorer)>{scorer, a_, b_, block}, out);
+      });
+    }
+    space_.fence();
   }
 
-  /// Under top-k the columns come in growing spans, and each span raises the floors for the next.
   std::optional<std::vector<Match>> matches(Range rows, const Selection& selection, Pairs pairs,
                                             Index capacity) const {
-    const std::vector<Index> listed = indices(a_, rows, true);
-    std::vector<double> floors(rows.size(), selection.min_score.value_or(0));
-    std::vector<Match> all;
-    const Index top_k = lesser(selection.top_k.value_or(b_.size()), b_.size());
-    for (Index first = 0, end = 0; first < b_.size(); first = end) {
-      end = lesser(b_.size(), 8 * greater(first, top_k));
-      const std::vector<Index> columns = indices(b_, {first, end}, true);
-      const auto found =
-          collect(listed, columns, {upload(space_, "floors", floors), rows.begin, pairs, {}, nullptr},
-                  capacity - static_cast<Index>(all.size()));
-      if (!found) return std::nullopt;
-      all.insert(all.end(), found->begin(), found->end());
-      keep_best(all, selection.top_k);
-      for (Index k = top_k - 1; k < static_cast<Index>(all.size()); ++k) {
-        // A later column loses a tie.
-        if (all[k - top_k + 1].i == all[k].i) floors[all[k].i - rows.begin] = std::nextafter(all[k].score, 2);
+    const Plan plan = make_plan(rows, selection, pairs);
+    if (plan.blocks.empty()) return std::vector<Match>();
+    if (plan.fewest_kept > capacity) return std::nullopt;
+    // A pair is found once for each of its row's shortlists at most, so under top-k `found` may exceed
+    // `capacity`.
+    const Index most_found = plan.top_k > 0 ? most_sorted : lesser(capacity, most_sorted);
+    for (Index room = lesser(plan.room, most_found);;) {
+      const Ordering ordering = search(plan, room, most_found);
+      const Totals totals = fetch(space_, View<Totals>(ordering.findings.totals, 1));
+      const auto found = static_cast<Index>(totals.found);
+      if (found > most_found && capacity > most_sorted)
+        throw InputError("a device lists fewer than 2^32 pairs at a time; ask for fewer rows");
+      if (found > most_found) return std::nullopt;
+      if (found <= room) {
+        if (static_cast<Index>(totals.kept) > capacity) return std::nullopt;
+        return download(space_, put_in_order(space_, workspace_, ordering, totals, rows.size(), b_.size));
       }
-    }
-    return all;
-  }
-
- private:
-  struct Resident {
-    View<const Letter> letters;
-    View<const Index> starts;
-    Resident(const ExecutionSpace& space, const StringSet& set)
-        : letters(to_device(space, "letters", set.letters().data(), static_cast<Index>(set.letters().size()))),
-          starts(to_device(space, "starts", set.starts().data(), set.size() + 1)) {}
-    Text text() const { return {letters.data(), starts.data()}; }
-  };
-
-  /// For a list of matches they are in order of length, so that a warp's loops end together.
-  static std::vector<Index> indices(const StringSet& set, Range range, bool for_list) {
-    std::vector<Index> all(range.size());
-    std::iota(all.begin(), all.end(), range.begin);
-    if (!for_list) return all;
-    const Text text = set.text();
-    all.erase(std::remove_if(all.begin(), all.end(), [&](Index i) { return is_missing(text[i]); }), all.end());
-    std::stable_sort(all.begin(), all.end(), [&](Index i, Index j) { return text[i].length < text[j].length; });
-    return all;
-  }
-
-  /// Runs a second time if the first list was too short.
-  std::optional<std::vector<Match>> collect(const std::vector<Index>& rows, const std::vector<Index>& columns,
-                                            MatchSink sink, Index capacity) const {
-    const Staged<unsigned long long>& count = result_slot<unsigned long long>();
-    sink.count = count.device().data();
-    for (Index room = 64 * static_cast<Index>(rows.size());;) {
-      sink.found = allocate<Match>("matches", room);
-      *count.host() = 0;
-      count.send(space_, 1);
-      launch(rows, columns, sink);
-      const auto found = static_cast<Index>(*count.receive(space_, 1));
-      if (found > capacity) return std::nullopt;
-      if (found <= room) return download(space_, slice(sink.found, {0, found}));
       room = found;
     }
   }
 
-  template <class Word, int digits, class Sink>
-  void launch_short(const Launch& launch, const Sink& sink) const {
-    using Functor = ShortRows<Word, digits, Sink>;
-    const Index spans = ceil_div(size_of(launch.columns), Functor::span), rows = size_of(launch.rows);
-    const Index most_rows =
-        (Index{1} << 22) / spans * Functor::rows;  // a league's threads are counted in 32 bits
-    for (Index first = 0; first < rows; first += most_rows) {
-      Launch part = launch;
-      part.rows = slice(launch.rows, {first, lesser(first + most_rows, rows)});
-      TeamPolicy policy(space_, static_cast<int>(ceil_div(size_of(part.rows), Functor::rows) * spans),
-                        simt_team_size(space_));
-      policy.set_scratch_size(0, Kokkos::PerTeam(Functor::scratch_bytes()));
-      Kokkos::parallel_for("metrikos::strings::short_rows", policy, Functor{part, sink});
-    }
-  }
+ private:
+  static constexpr Index most_sorted = (Index{1} << 32) - 1;
 
-  template <class Word, class Sink>
-  void launch_short(const Launch& launch, const Sink& sink) const {
-    alphabet_ <= 128 ? launch_short<Word, 1>(launch, sink) : launch_short<Word, 3>(launch, sink);
-  }
+  struct Launch {
+    Block block;
+    Index teams, shortlist_size;
+  };
 
-  template <class Sink>
-  void launch(const std::vector<Index>& rows, const std::vector<Index>& columns, const Sink& sink) const {
-    std::array<std::vector<Index>, 4> by_width;
-    int longest = 0;
-    for (const Index i : rows) {
-      const int length = a_.text()[i].length;
-      by_width.at(length <= 32 ? 0 : length <= 64 ? 1 : length <= 128 ? 2 : 3).push_back(i);
-      longest = greater(longest, length);
-    }
-    Launch launch{metric_, resident_a_.text(), resident_b_.text(), {}, upload(space_, "columns", columns)};
-    for (int width = 0; width < 4 && !columns.empty(); ++width) {
-      if (by_width.at(width).empty()) continue;
-      launch.rows = upload(space_, "rows", by_width.at(width));
-      if (width == 0) launch_short<std::uint32_t>(launch, sink);
-      if (width == 1) launch_short<std::uint64_t>(launch, sink);
-      if (width == 2) launch_short<Word128>(launch, sink);
-      if (width == 3) {
-        const Index each = longest + longest_column_,
-                    workers = lesser<Index>(space_.concurrency(), (1 << 27) / each);
-        Kokkos::parallel_for("metrikos::strings::long_rows", RangePolicy(space_, 0, workers),
-                             LongRows<Sink>{launch, sink, allocate<bool>("flags", workers * each), workers});
+  struct Plan {
+    Range rows;
+    Pairs pairs;
+    double min_score;
+    Index top_k;  ///< 0 if no row can have more
+    std::vector<Launch> blocks = {};
+    Index shortlisted = 0;  ///< the most pairs that one launch's shortlists hold
+    Index room = 0, fewest_kept = 0;
+  };
+
+  const Arrangement& columns() const { return second_ ? *second_ : rows_; }
+
+  /// The teams that fill the device. A host gets several too, so that it cuts the work in the same way.
+  Index resident_teams() const { return greater(8, space_.concurrency() / device::team_shape().threads); }
+
+  Plan make_plan(Range rows, const Selection& selection, Pairs pairs) const {
+    constexpr Index most_shortlisted = Index{1} << 25;
+    const Index listed = columns().places({missing_bin + 1, bin_count}).size() - (pairs == Pairs::all ? 0 : 1);
+    const Index k = lesser(selection.top_k.value_or(listed), listed);
+    Plan plan{rows, pairs, selection.min_score.value_or(0), k < listed ? k : 0};
+    Index most_found = 0;
+    for (Block& block : make_blocks(rows_, columns(), rows, missing_bin + 1)) {
+      // Under top-k, each segment of a row starts with no floor, so there are only enough to fill the device.
+      block.split(plan.top_k > 0 ? resident_teams() / 2 : 4 * resident_teams());
+      Launch launch{block, lesser(block.tasks(), resident_teams()), 0};
+      Index each_row = block.columns.size();
+      if (plan.top_k > 0) {
+        const Index in_segment = (ceil_div(block.chunks(), block.segments) + 1) * block.width;
+        launch.shortlist_size = lesser(2 * plan.top_k + block.width, in_segment);
+        const Index each_team = launch.shortlist_size * block.groups.height();
+        launch.teams = lesser(launch.teams, ceil_div(most_shortlisted, each_team));
+        plan.shortlisted = greater(plan.shortlisted, launch.teams * each_team);
+        each_row = lesser(each_row, plan.top_k * block.segments);
       }
-      space_.fence();
+      most_found += each_row * block.groups.rows();
+      plan.blocks.push_back(launch);
+    }
+    if (plan.min_score == 0 && pairs != Pairs::upper)
+      plan.fewest_kept = k * (rows.size() - rows_.places(missing_bin, rows).size());
+    // How many pairs reach a threshold is not known. If they overflow this guess, the search runs again, but so
+    // many take longer to copy to the host than to find.
+    const Index guess = plan.top_k > 0 ? Index{1} << 26 : std::clamp<Index>(most_found / 256, 1 << 17, 1 << 24);
+    plan.room = plan.min_score == 0 ? most_found : lesser(most_found, guess);
+    return plan;
+  }
+
+  /// Queues the search, and the sums over its rows.
+  Ordering search(const Plan& plan, Index room, Index most_found) const {
+    // One buffer, since an allocation takes longer than a small search. The counters come last.
+    const Index rows = plan.rows.size(), half = ceil_div(rows, 2), pairs = room + plan.shortlisted;
+    constexpr Index totals_size = sizeof(Totals) / sizeof(Counter);
+    const Index counters = totals_size + most_blocks + rows + 3 * half;
+    Found* const found = workspace_.get<Found>("strings::found", pairs + ceil_div(counters, 2)).data();
+    auto* const first_counter = reinterpret_cast<Counter*>(found + pairs);
+    device::fill(space_, View<Counter>(first_counter, counters), 0);
+    Counter* next_task = first_counter + totals_size;
+    Counter* const known_floors = next_task + most_blocks;
+    auto* const row_counts = reinterpret_cast<unsigned*>(known_floors + rows);
+
+    const Findings findings{found, static_cast<Counter>(room), reinterpret_cast<Totals*>(first_counter),
+                            row_counts, static_cast<unsigned>(plan.rows.begin)};
+    const auto top_k = static_cast<unsigned>(plan.top_k);
+    for (const Launch& launch : plan.blocks) {
+      const Wanted wanted{plan.pairs, plan.min_score, top_k, found + room, launch.shortlist_size, known_floors};
+      with_scorer(metric_, [&](auto scorer) {
+        launch_search(Job<decltype(scorer)>{scorer, a_, b_, launch.block}, launch.teams, wanted, findings,
+                      next_task++, static_cast<Counter>(most_found));
+      });
+    }
+    const auto sum = [&](unsigned most, unsigned* starts) {
+      device::scan(space_, "metrikos::strings::sum_counts", rows,
+                   SumCounts{row_counts, most, starts, rows, findings.totals});
+      return starts;
+    };
+    unsigned* const found_starts = sum(~0U, row_counts + rows);
+    if (top_k == 0) return {findings, ~0U, found_starts, found_starts};
+    return {findings, top_k, found_starts, sum(top_k, found_starts + rows)};
+  }
+
+  template <class Body>
+  void launch(const char* label, Index teams, const Body& body) const {
+    device::for_each_team(space_, label, teams, Body::scratch_bytes(), body);
+  }
+
+  template <class S, class Real>
+  void launch_matrix(const Job<S>& job, const Matrix<Real>& out) const {
+    const char* const label = "metrikos::strings::short_matrix";
+    const Index teams = job.block.tasks();
+    switch (job.block.kernel) {
+      case Kernel::word32: return launch(label, teams, ShortMatrix<S, std::uint32_t, Real>{job, out});
+      case Kernel::word64: return launch(label, teams, ShortMatrix<S, std::uint64_t, Real>{job, out});
+      case Kernel::word128: return launch(label, teams, ShortMatrix<S, Word128, Real>{job, out});
+      case Kernel::long_pairs:
+        return launch("metrikos::strings::long_matrix", teams, LongMatrix<S, Real>{job, out});
+    }
+  }
+
+  template <class S, class... Rest>
+  void launch_search(const Job<S>& job, Index teams, const Rest&... rest) const {
+    const char* const label = "metrikos::strings::short_search";
+    switch (job.block.kernel) {
+      case Kernel::word32: return launch(label, teams, Search<S, ShortTile<std::uint32_t>>{job, rest...});
+      case Kernel::word64: return launch(label, teams, Search<S, ShortTile<std::uint64_t>>{job, rest...});
+      case Kernel::word128: return launch(label, teams, Search<S, ShortTile<Word128>>{job, rest...});
+      case Kernel::long_pairs:
+        return launch("metrikos::strings::long_search", teams, Search<S, LongTile>{job, rest...});
     }
   }
 
   ExecutionSpace space_;
+  Workspace& workspace_;
   Metric metric_;
-  const StringSet &a_, &b_;
-  Index alphabet_;
-  Resident resident_a_, resident_b_;
-  int longest_column_ = 0;
+  Arrangement rows_;
+  std::optional<Arrangement> second_;
+  List a_ = {}, b_ = {};
 };
 
 }  // namespace metrikos::strings::simt

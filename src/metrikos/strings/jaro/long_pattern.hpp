@@ -1,9 +1,9 @@
-// Scores against a string of any length, in time that is linear in the lengths.
+// Jaro's matching on a CPU against a string of any length, in time that is linear in the lengths.
 #pragma once
 
 #include <algorithm>
 
-#include "metrikos/strings/score.hpp"
+#include "metrikos/strings/jaro/formula.hpp"
 
 namespace metrikos::strings {
 
@@ -11,7 +11,7 @@ namespace metrikos::strings {
 /// moves forward, so one cursor for each letter replaces the search.
 class LongPattern {
  public:
-  explicit LongPattern(Index alphabet) : alphabet_(alphabet) {}
+  LongPattern(Index alphabet, int most_prefix) : alphabet_(alphabet), most_prefix_(most_prefix) {}
 
   void set(String pattern) {
     first_.resize(alphabet_, none);
@@ -27,7 +27,7 @@ class LongPattern {
     }
   }
 
-  double score(Metric metric, String text) {
+  double score(String text) {
     const int window = window_of(pattern_.length, text.length);
     for (int j = 0; j < text.length; ++j) cursor_[text.letters[j]] = first_[text.letters[j]];
     int matches = 0, out_of_order = 0;
@@ -44,12 +44,14 @@ class LongPattern {
         out_of_order += pattern_.letters[64 * word + __builtin_ctzll(bits)] != matched_[k++] ? 1 : 0;
       }
     }
-    return score_of(matches, out_of_order / 2, prefix_of(metric, pattern_, text), pattern_.length, text.length);
+    return score_of(matches, out_of_order / 2, common_prefix(pattern_, text, most_prefix_), pattern_.length,
+                    text.length);
   }
 
  private:
   static constexpr int none = std::numeric_limits<int>::max();
   Index alphabet_;
+  int most_prefix_;
   String pattern_{nullptr, 0};
   std::vector<int> first_, cursor_, next_;
   std::vector<Letter> matched_;

@@ -1,0 +1,204 @@
+// Keeps the pairs that reach a threshold, or each row's best k, while a team scores its tiles.
+#pragma once
+
+#include "metrikos/core/team.hpp"
+#include "metrikos/strings/device/blocks.hpp"
+#include "metrikos/strings/matches.hpp"
+
+namespace metrikos::strings::simt {
+
+struct alignas(16) Found {
+  double score;
+  unsigned i, j;
+
+  /// Whether this comes first in a row's list.
+  METRIKOS_FN bool beats(const Found& other) const {
+    return score > other.score || (score == other.score && j < other.j);
+  }
+};
+
+using Counter = unsigned long long;
+
+/// All that the host reads before it fetches the result.
+struct Totals {
+  Counter found;        ///< stored or not
+  Counter kept;         ///< of those, the ones among their row's best k
+  Counter longest_row;  ///< the most found for one row
+};
+
+/// The pairs that a search has found, in no order.
+struct Findings {
+  Found* found;
+  Counter room;
+  Totals* totals;
+  unsigned* row_counts;
+  unsigned first_row;
+
+  METRIKOS_FN void add(const Found& pair) const {
+    const Counter place = device::atomic_add(&totals->found, 1);
+    if (place >= room) return;
+    found[place] = pair;
+    device::atomic_add(row_counts + (pair.i - first_row), 1);
+  }
+};
+
+/// Called by a whole warp. Moves the best `k` of `size` pairs of one row to the front, and returns the worst of
+/// them. It is a quickselect that only counts until it has found that pair.
+METRIKOS_FN Found keep_best_of(const device::Team& team, Found* list, unsigned size, unsigned k) {
+  // A pivot is drawn as the pair whose place has the lowest hash. The hash is a product, which can be undone.
+  constexpr unsigned hash = 0x9e3779b1U, inverse = 0x0e8b2f51U;
+  static_assert(hash * inverse == 1);
+  struct Split {
+    unsigned better, better_pivot, worse_pivot;
+  };
+  Found too_good = {2, 0, 0}, too_bad = {-1, 0, 0}, pivot = list[0];
+  for (;;) {
+    Split split = {0, ~0U, ~0U};
+    for (unsigned place = team.lane(); place < size; place += team.lanes()) {
+      const Found pair = list[place];
+      if (pair.beats(pivot)) {
+        ++split.better;
+        if (too_good.beats(pair)) split.better_pivot = lesser(split.better_pivot, place * hash);
+      } else if (pair.j != pivot.j && pair.beats(too_bad)) {
+        split.worse_pivot = lesser(split.worse_pivot, place * hash);
+      }
+    }
+    split = device::warp_reduce(team, split, [](Split x, Split y) {
+      return Split{x.better + y.better, lesser(x.better_pivot, y.better_pivot),
+                   lesser(x.worse_pivot, y.worse_pivot)};
+    });
+    if (split.better == k - 1) break;
+    if (split.better >= k) {
+      too_bad = pivot;
+    } else {
+      too_good = pivot;
+    }
+    pivot = list[(split.better >= k ? split.better_pivot : split.worse_pivot) * inverse];
+  }
+  for (unsigned first = 0, kept = 0; kept < k; first += team.lanes()) {
+    const unsigned place = first + team.lane();
+    const Found pair = place < size ? list[place] : too_bad;
+    const device::LaneMask keeps = team.ballot(!pivot.beats(pair));
+    team.warp_barrier();
+    if (!pivot.beats(pair)) list[kept + device::count_below(team, keeps)] = pair;
+    kept += device::count_bits(keeps);
+  }
+  team.warp_barrier();
+  return pivot;
+}
+
+/// What a search is for.
+struct Wanted {
+  Pairs pairs;
+  double min_score;
+  unsigned top_k;  ///< 0 takes every pair that reaches min_score
+  /// Under top-k, each team has a shortlist of `shortlist_size` for each row of its group.
+  Found* shortlists;
+  Index shortlist_size;
+  /// For each row, the bits of a score that k of its pairs are known to reach. Teams that share a row share
+  /// this.
+  Counter* known_floors;
+};
+
+/// A team's selection for one group. Under top-k, pairs go to the row's shortlist. When that holds 2k, it is
+/// cut to the best k, and the worst of those becomes the bar that later pairs must beat.
+class Selector {
+ public:
+  static std::size_t scratch_bytes() {
+    return device::scratch_bytes<Found>(largest_group) + 2 * device::scratch_bytes<float>(largest_group);
+  }
+
+  METRIKOS_FN Selector(const device::Team& team, const Wanted& wanted, const Findings& findings, int height)
+      : wanted_(wanted),
+        findings_(findings),
+        bars_(team.scratch<Found>(largest_group)),
+        floors_(team.scratch<float>(largest_group)),
+        sizes_(team.scratch<unsigned>(largest_group)),
+        shortlists_(wanted.shortlists + team.index() * height * wanted.shortlist_size) {}
+
+  /// Called by the whole team. It ends with a barrier.
+  METRIKOS_FN void begin(const device::Team& team, const List& rows, Group group) {
+    rows_ = group.size;
+    for (int r = team.rank(); r < largest_group; r += team.size()) {
+      sizes_[r] = 0;
+      floors_[r] = 2;
+      if (r < rows_) set_bar(r, {wanted_.min_score, rows.entries[group.first_place + r].index, ~0U});
+    }
+    team.barrier();
+  }
+
+  /// For each row, a score that no wanted pair is below. It is 2 past the group's rows.
+  METRIKOS_FN const float* floors() const { return floors_; }
+
+  METRIKOS_FN float lowest_floor() const {
+    float lowest = floors_[0];
+    for (int r = 1; wanted_.top_k > 0 && r < rows_; ++r) lowest = lesser(lowest, floors_[r]);
+    return lowest;
+  }
+
+  /// No pair with a lower j is wanted.
+  METRIKOS_FN unsigned first_index() const { return wanted_.pairs == Pairs::upper ? bars_[0].i + 1 : 0; }
+
+  METRIKOS_FN void put(int r, unsigned j, double score) const {
+    if (r >= rows_) return;
+    const Found bar = bars_[r], pair = {score, bar.i, j};
+    if (!pair.beats(bar) || !is_listed(wanted_.pairs, pair.i, j)) return;
+    if (wanted_.top_k == 0) return findings_.add(pair);
+    shortlist(r)[device::atomic_add(sizes_ + r, 1)] = pair;
+  }
+
+  /// Called by the whole team after each tile, so a shortlist needs room for 2k pairs and a tile's width.
+  METRIKOS_FN void end_tile(const device::Team& team) const {
+    if (wanted_.top_k > 0) cut(team, 2 * wanted_.top_k);
+  }
+
+  /// Called by the whole team. Hands over the shortlists.
+  METRIKOS_FN void end(const device::Team& team) const {
+    if (wanted_.top_k == 0) return;
+    cut(team, wanted_.top_k + 1);
+    for (int r = team.warp(); r < rows_; r += team.warps()) {
+      const double floor = known_floor(bars_[r].i);
+      for (unsigned k = team.lane(); k < sizes_[r]; k += team.lanes()) {
+        if (const Found pair = shortlist(r)[k]; pair.score >= floor) findings_.add(pair);
+      }
+    }
+  }
+
+ private:
+  METRIKOS_FN Found* shortlist(int r) const { return shortlists_ + r * wanted_.shortlist_size; }
+  METRIKOS_FN Counter* known_bits(unsigned i) const { return wanted_.known_floors + (i - findings_.first_row); }
+  METRIKOS_FN double known_floor(unsigned i) const {
+    return bit_cast<double>(device::atomic_load(known_bits(i)));
+  }
+
+  METRIKOS_FN void set_bar(int r, Found bar) const {
+    if (const double known = wanted_.top_k > 0 ? known_floor(bar.i) : 0; known > bar.score)
+      bar = {known, bar.i, ~0U};
+    bars_[r] = bar;
+    floors_[r] = static_cast<float>(bar.score) * (1 - 1e-6F);  // the conversion may round up
+  }
+
+  /// Cuts each shortlist that holds `full` pairs or more. A warp takes a row.
+  METRIKOS_FN void cut(const device::Team& team, unsigned full) const {
+    team.barrier();
+    for (int r = team.warp(); r < rows_; r += team.warps()) {
+      if (sizes_[r] < full) continue;
+      const Found worst = keep_best_of(team, shortlist(r), sizes_[r], wanted_.top_k);
+      if (team.lane() > 0) continue;
+      sizes_[r] = wanted_.top_k;
+      device::atomic_max(known_bits(worst.i), bit_cast<Counter>(worst.score));  // scores order as their bits do
+      set_bar(r, worst);
+    }
+    team.barrier();
+  }
+
+  const Wanted& wanted_;
+  const Findings& findings_;
+  Found* bars_;
+  float* floors_;
+  unsigned* sizes_;
+  Found* shortlists_;
+  int rows_ = 0;
+};
+
+}  // namespace metrikos::strings::simt

@@ -1,0 +1,45 @@
+// From a Metric to its scorer.
+//
+// A scorer is a small value that the pipeline copies into its kernels. Its score is symmetric, lies from 0 to
+// 1, and has the same bits by every member that gives a double. The letter 0 equals no letter, itself included.
+//
+//   textbook(a, b, room)      The definition, which the suite's naive variant times. `room` has
+//                             textbook_room(a.length, b.length) bytes.
+//   host_pattern(alphabet)    For a CPU: an object with set(String) and score(String), for any lengths.
+//   length_bound(shorter, longer)
+//                             No strings of these lengths, or of lengths further apart, score higher.
+//   score_short<Real>(rows, column, put)
+//                             For a GPU thread: calls put(r, score) for each row of a simt::Patterns.
+//   search_short(rows, column, floors, put)
+//                             The same in double, but it may leave out a row that scores below floors[r].
+//   step_long(step, pair, part, floor, put)
+//                             For a GPU, when the row is too long for a Patterns. Each part of a simt::LongPair
+//                             takes `long_steps` steps, with a barrier after each. One of these calls
+//                             put(score), unless the score is below `floor`.
+#pragma once
+
+#include "metrikos/strings/metric.hpp"
+#include "metrikos/strings/scorers/all-inl.hpp"
+
+#define METRIKOS_VISIT_SCORER(id, ...) \
+  case Metric::id: return visit(scorers::id());
+
+namespace metrikos::strings {
+
+/// Returns `visit(scorer)`.
+template <class Visit>
+auto with_scorer(Metric metric, const Visit& visit) {
+  switch (metric) { METRIKOS_STRING_SCORERS(METRIKOS_VISIT_SCORER) }
+  __builtin_unreachable();
+}
+
+/// The same inside a kernel. A GPU compiler does not let one template take both host and device functions.
+template <class Visit>
+METRIKOS_FN auto with_scorer_in_kernel(Metric metric, const Visit& visit) {
+  switch (metric) { METRIKOS_STRING_SCORERS(METRIKOS_VISIT_SCORER) }
+  __builtin_unreachable();
+}
+
+}  // namespace metrikos::strings
+
+#undef METRIKOS_VISIT_SCORER
