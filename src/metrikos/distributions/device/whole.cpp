@@ -4,7 +4,7 @@
 namespace metrikos::distributions::simt {
 
 struct Clear {
-  static constexpr Index words = sizeof(Partial::sum) / (sizeof(std::int64_t));
+  static constexpr Index words = 4 * sizeof(ExactSum) / sizeof(std::int64_t);
   Partial* partial;
 
   KOKKOS_INLINE_FUNCTION void operator()(Index k) const {
