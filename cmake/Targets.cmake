@@ -24,11 +24,12 @@ elseif(METRIKOS_BACKEND STREQUAL "serial")
 endif()
 target_compile_definitions(metrikos_headers INTERFACE "$<INSTALL_INTERFACE:${backend_definition}>")
 
-# metrikos_target(NAME [KOKKOS] [HIGHWAY] [COLD] LIBRARIES...): settings for a target of this project. Only a
+# metrikos_target(NAME [KOKKOS] [HIGHWAY] [COLD] [UNITY] LIBRARIES...): settings for a target of this project. Only a
 # KOKKOS target's sources go to the GPU compiler. A HIGHWAY target's are compiled once for each instruction set.
-# A COLD target has no hot loop, and is built sooner for being optimised less.
+# A COLD target has no hot loop, and is built sooner for being optimised less. A UNITY target's sources are
+# compiled as one, so that the headers and templates that they share cost their time once.
 function(metrikos_target name)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "KOKKOS;HIGHWAY;COLD" "" "")
+  cmake_parse_arguments(PARSE_ARGV 1 arg "KOKKOS;HIGHWAY;COLD;UNITY" "" "")
   target_link_libraries(${name} PUBLIC metrikos_headers PRIVATE fmt::fmt ${arg_UNPARSED_ARGUMENTS})
   # No contraction: a product and a sum round as written, whatever the compiler and instruction set.
   target_compile_options(${name} PRIVATE -Wall -Wextra -ffp-contract=off -fno-math-errno
@@ -37,6 +38,9 @@ function(metrikos_target name)
     target_compile_options(${name} PRIVATE $<$<CONFIG:Release>:-O1>)
   elseif(NOT (METRIKOS_GPU AND arg_KOKKOS) AND NOT METRIKOS_BACKEND STREQUAL "hip")
     target_compile_options(${name} PRIVATE $<$<CONFIG:Release>:-g1>) # lines, for the advisor
+  endif()
+  if(arg_UNITY)
+    set_target_properties(${name} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
   endif()
   if(arg_KOKKOS)
     target_link_libraries(${name} PRIVATE Kokkos::kokkos)
@@ -56,9 +60,16 @@ function(metrikos_target name)
     target_compile_options(${name} PRIVATE -xc++)
   endif()
   if(arg_HIGHWAY)
-    target_link_libraries(${name} PRIVATE "$<BUILD_INTERFACE:metrikos::hwy>")
+    target_link_libraries(${name} PRIVATE metrikos::hwy)
     # All but these. It is a subtraction because Kokkos's compiler launcher evaluates its arguments in a shell.
     target_compile_definitions(${name} PRIVATE HWY_DISABLED_TARGETS=-1-HWY_AVX3-HWY_AVX2-HWY_NEON-HWY_SCALAR-HWY_EMU128)
+  endif()
+endfunction()
+
+# Installs these targets with the part that METRIKOS_PART names, if it is set.
+function(metrikos_export)
+  if(METRIKOS_PART AND NOT SKBUILD)
+    install(TARGETS ${ARGN} EXPORT ${METRIKOS_PART}-targets)
   endif()
 endfunction()
 
@@ -66,6 +77,7 @@ function(metrikos_library name)
   cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;WITH")
   add_library(metrikos_${name} STATIC ${arg_SOURCES})
   metrikos_target(metrikos_${name} ${arg_WITH})
+  metrikos_export(metrikos_${name})
 endfunction()
 
 # Writes metrikos/FOLDER/all-inl.hpp, which includes every header of that folder. A new file there needs no list.

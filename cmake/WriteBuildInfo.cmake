@@ -8,6 +8,6 @@ file(CONFIGURE OUTPUT "${OUT}" CONTENT [[
 #include "metrikos/bench/build.hpp"
 namespace metrikos::bench::build {
 const char *const version = "@VERSION@", *const commit = "@COMMIT@", *const compiler = "@COMPILER@",
-    *const flags = R"(@FLAGS@)", *const python = R"(@PYTHON@)";
+    *const flags = R"(@FLAGS@)";
 }
 ]])

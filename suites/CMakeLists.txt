@@ -14,7 +14,7 @@ add_library(metrikos_suites OBJECT
   points/ladder.cpp
   points/pair_counts.cpp
   strings/all_pairs.cpp)
-metrikos_target(metrikos_suites KOKKOS metrikos_suites_cpu metrikos_bench metrikos_distributed)
+metrikos_target(metrikos_suites KOKKOS metrikos_suites_cpu metrikos_bench metrikos_io metrikos_io_points)
 
 # Programs for scripts/prove_advisor.py. They are built as a user's would be, and vectorised only where they ask.
 find_package(OpenMP QUIET COMPONENTS CXX)

@@ -1,4 +1,4 @@
-find_package(GTest QUIET)
+find_package(GTest 1.10 QUIET)
 if(NOT GTest_FOUND)
   message(STATUS "The tests are not built: they need GoogleTest")
   return()
@@ -14,20 +14,29 @@ file(GLOB view_tests CONFIGURE_DEPENDS cpp/views/*.cpp)
 add_library(metrikos_view_tests OBJECT EXCLUDE_FROM_ALL ${view_tests})
 metrikos_target(metrikos_view_tests KOKKOS COLD metrikos_kernels metrikos_kernel_tests GTest::gtest)
 
-add_executable(metrikos_tests EXCLUDE_FROM_ALL cpp/advise_test.cpp cpp/numerics_test.cpp cpp/parsers_test.cpp)
-metrikos_target(metrikos_tests COLD metrikos_advise metrikos_kernel_tests metrikos_view_tests metrikos_python_calls
-                metrikos_bench_cpu GTest::gtest)
+add_executable(metrikos_tests EXCLUDE_FROM_ALL cpp/numerics_test.cpp)
+metrikos_target(metrikos_tests COLD metrikos_kernel_tests metrikos_view_tests metrikos_python_calls metrikos_runtime
+                GTest::gtest)
+add_custom_target(tests DEPENDS metrikos_tests)
 
-# The program, with a suite whose kernels misbehave in place of the real ones.
-add_executable(metrikos_faulty EXCLUDE_FROM_ALL cpp/faulty_suite.cpp)
-metrikos_target(metrikos_faulty metrikos_cli metrikos_world)
+if(distributed IN_LIST METRIKOS_PARTS)
+  file(GLOB distributed_tests CONFIGURE_DEPENDS cpp/distributed/*.cpp)
+  add_executable(metrikos_distributed_tests EXCLUDE_FROM_ALL ${distributed_tests})
+  metrikos_target(metrikos_distributed_tests KOKKOS COLD metrikos_distributed GTest::gtest)
+  target_include_directories(metrikos_distributed_tests PRIVATE cpp "${PROJECT_SOURCE_DIR}/suites")
+  add_dependencies(tests metrikos_distributed_tests)
+endif()
 
-file(GLOB distributed_tests CONFIGURE_DEPENDS cpp/distributed/*.cpp)
-add_executable(metrikos_distributed_tests EXCLUDE_FROM_ALL ${distributed_tests})
-metrikos_target(metrikos_distributed_tests KOKKOS COLD metrikos_distributed GTest::gtest)
-target_include_directories(metrikos_distributed_tests PRIVATE cpp "${PROJECT_SOURCE_DIR}/suites")
+if(bench IN_LIST METRIKOS_PARTS)
+  target_sources(metrikos_tests PRIVATE cpp/advise_test.cpp cpp/parsers_test.cpp cpp/results_test.cpp)
+  target_link_libraries(metrikos_tests PRIVATE metrikos_advise metrikos_bench_cpu metrikos::json)
 
-add_custom_target(tests DEPENDS metrikos_tests metrikos_distributed_tests metrikos_faulty)
+  # A program whose kernels misbehave on purpose.
+  add_executable(metrikos_faulty EXCLUDE_FROM_ALL cpp/faulty_suite.cpp)
+  metrikos_target(metrikos_faulty COLD metrikos_bench_main)
+  add_dependencies(tests metrikos_faulty)
+endif()
+
 if(TARGET metrikos_advisor_pairs)
   add_dependencies(tests metrikos_advisor_pairs)
 endif()

@@ -1,12 +1,18 @@
-# Object files, so that the tests can link the same program with suites of their own.
-add_library(metrikos_cli OBJECT advise.cpp arguments.cpp compute.cpp info.cpp list.cpp main.cpp match_output.cpp output.cpp
-                                histogram_output.cpp progress.cpp python.cpp)
-metrikos_target(metrikos_cli COLD metrikos_advise metrikos_compute metrikos_bench_cpu metrikos::cli11 metrikos::json)
-
+# The `compute` command. It does not link the harness.
+metrikos_library(compute_output
+  SOURCES array_output.cpp histogram_output.cpp match_output.cpp output.cpp progress.cpp
+  WITH UNITY metrikos_io metrikos_io_json metrikos::json)
 metrikos_library(compute
-  SOURCES compute_distributions.cpp compute_points.cpp compute_strings.cpp
-  WITH KOKKOS metrikos_bench metrikos_distributed)
+  SOURCES compute.cpp compute_distributions.cpp compute_points.cpp compute_strings.cpp
+  WITH KOKKOS metrikos_compute_output metrikos_distributed metrikos_io_points)
 
-add_executable(metrikos_program)
+set(METRIKOS_PART bench)
+metrikos_library(command_line SOURCES arguments.cpp program.cpp WITH COLD UNITY metrikos_bench_cpu metrikos::cli11 metrikos::json)
+metrikos_library(bench_main SOURCES bench_main.cpp WITH COLD metrikos_command_line)
+target_link_libraries(metrikos_bench_main PUBLIC metrikos_bench)
+set_target_properties(metrikos_bench_main PROPERTIES EXPORT_NAME bench_main)
+
+add_executable(metrikos_program advise.cpp info.cpp list.cpp main.cpp python.cpp)
+metrikos_target(metrikos_program COLD UNITY metrikos_advise metrikos_command_line metrikos_compute metrikos_suites
+                metrikos_world)
 set_target_properties(metrikos_program PROPERTIES OUTPUT_NAME metrikos)
-target_link_libraries(metrikos_program PRIVATE metrikos_cli metrikos_suites)

@@ -1,12 +1,11 @@
 #include <fmt/format.h>
-#include <unistd.h>
 
 #include "cli/commands.hpp"
 #include "metrikos/advise/readers.hpp"
 #include "metrikos/advise/render.hpp"
-#include "metrikos/bench/python.hpp"
 #include "metrikos/distributed/world.hpp"
 #include "metrikos/io/output.hpp"
+#include "metrikos/io/process.hpp"
 
 namespace metrikos::cli {
 namespace {
@@ -24,27 +23,27 @@ int own_rank() {
 
 bool runs_on_gpu(const std::string& program) {
   return std::filesystem::exists("/dev/nvidiactl") &&
-         contents_of(program).find(std::string(".nv_") + "fatbin" + '\0') != std::string::npos;
+         io::contents_of(program).find(std::string(".nv_") + "fatbin" + '\0') != std::string::npos;
 }
 
 }  // namespace
 
 int advise(AdviseArguments arguments) {
-  Command& program = arguments.program;
+  io::Command& program = arguments.program;
   if (program.empty() == arguments.report.empty())
     throw InputError("advise takes either -- PROGRAM [ARGS] or REPORT.ncu-rep");
-  const std::string path = program.empty() ? arguments.report : find_program(program[0]);
+  const std::string path = program.empty() ? arguments.report : io::find_program(program[0]);
   if (path.empty())
     throw InputError(fmt::format("there is no program {0}; one in this folder is written ./{0}", program[0]));
   if (own_rank() != arguments.rank) {
     if (!distributed::is_launched())
       throw InputError("--rank goes with a launcher: mpirun -n N metrikos advise --rank R -- PROGRAM");
-    if (!program.empty()) execv(path.c_str(), bench::as_argv(program).data());
+    if (!program.empty()) io::exec(program);
     return 0;
   }
   std::optional<io::PendingFile> json, html;
-  if (!arguments.json.empty()) json.emplace(arguments.json, arguments.force, Command{path});
-  if (!arguments.html.empty()) html.emplace(arguments.html, arguments.force, Command{path});
+  if (!arguments.json.empty()) json.emplace(arguments.json, arguments.force, io::Command{path});
+  if (!arguments.html.empty()) html.emplace(arguments.html, arguments.force, io::Command{path});
   const bool gpu = !program.empty() && (arguments.on.empty() ? runs_on_gpu(path) : arguments.on == "gpu");
   std::vector<Advice> all;
   for (const Profile& profile : program.empty() ? read_ncu_report(path)

@@ -1,14 +1,15 @@
-// The command line. It is all here because CLI11 is slow to compile.
+// Every option is in this one file because CLI11 is slow to compile.
+#include "cli/arguments.hpp"
+
 #include <fmt/format.h>
 
 #include <CLI/CLI.hpp>
 #include <cmath>
+#include <filesystem>
 
-#include "cli/commands.hpp"
 #include "metrikos/bench/build.hpp"
-#include "metrikos/core/runtime.hpp"
-#include "metrikos/distributed/placement.hpp"
 #include "metrikos/distributed/world.hpp"
+#include "metrikos/io/process.hpp"
 #include "metrikos/io/text.hpp"
 
 namespace metrikos::cli {
@@ -66,7 +67,7 @@ void add_table_options(CLI::App& app, io::TextOptions& text) {
       ->group(group);
 }
 
-CLI::App* add_compute(CLI::App& parent, ComputeArguments& a) {
+void add_compute(CLI::App& parent, ComputeArguments& a) {
   CLI::App& app = *parent.add_subcommand("compute", "Compute a metric of your own data");
   app.add_option("METRIC", a.metric, "One of those that `metrikos list` shows")->required();
   app.add_option("INPUT", a.inputs,
@@ -116,35 +117,32 @@ CLI::App* add_compute(CLI::App& parent, ComputeArguments& a) {
   add_count(app, "--sample", a.points.sample, "Use a random N of each input's points")->group(group);
   app.add_option("--seed", a.points.seed, "Of the sample")->needs("--sample")->group(group);
   add_table_options(app, a.text);
-  return &app;
 }
 
-void reject_other_families(const CLI::App& app, const std::string& metric) {
-  const std::string family = family_of(metric);
+std::vector<FamilyOption> family_options_of(const CLI::App& app) {
+  std::vector<FamilyOption> given;
   for (const CLI::Option* option : app.get_options()) {
     const std::string& group = option->get_group();
-    if (option->count() > 0 && group != family &&
-        (group == "distributions" || group == "strings" || group == "points")) {
-      throw InputError(fmt::format("{} is for {}, not for {}", option->get_name(), group, metric));
-    }
+    if (option->count() > 0 && (group == "distributions" || group == "strings" || group == "points"))
+      given.push_back({option->get_name(), group});
   }
+  return given;
 }
 
-CLI::App* add_run(CLI::App& parent, bench::RunRequest& request) {
+void add_run(CLI::App& parent, bench::RunRequest& request, bool& only_check) {
   CLI::App& app = *parent.add_subcommand("run", "Run benchmarks and write a result folder");
-  app.add_option("CONFIG", request.config, "A TOML file; `metrikos list` shows the keys and their defaults");
+  app.add_option("CONFIG", request.config, "A TOML file; `list` shows the keys and their defaults");
   app.add_option("--out", request.out, "The folder, which must not exist; by default a new one under results/");
-  app.add_option("--set", request.assignments, "KEY=VALUE, as in distributions.sizes=1e6,1e8")
+  app.add_option("--set", request.assignments, "KEY=VALUE, as in repetitions=3 or SUITE.sizes=1e6,1e8")
       ->allow_extra_args(false);
   app.add_option_function<std::string>(
       "--isa", [&](const std::string& isa) { request.assignments.push_back("isa=" + isa); },
-      "The instruction set; `metrikos info` shows the choices");
-  app.add_flag("--check", "Only check the config's keys and types");
+      "The instruction set; `info` shows the choices");
+  app.add_flag("--check", only_check, "Only check the config's keys and types");
   app.footer("Also --kokkos-* and --benchmark_{filter,repetitions,min_time,list_tests,format,out,out_format}.");
-  return &app;
 }
 
-CLI::App* add_generate(CLI::App& parent, GenerateArguments& a) {
+void add_generate(CLI::App& parent, GenerateArguments& a) {
   CLI::App& app = *parent.add_subcommand("generate", "Write a seeded input");
   app.add_option("KIND", a.kind, "")->required()->check(CLI::IsMember({"distributions", "strings", "points"}));
   add_count(app, "--size", a.recipe.size, "Elements, strings or points")->required();
@@ -156,10 +154,9 @@ CLI::App* add_generate(CLI::App& parent, GenerateArguments& a) {
   app.add_option("--box", a.recipe.box, "The side of the points' cube; 420 by default")
       ->check(CLI::PositiveNumber);
   app.add_flag("--force", a.force, "Replace an existing output");
-  return &app;
 }
 
-CLI::App* add_advise(CLI::App& parent, AdviseArguments& a) {
+void add_advise(CLI::App& parent, AdviseArguments& a) {
   CLI::App& app = *parent.add_subcommand("advise", "Say which line is slow, why, and what a change would gain");
   app.add_option("REPORT", a.report, "An Nsight Compute report; or, after --, a program and its arguments");
   app.add_option("--json", a.json, "Write the suggestions to this file");
@@ -169,65 +166,56 @@ CLI::App* add_advise(CLI::App& parent, AdviseArguments& a) {
       ->check(CLI::NonNegativeNumber);
   app.add_option("--on", a.on, "By default the GPU, if there is one and the program has CUDA code")
       ->check(CLI::IsMember({"cpu", "gpu"}));
-  return &app;
 }
 
 }  // namespace
 
-int dispatch(std::vector<std::string> words) {
+Arguments parse_arguments(std::vector<std::string> words, Commands commands) {
+  const bool all = commands == Commands::all;
   CLI::App app(
-      "Benchmarks, and values for your own data, of entropy, divergences, Jaro similarity and pair counts.",
-      "metrikos");
+      all ? "Benchmarks, and values for your own data, of entropy, divergences, Jaro similarity and pair "
+            "counts."
+          : "Benchmarks. `metrikos study`, `compare` and `report` work with this program and its results.",
+      all ? "metrikos" : std::filesystem::path(io::own_executable()).filename());
   app.require_subcommand(0, 1);
   app.set_version_flag("--version",
                        fmt::format("metrikos {} ({})", bench::build::version, bench::build::commit));
-  bench::RunRequest request;
-  ComputeArguments computing;
-  GenerateArguments generating;
-  std::string file;
-  const CLI::App *const run_app = add_run(app, request), *const compute_app = add_compute(app, computing);
-  const CLI::App* const generate_app = add_generate(app, generating);
-  const CLI::App* const list_app =
-      app.add_subcommand("list", "List the metrics, suites, variants and config keys");
-  CLI::App* const info_app =
-      app.add_subcommand("info", "Describe this build and machine, or a file's datasets");
-  info_app->add_option("FILE", file, "An HDF5 file or a table");
-  app.add_subcommand("study", "Run or submit a scaling study");
-  app.add_subcommand("compare", "Say what is faster or slower between two runs");
-  app.add_subcommand("report", "Make a page of figures and tables from runs and studies");
-
-  AdviseArguments advising;
-  const CLI::App* const advise_app = add_advise(app, advising);
+  Arguments arguments;
+  add_run(app, arguments.run, arguments.only_check);
+  if (all) {
+    add_compute(app, arguments.compute);
+    add_generate(app, arguments.generate);
+    app.add_subcommand("list", "List the metrics, suites, variants and config keys");
+    app.add_subcommand("info", "Describe this build and machine, or a file's datasets")
+        ->add_option("FILE", arguments.info_file, "An HDF5 file or a table");
+    app.add_subcommand("study", "Run or submit a scaling study");
+    app.add_subcommand("compare", "Say what is faster or slower between two runs");
+    app.add_subcommand("report", "Make a page of figures and tables from runs and studies");
+    add_advise(app, arguments.advise);
+  } else {
+    app.add_subcommand("list", "List the suites, variants and config keys");
+    app.add_subcommand("info", "Describe this build and machine");
+  }
 
   if (const auto dashes = std::find(words.begin(), words.end(), "--");
       dashes != words.end() && words[0] == "advise") {
-    advising.program.assign(dashes + 1, words.end());
+    arguments.advise.program.assign(dashes + 1, words.end());
     words.erase(dashes, words.end());
   }
-  const std::vector<std::string> kokkos_flags = take_flags(words, "--kokkos-");
-  if (!words.empty() && words[0] == "run") request.flags = take_flags(words, "--benchmark_");
+  arguments.kokkos_flags = take_flags(words, "--kokkos-");
+  if (!words.empty() && words[0] == "run") arguments.run.flags = take_flags(words, "--benchmark_");
   try {
     std::reverse(words.begin(), words.end());
     app.parse(words);
     if (app.get_subcommands().empty()) throw CLI::CallForHelp();
   } catch (const CLI::Success& shown) {
-    return world().is_root() ? app.exit(shown) : 0;
+    if (world().is_root()) app.exit(shown);
+    return {};
   }
-  if (*advise_app) return advise(advising);
-  if (*list_app) return list();
-  if (run_app->count("--check") > 0) {
-    bench::check(request);
-    return 0;
-  }
-  if (*generate_app) {
-    bench::generate(generating.kind, generating.recipe, generating.out, generating.force);
-    return 0;
-  }
-  if (*compute_app) reject_other_families(*compute_app, computing.metric);
-  const distributed::Placement& place = distributed::placement();
-  if (file.empty())
-    world().together([&] { start_runtime(place.default_threads(), place.local_rank, kokkos_flags); });
-  return *run_app ? bench::run(request) : *compute_app ? compute(computing) : info(file);
+  const CLI::App& chosen = *app.get_subcommands()[0];
+  arguments.command = chosen.get_name();
+  arguments.family_options = family_options_of(chosen);
+  return arguments;
 }
 
 }  // namespace metrikos::cli

@@ -8,7 +8,7 @@
 
 namespace metrikos::cli {
 
-int compute(const ComputeArguments& arguments) {
+void compute(const ComputeArguments& arguments, const std::string& family) {
   if (arguments.inputs.size() > 2) {
     throw InputError(fmt::format("{} inputs were given, but a metric takes at most two; put a glob in quotes",
                                  arguments.inputs.size()));
@@ -19,12 +19,10 @@ int compute(const ComputeArguments& arguments) {
   if (!arguments.points.randoms.empty())
     inputs.push_back(io::resolve_input(arguments.points.randoms, arguments.text));
   Output output(arguments, inputs);
-  const std::string family = family_of(arguments.metric);
   (family == "strings"  ? compute_strings
    : family == "points" ? compute_points
                         : compute_distributions)(arguments, inputs, output);
   output.finish();
-  return 0;
 }
 
 }  // namespace metrikos::cli

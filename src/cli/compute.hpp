@@ -5,6 +5,9 @@
 
 namespace metrikos::cli {
 
+/// Collective. `family` is that of the metric: "distributions", "strings" or "points".
+void compute(const ComputeArguments& arguments, const std::string& family);
+
 using InputSpecs = std::vector<io::InputSpec>;
 
 void compute_distributions(const ComputeArguments& arguments, const InputSpecs& inputs, Output& output);

@@ -4,22 +4,23 @@
 
 #include "metrikos/core/stopwatch.hpp"
 #include "metrikos/distributed/world.hpp"
+#include "metrikos/io/formats/json.hpp"
 
 namespace metrikos::cli {
 namespace {
 
-template <class T>
-std::string json_member(const std::string& name, const std::vector<T>& values) {
-  std::string text = fmt::format(R"(, "{}": [)", name);
-  for (std::size_t k = 0; k < values.size(); ++k) append_number(text += k > 0 ? ", " : "", values[k], true);
-  return text + "]";
-}
-
 std::string as_json(const Histogram& histogram) {
-  std::string text = json_member("value", histogram.counts[0].second) + json_member("edges", histogram.edges);
-  for (const auto& [name, counts] : histogram.counts)
-    text += histogram.counts.size() > 1 ? json_member(name, counts) : "";
-  return histogram.xi.empty() ? text : text + json_member("xi", histogram.xi);
+  io::Json members;
+  const auto put = [&](const std::string& name, const auto& values) {
+    members[name] = io::json_numbers(values.data(), static_cast<Index>(values.size()));
+  };
+  put("value", histogram.counts[0].second);
+  put("edges", histogram.edges);
+  if (histogram.counts.size() > 1) {
+    for (const auto& [name, counts] : histogram.counts) put(name, counts);
+  }
+  if (!histogram.xi.empty()) put("xi", histogram.xi);
+  return "," + io::dump_contents(members);
 }
 
 std::string as_table(const Histogram& histogram, char separator) {
@@ -27,10 +28,10 @@ std::string as_table(const Histogram& histogram, char separator) {
   for (const auto& column : histogram.counts) text += separator + column.first;
   if (!histogram.xi.empty()) text += separator + std::string("xi");
   for (std::size_t k = 0; k + 1 < histogram.edges.size(); ++k) {
-    append_number(text += '\n', histogram.edges[k], false);
-    append_number(text += separator, histogram.edges[k + 1], false);
-    for (const auto& column : histogram.counts) append_number(text += separator, column.second[k], false);
-    if (!histogram.xi.empty()) append_number(text += separator, histogram.xi[k], false);
+    append_number(text += '\n', histogram.edges[k]);
+    append_number(text += separator, histogram.edges[k + 1]);
+    for (const auto& column : histogram.counts) append_number(text += separator, column.second[k]);
+    if (!histogram.xi.empty()) append_number(text += separator, histogram.xi[k]);
   }
   return text + '\n';
 }

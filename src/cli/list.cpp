@@ -2,17 +2,16 @@
 #include <fmt/ranges.h>
 
 #include "cli/commands.hpp"
-#include "metrikos/bench/config.hpp"
-#include "metrikos/bench/suite.hpp"
-#include "metrikos/bench/table.hpp"
+#include "cli/program.hpp"
 #include "metrikos/distributed/world.hpp"
 #include "metrikos/distributions/metric.hpp"
+#include "metrikos/io/formats/display_table.hpp"
 
 namespace metrikos::cli {
 namespace {
 
-bench::Table metric_table() {
-  bench::Table table{{"Metric", "Of", "Value"}};
+io::DisplayTable metric_table() {
+  io::DisplayTable table{{"Metric", "Of", "Value"}};
   for (const auto& metric : distributions::metrics)
     table.rows.push_back({metric.name, "distributions", metric.meaning});
   table.rows.push_back({"jaro", "strings", "Jaro similarity of every pair"});
@@ -25,7 +24,7 @@ bench::Table metric_table() {
 
 std::string family_of(const std::string& metric) {
   std::vector<std::string> names;
-  for (const bench::Table::Row& row : metric_table().rows) {
+  for (const io::DisplayTable::Row& row : metric_table().rows) {
     if (row[0] == metric) return row[1];
     names.push_back(row[0]);
   }
@@ -33,15 +32,9 @@ std::string family_of(const std::string& metric) {
 }
 
 int list() {
-  if (!world().is_root()) return 0;
-  fmt::print("{}\nSuites and variants, as a config with every default:\n\n{}", metric_table().text(),
-             bench::general_defaults);
-  for (const bench::Suite& suite : bench::suites()) {
-    fmt::print("\n[{}]  # {}\n{}", suite.name, suite.about, suite.defaults);
-    if (suite.defaults.find("variants =") == std::string::npos)
-      fmt::print("variants = [\"{}\"]\n", fmt::join(suite.variants, "\", \""));
-  }
-  return 0;
+  if (world().is_root())
+    fmt::print("{}\nSuites and variants, as a config with every default:\n\n", metric_table().text());
+  return list_suites();
 }
 
 }  // namespace metrikos::cli

@@ -1,30 +1,45 @@
-#include <csignal>
-#include <cstdio>
+#include <fmt/format.h>
 
 #include "cli/commands.hpp"
-#include "metrikos/core/runtime.hpp"
-#include "metrikos/distributed/world.hpp"
+#include "cli/compute.hpp"
+#include "cli/program.hpp"
+
+namespace metrikos::cli {
+namespace {
+
+int dispatch(const Arguments& arguments) {
+  const std::string& command = arguments.command;
+  if (command == "run") return run_benchmarks(arguments);
+  if (command == "list") return list();
+  if (command == "advise") return advise(arguments.advise);
+  if (command == "info")
+    return arguments.info_file.empty() ? describe_machine(arguments) : describe_file(arguments.info_file);
+  if (command == "generate") {
+    const GenerateArguments& own = arguments.generate;
+    io::generate(own.kind, own.recipe, own.out, own.force);
+  } else if (command == "compute") {
+    const std::string &metric = arguments.compute.metric, family = family_of(metric);
+    for (const FamilyOption& option : arguments.family_options) {
+      if (option.family != family)
+        throw InputError(fmt::format("{} is for {}, not for {}", option.name, option.family, metric));
+    }
+    start_kokkos(arguments);
+    compute(arguments.compute, family);
+  }
+  return 0;
+}
+
+}  // namespace
+}  // namespace metrikos::cli
 
 int main(int argc, char** argv) {
-  using namespace metrikos;
+  using namespace metrikos::cli;
   const std::vector<std::string> words(argv + 1, argv + argc);
-  std::signal(SIGXFSZ, SIG_IGN);  // a write past a file-size limit then fails like one to a full disk
-  std::optional<distributed::Session> session;
-  int status = 2;
-  try {
-    for (const char* command : {"study", "compare", "report"}) {
-      if (!words.empty() && words[0] == command) cli::run_in_python(words);
-    }
-    if (words.empty() || words[0] != "advise") session.emplace();
-    const int done = cli::dispatch(words);
-    world().together([] {
-      if (std::fflush(stdout) != 0 || std::ferror(stdout) != 0)
-        throw InputError("cannot write to standard output");
-    });
-    status = done;
-  } catch (const std::exception& error) {
-    distributed::report_failure(explain(error), status);
-  }
-  stop_runtime();
-  return status;
+  const std::string command = words.empty() ? "" : words[0];
+  const bool in_python = command == "study" || command == "compare" || command == "report";
+  // Those commands and the advisor start other programs, to which MPI is left.
+  return run_program(!in_python && command != "advise", [&] {
+    if (in_python) run_in_python(words);
+    return dispatch(parse_arguments(words, Commands::all));
+  });
 }

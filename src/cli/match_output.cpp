@@ -4,6 +4,7 @@
 
 #include "metrikos/core/stopwatch.hpp"
 #include "metrikos/distributed/world.hpp"
+#include "metrikos/io/formats/json.hpp"
 
 namespace metrikos::cli {
 
@@ -15,55 +16,73 @@ void put_ids(io::Hdf5Writer& file, const io::StringList& a, const io::StringList
 MatchOutput::MatchOutput(Output& output, const io::StringList& a, const io::StringList& b, Precision precision)
     : output_(output), a_(a), b_(b), precision_(precision) {
   if (output.kind() == Output::Kind::hdf5) output.open_hdf5(false);
+  if (output.kind() == Output::Kind::json) output.begin_json_value();
   world().on_root([&] {
     if (output.kind() == Output::Kind::hdf5) {
       output.hdf5()->append("value", 0, 3, nullptr);
       put_ids(*output.hdf5(), a, b);
     } else if (output.kind() == Output::Kind::json) {
-      output.print_from_root(R"(, "value": [)");
+      output.print_from_root("[");
     } else {
       output.print_from_root(a.ids.empty() ? "i,j,score,a,b\n" : "i,j,score,a,b,a_id,b_id\n");
     }
   });
 }
 
-void MatchOutput::add_line(std::string& text, const strings::Match& match) {
-  const bool json = output_.kind() == Output::Kind::json;
-  const char* const comma = json ? ", " : ",";
-  if (json) text += count_ == 0 ? "[" : ", [";
-  append_number(text, match.i, json);
-  append_number(text += comma, match.j, json);
-  with_real(precision_,
-            [&](auto real) { append_number(text += comma, static_cast<decltype(real)>(match.score), json); });
-  if (json) {
-    text +=
-        a_.ids.empty() ? "]" : fmt::format(", {}, {}]", json_text(a_.ids[match.i]), json_text(b_.ids[match.j]));
-    return;
+void MatchOutput::write_json(const std::vector<strings::Match>& matches) {
+  constexpr std::size_t batch = 4096;  // bounds the memory that the JSON library holds
+  for (std::size_t first = 0; first < matches.size(); first += batch) {
+    io::Json rows;
+    for (std::size_t k = first; k < lesser(first + batch, matches.size()); ++k) {
+      const auto [i, j, score] = matches[k];
+      io::Json::array_t row;
+      row.reserve(5);
+      row.emplace_back(i);
+      row.emplace_back(j);
+      row.push_back(precision_ == Precision::f32 ? io::json_number(static_cast<float>(score))
+                                                 : io::json_number(score));
+      if (!a_.ids.empty()) row.insert(row.end(), {a_.ids[i], b_.ids[j]});
+      rows.emplace_back(std::move(row));
+    }
+    output_.print_from_root((count_ > 0 || first > 0 ? "," : "") + io::dump_contents(rows));
   }
-  text += fmt::format(",{},{}", io::csv_text(a_.text[match.i]), io::csv_text(b_.text[match.j]));
-  if (!a_.ids.empty())
-    text += fmt::format(",{},{}", io::csv_text(a_.ids[match.i]), io::csv_text(b_.ids[match.j]));
-  text += '\n';
+}
+
+void MatchOutput::write_csv(const std::vector<strings::Match>& matches) {
+  std::string line;
+  for (const strings::Match& match : matches) {
+    line.clear();
+    append_number(line, match.i);
+    append_number(line += ',', match.j);
+    with_real(precision_,
+              [&](auto real) { append_number(line += ',', static_cast<decltype(real)>(match.score)); });
+    line += fmt::format(",{},{}", io::csv_text(a_.text[match.i]), io::csv_text(b_.text[match.j]));
+    if (!a_.ids.empty())
+      line += fmt::format(",{},{}", io::csv_text(a_.ids[match.i]), io::csv_text(b_.ids[match.j]));
+    output_.print_from_root(line += '\n');
+  }
+}
+
+void MatchOutput::write_hdf5(const std::vector<strings::Match>& matches) {
+  std::vector<double> rows;
+  for (const strings::Match& match : matches) {
+    const double score = precision_ == Precision::f32 ? static_cast<float>(match.score) : match.score;
+    rows.insert(rows.end(), {static_cast<double>(match.i), static_cast<double>(match.j), score});
+  }
+  if (!rows.empty()) output_.hdf5()->append("value", static_cast<Index>(matches.size()), 3, rows.data());
 }
 
 void MatchOutput::write(const std::vector<strings::Match>& own) {
   const Timed timed(output_.seconds.write);
   world().collect(own, [&](const std::vector<strings::Match>& matches) {
     output_.refuse_flood(static_cast<double>(count_) + static_cast<double>(matches.size()));
-    std::vector<double> rows;
-    std::string line;
-    for (const strings::Match& match : matches) {
-      if (output_.kind() == Output::Kind::hdf5) {
-        const double score = precision_ == Precision::f32 ? static_cast<float>(match.score) : match.score;
-        rows.insert(rows.end(), {static_cast<double>(match.i), static_cast<double>(match.j), score});
-      } else {
-        line.clear();
-        add_line(line, match);
-        output_.print_from_root(line);
-      }
-      ++count_;
+    switch (output_.kind()) {
+      case Output::Kind::json: write_json(matches); break;
+      case Output::Kind::hdf5: write_hdf5(matches); break;
+      case Output::Kind::text:
+      case Output::Kind::csv: write_csv(matches); break;
     }
-    if (!rows.empty()) output_.hdf5()->append("value", static_cast<Index>(matches.size()), 3, rows.data());
+    count_ += static_cast<Index>(matches.size());
   });
 }
 

@@ -16,7 +16,9 @@ class MatchOutput {
   void close();
 
  private:
-  void add_line(std::string& text, const strings::Match& match);
+  void write_json(const std::vector<strings::Match>& matches);
+  void write_csv(const std::vector<strings::Match>& matches);
+  void write_hdf5(const std::vector<strings::Match>& matches);
 
   Output& output_;
   const io::StringList &a_, &b_;

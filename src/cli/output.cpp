@@ -8,9 +8,9 @@
 #include <cmath>
 #include <filesystem>
 
-#include "metrikos/bench/json.hpp"
 #include "metrikos/core/stopwatch.hpp"
 #include "metrikos/distributed/world.hpp"
+#include "metrikos/io/formats/json.hpp"
 #include "metrikos/io/text.hpp"
 
 namespace metrikos::cli {
@@ -27,30 +27,25 @@ Output::Kind kind_of(const ComputeArguments& arguments) {
 }  // namespace
 
 template <class T>
-void append_number(std::string& text, T value, bool json) {
+void append_number(std::string& text, T value) {
   std::array<char, 32> digits{};
-  const bool quoted = json && !std::isfinite(value);
-  if (quoted) text += '"';
   text += std::isnan(value)
               ? "nan"
               : std::string_view(digits.data(),
                                  fmt::format_to(digits.data(), FMT_COMPILE("{}"), value) - digits.data());
-  if (quoted) text += '"';
 }
 
-template void append_number(std::string&, float, bool);
-template void append_number(std::string&, double, bool);
-template void append_number(std::string&, Index, bool);
+template void append_number(std::string&, float);
+template void append_number(std::string&, double);
+template void append_number(std::string&, Index);
 
 Output::Output(const ComputeArguments& arguments, const std::vector<io::InputSpec>& inputs)
     : metric_(arguments.metric), path_(arguments.out), json_(arguments.json), kind_(kind_of(arguments)) {
   std::vector<std::string> files;
   for (const io::InputSpec& input : inputs) files.insert(files.end(), input.files.begin(), input.files.end());
   if (!path_.empty()) world().on_root([&] { file_.emplace(path_, arguments.force, files); });
-  if (kind_ == Kind::json) held_ = fmt::format(R"({{"metric": "{}")", metric_);
+  if (kind_ == Kind::json) held_ = "{" + io::dump_contents({{"metric", metric_}});
 }
-
-std::string json_text(const std::string& text) { return bench::dump(text); }
 
 void Output::refuse_flood(double count) const {
   // Under mpirun standard output is a terminal even when it is sent to a file.
@@ -84,6 +79,8 @@ void Output::print(const std::string& own) {
   });
 }
 
+void Output::begin_json_value() { print(world().is_root() ? "," + io::dump("value") + ":" : ""); }
+
 void Output::print_from_root(std::string_view text) {
   held_ += text;
   if (held_.size() > std::size_t{16} << 20) flush();  // a shorter answer appears whole or not at all
@@ -112,11 +109,15 @@ void Output::finish() {
   world().on_root([&] {
     flush();
     if (file_) file_->commit();
-    if (json_ && file_) fmt::print(R"({{"metric": "{}")", metric_);
-    if (json_)
-      fmt::print(R"(, "seconds": {{"read": {:.6g}, "compute": {:.6g}, "write": {:.6g}}}}})"
-                 "\n",
-                 times[0], times[1], times[2]);
+    if (!json_) return;
+    const auto brief = [](double time) { return io::json_number(static_cast<float>(time)); };
+    const io::Json spent = {
+        {"read", brief(times[0])}, {"compute", brief(times[1])}, {"write", brief(times[2])}};
+    if (file_) {
+      fmt::print("{}\n", io::dump({{"metric", metric_}, {"seconds", spent}}));
+    } else {
+      fmt::print(",{}}}\n", io::dump_contents({{"seconds", spent}}));
+    }
   });
 }
 

@@ -1,17 +1,16 @@
 // Where `compute` puts its answer: standard output as text or JSON, or a CSV or HDF5 file.
 #pragma once
 
-#include "cli/commands.hpp"
-#include "metrikos/io/hdf5_write.hpp"
+#include "cli/compute_arguments.hpp"
+#include "metrikos/io/formats/csv.hpp"
+#include "metrikos/io/formats/hdf5/writer.hpp"
 #include "metrikos/io/output.hpp"
 
 namespace metrikos::cli {
 
-/// The shortest text that reads back as the same number. JSON has infinities and NaN as strings.
+/// The shortest text that reads back as the same number.
 template <class T>
-void append_number(std::string& text, T value, bool json);
-
-std::string json_text(const std::string& text);
+void append_number(std::string& text, T value);
 
 /// All ranks make every call, unless it says otherwise.
 class Output {
@@ -30,7 +29,7 @@ class Output {
   /// Refuses, before any work, `count` numbers that would flood a terminal or not fit the disk.
   void expect(double count, int bytes_each) const;
 
-  /// The terminal's part of that, for rank 0 alone.
+  /// Refuses `count` numbers that would flood a terminal. Only rank 0 calls it.
   void refuse_flood(double count) const;
 
   /// Opens the HDF5 file for all ranks, or for rank 0 alone.
@@ -38,10 +37,13 @@ class Output {
   /// Null on a rank that has not opened it.
   io::Hdf5Writer* hdf5() { return writer_.get(); }
 
-  /// Text, JSON or CSV, in order of rank. Under JSON it is what follows the metric: `, "value": 1`.
+  /// Text, JSON or CSV, in order of rank. JSON continues an open object, as in `,"value":1`.
   void print(const std::string& own);
   /// The same, for rank 0 alone.
   void print_from_root(std::string_view text);
+
+  /// Collective. Under JSON, begins the member `value`; what is printed next is its value.
+  void begin_json_value();
 
   /// Adds the times and makes the answer final.
   void finish();

@@ -1,6 +1,4 @@
-#include "metrikos/bench/python.hpp"
-
-#include <unistd.h>
+#include "metrikos/io/python.hpp"
 
 #include <cstdlib>
 
@@ -9,10 +7,10 @@
 namespace metrikos::cli {
 
 void run_in_python(const std::vector<std::string>& words) {
-  std::vector<std::string> command = bench::python_command("metrikos.tools");
+  std::vector<std::string> command = io::python_command("metrikos.tools");
   command.insert(command.end(), words.begin(), words.end());
-  setenv("METRIKOS_BINARY", bench::own_executable().c_str(), 1);
-  execvp(command[0].c_str(), bench::as_argv(command).data());
+  setenv("METRIKOS_BINARY", io::own_executable().c_str(), 1);
+  io::exec(command);
   throw InputError(words[0] + " needs Python, but " + command[0] +
                    " did not start; METRIKOS_PYTHON chooses another");
 }

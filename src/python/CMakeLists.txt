@@ -24,13 +24,7 @@ add_custom_target(metrikos_package ALL DEPENDS ${package_files})
 
 metrikos_library(python_calls SOURCES bindings/calls.cpp bindings/device_choice.cpp WITH KOKKOS metrikos_kernels)
 
-if(METRIKOS_PYTHON AND Python_Development.Module_FOUND)
-  execute_process(COMMAND "${Python_EXECUTABLE}" -m nanobind --cmake_dir
-                  OUTPUT_VARIABLE nanobind_ROOT OUTPUT_STRIP_TRAILING_WHITESPACE ERROR_QUIET)
-  find_package(nanobind CONFIG QUIET)
-endif()
-if(NOT nanobind_FOUND OR nanobind_VERSION VERSION_LESS 2.10)
-  message(STATUS "The Python module is not built: it needs Python's headers and nanobind 2.10 or later")
+if(NOT python IN_LIST METRIKOS_PARTS)
   return()
 endif()
 

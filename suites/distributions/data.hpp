@@ -3,13 +3,13 @@
 
 #include <cstdio>
 
-#include "metrikos/bench/generate.hpp"
 #include "metrikos/bench/suite.hpp"
 #include "metrikos/core/memory.hpp"
 #include "metrikos/core/stopwatch.hpp"
 #include "metrikos/distributed/placement.hpp"
 #include "metrikos/distributed/world.hpp"
 #include "metrikos/distributions/kernels.hpp"
+#include "metrikos/io/generate.hpp"
 #include "metrikos/io/inputs.hpp"
 
 namespace metrikos::suites {
@@ -23,14 +23,14 @@ inline Arrays open_arrays(const std::vector<std::string>& inputs) {
 }
 
 /// p, and q too unless `inputs` is 1.
-inline Arrays generated_arrays(const bench::Harness& harness, const bench::Recipe& recipe, int inputs = 2) {
+inline Arrays generated_arrays(const bench::Harness& harness, const io::Recipe& recipe, int inputs = 2) {
   const double bytes = static_cast<double>(recipe.size) * inputs * (recipe.precision == Precision::f32 ? 4 : 8);
   world().together([&] {
     require_memory(bytes / world().size() * distributed::placement().local_size,
                    "a size of " + std::to_string(recipe.size));
   });
   const std::string file = harness.scratch() + "/distributions.h5";
-  bench::generate("distributions", recipe, file);
+  io::generate("distributions", recipe, file);
   return inputs == 1 ? open_arrays({file + ":/p"}) : open_arrays({file + ":/p", file + ":/q"});
 }
 

@@ -117,7 +117,8 @@ void run(Harness& harness) {
         if (data != "uniform" && data != "half-zeros" && data != "counts") {
           throw InputError("distributions.data takes uniform, half-zeros and counts, not '" + data + "'");
         }
-        const Recipe recipe{size, harness.seed(), precision, data == "half-zeros" ? 0.5 : 0, data != "counts"};
+        const io::Recipe recipe{size, harness.seed(), precision, data == "half-zeros" ? 0.5 : 0,
+                                data != "counts"};
         measure_all(harness, generated_arrays(harness, recipe, needed), precision,
                     data == "uniform" ? "" : data);
       }
@@ -137,7 +138,9 @@ inputs = []         # your own p and q, as "file.h5:/dataset", in place of sizes
 alpha = 0.3
 )",
                                  run,
-                                 "SciPy"});
+                                 "SciPy",
+                                 "",
+                                 true});
 
 }  // namespace
 }  // namespace metrikos::suites

@@ -3,11 +3,11 @@
 
 #include <numeric>
 
-#include "metrikos/bench/generate.hpp"
 #include "metrikos/bench/suite.hpp"
 #include "metrikos/core/stopwatch.hpp"
 #include "metrikos/distributed/points.hpp"
 #include "metrikos/distributed/world.hpp"
+#include "metrikos/io/generate.hpp"
 #include "metrikos/io/inputs.hpp"
 #include "metrikos/io/read_points.hpp"
 #include "points/reference.hpp"
@@ -15,9 +15,9 @@
 namespace metrikos::suites {
 
 inline std::string generated_points(const bench::Harness& harness, Index size, double side) {
-  bench::Recipe recipe{size, harness.seed()};
+  io::Recipe recipe{size, harness.seed()};
   recipe.box = side;
-  bench::generate("points", recipe, harness.scratch() + "/points.h5");
+  io::generate("points", recipe, harness.scratch() + "/points.h5");
   return harness.scratch() + "/points.h5:/points";
 }
 

@@ -5,11 +5,11 @@
 #include <filesystem>
 #include <numeric>
 
-#include "metrikos/bench/generate.hpp"
 #include "metrikos/bench/suite.hpp"
 #include "metrikos/core/stopwatch.hpp"
 #include "metrikos/distributed/world.hpp"
-#include "metrikos/io/hdf5_write.hpp"
+#include "metrikos/io/formats/hdf5/writer.hpp"
+#include "metrikos/io/generate.hpp"
 #include "metrikos/io/inputs.hpp"
 #include "metrikos/io/text.hpp"
 #include "metrikos/numerics/random.hpp"
@@ -44,7 +44,7 @@ inline StringLists generated_lists(bench::Harness& harness, const std::string& d
   const std::string kind = data == "dictionary" && !from_list ? "words" : data;
   if (kind != data)
     harness.note(dictionary + " is missing (Debian's wamerican has it), so the words are generated.");
-  if (!from_list) bench::generate("strings", {2 * size, harness.seed()}, file);
+  if (!from_list) io::generate("strings", {2 * size, harness.seed()}, file);
   const auto all = io::read_string_input(io::resolve_input(from_list ? dictionary : file + ":/" + kind)).text;
   std::vector<Index> order(all.size());
   std::iota(order.begin(), order.end(), 0);

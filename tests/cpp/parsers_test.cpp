@@ -3,8 +3,8 @@
 #include <fstream>
 
 #include "metrikos/core/error.hpp"
+#include "metrikos/io/formats/text/table.hpp"
 #include "metrikos/io/point_options.hpp"
-#include "metrikos/io/table.hpp"
 #include "property.hpp"
 
 namespace metrikos::io {

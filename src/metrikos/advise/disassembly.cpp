@@ -4,7 +4,7 @@
 
 #include <sstream>
 
-#include "metrikos/advise/process.hpp"
+#include "metrikos/io/process.hpp"
 
 namespace metrikos::advise {
 namespace {
@@ -28,7 +28,8 @@ Instruction parse_instruction(const std::string& line) {
 
 Routine read_routine(const std::string& file, const std::string& symbol) {
   Routine routine{symbol, {}};
-  std::istringstream lines(output_of({"objdump", "--no-show-raw-insn", "--disassemble=" + symbol, "--", file}));
+  std::istringstream lines(
+      io::output_of({"objdump", "--no-show-raw-insn", "--disassemble=" + symbol, "--", file}));
   for (std::string line; std::getline(lines, line);) {
     if (starts_with(line, "Disassembly") && !routine.code.empty()) break;
     if (line.find(":\t") != std::string::npos) routine.code.push_back(parse_instruction(line));
@@ -50,7 +51,7 @@ void add_places(const std::string& file, std::vector<Routine>& routines) {
   for (Routine& routine : routines) {
     for (Instruction& own : routine.code) addresses += fmt::format("{:#x}\n", all.emplace_back(&own)->address);
   }
-  std::istringstream lines(output_of(
+  std::istringstream lines(io::output_of(
       {"addr2line", "--addresses", "--inlines", "--functions", "--demangle", "--exe=" + file}, addresses));
   std::size_t next = 0;
   Place* place = nullptr;

@@ -1,4 +1,3 @@
-#include <csv.h>
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -6,27 +5,13 @@
 
 #include "metrikos/advise/readers.hpp"
 #include "metrikos/core/error.hpp"
+#include "metrikos/io/formats/csv.hpp"
 
 namespace metrikos::advise {
 namespace {
 
 using Row = std::vector<std::string>;
 constexpr std::size_t most_kernels = 10;
-
-std::vector<Row> rows_of(const std::string& text) {
-  std::vector<Row> rows(1);
-  const auto cell = [](void* data, std::size_t size, void* all) {
-    static_cast<std::vector<Row>*>(all)->back().emplace_back(size > 0 ? static_cast<char*>(data) : "", size);
-  };
-  const auto row = [](int /*ending*/, void* all) { static_cast<std::vector<Row>*>(all)->emplace_back(); };
-  csv_parser parser;
-  csv_init(&parser, 0);
-  csv_parse(&parser, text.data(), text.size(), cell, row, &rows);
-  csv_fini(&parser, cell, row, &rows);
-  csv_free(&parser);
-  rows.pop_back();
-  return rows;
-}
 
 /// Cells are taken by their headings, which differ between versions. Numbers may have commas between thousands.
 Figures figures_of(const Row& headings, const Row& row) {
@@ -91,7 +76,7 @@ Profile parse_ncu_pages(const std::string& source, const std::string& raw) {
   std::map<std::uint64_t, Instruction> code;  // an inlined instruction is listed under each of its lines
   Row headings;
   Place place;
-  for (const Row& row : rows_of(source)) {
+  for (const Row& row : io::csv_rows(source)) {
     if (row.size() < 2) continue;
     if (row[0] == "File Path" || row[0] == "File Name") place.file = row[1];
     if (row[0] == "Function Name" || row[0] == "Kernel Name") place.function = row[1];
@@ -124,7 +109,7 @@ Profile parse_ncu_pages(const std::string& source, const std::string& raw) {
                     profile.name, profile.samples));
   }
   find_loops(routine);
-  const std::vector<Row> metrics = rows_of(raw);
+  const std::vector<Row> metrics = io::csv_rows(raw);
   if (!metrics.empty()) profile.figures = figures_of(metrics[0], metrics.back());
   return profile;
 }
@@ -132,20 +117,20 @@ Profile parse_ncu_pages(const std::string& source, const std::string& raw) {
 std::vector<Profile> read_ncu_report(const std::string& file) {
   if (!std::filesystem::is_regular_file(file))
     throw InputError("there is no report " + file + "; to profile a program, put -- before it");
-  require_program(
+  io::require_program(
       "ncu",
       "Nsight Compute, from the CUDA toolkit or conda-forge's nsight-compute; reading a report needs no GPU");
-  const auto page = [&](Command options) {
+  const auto page = [&](io::Command options) {
     options.insert(options.begin(),
                    {"ncu", "--import", std::filesystem::absolute(file), "--csv", "--print-units", "base"});
-    return output_of(options);
+    return io::output_of(options);
   };
   // Each kernel's longest launch stands for it, and the kernels come in order of their total time.
   struct Kernel {
     double total = 0, longest = -1;
     std::size_t launch = 0;
   };
-  const std::vector<Row> launches = rows_of(page({"--page", "raw"}));
+  const std::vector<Row> launches = io::csv_rows(page({"--page", "raw"}));
   std::map<std::string, Kernel> by_name;
   for (std::size_t k = 2; k < launches.size(); ++k) {
     Kernel& own = by_name[launches[k].at(std::find(launches[0].begin(), launches[0].end(), "Kernel Name") -
@@ -169,13 +154,13 @@ std::vector<Profile> read_ncu_report(const std::string& file) {
   return profiles;
 }
 
-std::vector<Profile> profile_on_gpu(const Command& program) {
-  require_program("ncu", "Nsight Compute, from the CUDA toolkit");
-  const TemporaryFolder folder;
-  Command command = {"ncu",      "--set",           "full", "--import-source", "yes", "--launch-count", "50",
-                     "--export", folder / "profile"};
+std::vector<Profile> profile_on_gpu(const io::Command& program) {
+  io::require_program("ncu", "Nsight Compute, from the CUDA toolkit");
+  const io::TemporaryFolder folder;
+  io::Command command = {
+      "ncu", "--set", "full", "--import-source", "yes", "--launch-count", "50", "--export", folder / "profile"};
   command.insert(command.end(), program.begin(), program.end());
-  if (const int status = run(command); status != 0) {
+  if (const int status = io::run(command); status != 0) {
     throw InputError(fmt::format(
         "{} failed under ncu with status {}; see that it runs on its own, on a GPU whose counters you may read "
         "(ERR_NVGPUCTRPERM means that you may not)",

@@ -156,22 +156,22 @@ std::vector<Profile> profiles_of_cases(std::istream& log, const std::vector<Samp
 
 }  // namespace
 
-std::vector<Profile> profile_on_cpu(const Command& program) {
-  require_program("perf", "linux-perf (Debian) or linux-tools-generic (Ubuntu), or load its module");
-  for (const char* tool : {"objdump", "addr2line"}) require_program(tool, "binutils");
-  const TemporaryFolder folder;
-  Command record = {"perf",
-                    "record",
-                    "--quiet",
-                    "--no-buildid",
-                    "--event=cpu-clock",
-                    "--freq=" + std::to_string(hertz),
-                    "--clockid=monotonic",
-                    "--call-graph=dwarf,4096",
-                    "--output=" + folder / "perf.data",
-                    "--",
-                    "true"};
-  if (run(record, "/dev/null", "/dev/null", "/dev/null") != 0) {
+std::vector<Profile> profile_on_cpu(const io::Command& program) {
+  io::require_program("perf", "linux-perf (Debian) or linux-tools-generic (Ubuntu), or load its module");
+  for (const char* tool : {"objdump", "addr2line"}) io::require_program(tool, "binutils");
+  const io::TemporaryFolder folder;
+  io::Command record = {"perf",
+                        "record",
+                        "--quiet",
+                        "--no-buildid",
+                        "--event=cpu-clock",
+                        "--freq=" + std::to_string(hertz),
+                        "--clockid=monotonic",
+                        "--call-graph=dwarf,4096",
+                        "--output=" + folder / "perf.data",
+                        "--",
+                        "true"};
+  if (io::run(record, {"/dev/null", "/dev/null", "/dev/null"}) != 0) {
     throw InputError(
         "perf may not sample here; ask for `sysctl kernel.perf_event_paranoid=2` or lower, and in a container "
         "for CAP_PERFMON");
@@ -180,11 +180,11 @@ std::vector<Profile> profile_on_cpu(const Command& program) {
   record.insert(record.end(), program.begin(), program.end());
   setenv("OMP_WAIT_POLICY", "active", 0);  // a thread that slept at a barrier would leave no samples
   setenv("METRIKOS_ROUNDS_LOG", (folder / "rounds").c_str(), 1);
-  if (const int status = run(record); status != 0) {
+  if (const int status = io::run(record); status != 0) {
     throw InputError(fmt::format("{} failed with status {}; make it run on its own first", program[0], status));
   }
-  std::istringstream script(output_of({"perf", "script", "--input=" + folder / "perf.data", "--no-inline",
-                                       "--no-demangle", "--fields=tid,time,ip,sym,symoff,dso"}));
+  std::istringstream script(io::output_of({"perf", "script", "--input=" + folder / "perf.data", "--no-inline",
+                                           "--no-demangle", "--fields=tid,time,ip,sym,symoff,dso"}));
   std::set<Symbol> symbols;
   const std::vector<Sample> samples = parse_samples(script, symbols);
   std::ifstream rounds(folder / "rounds");

@@ -1,8 +1,8 @@
 // The two sources of profiles. Each throws InputError, saying what to do, when it cannot give one.
 #pragma once
 
-#include "metrikos/advise/process.hpp"
 #include "metrikos/advise/profile.hpp"
+#include "metrikos/io/process.hpp"
 
 namespace metrikos::advise {
 
@@ -10,12 +10,12 @@ namespace metrikos::advise {
 ///
 /// An instruction's figures are `library`, its samples inside what it called, and `waited_for`, those that
 /// other threads spent at a barrier meanwhile. A profile's are `threads` and, for a case, `ceiling_fraction`.
-std::vector<Profile> profile_on_cpu(const Command& program);
+std::vector<Profile> profile_on_cpu(const io::Command& program);
 
 /// A profile for each kernel of an Nsight Compute report. Figures keep its names.
 std::vector<Profile> read_ncu_report(const std::string& file);
 
-std::vector<Profile> profile_on_gpu(const Command& program);
+std::vector<Profile> profile_on_gpu(const io::Command& program);
 
 /// From the text of `ncu --import` for the first launch of a kernel: its pages `source` and `raw`, as CSV.
 Profile parse_ncu_pages(const std::string& source, const std::string& raw);

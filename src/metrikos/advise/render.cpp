@@ -6,8 +6,9 @@
 #include <algorithm>
 #include <cmath>
 #include <fstream>
-#include <nlohmann/json.hpp>
 #include <set>
+
+#include "metrikos/io/formats/json.hpp"
 
 namespace metrikos::advise {
 namespace {
@@ -117,7 +118,7 @@ std::string as_text(const std::vector<Advice>& all) {
 }
 
 std::string as_json(const std::vector<Advice>& all) {
-  using Json = nlohmann::ordered_json;
+  using io::Json;
   std::vector<Json> list;
   for (const auto& [profile, suggestions] : all) {
     for (const Suggestion& own : suggestions) {
@@ -138,9 +139,7 @@ std::string as_json(const std::vector<Advice>& all) {
   std::stable_sort(list.begin(), list.end(), [](const Json& a, const Json& b) {
     return a["estimated_speedup"] > b["estimated_speedup"];
   });
-  return Json{{"format_version", 1}, {"suggestions", list}}.dump(1, ' ', false,
-                                                                 Json::error_handler_t::replace) +
-         "\n";
+  return io::dump({{"format_version", 1}, {"suggestions", list}}, 1) + "\n";
 }
 
 std::string as_html(const std::vector<Advice>& all) {

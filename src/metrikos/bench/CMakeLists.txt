@@ -4,14 +4,18 @@ set(build_info "${CMAKE_CURRENT_BINARY_DIR}/build.cpp")
 add_custom_target(metrikos_build_info BYPRODUCTS "${build_info}" VERBATIM
   COMMAND "${CMAKE_COMMAND}" "-DOUT=${build_info}" "-DSOURCE=${PROJECT_SOURCE_DIR}" "-DVERSION=${PROJECT_VERSION}"
           "-DCOMPILER=${CMAKE_CXX_COMPILER_ID} ${CMAKE_CXX_COMPILER_VERSION}" "-DFLAGS=${flags}"
-          "-DPYTHON=${Python_EXECUTABLE}" -P "${PROJECT_SOURCE_DIR}/cmake/WriteBuildInfo.cmake")
+          -P "${PROJECT_SOURCE_DIR}/cmake/WriteBuildInfo.cmake")
 
 metrikos_library(read_loops SOURCES read_loops.cpp WITH HIGHWAY metrikos_core)
 metrikos_library(bench_cpu
-  SOURCES config.cpp context.cpp folder.cpp generate.cpp peers.cpp
-          python.cpp results.cpp runner.cpp suite.cpp
-          summary.cpp table.cpp timing.cpp "${build_info}"
-  WITH COLD metrikos_read_loops metrikos_io metrikos_runtime metrikos_strings_cpu benchmark::benchmark metrikos::json metrikos::toml)
+  SOURCES case.cpp config.cpp context.cpp folder.cpp peer_process.cpp results.cpp runner.cpp suite.cpp summary.cpp
+          timing.cpp "${build_info}"
+  WITH COLD UNITY metrikos_io metrikos_io_json metrikos_runtime benchmark::benchmark metrikos::json)
+# It changes with every commit.
+set_source_files_properties("${build_info}" PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 add_dependencies(metrikos_bench_cpu metrikos_build_info)
-metrikos_library(bench SOURCES ceiling.cpp WITH KOKKOS metrikos_bench_cpu metrikos_distributed metrikos_io_points)
 target_link_libraries(metrikos_bench_cpu PUBLIC metrikos_world)
+
+metrikos_library(bench SOURCES ceiling.cpp WITH KOKKOS metrikos_read_loops)
+target_link_libraries(metrikos_bench PUBLIC metrikos_bench_cpu metrikos_distributed)
+set_target_properties(metrikos_bench PROPERTIES EXPORT_NAME bench)

@@ -3,6 +3,6 @@
 
 namespace metrikos::bench::build {
 
-extern const char *const version, *const commit, *const compiler, *const flags, *const python;
+extern const char *const version, *const commit, *const compiler, *const flags;
 
 }

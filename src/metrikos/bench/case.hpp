@@ -57,6 +57,9 @@ struct Group {
   std::vector<Case> cases = {};
 };
 
+/// suite/metric/variant/precision/n, then /workload if there is one.
+std::string case_name(const std::string& suite, const Group& group, const std::string& variant);
+
 /// A case whose result is the one number that `call(phases)` returns.
 template <class Call>
 Case scalar_case(std::string variant, std::string implementation, double tolerance, Call call) {

@@ -2,34 +2,44 @@
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
-#include <toml++/toml.h>
 
 #include <algorithm>
-#include <sstream>
+#include <cctype>
 
 #include "metrikos/bench/suite.hpp"
+#include "metrikos/io/formats/toml.hpp"
 #include "metrikos/io/spec.hpp"
 #include "metrikos/io/text.hpp"
 
 namespace metrikos::bench {
 
-const char* const general_defaults = R"(suites = ["distributions"]
+using io::Json;
+
+namespace {
+
+/// The keys outside any suite's table, as TOML.
+std::string general_defaults() {
+  const bool any_marked =
+      std::any_of(suites().begin(), suites().end(), [](const Suite& s) { return s.is_default; });
+  Json chosen = Json::array();
+  for (const Suite& suite : suites()) {
+    if (suite.is_default || !any_marked) chosen.push_back(suite.name);
+  }
+  return "suites = " + io::dump(chosen) + R"(
 repetitions = 7    # rounds, in each of which every case of a workload is timed
 min_time = 0.05    # seconds for which a case is repeated in a round
 seed = 1
 isa = "best"       # or avx512, avx2, neon, scalar, simt
 )";
+}
 
-namespace {
-
-Json from_toml(const std::string& text, const std::string& source) {
-  try {
-    std::ostringstream json;
-    json << toml::json_formatter(toml::parse(text));
-    return Json::parse(json.str());
-  } catch (const toml::parse_error& error) {
-    throw InputError(fmt::format("{}, line {}: {}", source, error.source().begin.line, error.description()));
-  }
+/// A suite's name is a key of the config, and part of the names of cases and folders.
+void require_usable_name(const std::string& name, const Json& taken) {
+  const auto is_plain = [](unsigned char c) { return std::isalnum(c) != 0 || c == '_' || c == '-'; };
+  if (name.empty() || !std::all_of(name.begin(), name.end(), is_plain))
+    throw InputError(fmt::format("a suite's name has letters, digits, _ and -, unlike '{}'", name));
+  if (taken.contains(name))
+    throw InputError(fmt::format("a suite cannot be named '{}': another suite or a general key is", name));
 }
 
 std::vector<std::string> keys_of(const Json& table) {
@@ -54,8 +64,8 @@ void override_with(Json& config, const Json& defaults, const Json& changes, cons
     }
     const Json value = defaults[key].is_array() && !given.is_array() ? Json::array({given}) : given;
     if (!same_kind(defaults[key], value)) {
-      throw InputError(
-          fmt::format("{}{} is {}, but must be like {}", prefix, key, dump(given), dump(defaults[key])));
+      throw InputError(fmt::format("{}{} is {}, but must be like {}", prefix, key, io::dump(given),
+                                   io::dump(defaults[key])));
     }
     if (value.is_object()) {
       override_with(config[key], defaults[key], value, prefix + key + ".");
@@ -65,14 +75,14 @@ void override_with(Json& config, const Json& defaults, const Json& changes, cons
   }
 }
 
-/// A value is TOML, or words or numbers between commas, which is what is left after a shell.
+/// The value is TOML or, since a shell removes quotes, bare words or numbers between commas.
 Json from_assignment(const std::string& assignment) {
   const std::size_t equals = assignment.find('=');
   if (equals == std::string::npos) throw InputError(fmt::format("--set takes KEY=VALUE, not '{}'", assignment));
   std::string text = assignment.substr(equals + 1);
   Json value = Json::array();
   try {
-    value = from_toml("value = " + text, "")["value"];
+    value = io::parse_toml("value = " + text, "")["value"];
   } catch (const InputError&) {
     if (text.size() > 1 && text.front() == '[' && text.back() == ']') text = text.substr(1, text.size() - 2);
     for (const std::string& word : io::split(text, ',')) {
@@ -90,23 +100,36 @@ void require_among(const Json& chosen, const std::vector<std::string>& choices, 
   for (const Json& name : chosen) {
     if (std::find(choices.begin(), choices.end(), name.get<std::string>()) == choices.end()) {
       throw InputError(
-          fmt::format("there is no {} {}; choose from {}", what, dump(name), fmt::join(choices, ", ")));
+          fmt::format("there is no {} {}; choose from {}", what, io::dump(name), fmt::join(choices, ", ")));
     }
   }
 }
 
 }  // namespace
 
+std::string default_config() {
+  std::string text = general_defaults();
+  for (const Suite& suite : suites()) {
+    text += fmt::format("\n[{}]  # {}\n{}", suite.name, suite.about, suite.defaults);
+    if (text.back() != '\n') text += '\n';
+    if (!io::parse_toml(suite.defaults, suite.name).contains("variants"))
+      text += fmt::format("variants = [\"{}\"]\n", fmt::join(suite.variants, "\", \""));
+  }
+  return text;
+}
+
 Json resolve_config(const std::string& file, const std::vector<std::string>& assignments) {
-  Json defaults = from_toml(general_defaults, "defaults");
+  if (suites().empty()) throw InputError("this program has no suite; a static bench::Registration adds one");
+  Json defaults = io::parse_toml(general_defaults(), "defaults");
   std::vector<std::string> names;
   for (const Suite& suite : suites()) {
-    defaults[suite.name] = from_toml(suite.defaults, suite.name);
+    require_usable_name(suite.name, defaults);
+    defaults[suite.name] = io::parse_toml(suite.defaults, suite.name);
     defaults[suite.name].emplace("variants", suite.variants);
     names.push_back(suite.name);
   }
   Json config = defaults;
-  if (!file.empty()) override_with(config, defaults, from_toml(io::read_text(file), file), "");
+  if (!file.empty()) override_with(config, defaults, io::parse_toml(io::read_text(file), file), "");
   for (const std::string& assignment : assignments)
     override_with(config, defaults, from_assignment(assignment), "");
   const Json chosen = config["suites"];

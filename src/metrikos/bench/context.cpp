@@ -4,7 +4,9 @@
 #include <fmt/chrono.h>
 #include <fmt/format.h>
 
+#include <filesystem>
 #include <fstream>
+#include <map>
 #include <set>
 
 #include "metrikos/bench/build.hpp"
@@ -12,10 +14,14 @@
 #include "metrikos/core/runtime.hpp"
 #include "metrikos/distributed/placement.hpp"
 #include "metrikos/distributed/world.hpp"
-#include "metrikos/io/hdf5_read.hpp"
-#include "metrikos/io/spec.hpp"
+#include "metrikos/io/formats/hdf5.hpp"
+#include "metrikos/io/process.hpp"
+#include "metrikos/io/text.hpp"
 
 namespace metrikos::bench {
+
+using io::Json;
+
 namespace {
 
 std::string environment(std::initializer_list<const char*> names) {
@@ -36,17 +42,20 @@ std::string cpu_model() {
 
 Json describe_ranks() {
   const distributed::Placement& place = distributed::placement();
-  const std::string own = dump({{"host", place.host},
-                                {"cpus", place.cpus.size()},
-                                {"first_cpu", place.cpus[0]},
-                                {"sharers", place.sharers},
-                                {"threads", runtime_info().threads},
-                                {"isa", name(current_isa())},
-                                {"device", runtime_info().device}}) +
-                          ",";
-  std::vector<char> all = world().all_concatenate(std::vector<char>(own.begin(), own.end()));
-  all.back() = ']';
-  return Json::parse("[" + std::string(all.begin(), all.end()));
+  const std::string own = io::dump({{"host", place.host},
+                                    {"cpus", place.cpus.size()},
+                                    {"first_cpu", place.cpus[0]},
+                                    {"sharers", place.sharers},
+                                    {"threads", runtime_info().threads},
+                                    {"isa", name(current_isa())},
+                                    {"device", runtime_info().device},
+                                    {"device_bandwidth", runtime_info().device_bandwidth}}) +
+                          "\n";
+  const std::vector<char> all = world().all_concatenate(std::vector<char>(own.begin(), own.end()));
+  Json ranks = Json::array();
+  io::Lines lines({all.data(), all.size()});
+  while (const auto line = lines.next()) ranks.push_back(Json::parse(std::string(*line)));
+  return ranks;
 }
 
 std::set<std::string> warnings_for(const Json& ranks, const std::string& binding) {
@@ -58,7 +67,7 @@ std::set<std::string> warnings_for(const Json& ranks, const std::string& binding
     if (sharers > 1 && !binding.empty() && binding != "false" && binding != "FALSE") {
       warnings.insert("badly bound: ranks share CPUs, so OMP_PROC_BIND puts their threads on the same ones");
     }
-    if (rank["device"] != "" && !devices.insert(dump(rank["host"]) + dump(rank["device"])).second) {
+    if (rank["device"] != "" && !devices.insert(io::dump(rank["host"]) + io::dump(rank["device"])).second) {
       warnings.insert("oversubscribed: two ranks share a GPU");
     }
   }
@@ -82,6 +91,7 @@ Json describe_context() {
   const std::string binding = environment({"OMP_PROC_BIND"});
   return {{"format_version", format_version},
           {"date", fmt::format("{:%FT%TZ}", fmt::gmtime(std::time(nullptr)))},
+          {"program", std::filesystem::path(io::own_executable()).filename().string()},
           {"version", build::version},
           {"commit", build::commit},
           {"compiler", build::compiler},
@@ -104,6 +114,15 @@ Json describe_context() {
           {"placement", ranks},
           {"job_id", environment({"SLURM_JOB_ID", "PBS_JOBID", "LSB_JOBID", "FLUX_JOB_ID"})},
           {"warnings", warnings_for(ranks, binding)}};
+}
+
+double nominal_bandwidth(const Json& context) {
+  std::map<std::pair<std::string, std::string>, double> devices;  // ranks may share one
+  for (const Json& rank : context["placement"])
+    devices[{rank["host"], rank["device"]}] = rank["device_bandwidth"];
+  double total = 0;
+  for (const auto& device : devices) total += device.second;
+  return total > 0 ? total : not_a_number;
 }
 
 double cache_bytes(const Json& context) {

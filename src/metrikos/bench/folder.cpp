@@ -11,6 +11,9 @@
 #include "metrikos/io/output.hpp"
 
 namespace metrikos::bench {
+
+using io::Json;
+
 namespace {
 
 namespace fs = std::filesystem;
@@ -49,7 +52,7 @@ ResultFolder::~ResultFolder() {
 
 void ResultFolder::save(const Json& results) const {
   world().on_root([&] {
-    io::replace_file(path_ + "/results.json", dump(results, 1) + "\n");
+    io::replace_file(path_ + "/results.json", io::dump(results, 1) + "\n");
     io::replace_file(path_ + "/results.csv", summary_csv(results));
     io::replace_file(path_ + "/summary.md", summary(results, true));
   });

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "metrikos/bench/json.hpp"
+#include "metrikos/io/formats/json.hpp"
 
 namespace metrikos::bench {
 
@@ -18,7 +18,7 @@ class ResultFolder {
   std::string scratch() const { return path_ + "/scratch"; }
 
   /// Replaces each of the three files atomically.
-  void save(const Json& results) const;
+  void save(const io::Json& results) const;
 
  private:
   std::string path_;

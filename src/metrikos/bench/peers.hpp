@@ -1,7 +1,6 @@
-// Implementations in Python, timed on the same input and cores by a process that stays alive for the run.
+// Peers: implementations in Python that are timed on the same input and cores.
 #pragma once
 
-#include <cstdio>
 #include <map>
 
 #include "metrikos/bench/case.hpp"
@@ -32,29 +31,6 @@ struct PeerInputs {
     arrays.push_back(
         {data, sizeof(Real) == 4 ? "float32" : "float64", sizeof(Real) * element_count(shape), shape});
   }
-};
-
-class PeerProcess {
- public:
-  PeerProcess() = default;
-  ~PeerProcess();
-  PeerProcess(const PeerProcess&) = delete;
-  PeerProcess& operator=(const PeerProcess&) = delete;
-
-  /// The inputs are sent with the first peer after forget().
-  Case prepare(const std::string& suite, const Group& group, const Peer& peer, const PeerInputs& inputs);
-
-  /// Frees the inputs and the prepared peers.
-  void forget();
-
- private:
-  void start();
-  /// One line of JSON each way, with any arrays' bytes after the request. Throws if the process has died.
-  std::string ask(const std::string& request, const std::vector<PeerInputs::Array>& arrays = {});
-
-  int process_ = -1;
-  std::FILE* channel_ = nullptr;
-  bool loaded_ = false;
 };
 
 }  // namespace metrikos::bench

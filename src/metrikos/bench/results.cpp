@@ -13,6 +13,9 @@
 #include "metrikos/bench/context.hpp"
 
 namespace metrikos::bench {
+
+using io::Json;
+
 namespace {
 
 double mean(const Values& values) {
@@ -109,14 +112,6 @@ double spread(const Measurement& m) {
 
 }  // namespace
 
-std::string case_name(const std::string& suite, const Group& group, const std::string& variant) {
-  std::string workload = group.workload;
-  workload.erase(std::remove(workload.begin(), workload.end(), ','), workload.end());
-  std::replace(workload.begin(), workload.end(), ' ', '_');
-  return fmt::format("{}/{}/{}/{}/{}{}", suite, group.metric, variant, name(group.precision), group.n,
-                     workload.empty() ? "" : "/" + workload);
-}
-
 Json group_fields(const std::string& suite, const Group& group) {
   return {{"suite", suite},
           {"metric", group.metric},
@@ -153,6 +148,7 @@ void record(Json& results, const std::string& suite, const Group& group,
                     rate(m.source.variant == "tuned" || group.cases.size() == 1 ? group.operations : 0)},
                    {"fits_in_cache", group.bytes > 0 && group.bytes <= cache_bytes(context) && !group.before},
                    {"ceiling_fraction", time_of(measurements, Role::ceiling) / seconds},
+                   {"nominal_fraction", rate(group.bytes) / nominal_bandwidth(context)},
                    {"speedup", time_of(measurements, Role::baseline) / seconds},
                    {"read_time", 1e3 * group.read_seconds}});
     fields.update(over_ranks(m, context["placement"]));

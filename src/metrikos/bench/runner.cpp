@@ -8,6 +8,7 @@
 #include "metrikos/bench/config.hpp"
 #include "metrikos/bench/context.hpp"
 #include "metrikos/bench/folder.hpp"
+#include "metrikos/bench/peer_process.hpp"
 #include "metrikos/bench/results.hpp"
 #include "metrikos/bench/suite.hpp"
 #include "metrikos/bench/summary.hpp"
@@ -16,6 +17,9 @@
 #include "metrikos/io/output.hpp"
 
 namespace metrikos::bench {
+
+using io::Json;
+
 namespace {
 
 /// Google Benchmark's flags. It runs one round of one case at a time here, so they are applied around it.
@@ -64,7 +68,7 @@ struct Flags {
 };
 
 std::string render(const Json& results, const std::string& format) {
-  return format == "json"  ? dump(results, 1) + "\n"
+  return format == "json"  ? io::dump(results, 1) + "\n"
          : format == "csv" ? summary_csv(results)
                            : summary(results, false);
 }
@@ -86,6 +90,7 @@ class Run : public Harness {
   int run_all() {
     for (const Suite& suite : suites()) {
       suite_ = suite.name;
+      variants_ = suite.variants;
       if (config_.contains(suite_)) suite.run(*this);
     }
     if (selected_ == 0) throw InputError("no case matches the variants and the filter");
@@ -120,6 +125,10 @@ class Run : public Harness {
   std::string scratch() const override { return folder_.scratch(); }
 
   void measure(Group group) override {
+    for (const Case& own : group.cases) {
+      if (std::find(variants_.begin(), variants_.end(), own.variant) == variants_.end())
+        throw InputError(fmt::format("the suite {} does not list its variant '{}'", suite_, own.variant));
+    }
     const auto unwanted = [&](const Case& c) { return !selects(group, c.variant); };
     group.cases.erase(std::remove_if(group.cases.begin(), group.cases.end(), unwanted), group.cases.end());
     selected_ += group.cases.size();
@@ -129,7 +138,7 @@ class Run : public Harness {
     }
     if (!group.cases.empty() && !flags_.list) {
       distributed::note("timing " + case_name(suite_, group, "*"));
-      record(results_, suite_, group, time_group(group, config_["repetitions"], config_["min_time"]));
+      record(results_, suite_, group, time_group(suite_, group, config_["repetitions"], config_["min_time"]));
       folder_.save(results_);
     }
     peers_.forget();
@@ -154,7 +163,9 @@ class Run : public Harness {
 
  private:
   Json list(const std::string& key) const {
-    const Json& value = config_.at(suite_).at(key);
+    if (!config_.at(suite_).contains(key))
+      throw InputError(fmt::format("the suite {} reads the key '{}', which its defaults lack", suite_, key));
+    const Json& value = config_[suite_][key];
     return value.is_array() ? value : Json::array({value});
   }
 
@@ -167,6 +178,7 @@ class Run : public Harness {
   ResultFolder folder_;
   PeerProcess peers_;
   std::string suite_;
+  std::vector<std::string> variants_;  ///< all that the running suite has
   std::size_t selected_ = 0;
 };
 

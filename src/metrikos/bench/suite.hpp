@@ -29,7 +29,7 @@ class Harness {
   /// A folder that all ranks see, removed after the run.
   virtual std::string scratch() const = 0;
 
-  /// Verifies, times and records those of the group's cases that are wanted.
+  /// Collective. Verifies, times and records those of the group's cases that the config selects.
   virtual void measure(Group group) = 0;
 
   /// Adds a peer to the group, if it is wanted. One that is not installed is added as absent.
@@ -44,16 +44,17 @@ class Harness {
 
 struct Suite {
   std::string name, about;
-  std::vector<std::string> variants;
-  std::string defaults;  ///< TOML; it defines the keys and their types
+  std::vector<std::string> variants;  ///< those of all its cases, "ceiling" included
+  std::string defaults;               ///< TOML; it defines the keys and their types
   std::function<void(Harness&)> run;
   std::string baseline = {}, items = {};  ///< headings of the speed-up and rate columns
+  bool is_default = false;  ///< it runs when the config names no suite; if no suite has this, all run
 };
 
 /// In order of name.
 std::vector<Suite>& suites();
 
-/// A static one adds a suite to the program.
+/// Define one at namespace scope to add a suite to the program.
 struct Registration {
   explicit Registration(Suite suite);
 };

@@ -7,10 +7,13 @@
 #include <cmath>
 
 #include "metrikos/bench/suite.hpp"
-#include "metrikos/bench/table.hpp"
-#include "metrikos/io/output.hpp"
+#include "metrikos/io/formats/csv.hpp"
+#include "metrikos/io/formats/display_table.hpp"
 
 namespace metrikos::bench {
+
+using io::Json;
+
 namespace {
 
 using Rows = std::vector<Json>;
@@ -52,7 +55,7 @@ void add_once(std::vector<std::string>& list, const std::string& text) {
   if (std::find(list.begin(), list.end(), text) == list.end()) list.push_back(text);
 }
 
-Table::Row cells_of(const Json& row, std::vector<std::string>& notes) {
+io::DisplayTable::Row cells_of(const Json& row, std::vector<std::string>& notes) {
   const std::string implementation = row["implementation"], workload = row["workload"];
   std::string time = rounded(number(row, "real_time"), " ms");
   if (row["source"] == "failed") {
@@ -68,6 +71,11 @@ Table::Row cells_of(const Json& row, std::vector<std::string>& notes) {
   const bool cached = row.value("fits_in_cache", false) && row["role"] == "ceiling";
   if (cached)
     add_once(notes, "In cache: the input fits in the last-level cache, so the ceiling is not that of memory.");
+  if (std::isfinite(number(row, "nominal_fraction"))) {
+    add_once(notes,
+             "Nominal is GB/s as a share of the GPU's specified memory bandwidth. Unlike the ceiling, that "
+             "figure pays nothing for a launch.");
+  }
   return {row["title"].get<std::string>() + (workload.empty() ? "" : ", " + workload),
           fmt::format("{} {}", fmt::group_digits(row["n"].get<Index>()), row["precision"].get<std::string>()),
           implementation + (row["source"] == "published" ? ", published"
@@ -78,11 +86,13 @@ Table::Row cells_of(const Json& row, std::vector<std::string>& notes) {
           rounded(number(row, "bytes_per_second") / 1e9),
           rounded(number(row, "items_per_second") / 1e6),
           shown(100 * number(row, "ceiling_fraction"), "{:.0f}%"),
+          shown(100 * number(row, "nominal_fraction"), "{:.0f}%"),
           row.value("role", "") == "ceiling" ? "" : rounded(number(row, "speedup"), "x"),
           row.value("role", "") == "ceiling" ? "" : shown(number(row, "error"), "{:.1g}")};
 }
 
-Table table_of(const Suite& suite, const std::vector<Rows>& groups, std::vector<std::string>& notes) {
+io::DisplayTable table_of(const Suite& suite, const std::vector<Rows>& groups,
+                          std::vector<std::string>& notes) {
   std::vector<std::string> details;
   for (const Rows& rows : groups) {
     for (const Json& row : rows) {
@@ -90,13 +100,14 @@ Table table_of(const Suite& suite, const std::vector<Rows>& groups, std::vector<
       for (const auto& item : own.items()) add_once(details, item.key());
     }
   }
-  Table table{{"Computation", "Array Size", "Implementation", "Time", "Spread", "GB/s",
-               "M " + suite.items + "/s", "Ceiling", "vs " + suite.baseline, "Error"}};
+  io::DisplayTable table{{"Computation", "Array Size", "Implementation", "Time", "Spread", "GB/s",
+                          "M " + suite.items + "/s", "Ceiling", "Nominal",
+                          suite.baseline.empty() ? "Speed-up" : "vs " + suite.baseline, "Error"}};
   table.headings.insert(table.headings.end(), details.begin(), details.end());
   for (const Rows& rows : groups) {
     if (!table.rows.empty()) table.rows.emplace_back();
     for (const Json& row : rows) {
-      Table::Row& cells = table.rows.emplace_back(cells_of(row, notes));
+      io::DisplayTable::Row& cells = table.rows.emplace_back(cells_of(row, notes));
       if (suite.items.empty()) cells[6].clear();
       for (const std::string& key : details)
         cells.push_back(row.value("details", Json::object()).value(key, ""));
@@ -117,7 +128,7 @@ std::string describe_machine(const Json& c) {
 
 std::string summary(const Json& results, bool markdown) {
   const auto line = [markdown](const std::string& text) {
-    return (markdown ? "- " + markdown_text(text) : text) + "\n";
+    return (markdown ? "- " + io::markdown_text(text) : text) + "\n";
   };
   const Json& context = results["context"];
   std::string text = (markdown ? "# Metrikos results\n\n" : "") + line(describe_machine(context));
@@ -131,7 +142,7 @@ std::string summary(const Json& results, bool markdown) {
     const std::vector<Rows> groups = groups_of(results, suite.name);
     if (groups.empty()) continue;
     std::vector<std::string> notes = results["notes"].value(suite.name, std::vector<std::string>{});
-    const Table table = table_of(suite, groups, notes);
+    const io::DisplayTable table = table_of(suite, groups, notes);
     text += markdown ? "\n## " + suite.name + "\n\n" + table.markdown() : "\n" + table.text();
     if (!notes.empty()) text += "\n";
     for (const std::string& note : notes) text += line(note);
@@ -142,7 +153,7 @@ std::string summary(const Json& results, bool markdown) {
 std::string summary_csv(const Json& results) {
   std::string text =
       "Computation,Array Size,Implementation,Time (ms),Spread,GB/s,Share of ceiling,Speed-up,Error,Items/s,"
-      "Source,Suite,Metric,Variant,Precision,Workload,Note\n";
+      "Source,Suite,Metric,Variant,Precision,Workload,Note,Share of nominal\n";
   for (const Suite& suite : suites()) {
     for (const Rows& rows : groups_of(results, suite.name)) {
       for (const Json& row : rows) {
@@ -152,23 +163,24 @@ std::string summary_csv(const Json& results) {
         const auto figure = [&](const char* key, double unit = 1) {
           return shown(number(row, key) / unit, "{:.6g}");
         };
-        const Table::Row cells = {word("title"),
-                                  dump(row["n"]),
-                                  word("implementation"),
-                                  figure("real_time"),
-                                  figure("spread"),
-                                  figure("bytes_per_second", 1e9),
-                                  figure("ceiling_fraction"),
-                                  figure("speedup"),
-                                  figure("error"),
-                                  figure("items_per_second"),
-                                  word("source"),
-                                  word("suite"),
-                                  word("metric"),
-                                  word("variant"),
-                                  word("precision"),
-                                  word("workload"),
-                                  word("reason") + word("error_message")};
+        const io::DisplayTable::Row cells = {word("title"),
+                                             io::dump(row["n"]),
+                                             word("implementation"),
+                                             figure("real_time"),
+                                             figure("spread"),
+                                             figure("bytes_per_second", 1e9),
+                                             figure("ceiling_fraction"),
+                                             figure("speedup"),
+                                             figure("error"),
+                                             figure("items_per_second"),
+                                             word("source"),
+                                             word("suite"),
+                                             word("metric"),
+                                             word("variant"),
+                                             word("precision"),
+                                             word("workload"),
+                                             word("reason") + word("error_message"),
+                                             figure("nominal_fraction")};
         text += fmt::format("{}\n", fmt::join(cells, ","));
       }
     }

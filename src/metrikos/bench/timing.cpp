@@ -6,6 +6,7 @@
 #include <cmath>
 #include <thread>
 
+#include "metrikos/core/runtime.hpp"
 #include "metrikos/core/stopwatch.hpp"
 #include "metrikos/distributed/world.hpp"
 
@@ -36,7 +37,10 @@ class Capture : public benchmark::BenchmarkReporter {
 
 class Timer {
  public:
-  Timer(const Group& group, const Case& source) : group_(group) { result_.source = source; }
+  Timer(const std::string& suite, const Group& group, const Case& source)
+      : group_(group), name_(case_name(suite, group, source.variant)) {
+    result_.source = source;
+  }
 
   void warm_up_and_verify() {
     if (!result_.source.absent.empty()) return;
@@ -89,6 +93,7 @@ class Timer {
     if (group_.before) group_.before();
     if (result_.source.release) result_.source.release();
     world().barrier();
+    const ToolsRegion region(name_);
     const Stopwatch watch;
     result_.source.run(phases_);
     const double seconds = greater(phases_.own_clock.value_or(watch.seconds()), 1e-9);
@@ -108,6 +113,7 @@ class Timer {
   }
 
   const Group& group_;
+  std::string name_;
   Measurement result_;
   Phases phases_;
   double total_ = 0, calls_ = 0;
@@ -122,9 +128,10 @@ double Measurement::median() const {
   return seconds.empty() ? not_a_number : (seconds[seconds.size() / 2] + seconds[(seconds.size() - 1) / 2]) / 2;
 }
 
-std::vector<Measurement> time_group(const Group& group, int repetitions, double min_time) {
+std::vector<Measurement> time_group(const std::string& suite, const Group& group, int repetitions,
+                                    double min_time) {
   std::vector<Timer> timers;
-  for (const Case& source : group.cases) timers.emplace_back(group, source).warm_up_and_verify();
+  for (const Case& source : group.cases) timers.emplace_back(suite, group, source).warm_up_and_verify();
   for (int round = 0; round < repetitions; ++round) {
     for (Timer& timer : timers) timer.time_round(min_time);
   }

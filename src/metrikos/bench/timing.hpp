@@ -24,7 +24,9 @@ struct Measurement {
   double median() const;
 };
 
-/// Each case's value is checked before the first round and after the last.
-std::vector<Measurement> time_group(const Group& group, int repetitions, double min_time);
+/// Each case's value is checked before the first round and after the last. Each timed call is a Kokkos
+/// Tools region with the case's name.
+std::vector<Measurement> time_group(const std::string& suite, const Group& group, int repetitions,
+                                    double min_time);
 
 }  // namespace metrikos::bench

@@ -108,4 +108,8 @@ void stop_runtime() {
 
 const RuntimeInfo& runtime_info() { return info; }
 
+ToolsRegion::ToolsRegion(const std::string& name) { Kokkos::Profiling::pushRegion(name); }
+
+ToolsRegion::~ToolsRegion() { Kokkos::Profiling::popRegion(); }
+
 }  // namespace metrikos

@@ -41,4 +41,13 @@ int current_device();
 /// The CUDA or HIP stream of the default execution space, or 0 on a CPU build.
 std::uintptr_t default_stream();
 
+/// A Kokkos Tools region that lasts for this scope.
+class ToolsRegion {
+ public:
+  explicit ToolsRegion(const std::string& name);
+  ~ToolsRegion();
+  ToolsRegion(const ToolsRegion&) = delete;
+  ToolsRegion& operator=(const ToolsRegion&) = delete;
+};
+
 }  // namespace metrikos

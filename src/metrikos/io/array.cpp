@@ -4,31 +4,13 @@
 
 #include <algorithm>
 
-#include "metrikos/io/hdf5_read.hpp"
-#include "metrikos/io/table.hpp"
+#include "metrikos/io/formats/input_format.hpp"
 
 namespace metrikos::io {
 namespace {
 
-class TextArray : public Array {
- public:
-  TextArray(const std::string& file, const InputSpec& spec, int columns) {
-    NumberTable table = parse_numbers(read_text(file), file, spec.selector, spec.text, columns);
-    name = spec.selector.empty() ? file : file + ":" + spec.selector;
-    shape = {static_cast<Index>(table.values.size()) / table.columns};
-    if (table.columns > 1) shape.push_back(table.columns);
-    values_ = std::move(table.values);
-  }
-
-  void read(const Box& box, Target target) const override { copy_box(values_.data(), shape, box, target); }
-
- private:
-  std::vector<double> values_;
-};
-
 std::unique_ptr<Array> open_file(const std::string& file, const InputSpec& spec, int columns) {
-  if (is_hdf5(file, spec.selector)) return open_hdf5_array(file, spec.selector, columns);
-  return std::make_unique<TextArray>(file, spec, columns);
+  return format_of(file, spec.selector).open_array(file, spec, columns);
 }
 
 /// Several files end to end along the first dimension. One is open at a time: a snapshot may have thousands.

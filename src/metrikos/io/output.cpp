@@ -1,6 +1,5 @@
 #include "metrikos/io/output.hpp"
 
-#include <csv.h>
 #include <fcntl.h>
 #include <fmt/format.h>
 #include <unistd.h>
@@ -90,17 +89,6 @@ void replace_file(const std::string& path, std::string_view text) {
   PendingFile file(path, true);
   file.append(text);
   file.commit();
-}
-
-std::string csv_text(std::string_view text) {
-  const std::size_t first = text.find_first_not_of(" \t\r\n");
-  const bool formula = first != std::string_view::npos &&
-                       (std::strchr("=+-@", text[first]) != nullptr || text[0] == '\t' || text[0] == '\r');
-  std::string safe = (formula ? "'" : "") + std::string(text);
-  if (safe.find_first_of(",;\"\t\r\n#") == std::string::npos && first == 0 && safe.back() != ' ') return safe;
-  std::string quoted(2 * safe.size() + 2, '\0');
-  quoted.resize(csv_write(quoted.data(), quoted.size(), safe.data(), safe.size()));
-  return quoted;
 }
 
 }  // namespace metrikos::io

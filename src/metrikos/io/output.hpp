@@ -36,8 +36,4 @@ class PendingFile {
 /// Replaces a file atomically.
 void replace_file(const std::string& path, std::string_view text);
 
-/// A CSV cell that holds a user's text: quoted where needed, and after an apostrophe where a spreadsheet would
-/// take it for a formula.
-std::string csv_text(std::string_view text);
-
 }  // namespace metrikos::io

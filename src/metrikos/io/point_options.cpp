@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "metrikos/io/hdf5_read.hpp"
+#include "metrikos/io/formats/hdf5.hpp"
 #include "metrikos/io/text.hpp"
 
 namespace metrikos::io {

@@ -10,7 +10,6 @@
 #include <filesystem>
 #include <fstream>
 #include <memory>
-#include <regex>
 
 #include "metrikos/core/error.hpp"
 
@@ -100,6 +99,26 @@ std::optional<std::string_view> Lines::next() {
   return line;
 }
 
+bool has_thousands(std::string_view text, char separator, char decimal) {
+  const auto take = [&](char c) {
+    const bool found = !text.empty() && text[0] == c;
+    if (found) text.remove_prefix(1);
+    return found;
+  };
+  const auto take_digits = [&] {
+    const std::size_t count = std::min(text.find_first_not_of("0123456789"), text.size());
+    text.remove_prefix(count);
+    return count;
+  };
+  if (!take('-')) take('+');
+  if (const std::size_t first = take_digits(); first < 1 || first > 3 || !take(separator)) return false;
+  do {
+    if (take_digits() != 3) return false;
+  } while (take(separator));
+  if (take(decimal)) take_digits();
+  return text.empty();
+}
+
 std::optional<double> parse_number(std::string_view text, char decimal, bool grouped) {
   const char other = decimal == '.' ? ',' : '.';
   if (decimal == '.' || text.find('.') == std::string_view::npos) {
@@ -109,9 +128,7 @@ std::optional<double> parse_number(std::string_view text, char decimal, bool gro
   std::string plain(text);
   if (plain.rfind("\xE2\x88\x92", 0) == 0) plain.replace(0, 3, "-");  // the typographic minus
   if (plain.find(other) != std::string::npos) {
-    static const std::regex by_commas(R"([-+]?\d{1,3}(,\d{3})+(\.\d*)?)"),
-        by_points(R"([-+]?\d{1,3}(\.\d{3})+(,\d*)?)");
-    if (!grouped || !std::regex_match(plain, other == ',' ? by_commas : by_points)) return std::nullopt;
+    if (!grouped || !has_thousands(plain, other, decimal)) return std::nullopt;
     plain.erase(std::remove(plain.begin(), plain.end(), other), plain.end());
   }
   std::replace(plain.begin(), plain.end(), ',', '.');

@@ -36,6 +36,9 @@ class Lines {
   Index number_ = 0;
 };
 
+/// Whether the text is a plain number with its thousands separated, such as -1,234,567.89.
+bool has_thousands(std::string_view text, char separator, char decimal);
+
 /// A number with any sign and exponent (Fortran's D too) and the given decimal mark. With `grouped`, the other
 /// mark may separate thousands.
 std::optional<double> parse_number(std::string_view text, char decimal = '.', bool grouped = false);

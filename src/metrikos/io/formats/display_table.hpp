@@ -4,9 +4,9 @@
 #include <string>
 #include <vector>
 
-namespace metrikos::bench {
+namespace metrikos::io {
 
-struct Table {
+struct DisplayTable {
   using Row = std::vector<std::string>;
   Row headings;
   std::vector<Row> rows = {};  ///< an empty one is a gap between groups
@@ -20,4 +20,4 @@ struct Table {
 /// Text that Markdown shows as it is.
 std::string markdown_text(const std::string& text);
 
-}  // namespace metrikos::bench
+}  // namespace metrikos::io

@@ -1,14 +1,14 @@
-#include "metrikos/io/table.hpp"
+#include "metrikos/io/formats/text/table.hpp"
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <cctype>
 #include <cmath>
-#include <regex>
 
 #include "metrikos/core/error.hpp"
-#include "metrikos/io/layout.hpp"
+#include "metrikos/io/formats/text/layout.hpp"
 
 namespace metrikos::io {
 namespace {
@@ -52,8 +52,8 @@ class NumberReader {
       return parse_number(cell);
     }
     if (comma_line_ == 0) std::tie(comma_line_, comma_cell_) = std::tie(line, cell);
-    static const std::regex thousands(R"([-+]?[1-9]\d{0,2}(,\d{3})+(\.\d*)?)");
-    if (!decimal_commas_ && cell.size() < 40 && std::regex_match(cell, thousands))
+    if (!decimal_commas_ && cell.size() < 40 && has_thousands(cell, ',', '.') &&
+        cell[cell.find_first_not_of("+-")] != '0')
       return parse_number(cell, ',').value_or(0);
     decimal_commas_ = true;
     return parse_number(cell, ',');
@@ -74,10 +74,16 @@ class NumberReader {
   std::string comma_cell_;
 };
 
+bool names_a_total(std::string label) {
+  for (char& c : label) c = static_cast<char>(std::tolower(static_cast<unsigned char>(c)));
+  if (label.rfind("grand ", 0) == 0) label.erase(0, 6);
+  if (!label.empty() && label.back() == ':') label.pop_back();
+  return label == "total" || label == "totals" || label == "sum";
+}
+
 /// Whether the last row is named as a spreadsheet's total is, and holds the others' sums to within rounding.
 bool ends_in_total(const NumberTable& table, const std::string& last_label) {
-  static const std::regex total(R"((grand )?(totals?|sum):?)", std::regex::icase);
-  if (last_label.size() > 20 || !std::regex_match(last_label, total)) return false;
+  if (!names_a_total(last_label)) return false;
   const Index last = static_cast<Index>(table.values.size()) - table.columns;
   for (Index column = 0; column < table.columns; ++column) {
     double sum = 0;

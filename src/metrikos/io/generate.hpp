@@ -6,7 +6,7 @@
 #include "metrikos/core/portable.hpp"
 #include "metrikos/core/precision.hpp"
 
-namespace metrikos::bench {
+namespace metrikos::io {
 
 struct Recipe {
   Index size = 0;
@@ -23,4 +23,4 @@ struct Recipe {
 ///   points         /points, N x 3, uniform, with BoxSize in /Header
 void generate(const std::string& kind, const Recipe& recipe, const std::string& path, bool replace = true);
 
-}  // namespace metrikos::bench
+}  // namespace metrikos::io

@@ -3,8 +3,8 @@
 
 #include <functional>
 
-#include "metrikos/io/hdf5.hpp"
-#include "metrikos/io/hdf5_read.hpp"
+#include "metrikos/io/formats/hdf5.hpp"
+#include "metrikos/io/formats/hdf5/library.hpp"
 
 namespace metrikos::io {
 

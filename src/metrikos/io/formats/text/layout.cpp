@@ -1,4 +1,4 @@
-#include "metrikos/io/layout.hpp"
+#include "metrikos/io/formats/text/layout.hpp"
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>

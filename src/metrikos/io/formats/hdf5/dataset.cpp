@@ -1,4 +1,4 @@
-#include "metrikos/io/hdf5_dataset.hpp"
+#include "metrikos/io/formats/hdf5/dataset.hpp"
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>

@@ -1,4 +1,4 @@
-#include "metrikos/bench/table.hpp"
+#include "metrikos/io/formats/display_table.hpp"
 
 #include <fmt/format.h>
 
@@ -6,12 +6,12 @@
 #include <cctype>
 #include <cstring>
 
-namespace metrikos::bench {
+namespace metrikos::io {
 namespace {
 
-bool is_numeric(const Table& table, std::size_t column) {
+bool is_numeric(const DisplayTable& table, std::size_t column) {
   int balance = 0;
-  for (const Table::Row& row : table.rows) {
+  for (const DisplayTable::Row& row : table.rows) {
     if (row.empty() || row[column].empty()) continue;
     balance += std::isdigit(static_cast<unsigned char>(row[column][0])) != 0 ? 1 : -1;
   }
@@ -24,7 +24,7 @@ std::size_t width_of(const std::string& text) {
 
 }  // namespace
 
-void Table::drop_empty_columns() {
+void DisplayTable::drop_empty_columns() {
   for (auto column = static_cast<std::ptrdiff_t>(headings.size()); column-- > 0;) {
     if (std::any_of(rows.begin(), rows.end(),
                     [&](const Row& row) { return !row.empty() && !row[column].empty(); }))
@@ -36,7 +36,7 @@ void Table::drop_empty_columns() {
   }
 }
 
-std::string Table::text() const {
+std::string DisplayTable::text() const {
   std::vector<Row> all = {headings, headings};
   all.insert(all.end(), rows.begin(), rows.end());
   std::vector<std::string> lines(all.size());
@@ -56,7 +56,7 @@ std::string Table::text() const {
   return text;
 }
 
-std::string Table::markdown() const {
+std::string DisplayTable::markdown() const {
   const auto line = [](const Row& row) {
     std::string text;
     for (const std::string& cell : row) text += "| " + markdown_text(cell) + " ";
@@ -79,4 +79,4 @@ std::string markdown_text(const std::string& text) {
   return escaped;
 }
 
-}  // namespace metrikos::bench
+}  // namespace metrikos::io

@@ -1,10 +1,10 @@
-#include "metrikos/io/hdf5_write.hpp"
+#include "metrikos/io/formats/hdf5/writer.hpp"
 
 #include <array>
 #include <map>
 
 #include "metrikos/core/error.hpp"
-#include "metrikos/io/hdf5.hpp"
+#include "metrikos/io/formats/hdf5/library.hpp"
 
 namespace metrikos::io {
 namespace {

@@ -1,6 +1,4 @@
-#include "metrikos/io/records.hpp"
-
-#include <csv.h>
+#include "metrikos/io/formats/text/records.hpp"
 
 #include <algorithm>
 
@@ -27,13 +25,10 @@ std::string single_spaced(std::string_view line) {
 }  // namespace
 
 Records::Records(std::string_view text, char delimiter)
-    : lines_(text), delimiter_(delimiter), parser_(std::make_unique<csv_parser>()) {
-  csv_init(parser_.get(), 0);
-  csv_set_delim(parser_.get(), delimiter);
-  if (delimiter == ' ') csv_set_space_func(parser_.get(), [](unsigned char) { return 0; });
-}
-
-Records::~Records() { csv_free(parser_.get()); }
+    : lines_(text),
+      delimiter_(delimiter),
+      parser_(
+          delimiter, [this](std::string_view cell) { add_cell(cell); }, [this] { complete_ = true; }) {}
 
 void Records::add_cell(std::string_view cell) {
   if (filled_ == record_.cells.size()) record_.cells.emplace_back();
@@ -46,14 +41,6 @@ void Records::split_unquoted(std::string_view line) {
     add_cell(line.substr(0, end));
   }
   complete_ = true;
-}
-
-void Records::feed(std::string_view text) {
-  const auto on_cell = [](void* data, std::size_t size, void* self) {
-    static_cast<Records*>(self)->add_cell({static_cast<const char*>(data), size});
-  };
-  const auto on_row = [](int, void* self) { static_cast<Records*>(self)->complete_ = true; };
-  csv_parse(parser_.get(), text.data(), text.size(), on_cell, on_row, this);
 }
 
 const Record* Records::next() {
@@ -76,13 +63,13 @@ const Record* Records::next() {
     if (record_.hashed) {  // a quote in a comment opens nothing
       std::string bare(start.substr(1));
       bare.erase(std::remove(bare.begin(), bare.end(), '"'), bare.end());
-      feed("#" + (delimiter_ == ' ' ? single_spaced(bare) : bare));
+      parser_.feed("#" + (delimiter_ == ' ' ? single_spaced(bare) : bare));
     } else if (delimiter_ == ' ') {
-      feed(single_spaced(*line));
+      parser_.feed(single_spaced(*line));
     } else {
-      feed(*line);
+      parser_.feed(*line);
     }
-    feed("\n");
+    parser_.feed("\n");
     if (complete_) break;
   }
   record_.unclosed = !complete_;

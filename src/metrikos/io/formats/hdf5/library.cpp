@@ -1,8 +1,7 @@
-#include "metrikos/io/hdf5.hpp"
+#include "metrikos/io/formats/hdf5/library.hpp"
 
 #include <cerrno>
 #include <cstdlib>
-#include <regex>
 
 extern "C" {
 #include <lzf.h>
@@ -54,8 +53,12 @@ hid_t check(hid_t status, const std::string& doing) {
     return herr_t{0};
   };
   H5Ewalk2(H5E_DEFAULT, H5E_WALK_UPWARD, innermost, &reason);
-  std::smatch system;
-  if (std::regex_search(reason, system, std::regex("error message = '([^']*)'"))) reason = system.str(1);
+  // A failed system call comes with a long description, of which only the system's own message helps.
+  const std::string marker = "error message = '";
+  if (const std::size_t at = reason.find(marker); at != std::string::npos) {
+    reason.erase(0, at + marker.size());
+    reason = reason.substr(0, reason.find('\''));
+  }
   throw InputError(reason.empty() ? doing : doing + ": " + reason);
 }
 

@@ -1,4 +1,4 @@
-#include "metrikos/bench/generate.hpp"
+#include "metrikos/io/generate.hpp"
 
 #include <array>
 #include <cctype>
@@ -6,16 +6,16 @@
 #include <optional>
 
 #include "metrikos/distributed/world.hpp"
-#include "metrikos/io/hdf5_write.hpp"
+#include "metrikos/io/formats/hdf5/writer.hpp"
 #include "metrikos/io/output.hpp"
 #include "metrikos/numerics/random.hpp"
 
-namespace metrikos::bench {
+namespace metrikos::io {
 namespace {
 
 /// Each rank writes its share of the elements, `element(flat index)`, a few megabytes at a time.
 template <class Element>
-void fill(io::Hdf5Writer& file, const std::string& name, const Shape& shape, Precision precision,
+void fill(Hdf5Writer& file, const std::string& name, const Shape& shape, Precision precision,
           const Element& element) {
   with_real(precision, [&](auto real) {
     using Real = decltype(real);
@@ -35,7 +35,7 @@ void fill(io::Hdf5Writer& file, const std::string& name, const Shape& shape, Pre
   });
 }
 
-void distributions(io::Hdf5Writer& file, const Recipe& recipe) {
+void write_distributions(Hdf5Writer& file, const Recipe& recipe) {
   const Random gaps(recipe.seed, 2);
   for (const int input : {0, 1}) {
     const Random random(recipe.seed, input);
@@ -86,7 +86,7 @@ class Speller {
   Index draws_ = 0;
 };
 
-void strings(io::Hdf5Writer& file, const Recipe& recipe) {
+void write_strings(Hdf5Writer& file, const Recipe& recipe) {
   for (const std::string kind : {"words", "names", "addresses"}) {
     std::vector<std::string> list;
     Speller s(Random(recipe.seed, kind[0]));
@@ -101,7 +101,7 @@ void strings(io::Hdf5Writer& file, const Recipe& recipe) {
   }
 }
 
-void points(io::Hdf5Writer& file, const Recipe& recipe) {
+void write_points(Hdf5Writer& file, const Recipe& recipe) {
   const Random random(recipe.seed);
   fill(file, "points", {recipe.size, 3}, recipe.precision,
        [&](Index i) { return random.uniform(i) * recipe.box; });
@@ -112,7 +112,7 @@ void points(io::Hdf5Writer& file, const Recipe& recipe) {
 
 void generate(const std::string& kind, const Recipe& recipe, const std::string& path, bool replace) {
   const double size = static_cast<double>(recipe.size), real_bytes = recipe.precision == Precision::f32 ? 4 : 8;
-  std::optional<io::PendingFile> pending;
+  std::optional<PendingFile> pending;
   world().on_root([&] {
     if (kind == "strings") require_memory(250 * size, "this list of strings");
     pending.emplace(path, replace)
@@ -121,18 +121,18 @@ void generate(const std::string& kind, const Recipe& recipe, const std::string& 
                                                   : 2 * real_bytes));
   });
   const std::string temporary = world().broadcast(pending ? pending->temporary() : "");
-  const auto write = [&](bool shared, void (*contents)(io::Hdf5Writer&, const Recipe&)) {
-    io::Hdf5Writer file(temporary, path, shared);
+  const auto write = [&](bool shared, void (*contents)(Hdf5Writer&, const Recipe&)) {
+    Hdf5Writer file(temporary, path, shared);
     contents(file, recipe);
     file.close();
   };
   if (kind == "strings") {
-    world().on_root([&] { write(false, strings); });
+    world().on_root([&] { write(false, write_strings); });
   } else {
-    write(world().size() > 1, kind == "points" ? points : distributions);
+    write(world().size() > 1, kind == "points" ? write_points : write_distributions);
   }
   world().barrier();
   world().on_root([&] { pending->commit(); });
 }
 
-}  // namespace metrikos::bench
+}  // namespace metrikos::io

@@ -1,4 +1,4 @@
-#include "metrikos/io/hdf5_read.hpp"
+#include "metrikos/io/formats/hdf5.hpp"
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
@@ -7,7 +7,9 @@
 #include <cmath>
 #include <cstring>
 
-#include "metrikos/io/hdf5_dataset.hpp"
+#include "metrikos/io/formats/hdf5/dataset.hpp"
+#include "metrikos/io/formats/input_format.hpp"
+#include "metrikos/io/text.hpp"
 
 namespace metrikos::io {
 namespace {
@@ -81,8 +83,6 @@ class Hdf5Array : public Array {
   std::vector<double> scale_, offset_, fill_;
 };
 
-}  // namespace
-
 std::unique_ptr<Array> open_hdf5_array(const std::string& file, const std::string& selector, int columns) {
   return std::make_unique<Hdf5Array>(open_dataset(file, selector, [columns](const Entry& entry) {
     return entry.kind == Entry::Kind::number &&
@@ -90,6 +90,7 @@ std::unique_ptr<Array> open_hdf5_array(const std::string& file, const std::strin
   }));
 }
 
+/// Padding is removed.
 std::vector<std::string> read_hdf5_strings(const std::string& file, const std::string& selector) {
   const Dataset dataset =
       open_dataset(file, selector, [](const Entry& entry) { return entry.kind == Entry::Kind::string; });
@@ -119,6 +120,60 @@ std::vector<std::string> read_hdf5_strings(const std::string& file, const std::s
   }
   return strings;
 }
+
+std::vector<std::string> checked_hdf5_strings(const std::string& file, const std::string& selector) {
+  std::vector<std::string> strings = read_hdf5_strings(file, selector);
+  for (std::size_t i = 0; i < strings.size(); ++i) {
+    if (find_invalid_utf8(strings[i]) != std::string::npos) {
+      throw InputError(fmt::format("{}:{}: the string at index {} is not UTF-8", file, selector, i));
+    }
+  }
+  return strings;
+}
+
+std::vector<std::string> hdf5_ids(const std::string& file, const std::string& selector, const std::string& id) {
+  const std::size_t colon = selector.rfind(':');
+  const std::string path = id[0] == '/'                 ? id
+                           : colon == std::string::npos ? "/" + id
+                                                        : selector.substr(0, colon + 1) + id;
+  const std::vector<Entry> entries = list_datasets(file);
+  if (std::any_of(entries.begin(), entries.end(),
+                  [&](const Entry& e) { return e.path == path && e.kind == Entry::Kind::string; })) {
+    return checked_hdf5_strings(file, path);
+  }
+  const std::unique_ptr<Array> array = open_hdf5_array(file, path, 1);
+  std::vector<double> numbers(element_count(array->shape));
+  array->read_flat({0, static_cast<Index>(numbers.size())}, numbers.data());
+  std::vector<std::string> ids;
+  for (const double number : numbers) {
+    if (std::abs(number) >= 0x1p53)
+      throw InputError(array->name + " has keys past 2^53; store them as strings");
+    ids.push_back(fmt::format("{}", number));
+  }
+  return ids;
+}
+
+std::unique_ptr<Array> open_hdf5_input(const std::string& file, const InputSpec& spec, int columns) {
+  return open_hdf5_array(file, spec.selector, columns);
+}
+
+StringList read_hdf5_list(const std::string& file, const InputSpec& spec, const std::string& id) {
+  StringList list;
+  list.text = checked_hdf5_strings(file, spec.selector);
+  if (!id.empty()) list.ids = hdf5_ids(file, spec.selector, id);
+  return list;
+}
+
+DisplayTable describe_datasets(const std::string& file) {
+  DisplayTable table{{"Dataset", "Shape", "Type"}};
+  for (const Entry& entry : list_datasets(file))
+    table.rows.push_back({entry.path, describe(entry.shape), entry.type});
+  return table;
+}
+
+}  // namespace
+
+const InputFormat hdf5_format = {is_hdf5, open_hdf5_input, read_hdf5_list, describe_datasets};
 
 std::vector<double> read_box_size(const std::string& file) {
   std::vector<double> sides =

@@ -19,11 +19,6 @@ struct Entry {
 
 std::vector<Entry> list_datasets(const std::string& file);
 
-std::unique_ptr<Array> open_hdf5_array(const std::string& file, const std::string& selector, int columns);
-
-/// Padding is removed.
-std::vector<std::string> read_hdf5_strings(const std::string& file, const std::string& selector);
-
 /// Gadget's or SWIFT's `BoxSize`: one side or three.
 std::vector<double> read_box_size(const std::string& file);
 

@@ -1,7 +1,7 @@
 // Works out how a table is laid out, from its first rows.
 #pragma once
 
-#include "metrikos/io/records.hpp"
+#include "metrikos/io/formats/text/records.hpp"
 #include "metrikos/io/spec.hpp"
 
 namespace metrikos::io {

@@ -1,12 +1,10 @@
 // The rows of a table in text, for a known delimiter.
 #pragma once
 
-#include <memory>
 #include <vector>
 
+#include "metrikos/io/formats/csv.hpp"
 #include "metrikos/io/text.hpp"
-
-struct csv_parser;
 
 namespace metrikos::io {
 
@@ -25,9 +23,6 @@ struct Record {
 class Records {
  public:
   Records(std::string_view text, char delimiter);
-  ~Records();
-  Records(const Records&) = delete;
-  Records& operator=(const Records&) = delete;
 
   /// Valid until the next call; null at the end.
   const Record* next();
@@ -36,11 +31,10 @@ class Records {
   void add_cell(std::string_view cell);
   /// A row with no quote needs no parser, which would take longer than all the rest of reading it.
   void split_unquoted(std::string_view line);
-  void feed(std::string_view text);
 
   Lines lines_;
   char delimiter_;
-  std::unique_ptr<csv_parser> parser_;
+  CsvParser parser_;
   Record record_;
   std::size_t filled_ = 0;
   bool complete_ = false;

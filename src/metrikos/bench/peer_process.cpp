@@ -1,18 +1,19 @@
-#include "metrikos/bench/peers.hpp"
+#include "metrikos/bench/peer_process.hpp"
 
-#include <sched.h>
 #include <sys/socket.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
-#include "metrikos/bench/json.hpp"
-#include "metrikos/bench/python.hpp"
 #include "metrikos/core/isa.hpp"
 #include "metrikos/core/runtime.hpp"
 #include "metrikos/distributed/placement.hpp"
 #include "metrikos/distributed/world.hpp"
+#include "metrikos/io/formats/json.hpp"
+#include "metrikos/io/python.hpp"
 
 namespace metrikos::bench {
+
+using io::Json;
+
 namespace {
 
 Json answer_of(const std::string& line) {
@@ -24,30 +25,24 @@ Json answer_of(const std::string& line) {
 }  // namespace
 
 PeerProcess::~PeerProcess() {
-  if (channel_ != nullptr) std::fclose(channel_);
-  if (process_ > 0) waitpid(process_, nullptr, 0);
+  if (channel_ != nullptr) std::fclose(channel_);  // Python ends when its input does
 }
 
 void PeerProcess::start() {
-  std::vector<std::string> words = python_command("metrikos.peers");
-  words.insert(words.end(),
-               {std::to_string(runtime_info().threads), name(current_isa()), runtime_info().backend});
-  const std::vector<char*> argv = as_argv(words);
-  cpu_set_t cpus;  // all of the rank's, though this thread may be bound to one
-  CPU_ZERO(&cpus);
-  for (const int cpu : distributed::placement().cpus) CPU_SET(cpu, &cpus);
+  io::Command command = io::python_command("metrikos.peers");
+  command.insert(command.end(),
+                 {std::to_string(runtime_info().threads), name(current_isa()), runtime_info().backend});
   int ends[2];
   if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) != 0) throw InputError("cannot start Python");
-  process_ =
-      vfork();  // NOLINT(clang-analyzer-security.insecureAPI.vfork): fork would make the inputs copy-on-write
-  if (process_ == 0) {
-    sched_setaffinity(0, sizeof cpus, &cpus);  // NOLINT(clang-analyzer-unix.Vfork)
-    dup2(ends[1], STDIN_FILENO);
-    execvp(argv[0], argv.data());
-    _exit(127);
+  channel_ = fdopen(ends[0], "r");
+  io::ProcessOptions options;
+  options.input_descriptor = ends[1];
+  options.cpus = distributed::placement().cpus;  // all of the rank's, though this thread may be bound to one
+  try {
+    process_ = std::make_unique<io::Process>(command, options);
+  } catch (const InputError&) {  // ask() finds the channel closed, and says what to do
   }
   close(ends[1]);
-  channel_ = fdopen(ends[0], "r");
 }
 
 std::string PeerProcess::ask(const std::string& request, const std::vector<PeerInputs::Array>& arrays) {
@@ -79,16 +74,16 @@ Case PeerProcess::prepare(const std::string& suite, const Group& group, const Pe
       for (const auto& array : inputs.arrays)
         load["arrays"].push_back({{"dtype", array.dtype}, {"shape", array.shape}});
       for (const auto* list : inputs.strings) load["strings"].push_back(*list);
-      answer_of(ask(dump(load), inputs.arrays));
+      answer_of(ask(io::dump(load), inputs.arrays));
       loaded_ = true;
     }
-    const Json ready = answer_of(ask(dump({{"do", "prepare"},
-                                           {"suite", suite},
-                                           {"variant", peer.variant},
-                                           {"metric", group.metric},
-                                           {"precision", name(group.precision)}})));
+    const Json ready = answer_of(ask(io::dump({{"do", "prepare"},
+                                               {"suite", suite},
+                                               {"variant", peer.variant},
+                                               {"metric", group.metric},
+                                               {"precision", name(group.precision)}})));
     const auto request = [this, variant = peer.variant](const char* what) {
-      return answer_of(ask(dump({{"do", what}, {"variant", variant}})));
+      return answer_of(ask(io::dump({{"do", what}, {"variant", variant}})));
     };
     const auto value = [request] {
       Values values;
@@ -108,7 +103,7 @@ Case PeerProcess::prepare(const std::string& suite, const Group& group, const Pe
 void PeerProcess::forget() {
   if (!std::exchange(loaded_, false)) return;
   try {
-    ask(dump({{"do", "forget"}}));
+    ask(io::dump({{"do", "forget"}}));
   } catch (const InputError&) {  // a process that has stopped holds nothing
   }
 }

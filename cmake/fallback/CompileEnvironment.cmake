@@ -1,0 +1,10 @@
+# The fallback Kokkos's GPU builds need the environment that they were compiled in. Include this after finding Kokkos.
+if(METRIKOS_COMPILE_ENVIRONMENT)
+  list(JOIN METRIKOS_COMPILE_ENVIRONMENT "' '" metrikos_settings)
+  foreach(metrikos_rule RULE_LAUNCH_COMPILE RULE_LAUNCH_LINK)
+    get_property(metrikos_launcher GLOBAL PROPERTY ${metrikos_rule})
+    if(NOT metrikos_launcher MATCHES "^env '")
+      set_property(GLOBAL PROPERTY ${metrikos_rule} "env '${metrikos_settings}' ${metrikos_launcher}")
+    endif()
+  endforeach()
+endif()

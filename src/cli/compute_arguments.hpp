@@ -1,0 +1,41 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "metrikos/core/portable.hpp"
+#include "metrikos/core/precision.hpp"
+#include "metrikos/io/spec.hpp"
+
+namespace metrikos::cli {
+
+struct ComputeArguments {
+  std::string metric, out, isa;
+  std::vector<std::string> inputs;
+  bool json = false, force = false;
+  std::optional<Precision> precision;
+  io::TextOptions text;
+
+  struct Distributions {
+    std::optional<double> base, alpha;
+    std::optional<Index> axis;
+    bool as_given = false;
+    std::string convention, empty;
+  } distributions;
+
+  struct Strings {
+    std::optional<Index> top_k;
+    std::optional<double> min_score;
+    std::string id;
+    bool fold = false;
+  } strings;
+
+  struct Points {
+    std::string edges, bins, box, norm = "l2", randoms;
+    std::optional<Index> sample;
+    std::uint64_t seed = 1;
+  } points;
+};
+
+}  // namespace metrikos::cli
