@@ -2,3 +2,4 @@
 #pragma once
 
 #include "metrikos/distributions.hpp"
+#include "metrikos/points.hpp"

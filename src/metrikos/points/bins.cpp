@@ -13,7 +13,8 @@ BinTable<Real>::BinTable(const Plan& plan) {
   using Range = std::numeric_limits<Real>;
   plan.check();
   for (const double edge : plan.edges) {
-    const double wanted = plan.norm == Norm::l2 ? edge * edge : edge;
+    const double wanted =
+        with_norm(plan.norm, [&](auto norm) { return scalar::Binning<norm()>::separation_at(edge); });
     if (edge > 0 && !(wanted >= Range::min() && wanted < Range::max())) {
       throw InputError(
           fmt::format("the edge {} is out of range for {}; use other units", edge, name(precision_of<Real>)));

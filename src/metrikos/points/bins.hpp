@@ -1,8 +1,7 @@
-// Finding the bin of a separation: the squared distance under L2, and the distance under the other norms.
+// Finding the bin of a separation, which is what a binning compares: under L2, the squared distance.
 #pragma once
 
-#include "metrikos/numerics/scalar_lanes.hpp"
-#include "metrikos/points/plan.hpp"
+#include "metrikos/points/geometry.hpp"
 
 namespace metrikos::points {
 
@@ -19,7 +18,7 @@ struct Bins {
     return slot_at(separation, static_cast<int>(lesser<Index>(greater<Index>(key, 0), guess_count - 2)));
   }
 
-  /// Runs are so short that few hold two edges.
+  /// `key` is the separation's run. Few runs hold two edges, so one comparison usually settles the slot.
   METRIKOS_FN int slot_at(Real separation, int key) const {
     int slot = guesses[key];
     slot += separation >= limits[slot] ? 1 : 0;

@@ -2,9 +2,12 @@
 
 #include <fmt/format.h>
 
-#include "metrikos/core/memory.hpp"
-#include "metrikos/core/precision.hpp"
+#include <algorithm>
+
+#include "metrikos/core/isa.hpp"
 #include "metrikos/points/cpu/split.hpp"
+#include "metrikos/points/device/admit.hpp"
+#include "metrikos/points/device/build.hpp"
 
 namespace metrikos::points {
 namespace {
@@ -12,34 +15,25 @@ namespace {
 constexpr Index chunk = 1 << 15;
 
 template <class Body>
-void for_each_chunk(const char* label, Index count, Index size, const Body& body) {
-  for_each_on_host(label, ceil_div(count, size), [&](Index k) {
+void for_each_chunk(const ExecutionSpace& space, const char* label, Index count, Index size, const Body& body) {
+  for_each_on_host(space, label, ceil_div(count, size), [&](Index k) {
     body(Range{k * size, lesser(count, (k + 1) * size)});
   });
 }
 
-template <class Real>
-Bounds<Real> no_bounds() {
-  constexpr Real far = std::numeric_limits<Real>::infinity();
-  return {{far, far, far}, {-far, -far, -far}};
-}
-
-template <class Real>
-void include(Bounds<Real>& bounds, const Real (&low)[3], const Real (&high)[3]) {
-  for (int axis = 0; axis < 3; ++axis) {
-    bounds.low[axis] = lesser(bounds.low[axis], low[axis]);
-    bounds.high[axis] = greater(bounds.high[axis], high[axis]);
-  }
+[[noreturn]] void refuse(const std::string& name, double flaw, Index point) {
+  const char* const kind = std::isnan(flaw) ? "a NaN" : std::isinf(flaw) ? "an infinite" : "too large a";
+  throw InputError(fmt::format("{} has {} coordinate in the point at index {}", name, kind, point));
 }
 
 /// Splits level by level until every thread has several parts to finish alone.
 template <class Real>
-void sort_into_cells(Points<Real>& points) {
+void sort_into_cells(const ExecutionSpace& space, Points<Real>& points) {
   const auto size = static_cast<Index>(points.size());
-  const Index small = greater<Index>(4096, size / (Index{8} * HostExecutionSpace().concurrency()));
+  const Index small = greater<Index>(4096, size / (Index{8} * host_space(space).concurrency()));
   for (std::vector<Range> parts = {{0, size}}; !parts.empty();) {
     std::vector<Index> lower(parts.size());
-    for_each_on_host("metrikos::points::sort", static_cast<Index>(parts.size()), [&](Index k) {
+    for_each_on_host(space, "metrikos::points::sort", static_cast<Index>(parts.size()), [&](Index k) {
       if (parts[k].size() <= small) return split_into_cells(points.data() + parts[k].begin, parts[k].size());
       lower[k] = split_once(points.data() + parts[k].begin, parts[k].size());
     });
@@ -55,42 +49,58 @@ void sort_into_cells(Points<Real>& points) {
 }  // namespace
 
 template <class Real>
-void admit(const Plan& plan, const Real* from, Point<Real>* to, Index count, const std::string& name,
-           Index first) {
-  constexpr Real largest = std::numeric_limits<Real>::max() / 4;  // so that differences are finite
-  std::vector<Index> flaws(ceil_div(count, chunk), -1);
-  for_each_chunk("metrikos::points::admit", count, chunk, [&](Range own) {
+void admit(const ExecutionSpace& space, const Plan& plan, const Coordinates<Real>& from, Point<Real>* to,
+           const std::string& name, Index first) {
+  std::vector<Index> flaws(ceil_div(from.size, chunk), -1);
+  for_each_chunk(space, "metrikos::points::admit", from.size, chunk, [&](Range own) {
     const Sides sides = plan.box.value_or(Sides{});
     for (Index i = own.begin; i < own.end; ++i) {
       for (int axis = 0; axis < 3; ++axis) {
-        Real x = from[3 * i + axis];
-        if (!(std::fabs(x) < largest)) {
+        const Real x = from(i, axis);
+        if (!is_admissible(x)) {
           flaws[own.begin / chunk] = 3 * i + axis;
           return;
         }
-        if (const auto side = static_cast<Real>(sides[axis]); side > 0 && (x < 0 || x >= side)) {
-          x = std::fmod(x, side);
-          x = x >= 0 ? x : x + side < side ? x + side : 0;
-        }
-        to[i].x[axis] = x;
+        to[i].x[axis] = wrapped(x, static_cast<Real>(sides[axis]));
       }
     }
   });
   for (const Index flaw : flaws) {
-    if (flaw < 0) continue;
-    const char* const kind = std::isnan(from[flaw])   ? "a NaN"
-                             : std::isinf(from[flaw]) ? "an infinite"
-                                                      : "too large a";
-    throw InputError(
-        fmt::format("{} has {} coordinate in the point at index {}", name, kind, first + flaw / 3));
+    if (flaw >= 0) refuse(name, from(flaw / 3, static_cast<int>(flaw % 3)), first + flaw / 3);
   }
 }
 
 template <class Real>
-Bounds<Real> bounds_of(const Points<Real>& points) {
+void admit(const Plan& plan, const Real* from, Point<Real>* to, Index count, const std::string& name,
+           Index first) {
+  admit(ExecutionSpace(), plan, Coordinates<Real>{from, count}, to, name, first);
+}
+
+template <class Real>
+Resident<Real> admit_resident(const ExecutionSpace& space, Workspace& workspace, const std::string& label,
+                              const Plan& plan, const Coordinates<Real>& from, const std::string& name,
+                              Index first) {
+  const View<Real> xyz = workspace.get<Real>(label, 3 * from.size);
+  Resident<Real> resident{xyz, no_bounds<Real>()};
+  if (from.size == 0) return resident;
+  const simt::Survey survey = simt::admit(space, workspace, plan, from, xyz.data());
+  const auto [flaw, value] = std::min({std::pair(survey.first_nan, not_a_number),
+                                       {survey.first_infinite, infinity},
+                                       {survey.first_too_large, largest_coordinate<Real>}},
+                                      [](const auto& a, const auto& b) { return a.first < b.first; });
+  if (flaw != simt::Survey::none) refuse(name, value, first + static_cast<Index>(flaw / 3));
+  for (int axis = 0; axis < 3; ++axis) {
+    resident.bounds.low[axis] = static_cast<Real>(from_ordered_bits(survey.low[axis]));
+    resident.bounds.high[axis] = static_cast<Real>(-from_ordered_bits(survey.negated_high[axis]));
+  }
+  return resident;
+}
+
+template <class Real>
+Bounds<Real> bounds_of(const ExecutionSpace& space, const Points<Real>& points) {
   const auto count = static_cast<Index>(points.size());
   std::vector<Bounds<Real>> parts(ceil_div(count, chunk));
-  for_each_chunk("metrikos::points::bounds", count, chunk, [&](Range range) {
+  for_each_chunk(space, "metrikos::points::bounds", count, chunk, [&](Range range) {
     Bounds<Real> own = no_bounds<Real>();
     for (Index i = range.begin; i < range.end; ++i) include(own, points[i].x, points[i].x);
     parts[range.begin / chunk] = own;
@@ -101,26 +111,75 @@ Bounds<Real> bounds_of(const Points<Real>& points) {
 }
 
 template <class Real>
-Cells<Real>::Cells(const ExecutionSpace& space, Points<Real> points, bool sorted)
-    : sorted_(sorted), points_(std::move(points)), level_starts_{0}, host_{} {
-  host_.size = static_cast<Index>(points_.size());
-  if (sorted) sort_into_cells(points_);
-  points_.resize(host_.cells() * cell_size);
-  for (Index nodes = host_.cells(); level_starts_.size() == 1 || nodes > 1; nodes = ceil_div(nodes, fan)) {
-    level_starts_.push_back(level_starts_.back() + ceil_div(nodes, fan));
-  }
-  boxes_.resize(level_starts_.back() * 6 * fan);
-  host_ = {reinterpret_cast<const Real*>(points_.data()), boxes_.data(), level_starts_.data(), host_.size,
-           static_cast<int>(level_starts_.size()) - 2};
-  measure_boxes();
-  coordinates_ = to_device(space, "cells", host_.coordinates, 3 * static_cast<Index>(points_.size()));
-  device_boxes_ = to_device(space, "boxes", boxes_.data(), static_cast<Index>(boxes_.size()));
-  device_starts_ = to_device(space, "levels", level_starts_.data(), static_cast<Index>(level_starts_.size()));
+Bounds<Real> bounds_of(const Points<Real>& points) {
+  return bounds_of(ExecutionSpace(), points);
 }
 
-/// It also turns each cell from triples into three rows, in place.
 template <class Real>
-void Cells<Real>::measure_boxes() {
+Cells<Real>::Cells(const ExecutionSpace& space, Points<Real> points, bool sorted)
+    : space_(space), sorted_(sorted) {
+  Workspace workspace;
+  build(std::move(points), workspace, own_, "points");
+  space.fence();
+}
+
+template <class Real>
+Cells<Real>::Cells(const ExecutionSpace& space, Points<Real> points, bool sorted, Workspace& workspace,
+                   const std::string& label)
+    : space_(space), sorted_(sorted) {
+  build(std::move(points), workspace, workspace, label);
+}
+
+template <class Real>
+Cells<Real>::Cells(const ExecutionSpace& space, const Resident<Real>& points, bool sorted, Workspace& workspace,
+                   const std::string& label)
+    : space_(space),
+      sorted_(sorted),
+      device_(simt::build_tree(space, workspace, points.xyz, sorted, workspace, label)) {}
+
+template <class Real>
+void Cells<Real>::build(Points<Real> points, Workspace& workspace, Workspace& home, const std::string& label) {
+  if (on_gpu || current_isa() == Isa::simt) {
+    const View<const Real> xyz =
+        workspace.upload(space_, "points::uploaded", reinterpret_cast<const Real*>(points.data()),
+                         3 * static_cast<Index>(points.size()));
+    device_ = simt::build_tree(space_, workspace, xyz, sorted_, home, label);
+  } else {
+    points_ = std::move(points);
+    build_on_host();
+    device_ = host_;
+  }
+}
+
+template <class Real>
+const Tree<Real>& Cells<Real>::host() const {
+  if (!on_gpu) return device_;
+  std::call_once(downloaded_, [&] {
+    size_host_arrays(device_.size);
+    const auto copy = [&](Real* to, const Real* from, std::size_t count) {
+      device::copy(space_, HostView<Real>(to, count), View<const Real>(from, count));
+    };
+    copy(reinterpret_cast<Real*>(points_.data()), device_.coordinates, 3 * points_.size());
+    copy(boxes_.data(), device_.boxes, boxes_.size());
+    space_.fence();
+  });
+  return host_;
+}
+
+template <class Real>
+void Cells<Real>::size_host_arrays(Index size) const {
+  const Index cells = ceil_div(size, cell_size);
+  const int top = lay_out_levels(cells, level_starts_.data());
+  points_.resize(cells * cell_size);
+  boxes_.resize(level_starts_.at(top + 1) * 6 * fan);
+  host_ = {reinterpret_cast<const Real*>(points_.data()), boxes_.data(), level_starts_.data(), size, top};
+}
+
+/// Each cell is turned from triples into three rows in place, so the points are never held twice.
+template <class Real>
+void Cells<Real>::build_on_host() {
+  if (sorted_) sort_into_cells(space_, points_);
+  size_host_arrays(static_cast<Index>(points_.size()));
   const auto store = [&](int level, Index node, const Bounds<Real>& bounds) {
     Real* const box = boxes_.data() + (host_.box(level, node) - host_.boxes);
     for (Index axis = 0; axis < 3; ++axis) {
@@ -128,7 +187,7 @@ void Cells<Real>::measure_boxes() {
       box[(3 + axis) * fan] = bounds.high[axis];
     }
   };
-  for_each_chunk("metrikos::points::boxes", host_.cells(), chunk / cell_size, [&](Range cells) {
+  for_each_chunk(space_, "metrikos::points::boxes", host_.cells(), chunk / cell_size, [&](Range cells) {
     for (Index cell = cells.begin; cell < cells.end; ++cell) {
       Point<Real>* const own = points_.data() + cell * cell_size;
       const Index count = host_.points_in({cell, cell + 1});
@@ -156,9 +215,14 @@ void Cells<Real>::measure_boxes() {
   }
 }
 
-#define METRIKOS_INSTANTIATE(Real)                                                               \
-  template class Cells<Real>;                                                                    \
-  template void admit(const Plan&, const Real*, Point<Real>*, Index, const std::string&, Index); \
+#define METRIKOS_INSTANTIATE(Real)                                                                           \
+  template class Cells<Real>;                                                                                \
+  template void admit(const Plan&, const Real*, Point<Real>*, Index, const std::string&, Index);             \
+  template void admit(const ExecutionSpace&, const Plan&, const Coordinates<Real>&, Point<Real>*,            \
+                      const std::string&, Index);                                                            \
+  template Resident<Real> admit_resident(const ExecutionSpace&, Workspace&, const std::string&, const Plan&, \
+                                         const Coordinates<Real>&, const std::string&, Index);               \
+  template Bounds<Real> bounds_of(const ExecutionSpace&, const Points<Real>&);                               \
   template Bounds<Real> bounds_of(const Points<Real>&);
 METRIKOS_INSTANTIATE(float)
 METRIKOS_INSTANTIATE(double)

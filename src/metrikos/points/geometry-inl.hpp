@@ -5,25 +5,30 @@
 
 using points::Norm;
 
-/// Of differences that are not negative, unless the norm is L2.
+/// A way to bin a pair. Each file of binnings/ defines one, and the walks of the CPU and the device serve all.
+///
+///   combine(x, y, z)   a pair's separation, from its differences along the axes. It must not fall as one
+///   grows. ignores_signs      whether combine() may be given negative differences separation_at(r)   the
+///   separation of a pair at the distance r, which turns an edge into a limit unit_ball          the volume
+///   within a distance of 1, for the expected counts of uniform points
+template <Norm norm>
+struct Binning;
+
+#include "metrikos/points/binnings/all-inl.hpp"
+
 template <Norm norm, class V>
 METRIKOS_FN V combine(V x, V y, V z) {
-  if constexpr (norm == Norm::l2) {
-    return fused(z, z, fused(y, y, x * x));
-  } else if constexpr (norm == Norm::l1) {
-    return x + y + z;
-  } else {
-    return greater(greater(x, y), z);
-  }
+  return Binning<norm>::combine(x, y, z);
 }
 
 template <Norm norm, bool wraps, class V>
 METRIKOS_FN V difference(V a, V b, V side) {
   if constexpr (wraps) {
     const V gap = magnitude(a - b), nearest = lesser(gap, side - gap);
-    return norm == Norm::l2 ? nearest : magnitude(nearest);  // it is negative for the infinity that pads a cell
+    // It is negative for the infinity that pads a cell.
+    return Binning<norm>::ignores_signs ? nearest : magnitude(nearest);
   } else {
-    return norm == Norm::l2 ? a - b : magnitude(a - b);
+    return Binning<norm>::ignores_signs ? a - b : magnitude(a - b);
   }
 }
 
@@ -40,7 +45,7 @@ struct Reach {
   V direct;  ///< negative when some pair may be nearer through a face of the periodic box
 };
 
-/// Between two boxes. The sides of an open space are infinite.
+/// Bounds the separations of the pairs from two boxes. The sides of an open space are infinite.
 template <Norm norm, class V>
 METRIKOS_FN Reach<V> reach(const V (&a_low)[3], const V (&a_high)[3], const V (&b_low)[3], const V (&b_high)[3],
                            const V (&sides)[3]) {
@@ -56,7 +61,7 @@ METRIKOS_FN Reach<V> reach(const V (&a_low)[3], const V (&a_high)[3], const V (&
   return {combine<norm>(near[0], near[1], near[2]), combine<norm>(far[0], far[1], far[2]), direct};
 }
 
-/// From a point to a box. It is infinite, or far past the last edge, for padding.
+/// The least separation of a point from a box. It is infinite for the points that pad a cell.
 template <Norm norm, bool wraps, class V>
 METRIKOS_FN V nearest(const V (&point)[3], const V (&low)[3], const V (&high)[3], const V (&sides)[3]) {
   V near[3];

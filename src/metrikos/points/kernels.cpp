@@ -18,38 +18,85 @@ const char* label_of(Kernel kernel) {
   return kernel == Kernel::cells ? "metrikos::points::cells" : "metrikos::points::all_pairs";
 }
 
-template <class Real>
-Points<Real> admitted(const Plan& plan, const HostView<const Real>& xyz, const std::string& name) {
+template <class V>
+Coordinates<typename V::non_const_value_type> triples(const V& xyz, const std::string& name) {
   if (size_of(xyz) % 3 != 0)
     throw InputError(fmt::format("{} has {} coordinates, not triples", name, size_of(xyz)));
-  Points<Real> points = allocate_points<Real>(size_of(xyz) / 3);
-  admit(plan, xyz.data(), points.data(), size_of(xyz) / 3, name);
-  return points;
+  return {xyz.data(), size_of(xyz) / 3};
+}
+
+/// A GPU counts this many pairs in the time that it takes to sort the points.
+double pairs_worth_a_sort(Index points) { return 3e8 + 1e3 * static_cast<double>(points); }
+
+template <class Real>
+void add_on_device(const ExecutionSpace& space, Workspace& workspace, const Plan& plan,
+                   const Coordinates<Real>& a, const std::optional<Coordinates<Real>>& b,
+                   Counter<Real>& counter) {
+  const Coordinates<Real> other = b.value_or(Coordinates<Real>());
+  const Resident<Real> first = admit_resident(space, workspace, "points::first", plan, a, "points");
+  const Resident<Real> second = admit_resident(space, workspace, "points::second", plan, other, "points2");
+  const double pairs = b ? static_cast<double>(a.size) * static_cast<double>(other.size) : pairs_among(a.size);
+  const bool few = plan.kernel == Kernel::automatic && pairs < pairs_worth_a_sort(a.size + other.size);
+  const bool sorted = !few && (prefers_cells(plan, first.bounds) || (b && prefers_cells(plan, second.bounds)));
+  const Cells<Real> own(space, first, sorted, workspace, "points::first");
+  const Cells<Real> others(space, second, sorted, workspace, "points::second");
+  counter.add(own, b ? others : own);
+}
+
+template <class Real>
+void add_on_host(const ExecutionSpace& space, const Plan& plan, const Coordinates<Real>& a,
+                 const std::optional<Coordinates<Real>>& b, Counter<Real>& counter) {
+  Points<Real> first = allocate_points<Real>(a.size), second = allocate_points<Real>(b ? b->size : 0);
+  admit(space, plan, a, first.data(), "points");
+  if (b) admit(space, plan, *b, second.data(), "points2");
+  const bool sorted =
+      prefers_cells(plan, bounds_of(space, first)) || (b && prefers_cells(plan, bounds_of(space, second)));
+  const Cells<Real> own(space, std::move(first), sorted), others(space, std::move(second), sorted);
+  counter.add(own, b ? others : own);
 }
 
 }  // namespace
 
 template <class Real>
 Counter<Real>::Counter(const ExecutionSpace& space, const Plan& plan)
-    : space_(space),
-      norm_(plan.norm),
-      sides_{},
-      table_(plan),
-      limits_(upload(space, "limits", table_.limits)),
-      guesses_(upload(space, "guesses", table_.guesses)),
-      slots_(upload(space, "slots", std::vector<unsigned long long>(table_.limits.size()))) {
+    : space_(space), norm_(plan.norm), own_(std::make_shared<Workspace>()), table_(plan) {
+  prepare(plan, *own_);
+}
+
+template <class Real>
+Counter<Real>::Counter(const ExecutionSpace& space, const Plan& plan, Workspace& workspace)
+    : space_(space), norm_(plan.norm), table_(plan) {
+  prepare(plan, workspace);
+}
+
+template <class Real>
+void Counter<Real>::prepare(const Plan& plan, Workspace& workspace) {
   for (int axis = 0; axis < 3; ++axis)
     sides_[axis] = static_cast<Real>(plan.box ? plan.box->at(axis) : infinity);
+  slots_ = workspace.get<unsigned long long>("points::slots", static_cast<Index>(table_.limits.size()));
+  device::fill(space_, slots_, 0);
+  if (current_isa() != Isa::simt) return;
+  const simt::QuickTable quick = simt::quick_table(table_);
+  quick_ = quick.bins;
+  quick_entries_ = workspace.upload(space_, "points::quick_entries", quick.entries);
+  limits_ = workspace.upload(space_, "points::limits", table_.limits);
+  guesses_ = workspace.upload(space_, "points::guesses", table_.guesses);
+  next_item_ = workspace.get<unsigned>("points::next_item", 1);
 }
 
 template <class Real>
 void Counter<Real>::add(const Cells<Real>& a, const Cells<Real>& b, Index first, Index stride,
                         const Progress& progress) {
-  if (b.host().size == 0) return;
+  if (b.device().size == 0) return;
   Task<Real> task{a.device(), b.device(), &a == &b,      first,
                   stride,     0,          table_.bins(), {sides_[0], sides_[1], sides_[2]}};
-  task.bins.limits = limits_.data();
-  task.bins.guesses = guesses_.data();
+  const bool is_simt = size_of(next_item_) > 0;  // as it was when the Counter was made
+  if (is_simt) {
+    task.bins.limits = limits_.data();
+    task.bins.guesses = guesses_.data();
+    // The larger set tends to have the smaller boxes, which filter out more points.
+    if (first == 0 && stride == 1 && task.a.size < task.b.size && task.a.size > 0) std::swap(task.a, task.b);
+  }
   const Kernel kernel = a.is_sorted() && b.is_sorted() ? Kernel::cells : Kernel::all_pairs;
   const Index total = ceil_div(greater<Index>(task.a.cells() - first, 0), stride);
   // With progress to report, launches grow until they take long enough for their ragged ends not to matter.
@@ -58,7 +105,12 @@ void Counter<Real>::add(const Cells<Real>& a, const Cells<Real>& b, Index first,
     task.first = first + done * stride;
     task.count = lesser(size, total - done);
     const Stopwatch watch;
-    current_isa() == Isa::simt ? launch_simt(task, kernel) : launch_cpu(task, kernel);
+    if (is_simt) {
+      simt::count(space_, label_of(kernel), norm_, task, table_, quick_, quick_entries_.data(), next_item_,
+                  slots_.data());
+    } else {
+      launch_cpu(task, kernel);
+    }
     space_.fence();
     if (watch.seconds() < 0.25) size *= 4;
     const double left = 1 - static_cast<double>(done + task.count) / static_cast<double>(total);
@@ -71,35 +123,12 @@ void Counter<Real>::launch_cpu(const Task<Real>& task, Kernel kernel) {
   const CountFunction<Real> count = count_function<Real>(norm_, kernel);
   const Index each = ceil_div(task.count, Index{64} * space_.concurrency());
   unsigned long long* const all = slots_.data();
-  for_each_on_host(label_of(kernel), ceil_div(task.count, each), [&](Index part) {
+  for_each_on_host(space_, label_of(kernel), ceil_div(task.count, each), [&](Index part) {
     std::vector<Index> own(table_.limits.size());
     count(task, {part * each, lesser(task.count, (part + 1) * each)}, own.data());
     for (std::size_t slot = 0; slot < own.size(); ++slot) {
       if (own[slot] != 0) Kokkos::atomic_add(all + slot, static_cast<unsigned long long>(own[slot]));
     }
-  });
-}
-
-template <class Real>
-void Counter<Real>::launch_simt(const Task<Real>& task, Kernel kernel) {
-  const simt::Layout<Real> layout(task.bins);
-  const Index groups = ceil_div(task.count, simt::cells_per_team);
-  const Index spans = kernel == Kernel::cells ? 1 : ceil_div(on_gpu ? 8192 : 16, groups);
-  const Index span =
-      std::clamp<Index>(ceil_div(task.b.cells(), spans), simt::cells_per_team, simt::longest_span);
-  TeamPolicy policy(space_, static_cast<int>(groups * ceil_div(task.b.cells(), span)), simt_team_size(space_));
-  policy.set_scratch_size(0, Kokkos::PerTeam(layout.bytes()));
-  const auto launch = [&](auto norm, auto wraps, auto prunes) {
-    using Functor = simt::Count<Real, decltype(norm)::value, decltype(wraps)::value, decltype(prunes)::value>;
-    Kokkos::parallel_for(label_of(kernel), policy, Functor{task, layout, span, slots_});
-  };
-  const auto with_flag = [](bool flag, const auto& body) {
-    flag ? body(std::true_type()) : body(std::false_type());
-  };
-  with_norm(norm_, [&](auto norm) {
-    with_flag(sides_[0] < infinity, [&](auto wraps) {
-      with_flag(kernel == Kernel::cells, [&](auto prunes) { launch(norm, wraps, prunes); });
-    });
   });
 }
 
@@ -117,8 +146,8 @@ bool Counter<Real>::can_meet(const Bounds<Real>& a, const Bounds<Real>& b) const
          });
 }
 
-/// Cells pay for their sorting by pruning, or by straddling few edges. Many bins that span the set allow
-/// neither.
+/// Sorting pays when distant cells can be skipped, or when a pair of cells straddles few edges. Neither holds
+/// for many bins that span the whole set.
 template <class Real>
 bool prefers_cells(const Plan& plan, const Bounds<Real>& bounds) {
   if (plan.kernel != Kernel::automatic) return plan.kernel == Kernel::cells;
@@ -128,32 +157,43 @@ bool prefers_cells(const Plan& plan, const Bounds<Real>& bounds) {
 }
 
 template <class Real>
-Counts pair_counts_of_host(const ExecutionSpace& space, const Plan& plan, HostView<const Real> a,
-                           std::optional<HostView<const Real>> b) {
-  Counter<Real> counter(space, plan);
-  Points<Real> first = admitted(plan, a, "points"), second = b ? admitted(plan, *b, "points2") : Points<Real>();
-  const bool sorted = prefers_cells(plan, bounds_of(first)) || (b && prefers_cells(plan, bounds_of(second)));
-  const Cells<Real> own(space, std::move(first), sorted), other(space, std::move(second), sorted);
-  counter.add(own, b ? other : own);
+Counts count_pairs(const ExecutionSpace& space, Workspace& workspace, const Plan& plan,
+                   const Coordinates<Real>& a, const std::optional<Coordinates<Real>>& b) {
+  Counter<Real> counter(space, plan, workspace);
+  if (on_gpu || current_isa() == Isa::simt) {
+    add_on_device(space, workspace, plan, a, b, counter);
+  } else {
+    space.fence();
+    add_on_host(space, plan, a, b, counter);
+  }
   return counter.counts();
 }
 
 template <class Real>
 Counts pair_counts(const ExecutionSpace& space, const Plan& plan, View<const Real> a,
                    std::optional<View<const Real>> b) {
-  const auto on_host = [](const View<const Real>& xyz) -> HostView<const Real> {
-    return Kokkos::create_mirror_view_and_copy(Kokkos::HostSpace(), xyz);
-  };
-  space.fence();
-  return pair_counts_of_host<Real>(space, plan, on_host(a), b ? std::optional(on_host(*b)) : std::nullopt);
+  Workspace workspace;
+  const Coordinates<Real> first = triples(a, "points");
+  return count_pairs(space, workspace, plan, first, b ? std::optional(triples(*b, "points2")) : std::nullopt);
 }
 
-#define METRIKOS_INSTANTIATE(Real)                                                              \
-  template class Counter<Real>;                                                                 \
-  template bool prefers_cells(const Plan&, const Bounds<Real>&);                                \
-  template Counts pair_counts(const ExecutionSpace&, const Plan&, View<const Real>,             \
-                              std::optional<View<const Real>>);                                 \
-  template Counts pair_counts_of_host(const ExecutionSpace&, const Plan&, HostView<const Real>, \
+template <class Real>
+Counts pair_counts_of_host(const ExecutionSpace& space, const Plan& plan, HostView<const Real> a,
+                           std::optional<HostView<const Real>> b) {
+  const auto resident = [&](const HostView<const Real>& xyz) {
+    return to_device(space, "points", xyz.data(), size_of(xyz));
+  };
+  return pair_counts<Real>(space, plan, resident(a), b ? std::optional(resident(*b)) : std::nullopt);
+}
+
+#define METRIKOS_INSTANTIATE(Real)                                                                      \
+  template class Counter<Real>;                                                                         \
+  template bool prefers_cells(const Plan&, const Bounds<Real>&);                                        \
+  template Counts count_pairs(const ExecutionSpace&, Workspace&, const Plan&, const Coordinates<Real>&, \
+                              const std::optional<Coordinates<Real>>&);                                 \
+  template Counts pair_counts(const ExecutionSpace&, const Plan&, View<const Real>,                     \
+                              std::optional<View<const Real>>);                                         \
+  template Counts pair_counts_of_host(const ExecutionSpace&, const Plan&, HostView<const Real>,         \
                                       std::optional<HostView<const Real>>);
 METRIKOS_INSTANTIATE(float)
 METRIKOS_INSTANTIATE(double)

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "metrikos/core/error.hpp"
+#include "metrikos/points/geometry.hpp"
 
 namespace metrikos::points {
 
@@ -33,7 +33,7 @@ void Plan::check() const {
 }
 
 std::vector<double> Plan::correlation(const Counts& counts, double pairs) const {
-  const double unit_ball = norm == Norm::l2 ? 4 * M_PI / 3 : norm == Norm::l1 ? 4.0 / 3 : 8;
+  const double unit_ball = with_norm(norm, [](auto chosen) { return scalar::Binning<chosen()>::unit_ball; });
   const Sides& sides = box.value();
   std::vector<double> xi;
   for (std::size_t k = 0; k < counts.size(); ++k) {
@@ -44,9 +44,15 @@ std::vector<double> Plan::correlation(const Counts& counts, double pairs) const 
 }
 
 Norm parse_norm(const std::string& name) {
-  if (name != "l2" && name != "l1" && name != "max")
-    throw InputError("the norm must be l2, l1 or max, not '" + name + "'");
-  return name == "l2" ? Norm::l2 : name == "l1" ? Norm::l1 : Norm::max;
+#define METRIKOS_ROW(name) #name,
+  const std::vector<std::string> names = {METRIKOS_BINNINGS(METRIKOS_ROW)};
+#undef METRIKOS_ROW
+  const auto found = std::find(names.begin(), names.end(), name);
+  if (found == names.end()) {
+    throw InputError(fmt::format("the norm must be {} or {}, not '{}'",
+                                 fmt::join(names.begin(), names.end() - 1, ", "), names.back(), name));
+  }
+  return static_cast<Norm>(found - names.begin());
 }
 
 Sides as_sides(const std::vector<double>& sides) {

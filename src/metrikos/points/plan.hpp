@@ -6,13 +6,20 @@
 #include <string>
 #include <vector>
 
+#include "metrikos/core/error.hpp"
 #include "metrikos/core/portable.hpp"
 
 namespace metrikos::points {
 
 constexpr Index most_bins = 1'000'000;
 
-enum class Norm { l2, l1, max };
+/// The table of binnings. Each row has a file of its name in binnings/. New rows go last.
+#define METRIKOS_BINNINGS(ROW) ROW(l2) ROW(l1) ROW(max)
+
+#define METRIKOS_ROW(name) name,
+enum class Norm { METRIKOS_BINNINGS(METRIKOS_ROW) };
+#undef METRIKOS_ROW
+
 enum class Kernel { automatic, cells, all_pairs };
 
 using Sides = std::array<double, 3>;
@@ -27,7 +34,7 @@ struct Plan {
   /// Throws InputError for edges that do not increase or pass half the box, and for a bad box.
   void check() const;
 
-  /// xi against points spread evenly over the box, of which there would be `pairs` pairs in all.
+  /// xi = counts / expected - 1, where `pairs` pairs of uniform points in the box give the expected counts.
   std::vector<double> correlation(const Counts& counts, double pairs) const;
 };
 
@@ -49,9 +56,11 @@ std::vector<double> landy_szalay(const Counts& dd, const Counts& dr, const Count
 /// Calls `body` with the norm as a type.
 template <class Body>
 auto with_norm(Norm norm, const Body& body) {
-  if (norm == Norm::l1) return body(std::integral_constant<Norm, Norm::l1>());
-  if (norm == Norm::max) return body(std::integral_constant<Norm, Norm::max>());
-  return body(std::integral_constant<Norm, Norm::l2>());
+#define METRIKOS_ROW(name) \
+  case Norm::name: return body(std::integral_constant<Norm, Norm::name>());
+  switch (norm) { METRIKOS_BINNINGS(METRIKOS_ROW) }
+#undef METRIKOS_ROW
+  throw InputError("the norm is not one of the values of Norm");
 }
 
 }  // namespace metrikos::points

@@ -4,10 +4,6 @@
 #include "metrikos/core/huge_pages.hpp"
 #include "metrikos/points/bins.hpp"
 
-namespace metrikos::scalar {
-#include "metrikos/points/geometry-inl.hpp"
-}  // namespace metrikos::scalar
-
 namespace metrikos::points {
 
 template <class Real>
@@ -24,11 +20,39 @@ struct Bounds {
   Real low[3], high[3];
 };
 
+/// The bounding box of an empty set: low is +inf and high is -inf.
+template <class Real>
+METRIKOS_FN Bounds<Real> no_bounds() {
+  constexpr auto far = static_cast<Real>(infinity);
+  return {{far, far, far}, {-far, -far, -far}};
+}
+
+/// Grows `bounds` to hold another box.
+template <class Real>
+METRIKOS_FN void include(Bounds<Real>& bounds, const Real (&low)[3], const Real (&high)[3]) {
+  for (int axis = 0; axis < 3; ++axis) {
+    bounds.low[axis] = lesser(bounds.low[axis], low[axis]);
+    bounds.high[axis] = greater(bounds.high[axis], high[axis]);
+  }
+}
+
 /// A cell is a number of points, not a volume, so clusters, sheets and outliers change neither memory nor
 /// balance.
 constexpr int cell_size = 32;
 /// Each box holds this many of the level below.
 constexpr int fan_bits = 4, fan = 1 << fan_bits;
+
+constexpr int most_levels = 16;
+
+/// Writes where each level's boxes start, in fans, and then their end. Returns the top level.
+METRIKOS_FN int lay_out_levels(Index cells, Index* starts) {
+  starts[0] = 0;
+  for (int level = 0;; ++level) {
+    cells = ceil_div(cells, fan);
+    starts[level + 1] = starts[level] + cells;
+    if (cells <= 1) return level;
+  }
+}
 
 /// Uninitialised, with room for a last cell's padding.
 template <class Real>

@@ -10,6 +10,9 @@ namespace {
 
 METRIKOS_ON_EACH_ISA(PairCounts);
 
+/// The model of a GPU runs thousands of times slower than a GPU.
+const bool on_model = std::getenv("METRIKOS_TEST_TEAM") != nullptr;
+
 /// On a lattice of eighths, so that every separation is exact in f32 too and many pairs lie on an edge.
 template <class Real>
 std::vector<Real> random_points(std::mt19937_64& random, bool open) {
@@ -25,20 +28,38 @@ std::vector<Real> random_points(std::mt19937_64& random, bool open) {
   return xyz;
 }
 
+/// The definitions, with the rounding that the documentation promises.
+template <class Real>
+Real separation(Norm norm, Real x, Real y, Real z) {
+  switch (norm) {
+    case Norm::l2: return std::fma(z, z, std::fma(y, y, x * x));
+    case Norm::l1: return x + y + z;
+    case Norm::max: return std::max({x, y, z});
+  }
+  throw InputError("this norm has no definition");
+}
+
+Norm any_norm(std::mt19937_64& random) {
+#define METRIKOS_ROW(name) Norm::name,
+  return one_of(random, {Norm::l2, METRIKOS_BINNINGS(METRIKOS_ROW)});
+#undef METRIKOS_ROW
+}
+
 template <class Real>
 Counts every_pair(const Plan& plan, const std::vector<Real>& a, const std::vector<Real>& b) {
   std::vector<double> limits = plan.edges;
-  for (double& limit : limits) limit = plan.norm == Norm::l2 ? limit * limit : limit;
+  for (double& limit : limits) limit = separation(plan.norm, limit, 0.0, 0.0);
   Counts counts(limits.size() - 1);
   for (std::size_t i = 0; i < a.size(); i += 3) {
     for (std::size_t j = &a == &b ? i + 3 : 0; j < b.size(); j += 3) {
-      double apart = 0;
-      for (std::size_t axis = 0; axis < 3; ++axis) {
-        double gap = std::fabs(static_cast<double>(a[i + axis]) - b[j + axis]);
-        if (plan.box) gap = std::fabs(gap - plan.box->at(axis) * std::floor(gap / plan.box->at(axis) + 0.5));
-        apart =
-            plan.norm == Norm::max ? std::max(apart, gap) : apart + (plan.norm == Norm::l2 ? gap * gap : gap);
-      }
+      const auto gap = [&](std::size_t axis) {
+        const Real direct = std::fabs(a[i + axis] - b[j + axis]);
+        if (!plan.box) return direct;
+        const auto side = static_cast<Real>(plan.box->at(axis)),
+                   rest = direct - side * std::floor(direct / side);
+        return std::min(rest, side - rest);
+      };
+      const double apart = separation(plan.norm, gap(0), gap(1), gap(2));
       if (apart >= limits[0] && apart < limits.back())
         ++counts[std::upper_bound(limits.begin(), limits.end(), apart) - limits.begin() - 1];
     }
@@ -48,9 +69,7 @@ Counts every_pair(const Plan& plan, const std::vector<Real>& a, const std::vecto
 
 template <class Real>
 void check_both_kernels(std::mt19937_64& random) {
-  Plan plan{{},
-            random() % 2 == 0 ? std::optional(Sides{16, 20, 24}) : std::nullopt,
-            one_of(random, {Norm::l2, Norm::l2, Norm::l1, Norm::max})};
+  Plan plan{{}, random() % 2 == 0 ? std::optional(Sides{16, 20, 24}) : std::nullopt, any_norm(random)};
   const bool logarithmic = random() % 3 == 0;
   plan.edges = spaced_edges(logarithmic, logarithmic ? 0.01 : one_of(random, {0.0, 0.5}),
                             one_of(random, {1.0, 4.0, plan.box ? 8.0 : 64.0}),
@@ -70,20 +89,34 @@ TEST_P(PairCounts, BothKernelsCountEveryPairInF64) { for_all_seeds(check_both_ke
 
 TEST_P(PairCounts, BothKernelsCountEveryPairInF32) { for_all_seeds(check_both_kernels<float>); }
 
-TEST_P(PairCounts, RoundingIsTheSameOnEveryPath) {
+/// Tenths are not exact, so many pairs are within rounding of an edge.
+template <class Real>
+void check_rounding() {
   std::mt19937_64 random(5);
-  std::vector<float> xyz(std::size_t{3} * 9000);
-  for (float& x : xyz) x = static_cast<float>(random() % 100) / 10;
-  Plan plan{spaced_edges(false, 0, 2, 20), Sides{10, 10, 10}};
-  const Counts got = python::pair_counts<float>(plan, xyz.data(), 27000, nullptr, -1);
-  use_isa(available_isas().front());
-  plan.kernel = Kernel::all_pairs;
-  EXPECT_EQ(got, python::pair_counts<float>(plan, xyz.data(), 27000, nullptr, -1));
+  std::vector<Real> xyz(std::size_t{3} * (on_model ? 600 : 3000));
+  for (Real& x : xyz) x = static_cast<Real>(random() % 100) / 10;
+  const Plan plan{spaced_edges(false, 0, 4, 40), Sides{10, 10, 10}, Norm::l2, Kernel::cells};
+  EXPECT_EQ(python::pair_counts<Real>(plan, xyz.data(), xyz.size(), nullptr, -1), every_pair(plan, xyz, xyz));
+}
+
+TEST_P(PairCounts, RoundingIsTheSameOnEveryPath) {
+  check_rounding<float>();
+  check_rounding<double>();
+}
+
+/// Enough points for a tree of three levels, on a ring where each has two neighbours in each bin.
+TEST_P(PairCounts, ATallTreeLosesNoPair) {
+  const Index size = on_model ? 8300 : 200'000;
+  std::vector<float> xyz(3 * size);
+  for (Index i = 0; i < size; ++i) xyz[3 * i + 1] = static_cast<float>(i * 7919 % size);
+  const Plan plan{{1, 2, 3}, Sides{9, static_cast<double>(size), 9}, Norm::l2, Kernel::cells};
+  EXPECT_EQ(python::pair_counts<float>(plan, xyz.data(), 3 * size, nullptr, -1), (Counts{size, size}));
 }
 
 TEST_P(PairCounts, ABinHoldsMoreThan32Bits) {
   const std::vector<float> xyz(std::size_t{3} * 100'000, 1.5F);
-  EXPECT_EQ(python::pair_counts<float>({{0, 1}}, xyz.data(), 300'000, nullptr, -1), Counts{4'999'950'000});
+  const Plan plan{{0, 1}, {}, Norm::l2, on_model ? Kernel::all_pairs : Kernel::cells};
+  EXPECT_EQ(python::pair_counts<float>(plan, xyz.data(), 300'000, nullptr, -1), Counts{4'999'950'000});
 }
 
 TEST(Plan, RefusesWhatCannotBeCounted) {

@@ -1,4 +1,5 @@
-// One cell, held in registers, against a batch of single points. Included in the namespace of each lane type.
+// Compares nearby points with a cell's 32, which are held in registers. The cell's box bounds their distances,
+// so only the edges in that range are tested. Included in the namespace of each lane type.
 
 using points::cell_size;
 
@@ -74,7 +75,7 @@ class Batch {
     slots_[top_ + 1] += std::exchange(pairs_, 0);
     // Most pairs lie past a third of the top edge. Where many edges do too, a lookup is cheaper than comparing.
     constexpr int most_edges = step >= 16 ? 16 : step >= 8 ? 8 : 5;
-    const Real third = bins_.limits[top_] / (norm == Norm::l2 ? 9 : 3);
+    const Real third = bins_.limits[top_] / static_cast<Real>(Binning<norm>::separation_at(3));
     top_ - bottom_ >= most_edges&& bins_.limits[top_ - most_edges] > third ? look_up() : compare();
     near_.count = 0;
   }

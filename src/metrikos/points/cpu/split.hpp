@@ -1,12 +1,13 @@
-// Orders points so that each cell, and each aligned power of two of cells, is compact: a k-d tree with no
-// nodes.
+// Puts points in the order of a k-d tree's leaves. Splits fall at powers of two of cells, so every aligned
+// block of cells is compact and the tree's nodes need not be stored.
 #pragma once
 
 #include "metrikos/points/tree.hpp"
 
 namespace metrikos::points {
 
-/// Moves the points below the pivot to the front. Every point is swapped, as a branch would be a coin toss.
+/// Moves the points below the pivot to the front. Every point is swapped, as a branch would be mispredicted
+/// half the time.
 template <class Real>
 Index partition(Point<Real>* points, Index count, int axis, Real pivot) {
   Index below = 0;

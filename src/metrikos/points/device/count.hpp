@@ -1,159 +1,78 @@
-// Pair counts shaped for a GPU: a point a thread, and a histogram in team scratch.
+// Pair counts shaped for a GPU. A warp takes the next cell when it is free, and a team shares a histogram.
+// Unsorted cells need no kernel of their own: their boxes prune nothing, and cost one test for 1,024 pairs.
 #pragma once
 
-#include "metrikos/core/kokkos.hpp"
-#include "metrikos/points/tree.hpp"
+#include "metrikos/points/device/walk.hpp"
 
 namespace metrikos::points::simt {
 
-constexpr int threads = 256, cells_per_team = threads / cell_size;
-
-/// A team meets at most this many cells of `b`, which is 2^31 pairs, so its 32-bit counters cannot overflow.
-constexpr Index longest_span = (Index{1} << 31) / threads / cell_size;
-
-/// What of the histogram and the bin table fits in team scratch. The rest stays in global memory.
-template <class Real>
-struct Layout {
-  int counters = 0, copies = 0, limits = 0, guesses = 0;
-
-  explicit Layout(const Bins<Real>& bins) {
-    constexpr Index room = 32 << 10;
-    const Index histogram = Index{4} * (bins.edges + 1),
-                table = (bins.edges + 1) * sizeof(Real) + Index{4} * bins.guess_count;
-    if (histogram > room) return;
-    const bool with_table = histogram + table <= room;
-    counters = bins.edges + 1;
-    copies = static_cast<int>(lesser<Index>(cells_per_team, (room - (with_table ? table : 0)) / histogram));
-    limits = with_table ? counters : 0;
-    guesses = with_table ? bins.guess_count : 0;
-  }
-
-  std::size_t bytes() const {
-    return ScratchView<Real>::shmem_size(3 * threads) + ScratchView<Real>::shmem_size(limits) +
-           ScratchView<int>::shmem_size(guesses) + ScratchView<unsigned>::shmem_size(counters * copies);
-  }
-};
-
-/// A team takes `cells_per_team` cells of `a`, a warp each, and a span of the cells of `b`.
-template <class Real, Norm norm, bool wraps, bool prunes>
+template <class Real, Norm norm>
 struct Count {
-  Task<Real> task;
-  Layout<Real> layout;
-  Index span;
-  View<unsigned long long> slots;
+  Job<Real> job;
+  const unsigned* entries;
+  unsigned* next_item;
 
-  struct Thread {
-    Bins<Real> bins;
-    unsigned* counters;
-    Index index;  ///< of its point
-    Real point[3];
-  };
-
-  KOKKOS_INLINE_FUNCTION void add(const Thread& own, int slot, unsigned pairs) const {
-    if (layout.copies > 0) {
-      Kokkos::atomic_add(own.counters + slot, pairs);
-    } else {
-      Kokkos::atomic_add(&slots(slot), static_cast<unsigned long long>(pairs));
+  KOKKOS_INLINE_FUNCTION void operator()(const device::Team& team) const {
+    const int stack = stack_size(team.lanes(), job.task.b.top);
+    auto* const queues = team.scratch<Quad<Real>>(Index{team.warps()} * queue_quads);
+    auto* const own_entries = team.scratch<unsigned>(job.quick.runs);
+    auto* const counters = team.scratch<unsigned>(job.counters);
+    auto* const stacks = team.scratch<Node>(Index{team.warps()} * stack);
+    for (int k = team.rank(); k < job.quick.runs; k += team.size()) own_entries[k] = entries[k];
+    for (int k = team.rank(); k < job.counters; k += team.size()) counters[k] = 0;
+    team.barrier();
+    Batch<Real, norm> batch(team, job, own_entries, counters, queues + team.warp() * queue_quads);
+    for (;;) {
+      const unsigned item = team.shuffle(team.lane() == 0 ? device::atomic_add(next_item, 1) : 0, 0);
+      if (item >> job.part_bits >= job.task.count) break;
+      const auto cell = static_cast<int>(job.task.cell(item >> job.part_bits));
+      const auto part = static_cast<int>(item & ((1U << job.part_bits) - 1));
+      Walk<Real, norm>(team, job, batch, stacks + team.warp() * stack, cell, part).count();
     }
-  }
-
-  /// Against the points of a cell of `b` that lies at `x`.
-  KOKKOS_INLINE_FUNCTION void meet(const Thread& own, const Real* x, Index cell) const {
-    const Real last = own.bins.limits[own.bins.edges - 1];
-    const int first =
-        task.same && own.index / cell_size == cell ? static_cast<int>(own.index % cell_size) + 1 : 0;
-    for (int j = first; j < cell_size; ++j) {
-      const Real other[3] = {x[j], x[cell_size + j], x[2 * cell_size + j]};
-      const Real apart = scalar::separation<norm, wraps>(own.point, other, task.sides);
-      if (apart < last) add(own, own.bins.slot_of(apart), 1);
-    }
-  }
-
-  /// With no stack. The boxes are those of the thread's cell, so a warp takes every branch together.
-  KOKKOS_INLINE_FUNCTION void walk(const Thread& own, Range wanted) const {
-    const Index cell = own.index / cell_size;
-    const Bounds<Real> mine = task.a.bounds(0, cell);
-    if (task.same) wanted.begin = greater(wanted.begin, cell);
-    int level = task.b.top;
-    for (Index node = 0; node << fan_bits * level < wanted.end;) {
-      const Range cells = task.b.cells_under(level, node);
-      if (cells.end > wanted.begin) {
-        const Bounds<Real> other = task.b.bounds(level, node);
-        const auto between = scalar::reach<norm>(mine.low, mine.high, other.low, other.high, task.sides);
-        const int lowest = own.bins.slot_of(between.near);
-        const bool whole =
-            cells.begin >= wanted.begin && cells.end <= wanted.end && !(task.same && cells.begin == cell);
-        if (lowest < own.bins.edges) {
-          if (whole && !(between.far >= own.bins.limits[lowest])) {
-            add(own, lowest, static_cast<unsigned>(task.b.points_in(cells)));
-          } else if (level == 0) {
-            meet(own, task.b.cell(node), node);
-          } else {
-            --level;
-            node *= fan;
-            continue;
-          }
-        }
-      }
-      for (++node; node % fan == 0 && level < task.b.top; node /= fan) ++level;
-    }
-  }
-
-  /// Calls `body(thread)` for each point of the team's cells.
-  template <class Body>
-  KOKKOS_INLINE_FUNCTION void for_each_point(const Team& team, Index group, const Bins<Real>& bins,
-                                             unsigned* counters, const Body& body) const {
-    Kokkos::parallel_for(Kokkos::TeamThreadRange(team, int{threads}), [&](int thread) {
-      const int warp = thread / cell_size;
-      const Index k = group * cells_per_team + warp, index = task.cell(k) * cell_size + thread % cell_size;
-      if (k >= task.count || index >= task.a.size) return;
-      Thread own{bins, counters + warp % greater(layout.copies, 1) * layout.counters, index, {}};
-      task.a.load(index, own.point);
-      body(own);
-    });
-  }
-
-  KOKKOS_INLINE_FUNCTION void operator()(const Team& team) const {
-    const Index groups = ceil_div(task.count, cells_per_team), group = team.league_rank() % groups;
-    Range cells = {team.league_rank() / groups * span,
-                   lesser((team.league_rank() / groups + 1) * span, task.b.cells())};
-    if (task.same) cells.begin = greater(cells.begin, task.cell(group * cells_per_team));
-    if (cells.size() <= 0) return;
-    const ScratchView<Real> tile(team.team_scratch(0), 3 * threads),
-        limits(team.team_scratch(0), layout.limits);
-    const ScratchView<int> guesses(team.team_scratch(0), layout.guesses);
-    const ScratchView<unsigned> counters(team.team_scratch(0), layout.counters * layout.copies);
-    const auto each = [&](int count) { return Kokkos::TeamThreadRange(team, count); };
-    Kokkos::parallel_for(each(layout.counters * layout.copies), [&](int k) { counters(k) = 0; });
-    Kokkos::parallel_for(each(layout.limits), [&](int k) { limits(k) = task.bins.limits[k]; });
-    Kokkos::parallel_for(each(layout.guesses), [&](int k) { guesses(k) = task.bins.guesses[k]; });
-    Bins<Real> bins = task.bins;
-    if (layout.limits > 0) {
-      bins.limits = limits.data();
-      bins.guesses = guesses.data();
-    }
-    team.team_barrier();
-    if (prunes)
-      for_each_point(team, group, bins, counters.data(), [&](const Thread& own) { walk(own, cells); });
-    for (Index first = cells.begin; !prunes && first < cells.end; first += cells_per_team) {
-      const int count = static_cast<int>(lesser<Index>(cells_per_team, cells.end - first));
-      Kokkos::parallel_for(each(count * 3 * cell_size), [&](int k) { tile(k) = task.b.cell(first)[k]; });
-      team.team_barrier();
-      for_each_point(team, group, bins, counters.data(), [&](const Thread& own) {
-        for (int k = 0; k < count; ++k) {
-          if (!task.same || first + k >= own.index / cell_size) meet(own, &tile(k * 3 * cell_size), first + k);
-        }
-      });
-      team.team_barrier();
-    }
-    team.team_barrier();
-    Kokkos::parallel_for(each(layout.counters), [&](int slot) {
-      unsigned long long pairs = 0;
-      for (int copy = 0; copy < layout.copies; ++copy) pairs += counters(copy * layout.counters + slot);
-      if (pairs > 0) Kokkos::atomic_add(&slots(slot), pairs);
-    });
-    team.team_barrier();  // on the host the next team reuses this scratch
+    batch.flush_registers();
+    team.barrier();
+    batch.flush_counters(team.rank(), team.size());
   }
 };
+
+/// The scratch of a team's queues and stacks.
+template <class Real>
+std::size_t walk_scratch(int top) {
+  const device::TeamShape shape = device::team_shape();
+  return device::scratch_bytes<Quad<Real>>(Index{shape.warps()} * queue_quads) +
+         device::scratch_bytes<Node>(Index{shape.warps()} * stack_size(shape.lanes, top));
+}
+
+/// The histogram has first call on the scratch that the tallest tree leaves, and the table gets the rest.
+template <class Real>
+QuickTable quick_table(const BinTable<Real>& table) {
+  constexpr int tallest = 6, fewest_runs = 64;  // 2^32 points
+  const auto room = static_cast<int>((device::most_scratch - walk_scratch<Real>(tallest) - 32) / 4);
+  const int runs = room - table.bins().edges;
+  return QuickTable(table, runs < fewest_runs ? 0 : lesser(runs, 4096));
+}
+
+/// `entries` are those of `quick`, and `next_item` is one counter, both in the kernels' memory.
+template <class Real>
+void count(const ExecutionSpace& space, const char* label, Norm norm, const Task<Real>& task,
+           const BinTable<Real>& table, const QuickBins& quick, const unsigned* entries,
+           const View<unsigned>& next_item, unsigned long long* slots) {
+  Job<Real> job{task, quick, {}, quick.runs > 1 ? quick.edges : 0, 0, slots};
+  for (int e = 0; e <= outer_edges && e < quick.edges; ++e)
+    job.outer_limits[e] = table.limits[quick.edges - 1 - e];
+  // Few cells are split into parts, so that there are enough items to fill the device and to balance it.
+  const device::TeamShape shape = device::team_shape();
+  const Index warps = greater<Index>(space.concurrency(), 128) / shape.lanes;
+  while (task.count << job.part_bits < 2 * warps && Index{2} << job.part_bits <= task.b.cells())
+    ++job.part_bits;
+  const Index teams = ceil_div(lesser(warps, task.count << job.part_bits), shape.warps());
+  const std::size_t scratch = walk_scratch<Real>(task.b.top) + device::scratch_bytes<unsigned>(quick.runs) +
+                              device::scratch_bytes<unsigned>(job.counters);
+  device::fill(space, next_item, 0);
+  with_norm(norm, [&](auto chosen) {
+    device::for_each_team(space, label, teams, scratch,
+                          Count<Real, decltype(chosen)::value>{job, entries, next_item.data()});
+  });
+}
 
 }  // namespace metrikos::points::simt

@@ -1,0 +1,14 @@
+// The Euclidean distance. Its square is compared with the squared edges, so no root is taken.
+
+template <>
+struct Binning<Norm::l2> {
+  static constexpr bool ignores_signs = true;
+  static constexpr double unit_ball = 4 * M_PI / 3;
+
+  static constexpr double separation_at(double distance) { return distance * distance; }
+
+  template <class V>
+  METRIKOS_FN static V combine(V x, V y, V z) {
+    return fused(z, z, fused(y, y, x * x));
+  }
+};

@@ -1,0 +1,14 @@
+// The Chebyshev distance: the largest difference along an axis.
+
+template <>
+struct Binning<Norm::max> {
+  static constexpr bool ignores_signs = false;
+  static constexpr double unit_ball = 8;
+
+  static constexpr double separation_at(double distance) { return distance; }
+
+  template <class V>
+  METRIKOS_FN static V combine(V x, V y, V z) {
+    return greater(greater(x, y), z);
+  }
+};

@@ -1,0 +1,109 @@
+// A warp finds the cells that one cell must meet, testing a box in each lane.
+#pragma once
+
+#include "metrikos/points/device/batch.hpp"
+
+namespace metrikos::points::simt {
+
+/// A box whose children are still to be tested.
+struct Node {
+  unsigned index : 28, level : 4;
+};
+
+/// The boxes that a warp tests in one step: the children of one node or more.
+METRIKOS_FN int step_width(int lanes) { return greater(lanes, int{fan}); }
+
+/// The stack stays sorted by level, and a level gains nodes only when it is empty.
+METRIKOS_FN int stack_size(int lanes, int top) { return greater(step_width(lanes) * top, 1); }
+
+template <class Real, Norm norm>
+class Walk {
+ public:
+  /// Of the cells of `b`, it takes those that are `part` modulo the number of parts.
+  METRIKOS_FN Walk(const device::Team& team, const Job<Real>& job, Batch<Real, norm>& batch, Node* stack,
+                   int cell, int part)
+      : team_(team), job_(job), batch_(batch), stack_(stack), cell_(cell), part_(part) {}
+
+  /// Cells that may be nearest through a face of the periodic box cost more for each pair. They are left for a
+  /// second pass, so that the queue never holds both kinds.
+  METRIKOS_FN void count() {
+    if (job_.task.same && part_ == 0) batch_.add_own_pairs(cell_);
+    for (bool wraps = false;; wraps = true) {
+      const bool left_some = pass(wraps);
+      if (wraps || team_.ballot(left_some) == 0) return;
+    }
+  }
+
+ private:
+  enum class Verdict { done, open, meet, meet_wrapped };
+
+  /// Read again at each use, which leaves its registers to the loops over pairs.
+  METRIKOS_FN Bounds<Real> own_box() const { return job_.task.a.bounds(0, cell_); }
+
+  /// Counts a box whole, in the first pass, if all its pairs are in one slot.
+  METRIKOS_FN Verdict test(int level, int node, bool wraps) const {
+    const Task<Real>& task = job_.task;
+    const int first = task.same ? cell_ + 1 : 0;
+    const int begin = node << fan_bits * level;
+    const int end = lesser((node + 1) << fan_bits * level, static_cast<int>(task.b.cells()));
+    const bool is_mine = (node & ((1 << job_.part_bits) - 1)) == part_;
+    if (end <= greater(begin, first) || (level == 0 && !is_mine)) return Verdict::done;
+    const Bounds<Real> own = own_box(), other = task.b.bounds(level, node);
+    const auto between = scalar::reach<norm>(own.low, own.high, other.low, other.high, task.sides);
+    if (!(between.near < job_.outer_limits[0]) || (wraps && !(between.direct < 0))) return Verdict::done;
+    if (const int slot = batch_.slot_of(between.near); begin >= first && between.far < task.bins.limits[slot]) {
+      if (is_mine && !wraps)
+        batch_.add_pairs(slot, task.a.points_in({cell_, cell_ + 1}) * task.b.points_in({begin, end}));
+      return Verdict::done;
+    }
+    if (level > 0) return Verdict::open;
+    return between.direct < 0 ? Verdict::meet_wrapped : Verdict::meet;
+  }
+
+  /// Returns whether this lane saw a cell for the second pass.
+  METRIKOS_FN bool pass(bool wraps) {
+    const int width = step_width(team_.lanes());
+    bool saw_wrapped = false;
+    if (team_.lane() == 0) stack_[0] = {0, static_cast<unsigned>(job_.task.b.top + 1)};
+    for (int depth = 1; depth > 0;) {
+      team_.warp_barrier();
+      const int taken = lesser(depth, width / fan), mine = team_.lane() / fan;
+      depth -= taken;
+      const Node parent = stack_[depth + lesser(mine, taken - 1)];
+      team_.warp_barrier();
+      for (int first = 0; first < width; first += team_.lanes()) {
+        const int level = parent.level - 1, node = parent.index * fan + (first + team_.lane()) % fan;
+        const Verdict verdict = mine < taken ? test(level, node, wraps) : Verdict::done;
+        saw_wrapped = saw_wrapped || verdict == Verdict::meet_wrapped;
+        const device::LaneMask opened = team_.ballot(verdict == Verdict::open);
+        if (verdict == Verdict::open) {
+          stack_[depth + device::count_below(team_, opened)] = {static_cast<unsigned>(node),
+                                                                static_cast<unsigned>(level)};
+        }
+        depth += device::count_bits(opened);
+        batch_.step();
+        const device::LaneMask met = team_.ballot(verdict == (wraps ? Verdict::meet_wrapped : Verdict::meet));
+        meet(met, node, wraps, depth == 0 && first + team_.lanes() >= width);
+      }
+    }
+    return saw_wrapped;
+  }
+
+  /// Takes the `node` of each of `lanes`. It has the only call of finish(), which is long and is inlined.
+  METRIKOS_FN void meet(device::LaneMask lanes, int node, bool wraps, bool is_last) {
+    do {
+      const Bounds<Real> own = own_box();
+      for (; lanes != 0 && !batch_.is_full(); lanes &= lanes - 1)
+        batch_.add(own, team_.shuffle(node, device::lowest_bit(lanes)), wraps);
+      if (is_last || batch_.is_full()) batch_.finish(cell_, wraps);
+    } while (lanes != 0);
+  }
+
+  const device::Team& team_;
+  const Job<Real>& job_;
+  Batch<Real, norm>& batch_;
+  Node* stack_;
+  int cell_, part_;
+};
+
+}  // namespace metrikos::points::simt
