@@ -12,14 +12,14 @@ using namespace bench;
 /// Each keeps the changes of those before it. The last two each replace L2 in `scratch`.
 enum class Rung { pow, multiply, sqrtf, squared, scratch, l1, max };
 
-/// A team for each 256 points. Every rung finds the bin by the same search, so that only the named change
-/// differs.
+/// A team compares a block of 256 points with a span of the later ones. Every rung finds the bin by the same
+/// search, so that only the named change differs.
 template <Rung rung>
 struct Ladder {
   static constexpr int points_each = 256;
   View<const float> xyz, limits;
   View<unsigned long long> counts;
-  Index first_team, team_stride;
+  Index first_block, block_stride, spans;
   float two;  ///< not a constant, since every compiler turns pow(d, 2) into d * d
 
   KOKKOS_INLINE_FUNCTION float separation(Index i, Index j) const {
@@ -37,12 +37,15 @@ struct Ladder {
   KOKKOS_INLINE_FUNCTION void operator()(const Team& team) const {
     const int bins = static_cast<int>(counts.extent(0));
     const Index size = static_cast<Index>(xyz.extent(0)) / 3,
-                first = (first_team + team.league_rank() * team_stride) * points_each;
+                first = (first_block + team.league_rank() / spans * block_stride) * points_each;
+    const Index span = ceil_div(size, spans), begin = team.league_rank() % spans * span,
+                end = lesser(begin + span, size);
+    if (end <= first) return;
     const ScratchView<unsigned> own(team.team_scratch(0), bins);
     Kokkos::parallel_for(Kokkos::TeamThreadRange(team, bins), [&](int bin) { own(bin) = 0; });
     team.team_barrier();
     Kokkos::parallel_for(Kokkos::TeamThreadRange(team, first, lesser(first + points_each, size)), [&](Index i) {
-      for (Index j = i + 1; j < size; ++j) {
+      for (Index j = greater(i + 1, begin); j < end; ++j) {
         const float apart = separation(i, j);
         if (apart >= limits(bins)) continue;
         int bin = 0;
@@ -71,16 +74,20 @@ Case rung_case(const char* variant, const char* implementation, const View<const
   limits.reserve(edges.size());
   for (const double edge : edges)
     limits.push_back(static_cast<float>(rung == Rung::squared || rung == Rung::scratch ? edge * edge : edge));
+  const Index size = size_of(xyz) / 3, each = Ladder<rung>::points_each;
+  const Index blocks = ceil_div(ceil_div(size, each) - world().rank(), world().size());
+  // Blocks alone are too few for a GPU. Half of these teams have pairs, and they fill it four times over.
+  const Index teams = on_gpu ? Index{8} * space.concurrency() / each : 1;
+  const Index spans = lesser(ceil_div(teams, greater<Index>(blocks, 1)), ceil_div(size, 32));
   const Ladder<rung> functor{xyz,
                              upload(space, "limits", limits),
                              allocate<unsigned long long>("counts", limits.size() - 1),
                              world().rank(),
                              world().size(),
+                             spans,
                              2};
   return Catalogue<float>::counting_case(variant, implementation, Catalogue<float>::tolerance, [=](Phases&) {
-    const Index teams =
-        ceil_div(ceil_div(size_of(xyz) / 3, functor.points_each) - world().rank(), world().size());
-    TeamPolicy policy(space, static_cast<int>(teams), on_gpu ? functor.points_each : 1);
+    TeamPolicy policy(space, static_cast<int>(blocks * spans), on_gpu ? functor.points_each : 1);
     policy.set_chunk_size(1).set_scratch_size(
         0, Kokkos::PerTeam(ScratchView<unsigned>::shmem_size(limits.size())));
     Kokkos::deep_copy(space, functor.counts, 0);
