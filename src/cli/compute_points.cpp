@@ -27,12 +27,13 @@ Histogram count(const ComputeArguments::Points& arguments, const Plan& plan, con
   }
   const Timed timed(output.seconds.compute);
   Histogram histogram{plan.edges};
+  Workspace workspace;
   const auto add = [&](const std::string& name, Points<Real> a, std::optional<Points<Real>> b) {
     Progress progress(name);
     double communication = 0;
     histogram.counts.emplace_back(
-        name, distributed::pair_counts(plan, std::move(a), std::move(b), communication,
-                                       [&](double fraction) { progress.update(fraction); }));
+        name, distributed::pair_counts(world(), ExecutionSpace(), workspace, plan, std::move(a), std::move(b),
+                                       communication, [&](double fraction) { progress.update(fraction); }));
   };
   if (!arguments.randoms.empty()) {
     add("dd", sets[0], {});

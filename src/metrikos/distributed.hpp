@@ -9,4 +9,5 @@
 
 #include "metrikos/distributed/communicator.hpp"
 #include "metrikos/distributed/distributions.hpp"
+#include "metrikos/distributed/points.hpp"
 #include "metrikos/metrikos.hpp"

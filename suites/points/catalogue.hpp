@@ -63,14 +63,17 @@ struct Catalogue {
   /// In f32 a pair within rounding of an edge may fall on its other side.
   static constexpr double tolerance = sizeof(Real) == 4 ? 2e-4 : 0;
 
-  /// The product's path from the points as they were read: checking, sorting and exchanging are timed too.
+  /// What a caller pays for points in the kernels' memory: checking, sorting and exchanging are timed too.
   bench::Case tuned(const std::string& variant, const std::string& implementation,
                     const points::Plan& plan) const {
-    return counting_case(variant, implementation, tolerance, [this, plan](bench::Phases& phases) {
-      const auto count = static_cast<Index>(own.size());
-      points::Points<Real> copy = points::allocate_points<Real>(count);
-      points::admit(plan, reinterpret_cast<const Real*>(own.data()), copy.data(), count, "points");
-      return distributed::pair_counts<Real>(plan, std::move(copy), {}, phases.communication);
+    const View<const Real> xyz =
+        to_device(ExecutionSpace(), "points", reinterpret_cast<const Real*>(own.data()),
+                  3 * static_cast<Index>(own.size()));
+    const auto workspace = std::make_shared<Workspace>();
+    return counting_case(variant, implementation, tolerance, [=](bench::Phases& phases) {
+      return distributed::pair_counts<Real>(world(), ExecutionSpace(), *workspace, plan,
+                                            points::Coordinates<Real>{xyz.data(), size_of(xyz) / 3}, {},
+                                            phases.communication);
     });
   }
 

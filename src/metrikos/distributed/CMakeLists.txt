@@ -3,7 +3,7 @@ target_link_libraries(metrikos_communicator PUBLIC metrikos::mpi)
 target_compile_definitions(metrikos_communicator PUBLIC OMPI_SKIP_MPICXX MPICH_SKIP_MPICXX)
 
 # One driver for each family of metrics.
-metrikos_library(distributed SOURCES distributions.cpp points.cpp regions.cpp strings.cpp WITH KOKKOS metrikos_world)
+metrikos_library(distributed SOURCES distributions.cpp points.cpp regions.cpp strings.cpp WITH KOKKOS)
 target_link_libraries(metrikos_distributed PUBLIC metrikos_communicator metrikos_kernels)
 set_target_properties(metrikos_distributed PROPERTIES EXPORT_NAME distributed)
 

@@ -4,14 +4,14 @@
 
 #include "metrikos/core/stopwatch.hpp"
 #include "metrikos/distributed/regions.hpp"
-#include "metrikos/distributed/world.hpp"
+#include "metrikos/numerics/random.hpp"
 
 namespace metrikos::distributed {
 namespace {
 
 using namespace points;
 
-/// The points of the cells that can meet a region.
+/// Appends the points of the cells that are within the last edge of `region`.
 template <class Real>
 void add_halo(const Counter<Real>& counter, const Tree<Real>& tree, int level, Index first,
               const Bounds<Real>& region, bool even_only, Points<Real>& halo) {
@@ -33,67 +33,117 @@ void add_halo(const Counter<Real>& counter, const Tree<Real>& tree, int level, I
 /// Within one set both ranks could count a pair, so they share: the lower rank's points meet the higher rank's
 /// even cells at the lower rank, and its odd cells at the higher.
 template <class Real>
-void count_halos(Counter<Real>& counter, const Cells<Real>& a, const Cells<Real>& b,
+void count_halos(const Communicator& comm, const ExecutionSpace& space, Workspace& workspace,
+                 Counter<Real>& counter, const Cells<Real>& a, const Cells<Real>& b,
                  const std::vector<Bounds<Real>>& regions, double& communication, const Progress& progress) {
   const bool same = &a == &b;
   std::array<Points<Real>, 2> halos;  // for all of this rank's cells, and for its odd ones
-  for (int step = 1; step < world().size(); ++step) {
-    const int to = (world().rank() + step) % world().size(),
-              from = (world().rank() + world().size() - step) % world().size();
+  for (int step = 1; step < comm.size(); ++step) {
+    const int to = (comm.rank() + step) % comm.size(), from = (comm.rank() + comm.size() - step) % comm.size();
     {
       const Timed timed(communication);
       Points<Real> sent;
-      add_halo(counter, b.host(), b.host().top, 0, regions[to], same && to < world().rank(), sent);
-      world().send_receive(sent, to, from, halos.at(same && from < world().rank() ? 1 : 0));
+      add_halo(counter, b.host(), b.host().top, 0, regions[to], same && to < comm.rank(), sent);
+      comm.send_receive(sent, to, from, halos.at(same && from < comm.rank() ? 1 : 0));
     }
     for (const int odd : {0, 1}) {
       const auto held = static_cast<Index>(halos.at(odd).size());
-      if (held == 0 || (step + 1 < world().size() && 2 * held < greater<Index>(b.host().size, 1 << 16)))
-        continue;
-      const Cells<Real> halo(ExecutionSpace(), std::exchange(halos.at(odd), {}), a.is_sorted());
+      if (held == 0 || (step + 1 < comm.size() && 2 * held < greater<Index>(b.host().size, 1 << 16))) continue;
+      const Cells<Real> halo(space, std::exchange(halos.at(odd), {}), a.is_sorted(), workspace, "points::halo");
       odd == 1 ? counter.add(a, halo, 1, 2) : counter.add(halo, a);
     }
-    if (progress) progress(static_cast<double>(step) / (world().size() - 1));
+    if (progress) progress(static_cast<double>(step) / (comm.size() - 1));
   }
+}
+
+/// Ranks that disagreed would wait for each other for ever, or add up unlike histograms.
+void require_same_call(const Communicator& comm, const Plan& plan, std::size_t real_bytes, bool two_sets) {
+  std::uint64_t hash = 0;
+  const auto mix = [&](double value) { hash = Random(hash, bit_cast<std::uint64_t>(value + 0.0)).bits(0); };
+  for (const double edge : plan.edges) mix(edge);
+  for (const double side : plan.box.value_or(Sides{})) mix(side);
+  for (const int choice : {static_cast<int>(plan.norm), static_cast<int>(real_bytes), two_sets ? 1 : 0})
+    mix(choice);
+  const auto own = static_cast<double>(hash >> 11);
+  if (comm.all_max(own) != -comm.all_max(-own))
+    throw InputError("every rank must pass the same edges, box, norm, precision and number of sets");
+}
+
+/// Collective. Checks a share in the kernels' memory, and returns it in the host's.
+template <class Real>
+Points<Real> admit_share(const Communicator& comm, const ExecutionSpace& space, Workspace& workspace,
+                         const Plan& plan, const Coordinates<Real>& share, const std::string& name) {
+  const Index first = comm.sum_below(share.size);
+  Points<Real> points;
+  comm.together([&] {
+    points = allocate_points<Real>(share.size);
+    if constexpr (on_gpu) {
+      device::copy(space, HostView<Real>(reinterpret_cast<Real*>(points.data()), 3 * share.size),
+                   admit_resident(space, workspace, "points::uploaded", plan, share, name, first).xyz);
+    }
+    space.fence();
+    if constexpr (!on_gpu) admit(space, plan, share, points.data(), name, first);
+  });
+  return points;
 }
 
 }  // namespace
 
 template <class Real>
-Counts pair_counts(const Plan& plan, Points<Real> a, std::optional<Points<Real>> b, double& communication,
+Counts pair_counts(const Communicator& comm, const ExecutionSpace& space, Workspace& workspace,
+                   const Plan& plan, Points<Real> a, std::optional<Points<Real>> b, double& communication,
                    const Progress& progress) {
-  const ExecutionSpace space;
-  Counter<Real> counter(space, plan);
+  Counter<Real> counter(space, plan, workspace);
   const bool sorted =
-      world().all_max(prefers_cells(plan, bounds_of(a)) || (b && prefers_cells(plan, bounds_of(*b))) ? 1 : 0) >
-      0;
+      comm.all_max(prefers_cells(plan, bounds_of(space, a)) || (b && prefers_cells(plan, bounds_of(space, *b)))
+                       ? 1
+                       : 0) > 0;
   std::vector<Bounds<Real>> regions;
-  if (world().size() > 1) {
+  if (comm.size() > 1) {
     const Timed timed(communication);
     if (sorted) {
-      const Regions<Real> cuts(a, plan.edges.back());
+      const Regions<Real> cuts(comm, a, plan.edges.back());
       cuts.deliver(a);
       if (b) cuts.deliver(*b);
     }
-    regions = world().all_gather(bounds_of(a));
+    regions = comm.all_gather(bounds_of(space, a));
   }
-  const Cells<Real> own(space, std::move(a), sorted), second(space, b ? std::move(*b) : Points<Real>(), sorted);
+  const Cells<Real> own(space, std::move(a), sorted, workspace, "points::first");
+  const Cells<Real> second(space, b ? std::move(*b) : Points<Real>(), sorted, workspace, "points::second");
   const Cells<Real>& other = b ? second : own;
-  const double own_share = sorted ? (world().size() > 1 ? 0.9 : 1) : 1.0 / world().size();
+  const double own_share = sorted ? (comm.size() > 1 ? 0.9 : 1) : 1.0 / comm.size();
   const auto part = [&](double start, double width) -> Progress {
     if (!progress) return {};
     return [=](double fraction) { progress(start + width * fraction); };
   };
   counter.add(own, other, 0, 1, part(0, own_share));
-  count_halos(counter, own, other, regions, communication, part(own_share, 1 - own_share));
+  count_halos(comm, space, workspace, counter, own, other, regions, communication,
+              part(own_share, 1 - own_share));
   Counts counts = counter.counts();
   const Timed timed(communication);
-  world().all_sum(counts);
+  comm.all_sum(counts);
   return counts;
 }
 
-template Counts pair_counts(const Plan&, Points<float>, std::optional<Points<float>>, double&, const Progress&);
-template Counts pair_counts(const Plan&, Points<double>, std::optional<Points<double>>, double&,
-                            const Progress&);
+template <class Real>
+Counts pair_counts(const Communicator& comm, const ExecutionSpace& space, Workspace& workspace,
+                   const Plan& plan, const Coordinates<Real>& a, const std::optional<Coordinates<Real>>& b,
+                   double& communication) {
+  if (comm.size() == 1) return count_pairs(space, workspace, plan, a, b);
+  comm.together([&] { plan.check(); });
+  require_same_call(comm, plan, sizeof(Real), b.has_value());
+  Points<Real> first = admit_share(comm, space, workspace, plan, a, "points");
+  std::optional<Points<Real>> second;
+  if (b) second = admit_share(comm, space, workspace, plan, *b, "points2");
+  return pair_counts(comm, space, workspace, plan, std::move(first), std::move(second), communication);
+}
+
+#define METRIKOS_INSTANTIATE(Real)                                                                  \
+  template Counts pair_counts(const Communicator&, const ExecutionSpace&, Workspace&, const Plan&,  \
+                              Points<Real>, std::optional<Points<Real>>, double&, const Progress&); \
+  template Counts pair_counts(const Communicator&, const ExecutionSpace&, Workspace&, const Plan&,  \
+                              const Coordinates<Real>&, const std::optional<Coordinates<Real>>&, double&);
+METRIKOS_INSTANTIATE(float)
+METRIKOS_INSTANTIATE(double)
 
 }  // namespace metrikos::distributed

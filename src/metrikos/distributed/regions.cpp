@@ -4,7 +4,6 @@
 #include <numeric>
 #include <unordered_map>
 
-#include "metrikos/distributed/world.hpp"
 #include "metrikos/numerics/random.hpp"
 #include "metrikos/points/cpu/split.hpp"
 
@@ -14,21 +13,22 @@ using points::Point;
 using points::Points;
 
 template <class Real>
-Regions<Real>::Regions(const Points<Real>& own, double reach) : cuts_(world().size()) {
+Regions<Real>::Regions(const Communicator& comm, const Points<Real>& own, double reach)
+    : comm_(comm), cuts_(comm.size()) {
   const auto count = static_cast<Index>(own.size());
-  const Index every = greater<Index>(1, world().all_merge(count) / greater(16384, 256 * world().size()));
-  const Random random(world().rank());
+  const Index every = greater<Index>(1, comm_.all_merge(count) / greater(16384, 256 * comm_.size()));
+  const Random random(comm_.rank());
   std::vector<Sample> samples;
   for (Index k = 0; k < ceil_div(count, every); ++k) samples.push_back({own[random.below(k, count)], 0});
-  samples = world().all_concatenate(samples);
+  samples = comm_.all_concatenate(samples);
   weigh(samples, reach, static_cast<double>(every));
-  bisect(samples.begin(), samples.end(), {0, world().size()});
+  bisect(samples.begin(), samples.end(), {0, comm_.size()});
 }
 
 /// Neighbours are estimated by the other samples in the same cube, which has the volume of a ball of the reach.
 template <class Real>
 void Regions<Real>::weigh(std::vector<Sample>& samples, double reach, double points_each) {
-  constexpr double sorting = 400;  // what a point costs with no neighbours, in neighbours
+  constexpr double sorting = 400;  // sorting a point takes as long as counting this many pairs
   std::unordered_map<std::uint64_t, int> population(2 * samples.size());
   std::vector<const int*> cubes;
   for (const Sample& sample : samples) {
@@ -49,7 +49,7 @@ void Regions<Real>::bisect(Samples first, Samples end, Range ranks) {
     return [axis](const Sample& a, const Sample& b) { return a.point.x[axis] < b.point.x[axis]; };
   };
   Real widest = -1;
-  for (int axis = 0; axis < 3; ++axis) {  // by quantiles of the first few, which an outlier does not move
+  for (int axis = 0; axis < 3; ++axis) {  // widths are between deciles, which an outlier does not move
     std::vector<Real> few;
     for (Index k = 0; k < count; k += ceil_div(count, 256)) few.push_back(first[k].point.x[axis]);
     std::sort(few.begin(), few.end());
@@ -71,9 +71,9 @@ void Regions<Real>::bisect(Samples first, Samples end, Range ranks) {
 template <class Real>
 void Regions<Real>::deliver(Points<Real>& own) const {
   // The same bisection, in place, leaves the points in order of rank.
-  std::vector<Index> starts(world().size() + 1, static_cast<Index>(own.size()));
+  std::vector<Index> starts(comm_.size() + 1, static_cast<Index>(own.size()));
   starts[0] = 0;
-  for (std::vector<Range> open = {{0, world().size()}}; !open.empty();) {
+  for (std::vector<Range> open = {{0, comm_.size()}}; !open.empty();) {
     const Range ranks = open.back();
     open.pop_back();
     if (ranks.size() < 2) continue;
@@ -82,15 +82,15 @@ void Regions<Real>::deliver(Points<Real>& own) const {
                                                cuts_[middle].axis, cuts_[middle].at);
     open.insert(open.end(), {{ranks.begin, middle}, {middle, ranks.end}});
   }
-  std::vector<Index> sizes(world().size());
-  for (int r = 0; r < world().size(); ++r) sizes[r] = starts[r + 1] - starts[r];
-  world().all_sum(sizes);
-  Points<Real> mine = points::allocate_points<Real>(sizes[world().rank()]);
+  std::vector<Index> sizes(comm_.size());
+  for (int r = 0; r < comm_.size(); ++r) sizes[r] = starts[r + 1] - starts[r];
+  comm_.all_sum(sizes);
+  Points<Real> mine = points::allocate_points<Real>(sizes[comm_.rank()]);
   mine.clear();
-  for (int step = 0; step < world().size(); ++step) {
-    const int to = (world().rank() + step) % world().size();
-    world().send_receive(own.data() + starts[to], starts[to + 1] - starts[to], to,
-                         (world().rank() + world().size() - step) % world().size(), mine);
+  for (int step = 0; step < comm_.size(); ++step) {
+    const int to = (comm_.rank() + step) % comm_.size();
+    comm_.send_receive(own.data() + starts[to], starts[to + 1] - starts[to], to,
+                       (comm_.rank() + comm_.size() - step) % comm_.size(), mine);
   }
   own = std::move(mine);
 }

@@ -1,0 +1,96 @@
+#include "metrikos/distributed/points.hpp"
+
+#include <algorithm>
+
+#include "metrikos/core/isa.hpp"
+#include "metrikos/numerics/random.hpp"
+#include "property.hpp"
+#include "views/caller.hpp"
+
+namespace metrikos {
+namespace {
+
+template <class Real>
+using Xyz = Kokkos::View<Real* [3], Kokkos::LayoutLeft, MemorySpace>;
+
+/// Every rank draws the same points and the same cuts. Many shares are empty.
+template <class Real>
+std::pair<Xyz<Real>, Kokkos::pair<Index, Index>> random_set(std::mt19937_64& random, const Communicator& comm) {
+  const auto size = one_of<Index>(random, {0, 1, 2, 70, 1500, 1500});
+  const Random draws(random());
+  const double cluster = one_of(random, {20.0, 2.0, 0.0});
+  const auto xyz = filled(Xyz<Real>("xyz", size), [&](Index i, Index axis) {
+    return draws.uniform(3 * i + axis) * (i % 3 == 0 ? 20 : cluster) - 1;
+  });
+  std::vector<Index> cuts = {0, size};
+  while (static_cast<int>(cuts.size()) <= comm.size())
+    cuts.push_back(one_of(random, {static_cast<Index>(random() % (size + 1)), cuts.back()}));
+  std::sort(cuts.begin(), cuts.end());
+  return {xyz, {cuts[comm.rank()], cuts[comm.rank() + 1]}};
+}
+
+template <class Real>
+void check_same_counts(std::mt19937_64& random, const Communicator& comm, Workspace* workspace) {
+  const ExecutionSpace space;
+  const auto [a, a_share] = random_set<Real>(random, comm);
+  const auto [b, b_share] = random_set<Real>(random, comm);
+  const auto own_a = Kokkos::subview(a, a_share, Kokkos::ALL), own_b = Kokkos::subview(b, b_share, Kokkos::ALL);
+  const PairOptions options{random() % 2 == 0 ? std::optional(Sides{20, 20, 20}) : std::nullopt,
+                            one_of(random, {Norm::l2, Norm::l1, Norm::max}), workspace};
+  // A hundred bins out to 40 span the set, so the ranks keep their shares and pass them round.
+  const std::vector<double> edges =
+      points::spaced_edges(false, 0, one_of(random, {1, options.box ? 10 : 40}), one_of(random, {5, 100}));
+  EXPECT_EQ(pair_counts(comm, space, own_a, edges, options), pair_counts(space, a, edges, options));
+  EXPECT_EQ(pair_counts(comm, space, own_a, own_b, edges, options), pair_counts(space, a, b, edges, options));
+}
+
+TEST(PairCounts, AnySharesGiveTheCountsOfOneProcess) {
+  const Communicator comm(MPI_COMM_WORLD);
+  Workspace workspace;
+  for (const Isa isa : {Isa::simt, available_isas().front()}) {
+    use_isa(isa);
+    for_all_seeds([&](auto& random) {
+      random() % 2 == 0 ? check_same_counts<double>(random, comm, &workspace)
+                        : check_same_counts<float>(random, comm, nullptr);
+    });
+  }
+}
+
+TEST(PairCounts, SubCommunicatorsWorkApart) {
+  const int rank = Communicator(MPI_COMM_WORLD).rank();
+  MPI_Comm half = MPI_COMM_NULL;
+  MPI_Comm_split(MPI_COMM_WORLD, rank % 2, -rank, &half);
+  const Communicator comm(half);
+  MPI_Comm_free(&half);
+  std::mt19937_64 random(rank % 2);
+  for (int turn = 0; turn < 4 + rank % 2; ++turn) check_same_counts<double>(random, comm, nullptr);
+}
+
+TEST(PairCounts, BadInputOnOneRankRaisesTheSameErrorOnAll) {
+  const ExecutionSpace space;
+  const Communicator comm(MPI_COMM_WORLD);
+  const bool last = comm.rank() + 1 == comm.size();
+  const auto good = filled(Xyz<double>("good", 10), [](Index i, Index) { return i; });
+  const auto bad =
+      filled(Xyz<double>("bad", 10), [&](Index i, Index) { return last && i == 7 ? infinity : 0; });
+  const std::string flaw =
+      " has an infinite coordinate in the point at index " + std::to_string(10 * comm.size() - 3);
+  EXPECT_EQ(refusal([&] { pair_counts(comm, space, bad, {0, 1}); }), "points" + flaw);
+  EXPECT_EQ(refusal([&] { pair_counts(comm, space, good, bad, {0, 1}); }), "points2" + flaw);
+  const Kokkos::View<double**, MemorySpace> flat("flat", 4, last ? 2 : 3);
+  EXPECT_EQ(refusal([&] { pair_counts(comm, space, flat, {0, 1}); }), "points is 4 x 2, but must be N x 3");
+  EXPECT_EQ(refusal([&] {
+              pair_counts(comm, space, good, {1, last ? 0.5 : 2});
+            }),
+            "the edges must increase, but 0.5 follows 1");
+  if (comm.size() > 1) {
+    EXPECT_EQ(refusal([&] {
+                pair_counts(comm, space, good, {0, last ? 1.0 : 2});
+              }),
+              "every rank must pass the same edges, box, norm, precision and number of sets");
+  }
+  EXPECT_EQ(pair_counts(comm, space, good, {0, 1}).at(0), 5 * comm.size() * (comm.size() - 1));
+}
+
+}  // namespace
+}  // namespace metrikos
