@@ -115,7 +115,11 @@ void pair_counts(const points::Plan& plan, const Array& a, const std::optional<A
     using Real = decltype(real);
     const View<const Real> first = readable<Real>(space, *scope, "first", a);
     const auto second = b ? std::optional(readable<Real>(space, *scope, "second", *b)) : std::nullopt;
-    return points::pair_counts<Real>(space, plan, first, second);
+    const auto triples = [](const View<const Real>& xyz) {
+      return points::Coordinates<Real>{xyz.data(), size_of(xyz) / 3};
+    };
+    return points::count_pairs<Real>(space, *scope, plan, triples(first),
+                                     second ? std::optional(triples(*second)) : std::nullopt);
   });
   auto* const to = static_cast<Index*>(counts.data);
   if (counts.on_device) {
