@@ -6,6 +6,7 @@
 #include "metrikos/distributed/world.hpp"
 #include "metrikos/distributions/metric.hpp"
 #include "metrikos/io/formats/display_table.hpp"
+#include "metrikos/strings/metric.hpp"
 
 namespace metrikos::cli {
 namespace {
@@ -14,8 +15,7 @@ io::DisplayTable metric_table() {
   io::DisplayTable table{{"Metric", "Of", "Value"}};
   for (const auto& metric : distributions::metrics)
     table.rows.push_back({metric.name, "distributions", metric.meaning});
-  table.rows.push_back({"jaro", "strings", "Jaro similarity of every pair"});
-  table.rows.push_back({"jaro-winkler", "strings", "the same, with a bonus for a common prefix"});
+  for (const auto& metric : strings::metrics) table.rows.push_back({metric.name, "strings", metric.meaning});
   table.rows.push_back({"pair-counts", "points", "pairs in each bin of distance"});
   return table;
 }

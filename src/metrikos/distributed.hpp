@@ -10,4 +10,5 @@
 #include "metrikos/distributed/communicator.hpp"
 #include "metrikos/distributed/distributions.hpp"
 #include "metrikos/distributed/points.hpp"
+#include "metrikos/distributed/strings.hpp"
 #include "metrikos/metrikos.hpp"

@@ -3,3 +3,4 @@
 
 #include "metrikos/distributions.hpp"
 #include "metrikos/points.hpp"
+#include "metrikos/strings.hpp"

@@ -2,7 +2,7 @@
 #include <fmt/format.h>
 
 #include "metrikos/core/memory.hpp"
-#include "metrikos/strings/kernels.hpp"
+#include "metrikos/distributed/strings.hpp"
 #include "strings/lists.hpp"
 #include "strings/reference.hpp"
 
@@ -12,31 +12,27 @@ namespace detail {
 using namespace bench;
 using namespace strings;
 
-/// A thread for each row, and the textbook's loops.
-template <class Real>
-struct NaiveRows {
-  Metric metric;
+/// The textbook's loops. Each row is shared by `slices` threads, which take its columns in turn.
+template <class S, class Real>
+struct NaivePairs {
+  S scorer;
   Text a, b;
-  Index first_row, columns, flags_each;
-  View<bool> flags;
-  View<Real> out;
+  Index first_row, columns, slices, room_each;
+  char* room;
+  Real* out;
 
-  KOKKOS_INLINE_FUNCTION void operator()(Index i) const {
-    for (Index j = 0; j < columns; ++j) {
-      out(i * columns + j) =
-          static_cast<Real>(textbook_score(metric, a[first_row + i], b[j], &flags(i * flags_each)));
-    }
+  KOKKOS_INLINE_FUNCTION void operator()(Index thread) const {
+    const Index i = thread / slices;
+    for (Index j = thread % slices; j < columns; j += slices)
+      out[i * columns + j] =
+          static_cast<Real>(scorer.textbook(a[first_row + i], b[j], room + thread * room_each));
   }
 };
 
 class StringJob {
  public:
   StringJob(Harness& harness, const StringLists& lists, const std::string& metric)
-      : harness_(harness),
-        lists_(lists),
-        name_(metric),
-        metric_(metric == "jaro" ? Metric::jaro : Metric::jaro_winkler),
-        stride_(ceil_div(lists.size(0), 64)) {}
+      : harness_(harness), lists_(lists), metric_(find_metric(metric)), stride_(ceil_div(lists.size(0), 64)) {}
 
   template <class Real>
   void matrix() const {
@@ -48,19 +44,23 @@ class StringJob {
         [&] { require_memory(group.items * sizeof(Real) / world().size(), "a matrix of " + lists_.workload); });
     const double tolerance = sizeof(Real) == 4 ? 1e-6 : 1e-15;
     const Range own = scorer().share({0, lists_.size(0)}, {}, world().rank(), world().size());
-    const auto add = [&](const char* variant, const char* implementation, auto fill) {
+    const auto add = [&](const char* variant, const char* implementation, auto score) {
       const auto out = std::make_shared<View<Real>>();
-      group.cases.push_back({variant, implementation,
-                             [=](Phases&) {
-                               *out = allocate<Real>("scores", own.size() * lists_.size(1));
-                               fill(*out);
-                               ExecutionSpace().fence();
-                             },
+      const auto room = [=](Range rows) {
+        return *out = allocate<Real>("scores", rows.size() * lists_.size(1));
+      };
+      group.cases.push_back({variant, implementation, [=](Phases&) { score(room); },
                              [=] { return checked_rows(*out, own); }, tolerance});
       group.cases.back().release = [out] { *out = {}; };
     };
-    add("tuned", "Kokkos tuned", [=](const View<Real>& out) { scorer().matrix(own, out); });
-    add("naive", "Kokkos naive", [=](const View<Real>& out) { naive(own, out); });
+    add("tuned", "Kokkos tuned", [=](const auto& room) {
+      Scorer prepared = scorer();
+      double seconds = 0;
+      distributed::score_matrix<Real>(
+          world(), prepared, prepared.rows(), room, [](Range, Index) {}, seconds);
+    });
+    add("naive", "Kokkos naive",
+        [=](const auto& room) { with_scorer(metric_.id, [&](auto kind) { naive(kind, own, room(own)); }); });
     finish(group, {}, tolerance);
   }
 
@@ -82,20 +82,22 @@ class StringJob {
     }
     group.reference = checked_matches(wanted);
     const auto found = std::make_shared<std::vector<Match>>();
-    group.cases.push_back(
-        {"tuned", "Kokkos tuned",
-         [=](Phases&) {
-           Scorer own = scorer();
-           *found =
-               *own.matches(own.share({0, own.rows()}, selection, world().rank(), world().size()), selection);
-         },
-         [=] { return checked_matches(world().gather(*found)); }, 1e-15});
+    group.cases.push_back({"tuned", "Kokkos tuned",
+                           [=](Phases&) {
+                             Scorer prepared = scorer();
+                             double seconds = 0;
+                             const auto keep = [&](std::vector<Match> own, Range, Index) {
+                               *found = std::move(own);
+                             };
+                             distributed::list_matches(world(), prepared, selection, {}, keep, seconds);
+                           },
+                           [=] { return checked_matches(world().gather(*found)); }, 1e-15});
     finish(group, selection, 1e-15);
   }
 
  private:
   double reference(Index i, Index j) const {
-    return reference_jaro(lists_.decoded[0][i], lists_.decoded[1][j], metric_ == Metric::jaro_winkler);
+    return reference_score(metric_.id, lists_.decoded[0][i], lists_.decoded[1][j]);
   }
 
   StringSet set_of(int k) const {
@@ -104,27 +106,34 @@ class StringJob {
     return set;
   }
 
-  Scorer scorer() const { return {ExecutionSpace(), metric_, set_of(0), set_of(1)}; }
+  Scorer scorer() const { return {ExecutionSpace(), metric_.id, set_of(0), set_of(1)}; }
 
-  template <class Real>
-  void naive(Range own, const View<Real>& out) const {
+  template <class S, class Real>
+  void naive(const S& kind, Range own, const View<Real>& out) const {
     const ExecutionSpace space;
     const StringSet a = set_of(0), b = set_of(1);
-    Index longest = 1;
+    int longest = 1;
     for (const auto& list : lists_.decoded) {
-      for (const std::u32string& text : list) longest = greater(longest, static_cast<Index>(text.size()));
+      for (const std::u32string& text : list) longest = greater(longest, static_cast<int>(text.size()));
     }
     const View<Letter> letters[] = {upload(space, "a", a.letters()), upload(space, "b", b.letters())};
     const View<Index> starts[] = {upload(space, "a", a.starts()), upload(space, "b", b.starts())};
-    Kokkos::parallel_for("metrikos::suites::naive_jaro", RangePolicy(space, 0, own.size()),
-                         NaiveRows<Real>{metric_,
+    const Index room_each = ceil_div(S::textbook_room(longest, longest), 8) * 8;
+    // Rows alone would leave most of a GPU idle. It gets twice the threads that it holds, within 1 GiB of room.
+    const Index threads = on_gpu ? lesser(Index{2} * space.concurrency(), (Index{1} << 30) / room_each) : 1;
+    const Index slices =
+        std::clamp<Index>(ceil_div(threads, greater<Index>(own.size(), 1)), 1, greater<Index>(b.size(), 1));
+    const View<char> room = allocate<char>("room", own.size() * slices * room_each);
+    device::for_each(space, "metrikos::suites::naive_strings", own.size() * slices,
+                     NaivePairs<S, Real>{kind,
                                          {letters[0].data(), starts[0].data()},
                                          {letters[1].data(), starts[1].data()},
                                          own.begin,
                                          b.size(),
-                                         2 * longest,
-                                         allocate<bool>("flags", own.size() * 2 * longest),
-                                         out});
+                                         slices,
+                                         room_each,
+                                         room.data(),
+                                         out.data()});
     space.fence();
   }
 
@@ -151,8 +160,7 @@ class StringJob {
   }
 
   Group describe(const std::string& output, Precision precision) const {
-    Group group{name_, metric_ == Metric::jaro ? "Jaro" : "Jaro-Winkler", lists_.workload + output, precision,
-                lists_.size(0)};
+    Group group{metric_.name, metric_.title, lists_.workload + output, precision, lists_.size(0)};
     group.items = static_cast<double>(lists_.size(0)) * static_cast<double>(lists_.size(1));
     group.read_seconds = lists_.read_seconds;
     group.smallest = 1;
@@ -170,15 +178,12 @@ class StringJob {
 
   Harness& harness_;
   const StringLists& lists_;
-  std::string name_;
-  Metric metric_;
+  MetricInfo metric_;
   Index stride_;
 };
 
 void measure_strings(Harness& harness, const StringLists& lists) {
   for (const std::string& metric : harness.texts("metrics")) {
-    if (metric != "jaro" && metric != "jaro-winkler")
-      throw InputError("strings.metrics takes jaro and jaro-winkler");
     const StringJob job(harness, lists, metric);
     for (const std::string& output : harness.texts("outputs")) {
       if (output == "matrix") {

@@ -1,4 +1,4 @@
-"""Peers for the Jaro metrics."""
+"""Peers for the string metrics."""
 
 from typing import Any
 
@@ -44,7 +44,8 @@ def rapidfuzz(work: Workload) -> Prepared:
     import rapidfuzz
     from rapidfuzz import distance, process
 
-    scorer = (distance.Jaro if work.metric == "jaro" else distance.JaroWinkler).similarity
+    modules = {name.lower(): getattr(distance, name) for name in distance.__all__}
+    scorer = modules[work.metric.replace("-", "")].normalized_similarity
     cutoff = _selection(work)[1]
     a, b = work.strings
     # It reads its cutoff as an f32, so a score that equals the cutoff could be lost.

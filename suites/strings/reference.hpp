@@ -1,9 +1,11 @@
-// The definition, written plainly. It shares no code with the kernels.
+// The definitions, written plainly. They share no code with the tuned kernels.
 #pragma once
 
 #include <algorithm>
 #include <string>
 #include <vector>
+
+#include "metrikos/strings/scorers.hpp"
 
 namespace metrikos::suites {
 
@@ -33,6 +35,20 @@ inline double reference_jaro(const std::u32string& a, const std::u32string& b, b
                        static_cast<double>(in_order) / m) /
                       3;
   return jaro > 0.7 ? jaro + static_cast<double>(prefix) * 0.1 * (1 - jaro) : jaro;
+}
+
+/// A scorer with no reference here is held to its own textbook form.
+inline double reference_score(strings::Metric metric, const std::u32string& a, const std::u32string& b) {
+  if (metric == strings::Metric::jaro) return reference_jaro(a, b, false);
+  if (metric == strings::Metric::jaro_winkler) return reference_jaro(a, b, true);
+  strings::StringSet both;
+  both.add(a);
+  both.add(b);
+  const strings::String x = both.text()[0], y = both.text()[1];
+  return strings::with_scorer(metric, [&](auto scorer) {
+    std::vector<std::uint64_t> room(scorer.textbook_room(x.length, y.length) / 8 + 1);
+    return scorer.textbook(x, y, room.data());
+  });
 }
 
 }  // namespace metrikos::suites

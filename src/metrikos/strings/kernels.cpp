@@ -117,6 +117,7 @@ std::optional<std::vector<Match>> Scorer::matches(Range rows, const Selection& s
 Range Scorer::share(Range rows, const std::optional<Selection>& selection, int part, int parts) const {
   state_->check(rows);
   if (part < 0 || part >= parts) throw InputError(fmt::format("there is no part {} of {}", part, parts));
+  if (parts == 1) return rows;
   const bool upper = selection && state_->pairs(*selection) == Pairs::upper;
   const auto cost = [&](Index i) {
     return static_cast<double>(state_->a.text()[i].length + 4) *

@@ -39,7 +39,11 @@ class StringSet {
 
   /// Throws InputError past longest_string, or for a value that is no code point.
   void add(std::u32string_view string);
+  /// Throws InputError past longest_string, or for bytes that are not UTF-8.
+  void add_utf8(std::string_view string);
   void add_missing();
+  /// Adds a string of another set, which has not been compacted.
+  void add_letters(String string);
 
   Index size() const { return static_cast<Index>(starts_.size()) - 1; }
   Text text() const { return {letters_.data(), starts_.data()}; }
@@ -53,6 +57,7 @@ class StringSet {
   std::string name_;
   std::vector<Letter> letters_;
   std::vector<Index> starts_ = {0};
+  std::u32string decoded_;  ///< add_utf8() keeps its buffer, to allocate less
 };
 
 }  // namespace metrikos::strings

@@ -37,13 +37,15 @@ List random_list(std::mt19937_64& random, std::size_t size, int alphabet, const 
 }
 
 struct Case {
-  bool winkler, alone;
+  Metric metric;
+  bool alone;
   List a, b;
 
-  Case(bool with_bonus, List rows, List columns)
-      : winkler(with_bonus), alone(false), a(std::move(rows)), b(std::move(columns)) {}
+  Case(Metric which, List rows, List columns)
+      : metric(which), alone(false), a(std::move(rows)), b(std::move(columns)) {}
 
-  explicit Case(std::mt19937_64& random) : winkler(random() % 2 == 0), alone(random() % 4 == 0) {
+  explicit Case(std::mt19937_64& random)
+      : metric(metrics.at(random() % metrics.size()).id), alone(random() % 4 == 0) {
     const int alphabet = one_of(random, {2, 5, 26, 5000});
     a = random_list(random, 1 + random() % (on_model ? 12 : 70), alphabet);
     b = alone ? a : random_list(random, one_of(random, {1, 40, on_model ? 70 : 300}), alphabet, a);
@@ -53,8 +55,7 @@ struct Case {
     StringSet sets[2];
     for (const auto& text : a) sets[0].add(text);
     for (const auto& text : b) sets[1].add(text);
-    return {winkler ? Metric::jaro_winkler : Metric::jaro, sets[0],
-            alone ? std::nullopt : std::optional(sets[1])};
+    return {metric, sets[0], alone ? std::nullopt : std::optional(sets[1])};
   }
 
   std::vector<Match> listed(const Selection& selection) const {
@@ -62,7 +63,7 @@ struct Case {
     for (Index i = 0; i < static_cast<Index>(a.size()); ++i) {
       std::vector<Match> row;
       for (Index j = alone && !selection.top_k ? i : 0; j < static_cast<Index>(b.size()); ++j) {
-        const double score = suites::reference_jaro(a[i], b[j], winkler);
+        const double score = suites::reference_score(metric, a[i], b[j]);
         if (!(alone && i == j) && score >= selection.min_score.value_or(0)) row.push_back({i, j, score});
       }
       std::stable_sort(row.begin(), row.end(),
@@ -80,7 +81,7 @@ void assert_matrix(const Case& c) {
   python::string_matrix(c.job(), wide.data());
   python::string_matrix(c.job(), narrow.data());
   for (std::size_t k = 0; k < wide.size(); ++k) {
-    const double wanted = suites::reference_jaro(c.a[k / c.b.size()], c.b[k % c.b.size()], c.winkler);
+    const double wanted = suites::reference_score(c.metric, c.a[k / c.b.size()], c.b[k % c.b.size()]);
     ASSERT_EQ(wide[k], wanted) << "at " << k;
     ASSERT_NEAR(narrow[k], wanted, wanted == 0 || wanted == 1 ? 0 : 1e-6) << "at " << k;
   }
@@ -101,7 +102,7 @@ TEST_P(Strings, PruningLosesNoPair) {
   for_all_seeds([](auto& random) {
     const Case c(random);
     // A threshold that equals some pair's score is the hardest.
-    const double reached = suites::reference_jaro(c.a[0], c.b[random() % c.b.size()], c.winkler);
+    const double reached = suites::reference_score(c.metric, c.a[0], c.b[random() % c.b.size()]);
     const double floor = one_of(random, {0.0, 0.7, 0.75, 0.9, 1.0, reached, reached});
     const Index k = one_of<Index>(random, {1, 3, 20, 1000});
     assert_list(c, {{}, floor});
@@ -119,7 +120,7 @@ std::u32string random_text(std::mt19937_64& random, std::size_t length, int alph
 /// segments of several tiles.
 TEST_P(Strings, ARowsBestComeFromAllOfItsColumns) {
   std::mt19937_64 random(3);
-  Case c(true, {U"abc", U"bcabbac"}, List(GetParam() == Isa::simt ? 3000 : 35000));
+  Case c(Metric::jaro_winkler, {U"abc", U"bcabbac"}, List(GetParam() == Isa::simt ? 3000 : 35000));
   for (std::u32string& text : c.b) text = random_text(random, random() % 10, 3);
   for (const Selection& selection : {Selection{7}, Selection{300}, Selection{{}, 0.75}})
     assert_list(c, selection);
@@ -128,7 +129,7 @@ TEST_P(Strings, ARowsBestComeFromAllOfItsColumns) {
 }
 
 TEST_P(Strings, EqualStringsTieToTheLowerIndex) {
-  const Case c(false, List(9, U"same"), List(700, U"sane"));
+  const Case c(Metric::jaro, List(9, U"same"), List(700, U"sane"));
   assert_list(c, {3});
 }
 
@@ -136,13 +137,13 @@ TEST_P(Strings, OneListOfSeveralTilesGivesEachPairOnce) {
   std::mt19937_64 random(4);
   List list(530);
   for (std::u32string& text : list) text = random_text(random, 3, 6);
-  Case c(false, list, list);
+  Case c(Metric::jaro, list, list);
   c.alone = true;
   assert_list(c, {{}, 1});
 }
 
 TEST_P(Strings, LettersNeedNotFitSixteenBits) {
-  Case c(true, {U"\U00020001\U00030000b\U00020002"}, List(700));
+  Case c(Metric::jaro_winkler, {U"\U00020001\U00030000b\U00020002"}, List(700));
   char32_t next = 0x20000;
   for (std::u32string& text : c.b) std::generate_n(std::back_inserter(text), 100, [&] { return next++; });
   c.b.push_back(U"\U00020001b\U00030000" + std::u32string(1, next - 1));
@@ -153,7 +154,7 @@ TEST_P(Strings, LettersNeedNotFitSixteenBits) {
 /// On a GPU, 512 and 2048 letters are limits past which more threads share a pair.
 TEST_P(Strings, LongStringsMeetStringsOfEveryLength) {
   std::mt19937_64 random(5);
-  Case c(true, {}, {U"", U"abc", random_text(random, 100, 30)});
+  Case c(Metric::jaro_winkler, {}, {U"", U"abc", random_text(random, 100, 30)});
   for (const int length : {129, 512, 513, 2049}) {
     std::u32string text = random_text(random, length, length == 513 ? 2 : 30);
     c.a.push_back(text);
@@ -170,7 +171,7 @@ TEST_P(Strings, LongStringsMeetStringsOfEveryLength) {
 TEST_P(Strings, TheLongestStringsTakeLinearTime) {
   // The runs of "a" are one further apart than the window, so all but one of their letters match.
   const Index half = longest_string / 2;
-  const Case c(false, {std::u32string(half, U'a') + std::u32string(half, U'b')},
+  const Case c(Metric::jaro, {std::u32string(half, U'a') + std::u32string(half, U'b')},
                {std::u32string(half, U'c') + std::u32string(half, U'a')});
   double score = 0;
   python::string_matrix(c.job(), &score);

@@ -1,0 +1,110 @@
+// The similarity of every pair of strings from two lists, or from one.
+//
+//   metrikos::jaro(space, a, b, out);                  // out(i, j) for a[i] and b[j]; also jaro_winkler
+//   metrikos::jaro(space, a, out);                     // a against itself
+//   std::vector<metrikos::Match> best = metrikos::jaro_matches(space, a, b, {5});      // each row's best five
+//   std::vector<metrikos::Match> near = metrikos::jaro_matches(space, a, {{}, 0.9});   // the pairs from 0.9 up
+//
+// A list is a range of UTF-8 strings on the host (std::string, std::string_view or const char*), or a
+// strings::StringSet. Strings are compared by code point, and have at most 100,000. Each call runs on `space`
+// and returns when it has finished. Bad strings, sizes or options throw InputError.
+#pragma once
+
+#include "metrikos/core/views.hpp"
+#include "metrikos/strings/kernels.hpp"
+
+namespace metrikos {
+
+using strings::Match;
+
+/// The last argument of a call that fills a matrix.
+struct StringOptions {
+  Workspace* workspace = nullptr;  ///< keeps the call's buffers for the next
+};
+
+/// The last argument of a call that lists matches. A pair is listed if it meets each condition that is set.
+struct MatchOptions {
+  std::optional<Index> top_k = {};       ///< it is among its row's best k; ties go to the lower index
+  std::optional<double> min_score = {};  ///< it scores at least this
+  Workspace* workspace = nullptr;        ///< keeps the call's buffers for the next
+};
+
+namespace detail {
+
+/// What a list in braces is taken as.
+using BracedStrings = std::initializer_list<std::string_view>;
+
+template <class V>
+using IfView = std::enable_if_t<Kokkos::is_view<V>::value>;
+
+/// Messages call the list `name`.
+template <class List>
+strings::StringSet string_set(const List& list, const std::string& name) {
+  if constexpr (std::is_same_v<List, strings::StringSet>) {
+    return list;
+  } else {
+    strings::StringSet set(name);
+    for (const auto& text : list) set.add_utf8(text);
+    return set;
+  }
+}
+
+/// Fills `out` with these rows of the scorer's matrix.
+template <class Out>
+void fill_scores(const ExecutionSpace& space, Workspace& workspace, strings::Scorer& scorer, Range rows,
+                 const Out& out) {
+  static_assert(rank_of<Out> == 2, "out must be a View of rank 2");
+  using Real = RealOf<Out>;
+  require_shape(out, "out", {rows.size(), scorer.columns()});
+  fill_packed<Real>(space, workspace, "values", out,
+                    [&](const View<Real>& scores) { scorer.matrix(rows, scores); });
+}
+
+template <class Out>
+void string_matrix(const ExecutionSpace& space, strings::Metric metric, strings::StringSet a,
+                   std::optional<strings::StringSet> b, const Out& out, const StringOptions& options) {
+  WorkspaceScope workspace(options.workspace);
+  strings::Scorer scorer(space, metric, std::move(a), std::move(b), &*workspace);
+  fill_scores(space, *workspace, scorer, {0, scorer.rows()}, out);
+}
+
+inline std::vector<Match> string_matches(const ExecutionSpace& space, strings::Metric metric,
+                                         strings::StringSet a, std::optional<strings::StringSet> b,
+                                         const MatchOptions& options) {
+  strings::Scorer scorer(space, metric, std::move(a), std::move(b), options.workspace);
+  return scorer.matches({0, scorer.rows()}, {options.top_k, options.min_score}).value();
+}
+
+}  // namespace detail
+
+/// NAME fills `out`, a float or double View of any layout with a row for each string of `a` and a column for
+/// each of `b`. NAME_matches returns pairs in order of i, then falling score, then j. With one list it leaves
+/// out i = j and, unless top_k is set, gives only i < j.
+#define METRIKOS_ROW(id, ...)                                                                              \
+  template <class A = detail::BracedStrings, class B = detail::BracedStrings, class Out,                   \
+            class = detail::IfView<Out>>                                                                   \
+  void id(const ExecutionSpace& space, const A& a, const B& b, const Out& out,                             \
+          const StringOptions& options = {}) {                                                             \
+    strings::StringSet rows = detail::string_set(a, "a");                                                  \
+    detail::string_matrix(space, strings::Metric::id, std::move(rows), detail::string_set(b, "b"), out,    \
+                          options);                                                                        \
+  }                                                                                                        \
+  template <class A = detail::BracedStrings, class Out, class = detail::IfView<Out>>                       \
+  void id(const ExecutionSpace& space, const A& a, const Out& out, const StringOptions& options = {}) {    \
+    detail::string_matrix(space, strings::Metric::id, detail::string_set(a, "a"), {}, out, options);       \
+  }                                                                                                        \
+  template <class A = detail::BracedStrings, class B = detail::BracedStrings>                              \
+  std::vector<Match> id##_matches(const ExecutionSpace& space, const A& a, const B& b,                     \
+                                  const MatchOptions& options) {                                           \
+    strings::StringSet rows = detail::string_set(a, "a");                                                  \
+    return detail::string_matches(space, strings::Metric::id, std::move(rows), detail::string_set(b, "b"), \
+                                  options);                                                                \
+  }                                                                                                        \
+  template <class A = detail::BracedStrings>                                                               \
+  std::vector<Match> id##_matches(const ExecutionSpace& space, const A& a, const MatchOptions& options) {  \
+    return detail::string_matches(space, strings::Metric::id, detail::string_set(a, "a"), {}, options);    \
+  }
+METRIKOS_STRING_SCORERS(METRIKOS_ROW)
+#undef METRIKOS_ROW
+
+}  // namespace metrikos
