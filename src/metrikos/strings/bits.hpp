@@ -3,6 +3,13 @@
 
 #include "metrikos/core/portable.hpp"
 
+/// For a loop whose body already keeps a thread busy, where unrolling would only take registers.
+#if METRIKOS_DEVICE_CODE
+#define METRIKOS_NO_UNROLL _Pragma("unroll 1")
+#else
+#define METRIKOS_NO_UNROLL
+#endif
+
 namespace metrikos::strings {
 
 __extension__ using Word128 = unsigned __int128;

@@ -2,7 +2,9 @@
 #pragma once
 
 #include <array>
+#include <cstddef>
 
+#include "metrikos/strings/bits.hpp"
 #include "metrikos/strings/string_set.hpp"
 
 namespace metrikos::strings::simt {
@@ -33,6 +35,12 @@ METRIKOS_FN constexpr int shortest_in(int bin) {
   return bin < first_long_bin ? longest_in(bin) : longest_in(bin - 1) + 1;
 }
 
+/// Bounds on the lengths in the bin of a string of this length, which are quicker to find than the bin.
+METRIKOS_FN int shortest_near(int length) { return length <= longest_short ? length : length - length / 8; }
+METRIKOS_FN int longest_near(int length) { return length <= longest_short ? length : length + length / 8; }
+
+METRIKOS_FN int letters_per_word(int letter_bits) { return 8 >> letter_bits / 16; }
+
 /// A string whose letters have 8, 16 or 32 bits each, from the start of a word.
 struct Packed {
   const std::uint64_t* words;
@@ -45,27 +53,21 @@ struct Packed {
     return static_cast<Letter>(words[bit / 64] >> bit % 64) & mask();
   }
 
-  /// Gives the letters in order, with one load for each word.
-  struct Reader {
-    const std::uint64_t* words;
-    int letter_bits;
-    Letter mask;
-    std::uint64_t word = 0;
-    int bits_left = 0;
-
-    METRIKOS_FN Letter next() {
-      if (bits_left == 0) {
-        word = *words++;
-        bits_left = 64;
-      }
-      const Letter letter = static_cast<Letter>(word) & mask;
-      word >>= letter_bits;
-      bits_left -= letter_bits;
-      return letter;
+  /// Calls `take(k, letter)` for the first `count` letters, with one load for each word.
+  template <class Take>
+  METRIKOS_FN void for_each(int count, const Take& take) const {
+    const int per_word = letters_per_word(letter_bits);
+    const std::uint64_t* next = words;
+    for (int k = 0; k < count;) {
+      std::uint64_t word = *next++;
+      const int end = lesser(k + per_word, count);
+      METRIKOS_NO_UNROLL
+      do {
+        take(k, static_cast<Letter>(word) & mask());
+        word >>= letter_bits;
+      } while (++k < end);
     }
-  };
-
-  METRIKOS_FN Reader reader() const { return {words, letter_bits, mask()}; }
+  }
 };
 
 struct alignas(16) Entry {
@@ -87,7 +89,9 @@ struct List {
   METRIKOS_FN Packed text(const Entry& entry) const {
     return {words + entry.first_word, entry.length, letter_bits};
   }
-  METRIKOS_FN Index first_letter(const Entry& entry) const { return entry.first_word * (64 / letter_bits); }
+  METRIKOS_FN Index first_letter(const Entry& entry) const {
+    return entry.first_word * letters_per_word(letter_bits);
+  }
 };
 
 /// Where a list's strings go. It stays on the host, to plan launches.
@@ -99,7 +103,7 @@ class Arrangement {
   /// The size of the list's image, a multiple of 16.
   Index bytes() const;
   /// The letters that the words have room for.
-  Index padded_letters() const { return words_ * (64 / letter_bits_); }
+  Index padded_letters() const { return words_ * letters_per_word(letter_bits_); }
   /// Writes the image to host memory.
   void write(const StringSet& set, std::byte* image) const;
   /// The list whose image is, or will be, at this address.

@@ -13,7 +13,7 @@ struct Matrix {
   Real* scores;
   Index first_row, columns;
 
-  METRIKOS_FN Real* row(unsigned i) const { return scores + (i - first_row) * columns; }
+  METRIKOS_FN Index start_of(unsigned i) const { return (i - first_row) * columns; }
 };
 
 /// A chunk is consecutive columns. Threads take them in order of length, so that a warp's loops end together.
@@ -26,16 +26,16 @@ struct ShortMatrix {
 
   static std::size_t scratch_bytes() {
     return Rows::scratch_bytes() + device::scratch_bytes<Real>(Rows::most * chunk_size) +
-           device::scratch_bytes<Real*>(Rows::most);
+           device::scratch_bytes<Index>(Rows::most);
   }
 
   KOKKOS_INLINE_FUNCTION void operator()(const device::Team& team) const {
     Rows rows(team, job.a);
     Real* const staged = team.scratch<Real>(Rows::most * chunk_size);
-    Real** const to = team.scratch<Real*>(Rows::most);
+    auto* const row_starts = team.scratch<Index>(Rows::most);
     const Group group = job.block.group_of(team.index());
     for (int r = team.rank(); r < group.size; r += team.size())
-      to[r] = out.row(job.a.entries[group.first_place + r].index);
+      row_starts[r] = out.start_of(job.a.entries[group.first_place + r].index);
     rows.load(team, job.a, group);
     // The longest columns go to each warp in turn, or one of the processor's schedulers would get them all.
     auto turn = static_cast<unsigned>(team.index());
@@ -54,7 +54,7 @@ struct ShortMatrix {
       for (int k = team.rank(); k < count; k += team.size()) {
         METRIKOS_UNROLL
         for (int r = 0; r < Rows::most; ++r) {
-          if (r < group.size) to[r][first + k] = staged[r * chunk_size + k];
+          if (r < group.size) out.scores[row_starts[r] + first + k] = staged[r * chunk_size + k];
         }
       }
       if (job.b.size - first <= job.block.segments * chunk_size) return;
@@ -76,7 +76,7 @@ struct LongMatrix {
     tile.load(team, job.a, group);
     for (int k = job.block.segment_of(team.index()); k < job.block.chunks(); k += job.block.segments) {
       tile.search(team, job, job.block.chunk(k), 0, nullptr, [&](int r, unsigned j, double score) {
-        out.row(job.a.entries[group.first_place + r].index)[j] = static_cast<Real>(score);
+        out.scores[out.start_of(job.a.entries[group.first_place + r].index) + j] = static_cast<Real>(score);
       });
     }
   }

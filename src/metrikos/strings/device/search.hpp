@@ -44,7 +44,7 @@ struct Search {
   METRIKOS_FN void walk(const device::Team& team, const Tile& tile, const Selector& selector, int bin,
                         int segment) const {
     const Block& block = job.block;
-    const int chunks = block.chunks();
+    const int chunks = block.chunks(), shortest = shortest_in(bin), longest = longest_in(bin);
     const Index middle = (Index{job.b.bin_starts[bin]} + job.b.bin_starts[bin + 1]) / 2 - block.columns.begin;
     const int centre = lesser(static_cast<int>(greater<Index>(middle, 0)) / block.width, chunks);
     int up = centre + segment, down = centre - block.segments + segment;
@@ -52,17 +52,18 @@ struct Search {
       if (rising ? up >= chunks : down < 0) continue;
       const Range chunk = block.chunk(rising ? up : down);
       const Entry last = job.b.entries[chunk.end - 1];
-      const int first_bin = bin_of(job.b.entries[chunk.begin].length), last_bin = bin_of(last.length);
-      const int near = rising ? bin : last_bin, far = rising ? first_bin : bin;
-      const bool ends =
-          near < far && job.scorer.length_bound(longest_in(near), shortest_in(far)) < selector.lowest_floor();
+      const int first_length = job.b.entries[chunk.begin].length;
+      const int shorter = rising ? longest : longest_near(last.length),
+                longer = rising ? shortest_near(first_length) : shortest;
+      const bool ends = shorter < longer && selector.rules_out(job.scorer.length_bound(shorter, longer));
       if (rising) {
         up = ends ? chunks : up + block.segments;
       } else {
         down = ends ? -1 : down - block.segments;
       }
       // Indices rise within a bin, so there the last column tells whether the tile is below the diagonal.
-      if (ends || (first_bin == last_bin && last.index < selector.first_index())) continue;
+      if (ends || (last.index < selector.first_index() && bin_of(first_length) == bin_of(last.length)))
+        continue;
       tile.search(team, job, chunk, selector.first_index(), selector.floors(),
                   [&](int r, unsigned j, double score) { selector.put(r, j, score); });
       selector.end_tile(team);

@@ -130,10 +130,13 @@ class Selector {
   /// For each row, a score that no wanted pair is below. It is 2 past the group's rows.
   METRIKOS_FN const float* floors() const { return floors_; }
 
-  METRIKOS_FN float lowest_floor() const {
-    float lowest = floors_[0];
-    for (int r = 1; wanted_.top_k > 0 && r < rows_; ++r) lowest = lesser(lowest, floors_[r]);
-    return lowest;
+  /// Whether no row wants a pair that scores at most `bound`.
+  METRIKOS_FN bool rules_out(float bound) const {
+    METRIKOS_NO_UNROLL
+    for (int r = 0; r < rows_; ++r) {
+      if (bound >= floors_[r]) return false;
+    }
+    return true;
   }
 
   /// No pair with a lower j is wanted.

@@ -62,25 +62,23 @@ class JaroBits {
   template <int count>
   METRIKOS_FN void prefixes(int first, int most, int (&lengths)[count]) const {
     unsigned same[count] = {};
-    auto letters = column_.reader();
-    for (int k = 0; k < lesser(most, column_.length); ++k) {
-      const int slot = rows_.slot_of(letters.next());
+    column_.for_each(lesser(most, column_.length), [&](int k, Letter letter) {
+      const int slot = rows_.slot_of(letter);
       METRIKOS_UNROLL
       for (int r = 0; r < count; ++r) same[r] |= static_cast<unsigned>(rows_.places(first + r, slot)) & 1U << k;
-    }
+    });
     METRIKOS_UNROLL
-    for (int r = 0; r < count; ++r) lengths[r] = most == 0 ? 0 : count_bits(same[r] & ~(same[r] + 1));
+    for (int r = 0; r < count; ++r) lengths[r] = count_bits(same[r] & ~(same[r] + 1));
   }
 
  private:
   template <class Step>
   METRIKOS_FN void for_each_step(const Step& step) const {
     Word window = low_bits<Word>(reach_ + 1);
-    auto letters = column_.reader();
-    for (int k = 0; k < steps_; ++k) {
-      step(rows_.slot_of(letters.next()), window);
-      window = window << 1 | (k < reach_ ? 1 : 0);
-    }
+    column_.for_each(steps_, [&](int k, Letter letter) {
+      step(rows_.slot_of(letter), window);
+      window = window << 1 | static_cast<unsigned>(k - reach_) >> 31;  // it grows while k < reach
+    });
   }
 
   const Rows& rows_;

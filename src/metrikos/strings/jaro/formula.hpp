@@ -47,6 +47,12 @@ METRIKOS_FN float coverage_for(double floor, int most_prefix) {
   return static_cast<float>(3 * jaro - 1 - 1e-5);
 }
 
+/// No score is higher with a prefix of at most `prefix`, if this f32 estimate of the Jaro score is not too low.
+METRIKOS_FN float boosted_bound(float jaro, int prefix) {
+  jaro += f32_margin;
+  return jaro + (jaro > 0.7F ? 0.1F * static_cast<float>(prefix) : 0) * (1 - jaro);
+}
+
 /// Two lengths, with what the f32 formulas need of them.
 class JaroLengths {
  public:
@@ -55,13 +61,17 @@ class JaroLengths {
         b_(b),
         inverses_(1 / static_cast<float>(greater(a, 1)) + 1 / static_cast<float>(greater(b, 1))) {}
 
-  /// No score is higher with these counts, if there are at least `transpositions` and at most `prefix`.
+  /// No Jaro score is higher with this many matches.
+  METRIKOS_FN float jaro_bound(int matches) const {
+    return static_cast<float>(matches) * (inverses_ * (1.0F / 3)) + (a_ + b_ == 0 ? 1 : 1.0F / 3 + f32_margin);
+  }
+
+  /// No score is higher with these counts.
   METRIKOS_FN float bound(int matches, int transpositions, int prefix) const {
     if (matches == 0) return a_ + b_ == 0 ? 1 : 0;
-    const auto m = static_cast<float>(matches);
-    const float order = transpositions == 0 ? 1 : 1 - static_cast<float>(transpositions) / m;
-    const float jaro = (m * inverses_ + order) * (1.0F / 3) + f32_margin;
-    return jaro > 0.7F ? jaro + 0.1F * static_cast<float>(prefix) * (1 - jaro) : jaro;
+    const float lost =
+        transpositions == 0 ? 0 : static_cast<float>(transpositions) / static_cast<float>(3 * matches);
+    return boosted_bound(jaro_bound(matches) - lost, prefix);
   }
 
   /// A double is score_of(). A float takes one division, with the operations of the CPU's vectors.

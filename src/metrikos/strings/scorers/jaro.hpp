@@ -36,17 +36,19 @@ struct JaroScorer {
   LongPattern host_pattern(Index alphabet) const { return {alphabet, most_prefix}; }
 
   METRIKOS_FN float length_bound(int shorter, int longer) const {
-    return JaroLengths(shorter, longer).bound(shorter, 0, most_prefix);
+    if (shorter == 0) return longer == 0 ? 1 : 0;
+    return boosted_bound((2 + static_cast<float>(shorter) / static_cast<float>(longer)) * (1.0F / 3),
+                         most_prefix);
   }
 
   template <class Real, class Rows, class Column, class Put>
   METRIKOS_FN void score_short(const Rows& rows, Column column, const Put& put) const {
     const JaroBits<Rows, Column> bits(rows, column);
     typename Rows::Word flags[Rows::most];
-    int transpositions[Rows::most], prefixes[Rows::most];
+    int transpositions[Rows::most], prefixes[Rows::most] = {};
     bits.match(flags);
     bits.transpose(0, flags, transpositions);
-    bits.prefixes(0, most_prefix, prefixes);
+    if (most_prefix > 0) bits.prefixes(0, most_prefix, prefixes);
     const JaroLengths lengths(rows.length(), column.length);
     METRIKOS_UNROLL
     for (int r = 0; r < Rows::most; ++r)
@@ -60,26 +62,32 @@ struct JaroScorer {
     const JaroBits<Rows, Column> bits(rows, column);
     const JaroLengths lengths(rows.length(), column.length);
     typename Rows::Word flags[Rows::most];
-    int prefixes[Rows::most];
     bits.match(flags);
-    bits.prefixes(0, most_prefix, prefixes);
     unsigned left = 0;
-    METRIKOS_UNROLL
-    for (int r = 0; r < Rows::most; ++r)
-      left |= lengths.bound(count_bits(flags[r]), 0, prefixes[r]) >= floors[r] ? 1U << r : 0;
+    if (most_prefix == 0 || column.length == 0) {
+      METRIKOS_UNROLL
+      for (int r = 0; r < Rows::most; ++r)
+        left |= lengths.jaro_bound(count_bits(flags[r])) >= floors[r] ? 1U << r : 0;
+    } else {
+      const int first = rows.slot_of(column[0]);
+      METRIKOS_UNROLL
+      for (int r = 0; r < Rows::most; ++r) {
+        const int prefix = (rows.places(r, first) & 1) != 0 ? most_prefix : 0;
+        left |= boosted_bound(lengths.jaro_bound(count_bits(flags[r])), prefix) >= floors[r] ? 1U << r : 0;
+      }
+    }
     for (; left != 0; left &= left - 1) {
       const int r = first_bit(left);
       typename Rows::Word own[1] = {};
-      int prefix = 0, transpositions[1] = {};
       METRIKOS_UNROLL
-      for (int k = 0; k < Rows::most; ++k) {  // an index that varies would move the arrays out of registers
-        own[0] = k == r ? flags[k] : own[0];
-        prefix = k == r ? prefixes[k] : prefix;
-      }
+      for (int k = 0; k < Rows::most; ++k)
+        own[0] = k == r ? flags[k] : own[0];  // flags[r] would leave the registers
       const int matches = count_bits(own[0]);
+      int transpositions[1] = {}, prefix[1] = {};
       if (matches > 1) bits.transpose(r, own, transpositions);
-      if (lengths.bound(matches, transpositions[0], prefix) >= floors[r])
-        put(r, lengths.score<double>(matches, transpositions[0], prefix));
+      bits.prefixes(r, most_prefix, prefix);
+      if (lengths.bound(matches, transpositions[0], prefix[0]) >= floors[r])
+        put(r, lengths.score<double>(matches, transpositions[0], prefix[0]));
     }
   }
 
