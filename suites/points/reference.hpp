@@ -9,6 +9,17 @@
 
 namespace metrikos::suites {
 
+/// Each binning's definition, with the rounding that the documentation promises. The tests use it too.
+template <class Real>
+Real separation(points::Norm norm, Real x, Real y, Real z) {
+  switch (norm) {
+    case points::Norm::l2: return std::fma(z, z, std::fma(y, y, x * x));
+    case points::Norm::l1: return x + y + z;
+    case points::Norm::max: return std::max({x, y, z});
+  }
+  throw InputError("this norm has no definition");
+}
+
 class ReferenceCounts {
  public:
   using Triple = std::array<double, 3>;
@@ -16,7 +27,7 @@ class ReferenceCounts {
   /// The points are inside the box, if there is one.
   ReferenceCounts(points::Plan plan, const std::vector<Triple>& all)
       : plan_(std::move(plan)), limits_(plan_.edges) {
-    for (double& limit : limits_) limit = separation(limit, 0, 0);
+    for (double& limit : limits_) limit = separation(plan_.norm, limit, 0.0, 0.0);
     for (int axis = 0; axis < 3; ++axis) {
       widths_[axis] = plan_.edges.back() * 0.5001;
       periods_[axis] = plan_.box ? std::floor((*plan_.box)[axis] / widths_[axis]) : 0;
@@ -44,15 +55,6 @@ class ReferenceCounts {
   }
 
  private:
-  double separation(double x, double y, double z) const {
-    switch (plan_.norm) {
-      case points::Norm::l2: return std::fma(z, z, std::fma(y, y, x * x));
-      case points::Norm::l1: return x + y + z;
-      case points::Norm::max: return std::max({x, y, z});
-    }
-    throw InputError("the reference has no definition of this norm");
-  }
-
   Triple wrapped(Triple place) const {
     for (int axis = 0; plan_.box && axis < 3; ++axis)
       place[axis] = std::fmod(place[axis] + periods_[axis], periods_[axis]);
@@ -82,7 +84,7 @@ class ReferenceCounts {
         };
         const double x = gap(0), y = gap(1), z = gap(2);
         if (plan_.norm == points::Norm::l2 && x * x + y * y + z * z > 1.001 * limits_.back()) continue;
-        const double apart = separation(x, y, z);
+        const double apart = separation(plan_.norm, x, y, z);
         if (apart < limits_[0] || apart >= limits_.back()) continue;
         std::size_t bin = 0;  // a binary search whose steps do not depend on the data
         for (std::size_t left = limits_.size(); left > 1; left -= left / 2)

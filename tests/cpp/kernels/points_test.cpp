@@ -2,11 +2,14 @@
 
 #include "each_isa.hpp"
 #include "metrikos/core/error.hpp"
+#include "points/reference.hpp"
 #include "property.hpp"
 #include "python/bindings/calls.hpp"
 
 namespace metrikos::points {
 namespace {
+
+using suites::separation;
 
 METRIKOS_ON_EACH_ISA(PairCounts);
 
@@ -26,17 +29,6 @@ std::vector<Real> random_points(std::mt19937_64& random, bool open) {
   }
   if (open && random() % 3 == 0) xyz[0] = 1e15F;
   return xyz;
-}
-
-/// The definitions, with the rounding that the documentation promises.
-template <class Real>
-Real separation(Norm norm, Real x, Real y, Real z) {
-  switch (norm) {
-    case Norm::l2: return std::fma(z, z, std::fma(y, y, x * x));
-    case Norm::l1: return x + y + z;
-    case Norm::max: return std::max({x, y, z});
-  }
-  throw InputError("this norm has no definition");
 }
 
 Norm any_norm(std::mt19937_64& random) {
