@@ -76,8 +76,9 @@ Case rung_case(const char* variant, const char* implementation, const View<const
     limits.push_back(static_cast<float>(rung == Rung::squared || rung == Rung::scratch ? edge * edge : edge));
   const Index size = size_of(xyz) / 3, each = Ladder<rung>::points_each;
   const Index blocks = ceil_div(ceil_div(size, each) - world().rank(), world().size());
-  // Blocks alone are too few for a GPU. Half of these teams have pairs, and they fill it four times over.
-  const Index teams = on_gpu ? Index{8} * space.concurrency() / each : 1;
+  // Blocks alone are too few for a large device. Half of these teams have pairs, and they fill it four times
+  // over.
+  const Index teams = Index{8} * space.concurrency() / (on_gpu ? each : 1);
   const Index spans = lesser(ceil_div(teams, greater<Index>(blocks, 1)), ceil_div(size, 32));
   const Ladder<rung> functor{xyz,
                              upload(space, "limits", limits),

@@ -81,7 +81,7 @@ Resident<Real> admit_resident(const ExecutionSpace& space, Workspace& workspace,
                               const Plan& plan, const Coordinates<Real>& from, const std::string& name,
                               Index first) {
   const View<Real> xyz = workspace.get<Real>(label, 3 * from.size);
-  Resident<Real> resident{xyz, no_bounds<Real>()};
+  Resident<Real> resident{xyz, no_bounds<Real>(), simt::all_key_bits<Real>};
   if (from.size == 0) return resident;
   const simt::Survey survey = simt::admit(space, workspace, plan, from, xyz.data());
   const auto [flaw, value] = std::min({std::pair(survey.first_nan, not_a_number),
@@ -93,6 +93,7 @@ Resident<Real> admit_resident(const ExecutionSpace& space, Workspace& workspace,
     resident.bounds.low[axis] = static_cast<Real>(from_ordered_bits(survey.low[axis]));
     resident.bounds.high[axis] = static_cast<Real>(-from_ordered_bits(survey.negated_high[axis]));
   }
+  resident.key_bits = simt::key_bits_for(plan, resident.bounds);
   return resident;
 }
 
@@ -135,7 +136,7 @@ Cells<Real>::Cells(const ExecutionSpace& space, const Resident<Real>& points, bo
                    const std::string& label)
     : space_(space),
       sorted_(sorted),
-      device_(simt::build_tree(space, workspace, points.xyz, sorted, workspace, label)) {}
+      device_(simt::build_tree(space, workspace, points.xyz, sorted ? points.key_bits : 0, workspace, label)) {}
 
 template <class Real>
 void Cells<Real>::build(Points<Real> points, Workspace& workspace, Workspace& home, const std::string& label) {
@@ -143,7 +144,7 @@ void Cells<Real>::build(Points<Real> points, Workspace& workspace, Workspace& ho
     const View<const Real> xyz =
         workspace.upload(space_, "points::uploaded", reinterpret_cast<const Real*>(points.data()),
                          3 * static_cast<Index>(points.size()));
-    device_ = simt::build_tree(space_, workspace, xyz, sorted_, home, label);
+    device_ = simt::build_tree(space_, workspace, xyz, sorted_ ? simt::all_key_bits<Real> : 0, home, label);
   } else {
     points_ = std::move(points);
     build_on_host();

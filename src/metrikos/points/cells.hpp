@@ -25,6 +25,7 @@ template <class Real>
 struct Resident {
   View<const Real> xyz;
   Bounds<Real> bounds;
+  int key_bits;  ///< the leading bits of a coordinate that are worth sorting by
 };
 
 /// admit() for points in the kernels' memory. The copy is the workspace's buffer `label`.

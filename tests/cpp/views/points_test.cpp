@@ -86,7 +86,7 @@ TEST_P(PointViews, ARepeatedCallAllocatesNothingAndCopiesNoPoints) {
   EXPECT_EQ(large.bytes_copied, small.bytes_copied);
   if (GetParam() == Isa::simt) {
     EXPECT_LE(large.launches.size(), small.launches.size() + 12);  // 5 for each of two levels, and some boxes
-    EXPECT_LE(small.launches.size(), 45U);
+    EXPECT_LE(small.launches.size(), 30U);
   }
   const auto columns = filled(Array<float* [3], Kokkos::LayoutLeft>("columns", 40), on_a_line);
   const auto call = [&] { pair_counts(space, columns, {1, 4}, {{}, Norm::l2, &workspace}); };
@@ -123,7 +123,12 @@ TEST_P(PointViews, CellsAreCompactWhateverTheShapeOfTheSet) {
     Points<double> points = allocate_points<double>(size);
     for (Index k = 0; k < 3 * size; ++k)
       points[k / 3].x[k % 3] = shapes[shape](k / 3, static_cast<int>(k % 3), Random(shape).uniform(k));
-    const Cells<double> cells(ExecutionSpace(), points, true);
+    const ExecutionSpace space;
+    Workspace workspace;
+    const View<const double> xyz = to_device(space, "test", points[0].x, 3 * size);
+    const auto resident = admit_resident<double>(space, workspace, "own", {{0, 0.1}}, {xyz.data(), size}, "a");
+    const Cells<double> cells = GetParam() == Isa::simt ? Cells<double>(space, resident, true, workspace, "own")
+                                                        : Cells<double>(space, points, true);
     std::vector<double> widths;
     for (Index cell = 0; cell < cells.host().cells(); ++cell) {
       const Bounds<double> b = cells.host().bounds(0, cell);

@@ -47,10 +47,11 @@ struct MeasureBoxes {
   }
 };
 
-/// From admitted triples. The tree's arrays are in `home`, under labels that start with `label`.
+/// From admitted triples, which keep their order if `key_bits` is 0. The tree's arrays are in `home`, under
+/// labels that start with `label`.
 template <class Real>
 Tree<Real> build_tree(const ExecutionSpace& space, Workspace& workspace, const View<const Real>& xyz,
-                      bool sorted, Workspace& home, const std::string& label) {
+                      int key_bits, Workspace& home, const std::string& label) {
   const Index size = size_of(xyz) / 3, cells = ceil_div(size, cell_size);
   if (size >= Index{1} << 32)
     throw InputError("a device takes fewer than 2^32 points of a set; use more ranks");
@@ -61,7 +62,7 @@ Tree<Real> build_tree(const ExecutionSpace& space, Workspace& workspace, const V
   Index* const level_starts = home.get<Index>(label + "::levels", top + 2).data();
   const Tree<Real> tree{coordinates, boxes, level_starts, size, top};
   const std::uint32_t* const order =
-      sorted && cells > 1 ? kd_order(space, workspace, xyz.data(), size) : nullptr;
+      key_bits > 0 && cells > 1 ? kd_order(space, workspace, xyz.data(), size, key_bits) : nullptr;
   device::for_each(space, "metrikos::points::fill_cells", cells * cell_size,
                    FillCells<Real>{xyz.data(), order, size, coordinates, level_starts});
   Index children = size;

@@ -41,10 +41,28 @@ METRIKOS_FN void partition_run(const device::Team& team, const Item* items, int 
   }
 }
 
+template <class Real>
+constexpr int all_key_bits = 8 * sizeof(Real);
+
+/// The leading bits of a key that resolve a 32nd of the narrowest bin, in whole passes of the sort. A finer
+/// order would hardly shrink the boxes that straddle an edge. For most sets of doubles this halves the passes.
+template <class Real>
+int key_bits_for(const Plan& plan, const Bounds<Real>& bounds) {
+  double narrowest = infinity, largest = 0;
+  for (std::size_t k = 1; k < plan.edges.size(); ++k)
+    narrowest = lesser(narrowest, plan.edges[k] - plan.edges[k - 1]);
+  for (int axis = 0; axis < 3; ++axis)
+    largest = greater<double>(largest, greater(-bounds.low[axis], bounds.high[axis]));
+  constexpr int axis_sign_and_exponent = 14;
+  const double wanted = axis_sign_and_exponent + std::log2(largest / narrowest * 32);
+  int bits = 32;
+  while (bits < wanted && bits < all_key_bits<Real>) bits += 8;
+  return bits;
+}
+
 /// Keys for some axes, one after another. The axis takes the place of a coordinate's last two bits.
 template <class Real>
 struct MakeKeys {
-  static constexpr int bits = 8 * sizeof(Real);
   const Real* xyz;
   Index size;
   int first_axis, axes;
@@ -53,8 +71,8 @@ struct MakeKeys {
 
   KOKKOS_INLINE_FUNCTION void operator()(Index i) const {
     for (int k = 0; k < axes; ++k) {
-      keys[k * size + i] =
-          static_cast<std::uint64_t>(k) << (bits - 2) | ordered_bits(xyz[3 * i + first_axis + k]) >> 2;
+      keys[k * size + i] = static_cast<std::uint64_t>(k) << (all_key_bits<Real> - 2) |
+                           ordered_bits(xyz[3 * i + first_axis + k]) >> 2;
       lists[k * size + i] = static_cast<std::uint32_t>(i);
     }
   }
@@ -175,20 +193,21 @@ struct FinishTile {
 /// Fills the three lists. One sort for all axes takes a third of the launches, but three times the memory.
 template <class Real>
 void sort_along_axes(const ExecutionSpace& space, Workspace& workspace, const Real* xyz, Index size,
-                     const View<std::uint32_t>& lists) {
+                     int key_bits, const View<std::uint32_t>& lists) {
   const int axes = size < Index{device::team_shape().threads} << 14 ? 3 : 1;
   const View<std::uint64_t> keys = workspace.get<std::uint64_t>("points::keys", axes * size);
   for (int axis = 0; axis < 3; axis += axes) {
     const View<std::uint32_t> own = slice(lists, {axis * size, (axis + axes) * size});
     device::for_each(space, "metrikos::points::keys", size,
                      MakeKeys<Real>{xyz, size, axis, axes, keys.data(), own.data()});
-    device::sort_by_key(space, workspace, keys, own, {0, MakeKeys<Real>::bits});
+    device::sort_by_key(space, workspace, keys, own, {all_key_bits<Real> - key_bits, all_key_bits<Real>});
   }
 }
 
 /// Returns the indices of the triples `xyz` in k-d order, in the workspace.
 template <class Real>
-const std::uint32_t* kd_order(const ExecutionSpace& space, Workspace& workspace, const Real* xyz, Index size) {
+const std::uint32_t* kd_order(const ExecutionSpace& space, Workspace& workspace, const Real* xyz, Index size,
+                              int key_bits) {
   const device::TeamShape shape = device::team_shape();
   const Index tile = tile_length(shape.threads), runs = ceil_div(size, run_length);
   const View<std::uint32_t> sorted = workspace.get<std::uint32_t>("points::lists", 3 * size);
@@ -197,7 +216,7 @@ const std::uint32_t* kd_order(const ExecutionSpace& space, Workspace& workspace,
   std::uint8_t* const is_upper = workspace.get<std::uint8_t>("points::is_upper", size).data();
   std::uint16_t* const places = workspace.get<std::uint16_t>("points::places", size).data();
   const View<unsigned> uppers = workspace.get<unsigned>("points::uppers", 3 * runs);
-  sort_along_axes(space, workspace, xyz, size, sorted);
+  sort_along_axes(space, workspace, xyz, size, key_bits, sorted);
   Index width = tile;
   while (width < size) width *= 2;
   for (const Index teams = ceil_div(3 * runs, shape.warps()); width > tile; width /= 2) {
