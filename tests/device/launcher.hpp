@@ -127,9 +127,8 @@ void scan(const ExecutionSpace& space, const char* label, Index count, const Bod
 }
 
 inline bool skips_copy(const void* to) {
-  static bool skipped = false;
-  return machine::fault() == machine::Fault::copy && machine::is_device_memory(to) &&
-         !std::exchange(skipped, true);
+  static int copies = 0;
+  return machine::fault() == machine::Fault::copy && machine::is_device_memory(to) && ++copies % 7 == 0;
 }
 
 template <class To, class From>

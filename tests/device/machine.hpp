@@ -21,7 +21,7 @@ enum class Fault {
   none,
   barrier,  ///< team barriers do nothing
   atomic,   ///< an atomic addition is a plain one
-  copy,     ///< the first copy to the device is left out
+  copy,     ///< every seventh copy to the device is left out
   scratch   ///< each scratch array is one element short
 };
 Fault fault();
