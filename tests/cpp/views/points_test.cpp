@@ -110,6 +110,26 @@ TEST_P(PointViews, ResidentPointsAreWrappedAndBounded) {
   EXPECT_EQ(corners({{}, Sides{10, 10, 10}}), (std::vector<double>{1, 1, 0, 7, 5.5, 1}));
 }
 
+TEST_P(PointViews, ACounterAddsUpAnyDivisionOfTheCells) {
+  const ExecutionSpace space;
+  const auto line = [](Index size) {
+    Points<float> points = allocate_points<float>(size);
+    for (Index k = 0; k < 3 * size; ++k) points[k / 3].x[k % 3] = static_cast<float>(on_a_line(k / 3, k % 3));
+    return points;
+  };
+  const Cells<float> many(space, line(300), true), few(space, line(40), false);
+  Counter<float> within(space, {{1, 4, 7}}), across(space, {{1, 4, 7}});
+  double done = 0;
+  for (Index first = 0; first < 3; ++first) {
+    within.add(many, many, first, 3, [&](double fraction) { done = fraction; });
+    across.add(few, many, first, 3);
+  }
+  EXPECT_EQ(within.counts(), (Counts{299, 298}));
+  EXPECT_EQ(across.counts(), (Counts{79, 78}));
+  EXPECT_EQ(done, 1);
+  EXPECT_EQ(many.host().bounds(0, 9).high[0], 299);
+}
+
 /// The counts would be right in any order, so only this shows that the order is a good one.
 TEST_P(PointViews, CellsAreCompactWhateverTheShapeOfTheSet) {
   constexpr Index size = 1024 + 64;
