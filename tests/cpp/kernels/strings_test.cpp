@@ -155,7 +155,7 @@ TEST_P(Strings, LettersNeedNotFitSixteenBits) {
 TEST_P(Strings, LongStringsMeetStringsOfEveryLength) {
   std::mt19937_64 random(5);
   Case c(Metric::jaro_winkler, {}, {U"", U"abc", random_text(random, 100, 30)});
-  for (const int length : {129, 512, 513, 2049}) {
+  for (const int length : {129, 512, 513, 520, 2049}) {
     std::u32string text = random_text(random, length, length == 513 ? 2 : 30);
     c.a.push_back(text);
     std::rotate(text.begin() + 2, text.begin() + length / 3, text.end());

@@ -40,7 +40,7 @@ Counter tiles_visited(Index row, Pairs pairs, double min_score, unsigned top_k) 
   arrangement.write(set, reinterpret_cast<std::byte*>(image.data()));
   const View<Entry> resident = upload(space, "test", image);
   const List list = arrangement.list_at(reinterpret_cast<std::byte*>(resident.data()));
-  const View<Counter> counters = upload(space, "test", std::vector<Counter>(3));
+  const View<Counter> counters = upload(space, "test", std::vector<Counter>(2));
   const View<Totals> totals = upload(space, "test", std::vector<Totals>(1));
   const View<Found> shortlist = allocate<Found>("test", 4);
   const Search<CountingScorer, CountingTile> search{
@@ -48,9 +48,9 @@ Counter tiles_visited(Index row, Pairs pairs, double min_score, unsigned top_k) 
        list,
        list,
        make_blocks(arrangement, arrangement, {row, row + 1}, 0).at(0)},
-      {pairs, min_score, top_k, shortlist.data(), 4, counters.data() + 1},
+      {pairs, min_score, top_k, shortlist.data(), 4},
       {nullptr, 0, totals.data(), nullptr, static_cast<unsigned>(row)},
-      counters.data() + 2,
+      counters.data() + 1,
       ~Counter{0}};
   device::for_each_team(space, "metrikos::test", 1, search.scratch_bytes(), search);
   return fetch(space, counters);

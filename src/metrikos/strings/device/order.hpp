@@ -6,7 +6,7 @@
 
 namespace metrikos::strings::simt {
 
-/// Turns each row's count into where its pairs start. Its value is the number of pairs before.
+/// A prefix sum of the rows' counts, which gives where each row's pairs start. It also fills the totals.
 struct SumCounts {
   using value_type = unsigned;
   const unsigned* counts;
@@ -92,9 +92,11 @@ struct WriteSorted : Ordering {
   }
 };
 
-/// Up to this many pairs in a row, each counts the ones that beat it. That is two launches; sorting is
-/// about 50.
-constexpr Counter longest_ranked_row = 512;
+/// In short rows each pair counts the ones that beat it, which takes two launches where sorting takes about 50.
+/// It stops counting at k, so a small k allows longer rows.
+inline bool ranks_by_counting(Counter longest_row, unsigned top_k) {
+  return longest_row <= (top_k <= 32 ? 8192 : 512);
+}
 
 /// `rows` and `columns` bound the pairs' indices. Returns the matches, in the workspace.
 inline View<Match> put_in_order(const ExecutionSpace& space, Workspace& workspace, Ordering ordering,
@@ -104,7 +106,7 @@ inline View<Match> put_in_order(const ExecutionSpace& space, Workspace& workspac
   const auto buffer =
       workspace.get<Found>("strings::ordered", count + ceil_div(kept * Index{sizeof(Match)}, sizeof(Found)));
   ordering.out = reinterpret_cast<Match*>(buffer.data() + count);
-  if (totals.longest_row <= longest_ranked_row) {
+  if (ranks_by_counting(totals.longest_row, ordering.top_k)) {
     const GroupByRow group{ordering, buffer.data()};
     device::for_each(space, "metrikos::strings::group_by_row", count, group);
     device::for_each(space, "metrikos::strings::rank_in_row", count, RankInRow{group, count});

@@ -50,10 +50,9 @@ class Scorer {
   std::optional<std::vector<Match>> matches(Range rows, const Selection& selection, Pairs pairs,
                                             Index capacity) const {
     const Plan plan = make_plan(rows, selection, pairs);
-    if (plan.blocks.empty()) return std::vector<Match>();
+    if (plan.launches.empty()) return std::vector<Match>();
     if (plan.fewest_kept > capacity) return std::nullopt;
-    // A pair is found once for each of its row's shortlists at most, so under top-k `found` may exceed
-    // `capacity`.
+    // Under top-k, each segment of a row hands over its own best k, so more pairs are found than kept.
     const Index most_found = plan.top_k > 0 ? most_sorted : lesser(capacity, most_sorted);
     for (Index room = lesser(plan.room, most_found);;) {
       const Ordering ordering = search(plan, room, most_found);
@@ -83,7 +82,7 @@ class Scorer {
     Pairs pairs;
     double min_score;
     Index top_k;  ///< 0 if no row can have more
-    std::vector<Launch> blocks = {};
+    std::vector<Launch> launches = {};
     Index shortlisted = 0;  ///< the most pairs that one launch's shortlists hold
     Index room = 0, fewest_kept = 0;
   };
@@ -113,7 +112,7 @@ class Scorer {
         each_row = lesser(each_row, plan.top_k * block.segments);
       }
       most_found += each_row * block.groups.rows();
-      plan.blocks.push_back(launch);
+      plan.launches.push_back(launch);
     }
     if (plan.min_score == 0 && pairs != Pairs::upper)
       plan.fewest_kept = k * (rows.size() - rows_.places(missing_bin, rows).size());
@@ -129,19 +128,18 @@ class Scorer {
     // One buffer, since an allocation takes longer than a small search. The counters come last.
     const Index rows = plan.rows.size(), half = ceil_div(rows, 2), pairs = room + plan.shortlisted;
     constexpr Index totals_size = sizeof(Totals) / sizeof(Counter);
-    const Index counters = totals_size + most_blocks + rows + 3 * half;
+    const Index counters = totals_size + most_blocks + 3 * half;
     Found* const found = workspace_.get<Found>("strings::found", pairs + ceil_div(counters, 2)).data();
     auto* const first_counter = reinterpret_cast<Counter*>(found + pairs);
     device::fill(space_, View<Counter>(first_counter, counters), 0);
     Counter* next_task = first_counter + totals_size;
-    Counter* const known_floors = next_task + most_blocks;
-    auto* const row_counts = reinterpret_cast<unsigned*>(known_floors + rows);
+    auto* const row_counts = reinterpret_cast<unsigned*>(next_task + most_blocks);
 
     const Findings findings{found, static_cast<Counter>(room), reinterpret_cast<Totals*>(first_counter),
                             row_counts, static_cast<unsigned>(plan.rows.begin)};
     const auto top_k = static_cast<unsigned>(plan.top_k);
-    for (const Launch& launch : plan.blocks) {
-      const Wanted wanted{plan.pairs, plan.min_score, top_k, found + room, launch.shortlist_size, known_floors};
+    for (const Launch& launch : plan.launches) {
+      const Wanted wanted{plan.pairs, plan.min_score, top_k, found + room, launch.shortlist_size};
       with_scorer(metric_, [&](auto scorer) {
         launch_search(Job<decltype(scorer)>{scorer, a_, b_, launch.block}, launch.teams, wanted, findings,
                       next_task++, static_cast<Counter>(most_found));

@@ -95,13 +95,13 @@ struct Wanted {
   /// Under top-k, each team has a shortlist of `shortlist_size` for each row of its group.
   Found* shortlists;
   Index shortlist_size;
-  /// For each row, the bits of a score that k of its pairs are known to reach. Teams that share a row share
-  /// this.
-  Counter* known_floors;
 };
 
 /// A team's selection for one group. Under top-k, pairs go to the row's shortlist. When that holds 2k, it is
 /// cut to the best k, and the worst of those becomes the bar that later pairs must beat.
+///
+/// Teams that share a row do not share their bars. So how many pairs they hand over does not depend on timing,
+/// and a repeated call never needs larger buffers.
 class Selector {
  public:
   static std::size_t scratch_bytes() {
@@ -160,23 +160,14 @@ class Selector {
     if (wanted_.top_k == 0) return;
     cut(team, wanted_.top_k + 1);
     for (int r = team.warp(); r < rows_; r += team.warps()) {
-      const double floor = known_floor(bars_[r].i);
-      for (unsigned k = team.lane(); k < sizes_[r]; k += team.lanes()) {
-        if (const Found pair = shortlist(r)[k]; pair.score >= floor) findings_.add(pair);
-      }
+      for (unsigned k = team.lane(); k < sizes_[r]; k += team.lanes()) findings_.add(shortlist(r)[k]);
     }
   }
 
  private:
   METRIKOS_FN Found* shortlist(int r) const { return shortlists_ + r * wanted_.shortlist_size; }
-  METRIKOS_FN Counter* known_bits(unsigned i) const { return wanted_.known_floors + (i - findings_.first_row); }
-  METRIKOS_FN double known_floor(unsigned i) const {
-    return bit_cast<double>(device::atomic_load(known_bits(i)));
-  }
 
   METRIKOS_FN void set_bar(int r, Found bar) const {
-    if (const double known = wanted_.top_k > 0 ? known_floor(bar.i) : 0; known > bar.score)
-      bar = {known, bar.i, ~0U};
     bars_[r] = bar;
     floors_[r] = static_cast<float>(bar.score) * (1 - 1e-6F);  // the conversion may round up
   }
@@ -189,7 +180,6 @@ class Selector {
       const Found worst = keep_best_of(team, shortlist(r), sizes_[r], wanted_.top_k);
       if (team.lane() > 0) continue;
       sizes_[r] = wanted_.top_k;
-      device::atomic_max(known_bits(worst.i), bit_cast<Counter>(worst.score));  // scores order as their bits do
       set_bar(r, worst);
     }
     team.barrier();
