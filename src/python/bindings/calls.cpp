@@ -88,7 +88,7 @@ void normalize(const Array& p, const Array& out, Workspace* workspace) {
 void string_matrix(StringJob job, const Array& out, Workspace* workspace) {
   const ExecutionSpace space;
   WorkspaceScope scope(workspace);
-  strings::Scorer scorer(space, job.metric, std::move(job.a), std::move(job.b));
+  strings::Scorer scorer(space, job.metric, std::move(job.a), std::move(job.b), workspace);
   with_real(precision_for(out, out), [&](auto real) {
     using Real = decltype(real);
     fill_array<Real>(space, *scope, out, [&](const View<Real>& scores) {
@@ -97,8 +97,9 @@ void string_matrix(StringJob job, const Array& out, Workspace* workspace) {
   });
 }
 
-std::vector<strings::Match> string_matches(StringJob job, const strings::Selection& selection, Workspace*) {
-  strings::Scorer scorer(ExecutionSpace(), job.metric, std::move(job.a), std::move(job.b));
+std::vector<strings::Match> string_matches(StringJob job, const strings::Selection& selection,
+                                           Workspace* workspace) {
+  strings::Scorer scorer(ExecutionSpace(), job.metric, std::move(job.a), std::move(job.b), workspace);
   // A list is copied twice on its way to Python.
   auto found = scorer.matches({0, scorer.rows()}, selection,
                               static_cast<Index>(memory_limit() / 4 / sizeof(strings::Match)));
