@@ -178,6 +178,19 @@ def test_a_result_is_made_by_the_inputs_library(monkeypatch):
     assert isinstance(metrikos.normalize(standard(np.ones(2))), np.ndarray)
 
 
+def test_counts_that_a_library_would_truncate_are_refused():
+    narrow = types.SimpleNamespace(from_dlpack=lambda x: np.from_dlpack(x).astype(np.int32))  # as JAX does
+    kind = type("Array", (Bare,), {"__array_namespace__": lambda self: narrow})
+    assert list(metrikos.pair_counts(kind(np.zeros((65_536, 3))), [0, 1])) == [2**31 - 2**15]
+    with pytest.raises(ValueError, match="overflow"):
+        metrikos.pair_counts(kind(np.zeros((65_537, 3))), [0, 1])
+
+
+def test_a_jax_array_is_not_written_to():
+    with pytest.raises(ValueError, match="writable"):
+        metrikos.jaro(["a"], out=pytest.importorskip("jax.numpy").zeros((1, 1)))
+
+
 def test_an_input_is_given_back_after_a_result_or_an_error():
     p = np.ones(4)
     alive = weakref.ref(p)

@@ -43,21 +43,26 @@ def test_work_queued_by_cupy_on_another_stream_is_waited_for(cupy):
             assert metrikos.entropy(Bare(p), base=2) == pytest.approx(math.log2(size), rel=1e-5)
 
 
-def test_a_gradient_is_not_dropped_silently(torch):
-    for device in ("cuda", "cpu"):
-        p = torch.ones(8, device=device, requires_grad=True)
-        with pytest.raises(ValueError, match=r"pk requires grad.*pk\.detach\(\)"):
-            metrikos.entropy(p)
-        with torch.no_grad():
-            assert metrikos.entropy(p, base=2) == pytest.approx(3)
+@pytest.mark.parametrize("device", ["cuda", "cpu"])
+def test_a_gradient_is_not_dropped_silently(device):
+    torch = gpu_library("torch") if device == "cuda" else pytest.importorskip("torch")
+    p = torch.ones(8, device=device, requires_grad=True)
+    with pytest.raises(ValueError, match=r"pk requires grad.*pk\.detach\(\)"):
+        metrikos.entropy(p)
+    with torch.no_grad():
+        assert metrikos.entropy(p, base=2) == pytest.approx(3)
 
 
-def test_torchs_own_kinds_of_tensor(torch):
-    for device in ("cuda", "cpu"):
-        p = torch.rand(50, 70, device=device).bfloat16()
-        assert metrikos.entropy(p, axis=None) == metrikos.entropy(p.float(), axis=None)
-    lazy = (-1j * torch.ones(4, device="cuda")).conj().imag
+@pytest.mark.parametrize("device", ["cuda", "cpu"])
+def test_bfloat16_and_a_lazy_negation_are_read(device):
+    torch = gpu_library("torch") if device == "cuda" else pytest.importorskip("torch")
+    p = torch.rand(50, 70, device=device).bfloat16()
+    assert metrikos.normalize(p).tolist() == metrikos.normalize(p.float()).tolist()
+    lazy = (-1j * torch.ones(4, device=device)).conj().imag
     assert metrikos.entropy(lazy, base=2) == pytest.approx(2)
+
+
+def test_pinned_memory_is_the_hosts(torch):
     assert isinstance(metrikos.normalize(torch.ones(4).pin_memory()), np.ndarray)
 
 

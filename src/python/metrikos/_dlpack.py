@@ -49,7 +49,7 @@ def is_for_numpy(data: Any) -> bool:
     if _core.is_own_gpu(kind):
         return False
     if _core.is_host(kind):
-        return not (_is_array_of("torch", "Tensor", data) and data.dtype == sys.modules["torch"].bfloat16)
+        return not str(getattr(data, "dtype", "")).endswith("bfloat16")  # which NumPy lacks
     # Of the libraries with arrays that this build cannot read, JAX copies them to the host when NumPy asks.
     return _is_array_of("jax", "Array", data)
 
@@ -70,6 +70,8 @@ def _capsule(data: Any, **options: int) -> Any:
 
 def borrow(data: Any, name: str, output: bool = False) -> _core.Array:
     """The array where it lies. On a GPU, our kernels will wait for the work that its library has queued."""
+    if output and _is_array_of("jax", "Array", data):  # its tensors do not say that they are read-only
+        raise ValueError(f"{name} must be writable, and a JAX array is not")
     kind, number = map(int, data.__dlpack_device__())
     if not _core.is_host(kind) and not _core.is_own_gpu(kind):
         raise ValueError(
@@ -92,20 +94,28 @@ def _from_dlpack_of(data: Any) -> Callable[[Any], Any] | None:
     return next((library.from_dlpack for library in libraries if hasattr(library, "from_dlpack")), None)
 
 
+def _pooled_like(data: Any, shape: tuple[int, ...], dtype: str) -> Any:
+    """An array from PyTorch's or CuPy's pool, which is faster than the GPU's allocator and may hold all its memory."""
+    if _is_array_of("torch", "Tensor", data):
+        return data.new_empty(shape, dtype=getattr(sys.modules["torch"], dtype))
+    if _is_array_of("cupy", "ndarray", data):
+        with data.device:
+            return sys.modules["cupy"].empty(shape, dtype)
+    return None
+
+
 def result_like(
     data: Any, device: int | None, shape: tuple[int, ...], dtype: str, fill: Callable[[_core.Array], None]
 ) -> Any:
     """A new array of the kind of `data`, on `device` or the host, which `fill` has written."""
-    # A library's pool is faster than the GPU's allocator, and may hold all the free memory.
-    if _is_array_of("torch", "Tensor", data):
-        out = data.new_empty(shape, dtype=getattr(sys.modules["torch"], dtype))
-    elif _is_array_of("cupy", "ndarray", data):
-        with data.device:
-            out = sys.modules["cupy"].empty(shape, dtype)
-    else:
-        out = _core.empty(shape, dtype, device)
-        fill(_core.Array(out, "the result", True))
-        from_dlpack = _from_dlpack_of(data)
-        return out if from_dlpack is None else from_dlpack(out)
-    fill(borrow(out, "the result", output=True))
-    return out
+    if (out := _pooled_like(data, shape, dtype)) is not None:
+        fill(borrow(out, "the result", output=True))
+        return out
+    out = _core.empty(shape, dtype, device)
+    fill(filled := _core.Array(out, "the result", True))
+    if (from_dlpack := _from_dlpack_of(data)) is None:
+        return out
+    result = from_dlpack(out)
+    if str(getattr(result, "dtype", "")) == "int32" and max(_core.to_list(filled)) >= 2**31:
+        raise ValueError("the counts overflow the input library's 32-bit integers; in JAX, set jax_enable_x64")
+    return result
