@@ -116,16 +116,4 @@ class Staged {
   View<T> device_;
 };
 
-/// One T for a kernel to write its result to, kept until Kokkos ends: allocating on a device costs more than
-/// a small kernel does.
-template <class T>
-const Staged<T>& result_slot() {
-  static Staged<T> slot;
-  if (slot.size() == 0) {
-    slot = Staged<T>("result", 1);
-    Kokkos::push_finalize_hook([] { slot = {}; });
-  }
-  return slot;
-}
-
 }  // namespace metrikos

@@ -93,6 +93,28 @@ void check_distribution_plans() {
   CHECK(limits.unit < limits.tolerance && limits.floor < limits.largest && run_length<float> > 0);
 }
 
+void check_distribution_steps() {
+  using namespace distributions;
+  const Plan bits = make_plan({Metric::kl, 2.0}), raw = make_plan({Metric::kl, {}, {}, false});
+  const Scales scales = scales_of(2, 1);
+  CHECK(near(present(bits, ln2), 1) && near(as_given(raw, 1, scales), 2 + 2 * ln2));
+  CHECK(near(present_fast(raw, 1, 2, 1), 2 + 2 * ln2) && !survives_scaling(raw, -ln2, 0, scales));
+
+  const double p[] = {1, 1}, q[] = {1, 3};
+  Pass pass{Stage::survey, Formula::power, false, 0.5};
+  const auto sweep = [&](const Pass& own) { return careful::tally_of(own, p, q, 2, 1, 0); };
+  Tally totals = sweep(pass), term;
+  pass.p = careful::total_of(totals, 0);
+  pass.q = careful::total_of(totals, 1);
+  careful::survey(totals, 5, 1, 2);
+  CHECK(careful::share(pass.p, pass.q) == 0.5 && totals.sum[1].value() == 9);
+  pass.stage = Stage::terms;
+  CHECK(near(careful::log_power_sum(pass, sweep(pass), sweep), std::log(std::sqrt(0.125) + std::sqrt(0.375))));
+  pass.formula = Formula::js;
+  careful::add_term(term, pass, 1, 3);
+  CHECK(near(term.sum[0].value(), careful::js_term(0.5, 0.75, std::log(1.5))));
+}
+
 template <class Real>
 void check_distributions(const ExecutionSpace& space) {
   using namespace distributions;
@@ -260,6 +282,7 @@ int main(int argc, char** argv) {
   const ExecutionSpace space;
   check_common_types();
   check_distribution_plans();
+  check_distribution_steps();
   check_distributions<float>(space);
   check_distributions<double>(space);
   check_string_types();
