@@ -29,6 +29,16 @@ class Run:
         return bool(self.context["complete"]) and not self.failed
 
     @property
+    def featured(self) -> list[Entry]:
+        """The cases that stand for each suite: its `tuned` variant or, if it has none, every case of its own."""
+        tuned = {case["suite"] for case in self.cases if case["variant"] == "tuned"}
+        return [
+            case
+            for case in self.cases
+            if (case["variant"] == "tuned" if case["suite"] in tuned else case["role"] == "ours")
+        ]
+
+    @property
     def platform(self) -> str:
         c = self.context
         return f"{c['backend']} on {c['gpu'].split(' (')[0] or c['cpu']} ({c['isa']})"

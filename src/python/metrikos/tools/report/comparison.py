@@ -12,6 +12,7 @@ from metrikos.tools.report.parts import (
     panels,
     sized,
     styles,
+    subject,
     time_errors,
 )
 from metrikos.tools.results import Entry, Run
@@ -19,6 +20,7 @@ from metrikos.tools.table import Table, percent, rounded
 
 
 def _table(run: Run) -> Table:
+    nominal = any(c.get("nominal_fraction") for c in run.cases)
     rows: list[tuple[Entry, list[str]]] = [
         (
             c,
@@ -30,6 +32,7 @@ def _table(run: Run) -> Table:
                 percent(c["ceiling_fraction"]),
                 "" if c["role"] == "ceiling" else rounded(c["speedup"]),
                 f"{c['error']:.1g}",
+                *([percent(c["nominal_fraction"])] if nominal else []),
             ],
         )
         for c in run.cases
@@ -50,10 +53,14 @@ def _table(run: Run) -> Table:
             "Ceiling",
             "Speed-up",
             "Error",
+            *(["Nominal bandwidth"] if nominal else []),
         ]
     )
     for group in grouped(rows, lambda row: (row[0]["suite"], sized(row[0]))).values():
-        table.rows += [[computation(c), f"{c['n']:,}", *cells, *[""] * (7 - len(cells))] for c, cells in group]
+        table.rows += [
+            [computation(c), f"{c['n']:,}", *cells, *[""] * (len(table.headings) - 2 - len(cells))]
+            for c, cells in group
+        ]
     return table
 
 
@@ -78,7 +85,7 @@ def implementations(runs: list[Run]) -> Iterator[Section]:
         section = Section(
             f"comparison-{number}",
             f"Comparison: {run.folder.resolve().name}",
-            f"{run.platform}, {run.layout} ranks x threads. Speed-up is over the suite's baseline: SciPy, RapidFuzz, Corrfunc, libm or the first rung.",
+            f"{run.platform}, {run.layout} ranks x threads. Speed-up is over the suite's baseline, such as SciPy, RapidFuzz or Corrfunc.",
             table=_table(run),
             notes=notes,
         )
@@ -112,8 +119,8 @@ def backends(runs: list[Run]) -> Iterator[Section]:
     single = [run for run in runs if len(run.context["hosts"]) == 1 and not run.context["warnings"]]
     platforms = list(grouped(single, lambda run: run.platform))
     for run in single:
-        for case in (c for c in run.cases if c["variant"] == "tuned" and c["suite"] != "machine"):
-            own = best.setdefault(sized(case), {})
+        for case in (c for c in run.featured if c["suite"] not in ("machine", "logarithms")):
+            own = best.setdefault(f"{subject(case)}, n = {case['n']:,}", {})
             own[run.platform] = min(own.get(run.platform, case), case, key=lambda c: c["real_time"])
     shared = {name: own for name, own in best.items() if len(own) > 1}
     if not shared:

@@ -11,8 +11,8 @@ from metrikos.tools.report.parts import (
     logarithmic,
     panels,
     rate_errors,
-    sized,
     styles,
+    subject,
 )
 from metrikos.tools.results import Run
 from metrikos.tools.table import Table, rounded
@@ -30,8 +30,8 @@ def phases(runs: list[Run]) -> Iterator[Section]:
     pairs = [
         (run, c)
         for run in runs
-        for c in run.cases
-        if c["variant"] in ("tuned", "transfer") and c["suite"] not in ("machine", "logarithms")
+        for c in run.featured + [c for c in run.cases if c["variant"] == "transfer" and c not in run.featured]
+        if c["suite"] not in ("machine", "logarithms")
     ]
     if not pairs:
         return
@@ -39,7 +39,13 @@ def phases(runs: list[Run]) -> Iterator[Section]:
         ["Computation", "Platform", "Ranks x threads", *(f"{name} (ms)" for name in _PHASES.values())]
     )
     table.rows = [
-        [sized(c), run.platform, run.layout, *(rounded(c[key] or None) for key in _PHASES)] for run, c in pairs
+        [
+            f"{subject(c)}, n = {c['n']:,}",
+            run.platform,
+            run.layout,
+            *(rounded(c[key] or None) for key in _PHASES),
+        ]
+        for run, c in pairs
     ]
     largest = [
         max(group, key=lambda pair: (pair[1]["ranks"], pair[1]["n"]))
@@ -62,7 +68,7 @@ def phases(runs: list[Run]) -> Iterator[Section]:
                 edgecolor="white",
             )
         left = [a + b for a, b in zip(left, shares, strict=True)]
-    axes.set_yticks(range(len(largest)), [f"{computation(c)}; {run.layout}" for run, c in largest])
+    axes.set_yticks(range(len(largest)), [f"{subject(c)}; {run.layout}" for run, c in largest])
     axes.set(xlabel="Share of one reading and one call (%)", xlim=(0, 100), ylim=(len(largest) - 0.5, -0.5))
     figure.legend(loc="outside lower center", ncols=4)
     yield Section(
@@ -76,7 +82,9 @@ def phases(runs: list[Run]) -> Iterator[Section]:
 
 def hosts(runs: list[Run]) -> Iterator[Section]:
     relative: dict[str, list[float]] = {}
-    for case in (c for run in runs for c in run.cases if c["variant"] == "tuned" and c["metric"] != "message"):
+    for case in (
+        c for run in runs for c in run.featured if (c["suite"], c["metric"]) != ("machine", "message")
+    ):
         times = case["host_times"]
         for host, time in times.items():
             if others := [other for name, other in times.items() if name != host]:
@@ -119,7 +127,7 @@ def roofline(runs: list[Run]) -> Iterator[Section]:
         pairs, lambda pair: f"{pair[0].platform}, {pair[0].layout}, {pair[1]['precision']}"
     ).items():
         cases = [case for _, case in group]
-        peak = max((c["operations_per_second"] for c in cases if c["metric"] == "multiply-add"), default=0)
+        peak = max((c["operations_per_second"] or 0 for c in cases if c["metric"] == "multiply-add"), default=0)
         reads = [c["bytes_per_second"] for c in cases if c["role"] == "ceiling" and not c["fits_in_cache"]]
         kernels = {
             c["title"]: c

@@ -5,6 +5,8 @@ from dataclasses import dataclass
 
 from metrikos.tools.results import Entry, Run
 
+MODELLED_SUITES = {"distributions", "axes", "strings", "points"}
+"""Those whose messages are known."""
 _PARTIAL_BYTES = 2256
 """The exact sums that the distribution kernels merge."""
 
@@ -23,7 +25,9 @@ def network_of(runs: list[Run]) -> Network | None:
     """Measured between hosts if it was; otherwise as the machine file states it; otherwise measured in one host."""
     found = {}
     for run in runs:
-        messages = sorted((c for c in run.cases if c["metric"] == "message"), key=lambda c: c["n"])
+        messages = sorted(
+            (c for c in run.cases if (c["suite"], c["metric"]) == ("machine", "message")), key=lambda c: c["n"]
+        )
         if len(messages) > 1 and not run.context["warnings"]:
             between = len(run.context["hosts"]) > 1
             source = "measured between hosts" if between else "measured inside one host, so optimistic"

@@ -107,5 +107,10 @@ def computation(case: Entry) -> str:
     return ", ".join(filter(None, (case["title"], case["workload"], case["precision"])))
 
 
+def subject(case: Entry) -> str:
+    """For a featured case. A suite with no tuned variant may have several for one computation."""
+    return computation(case) + ("" if case["variant"] == "tuned" else f" ({case['implementation']})")
+
+
 def sized(case: Entry) -> str:
     return f"{computation(case)}, n = {case['n']:,}"

@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from metrikos.tools.report.model import expected_time, network_of
-from metrikos.tools.report.parts import Section, computation, grouped, logarithmic, panels, rate_errors, styles
+from metrikos.tools.report.model import MODELLED_SUITES, expected_time, network_of
+from metrikos.tools.report.parts import Section, grouped, logarithmic, panels, rate_errors, styles, subject
 from metrikos.tools.results import Entry, Run
 from metrikos.tools.table import Table, percent, rounded
 
@@ -33,7 +33,7 @@ def charts_of(runs: list[Run]) -> dict[str, list[Series]]:
     def title(pair: tuple[Run, Entry]) -> str:
         point = pair[0].point
         size = f"{point['size'] or pair[1]['n']:,}{' at one rank' if point['scaling'] == 'weak' else ''}"
-        return f"{computation(pair[1])}: {point['scaling']}, n = {size}"
+        return f"{subject(pair[1])}: {point['scaling']}, n = {size}"
 
     several = len({run.point["study"] for run in runs if run.point}) > 1
 
@@ -43,13 +43,7 @@ def charts_of(runs: list[Run]) -> dict[str, list[Series]]:
             f"{point['study'] + ': ' if several else ''}{point['build']}, {point['threads']} thread(s) a rank"
         )
 
-    pairs = [
-        (run, c)
-        for run in runs
-        if run.point
-        for c in run.cases
-        if c["variant"] == "tuned" and c["suite"] != "machine"
-    ]
+    pairs = [(run, c) for run in runs if run.point for c in run.featured if c["suite"] != "machine"]
     pairs.sort(
         key=lambda pair: (
             pair[0].point["suite"],
@@ -162,7 +156,9 @@ def measured(runs: list[Run]) -> Iterator[Section]:
 def modelled(runs: list[Run]) -> Iterator[Section]:
     network = network_of(runs)
     charts = {
-        title: kept for title, chart in charts_of(runs).items() if (kept := [s for s in chart if s.clean])
+        title: kept
+        for title, chart in charts_of(runs).items()
+        if (kept := [s for s in chart if s.clean and s.clean[0][1]["suite"] in MODELLED_SUITES])
     }
     if not network or not charts:
         return

@@ -55,18 +55,34 @@ def _show(states: States) -> int:
     return 1 if counts["failed"] else 0
 
 
+def _complaint(program: str, point: Point) -> str | None:
+    """What the program finds wrong with the point's config: "" for nothing, and None if it does not start."""
+    command = [program, "run", "--check", *(f"--set={each}" for each in point.assignments)]
+    try:
+        checked = subprocess.run(command, capture_output=True, text=True, errors="replace")
+    except OSError:
+        return None
+    _, refused, message = checked.stderr.partition("metrikos: error: ")
+    return message.strip() if refused else "" if checked.returncode == 0 else None
+
+
 def _check_configs(points: list[Point]) -> None:
     """A misspelt key is found now, not after a night in the queue."""
-    for point in {point.suite: point for point in points}.values():
-        command = [
-            os.environ["METRIKOS_BINARY"],
-            "run",
-            "--check",
-            *(f"--set={each}" for each in point.assignments),
-        ]
-        checked = subprocess.run(command, capture_output=True, text=True, errors="replace")
-        if checked.returncode != 0:
-            raise UsageError("under [run], " + checked.stderr.strip().removeprefix("metrikos: error: "))
+    own = os.environ["METRIKOS_BINARY"]
+    for point in {(point.program, point.suite): point for point in points}.values():
+        complaint = _complaint(point.program, point)
+        # A build for the compute nodes may not start here. This program can stand in if it has the suite.
+        if complaint is None and not _complaint(
+            own, dataclasses.replace(point, assignments=[f"suites={point.suite}"])
+        ):
+            complaint = _complaint(own, point)
+        if complaint:
+            raise UsageError(f"under [run], for the build {point.build}: {complaint}")
+        if complaint is None:
+            print(
+                f"metrikos: the build {point.build} does not start here, so run.{point.suite} is not checked",
+                file=sys.stderr,
+            )
 
 
 def _lock(out: Path) -> int:

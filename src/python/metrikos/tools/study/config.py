@@ -41,6 +41,8 @@ class Study:
     nodes: list[int] = field(default_factory=lambda: [1])
     ranks_per_node: list[int] = field(default_factory=lambda: [1])
     threads: list[int] = field(default_factory=lambda: [1])
+    quadratic: list[str] = field(default_factory=lambda: ["strings", "ladder"])
+    """Suites whose work grows as the square of the size. The points suite keeps its density, so it is linear."""
     oversubscribe: bool = False
     run: dict[str, Any] = field(default_factory=dict)
 

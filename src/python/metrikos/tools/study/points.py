@@ -5,6 +5,7 @@ import hashlib
 import itertools
 import json
 import math
+import re
 from dataclasses import dataclass
 from typing import Any
 
@@ -12,8 +13,6 @@ from metrikos.tools import UsageError
 from metrikos.tools.study.config import Machine, Study
 
 MOST_POINTS = 10_000
-QUADRATIC = {"strings", "ladder"}
-"""Suites whose work grows as the square of the size. The points suite keeps its density, so it is linear."""
 
 
 @dataclass
@@ -57,12 +56,13 @@ def digest_of(program: str) -> str:
 
 
 def _sizes(suite: str, table: dict[str, Any], scaling: str) -> list[int]:
-    """0 stands for the size of the user's own inputs, or of a suite that has none."""
-    if table.get("inputs") or suite == "machine":
-        if scaling == "weak" and suite != "machine":
-            raise UsageError(f"weak scaling cannot grow run.{suite}.inputs; give sizes")
+    """0 leaves the size to the suite: that of the user's own inputs, or its default."""
+    if table.get("inputs") or "sizes" not in table:
+        if scaling == "weak":
+            what = f"run.{suite}.inputs" if table.get("inputs") else f"run.{suite}, which has no sizes"
+            raise UsageError(f"weak scaling cannot grow {what}; give sizes")
         return [0]
-    sizes = table.get("sizes", [])
+    sizes = table["sizes"]
     sizes = sizes if isinstance(sizes, list) else [sizes]
     if not sizes or not all(
         type(size) in (int, float) and 1 <= size <= 2**50 and size == int(size) for size in sizes
@@ -87,7 +87,7 @@ def _point(
     }
     settings |= {f"{suite}.{key}": value for key, value in study.run[suite].items()}
     if size:
-        growth = 1 if scaling == "strong" else math.sqrt(ranks) if suite in QUADRATIC else ranks
+        growth = 1 if scaling == "strong" else math.sqrt(ranks) if suite in study.quadratic else ranks
         settings[f"{suite}.sizes"] = [round(size * growth)]
     assignments = [
         f"{key}={json.dumps(value, ensure_ascii=False, default=str)}" for key, value in sorted(settings.items())
@@ -127,7 +127,7 @@ def points_of(study: Study, machine: Machine) -> list[Point]:
     for build, suite in itertools.product(study.builds, study.run):
         if not isinstance(study.run[suite], dict):
             continue
-        if not suite.isidentifier():
+        if not re.fullmatch(r"[\w-]+", suite, re.ASCII):
             raise UsageError(f"there is no suite {suite!r}")
         for scaling in ["strong"] if suite == "machine" else study.scaling:
             for size, layout in itertools.product(_sizes(suite, study.run[suite], scaling), layouts):
