@@ -1,14 +1,16 @@
 """Each way of installing works away from the checkout."""
 
 import os
+import re
 import shutil
 import subprocess
 import sys
+import tomllib
 from pathlib import Path
 
 import pytest
 
-from support import BUILD, QUICK, ROOT, medians, run
+from support import BUILD, QUICK, ROOT, error, medians, results_of, run
 
 TABLE = [
     "run",
@@ -31,7 +33,7 @@ def installed(tmp_path_factory):
 def built(installed):
     """The build folder of tests/install, which uses that install as someone else's project would."""
     folder = installed.with_name("build")
-    options = ["-G", "Ninja", f"-DCMAKE_PREFIX_PATH={installed}"]
+    options = ["-G", "Ninja", f"-DCMAKE_PREFIX_PATH={installed}", "-DCMAKE_BUILD_TYPE=None"]  # unoptimised
     run("-S", ROOT / "tests/install", "-B", folder, *options, program="cmake")
     run("--build", folder, "--parallel", len(os.sched_getaffinity(0)), program="cmake", timeout=900)
     return folder
@@ -49,15 +51,93 @@ def test_the_installed_headers_are_public_or_forwarders_or_detail(installed):
     headers = {str(file.relative_to(folder)) for file in folder.rglob("*") if file.is_file()}
     released = set((ROOT / "tests/install/released/headers.txt").read_text().split())
     assert len(released) == 55
+    public = ("metrikos", "distributions", "strings", "points", "distributed", "bench")
+    assert {name for name in headers if "/" not in name} == {f"{name}.hpp" for name in public}
+    assert not [name for name in headers if name.startswith(("detail/io/", "detail/advise/"))]
     assert {name for name in headers if "/" in name and not name.startswith("detail/")} == released
 
 
 def test_a_program_written_against_the_first_release_still_works(built):
-    assert "123 of 123 checks passed" in run(program=built / "released/released").stdout
+    assert "128 of 128 checks passed" in run(program=built / "released/released").stdout
 
 
 def test_the_kokkos_example(built):
     assert "11.5850 bits, 523776 pairs, Jaro 0.9444" in run(program=built / "kokkos-app/app").stdout
+
+
+@pytest.mark.parametrize("ranks", [1, 3])
+def test_the_mpi_example(built, ranks):
+    printed = run(program=built / "mpi-app/mpi_app", ranks=ranks).stdout
+    assert "15.0000 bits, 98304 nearest and 196608 next-nearest pairs" in printed
+
+
+def test_an_own_benchmark_is_verified_and_timed_beside_its_ceiling(built):
+    dot = built / "own-benchmark/dot"
+    config = tomllib.loads(run("list", program=dot).stdout)
+    assert config["suites"] == ["dot"] and config["dot"] == {
+        "sizes": [10**7],
+        "variants": ["reduce", "ceiling"],
+    }
+    for folder, ranks in (("a", 1), ("b", 3)):
+        printed = run("run", f"--out={folder}", "--set=dot.sizes=1001", *QUICK, program=dot, ranks=ranks).stdout
+        own, ceiling = medians(folder)
+        assert "Dot product" in printed and own["verified"] and own["ranks"] == ranks
+        assert own["ceiling_fraction"] == pytest.approx(ceiling["real_time"] / own["real_time"])
+    assert results_of("a")["context"]["program"] == "dot"
+    assert "dot/dot/reduce/f64/1001" in run("compare", "a", "a").stdout
+    assert "compute" not in run("--help", program=dot).stdout and "backend" in run("info", program=dot).stdout
+
+
+def test_an_own_benchmark_is_studied_and_reported(built):
+    def write_study(program, suite):
+        Path("s.toml").write_text(
+            f'machine = "m.toml"\nranks_per_node = [1, 2]\noversubscribe = true\n{suite}\n'
+            f'[builds]\nmine = "{built / program}"\n[run]\nrepetitions = 2\nmin_time = 0.001'
+        )
+
+    Path("m.toml").write_text(
+        'launcher = ["mpirun", "--oversubscribe", "-n", "{ranks}"]\nlatency_us = 1\nbandwidth_gb_s = 1'
+    )
+    write_study("own-benchmark/dot", "[run.dot]\nsize = 1")
+    assert "unknown key 'dot.size'" in error("study", "s.toml")
+    write_study("own-benchmark/dot", 'scaling = "weak"\nquadratic = "dot"\n[run.dot]\nsizes = 1000')
+    assert "2 done" in run("study", "s.toml", "--out=dot").stdout
+    write_study("two_suites", "[run.no-sizes]")
+    assert "2 done" in run("study", "s.toml", "--out=plain").stdout
+    run("report", "dot", "plain", "--out=report")
+    scaling = Path("report/scaling.csv").read_text()
+    assert "Dot product" in scaling and '"1,414"' in scaling and "Fill" in scaling
+    assert "Dot product" in Path("report/phases.csv").read_text()
+    assert not Path("report/model.csv").exists()  # its messages are not known
+
+
+def test_the_harness_names_the_mistakes_of_an_own_benchmark(built):
+    options = {"program": built / "two_suites"}
+    run("run", "--out=r", *QUICK, **options)
+    assert [case["suite"] for case in medians("r")] == ["careless", "no-sizes"]
+    assert "FAILED" in run("run", "--set=careless.value=2", *QUICK, status=1, **options).stdout
+    assert "does not list its variant 'x'" in error("run", "--set=careless.variant=x", **options)
+    assert "reads the key 'x'" in error("run", "--set=careless.key=x", **options)
+
+
+def test_each_case_is_a_kokkos_tools_region(built):
+    tool = str(built / "libregion_tool.so")
+    env = {"KOKKOS_PROFILE_LIBRARY": tool, "KOKKOS_TOOLS_LIBS": tool}  # before Kokkos 3.7, and since
+    printed = run("run", "--set=dot.sizes=1000", *QUICK, program=built / "own-benchmark/dot", env=env).stdout
+    assert {line for line in printed.splitlines() if line.startswith("tool: ")} == {
+        "tool: example::dot in dot/dot/reduce/f64/1000",
+        "tool: metrikos::bench::read in dot/dot/ceiling/f64/1000",
+        "tool: 0 regions left open",
+    }
+
+
+def test_a_user_of_the_kernels_needs_no_mpi(installed):
+    options = [f"-DCMAKE_PREFIX_PATH={installed}", "-DCMAKE_DISABLE_FIND_PACKAGE_MPI=ON", "-G", "Ninja"]
+    run("-S", ROOT / "examples/kokkos-app", "-B", "a", *options, program="cmake")
+    commands = run("-C", "a", "-t", "commands", program="ninja").stdout
+    assert "libmetrikos_points.a" in commands and not re.search("libmpi|libhdf5|libbenchmark", commands)
+    refused = run("-S", ROOT / "examples/own-benchmark", "-B", "b", *options, program="cmake", status=1)
+    assert "needs MPI" in " ".join(refused.stderr.split())
 
 
 def test_the_bundle_runs_with_the_systems_mpi_and_hdf5_hidden():
@@ -84,7 +164,10 @@ def test_the_bundle_runs_with_the_systems_mpi_and_hdf5_hidden():
 def test_a_wheel_has_the_typed_package_and_the_command(monkeypatch):
     monkeypatch.delenv("PYTHONPATH", raising=False)
     run("-m", "venv", "env", program=sys.executable)
-    run("wheel", "--no-deps", "--wheel-dir=.", ROOT, program="env/bin/pip", timeout=1200)
+    folder = Path("build").resolve()
+    options = ["--no-deps", "--wheel-dir=.", f"--config-settings=build-dir={folder}"]
+    # With the build folder as its base, ccache finds the objects of the other builds.
+    run("wheel", *options, ROOT, program="env/bin/pip", env={"CCACHE_BASEDIR": str(folder)}, timeout=1200)
     run("install", *Path().glob("*.whl"), program="env/bin/pip")
     assert "Python + Kokkos" in run(*TABLE, program="env/bin/metrikos").stdout and len(medians("r")) == 8
     run("report", "r", "--out=report", program="env/bin/metrikos")

@@ -1,0 +1,10 @@
+cmake_minimum_required(VERSION 3.21)
+project(OwnBenchmark LANGUAGES CXX)
+set(CMAKE_CXX_EXTENSIONS OFF)
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release)
+endif()
+
+find_package(Metrikos 0.1 REQUIRED COMPONENTS bench_main)
+add_executable(dot dot.cpp)
+target_link_libraries(dot PRIVATE Metrikos::bench_main)

@@ -1,0 +1,93 @@
+"""What configuring does when a library is missing, too old or of the wrong kind."""
+
+import os
+import re
+from pathlib import Path
+
+import pytest
+
+from support import BUILD, ROOT, run
+
+NOTHING_OPTIONAL = [
+    *(f"-DCMAKE_DISABLE_FIND_PACKAGE_{name}=ON" for name in ("MPI", "HDF5", "benchmark", "Python")),
+    *(f"-D{name}_INCLUDE_DIR=/nowhere" for name in ("cli11", "csv", "json", "lzf", "toml", "utf8proc")),
+]
+
+
+def cached(name):
+    return re.search(rf"^{name}:\w+=(.*)$", (BUILD / "CMakeCache.txt").read_text(), re.MULTILINE)[1]
+
+
+def configure(*options, status=0):
+    """What CMake printed, on one line."""
+    same = [
+        f"-D{name}={cached(name)}"
+        for name in ("CMAKE_CXX_COMPILER", "Kokkos_DIR", "METRIKOS_BACKEND", "METRIKOS_WERROR")
+    ]
+    done = run("-S", ROOT, "-B", "build", "-G", "Ninja", *same, *options, program="cmake", status=status)
+    return " ".join((done.stdout + done.stderr).split())
+
+
+def write(path, text):
+    Path(path).parent.mkdir(parents=True, exist_ok=True)
+    Path(path).write_text(text)
+
+
+def test_it_says_what_it_leaves_out_unless_everything_is_demanded():
+    printed = configure(*NOTHING_OPTIONAL)
+    assert "leaves out Metrikos::distributed. Missing: MPI" in printed
+    assert re.search("metrikos program. Missing: MPI.*HDF5.*Google Benchmark.*CLI11.*utf8proc", printed)
+    assert "leaves out the Python module" in printed
+    assert "missing for Metrikos::distributed: MPI" in configure("-DMETRIKOS_REQUIRE_ALL=ON", status=1)
+    assert "METRIKOS_BENCH is off" in configure(
+        *(f"-DMETRIKOS_{part}=OFF" for part in ("DISTRIBUTED", "BENCH", "PYTHON"))
+    )
+
+
+def test_an_old_library_is_refused_with_its_version():
+    write("old/hwy/highway.h", "#define HWY_MAJOR 1\n#define HWY_MINOR 0\n#define HWY_PATCH 2\n")
+    write("old/CLI/CLI.hpp", "")
+    write("old/CLI/Version.hpp", "#define CLI11_VERSION_MAJOR 1\n#define CLI11_VERSION_MINOR 9\n")
+    old = Path("old").resolve()
+    assert f"Highway 1.0.3 ({old} has 1.0.2)" in configure(f"-Dhwy_INCLUDE_DIR={old}", status=1)
+    printed = configure(f"-Dcli11_INCLUDE_DIR={old}")
+    assert f"Missing: CLI11 2.1 ({old} has 1.9)" in printed and "is not known" not in printed
+
+
+def test_hdf5_2_is_used_if_it_says_that_it_is_parallel():
+    """A stand-in for the package that HDF5 2.x installs, which has no HDF5_ENABLE_PARALLEL."""
+    write("hdf5/libhdf5.so", "")
+    write("hdf5/hdf5-config-version.cmake", "set(PACKAGE_VERSION 2.0.0)\nset(PACKAGE_VERSION_COMPATIBLE TRUE)")
+    write(
+        "hdf5/hdf5-config.cmake",
+        """set(HDF5_PROVIDES_PARALLEL ${IS_PARALLEL})
+        set(HDF5_INCLUDE_DIR "${CMAKE_CURRENT_LIST_DIR}")
+        add_library(hdf5-shared SHARED IMPORTED)
+        set_target_properties(hdf5-shared PROPERTIES IMPORTED_LOCATION "${CMAKE_CURRENT_LIST_DIR}/libhdf5.so"
+                              INTERFACE_INCLUDE_DIRECTORIES "${CMAKE_CURRENT_LIST_DIR}")""",
+    )
+    assert "is serial" in configure(f"-DHDF5_DIR={Path('hdf5').resolve()}", "-DIS_PARALLEL=OFF")
+    assert "leaves out Metrikos::bench" not in configure("-DIS_PARALLEL=ON")
+    assert str(Path("hdf5/libhdf5.so").resolve()) in Path("build/MetrikosConfig.cmake").read_text()
+
+
+def test_compute_calls_nothing_of_the_harness():
+    symbols = run("--demangle", *BUILD.glob("src/cli/libmetrikos_compute*.a"), program="nm").stdout
+    assert "metrikos::io::" in symbols and "metrikos::bench::" not in symbols
+
+
+@pytest.mark.packaging
+def test_the_kernels_alone_build_and_install():
+    configure(*NOTHING_OPTIONAL)
+    # With the build folder as its base, ccache finds the objects of the other builds.
+    env = {"CCACHE_BASEDIR": str(Path("build").resolve())}
+    run("--build", "build", "--parallel", len(os.sched_getaffinity(0)), program="cmake", env=env, timeout=1200)
+    headers = run("-C", "build", "-t", "deps", program="ninja").stdout
+    assert "/highway.h" in headers and not re.search(r"/(mpi|hdf5|benchmark|csv|utf8proc|json)\.h", headers)
+    run("--install", "build", "--prefix", "prefix", program="cmake")
+    assert not Path("prefix/include/metrikos/distributed.hpp").exists() and not Path("prefix/bin").exists()
+    found = f"-DCMAKE_PREFIX_PATH={Path('prefix').resolve()}"
+    printed = run("-S", ROOT / "examples/kokkos-app", "-B", "app", "-G", "Ninja", found, program="cmake").stdout
+    assert "built without Metrikos::distributed" in printed
+    run("--build", "app", program="cmake")
+    assert "bits" in run(program="app/app").stdout
