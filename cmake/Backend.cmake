@@ -18,7 +18,11 @@ endif()
 
 set(fallback "${METRIKOS_DEPS}/kokkos-${METRIKOS_BACKEND}")
 if(EXISTS "${fallback}/complete" AND NOT Kokkos_ROOT AND NOT DEFINED ENV{Kokkos_ROOT})
-  file(REAL_PATH "${fallback}" fallback) # so that an installed copy does not lean on the checkout
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS "${fallback}/complete")
+  file(REAL_PATH "${fallback}" fallback) # so that an installed copy does not depend on the checkout
+  if(Kokkos_DIR MATCHES "/metrikos/kokkos-${METRIKOS_BACKEND}-[0-9a-f]+/")
+    unset(Kokkos_DIR CACHE) # scripts/setup may have replaced that build
+  endif()
   list(PREPEND CMAKE_PREFIX_PATH "${fallback}")
   # The fallback's GPU builds need the environment that they were compiled in.
   file(STRINGS "${fallback}/complete" METRIKOS_COMPILE_ENVIRONMENT)

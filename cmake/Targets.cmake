@@ -45,9 +45,12 @@ function(metrikos_target name)
   if(arg_KOKKOS)
     target_link_libraries(${name} PRIVATE Kokkos::kokkos)
     target_compile_definitions(${name} PRIVATE ${backend_definition})
-    if(METRIKOS_BACKEND STREQUAL "cuda")
-      # Above all, a call from device code to a host function.
-      target_compile_options(${name} PRIVATE "SHELL:$<$<BOOL:${METRIKOS_WERROR}>:-Xcudafe --promote_warnings>")
+    if(METRIKOS_BACKEND STREQUAL "cuda" AND METRIKOS_WERROR)
+      # The front end's main warning is for a call from device code to a host function.
+      target_compile_options(${name} PRIVATE "SHELL:-Xcudafe --promote_warnings")
+    endif()
+    if(METRIKOS_BACKEND STREQUAL "cuda" AND METRIKOS_FORBID_SPILLS)
+      target_compile_options(${name} PRIVATE -Xptxas=--warn-on-spills -Xptxas=--warning-as-error)
     endif()
     if(METRIKOS_KEEP_GPU_CODE AND METRIKOS_BACKEND STREQUAL "cuda")
       set(kept "${PROJECT_BINARY_DIR}/gpu-code/${name}")
@@ -61,8 +64,11 @@ function(metrikos_target name)
   endif()
   if(arg_HIGHWAY)
     target_link_libraries(${name} PRIVATE metrikos::hwy)
+    if(NOT METRIKOS_GPU) # a GPU build never calls the vector loops
+      set(vectors -HWY_AVX3-HWY_AVX2-HWY_NEON)
+    endif()
     # All but these. It is a subtraction because Kokkos's compiler launcher evaluates its arguments in a shell.
-    target_compile_definitions(${name} PRIVATE HWY_DISABLED_TARGETS=-1-HWY_AVX3-HWY_AVX2-HWY_NEON-HWY_SCALAR-HWY_EMU128)
+    target_compile_definitions(${name} PRIVATE HWY_DISABLED_TARGETS=-1${vectors}-HWY_SCALAR-HWY_EMU128)
   endif()
 endfunction()
 

@@ -15,17 +15,22 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parent.parent
 
 
+def sources_of(file: Path) -> list[Path]:
+    """A compiled file is a source, or CMake's list of a target's sources, or generated code that is not checked."""
+    if file.parent.name == "Unity":
+        return [Path(name) for name in re.findall(r'#include "(.+)"', file.read_text())]
+    return [file] if file.is_relative_to(ROOT) and not file.is_relative_to(ROOT / "build") else []
+
+
 def units_of(build: Path) -> dict[tuple[str, ...], list[str]]:
     """The sources of each unit, by its name and flags. One that Highway includes again, or that opens a namespace, stands alone."""
     units: dict[tuple[str, ...], list[str]] = {}
     for entry in json.loads((build / "compile_commands.json").read_text()):
-        source = Path(entry["file"])
-        if source.is_relative_to(ROOT) and not source.is_relative_to(ROOT / "build"):
-            words = shlex.split(entry["command"])
+        file, words = Path(entry["file"]), shlex.split(entry["command"])
+        for source in sources_of(file):
             alone = re.search("foreach_target|^using namespace", source.read_text(), re.MULTILINE)
-            units.setdefault(
-                (str(source if alone else source.parent), *words[1 : words.index("-o")]), []
-            ).append(str(source))
+            name = source if alone else file.parent
+            units.setdefault((str(name), *words[1 : words.index("-o")]), []).append(str(source))
     return units
 
 

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from support import BUILD, error
+from support import BUILD, error, run
 
 CUDA = BUILD.parent / "cuda"
 
@@ -18,19 +18,9 @@ def test_with_no_device_it_says_so(preset, device):
     assert "no GPU was found" in error("run", program=program)
 
 
-def test_hot_kernels_have_no_local_arrays():
-    listings = [file.read_text() for file in CUDA.glob("gpu-code/*/*.ptx")]
-    if not listings:
-        pytest.skip("needs the cuda build with METRIKOS_KEEP_GPU_CODE")
-    kernels = [
-        body
-        for text in listings
-        for body in text.split(".entry ")[1:]
-        if re.match(r"\S*(FastPass|ShortRows|simt5Count)", body)
-    ]
-    assert len(kernels) > 40
-    # Eight bytes are the argument of the message that Kokkos prints when scratch runs out.
-    local = {
-        body.split("(")[0]: re.findall(r"__local_depot\d+\[(\d+)\]", body.split("\n}\n")[0]) for body in kernels
-    }
-    assert [name for name, sizes in local.items() if any(int(size) > 8 for size in sizes)] == []
+def test_a_spill_fails_the_build():
+    cache = CUDA / "CMakeCache.txt"
+    if not cache.exists() or "METRIKOS_FORBID_SPILLS:BOOL=ON" not in cache.read_text():
+        pytest.skip("needs the cuda build with METRIKOS_FORBID_SPILLS")
+    done = run("--build", CUDA, "--target", "metrikos_spill", program="cmake", status=None)
+    assert done.returncode != 0 and re.search(r"ptxas error.*spilled.*Spill", done.stdout), done.stdout
