@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike, DTypeLike, NDArray
 
 from metrikos import _core, _dlpack
 
@@ -41,12 +41,17 @@ class Inputs:
     def __init__(self, named: dict[str, Numbers], broadcast: bool = False) -> None:
         self._like: Any = None
         self._device: int | None = None
-        taken = [self._take(_dlpack.without_grad(data, name), name) for name, data in named.items()]
+        taken = [self._take(data, name) for name, data in named.items()]
         self.dtype = "float32" if all(map(_is_single, taken)) else "float64"
         self.common_shape = _common_shape(taken[0].shape, taken[-1].shape) if broadcast else None
         self.arrays = [self._readable(array, name) for name, array in zip(named, taken, strict=True)]
 
     def _take(self, data: Any, name: str) -> NDArray[Any] | _core.Array:
+        if (
+            type(data) is np.ndarray and data.dtype.kind == "f"
+        ):  # the common case, in which nothing can be wrong
+            return data
+        data = _dlpack.without_grad(data, name)
         if _dlpack.is_for_numpy(data):
             return _as_numpy(data)
         array = _dlpack.borrow(data, name)
@@ -57,8 +62,8 @@ class Inputs:
     def _readable(self, array: NDArray[Any] | _core.Array, name: str) -> _core.Array:
         if isinstance(array, _core.Array):
             return array
-        if self._like is None and self.common_shape not in (None, array.shape):
-            array = np.broadcast_to(array, self.common_shape or ())  # on the host NumPy repeats rows faster
+        if self._like is None and self.common_shape is not None and self.common_shape != array.shape:
+            array = np.broadcast_to(array, self.common_shape)  # on the host NumPy repeats rows faster
         return _core.Array(_packed(array, self.dtype), name, False)
 
     def result(self, shape: tuple[int, ...], dtype: str, fill: Callable[[_core.Array], None]) -> Any:
@@ -75,7 +80,9 @@ def _common_shape(first: tuple[int, ...], second: tuple[int, ...]) -> tuple[int,
         return None  # the kernel names both shapes
 
 
-def numpy_result(shape: tuple[int, ...], dtype: str, fill: Callable[[_core.Array], None]) -> NDArray[Any]:
+def numpy_result(
+    shape: tuple[int, ...], dtype: DTypeLike | None, fill: Callable[[_core.Array], None]
+) -> NDArray[Any]:
     out = np.empty(shape, dtype)
     fill(_core.Array(out, "the result", True))
     return out

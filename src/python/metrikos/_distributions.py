@@ -18,7 +18,7 @@ Empty = Literal["error", "nan"]
 
 def _compute(
     metric: str,
-    weights: tuple[Numbers, ...],
+    weights: dict[str, Numbers],
     axis: int | None,
     normalize: bool,
     empty: Empty,
@@ -28,7 +28,7 @@ def _compute(
 ) -> Any:
     if empty not in ("error", "nan"):
         raise ValueError(f"empty must be 'error' or 'nan', not {empty!r}")
-    inputs = Inputs(dict(zip(("pk", "qk"), weights, strict=False)), broadcast=True)
+    inputs = Inputs(weights, broadcast=True)
     p, q, common = inputs.arrays[0], inputs.arrays[-1], inputs.common_shape
     shape = (p.shape if common is None else common) or (1,)
     if axis is not None and not -len(shape) <= axis < len(shape):
@@ -53,8 +53,8 @@ def entropy(
 ) -> Any:
     """-sum p log p, or with `qk` the KL divergence."""
     if qk is not None:
-        return _compute("kl", (pk, qk), axis, normalize, empty, base)
-    return _compute("entropy", (pk,), axis, normalize, empty, base)
+        return _compute("kl", {"pk": pk, "qk": qk}, axis, normalize, empty, base)
+    return _compute("entropy", {"pk": pk}, axis, normalize, empty, base)
 
 
 def cross_entropy(
@@ -67,7 +67,7 @@ def cross_entropy(
     empty: Empty = "error",
 ) -> Any:
     """-sum p log q."""
-    return _compute("cross-entropy", (pk, qk), axis, normalize, empty, base)
+    return _compute("cross-entropy", {"pk": pk, "qk": qk}, axis, normalize, empty, base)
 
 
 def kl(
@@ -80,7 +80,7 @@ def kl(
     empty: Empty = "error",
 ) -> Any:
     """sum p log(p/q)."""
-    return _compute("kl", (pk, qk), axis, normalize, empty, base)
+    return _compute("kl", {"pk": pk, "qk": qk}, axis, normalize, empty, base)
 
 
 def js(
@@ -93,7 +93,7 @@ def js(
     empty: Empty = "error",
 ) -> Any:
     """The Jensen-Shannon divergence. SciPy's `jensenshannon` is its square root."""
-    return _compute("js", (pk, qk), axis, normalize, empty, base)
+    return _compute("js", {"pk": pk, "qk": qk}, axis, normalize, empty, base)
 
 
 def hellinger(
@@ -108,7 +108,7 @@ def hellinger(
     """sqrt(sum (sqrt p - sqrt q)^2 / 2), or twice that in entropy-gpu's convention."""
     if convention not in (None, "entropy-gpu"):
         raise ValueError(f"the only convention is 'entropy-gpu', not {convention!r}")
-    return _compute("hellinger", (pk, qk), axis, normalize, empty, doubled=convention is not None)
+    return _compute("hellinger", {"pk": pk, "qk": qk}, axis, normalize, empty, doubled=convention is not None)
 
 
 def alpha(
@@ -121,7 +121,7 @@ def alpha(
     empty: Empty = "error",
 ) -> Any:
     """4/(1-a^2) (1 - sum p^((1-a)/2) q^((1+a)/2)): KL(p, q) at -1 and KL(q, p) at 1."""
-    return _compute("alpha", (pk, qk), axis, normalize, empty, order=alpha)
+    return _compute("alpha", {"pk": pk, "qk": qk}, axis, normalize, empty, order=alpha)
 
 
 def renyi(
@@ -135,7 +135,7 @@ def renyi(
     empty: Empty = "error",
 ) -> Any:
     """log(sum p^a q^(1-a))/(a-1) for a >= 0: KL at 1."""
-    return _compute("renyi", (pk, qk), axis, normalize, empty, base, alpha)
+    return _compute("renyi", {"pk": pk, "qk": qk}, axis, normalize, empty, base, alpha)
 
 
 def normalize(pk: Numbers) -> Any:
@@ -159,7 +159,7 @@ def _from_row(
         bound = signature.bind(*arguments, **options)
         bound.apply_defaults()
         given = bound.arguments
-        weights = tuple(given[name] for name in ("pk", "qk")[:inputs])
+        weights = {name: given[name] for name in ("pk", "qk")[:inputs]}
         return _compute(
             metric,
             weights,

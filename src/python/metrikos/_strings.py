@@ -49,7 +49,7 @@ def _matrix(
     shape = tuple(len(items) for given, items in sides if not isinstance(given, str))
     fill = functools.partial(_core.string_matrix, metric, rows, columns)
     if out is None:
-        scores = numpy_result(shape, np.dtype(dtype).name, fill)
+        scores = numpy_result(shape, dtype, fill)
         return scores if shape else scores[()]
     target = as_output(out, shape)
     if dtype is not None and np.dtype(dtype).name != target.dtype:
