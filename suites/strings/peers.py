@@ -44,7 +44,7 @@ def rapidfuzz(work: Workload) -> Prepared:
     import rapidfuzz
     from rapidfuzz import distance, process
 
-    modules = {name.lower(): getattr(distance, name) for name in distance.__all__}
+    modules = {name.lower(): getattr(distance, name) for name in dir(distance) if name[0].isupper()}
     scorer = modules[work.metric.replace("-", "")].normalized_similarity
     cutoff = _selection(work)[1]
     a, b = work.strings

@@ -121,7 +121,10 @@ TEST(Strings, SmallRoundsKeepToTheirLimitsAndJoinToTheWhole) {
   scorer.matrix({0, 40}, whole);
   std::vector<double> scores;
   distributed::score_matrix<double>(
-      comm, scorer, 3, [&](Range) { return room; },
+      comm, scorer, 3,
+      [&](Range own) {
+        return slice(room, {0, lesser<Index>(own.size(), 3) * 40});
+      },
       [&](Range own, Index) {
         for (const double score : comm.all_concatenate(download(space, slice(room, {0, own.size() * 40}))))
           scores.push_back(score);
