@@ -77,10 +77,11 @@ METRIKOS_FN Found keep_best_of(const device::Team& team, Found* list, unsigned s
   }
   for (unsigned first = 0, kept = 0; kept < k; first += team.lanes()) {
     const unsigned place = first + team.lane();
-    const Found pair = place < size ? list[place] : too_bad;
-    const device::LaneMask keeps = team.ballot(!pivot.beats(pair));
+    const Found pair = list[lesser(place, size - 1)];
+    const bool stays = place < size && !pivot.beats(pair);
+    const device::LaneMask keeps = team.ballot(stays);
     team.warp_barrier();
-    if (!pivot.beats(pair)) list[kept + device::count_below(team, keeps)] = pair;
+    if (stays) list[kept + device::count_below(team, keeps)] = pair;
     kept += device::count_bits(keeps);
   }
   team.warp_barrier();
