@@ -14,7 +14,7 @@ namespace metrikos::bench {
 
 using Values = std::vector<double>;
 
-/// Parts of one call that are not the kernel. A case adds to them.
+/// Seconds of a call that are not spent in the kernel. A case adds to them, as with Timed.
 struct Phases {
   double communication = 0, transfer = 0;
   std::optional<double> own_clock;  ///< the whole call, when another process has timed it
@@ -24,14 +24,14 @@ enum class Role {
   ours,
   peer,
   baseline,  ///< the peer that speed-ups are taken over
-  ceiling    ///< of several, the fastest is reported
+  ceiling    ///< only reads the input; if a group has several, the fastest is reported
 };
 
 struct Case {
   std::string variant, implementation;
-  /// One call, on all ranks together. It returns when the device has finished.
+  /// Collective. Makes one call, and must wait for the device to finish.
   std::function<void(Phases&)> run;
-  /// The last call's result, on all ranks together; rank 0's is compared with the reference.
+  /// Collective. Returns the last call's result; rank 0's is compared with the reference.
   std::function<Values()> value;
   double tolerance = 0;  ///< relative
   Role role = Role::ours;
@@ -47,12 +47,12 @@ struct Group {
   std::string workload;  ///< tells groups of one metric and precision apart, in names and tables
   Precision precision = Precision::f64;
   Index n = 0;
-  double bytes = 0;       ///< that one call must read; 0 for a kernel not bound by memory
+  double bytes = 0;       ///< read by one call on all ranks; 0 unless the kernel is memory-bound
   double items = 0;       ///< elements or pairs in one call
   double operations = 0;  ///< floating-point operations in one call of the tuned kernel, where known
   double read_seconds = 0;
   Values reference = {};
-  double smallest = 0;                ///< a reference below this is held to the absolute error of this
+  double smallest = 0;                ///< errors are relative to the larger of this and the reference
   std::function<void()> before = {};  ///< untimed, before each call
   std::vector<Case> cases = {};
 };

@@ -5,7 +5,7 @@
 
 namespace metrikos::bench {
 
-/// Of results.json.
+/// The version of results.json.
 constexpr int format_version = 1;
 
 /// Collective. Its `warnings` say why a time from this job may mislead.

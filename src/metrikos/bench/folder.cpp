@@ -18,7 +18,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-/// False if it exists. Of jobs that race for a name, mkdir lets one win.
+/// Returns false if the folder exists. mkdir is atomic, so two jobs never get the same name.
 bool create_exclusively(const fs::path& path) {
   std::error_code error;
   if (path.has_parent_path()) fs::create_directories(path.parent_path(), error);

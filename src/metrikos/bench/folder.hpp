@@ -4,12 +4,12 @@
 
 namespace metrikos::bench {
 
-/// The folder of one run. All ranks make every call; rank 0 touches the disk.
+/// The folder of one run. Every call is collective, and only rank 0 writes.
 class ResultFolder {
  public:
   /// Creates `path`, which must not exist; when it is empty, a new folder under results/.
   explicit ResultFolder(const std::string& path);
-  /// Removes the scratch folder, and the whole if nothing was saved.
+  /// Removes the scratch folder, and the result folder too if nothing was saved.
   ~ResultFolder();
   ResultFolder(const ResultFolder&) = delete;
   ResultFolder& operator=(const ResultFolder&) = delete;

@@ -1,4 +1,4 @@
-// Loops that only read: what no kernel on the same bytes can beat.
+// Loops that only read memory. Their time is a lower bound for any kernel on the same bytes.
 #pragma once
 
 #include "metrikos/core/portable.hpp"

@@ -91,7 +91,7 @@ void add_entries(Json& benchmarks, const std::string& name, const Json& fields, 
       {static_cast<Index>(m.rounds.size()), m.median(), mean(cpu)});
 }
 
-/// Under `metrikos advise`, tells it when a kernel of ours ran and how near the ceiling.
+/// Under `metrikos advise`, logs when each round ran and the case's share of the ceiling.
 void log_rounds(const std::string& name, const Measurement& m, double ceiling_fraction) {
   const char* const file = std::getenv("METRIKOS_ROUNDS_LOG");
   if (file == nullptr || !m.verified || m.elsewhere || m.source.role == Role::ceiling) return;

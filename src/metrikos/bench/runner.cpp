@@ -22,7 +22,7 @@ using io::Json;
 
 namespace {
 
-/// Google Benchmark's flags. It runs one round of one case at a time here, so they are applied around it.
+/// Google Benchmark's flags. The harness applies them itself, as it gives that library one round at a time.
 struct Flags {
   std::regex filter{""};
   bool exclude = false, list = false;

@@ -51,7 +51,7 @@ struct Suite {
   bool is_default = false;  ///< it runs when the config names no suite; if no suite has this, all run
 };
 
-/// In order of name.
+/// The registered suites, in order of name.
 std::vector<Suite>& suites();
 
 /// Define one at namespace scope to add a suite to the program.

@@ -82,7 +82,7 @@ class Timer {
     result_.elsewhere = phases_.own_clock.has_value();
     const double calls = greater(calls_, 1.0);
     result_.rank_seconds = world().all_gather((total_ - phases_.communication) / calls);
-    // The rank that waits least is the slowest, and its share is the cost of communication itself.
+    // The slowest rank waits for no other, so the smallest time is the cost of communication alone.
     result_.communication = -world().all_max(-phases_.communication / calls);
     result_.transfer = world().all_max(phases_.transfer / calls);
     return result_;

@@ -5,7 +5,7 @@
 
 namespace metrikos::bench {
 
-/// Seconds are those of one call.
+/// A series of calls that are timed together. The seconds are the mean of one call.
 struct Round {
   Index iterations;
   double seconds, cpu_seconds;

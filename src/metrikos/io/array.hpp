@@ -17,7 +17,7 @@ class Array {
   std::string name;  ///< for messages
   Shape shape;
   Precision precision = Precision::f64;  ///< f32 for floats of up to 32 bits
-  Index chunk_rows = 1;                  ///< along the first dimension; cheapest to read whole
+  Index chunk_rows = 1;                  ///< rows in one storage chunk, which is cheapest to read whole
   std::string remark;                    ///< something that the user should know
 
   virtual ~Array() = default;

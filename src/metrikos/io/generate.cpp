@@ -42,7 +42,7 @@ void write_distributions(Hdf5Writer& file, const Recipe& recipe) {
     const auto weight = [&](Index i) {
       return i > 0 && recipe.zeros > 0 && gaps.uniform(i) < recipe.zeros ? 0 : random.uniform(i);
     };
-    __extension__ __int128 own = 0;  // of 2^-53, so the sum is exact
+    __extension__ __int128 own = 0;  // in units of 2^-53, so the sum is exact
     const Range range = world().share(recipe.size);
     for (Index i = range.begin; i < range.end; ++i) own += static_cast<Index>(weight(i) * 0x1p53);
     const double sum = static_cast<double>(world().all_merge(own)) * 0x1p-53;

@@ -7,7 +7,7 @@
 
 namespace metrikos::io {
 
-/// What settles an ambiguous table. Anything left empty is worked out from the file.
+/// Options for a table that could be read in two ways. Those left empty are inferred from the file.
 struct TextOptions {
   std::optional<char> delimiter;  ///< a space stands for any run of blanks
   std::optional<char> decimal;

@@ -19,7 +19,7 @@ std::size_t find_invalid_utf8(std::string_view text);
 /// NFC and case folding.
 std::string fold(const std::string& text);
 
-/// Of valid UTF-8.
+/// Decodes valid UTF-8.
 std::u32string code_points(std::string_view text);
 
 std::string_view trim(std::string_view text);

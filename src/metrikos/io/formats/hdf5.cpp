@@ -66,7 +66,7 @@ class Hdf5Array : public Array {
     check(H5Dread(dataset_.id, type, memory, stored, H5P_DEFAULT, place), "cannot read " + name);
   }
 
-  /// NetCDF's conventions.
+  /// Applies NetCDF's scale_factor and add_offset, and refuses its _FillValue.
   void unpack(std::vector<double>& values, const Box& box, const Shape& held) const {
     if (const auto gap = fill_.empty() ? values.end() : std::find(values.begin(), values.end(), fill_[0]);
         gap != values.end()) {

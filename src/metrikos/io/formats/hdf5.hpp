@@ -5,8 +5,8 @@
 
 namespace metrikos::io {
 
-/// By its signature. A file whose name or selector says HDF5 counts too, so that a broken one is reported as
-/// such.
+/// Checks the file's signature. A file whose name or selector implies HDF5 counts too, so that a damaged one
+/// gets an HDF5 error and is not read as text.
 bool is_hdf5(const std::string& file, const std::string& selector = "");
 
 /// A dataset, or a field of a compound one.

@@ -29,7 +29,7 @@ bool is_number(const std::string& cell) {
   return parse_number(cell, '.', true) || parse_number(cell, ',', true);
 }
 
-/// A number, or what was meant as one: it must be reported, never passed over as a heading.
+/// Whether a cell is a number or a malformed one. The latter must be an error, not taken for a heading.
 bool is_datum(const std::string& cell) {
   const std::string folded = fold(cell);
   const auto markers = {"na", "n/a", "null", "none", "-", "?"};
@@ -50,7 +50,7 @@ std::vector<char> delimiters(const TextOptions& options) {
   return {'\t', ';', ',', ' ', no_delimiter};
 }
 
-/// Where the names are in a row; nothing unless all are there.
+/// The column of each name in this row, or nothing if any name is absent.
 std::vector<std::size_t> locate(const std::vector<std::string>& wanted, std::vector<std::string> names,
                                 const std::string& file) {
   std::vector<std::string> folded(names.size());
@@ -113,7 +113,7 @@ std::pair<Layout, bool> with_delimiter(const Rows& rows, char delimiter) {
   };
   auto first = std::find_if(rows.begin(), rows.end(), [&](const Record& row) {
     if (row.hashed) return false;
-    // The last cell decides among blanks, where a title such as "Survey 2024" has cells too.
+    // With blanks as the delimiter, a title such as "Survey 2024" has cells too, so the last cell decides.
     return all(row, is_datum) || (has_width(row) && std::any_of(row.cells.begin(), row.cells.end(), is_datum) &&
                                   (delimiter != ' ' || !all(*last, is_datum) || is_datum(row.cells[0])));
   });

@@ -5,7 +5,7 @@
 namespace metrikos::io {
 namespace {
 
-/// One space between cells, and nothing of a trailing comment.
+/// Returns the line with one space between cells and without any trailing comment.
 std::string single_spaced(std::string_view line) {
   std::string spaced;
   bool quoted = false;
@@ -60,7 +60,7 @@ const Record* Records::next() {
     delimiter_ == ' ' ? split_unquoted(single_spaced(*line)) : split_unquoted(*line);
   }
   for (; line && !complete_; line = lines_.next()) {
-    if (record_.hashed) {  // a quote in a comment opens nothing
+    if (record_.hashed) {  // a quote in a comment does not start a quoted cell
       std::string bare(start.substr(1));
       bare.erase(std::remove(bare.begin(), bare.end(), '"'), bare.end());
       parser_.feed("#" + (delimiter_ == ' ' ? single_spaced(bare) : bare));

@@ -40,7 +40,7 @@ void for_each_row(std::string_view text, const std::string& file, const Layout& 
   }
 }
 
-/// Reads cells with whichever decimal mark they show, and notices when they do not show it.
+/// Parses cells with a decimal point or a decimal comma, and records when a comma is ambiguous.
 class NumberReader {
  public:
   explicit NumberReader(std::optional<char> decimal) : given_(decimal) {}
