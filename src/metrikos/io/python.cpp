@@ -7,12 +7,15 @@ namespace metrikos::io {
 
 namespace fs = std::filesystem;
 
+/// The interpreter that CMake found. CMake writes the definition.
+extern const char* const build_python;
+
 Command python_command(const std::string& module) {
   const char* const chosen = std::getenv("METRIKOS_PYTHON");
   std::error_code ignored;
-  const std::string interpreter = chosen != nullptr                            ? chosen
-                                  : fs::exists(METRIKOS_BUILD_PYTHON, ignored) ? METRIKOS_BUILD_PYTHON
-                                                                               : "python3";
+  const std::string interpreter = chosen != nullptr                   ? chosen
+                                  : fs::exists(build_python, ignored) ? build_python
+                                                                      : "python3";
   const fs::path prefix = fs::path(own_executable()).parent_path().parent_path();
   fs::path packages = prefix.parent_path();  // in a wheel the program is metrikos/bin/metrikos
   for (const fs::path& place : {prefix / "python", prefix / "share/metrikos/python"}) {
