@@ -148,9 +148,15 @@ void scan(const ExecutionSpace& space, const char* label, Index count, const Bod
   Kokkos::parallel_scan(label, RangePolicy(space, 0, count), body);
 }
 
+/// As bytes, since Kokkos compiles several kernels for each type that it is asked to copy.
 template <class To, class From>
 void copy(const ExecutionSpace& space, const To& to, const From& from) {
-  Kokkos::deep_copy(space, to, from);
+  using T = typename To::value_type;
+  static_assert(std::is_same_v<T, typename From::non_const_value_type>);
+  using Bytes = Kokkos::View<char*, typename To::memory_space>;
+  using ConstBytes = Kokkos::View<const char*, typename From::memory_space>;
+  Kokkos::deep_copy(space, Bytes(reinterpret_cast<char*>(to.data()), to.size() * sizeof(T)),
+                    ConstBytes(reinterpret_cast<const char*>(from.data()), from.size() * sizeof(T)));
 }
 
 /// Sees each new device allocation. Only the tests' twin does anything with it.
