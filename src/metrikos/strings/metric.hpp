@@ -1,4 +1,4 @@
-// The table of string scorers. docs/metrics.md says how to add one.
+// The table of string scorers. docs/architecture.md says how to add one.
 #pragma once
 
 #include <array>
