@@ -91,3 +91,10 @@ def test_the_kernels_alone_build_and_install():
     assert "built without Metrikos::distributed" in printed
     run("--build", "app", program="cmake")
     assert "bits" in run(program="app/app").stdout
+
+
+@pytest.mark.parametrize("recipe, rebuilt", [("$kokkos_recipe", False), ("1", True)])
+def test_a_fallback_kokkos_from_an_older_recipe_is_built_again(recipe, rebuilt):
+    write("kokkos-cuda/complete", "")
+    script = f'source "$0"; deps=.; echo {recipe} > kokkos-cuda/recipe; kokkos_build() {{ echo built; }}; kokkos_provide cuda'
+    assert ("built" in run("-c", script, ROOT / "scripts/lib/kokkos.sh", program="bash").stdout) == rebuilt

@@ -24,3 +24,15 @@ def test_a_spill_fails_the_build():
         pytest.skip("needs the cuda build with METRIKOS_FORBID_SPILLS")
     done = run("--build", CUDA, "--target", "metrikos_spill", program="cmake", status=None)
     assert done.returncode != 0 and re.search(r"ptxas error.*spilled.*Spill", done.stdout), done.stdout
+
+
+def test_no_kernel_has_a_local_array():
+    """An array that is indexed at run time lives in local memory, which ptxas does not count as a spill."""
+    files = [file for file in CUDA.glob("gpu-code/*/*.ptx") if not re.search("spill|test", file.parent.name)]
+    if not files:
+        pytest.skip("needs the cuda build with METRIKOS_KEEP_GPU_CODE")
+    kernels = [body.split("\n}\n")[0] for file in files for body in file.read_text().split(".entry ")[1:]]
+    assert len(kernels) > 100
+    # Eight bytes are the argument of a message that Kokkos prints.
+    sizes = {body.split("(")[0]: re.findall(r"__local_depot\d+\[(\d+)\]", body) for body in kernels}
+    assert [name for name, own in sizes.items() if any(int(size) > 8 for size in own)] == []
