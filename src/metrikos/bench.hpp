@@ -4,6 +4,7 @@
 
 #include "metrikos/bench/ceiling.hpp"
 #include "metrikos/bench/suite.hpp"
+#include "metrikos/core/error.hpp"
 #include "metrikos/core/memory.hpp"
 #include "metrikos/core/stopwatch.hpp"
 #include "metrikos/distributed/world.hpp"
@@ -15,6 +16,9 @@ namespace metrikos::bench {
 template <class Result, class Launch>
 Case kernel_case(std::string variant, std::string implementation, double tolerance, Result result,
                  Launch launch) {
+  static_assert(Result::traits::dimension::rank == 1, "the result must be a View of rank 1");
+  if (!result.span_is_contiguous())
+    throw InputError("the result of the case " + variant + " must be contiguous");
   const auto run = [launch](Phases&) {
     launch();
     Kokkos::fence();

@@ -1,8 +1,7 @@
 // Histograms of the distances between points.
 //
-//   std::vector<std::int64_t> c = metrikos::pair_counts(space, xyz, {0, 1, 2});      // each unordered pair
-//   once c = metrikos::pair_counts(space, data, randoms, edges, {metrikos::Sides{L, L, L}});  // two sets, in a
-//   box
+//   std::vector<std::int64_t> c = metrikos::pair_counts(space, xyz, {0, 1, 2});          // each pair once
+//   c = metrikos::pair_counts(space, data, randoms, edges, {metrikos::Sides{L, L, L}});  // two sets, periodic
 //
 // A set is an N x 3 View of real numbers that `space` can read, of any layout, const or not. Bin k counts the
 // pairs with edges[k] <= distance < edges[k + 1], in float if every set holds floats and otherwise in double.

@@ -99,9 +99,9 @@ inline void launch(const char* label, Index teams, std::size_t scratch,
 template <class Body>
 void for_each(const ExecutionSpace& /*space*/, const char* label, Range range, const Body& body) {
   const Index threads = machine::team_threads();
-  launch(label, ceil_div(lesser<Index>(range.size(), machine::resident_threads), threads), 0,
+  launch(label, ceil_div(lesser<Index>(range.size(), machine::resident_threads()), threads), 0,
          [&](Index team, int rank) {
-           for (Index i = range.begin + team * threads + rank; i < range.end; i += machine::resident_threads)
+           for (Index i = range.begin + team * threads + rank; i < range.end; i += machine::resident_threads())
              body(i);
          });
 }

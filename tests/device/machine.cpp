@@ -79,9 +79,11 @@ struct Allocation {
   std::function<bool()> in_use;
 };
 
-Fiber fibers[resident_threads], host;
-Slot slots[resident_threads / 32];
-Meeting warps[resident_threads / 32];
+constexpr int most_threads = 512, most_teams = 4;
+
+Fiber fibers[most_threads], host;
+Slot slots[most_teams];
+Meeting warps[most_threads / 32];
 int running = 0;
 std::vector<Allocation> allocations;
 
@@ -132,7 +134,7 @@ void run_fiber() {
   Slot& slot = slots[first];
   for (;; switch_fiber(own, host)) {
     if_linked(__tsan_acquire, &current.started);
-    for (std::int64_t team = first; team < current.teams; team += resident_threads / threads) {
+    for (std::int64_t team = first; team < current.teams; team += resident_threads() / threads) {
       own.scratch_taken = own.scratch_end = 0;
       (*current.body)(team, rank);
       if (slot.end.arrived == threads - 1) clear_scratch(slot);
@@ -145,7 +147,8 @@ void run_fiber() {
 
 void create_fibers() {
   if (__tsan_get_current_fiber != nullptr) host.thread = __tsan_get_current_fiber();
-  for (Fiber& fiber : fibers) {
+  for (int k = 0; k < resident_threads(); ++k) {
+    Fiber& fiber = fibers[k];
     void* const stack = std::malloc(stack_bytes);
     getcontext(&fiber.context);
     fiber.context.uc_stack = {stack, 0, stack_bytes};
@@ -163,9 +166,12 @@ std::string setting(const char* name, const char* otherwise) {
 }
 
 const std::string shape = setting("METRIKOS_TEST_TEAM", "64x32");
-const int threads_in_team = std::atoi(shape.c_str()), lanes_in_warp = shape == "64x64" ? 64 : 32;
+const int threads_in_team = std::atoi(shape.c_str());
+const int lanes_in_warp = shape.find("x64") != std::string::npos ? 64 : 32;
 const Fault chosen_fault = [] {
-  if (shape != "32x32" && shape != "64x32" && shape != "64x64") fail("a team is 32x32, 64x32 or 64x64");
+  const std::vector<std::string> shapes = {"32x32", "64x32", "64x64", "256x32", "256x64"};
+  if (std::find(shapes.begin(), shapes.end(), shape) == shapes.end())
+    fail("a team is 32x32, 64x32, 64x64, 256x32 or 256x64");
   const std::vector<std::string> names = {"none", "barrier", "atomic", "copy", "scratch"};
   const auto found = std::find(names.begin(), names.end(), setting("METRIKOS_TEST_FAULT", "none"));
   if (found == names.end()) fail("a fault is barrier, atomic, copy or scratch");
@@ -173,6 +179,8 @@ const Fault chosen_fault = [] {
 }();
 
 }  // namespace
+
+int resident_threads() { return std::max(128, 2 * threads_in_team); }
 
 int team_threads() { return threads_in_team; }
 
@@ -187,13 +195,13 @@ void launch(std::int64_t teams, std::size_t scratch_bytes, const std::function<v
   current.scratch_bytes = scratch_bytes;
   current.body = &body;
   for (Slot& slot : slots) clear_scratch(slot);
-  int alive = static_cast<int>(std::min<std::int64_t>(resident_threads, teams * team_threads()));
+  int alive = static_cast<int>(std::min<std::int64_t>(resident_threads(), teams * team_threads()));
   for (int k = 0; k < alive; ++k) fibers[k].done = false;
   if_linked(__tsan_release, &current.started);
   for (int turn = 0; alive > 0; ++turn) {
     bool moved = false;
-    for (int k = 0; k < resident_threads; ++k) {
-      running = turn % 2 == 0 ? resident_threads - 1 - k : k;  // no kernel may count on an order
+    for (int k = 0; k < resident_threads(); ++k) {
+      running = turn % 2 == 0 ? resident_threads() - 1 - k : k;  // no kernel may count on an order
       Fiber& fiber = fibers[running];
       if (fiber.done || (fiber.waits_at != nullptr && fiber.waits_at->round == fiber.waits_in_round)) continue;
       fiber.waits_at = nullptr;

@@ -11,8 +11,8 @@
 
 namespace metrikos::device::machine {
 
-/// The threads that are alive at once, in several teams.
-constexpr int resident_threads = 128;
+/// The threads that are alive at once, in two or four teams.
+int resident_threads();
 
 int team_threads();
 int warp_lanes();

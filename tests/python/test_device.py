@@ -29,7 +29,7 @@ def run_tests(sanitizer, pattern, status=0, **settings):
 
 
 @pytest.mark.parametrize("sanitizer", ["thread", "address"])
-@pytest.mark.parametrize("team, seed", [("32x32", 1), ("64x32", 11), ("64x64", 21)])
+@pytest.mark.parametrize("team, seed", [("32x32", 1), ("64x64", 11), ("256x32", 21), ("256x64", 31)])
 def test_the_kernels_pass(sanitizer, team, seed):
     _, printed = run_tests(sanitizer, "*", team=team, seed=seed, cases=10)
     assert re.search(r"PASSED +\] [1-9]\d", printed)

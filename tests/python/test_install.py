@@ -118,6 +118,12 @@ def test_the_harness_names_the_mistakes_of_an_own_benchmark(built):
     assert "FAILED" in run("run", "--set=careless.value=2", *QUICK, status=1, **options).stdout
     assert "does not list its variant 'x'" in error("run", "--set=careless.variant=x", **options)
     assert "reads the key 'x'" in error("run", "--set=careless.key=x", **options)
+    assert "must be contiguous" in error("run", "--set=careless.strided=true", **options)
+    assert "must have the same size" in error("run", "--set=careless.skipped=2", **options)
+
+
+def test_a_read_ceiling_takes_views_at_any_address(built):
+    run("run", "--isa=simt", "--set=careless.skipped=1", *QUICK, program=built / "two_suites")
 
 
 def test_each_case_is_a_kokkos_tools_region(built):

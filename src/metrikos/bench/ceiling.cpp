@@ -25,7 +25,7 @@ struct SimtRead {
   KOKKOS_INLINE_FUNCTION static std::uint32_t read(const Words& words, Index first, int thread) {
     std::uint32_t own = 0;
     const auto size = static_cast<Index>(words.extent(0));
-    if (first + span <= size) {
+    if (first + span <= size && reinterpret_cast<std::uintptr_t>(words.data()) % sizeof(Packet) == 0) {
       const Packet* const packets = reinterpret_cast<const Packet*>(words.data() + first) + thread;
       METRIKOS_UNROLL
       for (Index k = 0; k < in_flight; ++k) {
@@ -89,6 +89,8 @@ std::uint32_t plain_sum(const Words& words) {
 }  // namespace detail
 
 void add_read_ceiling(Group& group, const Words& a, const Words& b) {
+  if (size_of(b) > 0 && size_of(b) != size_of(a))
+    throw InputError("the two Views of a read ceiling must have the same size");
   const Values checksum = {static_cast<double>(world().all_merge(detail::plain_sum(a) + detail::plain_sum(b)))};
   const auto add = [&](const std::function<std::uint32_t()>& read) {
     const auto sum = std::make_shared<std::uint32_t>();

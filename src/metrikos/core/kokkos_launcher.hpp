@@ -86,7 +86,8 @@ class Team {
   mutable char* scratch_;
 };
 
-// Atomics on unsigned or unsigned long long, in scratch or device memory. Each returns the old value.
+// Atomics on unsigned or unsigned long long, in scratch or device memory. The minimum and the maximum take
+// double too. Each returns the old value.
 
 template <class T>
 METRIKOS_FN T atomic_add(T* to, std::common_type_t<T> value) {

@@ -25,7 +25,7 @@ void for_each_team(const ExecutionSpace& space, const char* label, Index teams, 
 }
 
 /// A prefix sum with Kokkos's convention. `body(i, sum, final)` adds element i to `sum`, of `Body::value_type`;
-/// when `final` is true, `sum` starts as the total of the elements before i. `count` is below 2^32.
+/// when `final` is true, `sum` starts as the total of the elements before i. `count` is below 2^31.
 template <class Body>
 void scan(const ExecutionSpace& space, const char* label, Index count, const Body& body) {
   if (count > 0) backend::scan(space, label, count, body);

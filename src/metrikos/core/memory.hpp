@@ -1,5 +1,4 @@
 // Allocating Views, and moving data between the host and the kernels.
-// Allocating Views, and moving data between them and the host.
 #pragma once
 
 #include <string>

@@ -1,7 +1,7 @@
 // What a kernel shaped for a GPU may ask of its team and its warp.
 //
 // A kernel assumes neither size. A team is 256 threads on a GPU, in warps of 32 or 64. On a host it is one
-// thread, and in the device tests 32 or 64. So loops step by team.size() or team.lanes().
+// thread, and in the device tests 32, 64 or 256. So loops step by team.size() or team.lanes().
 #pragma once
 
 #include "metrikos/core/kokkos.hpp"

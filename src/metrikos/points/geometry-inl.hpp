@@ -7,10 +7,10 @@ using points::Norm;
 
 /// A way to bin a pair. Each file of binnings/ defines one, and the walks of the CPU and the device serve all.
 ///
-///   combine(x, y, z)   a pair's separation, from its differences along the axes. It must not fall as one
-///   grows. ignores_signs      whether combine() may be given negative differences separation_at(r)   the
-///   separation of a pair at the distance r, which turns an edge into a limit unit_ball          the volume
-///   within a distance of 1, for the expected counts of uniform points
+/// - combine(x, y, z): a pair's separation, from its differences along the axes. It never falls as one grows.
+/// - ignores_signs: whether combine() may be given negative differences.
+/// - separation_at(r): the separation of a pair at the distance r, which turns an edge into a limit.
+/// - unit_ball: the volume within a distance of 1, for the expected counts of uniform points.
 template <Norm norm>
 struct Binning;
 
