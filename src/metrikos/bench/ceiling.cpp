@@ -33,7 +33,7 @@ struct SimtRead {
         own += packet.x + packet.y + packet.z + packet.w;
       }
     } else {
-      for (Index i = first + thread; i < size; i += threads) own += words(i);
+      for (Index i = first + thread; i < lesser(size, first + span); i += threads) own += words(i);
     }
     return own;
   }
