@@ -76,22 +76,21 @@ struct DistributionCall {
 #define METRIKOS_GIVEN_ORDER_false std::nullopt
 #define METRIKOS_GIVEN_ORDER_true order
 #define METRIKOS_PARAMETERS(inputs, takes_order) METRIKOS_INPUTS_##inputs METRIKOS_ORDER_##takes_order
-#define METRIKOS_CALL(id, inputs, takes_order)                                                  \
-  detail::DistributionCall<P, Q>(space, distributions::Metric::id, p, METRIKOS_SECOND_##inputs, \
-                                 METRIKOS_GIVEN_ORDER_##takes_order, options)
+#define METRIKOS_ARGUMENTS(id, inputs, takes_order) \
+  space, distributions::Metric::id, p, METRIKOS_SECOND_##inputs, METRIKOS_GIVEN_ORDER_##takes_order, options
 
 /// NAME takes all elements as one distribution. NAME_along takes each slice along `axis` as one, and writes
 /// `values`, a float or double View with the inputs' other dimensions. A negative axis counts from the last.
-#define METRIKOS_ROW(id, Struct, name, title, inputs, takes_base, takes_order, meaning)            \
-  template <class P, class Q = P>                                                                  \
-  double id(const ExecutionSpace& space, METRIKOS_PARAMETERS(inputs, takes_order),                 \
-            const DistributionOptions& options = {}) {                                             \
-    return METRIKOS_CALL(id, inputs, takes_order).whole(space);                                    \
-  }                                                                                                \
-  template <class P, class Q = P, class Values>                                                    \
-  void id##_along(const ExecutionSpace& space, METRIKOS_PARAMETERS(inputs, takes_order), int axis, \
-                  const Values& values, const DistributionOptions& options = {}) {                 \
-    METRIKOS_CALL(id, inputs, takes_order).along(space, axis, values);                             \
+#define METRIKOS_ROW(id, Struct, name, title, inputs, takes_base, takes_order, meaning)                     \
+  template <class P, class Q = P>                                                                           \
+  double id(const ExecutionSpace& space, METRIKOS_PARAMETERS(inputs, takes_order),                          \
+            const DistributionOptions& options = {}) {                                                      \
+    return detail::DistributionCall<P, Q>(METRIKOS_ARGUMENTS(id, inputs, takes_order)).whole(space);        \
+  }                                                                                                         \
+  template <class P, class Q = P, class Values>                                                             \
+  void id##_along(const ExecutionSpace& space, METRIKOS_PARAMETERS(inputs, takes_order), int axis,          \
+                  const Values& values, const DistributionOptions& options = {}) {                          \
+    detail::DistributionCall<P, Q>(METRIKOS_ARGUMENTS(id, inputs, takes_order)).along(space, axis, values); \
   }
 METRIKOS_DISTRIBUTION_METRICS(METRIKOS_ROW, METRIKOS_ROW)
 #undef METRIKOS_ROW

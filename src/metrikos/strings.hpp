@@ -6,8 +6,9 @@
 //   std::vector<metrikos::Match> near = metrikos::jaro_matches(space, a, {{}, 0.9});   // the pairs from 0.9 up
 //
 // A list is a range of UTF-8 strings on the host (std::string, std::string_view or const char*), or a
-// strings::StringSet. Strings are compared by code point, and have at most 100,000. Each call runs on `space`
-// and returns when it has finished. Bad strings, sizes or options throw InputError.
+// strings::StringSet. A null pointer is a missing string, which matches nothing. Strings are compared by code
+// point, and have at most 100,000. Each call runs on `space` and returns when it has finished. Bad strings,
+// sizes or options throw InputError.
 #pragma once
 
 #include "metrikos/core/views.hpp"
@@ -44,7 +45,13 @@ strings::StringSet string_set(const List& list, const std::string& name) {
     return list;
   } else {
     strings::StringSet set(name);
-    for (const auto& text : list) set.add_utf8(text);
+    for (const auto& text : list) {
+      if constexpr (std::is_pointer_v<std::remove_reference_t<decltype(text)>>) {
+        text == nullptr ? set.add_missing() : set.add_utf8(text);
+      } else {
+        set.add_utf8(text);
+      }
+    }
     return set;
   }
 }

@@ -1,6 +1,7 @@
 #include "metrikos/distributed/communicator.hpp"
 
 #include "metrikos/core/error.hpp"
+#include "metrikos/numerics/random.hpp"
 
 namespace metrikos {
 namespace {
@@ -9,6 +10,16 @@ namespace {
 constexpr Index most_bytes = Index{1} << 30;
 
 int piece(Index bytes, Index done) { return static_cast<int>(lesser(most_bytes, bytes - done)); }
+
+struct Vote {
+  std::uint64_t hash = 0;
+  bool differs = false, failed = false;
+
+  void operator+=(const Vote& other) {
+    differs |= other.differs || other.hash != hash;
+    failed |= other.failed;
+  }
+};
 
 }  // namespace
 
@@ -62,6 +73,28 @@ void Communicator::on_root(const std::function<void()>& work) const {
   together([&] {
     if (is_root()) work();
   });
+}
+
+void Communicator::agree(const char* what, const std::vector<std::optional<double>>& choices,
+                         const std::function<void()>& work) const {
+  if (size() == 1) return work();
+  Vote vote;
+  for (const std::optional<double>& choice : choices)
+    vote.hash = Random(vote.hash, bit_cast<std::uint64_t>(choice.value_or(0) + 0.0)).bits(choice ? 1 : 0);
+  std::exception_ptr failure;
+  try {
+    work();
+  } catch (const std::exception&) {
+    failure = std::current_exception();
+    vote.failed = true;
+  }
+  vote = all_merge(vote);
+  if (vote.failed) {
+    together([&] {
+      if (failure) std::rethrow_exception(failure);
+    });
+  }
+  if (vote.differs) throw InputError(std::string("every rank must pass the same ") + what);
 }
 
 Index Communicator::sum_below(Index own) const {

@@ -6,6 +6,7 @@
 #include <cstring>
 #include <exception>
 #include <functional>
+#include <optional>
 #include <string>
 #include <type_traits>
 #include <vector>
@@ -43,6 +44,11 @@ class Communicator {
   void together(const std::function<void()>& work) const;
   /// The same for work that only rank 0 does.
   void on_root(const std::function<void()>& work) const;
+  /// Starts a collective call: together(work), and then an InputError on every rank unless all passed the same
+  /// `choices`, which the message calls `what`. Ranks that disagreed would wait for each other for ever, or add
+  /// up unlike results.
+  void agree(const char* what, const std::vector<std::optional<double>>& choices,
+             const std::function<void()>& work) const;
 
   std::string broadcast(std::string text, int from = 0) const;
 

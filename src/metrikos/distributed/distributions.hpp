@@ -30,10 +30,17 @@ void normalize(const Communicator& comm, const ExecutionSpace& space, View<const
 namespace detail {
 
 template <class P, class Q>
-double over_ranks(const Communicator& comm, const ExecutionSpace& space, DistributionCall<P, Q>&& call) {
+double over_ranks(const Communicator& comm, const ExecutionSpace& space, distributions::Metric metric,
+                  const P& p, const Q& q, std::optional<double> order, const DistributionOptions& options) {
   static_assert(rank_of<P> == 1, "a rank's share must be a View of rank 1");
+  std::optional<DistributionCall<P, Q>> call;
+  comm.agree("metric, order, options and precision",
+             {static_cast<int>(metric), order, options.base, options.normalize, options.empty_is_nan,
+              sizeof(RealOf<P, Q>)},
+             [&] { call.emplace(space, metric, p, q, order, options); });
+  DistributionCall<P, Q>& own = call.value();
   double communication = 0;
-  return distributed::compute(comm, space, call.plan, call.p, call.q, {}, *call.workspace, communication);
+  return distributed::compute(comm, space, own.plan, own.p, own.q, {}, *own.workspace, communication);
 }
 
 }  // namespace detail
@@ -44,7 +51,7 @@ double over_ranks(const Communicator& comm, const ExecutionSpace& space, Distrib
   template <class P, class Q = P>                                                                            \
   double id(const Communicator& comm, const ExecutionSpace& space, METRIKOS_PARAMETERS(inputs, takes_order), \
             const DistributionOptions& options = {}) {                                                       \
-    return detail::over_ranks(comm, space, METRIKOS_CALL(id, inputs, takes_order));                          \
+    return detail::over_ranks(comm, METRIKOS_ARGUMENTS(id, inputs, takes_order));                            \
   }
 METRIKOS_DISTRIBUTION_METRICS(METRIKOS_ROW, METRIKOS_ROW)
 #undef METRIKOS_ROW
@@ -55,7 +62,7 @@ void normalize(const Communicator& comm, const ExecutionSpace& space, const P& p
                Workspace* workspace = nullptr) {
   static_assert(rank_of<P> == 1, "a rank's share must be a View of rank 1");
   using Real = RealOf<P, Out>;
-  comm.together([&] { require_shape(out, "out", shape_of(p)); });
+  comm.agree("precision", {sizeof(Real)}, [&] { require_shape(out, "out", shape_of(p)); });
   WorkspaceScope scope(workspace);
   const View<const Real> weights = packed<Real>(space, *scope, "p", p);
   fill_packed<Real>(space, *scope, "values", out, [&](const View<Real>& shares) {

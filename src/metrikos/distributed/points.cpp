@@ -4,7 +4,6 @@
 
 #include "metrikos/core/stopwatch.hpp"
 #include "metrikos/distributed/regions.hpp"
-#include "metrikos/numerics/random.hpp"
 
 namespace metrikos::distributed {
 namespace {
@@ -56,17 +55,11 @@ void count_halos(const Communicator& comm, const ExecutionSpace& space, Workspac
   }
 }
 
-/// Ranks that disagreed would wait for each other for ever, or add up unlike histograms.
-void require_same_call(const Communicator& comm, const Plan& plan, std::size_t real_bytes, bool two_sets) {
-  std::uint64_t hash = 0;
-  const auto mix = [&](double value) { hash = Random(hash, bit_cast<std::uint64_t>(value + 0.0)).bits(0); };
-  for (const double edge : plan.edges) mix(edge);
-  for (const double side : plan.box.value_or(Sides{})) mix(side);
-  for (const int choice : {static_cast<int>(plan.norm), static_cast<int>(real_bytes), two_sets ? 1 : 0})
-    mix(choice);
-  const auto own = static_cast<double>(hash >> 11);
-  if (comm.all_max(own) != -comm.all_max(-own))
-    throw InputError("every rank must pass the same edges, box, norm, precision and number of sets");
+void agree_on_call(const Communicator& comm, const Plan& plan, std::size_t real_bytes, bool two_sets) {
+  std::vector<std::optional<double>> choices = {static_cast<int>(plan.norm), real_bytes, two_sets};
+  for (const double side : plan.box.value_or(Sides{})) choices.emplace_back(side);
+  choices.insert(choices.end(), plan.edges.begin(), plan.edges.end());
+  comm.agree("edges, box, norm, precision and number of sets", choices, [&] { plan.check(); });
 }
 
 /// Collective. Checks a share in the kernels' memory, and returns it in the host's.
@@ -130,8 +123,7 @@ Counts pair_counts(const Communicator& comm, const ExecutionSpace& space, Worksp
                    const Plan& plan, const Coordinates<Real>& a, const std::optional<Coordinates<Real>>& b,
                    double& communication) {
   if (comm.size() == 1) return count_pairs(space, workspace, plan, a, b);
-  comm.together([&] { plan.check(); });
-  require_same_call(comm, plan, sizeof(Real), b.has_value());
+  agree_on_call(comm, plan, sizeof(Real), b.has_value());
   Points<Real> first = admit_share(comm, space, workspace, plan, a, "points");
   std::optional<Points<Real>> second;
   if (b) second = admit_share(comm, space, workspace, plan, *b, "points2");

@@ -57,29 +57,36 @@ class JoinedLists {
 
 namespace detail {
 
-/// Collective, so that a bad string on one rank is an error on all.
-template <class List>
-strings::StringSet own_string_set(const Communicator& comm, const List& list, const std::string& name) {
-  strings::StringSet set;
-  comm.together([&] { set = string_set(list, name + " on rank " + std::to_string(comm.rank())); });
-  return set;
+/// Collective, so that a bad string on one rank is an error on all. `own_b` is null for one list.
+template <class A, class B>
+distributed::JoinedLists join_lists(const Communicator& comm, const ExecutionSpace& space,
+                                    strings::Metric metric, const A& own_a, const B* own_b,
+                                    const MatchOptions& options) {
+  const std::string where = " on rank " + std::to_string(comm.rank());
+  strings::StringSet a;
+  std::optional<strings::StringSet> b;
+  comm.agree("metric, number of lists, top_k and min_score",
+             {static_cast<int>(metric), own_b != nullptr, options.top_k, options.min_score}, [&] {
+               a = string_set(own_a, "a" + where);
+               if (own_b != nullptr) b = string_set(*own_b, "b" + where);
+             });
+  return {comm, space, metric, a, b, options.workspace};
 }
 
-template <class Out>
-void string_matrix(const Communicator& comm, const ExecutionSpace& space, strings::Metric metric,
-                   const strings::StringSet& own_a, const std::optional<strings::StringSet>& own_b,
-                   const Out& out, const StringOptions& options) {
+template <class A, class B, class Out>
+void matrix_over_ranks(const Communicator& comm, const ExecutionSpace& space, strings::Metric metric,
+                       const A& own_a, const B* own_b, const Out& out, const StringOptions& options) {
   WorkspaceScope workspace(options.workspace);
-  distributed::JoinedLists lists(comm, space, metric, own_a, own_b, &*workspace);
+  distributed::JoinedLists lists = join_lists(comm, space, metric, own_a, own_b, {{}, {}, &*workspace});
   comm.together([&] { fill_scores(space, *workspace, lists.scorer(), lists.own_rows(), out); });
 }
 
-inline std::vector<Match> string_matches(const Communicator& comm, const ExecutionSpace& space,
-                                         strings::Metric metric, const strings::StringSet& own_a,
-                                         const std::optional<strings::StringSet>& own_b,
-                                         const MatchOptions& options) {
-  return distributed::JoinedLists(comm, space, metric, own_a, own_b, options.workspace)
-      .own_matches({options.top_k, options.min_score});
+template <class A, class B>
+std::vector<Match> matches_over_ranks(const Communicator& comm, const ExecutionSpace& space,
+                                      strings::Metric metric, const A& own_a, const B* own_b,
+                                      const MatchOptions& options) {
+  const strings::Selection selection = {options.top_k, options.min_score};
+  return join_lists(comm, space, metric, own_a, own_b, options).own_matches(selection);
 }
 
 }  // namespace detail
@@ -87,33 +94,27 @@ inline std::vector<Match> string_matches(const Communicator& comm, const Executi
 /// Collective. The lists are the ranks' shares, joined in rank order. Each rank gets, for the strings of
 /// `own_a`, what one process would: `out` has a row for each of them and a column for each string of the whole
 /// of b, and a Match has indices into the whole lists.
-#define METRIKOS_ROW(id, ...)                                                                                  \
-  template <class A = detail::BracedStrings, class B = detail::BracedStrings, class Out,                       \
-            class = detail::IfView<Out>>                                                                       \
-  void id(const Communicator& comm, const ExecutionSpace& space, const A& own_a, const B& own_b,               \
-          const Out& out, const StringOptions& options = {}) {                                                 \
-    const strings::StringSet rows = detail::own_string_set(comm, own_a, "a");                                  \
-    detail::string_matrix(comm, space, strings::Metric::id, rows, detail::own_string_set(comm, own_b, "b"),    \
-                          out, options);                                                                       \
-  }                                                                                                            \
-  template <class A = detail::BracedStrings, class Out, class = detail::IfView<Out>>                           \
-  void id(const Communicator& comm, const ExecutionSpace& space, const A& own_a, const Out& out,               \
-          const StringOptions& options = {}) {                                                                 \
-    detail::string_matrix(comm, space, strings::Metric::id, detail::own_string_set(comm, own_a, "a"), {}, out, \
-                          options);                                                                            \
-  }                                                                                                            \
-  template <class A = detail::BracedStrings, class B = detail::BracedStrings>                                  \
-  std::vector<Match> id##_matches(const Communicator& comm, const ExecutionSpace& space, const A& own_a,       \
-                                  const B& own_b, const MatchOptions& options) {                               \
-    const strings::StringSet rows = detail::own_string_set(comm, own_a, "a");                                  \
-    return detail::string_matches(comm, space, strings::Metric::id, rows,                                      \
-                                  detail::own_string_set(comm, own_b, "b"), options);                          \
-  }                                                                                                            \
-  template <class A = detail::BracedStrings>                                                                   \
-  std::vector<Match> id##_matches(const Communicator& comm, const ExecutionSpace& space, const A& own_a,       \
-                                  const MatchOptions& options) {                                               \
-    return detail::string_matches(comm, space, strings::Metric::id, detail::own_string_set(comm, own_a, "a"),  \
-                                  {}, options);                                                                \
+#define METRIKOS_ROW(id, ...)                                                                            \
+  template <class A = detail::BracedStrings, class B = detail::BracedStrings, class Out,                 \
+            class = detail::IfView<Out>>                                                                 \
+  void id(const Communicator& comm, const ExecutionSpace& space, const A& own_a, const B& own_b,         \
+          const Out& out, const StringOptions& options = {}) {                                           \
+    detail::matrix_over_ranks(comm, space, strings::Metric::id, own_a, &own_b, out, options);            \
+  }                                                                                                      \
+  template <class A = detail::BracedStrings, class Out, class = detail::IfView<Out>>                     \
+  void id(const Communicator& comm, const ExecutionSpace& space, const A& own_a, const Out& out,         \
+          const StringOptions& options = {}) {                                                           \
+    detail::matrix_over_ranks<A, A>(comm, space, strings::Metric::id, own_a, nullptr, out, options);     \
+  }                                                                                                      \
+  template <class A = detail::BracedStrings, class B = detail::BracedStrings>                            \
+  std::vector<Match> id##_matches(const Communicator& comm, const ExecutionSpace& space, const A& own_a, \
+                                  const B& own_b, const MatchOptions& options) {                         \
+    return detail::matches_over_ranks(comm, space, strings::Metric::id, own_a, &own_b, options);         \
+  }                                                                                                      \
+  template <class A = detail::BracedStrings>                                                             \
+  std::vector<Match> id##_matches(const Communicator& comm, const ExecutionSpace& space, const A& own_a, \
+                                  const MatchOptions& options) {                                         \
+    return detail::matches_over_ranks<A, A>(comm, space, strings::Metric::id, own_a, nullptr, options);  \
   }
 METRIKOS_STRING_SCORERS(METRIKOS_ROW)
 #undef METRIKOS_ROW

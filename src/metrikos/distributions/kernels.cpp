@@ -1,5 +1,7 @@
 #include "metrikos/distributions/kernels.hpp"
 
+#include <functional>
+
 #include "metrikos/core/isa.hpp"
 #include "metrikos/distributions/shapes.hpp"
 
@@ -17,6 +19,12 @@ struct Divide {
 };
 
 }  // namespace detail
+
+template <class A, class B>
+static bool overlap(const A& a, const B& b) {
+  const std::less<const void*> before;
+  return before(a.data(), b.data() + b.size()) && before(b.data(), a.data() + a.size());
+}
 
 template <class Real>
 Partial partial(const ExecutionSpace& space, const Pass& pass, Weights<Real> p, Weights<Real> q, Index first,
@@ -50,6 +58,7 @@ void compute_along(const ExecutionSpace& space, const Plan& plan, Weights<Real> 
       size_of(values) != shape.slices())
     throw InputError("the Views do not have the sizes of an array of shape " + describe(inputs.shape));
   if (shape.slices() == 0) return;
+  if (overlap(values, p) || overlap(values, q)) throw InputError("values must not share memory with an input");
   if (plan.swapped) std::swap(p, q);
   const Limits limits = limits_of(false, sizeof(Real) == 4, shape.length);
   const double parameter = matches_sums(plan.formula) ? 1 : plan.t;

@@ -83,5 +83,23 @@ TEST(Distributions, OneRanksBadInputIsEveryRanksError) {
   EXPECT_EQ(refusal([] { Communicator{MPI_COMM_NULL}; }), "a Communicator cannot be made from MPI_COMM_NULL");
 }
 
+TEST(Distributions, RanksThatDisagreeAreRefused) {
+  const Communicator comm(MPI_COMM_WORLD);
+  if (comm.size() == 1) return;
+  const ExecutionSpace space;
+  const bool last = comm.rank() == comm.size() - 1;
+  const auto p = filled(View<double>("p", 5000), [](Index i, Index) { return i + 1; });
+  const auto narrow = filled(View<float>("narrow", 5000), [](Index i, Index) { return i + 1; });
+  const std::string differ = "every rank must pass the same metric, order, options and precision";
+  EXPECT_EQ(refusal([&] { last ? js(comm, space, p, p) : kl(comm, space, p, p); }), differ);
+  EXPECT_EQ(refusal([&] { renyi(comm, space, p, p, last ? 2 : 3); }), differ);
+  EXPECT_EQ(refusal([&] { entropy(comm, space, p, {{}, last}); }), differ);
+  EXPECT_EQ(refusal([&] { last ? entropy(comm, space, narrow) : entropy(comm, space, p); }), differ);
+  EXPECT_EQ(refusal([&] { last ? normalize(comm, space, narrow, narrow) : normalize(comm, space, p, p); }),
+            "every rank must pass the same precision");
+  EXPECT_EQ(refusal([&] { renyi(comm, space, p, p, last ? std::nan("") : 3); }),
+            refusal([&] { renyi(space, p, p, std::nan("")); }));
+}
+
 }  // namespace
 }  // namespace metrikos

@@ -4,6 +4,7 @@
 #include <tuple>
 
 #include "property.hpp"
+#include "views/caller.hpp"
 
 namespace metrikos {
 namespace {
@@ -107,6 +108,23 @@ TEST(Strings, AMissingStringStaysMissingOnOtherRanks) {
   const std::vector<Match> found = jaro_matches(comm, ExecutionSpace(), own, own, {{}, 0});
   ASSERT_EQ(static_cast<int>(found.size()), comm.size());
   for (const Match& match : found) EXPECT_TRUE(match.i == 2 * comm.rank() + 1 && match.j % 2 == 1);
+}
+
+TEST(Strings, RanksThatDisagreeAreRefused) {
+  const Communicator comm(MPI_COMM_WORLD);
+  if (comm.size() == 1) return;
+  const ExecutionSpace space;
+  const bool last = comm.rank() == comm.size() - 1;
+  const List a = {"MARTHA", "MARHTA"};
+  const MatchOptions best = {1};
+  const std::string differ = "every rank must pass the same metric, number of lists, top_k and min_score";
+  EXPECT_EQ(refusal([&] { jaro_matches(comm, space, a, {last ? 1 : 2}); }), differ);
+  EXPECT_EQ(refusal([&] { jaro_matches(comm, space, a, last ? MatchOptions{1, 0.0} : best); }), differ);
+  EXPECT_EQ(refusal([&] { last ? jaro_matches(comm, space, a, a, best) : jaro_matches(comm, space, a, best); }),
+            differ);
+  EXPECT_EQ(
+      refusal([&] { last ? jaro_winkler_matches(comm, space, a, best) : jaro_matches(comm, space, a, best); }),
+      differ);
 }
 
 TEST(Strings, SmallRoundsKeepToTheirLimitsAndJoinToTheWhole) {

@@ -121,6 +121,8 @@ TEST_P(DistributionViews, BadCallsAreRefusedInTheLibrarysOwnWords) {
   EXPECT_EQ(refusal([&] { distributions::normalize<double>(space, four, {{4}}, three); }),
             "out has room for 3 elements, but needs 4");
   EXPECT_EQ(refusal([&] { entropy_along(space, table, 1, three); }), "values is 3, but must be 4");
+  EXPECT_EQ(refusal([&] { entropy_along(space, table, 1, View<double>(table.data() + 2796, 4)); }),
+            "values must not share memory with an input");
   EXPECT_EQ(refusal([&] { entropy_along(space, table, 2, four); }),
             "there is no axis 2 in an array of shape 4 x 700");
   EXPECT_EQ(refusal([&] { entropy_along(space, table, 1, four); }),

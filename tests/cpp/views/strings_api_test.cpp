@@ -44,6 +44,11 @@ TEST_P(StringCalls, FillAnyLayoutFromAnyRangeOfUtf8) {
   }
 }
 
+TEST_P(StringCalls, ANullPointerIsAMissingString) {
+  const std::vector<const char*> a = {nullptr, "ab", nullptr, "ab"};
+  EXPECT_EQ(pairs_of(jaro_matches(ExecutionSpace(), a, {{}, 0.1})), (Found{{1, 3}}));
+}
+
 TEST_P(StringCalls, TakeOneListOrEmptyOnes) {
   const ExecutionSpace space;
   const View<double> scores = allocate<double>("test", 4);
