@@ -3,7 +3,7 @@
 add_library(metrikos_device_model OBJECT EXCLUDE_FROM_ALL machine.cpp)
 metrikos_target(metrikos_device_model)
 target_include_directories(metrikos_device_model PUBLIC ..)
-target_compile_options(metrikos_device_model PRIVATE -fno-builtin -fno-tree-loop-distribute-patterns)
+target_compile_options(metrikos_device_model PRIVATE -fno-builtin)
 
 set(sources ${view_tests} "${PROJECT_SOURCE_DIR}/src/metrikos/core/isa.cpp")
 foreach(library device distributions points python_calls runtime strings)
