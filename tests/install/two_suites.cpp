@@ -25,7 +25,8 @@ void run_careless(bench::Harness& harness) {
   const View<float> input("input", 100001);
   Kokkos::deep_copy(input, 3);
   const auto skipped = static_cast<Index>(harness.number("skipped"));
-  bench::add_read_ceiling(group, slice(input, {1, 100001}), slice(input, {skipped, 100001}));
+  bench::add_read_ceiling(group, bench::as_words<float>(slice(input, {1, 100001})),
+                          bench::as_words<float>(slice(input, {skipped, 100001})));
   harness.measure(group);
 }
 

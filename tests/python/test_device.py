@@ -1,6 +1,8 @@
 """The kernel tests on the model of a GPU (tests/device), under ThreadSanitizer and AddressSanitizer."""
 
+import os
 import re
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
@@ -8,6 +10,8 @@ from support import BUILD, run
 
 pytestmark = pytest.mark.device
 FAMILIES = {"distributions": "*Distribution*", "strings": "*String*", "points": "*Pair*:*Point*"}
+SANITIZERS = ["thread", "address"]
+SEEDS = {"256x64": 31, "256x32": 21, "64x64": 11, "32x32": 1}  # by threads in a team and lanes in a warp
 
 
 def run_tests(sanitizer, pattern, status=0, **settings):
@@ -28,10 +32,21 @@ def run_tests(sanitizer, pattern, status=0, **settings):
     return done.returncode, done.stdout + done.stderr
 
 
-@pytest.mark.parametrize("sanitizer", ["thread", "address"])
-@pytest.mark.parametrize("team, seed", [("32x32", 1), ("64x64", 11), ("256x32", 21), ("256x64", 31)])
-def test_the_kernels_pass(sanitizer, team, seed):
-    _, printed = run_tests(sanitizer, "*", team=team, seed=seed, cases=10)
+@pytest.fixture(scope="module")
+def runs():
+    """Each run keeps one core busy for up to a minute, so they run side by side."""
+    with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
+        return {
+            (sanitizer, team): pool.submit(run_tests, sanitizer, "*", team=team, seed=seed, cases=10)
+            for sanitizer in SANITIZERS
+            for team, seed in SEEDS.items()
+        }
+
+
+@pytest.mark.parametrize("sanitizer", SANITIZERS)
+@pytest.mark.parametrize("team", SEEDS)
+def test_the_kernels_pass(runs, sanitizer, team):
+    _, printed = runs[sanitizer, team].result()
     assert re.search(r"PASSED +\] [1-9]\d", printed)
 
 

@@ -20,5 +20,6 @@ def test_suite(suite):
 
 @pytest.mark.parametrize("ranks", [1, 2, 3, 5])
 def test_the_distributed_calls(ranks):
-    done = run(program=BUILD / "bin/metrikos_distributed_tests", ranks=ranks, env={"METRIKOS_TEST_CASES": "30"})
+    program = BUILD / "bin/metrikos_distributed_tests"
+    done = run("--gtest_color=no", program=program, ranks=ranks, env={"METRIKOS_TEST_CASES": "30"})
     assert len(re.findall(r"PASSED +\] [1-9]", done.stdout)) == ranks

@@ -128,7 +128,9 @@ TEST_P(StringCallsOnADevice, SearchOnceAndCopyOnlyTheResult) {
     const View<float> scores = allocate<float>("test", Index{3} * columns);
     const Activity matrix = activity_of([&] { scorer.matrix({0, 3}, scores); });
     EXPECT_EQ(matrix.launches, std::vector<std::string>({"metrikos::strings::short_matrix"}));
-    EXPECT_EQ(matrix.bytes_copied + matrix.allocations.size(), 0U);
+    EXPECT_EQ(matrix.bytes_copied, 0U);
+    // A host back end enlarges its threads' scratch at the first launch that needs more.
+    for (const std::string& label : matrix.allocations) EXPECT_EQ(label.substr(0, 8), "Kokkos::") << label;
     for (const strings::Selection& selection : {strings::Selection{1}, {40}, {{}, 0.6}}) {
       std::size_t found = 0;
       const Activity list = activity_of([&] { found = scorer.matches({0, 3}, selection).value().size(); });
