@@ -114,7 +114,8 @@ def test_an_own_benchmark_is_studied_and_reported(built):
 def test_the_harness_names_the_mistakes_of_an_own_benchmark(built):
     options = {"program": built / "two_suites"}
     run("run", "--out=r", *QUICK, **options)
-    assert [case["suite"] for case in medians("r")] == ["careless", "no-sizes"]
+    ran = [(case["suite"], case["variant"]) for case in medians("r")]
+    assert ran == [("careless", "copy"), ("careless", "ceiling"), ("no-sizes", "copy")]
     assert "FAILED" in run("run", "--set=careless.value=2", *QUICK, status=1, **options).stdout
     assert "does not list its variant 'x'" in error("run", "--set=careless.variant=x", **options)
     assert "reads the key 'x'" in error("run", "--set=careless.key=x", **options)

@@ -129,8 +129,9 @@ TEST_P(StringCallsOnADevice, SearchOnceAndCopyOnlyTheResult) {
     const Activity matrix = activity_of([&] { scorer.matrix({0, 3}, scores); });
     EXPECT_EQ(matrix.launches, std::vector<std::string>({"metrikos::strings::short_matrix"}));
     EXPECT_EQ(matrix.bytes_copied, 0U);
-    // A host back end enlarges its threads' scratch at the first launch that needs more.
-    for (const std::string& label : matrix.allocations) EXPECT_EQ(label.substr(0, 8), "Kokkos::") << label;
+    // Kokkos itself enlarges a host's team scratch at the first launch that needs more.
+    for (const std::string& label : matrix.allocations) EXPECT_NE(label.substr(0, 10), "metrikos::") << label;
+    EXPECT_EQ(activity_of([&] { scorer.matrix({0, 3}, scores); }).allocations, std::vector<std::string>());
     for (const strings::Selection& selection : {strings::Selection{1}, {40}, {{}, 0.6}}) {
       std::size_t found = 0;
       const Activity list = activity_of([&] { found = scorer.matches({0, 3}, selection).value().size(); });
