@@ -1,6 +1,7 @@
 // What a call does on the device, as Kokkos Tools see it.
 #pragma once
 
+#include <mutex>
 #include <string>
 #include <vector>
 
@@ -26,8 +27,11 @@ Activity activity_of(const Call& call) {
   tools::set_begin_parallel_for_callback(on_launch);
   tools::set_begin_parallel_reduce_callback(on_launch);
   tools::set_begin_parallel_scan_callback(on_launch);
-  tools::set_allocate_data_callback(
-      [](Space, const char* label, const void*, std::uint64_t) { seen.allocations.emplace_back(label); });
+  tools::set_allocate_data_callback([](Space, const char* label, const void*, std::uint64_t) {
+    static std::mutex turn;  // the threads of Kokkos's OpenMP back end allocate their scratch all at once
+    const std::lock_guard<std::mutex> lock(turn);
+    seen.allocations.emplace_back(label);
+  });
   tools::set_begin_deep_copy_callback([](Space, const char*, const void*, Space, const char*, const void*,
                                          std::uint64_t bytes) { seen.bytes_copied += bytes; });
   call();
