@@ -26,6 +26,10 @@ def exp2m1_over_f(f: mp.mpf) -> mp.mpf:
     return mp.expm1(f * mp.ln2) / f if f else +mp.ln2
 
 
+def exp_past_first_terms(x: mp.mpf) -> mp.mpf:
+    return (mp.expm1(x) - x) / x**2 if abs(x) > 1e-25 else mp.mpf(0.5)
+
+
 def level_product(function: Function, span: tuple[float, float], exact: list[mp.mpf]) -> list[mp.mpf]:
     """Adjusts a fit to minimise the largest error of x times it, by Lawson's reweighted least squares."""
     x = np.linspace(*span, 2001)
@@ -100,15 +104,18 @@ def main() -> None:
         return 2 * (atanh_over_z(w) - 1) / w if w > 0 else mp.mpf(2) / 3
 
     series = "log((1 + z)/(1 - z))/z with x = z^2"
+    rest = "(log((1 + z)/(1 - z))/z - 2)/x with x = z^2"
     parts = [
         "// Written by scripts/polynomials.py. Included once in the namespace of each lane type.\n",
-        polynomial(
-            "log_series", "(log((1 + z)/(1 - z))/z - 2)/x with x = z^2", past_first_term, (0, 0.0295), 3, 7
-        ),
+        polynomial("log_series", rest, past_first_term, (0, 0.0295), 3, 7),
+        polynomial("log_ratio_series", rest, past_first_term, (0, 0.0402), 3, 8),
         polynomial("log2_series", f"In bits, {series}", in_bits, (0, 0.0295), 4, 7),
         polynomial("log2_ratio_series", f"In bits, {series}", in_bits, (0, 0.0402), 4, 7),
+        polynomial("short_log2_series", f"In bits, {series}", in_bits, (0, 0.0402), 4, 6),
         polynomial("log2p1_series", "log2(1 + x)/x", log2p1_over_r, (-0.0313, 0.0334), 3, 6, product=True),
         polynomial("exp2m1_series", "(2^x - 1)/x", exp2m1_over_f, (-0.5, 0.5), 6, 11),
+        polynomial("short_exp2m1_series", "(2^x - 1)/x", exp2m1_over_f, (-0.5, 0.5), 6, 7),
+        polynomial("exp_series", "(e^x - 1 - x)/x^2", exp_past_first_terms, (-0.5, 0.5), 6, 12),
         table(np.float32, "float", "F"),
         table(np.float64, "double", ""),
     ]

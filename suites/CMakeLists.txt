@@ -11,6 +11,7 @@ add_library(metrikos_suites OBJECT
   distributions/whole.cpp
   logarithms/logarithms.cpp
   machine/limits.cpp
+  matrices/matrices.cpp
   points/ladder.cpp
   points/pair_counts.cpp
   strings/all_pairs.cpp)

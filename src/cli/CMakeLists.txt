@@ -3,8 +3,8 @@ metrikos_library(compute_output
   SOURCES array_output.cpp histogram_output.cpp match_output.cpp output.cpp progress.cpp
   WITH UNITY metrikos_io metrikos_io_json metrikos::json)
 metrikos_library(compute
-  SOURCES compute.cpp compute_distributions.cpp compute_points.cpp compute_strings.cpp
-  WITH KOKKOS metrikos_compute_output metrikos_distributed metrikos_io_points)
+  SOURCES compute.cpp compute_distributions.cpp compute_points.cpp compute_strings.cpp weights.cpp
+  WITH KOKKOS UNITY metrikos_compute_output metrikos_distributed metrikos_io_points)
 
 set(METRIKOS_PART bench)
 metrikos_library(command_line SOURCES arguments.cpp program.cpp WITH COLD UNITY metrikos_bench_cpu metrikos::cli11 metrikos::json)

@@ -84,15 +84,25 @@ void add_compute(CLI::App& parent, ComputeArguments& a) {
   std::string group = "distributions";
   app.add_option("--base", a.distributions.base, "Of the logarithm; natural by default")->group(group);
   app.add_option("--alpha", a.distributions.alpha, "The order, for alpha and renyi")->group(group);
-  app.add_option("--axis", a.distributions.axis, "Each slice along this axis is a distribution")->group(group);
+  app.add_option("--axis", a.distributions.axis,
+                 "Each slice along this axis is a distribution; the other axes broadcast")
+      ->group(group);
   app.add_flag("--no-normalize", a.distributions.as_given, "Take the weights as given")->group(group);
   app.add_option("--convention", a.distributions.convention,
                  "Twice the Hellinger distance, as that package has it")
       ->check(CLI::IsMember({"entropy-gpu"}))
       ->group(group);
-  app.add_option("--empty", a.distributions.empty, "What an all-zero slice along --axis gives")
+  app.add_option("--empty", a.distributions.empty, "What an all-zero slice or row gives")
       ->check(CLI::IsMember({"error", "nan"}))
-      ->needs("--axis")
+      ->group(group);
+  app.add_flag("--log", a.distributions.logs, "The inputs are logarithms of weights, such as logits")
+      ->group(group);
+  app.add_option("--nan", a.distributions.nan, "What a NaN does; by default it is an error")
+      ->check(CLI::IsMember({"raise", "omit", "propagate"}))
+      ->group(group);
+  app.add_flag("--pairwise", a.distributions.pairwise,
+               "Each row of the first input against each row of the second, or of itself")
+      ->excludes("--axis")
       ->group(group);
 
   group = "strings";

@@ -20,8 +20,8 @@ struct ComputeArguments {
   struct Distributions {
     std::optional<double> base, alpha;
     std::optional<Index> axis;
-    bool as_given = false;
-    std::string convention, empty;
+    bool as_given = false, logs = false, pairwise = false;
+    std::string convention, empty, nan = "raise";
   } distributions;
 
   struct Strings {

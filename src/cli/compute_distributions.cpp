@@ -1,146 +1,276 @@
 // Streams distributions of any size through a few megabytes on each rank.
 #include "cli/array_output.hpp"
 #include "cli/compute.hpp"
-#include "metrikos/core/memory.hpp"
+#include "cli/progress.hpp"
+#include "cli/weights.hpp"
 #include "metrikos/distributed/distributions.hpp"
 #include "metrikos/distributed/world.hpp"
+#include "metrikos/distributions/shapes.hpp"
 #include "metrikos/io/inputs.hpp"
 
 namespace metrikos::cli {
 namespace {
 
-using namespace distributions;
-using Arrays = std::vector<std::unique_ptr<io::Array>>;
+using distributions::Inputs;
+using distributions::Operand;
+using distributions::Source;
 
 /// Elements read at a time: few enough to be still in cache for the kernel.
-constexpr Index stream_size = block_size * (on_gpu ? 512 : 64);
+constexpr Index stream_size = distributions::block_size * (on_gpu ? 512 : 64);
 /// Elements of whole slices held at a time. Longer slices are streamed one by one.
 constexpr Index batch_size = Index{1} << 22;
 
-template <class Real>
-class Job {
+class DistributionJob {
  public:
-  Job(const Plan& plan, const Arrays& arrays, Output& output)
+  DistributionJob(const distributions::Plan& plan, std::vector<WeightReader> readers, Output& output)
       : plan_(plan),
-        arrays_(arrays),
+        readers_(std::move(readers)),
         output_(output),
-        inputs_{arrays[0]->shape, {arrays[0]->name, arrays.back()->name}} {
-    require_same_shape(inputs_, arrays.back()->shape);
-  }
+        inputs_{readers_[0].array().shape,
+                {readers_[0].array().name, readers_.back().array().name},
+                {},
+                {},
+                "--empty nan"},
+        second_shape_(readers_.back().array().shape) {}
 
   void whole() {
-    ArrayOutput<double> out(output_, {});
-    const double value = streamed(inputs_, io::share_of(*arrays_[0], block_size));
-    out.write({0, world().is_root() ? 1 : 0}, &value);
+    require_same_shape(inputs_, second_shape_);
+    write_value([&] {
+      if (readers_[0].sparse() == nullptr || readers_.back().sparse() == nullptr)
+        return streamed(inputs_, own_blocks());
+      return alike([&] {
+        const auto [p, q] = read(whole_box(inputs_.shape));
+        return distributions::compute(space_, plan_, p, q, inputs_, workspace_);
+      });
+    });
   }
 
-  void along(std::size_t axis) {
+  void along(Index given_axis) {
+    const std::size_t axis = require_same_length(inputs_, second_shape_, given_axis);
+    if (inputs_.shape.size() == 1 && second_shape_.size() == 1) return whole();
+    inputs_.shape = broadcast_shape(inputs_, second_shape_);
     const Shape shape = without_axis(inputs_.shape, axis);
     const Index length = inputs_.shape[axis], slices = element_count(shape);
     if (length == 0) throw InputError(inputs_.names[0] + " is empty");
     ArrayOutput<double> out(output_, shape);
-    for (Index k = 0; k < slices && length > batch_size; ++k) {
-      const double value =
-          streamed(part_of(boxes_of(shape, {k, k + 1})[0], axis), world().share(length, block_size));
+    const Index batch = slices_at_a_time(axis);
+    for (Index k = 0; k < slices && batch == 0; ++k) {
+      const double value = streamed(part_of(boxes_of(shape, {k, k + 1})[0], axis),
+                                    world().share(length, distributions::block_size));
       out.write({k, k + (world().is_root() ? 1 : 0)}, &value);
     }
-    const Index batch = lesser(lesser(batch_size / length, Index{1} << 19), ceil_div(slices, world().size()));
-    reserve(batch * length);
-    const Staged<double> values("values", batch);
-    for (Index round = 0; round < slices && length <= batch_size; round += batch * world().size()) {
-      const Index first = lesser(round + batch * world().rank(), slices);
-      const Range own = {first, lesser(first + batch, slices)};
-      world().together([&] {
-        Index done = 0;
-        for (const Box& box : boxes_of(shape, own)) {
-          const Inputs part = part_of(box, axis);
-          const Index count = element_count(box.count);
-          const auto [p, q] = read(part, {0, count * length});
+    if (batch == 0) return;
+    in_rounds(
+        slices, batch, 1,
+        [&](Range own, const View<double>& values) {
+          Index done = 0;
+          for (const Box& box : boxes_of(shape, own)) {
+            const Inputs part = part_of(box, axis);
+            const auto [p, q] = read({part.origin, part.shape});
+            const Timed timed(output_.seconds.compute);
+            const Index first = std::exchange(done, done + element_count(box.count));
+            distributions::compute_along(space_, plan_, p, q, part, slice(values, {first, done}), workspace_);
+          }
+        },
+        [&](Range own, const double* values) { out.write(own, values); });
+  }
+
+  /// Every rank holds the second matrix, and takes its turn at the rows of the first.
+  void pairwise() {
+    Workspace kept;
+    std::optional<distributions::Pairwise> against;
+    Operand b;
+    world().together([&] {
+      b = readers_.back().read(whole_box(second_shape_));
+      const Timed timed(output_.seconds.compute);
+      against.emplace(space_, plan_, inputs_, b, kept);
+    });
+    const Index rows = inputs_.shape[0], length = inputs_.shape[1], columns = second_shape_[0];
+    ArrayOutput<double> out(output_, {rows, columns});
+    if (columns == 0) return;
+    // A round is a few seconds at most, so that the time left can be shown.
+    const Index batch = lesser(batch_size / greater(length, columns), (Index{1} << 32) / (length * columns));
+    in_rounds(
+        rows, greater<Index>(batch / 64 * 64, lesser<Index>(64, 1 + batch_size / greater(length, columns))),
+        columns,
+        [&](Range own, const View<double>& values) {
+          const Operand a = readers_[0].read({{own.begin, 0}, {own.size(), length}});
           const Timed timed(output_.seconds.compute);
-          compute_along(space_, plan_, p, q, part, axis, slice(values.device(), {done, done + count}),
-                        &workspace_);
-          done += count;
-        }
-      });
-      out.write(own, values.receive(space_, own.size()));
-    }
+          against->rows(a, own.begin, values);
+        },
+        [&](Range own, const double* values) {
+          out.write({own.begin * columns, own.end * columns}, values);
+        });
+  }
+
+  void mutual_information() {
+    require_table(inputs_);
+    write_value([&] {
+      if (readers_[0].sparse() != nullptr) {
+        return alike([&] {
+          return distributions::mutual_information(space_, plan_, readers_[0].read(whole_box(inputs_.shape)),
+                                                   inputs_, workspace_);
+        });
+      }
+      std::vector<double> rows = sums_along(1), columns = sums_along(0);
+      return streamed(inputs_, own_blocks(),
+                      distributions::independent_table(space_, workspace_, std::move(rows), std::move(columns),
+                                                       inputs_.names[0]));
+    });
   }
 
  private:
+  template <class Value>
+  void write_value(const Value& value_of) {
+    ArrayOutput<double> out(output_, {});
+    const double value = value_of();
+    out.write({0, world().is_root() ? 1 : 0}, &value);
+  }
+
+  /// What rank 0 computes alone, from sparse inputs that it holds whole.
+  double alike(const std::function<double()>& compute) {
+    double value = 0;
+    const double read_before = output_.seconds.read;
+    const Stopwatch watch;
+    world().on_root([&] { value = compute(); });
+    output_.seconds.compute += watch.seconds() - (output_.seconds.read - read_before);
+    return value;
+  }
+
+  Range own_blocks() const { return io::share_of(readers_[0].array(), distributions::block_size); }
+
+  /// It is 0 if a slice is too long to hold.
+  Index slices_at_a_time(std::size_t axis) const {
+    const Index slices = element_count(without_axis(inputs_.shape, axis));
+    Index held = 1;  // of each slice
+    for (const WeightReader& reader : readers_) {
+      const io::SparseArray* const sparse = reader.sparse();
+      if (sparse == nullptr || sparse->shape != inputs_.shape) {
+        if (element_count(reader.array().shape) > inputs_.shape[axis] || inputs_.shape[axis] > batch_size ||
+            slices == 1)
+          held = greater(held, inputs_.shape[axis]);
+      } else if (sparse->by_rows() != (axis == 1)) {
+        return greater<Index>(slices, 1);  // any slice costs a reading of the whole file
+      } else {
+        held = greater(held, lesser(batch_size, 4 * sparse->stored() / greater<Index>(slices, 1)));
+      }
+    }
+    return lesser(batch_size / held, Index{1} << 19);
+  }
+
+  /// In each round every rank has `fill` compute up to `batch` items, of `width` values each, and `take`s them.
+  void in_rounds(Index items, Index batch, Index width,
+                 const std::function<void(Range, const View<double>&)>& fill,
+                 const std::function<void(Range, const double*)>& take) {
+    batch = lesser(batch, ceil_div(items, world().size()));
+    const Staged<double> values("values", batch * width);
+    Progress progress("computing");
+    for (Index round = 0; round < items; round += batch * world().size()) {
+      const Index first = lesser(round + batch * world().rank(), items);
+      const Range own = {first, lesser(first + batch, items)};
+      world().together([&] {
+        if (own.size() > 0) fill(own, slice(values.device(), {0, own.size() * width}));
+      });
+      take(own, values.receive(space_, own.size() * width));
+      progress.update(static_cast<double>(lesser(round + batch * world().size(), items)) /
+                      static_cast<double>(items));
+    }
+  }
+
+  /// Of a dense table, on every rank.
+  std::vector<double> sums_along(std::size_t axis) {
+    std::vector<double> sums;
+    in_rounds(
+        inputs_.shape[1 - axis], greater<Index>(1, batch_size / inputs_.shape[axis]), 1,
+        [&](Range own, const View<double>& values) {
+          const Inputs part = part_of({{own.begin}, {own.size()}}, axis);
+          const Operand cells = readers_[0].read({part.origin, part.shape});
+          const Timed timed(output_.seconds.compute);
+          distributions::sum_along(space_, plan_, std::get<AnyArray>(cells), part, values, workspace_);
+        },
+        [&](Range own, const double* values) {
+          const std::vector<double> round =
+              world().all_concatenate(std::vector<double>(values, values + own.size()));
+          sums.insert(sums.end(), round.begin(), round.end());
+        });
+    return sums;
+  }
+
   /// The part of the input that gives a box of the output.
   Inputs part_of(Box box, std::size_t axis) const {
     box.start.insert(box.start.begin() + static_cast<Index>(axis), 0);
     box.count.insert(box.count.begin() + static_cast<Index>(axis), inputs_.shape[axis]);
-    return {box.count, inputs_.names, box.start, axis, "--empty nan"};
+    return {box.count, inputs_.names, box.start, axis, inputs_.empty_option};
   }
 
-  void reserve(Index size) {
-    for (std::size_t k = 0; k < arrays_.size(); ++k) {
-      if (buffers_.at(k).size() < size) buffers_.at(k) = Staged<Real>("input", size);
-    }
+  std::pair<Operand, Operand> read(const Box& box) {
+    const Operand p = readers_[0].read(box);
+    return {p, readers_.size() == 1 ? p : readers_[1].read(box)};
   }
 
-  /// A flat range of a part.
-  std::pair<Weights<Real>, Weights<Real>> read(const Inputs& part, Range range) {
-    const Timed timed(output_.seconds.read);
-    std::array<Weights<Real>, 2> views;
-    for (std::size_t k = 0; k < arrays_.size(); ++k) {
-      Real* place = buffers_.at(k).host();
-      for (Box box : boxes_of(part.shape, range)) {
-        for (std::size_t d = 0; d < part.origin.size(); ++d) box.start[d] += part.origin[d];
-        arrays_[k]->read(box, place);
-        place += element_count(box.count);
-      }
-      views.at(k) = buffers_.at(k).send(space_, range.size());
-    }
-    return {views[0], views.at(arrays_.size() - 1)};
-  }
-
-  /// One distribution, of which this rank reads `own`.
-  double streamed(const Inputs& part, Range own) {
-    reserve(lesser(stream_size, own.size()));
-    const auto sweep = [&](const Pass& pass) {
-      Partial sums;
-      const Index end = pass.first_block_only ? lesser(own.end, block_size) : own.end;
+  /// One distribution, of which this rank reads `own`. `table`, if given, is the second input.
+  double streamed(const Inputs& part, Range own, const std::optional<Source>& table = {}) {
+    const Box box = part.origin.empty() ? whole_box(part.shape) : Box{part.origin, part.shape};
+    const auto sweep = [&](const distributions::Pass& pass) {
+      distributions::Partial sums;
+      const Index end = pass.first_block_only ? lesser(own.end, distributions::block_size) : own.end;
       for (Index first = own.begin; first < end; first += stream_size) {
-        const auto [p, q] = read(part, {first, lesser(first + stream_size, end)});
+        const Range range = {first, lesser(first + stream_size, end)};
+        const Source p = readers_[0].read_flat(box, range);
+        const Source q = table                  ? table->from(first)
+                         : readers_.size() == 1 ? p
+                                                : readers_[1].read_flat(box, range);
         const Timed timed(output_.seconds.compute);
-        sums += partial(space_, pass, p, q, first, &workspace_);
+        sums += distributions::partial(space_, pass, {p, q, range.size(), first}, workspace_);
       }
       return sums;
     };
     double waiting = 0;
-    return distributed::evaluate(world(), plan_, precision_of<Real>, part, sweep, waiting);
+    return distributed::evaluate(world(), plan_, table ? Precision::f64 : readers_[0].precision, part, sweep,
+                                 waiting);
   }
 
-  const Plan& plan_;
-  const Arrays& arrays_;
+  distributions::Plan plan_;
+  std::vector<WeightReader> readers_;
   Output& output_;
   Inputs inputs_;
+  Shape second_shape_;
   ExecutionSpace space_;
   Workspace workspace_;
-  std::array<Staged<Real>, 2> buffers_;
 };
 
 }  // namespace
 
 void compute_distributions(const ComputeArguments& arguments, const InputSpecs& inputs, Output& output) {
   const ComputeArguments::Distributions& own = arguments.distributions;
-  const Plan plan = make_plan({find_metric(arguments.metric).id, own.base, own.alpha, !own.as_given,
-                               !own.convention.empty(), own.empty == "nan"});
-  if (static_cast<int>(inputs.size()) != plan.inputs) {
-    throw InputError(arguments.metric + (plan.inputs == 1 ? " takes one input" : " takes two inputs, p and q"));
-  }
-  Arrays arrays;
-  for (const io::InputSpec& input : inputs) {
-    const Timed timed(output.seconds.read);
-    arrays.push_back(io::open_input(input, own.axis ? 0 : 1));
-  }
-  with_real(arguments.precision.value_or(greater(arrays[0]->precision, arrays.back()->precision)),
-            [&](auto real) {
-              Job<decltype(real)> job(plan, arrays, output);
-              own.axis ? job.along(resolve_axis(arrays[0]->shape, *own.axis)) : job.whole();
-            });
+  const bool information = arguments.metric == "mutual-information";
+  const distributions::Options options{
+      information ? distributions::Metric::kl : distributions::find_metric(arguments.metric).id,
+      own.base,
+      own.alpha,
+      !own.as_given,
+      !own.convention.empty(),
+      own.empty == "nan",
+      own.logs,
+      distributions::parse_nan_policy(own.nan, "--nan")};
+  const distributions::Plan plan = information ? information_plan(options) : make_plan(options);
+  if (information && (own.axis || own.pairwise))
+    throw InputError("mutual-information is of one whole table, and takes no --axis or --pairwise");
+  if (!own.empty.empty() && !own.axis && !own.pairwise)
+    throw InputError("--empty requires --axis or --pairwise");
+  if (const int needed = information ? 1 : plan.inputs;
+      !own.pairwise && static_cast<int>(inputs.size()) != needed)
+    throw InputError(arguments.metric + (needed == 1 ? " takes one input" : " takes two inputs, p and q"));
+  // A matrix against itself is read twice over: whole, and a few rows at a time.
+  const InputSpecs read = own.pairwise && inputs.size() == 1 ? InputSpecs{inputs[0], inputs[0]} : inputs;
+  DistributionJob job(
+      plan,
+      open_weights(read, !own.axis && !own.pairwise && !information, arguments.precision, own.logs, output),
+      output);
+  information    ? job.mutual_information()
+  : own.pairwise ? job.pairwise()
+  : own.axis     ? job.along(*own.axis)
+                 : job.whole();
 }
 
 }  // namespace metrikos::cli

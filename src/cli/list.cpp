@@ -15,6 +15,8 @@ io::DisplayTable metric_table() {
   io::DisplayTable table{{"Metric", "Of", "Value"}};
   for (const auto& metric : distributions::metrics)
     table.rows.push_back({metric.name, "distributions", metric.meaning});
+  table.rows.push_back(
+      {"mutual-information", "distributions", "KL of a table from the product of its marginals"});
   for (const auto& metric : strings::metrics) table.rows.push_back({metric.name, "strings", metric.meaning});
   table.rows.push_back({"pair-counts", "points", "pairs in each bin of distance"});
   return table;

@@ -4,16 +4,22 @@
 //   double d = metrikos::kl(space, p, q);              // also cross_entropy, js and hellinger
 //   double r = metrikos::renyi(space, p, q, 0.5);      // also alpha
 //   metrikos::kl_along(space, p, q, axis, values);     // each metric has such a form
+//   metrikos::js_pairwise(space, a, b, values);        // each row of a against each row of b
+//   double i = metrikos::mutual_information(space, table);
 //   metrikos::normalize(space, p, out);
 //
-// An input is a View of real numbers that `space` can read, of any rank and layout, const or not. Each call
-// runs on `space` and returns when it has finished. Bad weights, sizes or options throw InputError.
+// An input is a View of real numbers that `space` can read, of any rank and layout, const or not; or a sparse
+// matrix from csr() or csc(). Each call runs on `space` and returns when it has finished. Bad weights, sizes or
+// options throw InputError.
 #pragma once
 
 #include "metrikos/core/views.hpp"
-#include "metrikos/distributions/kernels.hpp"
+#include "metrikos/distributions/information.hpp"
+#include "metrikos/distributions/pairwise.hpp"
 
 namespace metrikos {
+
+using distributions::NanPolicy;
 
 /// The last argument of each metric.
 struct DistributionOptions {
@@ -21,50 +27,92 @@ struct DistributionOptions {
   bool normalize = true;            ///< false takes the weights as given
   bool empty_is_nan = false;        ///< an all-zero distribution gives NaN, not an error
   Workspace* workspace = nullptr;   ///< keeps the call's buffers for the next
+  bool log = false;                 ///< the inputs are logarithms of weights, such as logits
+  NanPolicy nan = NanPolicy::raise;
 };
 
 namespace detail {
 
+template <class V>
+AnyArray list_of(const V& view) {
+  static_assert(rank_of<V> == 1 && is_element<typename V::non_const_value_type>,
+                "a sparse matrix is made of three Views of rank 1");
+  Workspace unused;
+  return array_of(ExecutionSpace(), unused, "", view);
+}
+
+inline distributions::Options options_of(distributions::Metric metric, std::optional<double> order,
+                                         const DistributionOptions& options) {
+  return {metric, options.base,         order,       options.normalize,
+          false,  options.empty_is_nan, options.log, options.nan};
+}
+
+template <class P>
+distributions::Operand operand_of(const ExecutionSpace& space, Workspace& workspace, const char* label,
+                                  const P& input) {
+  if constexpr (std::is_same_v<P, SparseMatrix>) {
+    return input;
+  } else {
+    return array_of(space, workspace, label, input);
+  }
+}
+
 /// One call's plan, and its inputs as the compiled kernels take them.
-template <class P, class Q>
 struct DistributionCall {
-  static_assert(rank_of<P> == rank_of<Q>, "p and q must have the same rank");
-  using Real = RealOf<P, Q>;
   distributions::Plan plan;
   WorkspaceScope workspace;
+  distributions::Operand p, q;
   distributions::Inputs inputs;
-  Shape q_shape;
-  View<const Real> p, q;
 
+  template <class P, class Q>
   DistributionCall(const ExecutionSpace& space, distributions::Metric metric, const P& given_p,
                    const Q& given_q, std::optional<double> order, const DistributionOptions& options)
-      : plan(distributions::make_plan(
-            {metric, options.base, order, options.normalize, false, options.empty_is_nan})),
+      : plan(distributions::make_plan(options_of(metric, order, options))),
         workspace(options.workspace),
-        inputs{shape_of(given_p)},
-        q_shape(shape_of(given_q)),
-        p(packed<Real>(space, *workspace, "p", given_p)),
-        q(plan.inputs == 1 ? p : packed<Real>(space, *workspace, "q", given_q)) {}
+        p(operand_of(space, *workspace, "p", given_p)),
+        q(plan.inputs == 1 ? p : operand_of(space, *workspace, "q", given_q)),
+        inputs{distributions::shape_of_operand(p)} {}
 
   double whole(const ExecutionSpace& space) {
-    distributions::require_same_shape(inputs, q_shape);
-    return distributions::compute(space, plan, p, q, inputs, &*workspace);
+    distributions::require_same_shape(inputs, distributions::shape_of_operand(q));
+    return distributions::compute(space, plan, p, q, inputs, *workspace);
   }
 
   template <class Values>
   void along(const ExecutionSpace& space, int axis, const Values& values) {
-    static_assert(rank_of<Values> + 1 == rank_of<P>,
-                  "values must have the inputs' dimensions but for the axis");
-    distributions::require_same_shape(inputs, q_shape);
-    const std::size_t resolved = resolve_axis(inputs.shape, axis);
-    require_shape(values, "values", without_axis(inputs.shape, resolved));
+    inputs.axis = distributions::broadcast_along(p, q, inputs, axis);
+    require_shape(values, "values", without_axis(inputs.shape, *inputs.axis));
     fill_packed<double>(space, *workspace, "values", values, [&](const View<double>& out) {
-      distributions::compute_along(space, plan, p, q, inputs, resolved, out, &*workspace);
+      distributions::compute_along(space, plan, p, q, inputs, out, *workspace);
     });
+  }
+
+  template <class Values>
+  void pairwise(const ExecutionSpace& space, const Values& values) {
+    inputs.names = {"a", "b"};
+    distributions::Pairwise against(space, plan, inputs, q, *workspace);
+    require_shape(values, "values", {inputs.shape[0], against.columns()});
+    fill_packed<double>(space, *workspace, "values", values,
+                        [&](const View<double>& out) { against.rows(p, 0, out); });
   }
 };
 
 }  // namespace detail
+
+/// A matrix in compressed rows: row k has the `values` from starts(k) up to starts(k + 1), in the columns that
+/// `indices` gives. The Views must outlive it.
+template <class Starts, class Indices, class Values>
+SparseMatrix csr(Index rows, Index columns, const Starts& starts, const Indices& indices,
+                 const Values& values) {
+  return {{rows, columns}, true, detail::list_of(starts), detail::list_of(indices), detail::list_of(values)};
+}
+
+/// The same in compressed columns.
+template <class Starts, class Indices, class Values>
+SparseMatrix csc(Index rows, Index columns, const Starts& starts, const Indices& indices,
+                 const Values& values) {
+  return {{rows, columns}, false, detail::list_of(starts), detail::list_of(indices), detail::list_of(values)};
+}
 
 // A metric's parameters follow from its row in the table: one input or two, then the order if it takes one.
 #define METRIKOS_INPUTS_1 const P& p
@@ -81,19 +129,45 @@ struct DistributionCall {
 
 /// NAME takes all elements as one distribution. NAME_along takes each slice along `axis` as one, and writes
 /// `values`, a float or double View with the inputs' other dimensions. A negative axis counts from the last.
-#define METRIKOS_ROW(id, Struct, name, title, inputs, takes_base, takes_order, meaning)                     \
-  template <class P, class Q = P>                                                                           \
-  double id(const ExecutionSpace& space, METRIKOS_PARAMETERS(inputs, takes_order),                          \
-            const DistributionOptions& options = {}) {                                                      \
-    return detail::DistributionCall<P, Q>(METRIKOS_ARGUMENTS(id, inputs, takes_order)).whole(space);        \
-  }                                                                                                         \
-  template <class P, class Q = P, class Values>                                                             \
-  void id##_along(const ExecutionSpace& space, METRIKOS_PARAMETERS(inputs, takes_order), int axis,          \
-                  const Values& values, const DistributionOptions& options = {}) {                          \
-    detail::DistributionCall<P, Q>(METRIKOS_ARGUMENTS(id, inputs, takes_order)).along(space, axis, values); \
+/// The other dimensions broadcast, so q may be one distribution for all slices.
+#define METRIKOS_ROW(id, Struct, name, title, inputs, takes_base, takes_order, meaning)               \
+  template <class P, class Q = P>                                                                     \
+  double id(const ExecutionSpace& space, METRIKOS_PARAMETERS(inputs, takes_order),                    \
+            const DistributionOptions& options = {}) {                                                \
+    return detail::DistributionCall(METRIKOS_ARGUMENTS(id, inputs, takes_order)).whole(space);        \
+  }                                                                                                   \
+  template <class P, class Q = P, class Values>                                                       \
+  void id##_along(const ExecutionSpace& space, METRIKOS_PARAMETERS(inputs, takes_order), int axis,    \
+                  const Values& values, const DistributionOptions& options = {}) {                    \
+    detail::DistributionCall(METRIKOS_ARGUMENTS(id, inputs, takes_order)).along(space, axis, values); \
   }
 METRIKOS_DISTRIBUTION_METRICS(METRIKOS_ROW, METRIKOS_ROW)
 #undef METRIKOS_ROW
+
+/// NAME_pairwise writes values(i, j), the metric of row i of p and row j of q. Metrics of two inputs have it.
+#define METRIKOS_PAIRWISE_1(id, takes_order)
+#define METRIKOS_PAIRWISE_2(id, takes_order)                                                                 \
+  template <class P, class Q, class Values>                                                                  \
+  void id##_pairwise(const ExecutionSpace& space, METRIKOS_PARAMETERS(2, takes_order), const Values& values, \
+                     const DistributionOptions& options = {}) {                                              \
+    detail::DistributionCall(METRIKOS_ARGUMENTS(id, 2, takes_order)).pairwise(space, values);                \
+  }
+#define METRIKOS_ROW(id, Struct, name, title, inputs, takes_base, takes_order, meaning) \
+  METRIKOS_PAIRWISE_##inputs(id, takes_order)
+METRIKOS_DISTRIBUTION_METRICS(METRIKOS_ROW, METRIKOS_ROW)
+#undef METRIKOS_ROW
+
+/// Of the two variables whose joint weights, or counts, the table holds. It takes the options `base`,
+/// `empty_is_nan`, `workspace` and `nan`.
+template <class Table>
+double mutual_information(const ExecutionSpace& space, const Table& table,
+                          const DistributionOptions& options = {}) {
+  const distributions::Plan plan = distributions::information_plan(detail::options_of({}, {}, options));
+  WorkspaceScope scope(options.workspace);
+  const distributions::Operand cells = detail::operand_of(space, *scope, "p", table);
+  return distributions::mutual_information(
+      space, plan, cells, {distributions::shape_of_operand(cells), {"table", "table"}}, *scope);
+}
 
 /// out = p / sum p, even if that sum is past the range of a double. `out` is a float or double View of the same
 /// shape, and may be `p` itself.

@@ -2,6 +2,7 @@
 #include <fmt/format.h>
 
 #include "distributions/data.hpp"
+#include "distributions/digest.hpp"
 #include "distributions/settings.hpp"
 #include "metrikos/bench/ceiling.hpp"
 
@@ -10,19 +11,6 @@ namespace {
 
 using namespace bench;
 using namespace distributions;
-
-/// Every 997th value, and the sum of all. peers.py has its twin.
-Values digest(const double* own, Index count) {
-  const Values all = world().gather(Values(own, own + count));
-  Values kept;
-  long double sum = 0;
-  for (std::size_t i = 0; i < all.size(); ++i) {
-    if (i % 997 == 0) kept.push_back(all[i]);
-    sum += all[i];
-  }
-  kept.push_back(static_cast<double>(sum));
-  return kept;
-}
 
 /// Each rank takes a share of the slices.
 template <class Real>

@@ -1,4 +1,4 @@
-// What the two suites of distribution metrics read from their configs.
+// What the suites of distribution metrics read from their configs.
 #pragma once
 
 #include "distributions/reference.hpp"
@@ -12,10 +12,11 @@ struct ChosenMetric {
   Reference reference;
 };
 
-inline std::vector<ChosenMetric> chosen_metrics(const bench::Harness& harness) {
+inline std::vector<ChosenMetric> chosen_metrics(const bench::Harness& harness,
+                                                const std::string& key = "metrics") {
   std::vector<ChosenMetric> chosen;
   const double alpha = harness.number("alpha");
-  for (const std::string& name : harness.texts("metrics")) {
+  for (const std::string& name : harness.texts(key)) {
     const distributions::MetricInfo& info = distributions::find_metric(name);
     if (info.takes_alpha && std::fabs(alpha) == 1)
       throw InputError("at that alpha the metric is KL: benchmark kl");

@@ -27,10 +27,10 @@ void quote_entropy_gpu(Harness& harness, const Group& group) {
       "swapped the two Futhark figures. Its SciPy rows normalise and its Futhark rows do not.");
 }
 
-/// For each element. A multiply-add is two, and a division or a root one.
+/// For each element. A multiply-add is two, and a division or a root one. Each series counts as the shortest.
 double count_operations(Formula formula, Precision precision) {
   const bool single = precision == Precision::f32;
-  const double series = single ? 6 : 12, ratio = series + 7, exp2 = (single ? 10 : 20) + 6;
+  const double series = single ? 6 : 10, ratio = series + 7, exp2 = (single ? 10 : 20) + 6;
   const double log2 = !on_gpu && current_isa() == Isa::avx512 ? (single ? 4 : 10) + 5 : series + 9;
   const Operations own = operations_of(formula);
   return own.arithmetic + own.logarithms * log2 + own.log_ratios * ratio + own.exponentials * exp2;
@@ -104,6 +104,23 @@ void measure_all(Harness& harness, const Arrays& arrays, Precision precision, co
   });
 }
 
+io::Recipe recipe_of(const std::string& data, io::Recipe recipe) {
+  if (data == "half-zeros") {
+    recipe.zeros = 0.5;
+  } else if (data == "counts") {
+    recipe.normalized = false;
+  } else if (data == "similar" || data == "equal") {
+    recipe.apart = data == "similar" ? 0.01 : 0;
+  } else if (data == "infinite") {
+    recipe.q_ends_in_zero = true;
+  } else if (data != "uniform") {
+    throw InputError(
+        "distributions.data takes uniform, half-zeros, counts, similar, equal and infinite, not '" + data +
+        "'");
+  }
+  return recipe;
+}
+
 void run(Harness& harness) {
   const int needed = inputs_needed(chosen_metrics(harness));
   const std::vector<std::string> files = harness.texts("inputs");
@@ -114,11 +131,7 @@ void run(Harness& harness) {
     if (!files.empty()) measure_all(harness, open_arrays(files), precision, "your data");
     for (const Index size : files.empty() ? harness.counts("sizes") : std::vector<Index>{}) {
       for (const std::string& data : harness.texts("data")) {
-        if (data != "uniform" && data != "half-zeros" && data != "counts") {
-          throw InputError("distributions.data takes uniform, half-zeros and counts, not '" + data + "'");
-        }
-        const io::Recipe recipe{size, harness.seed(), precision, data == "half-zeros" ? 0.5 : 0,
-                                data != "counts"};
+        const io::Recipe recipe = recipe_of(data, {size, harness.seed(), precision});
         measure_all(harness, generated_arrays(harness, recipe, needed), precision,
                     data == "uniform" ? "" : data);
       }
@@ -133,7 +146,7 @@ const Registration registration({"distributions",
                                  R"(metrics = ["entropy", "kl"]
 sizes = [10_000_000]
 precisions = ["f64"]
-data = ["uniform"]  # normalised; or half-zeros, or counts
+data = ["uniform"]  # normalised; or half-zeros, counts, similar, equal, or infinite (KL is)
 inputs = []         # your own p and q, as "file.h5:/dataset", in place of sizes and data
 alpha = 0.3
 )",

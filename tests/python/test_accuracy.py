@@ -1,12 +1,11 @@
 """The accuracy contract on hard inputs, against mpmath, on every instruction set."""
 
-import mpmath
 import numpy as np
 import pytest
 
 import metrikos
+from definitions import METRICS, arguments, exact
 
-mpmath.mp.dps = 700
 RNG = np.random.default_rng(2)
 BASE = RNG.random(40) + 0.1
 HARD = {
@@ -18,51 +17,124 @@ HARD = {
     "sum overflows": ([1e308, 1.5e308, 1e308], [1.7e308, 1e308, 3e307]),
     "one dominant weight": ([1, 1e-13, 1e-14], [1, 3e-13, 1e-15]),
     "zeros": ([0, 3, 0, 1], [0, 1, 2, 1]),
+    "equal but for scale": (np.full(40, 0.1), np.full(40, 0.3)),
+    "equal counts but for scale": (np.arange(40), 3 * np.arange(40)),
+    "confident and agreeing": ([0.7, 1e-100, 3e-101], [0.3, 2e-100, 1e-102]),
+    "confident and differing": ([1, 1e-30, 1e-9], [1e-40, 1, 1e-12]),
+    "one-hot": ([0, 5, 0], [0, 2, 0]),
+    "disjoint": ([0, 5, 0], [1, 0, 3]),
+    "no support": ([1, 5, 1e-200], [1, 2, 0]),
+    "f32 confident": (np.float32([1, 1e-20, 1e-42]), np.float32([3, 1e-19, 1e-44])),
+    "f32 large counts": (np.float32(BASE * 1e12), np.float32(BASE * 1e12 + 1e9)),
     "f32 nearly equal": (np.float32(BASE), np.float32(BASE * (1 + 1e-3 * RNG.standard_normal(40)))),
     "f32 extremes": (np.float32([3e38, 3e38, 1e-44]), np.float32([1e-44, 1, 2])),
 }
 
 
-def exact(name, p, q):
-    p, q = ([mpmath.mpf(float(x)) / mpmath.fsum(map(float, weights)) for x in weights] for weights in (p, q))
+def forms(name, p, q, order=0.3, zero=0, **options):
+    """The value on each instruction set by each kernel: alone, long, in columns, in rows, and between rows."""
+    p, q = np.asarray(p), np.asarray(q)
 
-    def total(term):
-        return mpmath.fsum(term(x, y) for x, y in zip(p, q, strict=True))
+    def padded(x, size):
+        return np.concatenate([x, np.full(size - len(x), zero, x.dtype if zero == 0 else float)]).astype(
+            x.dtype
+        )
 
-    def relative(x, y):
-        return x * mpmath.log(x / y) if x else 0
-
-    third = mpmath.mpf(0.3)
-    return float(
-        {
-            "entropy": lambda: -total(lambda x, _: relative(x, 1)),
-            "cross_entropy": lambda: -total(lambda x, y: x * mpmath.log(y) if x else 0),
-            "kl": lambda: total(relative),
-            "js": lambda: total(lambda x, y: relative(x, (x + y) / 2) + relative(y, (x + y) / 2)) / 2,
-            "hellinger": lambda: mpmath.sqrt(total(lambda x, y: (mpmath.sqrt(x) - mpmath.sqrt(y)) ** 2) / 2),
-            "alpha": lambda: (
-                4 / (1 - third**2) * (1 - total(lambda x, y: x ** ((1 - third) / 2) * y ** ((1 + third) / 2)))
-            ),
-            "renyi": lambda: mpmath.log(total(lambda x, y: x**third * y ** (1 - third))) / (third - 1),
-        }[name]()
-    )
-
-
-@pytest.mark.parametrize("case", HARD)
-@pytest.mark.parametrize("name", ["entropy", "cross_entropy", "kl", "js", "hellinger", "alpha", "renyi"])
-def test_hard_input(name, case):
-    p, q = map(np.asarray, HARD[case])
-    wanted = exact(name, p, q)
-    tolerance = 1e-5 if case.startswith("f32") else 1e-6 if "equal" in case or "ulp" in case else 1e-10
-    order = [0.3] if name in ("alpha", "renyi") else []
+    shapes = {
+        "alone": (lambda x: x, 0),
+        "long": (lambda x: padded(x, 9000), 0),
+        "short columns": (lambda x: np.stack([x] * 35, 1), 0),
+        "short rows": (lambda x: np.stack([x] * 35), 1),
+        "long rows": (lambda x: np.stack([padded(x, 300)] * 2), 1),
+        "long columns": (lambda x: np.stack([padded(x, 2100)] * 3, 1), 0),
+    }
     for isa in reversed(metrikos.available_isas()):
         metrikos.use_isa(isa)
-        for shape in (lambda x: x, lambda x: np.stack([x] * 9, 1)):
-            got = getattr(metrikos, name)(*map(shape, [p] if name == "entropy" else [p, q]), *order)
-            assert np.all(got >= 0), isa
-            assert got == pytest.approx(
-                wanted, rel=tolerance, abs=1e-12 if name == "hellinger" and "ulp" in case else 1e-24
-            ), isa
+        for form, (shape, axis) in shapes.items():
+            yield (
+                (isa, form),
+                getattr(metrikos, name)(*arguments(name, shape(p), shape(q), order), axis=axis, **options),
+            )
+        if name != "entropy" and isa != "simt":
+            alpha = order if name in ("alpha", "renyi") else None
+            yield (
+                (isa, "pairwise"),
+                metrikos.pairwise(name, np.stack([p] * 17), np.stack([q] * 16), alpha=alpha, **options),
+            )
+
+
+@pytest.mark.parametrize("name", METRICS)
+def test_hard_input(name):
+    for case, (p, q) in HARD.items():
+        tolerance = 1e-5 if case.startswith("f32") else 1e-6 if "equal" in case or "ulp" in case else 1e-10
+        floor = 0 if "equal" not in case and "ulp" not in case and "one-hot" not in case else 1e-24
+        floor = 1e-12 if name == "hellinger" and ("ulp" in case or case == "equal but for scale") else floor
+        for order in {"alpha": [0.3, -3], "renyi": [0.3, 2, 1 - 1e-9]}.get(name, [0]):
+            wanted = exact(name, p, q, order)
+            for form, got in forms(name, p, q, order):
+                assert np.all(got >= 0), (case, order, form)
+                assert got == pytest.approx(wanted, rel=tolerance, abs=floor or 1e-300), (case, order, form)
+
+
+LOGITS = RNG.normal(0, 3, 30)
+HARD_LOGITS = {
+    "ordinary": (LOGITS, LOGITS[::-1]),
+    "similar": (LOGITS, LOGITS + 1000 + 1e-4 * RNG.standard_normal(30)),
+    "underflowing": (LOGITS * 300, LOGITS[::-1] * 300),
+    "confident": ([900.0, 660, 100], [-3.0, -240, -700]),
+    "masked alike": ([1, 2, -np.inf, -1e30], [0, 3, -np.inf, -1e30]),
+    "masked in q": ([1, 2, 3.0], [0, 3, -1e9]),
+    "no support": ([1, 2, -2000], [0, 3, -np.inf]),
+}
+
+
+@pytest.mark.parametrize("name", METRICS)
+def test_logarithms_of_weights(name):
+    for case, (p, q) in HARD_LOGITS.items():
+        for order in {"renyi": [0.3, 0.99, 2]}.get(name, [0.3]):
+            wanted = exact(name, p, q, order, log=True)
+            for form, got in forms(name, p, q, order, zero=-np.inf, log=True):
+                assert got == pytest.approx(wanted, rel=1e-10, abs=1e-300), (case, order, form)
+
+
+@pytest.mark.parametrize("name", METRICS)
+@pytest.mark.parametrize("log", [False, True])
+def test_weights_as_given(name, log):
+    near_ones = 1 + 1e-12 * np.arange(-3, 5)
+    for p, q in [
+        (np.ones(7), np.ones(7)),
+        (near_ones, near_ones[::-1] + 1e-11),
+        (BASE, 5 * BASE[::-1]),
+        (BASE * 1e200, BASE[::-1] * 1e190),
+    ]:
+        p, q = (np.log(p), np.log(q)) if log else (p, q)
+        wanted = exact(name, p, q, normalize=False, log=log)
+        for form, got in forms(name, p, q, zero=-np.inf if log else 0, normalize=False, log=log):
+            assert got == pytest.approx(wanted, rel=1e-10, abs=0), form
+
+
+@pytest.mark.parametrize("name", METRICS)
+def test_a_small_input_is_right_to_the_last_digits(name):
+    rng = np.random.default_rng(5)
+    inputs = [rng.random((2, size)) for size in (2, 2, 2, 3, 5, 40, 3000)]
+    inputs += [rng.integers(1, 10, (2, size)) for size in (2, 3, 4, 6)]
+    inputs += [(np.full(4000, 0.1), np.tile([0.1, 0.13], 2000)), (BASE, BASE + 1e-9), np.float32(inputs[5])]
+    for p, q in inputs:
+        wanted = exact(name, p, q, 0.5, digits=60)
+        for isa in reversed(metrikos.available_isas()):
+            metrikos.use_isa(isa)
+            got = getattr(metrikos, name)(*arguments(name, p, q, 0.5))
+            assert abs(got - wanted) <= 8 * np.spacing(wanted) + 1e-55, (isa, p[:5], q[:5])
+
+
+def test_whole_bits_are_exact():
+    for isa in reversed(metrikos.available_isas()):
+        metrikos.use_isa(isa)
+        for weight in (1, 5, 0.5, 0.1, 1e-30, np.float32(0.3)):
+            for bits in range(13):
+                assert metrikos.entropy(np.full(2**bits, weight), base=2) == bits, (isa, weight)
+        assert metrikos.entropy([2, 1, 1], base=2) == 1.5
+        assert metrikos.kl([1, 0], [1, 1], base=2) == metrikos.js([1, 0], [0, 1], base=2) == 1
 
 
 def test_a_long_f32_sum_does_not_drift():

@@ -1,5 +1,6 @@
 import multiprocessing
 import pickle
+import pydoc
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
@@ -9,7 +10,7 @@ from rapidfuzz import distance, process
 from scipy import spatial, stats
 
 import metrikos
-from support import error, write_h5
+from support import ROOT, error, run, write_h5
 
 
 @pytest.mark.parametrize("axis", [0, 1, -1])
@@ -49,19 +50,26 @@ def test_conventions_and_normalisation():
     assert np.isnan(metrikos.entropy([[0, 1], [0, 1]], empty="nan")[0])
 
 
-def test_errors_are_the_command_lines():
+def test_errors_are_the_command_lines_with_pythons_names():
     write_h5("a.h5", p=[1.0, -2.0])
     with pytest.raises(ValueError) as raised:
         metrikos.entropy([1, -2])
-    assert error("compute", "entropy", "a.h5:/p").endswith(str(raised.value))
+    assert error("compute", "entropy", "a.h5:/p").endswith(str(raised.value).replace("pk", "a.h5:/p"))
 
 
 @pytest.mark.parametrize(
     "call, words",
     [
-        (lambda: metrikos.kl([1, 2], [1, 2, 3]), "shapes differ"),
+        (lambda: metrikos.kl([1, 2], [1, 2, 3]), "pk is 2 but qk is 3"),
+        (lambda: metrikos.kl([1, 2], [1, -2]), "qk has a negative weight at index 1"),
+        (lambda: metrikos.normalize([1, np.nan]), "pk has a NaN"),
+        (lambda: metrikos.entropy([1, 2], nan_policy="skip"), "nan_policy must be"),
+        (lambda: metrikos.entropy(np.ones((2, 2)), axis=(0, -2)), "each once"),
+        (lambda: metrikos.entropy([1, np.inf], log=True), "infinite weight at index 1"),
+        (lambda: metrikos.entropy([-np.inf] * 2, log=True), "all zero"),
+        (lambda: metrikos.set_num_threads(0), "n must be"),
         (lambda: metrikos.entropy([[0, 1], [0, 1]]), "empty='nan'"),
-        (lambda: metrikos.entropy(["a"]), "not real numbers"),
+        (lambda: metrikos.entropy(["a"]), "pk holds .* not real numbers"),
         (lambda: metrikos.jaro(["a", 3]), "index 1"),
         (lambda: metrikos.jaro_matches(["a"], min_score=90), "from 0 to 1"),
         (lambda: metrikos.pair_counts(np.ones((3, 5)), [0, 1]), "N x 3"),
@@ -138,3 +146,11 @@ def test_a_row_of_a_table_needs_no_python(monkeypatch):
     with pytest.raises(TypeError, match="base"):
         metrikos.hellinger(p, q, base=2)
     assert not hasattr(metrikos, "no_such_metric")
+
+
+def test_help_shows_plain_signatures_and_the_version():
+    for name in metrikos.__all__:
+        assert "numpy._typing" not in pydoc.render_doc(getattr(metrikos, name)), name
+    assert "entropy(pk, qk=None, base=None, axis=0, *," in pydoc.plain(pydoc.render_doc(metrikos.entropy))
+    assert metrikos.__version__ in run("--version").stdout
+    assert f'version = "{metrikos.__version__}"' in (ROOT / "pyproject.toml").read_text()

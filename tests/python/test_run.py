@@ -12,7 +12,7 @@ import pytest
 
 from support import FAULTY, QUICK, ROOT, command, error, medians, results_of, run, wait_for, write_h5
 
-SMALL = """suites = ["distributions", "axes", "logarithms", "strings", "points", "ladder", "machine"]
+SMALL = """suites = ["distributions", "axes", "matrices", "logarithms", "strings", "points", "ladder", "machine"]
 [distributions]
 metrics = ["entropy", "cross-entropy", "kl", "js", "hellinger", "alpha", "renyi"]
 sizes = [20_001]
@@ -21,6 +21,10 @@ variants = ["tuned", "naive", "python", "scipy", "numpy", "ceiling"]
 [axes]
 sizes = [20_000]
 rows = [10, 2000]
+[matrices]
+sizes = [8000]
+precisions = ["f32", "f64"]
+variants = ["tuned", "python", "scipy"]
 [logarithms]
 sizes = [20_000]
 functions = ["log2"]
@@ -42,7 +46,7 @@ def test_every_suite_verifies(ranks):
     Path("all.toml").write_text(SMALL)
     run("run", "all.toml", "--out=r", *QUICK, "--set=repetitions=1", ranks=ranks)
     cases = medians("r")
-    assert len({case["suite"] for case in cases}) == 7 and all(
+    assert len({case["suite"] for case in cases}) == 8 and all(
         case["verified"] and case["ranks"] == ranks for case in cases
     )
     assert all(case["rank_time_min"] <= case["rank_time_max"] for case in cases)

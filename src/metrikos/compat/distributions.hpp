@@ -48,7 +48,9 @@ inline void add_term(Tally& tally, const Pass& pass, double weight_p, double wei
 template <class Real>
 Tally tally_of(const Pass& pass, const Real* p, const Real* q, Index count, Index stride, Index first) {
   return scalar::with_formula(pass.formula, [&](auto f) {
-    return tally_of<decltype(f)>(pass, p, q, {0, count}, 1, stride, first);
+    const Stretch input{
+        {p, element_type_of<Real>, 0, stride}, {q, element_type_of<Real>, 0, stride}, count, first};
+    return tally_of<decltype(f)>(pass, input, {0, count}, 1);
   });
 }
 

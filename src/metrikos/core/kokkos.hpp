@@ -79,21 +79,21 @@ HostExecutionSpace host_space(const Space& space) {
   }
 }
 
-/// Calls `body(task)` for each task, and waits for all. Each host thread takes the next task when it is free.
-template <class Body>
-void for_each_on_host(const ExecutionSpace& space, const char* label, Index tasks, const Body& body) {
-  using Policy = Kokkos::TeamPolicy<HostExecutionSpace, Kokkos::Schedule<Kokkos::Dynamic>>;
-  if (tasks == 1) return body(0);
-  const HostExecutionSpace host = host_space(space);
-  Kokkos::parallel_for(label, Policy(host, static_cast<int>(tasks), 1).set_chunk_size(1),
-                       [&](const Policy::member_type& team) { body(team.league_rank()); });
-  host.fence();
-}
-
-/// The same on the default instance.
-template <class Body>
-void for_each_on_host(const char* label, Index tasks, const Body& body) {
-  for_each_on_host(ExecutionSpace(), label, tasks, body);
+/// Calls `body(k)` for each k below `threads`, and waits. Kokkos 3 cannot do this, since each of its launches
+/// wakes its whole pool. Kokkos Tools see a launch all the same.
+template <class Space, class Body>
+void run_on_own_threads(const Space& /*host*/, const char* label, int threads, const Body& body) {
+  std::uint64_t kernel = 0;
+  if (Kokkos::Profiling::profileLibraryLoaded()) Kokkos::Profiling::beginParallelFor(label, 0, &kernel);
+  if (threads == 1) {
+    body(0);
+  } else {
+#ifdef KOKKOS_ENABLE_OPENMP
+#pragma omp parallel for num_threads(greater(threads, 1)) if (std::is_same_v <Space, Kokkos::OpenMP>)
+#endif
+    for (int k = 0; k < threads; ++k) body(k);
+  }
+  if (Kokkos::Profiling::profileLibraryLoaded()) Kokkos::Profiling::endParallelFor(kernel);
 }
 
 template <class T>

@@ -1,6 +1,7 @@
 // Launching kernels that are shaped for a GPU. Every call is queued on the given instance and does not wait.
 #pragma once
 
+#include "metrikos/core/host_tasks.hpp"
 #include "metrikos/core/team.hpp"
 
 namespace metrikos::device {
@@ -14,14 +15,40 @@ void for_each(const ExecutionSpace& space, const char* label, Index count, const
     backend::for_each(space, label, {first, lesser(count, first + most)}, body);
 }
 
+}  // namespace metrikos::device
+
+namespace metrikos {
+
+/// Calls `body(i)` for each i below `count`: queued on a GPU, and on a CPU within the caller's limits. Each
+/// call handles about `cost` elements.
+template <class Body>
+void spread(const ExecutionSpace& space, const char* label, Index count, Index cost, const Body& body) {
+  if constexpr (on_gpu) {
+    device::for_each(space, label, count, body);
+  } else {
+    space.fence();
+    const Index each = ceil_div(Index{1} << 16, greater<Index>(cost, 1));
+    for_each_on_host(space, label, ceil_div(count, each), [&](Index task) {
+      const Body own = body;  // a copy that its stores cannot alias
+      for (Index i = task * each, end = lesser(count, i + each); i < end; ++i) own(i);
+    });
+  }
+}
+
+}  // namespace metrikos
+
+namespace metrikos::device {
+
 /// Calls `body(team)` on every thread of `teams` teams. `scratch` is the sum of scratch_bytes() for the arrays
 /// that a team takes, and at most most_scratch.
 template <class Body>
 void for_each_team(const ExecutionSpace& space, const char* label, Index teams, std::size_t scratch,
                    const Body& body) {
   constexpr Index most = Index{1} << 23;  // HIP counts a launch's threads in 32 bits
-  for (Index first = 0; first < teams; first += most)
+  for (Index first = 0; first < teams; first += most) {
+    throw_if_interrupted();
     backend::for_each_team(space, label, {first, lesser(teams, first + most)}, scratch, body);
+  }
 }
 
 /// A prefix sum with Kokkos's convention. `body(i, sum, final)` adds element i to `sum`, of `Body::value_type`;
@@ -46,7 +73,7 @@ struct Fill {
 
 template <class T>
 void fill(const ExecutionSpace& space, const View<T>& to, const typename View<T>::value_type& value) {
-  for_each(space, "metrikos::fill", size_of(to), Fill<T>{to.data(), value});
+  spread(space, "metrikos::fill", size_of(to), 1, Fill<T>{to.data(), value});
 }
 
 template <class T>

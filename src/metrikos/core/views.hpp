@@ -1,6 +1,7 @@
 // Takes the caller's Views, of any layout, to the packed row-major arrays that the compiled kernels use.
 #pragma once
 
+#include "metrikos/core/array.hpp"
 #include "metrikos/core/error.hpp"
 #include "metrikos/core/shape.hpp"
 #include "metrikos/core/workspace.hpp"
@@ -48,7 +49,8 @@ struct Strided {
 template <class V>
 auto strided(const V& view) {
   static_assert(Kokkos::is_view<V>::value && rank_of<V> >= 1, "Metrikos takes Views of rank 1 or more");
-  static_assert(std::is_arithmetic_v<typename V::value_type>, "the View must hold real numbers");
+  static_assert(std::is_arithmetic_v<typename V::value_type> || is_element<typename V::non_const_value_type>,
+                "the View must hold real numbers");
   static_assert(Kokkos::SpaceAccessibility<ExecutionSpace, typename V::memory_space>::accessible,
                 "the View must be in memory that metrikos::ExecutionSpace can read");
   Strided<typename V::value_type, rank_of<V>> elements{view.data(), {}, {}};
@@ -83,6 +85,21 @@ View<const Real> packed(const ExecutionSpace& space, Workspace& workspace, const
   device::for_each(space, "metrikos::pack", size,
                    detail::Assign<Real*, std::decay_t<decltype(elements)>>{copy.data(), elements});
   return copy;
+}
+
+/// The View as the compiled kernels take it. Only one of long doubles is copied.
+template <class V>
+AnyArray array_of(const ExecutionSpace& space, Workspace& workspace, const std::string& label, const V& view) {
+  using T = typename V::non_const_value_type;
+  if constexpr (is_element<T>) {
+    const auto elements = detail::strided(view);
+    return {const_cast<T*>(view.data()),
+            element_type_of<T>,
+            shape_of(view),
+            {elements.strides, elements.strides + rank_of<V>}};
+  } else {
+    return packed_array(packed<double>(space, workspace, label, view).data(), shape_of(view));
+  }
 }
 
 /// Has `fill(View<Real>)` write the elements of `view` in row-major order, in place if it can. It waits.

@@ -33,14 +33,51 @@ template <class P, class Q>
 double over_ranks(const Communicator& comm, const ExecutionSpace& space, distributions::Metric metric,
                   const P& p, const Q& q, std::optional<double> order, const DistributionOptions& options) {
   static_assert(rank_of<P> == 1, "a rank's share must be a View of rank 1");
-  std::optional<DistributionCall<P, Q>> call;
+  using Real = RealOf<P, Q>;
+  WorkspaceScope workspace(options.workspace);
+  distributions::Plan plan{};
+  View<const Real> own_p, own_q;
   comm.agree("metric, order, options and precision",
              {static_cast<int>(metric), order, options.base, options.normalize, options.empty_is_nan,
-              sizeof(RealOf<P, Q>)},
-             [&] { call.emplace(space, metric, p, q, order, options); });
-  DistributionCall<P, Q>& own = call.value();
+              options.log, static_cast<int>(options.nan), sizeof(Real)},
+             [&] {
+               plan = distributions::make_plan(options_of(metric, order, options));
+               own_p = packed<Real>(space, *workspace, "p", p);
+               own_q = plan.inputs == 1 ? own_p : packed<Real>(space, *workspace, "q", q);
+             });
   double communication = 0;
-  return distributed::compute(comm, space, own.plan, own.p, own.q, {}, *own.workspace, communication);
+  return distributed::compute(comm, space, plan, own_p, own_q, {}, *workspace, communication);
+}
+
+template <class Values, class P, class Q>
+void pairwise_over_ranks(const Communicator& comm, const Values& values, const ExecutionSpace& space,
+                         distributions::Metric metric, const P& p, const Q& q, std::optional<double> order,
+                         const DistributionOptions& options) {
+  static_assert(rank_of<P> == 2 && rank_of<Q> == 2, "a rank's share must be a View of rank 2");
+  using Real = RealOf<Q>;
+  WorkspaceScope workspace(options.workspace);
+  distributions::Plan plan{};
+  std::vector<Real> own_q;
+  comm.agree(
+      "metric, order, options, precision and length of a row",
+      {static_cast<int>(metric), order, options.base, options.normalize, options.empty_is_nan, options.log,
+       static_cast<int>(options.nan), sizeof(RealOf<P>), sizeof(Real), p.extent(1), q.extent(1)},
+      [&] {
+        plan = distributions::make_plan(options_of(metric, order, options));
+        own_q = download(space, packed<Real>(space, *workspace, "q", q));
+      });
+  std::vector<Index> rows = {size_of(p), size_of(q)};
+  const Index first = comm.sum_below(rows[0]);
+  comm.all_sum(rows);
+  const std::vector<Real> all_q = comm.all_concatenate(own_q);
+  comm.together([&] {
+    const AnyArray b = packed_array(workspace->upload(space, "q", all_q).data(), {rows[1], shape_of(q)[1]});
+    distributions::Pairwise against(space, plan, {{rows[0], shape_of(p)[1]}, {"a", "b"}}, b, *workspace);
+    require_shape(values, "values", {size_of(p), rows[1]});
+    fill_packed<double>(space, *workspace, "values", values, [&](const View<double>& out) {
+      against.rows(array_of(space, *workspace, "p", p), first, out);
+    });
+  });
 }
 
 }  // namespace detail
@@ -53,6 +90,22 @@ double over_ranks(const Communicator& comm, const ExecutionSpace& space, distrib
             const DistributionOptions& options = {}) {                                                       \
     return detail::over_ranks(comm, METRIKOS_ARGUMENTS(id, inputs, takes_order));                            \
   }
+METRIKOS_DISTRIBUTION_METRICS(METRIKOS_ROW, METRIKOS_ROW)
+#undef METRIKOS_ROW
+
+/// Collective. The matrices are the ranks' shares of rows, joined in rank order. `values` has a row for each of
+/// this rank's rows of p, and a column for each row of the whole of q, with the bits that one process would
+/// get.
+#define METRIKOS_SHARED_PAIRWISE_1(id, takes_order)
+#define METRIKOS_SHARED_PAIRWISE_2(id, takes_order)                                    \
+  template <class P, class Q, class Values>                                            \
+  void id##_pairwise(const Communicator& comm, const ExecutionSpace& space,            \
+                     METRIKOS_PARAMETERS(2, takes_order), const Values& values,        \
+                     const DistributionOptions& options = {}) {                        \
+    detail::pairwise_over_ranks(comm, values, METRIKOS_ARGUMENTS(id, 2, takes_order)); \
+  }
+#define METRIKOS_ROW(id, Struct, name, title, inputs, takes_base, takes_order, meaning) \
+  METRIKOS_SHARED_PAIRWISE_##inputs(id, takes_order)
 METRIKOS_DISTRIBUTION_METRICS(METRIKOS_ROW, METRIKOS_ROW)
 #undef METRIKOS_ROW
 

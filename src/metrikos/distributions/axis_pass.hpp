@@ -1,4 +1,4 @@
-// What the CPU's and the device's passes along an axis share.
+// Many distributions at once: what the CPU's and the device's passes share.
 #pragma once
 
 #include "metrikos/core/shape.hpp"
@@ -6,19 +6,18 @@
 
 namespace metrikos::distributions {
 
-/// A fast pass in f64 lanes writes a value for each slice, or NaN where the careful pass is needed.
-template <class Real>
-struct AxisPass {
-  Plan plan;
-  Limits limits;
-  AxisShape shape;
-  const Real *p, *q;
-  double* values;
-  double common_parameter;  ///< for the formula's add(), unless `scaled`
-  bool scaled;              ///< `values` holds the scale of q for each slice, and is then overwritten
+/// How far an index moves with a slice's outer and inner index, and from one of its elements to the next.
+struct Strides {
+  Index outer = 0, step = 1, inner = 0;
 
-  METRIKOS_FN double parameter(Index slice) const { return scaled ? values[slice] : common_parameter; }
+  METRIKOS_FN bool operator==(const Strides& other) const {
+    return outer == other.outer && step == other.step && inner == other.inner;
+  }
 };
+
+METRIKOS_FN Strides row_major(const AxisShape& shape) {
+  return {shape.length * shape.inner, shape.inner, shape.inner > 1 ? 1 : 0};
+}
 
 /// The flat index of a slice's first element. The others follow `shape.inner` apart.
 METRIKOS_FN Index offset_of(const AxisShape& shape, Index slice) {
@@ -28,23 +27,42 @@ METRIKOS_FN Index offset_of(const AxisShape& shape, Index slice) {
 
 constexpr Index no_flaw = std::numeric_limits<Index>::max();
 
-/// The key of a slice's flaw, with its index in the whole array, or no_flaw.
-METRIKOS_FN Index flaw_key(const Plan& plan, const AxisShape& shape, Index slice, careful::Outcome outcome) {
-  outcome.index = offset_of(shape, slice) + outcome.index * shape.inner;
-  return outcome.is_error(plan) ? outcome.key() : no_flaw;
-}
+/// The slices of two inputs, and where their values go. A value is NaN until some pass has proved it.
+struct AxisPass {
+  Plan plan;
+  AxisShape shape;
+  Source p, q;
+  Strides p_strides, q_strides;
+  Strides flat;  ///< of the index that a message gives
+  double* values;
+  /// If set, slice k lies from starts[k] up to starts[k + 1] in both inputs, and shape.length bounds its
+  /// length.
+  const Index* starts = nullptr;
+  /// Whether the slices count as contiguous. It must not change when an array is divided, since the bits do.
+  bool by_rows = false;
+  bool repairs = false;  ///< only the slices whose values are NaN on entry are computed
 
-/// Calls `run(pass)` for each fast pass that the plan needs. Only the last gives the metric.
-template <class Real, class Run>
-void run_fast_passes(AxisPass<Real> pass, const Run& run) {
-  if (matches_sums(pass.plan.formula) && pass.plan.normalize) {
-    AxisPass<Real> totals = pass;
-    totals.plan.formula = Formula::totals;
-    totals.plan.factor = 1;
-    run(totals);
-    pass.scaled = true;
+  METRIKOS_FN bool is_single() const { return is_single_type(p.type) && is_single_type(q.type); }
+  METRIKOS_FN Limits limits() const { return limits_of(false, is_single(), shape.length); }
+
+  METRIKOS_FN Index start_of(const Strides& strides, Index slice) const {
+    if (shape.inner == 1) return slice * strides.outer;
+    return shape.outer == 1 ? slice * strides.inner
+                            : slice / shape.inner * strides.outer + slice % shape.inner * strides.inner;
   }
-  run(pass);
-}
+
+  METRIKOS_FN Stretch operator[](Index slice) const {
+    Stretch own{p, q, starts != nullptr ? starts[slice + 1] - starts[slice] : shape.length};
+    own.p.origin += starts != nullptr ? starts[slice] : start_of(p_strides, slice);
+    own.q.origin += starts != nullptr ? starts[slice] : start_of(q_strides, slice);
+    return own;
+  }
+
+  /// The key of a slice's flaw, with its index in the whole array, or no_flaw.
+  METRIKOS_FN Index flaw_key(Index slice, careful::Outcome outcome) const {
+    outcome.index = start_of(flat, slice) + outcome.index * flat.step;
+    return outcome.is_error(plan) ? outcome.key() : no_flaw;
+  }
+};
 
 }  // namespace metrikos::distributions

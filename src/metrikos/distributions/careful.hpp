@@ -2,6 +2,7 @@
 #pragma once
 
 #include "metrikos/distributions/formulas.hpp"
+#include "metrikos/distributions/source.hpp"
 
 namespace metrikos::distributions::careful {
 
@@ -28,15 +29,17 @@ struct Outcome {
 struct Survey {
   DoubleDouble *sums, *small_sums;  ///< of each input; the second times 2^-64, in case the first overflows
   double& first_flaw;               ///< its key, or infinity
+  double& mark;  ///< 0 once an element is NaN. If NaNs are omitted it is then 1, and 0 once one is not
 
   METRIKOS_FN explicit Survey(Tally& tally)
-      : sums(tally.sum), small_sums(tally.sum + 2), first_flaw(tally.low[0]) {}
+      : sums(tally.sum), small_sums(tally.sum + 2), first_flaw(tally.low[0]), mark(tally.low[1]) {}
 
   METRIKOS_FN void add(double x, int input, Index index) const {
     if (x >= 0 && x < infinity) {
       sums[input] += x;
       small_sums[input] += x * 0x1p-64;
     } else {
+      if (x != x) mark = 0;
       const Flaw flaw = x != x ? Flaw::nan : x < 0 ? Flaw::negative : Flaw::infinite;
       first_flaw = lesser(first_flaw, static_cast<double>(Outcome{not_a_number, flaw, input, index}.key()));
     }
@@ -48,18 +51,30 @@ struct Survey {
   }
 };
 
-/// A careful pass over every `step`-th of the elements `range`. Element i is `p[i * stride]`, and a message
-/// calls it `first + i`. For entropy, q is p.
-template <class F, class Array>
-METRIKOS_FN Tally tally_of(const Pass& pass, Array p, Array q, Range range, Index step, Index stride,
-                           Index first) {
+/// A careful pass, or one for the peaks, over every `step`-th of the elements `range`.
+template <class F>
+METRIKOS_FN Tally tally_of(const Pass& pass, const Stretch& input, Range range, Index step) {
   Tally tally;
-  for (Index i = range.begin; i < range.end && pass.stage == Stage::survey; i += step) {
-    Survey(tally).add(p[i * stride], 0, first + i);
-    Survey(tally).add(q[i * stride], 1, first + i);
+  for (Index i = range.begin; i < range.end; i += step) {
+    const double x = input.p[i], y = input.q[i];
+    const bool omitted = pass.omits_nan && (x != x || y != y);
+    if (pass.omits_nan && pass.stage == Stage::survey)
+      Survey(tally).mark = lesser(Survey(tally).mark, omitted ? 1.0 : 0.0);
+    if (omitted) continue;
+    if (pass.stage == Stage::peaks) {
+      tally.low[0] = lesser(-x, tally.low[0]);
+      tally.low[1] = lesser(-y, tally.low[1]);
+    } else if (pass.stage == Stage::survey) {
+      // A flaw may have spoilt the peak.
+      const auto weight = [&](double own, double peak) {
+        return own < infinity ? weight_of(pass, own, peak > own ? peak : own) : own;
+      };
+      Survey(tally).add(weight(x, pass.peak_p), 0, input.first + i);
+      Survey(tally).add(weight(y, pass.peak_q), 1, input.first + i);
+    } else {
+      F::add_carefully(Terms(tally), pass, Element(pass, x, y));
+    }
   }
-  for (Index i = range.begin; i < range.end && pass.stage != Stage::survey; i += step)
-    F::add_carefully(Terms(tally), pass, Element(pass, p[i * stride], q[i * stride]));
   return tally;
 }
 
@@ -69,16 +84,27 @@ struct Progress {
   Outcome outcome = {};
   bool done = false;
 
-  METRIKOS_FN explicit Progress(const Plan& plan) : pass{Stage::survey, plan.formula, plan.swapped, plan.t} {}
+  METRIKOS_FN explicit Progress(const Plan& plan)
+      : pass(pass_of(plan, plan.logs ? Stage::peaks : Stage::survey)) {}
 
   template <class F>
   METRIKOS_FN void advance(const Plan& plan, Tally tally) {
-    pass.stage == Stage::survey ? take_survey(plan, Survey(tally), F::matches_sums)
-                                : take_terms<F>(plan, Terms(tally));
+    if (pass.stage == Stage::peaks) {
+      pass.stage = Stage::survey;
+      pass.peak_p = -tally.low[0];
+      pass.peak_q = -tally.low[1];
+    } else if (pass.stage == Stage::survey) {
+      take_survey(plan, Survey(tally), F::matches_sums);
+    } else {
+      take_terms<F>(plan, Terms(tally));
+    }
   }
 
  private:
   METRIKOS_FN void take_survey(const Plan& plan, const Survey& survey, bool matches_sums) {
+    done =
+        plan.nan == NanPolicy::omit ? survey.mark == 1 : plan.nan == NanPolicy::propagate && survey.mark == 0;
+    if (done) return;
     if (survey.first_flaw < infinity) {
       outcome = Outcome::from_key(static_cast<Index>(survey.first_flaw));
     } else if (survey.sums[0].high == 0 || survey.sums[1].high == 0) {
@@ -91,7 +117,9 @@ struct Progress {
     pass.q = survey.total(1);
     // As given, such a formula can only be scaled as a whole, so both inputs are divided by the larger total.
     if (matches_sums && !plan.normalize) {
-      (pass.p.exponent > pass.q.exponent) ? pass.q = pass.p : pass.p = pass.q;
+      const bool p_is_larger = plan.logs ? pass.peak_p > pass.peak_q : pass.p.exponent > pass.q.exponent;
+      p_is_larger ? pass.q = pass.p : pass.p = pass.q;
+      pass.peak_p = pass.peak_q = greater(pass.peak_p, pass.peak_q);
     }
   }
 
@@ -102,8 +130,10 @@ struct Progress {
     done = pass.stage == stage;  // a formula asks for another pass by changing the stage
     if (!plan.normalize) {
       const Total one = split({1, 0});
-      const Scales scales{share(pass.p, one), share(pass.q, one), log_share(pass.p, one),
-                          log_share(pass.q, one), log_share(pass.p, pass.q)};
+      const Scales scales{share(pass.p, one) * std::exp(pass.peak_p),
+                          share(pass.q, one) * std::exp(pass.peak_q), log_share(pass.p, one) + pass.peak_p,
+                          log_share(pass.q, one) + pass.peak_q,
+                          log_share(pass.p, pass.q) + (pass.peak_p - pass.peak_q)};
       core = F::as_given(plan, core, scales).core;
     }
     outcome.value = scalar::present<F>(plan, core);

@@ -54,22 +54,39 @@ METRIKOS_FN double power_gap(double p, double q, double log_p, double y, double 
   return (difference - growth) / (1 - t);
 }
 
+/// The weight of a valid stored value.
+METRIKOS_FN double weight_of(const Pass& pass, double x, double peak) {
+  return !pass.logs ? x : x == -infinity ? 0 : std::exp(x - peak);
+}
+
 /// One element's valid weights. A share is a weight over its total, and may underflow where the weight did not.
 struct Element {
+  double x, y;  ///< as stored
   Total p, q;
   double share_p, share_q;
   bool has_p, has_q;  ///< whether the weight is above zero
 
-  METRIKOS_FN Element(const Pass& pass, double weight_p, double weight_q)
-      : p(split({weight_p, 0})),
-        q(split({weight_q, 0})),
+  METRIKOS_FN Element(const Pass& pass, double x, double y)
+      : x(x),
+        y(y),
+        p(split({weight_of(pass, x, pass.peak_p), 0})),
+        q(split({weight_of(pass, y, pass.peak_q), 0})),
         share_p(share(p, pass.p)),
         share_q(share(q, pass.q)),
-        has_p(weight_p > 0),
-        has_q(weight_q > 0) {}
+        has_p(x > pass.nothing()),
+        has_q(y > pass.nothing()) {}
 
-  /// log(share_q/share_p). Both weights must be above zero.
-  METRIKOS_FN double log_ratio(const Pass& pass) const { return log_cross_ratio(q, pass.q, p, pass.p); }
+  // The logarithms of the shares, and of share_q/share_p. The weights must be above zero.
+  METRIKOS_FN double log_p(const Pass& pass) const {
+    return pass.logs ? (x - pass.peak_p) + log_share(split({1, 0}), pass.p) : log_share(p, pass.p);
+  }
+  METRIKOS_FN double log_q(const Pass& pass) const {
+    return pass.logs ? (y - pass.peak_q) + log_share(split({1, 0}), pass.q) : log_share(q, pass.q);
+  }
+  METRIKOS_FN double log_ratio(const Pass& pass) const {
+    return pass.logs ? ((y - pass.peak_q) - (x - pass.peak_p)) + log_share(pass.p, pass.q)
+                     : log_cross_ratio(q, pass.q, p, pass.p);
+  }
 };
 
 /// The tally of a pass over the terms, by name.
@@ -95,7 +112,7 @@ METRIKOS_FN void add_power_gap(Terms terms, const Pass& pass, const Element& e, 
   } else if (!e.has_q) {
     terms.add_unsupported(e.share_p);
   } else {
-    const double y = e.log_ratio(pass), log_p = pass.formula == Formula::kl ? 0 : log_share(e.p, pass.p);
+    const double y = e.log_ratio(pass), log_p = pass.formula == Formula::kl ? 0 : e.log_p(pass);
     terms.minus_largest_log = lesser(terms.minus_largest_log, -(log_p + t * y));
     terms.sum += power_gap(e.share_p, e.share_q, log_p, y, t);
   }

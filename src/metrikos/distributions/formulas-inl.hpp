@@ -4,8 +4,13 @@
 //
 //   Fast     add() takes one element in each lane and never branches on the data: anything unusual shows in the
 //            sums. estimate() gives the core quantity from the sums, with a bound on its error.
-//   Careful  add_carefully() takes one element, and careful_core() gives the core quantity. They run when the
-//            bound is too wide, so their terms must neither cancel nor overflow.
+//   Steady   add_steadily() and estimate_steadily() are the same for the pairs of steady-inl.hpp. They run when
+//            the bound is too wide, so their terms must not cancel. sum_as_given() is for weights that are not
+//            normalised. A formula without this step is right, but slow where the fast one fails.
+//   Careful  add_carefully() takes one element, and careful_core() gives the core quantity. They run last, so
+//            their terms must neither cancel nor overflow.
+//   Paired   An optional struct, for panels.hpp. left() and right() give the factors of a share of p and of q,
+//            own() a term of a row's own sum, and estimate() the core quantity from the three sums.
 //   Final    as_given() undoes the normalisation, and finish() turns the core quantity into the metric.
 
 namespace careful = distributions::careful;
@@ -21,17 +26,7 @@ using distributions::Scales;
 using distributions::shifted;
 using distributions::Stage;
 
-struct FormulaDefaults {
-  /// Whether add() needs q scaled to the sum of p. Its parameter is then that scale, and otherwise Plan::t.
-  static constexpr bool matches_sums = false;
-  /// At most: one to survey the weights, and one for the terms.
-  static constexpr int careful_passes = 2;
-  static constexpr double lowest_order = -1e100;
-  static constexpr Operations operations = {};
-  /// Adjusts the plan for the order, which is 0 for a metric that takes none.
-  static void configure(Plan& /*plan*/, double /*order*/) {}
-  METRIKOS_FN static double finish(const Plan& /*plan*/, double core) { return core; }
-};
+#include "metrikos/distributions/steady-inl.hpp"
 
 template <class V>
 struct Sums {
@@ -40,7 +35,7 @@ struct Sums {
   V guard;  ///< negative when a term was outside the formula's domain
 
   // An implicit constructor would not be compiled for the vector target.
-  METRIKOS_FN Sums() : p(0), q(0), term(0), extra(0), least(0), guard(0) {}
+  METRIKOS_FN Sums() : p(0), q(0), term(0), extra(0), least(infinity), guard(infinity) {}
   METRIKOS_FN Sums(V p, V q, V term, V extra, V least, V guard)
       : p(p), q(q), term(term), extra(extra), least(least), guard(guard) {}
 };
@@ -49,6 +44,66 @@ struct Sums {
 template <class V>
 struct Estimate {
   V value, size, bias = V(0);
+};
+
+/// The usual parts of a formula's Paired.
+struct PairedDefaults {
+  struct Product {
+    static constexpr bool is_light = true;  ///< several rows' sums fit the registers
+    template <class V>
+    METRIKOS_FN static void add(V& sum, V left, V right) {
+      sum = mul_add(left, right, sum);
+    }
+  };
+  METRIKOS_FN static double left(double share, double /*t*/) { return share; }
+  METRIKOS_FN static double own(double /*share*/) { return 0; }
+};
+
+/// -log2 of a share. That of zero is so large that any share times it stands out of a sum.
+METRIKOS_FN double surprise_factor(double share) {
+  return share > 0 ? -scalar::log2_by_division(share) : 0x1p900;
+}
+
+template <class V>
+METRIKOS_FN Estimate<V> infinite_if_it_stands_out(V sum, V value, V size) {
+  return {if_less(V(0x1p100), sum, V(infinity), value), if_less(V(0x1p100), sum, V(0), size)};
+}
+
+struct FormulaDefaults {
+  using Paired = void;
+  /// Whether add() needs q scaled to the sum of p. Its parameter is then that scale, and otherwise Plan::t.
+  static constexpr bool matches_sums = false;
+  /// At most: one to survey the weights, and one for the terms.
+  static constexpr int careful_passes = 2;
+  static constexpr double lowest_order = -1e100;
+  static constexpr Operations operations = {};
+  /// Whether the term is p times a logarithm. add() then has two halves, start() and end(), which a CPU runs
+  /// for different elements at once; and log2_of_logs() gives that logarithm from those of the weights, in
+  /// bits.
+  static constexpr bool is_mean_log = false;
+  /// Whether the steady terms compare p with q. The second of the Sums is then that of their differences.
+  static constexpr bool compares = true;
+  /// The steady estimate's unit, in that of the core quantity. It joins the base, so whole bits stay whole.
+  static constexpr double steady_unit = 1;
+  /// Whether the value is infinite when some p has a q of zero.
+  static constexpr bool needs_support(double /*t*/) { return false; }
+  /// Adjusts the plan for the order, which is 0 for a metric that takes none.
+  static void configure(Plan& /*plan*/, double /*order*/) {}
+  METRIKOS_FN static double finish(const Plan& /*plan*/, double core) { return core; }
+
+  template <class S, class Pair, class V>
+  METRIKOS_FN static void add_steadily(S& /*sums*/, const Pair& /*pair*/, V /*t*/) {}
+  /// `total` is the pairs' own.
+  template <class V>
+  METRIKOS_FN static Estimate<V> estimate_steadily(const Sums<V>& /*sums*/, V /*total*/, const Plan& /*plan*/,
+                                                   V /*floor*/) {
+    return {V(not_a_number), V(0)};
+  }
+  /// In the scale of the pairs.
+  template <class V>
+  METRIKOS_FN static Estimate<V> sum_as_given(const Sums<V>& /*sums*/, V /*floor*/) {
+    return {V(not_a_number), V(0)};
+  }
 };
 
 template <class V>
@@ -69,12 +124,78 @@ METRIKOS_FN void add_weights(S& s, V p, V q) {
   keep_least(s.least, lesser(p, q));
 }
 
+/// A negative q shows in the guard alone, so check_support() looks for one again.
+template <class S, class V>
+METRIKOS_FN void add_weights_and_margin(S& s, V p, V q) {
+  accumulate(s.p, p);
+  accumulate(s.q, q);
+  keep_least(s.least, p);
+  keep_least(s.guard, support_margin(p, q));
+}
+
 /// The mean of -log(x/total) under p, when the terms are p log2(x).
 template <class V>
 METRIKOS_FN Estimate<V> mean_surprise(const Sums<V>& s, V total) {
   const V scale = log2_unchecked(total) * V(ln2), value = scale - s.term / s.p * V(ln2);
   return {value, mul_add(magnitude(scale), V(2), value + V(1)), V(2 * log2_error)};
 }
+
+template <class S, class Pair>
+METRIKOS_FN void add_difference(S& s, const Pair& pair) {
+  accumulate(s.p, pair.p);
+  accumulate(s.q, pair.difference);
+}
+
+/// In a steady pass the guard is negative only when some p has a q of zero, and `least` when a q is negative.
+template <template <class> class Pair, class S, class V>
+METRIKOS_FN void check_support(S& s, const Pair<V>& pair) {
+  keep_least(s.guard, if_less(V(0), pair.has_q, V(0), V(0) - pair.has_p));
+  keep_least(s.least, pair.has_q);
+}
+
+template <class V>
+METRIKOS_FN Estimate<V> infinite_without_support(const Sums<V>& s, const Estimate<V>& estimate) {
+  return {if_less(s.guard, V(0), V(infinity), estimate.value), if_less(s.guard, V(0), V(0), estimate.size),
+          if_less(s.guard, V(0), V(0), estimate.bias)};
+}
+
+/// The steady step of -sum p log q, in bits. Beside a weight that is nearly the whole sum, the others would be
+/// lost to rounding. So that weight is summed less the total, which leaves just what the total is short of.
+struct SurpriseFormula : FormulaDefaults {
+  static constexpr bool compares = false;
+  static constexpr double steady_unit = ln2;
+
+  template <class S, class Pair, class V>
+  METRIKOS_FN static void add_steadily(S& s, const Pair& pair, V /*t*/) {
+    const V term = pair.p * pair.surprise();
+    accumulate(s.p, pair.p);
+    accumulate(s.q, if_less(pair.total * V(0.75), pair.q, pair.q - pair.total, pair.q));
+    accumulate(s.term, term);
+    accumulate(s.extra, magnitude(term));
+  }
+  template <class V>
+  METRIKOS_FN static Estimate<V> estimate_steadily(const Sums<V>& s, V total, const Plan& /*plan*/,
+                                                   V /*floor*/) {
+    const V shortfall = if_less(s.q, total * V(0.5), s.q, s.q - total) / total;
+    const V value = mul_add(shortfall, V(1 / ln2), s.term / s.p);
+    return infinite_without_support(s, {value, mul_add(s.extra / s.p, V(8), magnitude(shortfall))});
+  }
+  template <class V>
+  METRIKOS_FN static Estimate<V> sum_as_given(const Sums<V>& s, V /*floor*/) {
+    return infinite_without_support(s, {s.term, s.extra * V(4)});
+  }
+};
+
+/// Finds the largest of each input's logarithms.
+struct PeaksFormula : FormulaDefaults {
+  static constexpr int inputs = 2;
+
+  template <class S, class V>
+  METRIKOS_FN static void add(S& s, V x, V y, V /*parameter*/) {
+    keep_least(s.least, V(0) - x);
+    keep_least(s.guard, V(0) - y);
+  }
+};
 
 #include "metrikos/distributions/formulas/all-inl.hpp"
 
@@ -101,6 +222,47 @@ METRIKOS_FN V certified(const Sums<V>& s, const Plan& plan, const Limits& limits
   V value = if_less(error, magnitude(estimate.value) * V(limits.tolerance), estimate.value, refused);
   value = if_less(lesser(s.least, s.guard), V(0), refused, value);
   return if_less(s.p + q, V(limits.largest), value, refused);
+}
+
+/// Keeps the sums of a fast pass for a steady one. They are NaN unless the weights are valid.
+template <class F, class V>
+METRIKOS_FN void take_sums(Anchor<V>& anchor, const Sums<V>& s) {
+  const V q = F::inputs == 2 ? s.q : s.p, nan = V(not_a_number);
+  const V least = F::inputs == 2 ? s.least : if_unordered(s.term, s.term, V(-1), s.least);
+  const V valid = if_less(s.p + q, V(infinity), if_less(least, V(0), V(0), lesser(s.p, q)), V(0));
+  anchor.p = if_less(V(0), valid, s.p, nan);
+  anchor.q = if_less(V(0), valid, q, nan);
+}
+
+/// Like certified(), for a steady pass in a frame of this scale and total. The result is in F::steady_unit.
+template <class F, class V>
+METRIKOS_FN V certified_steadily(const Sums<V>& s, V scale, V total, const Plan& plan, const Limits& limits) {
+  const V floor = V(limits.floor), refused = V(not_a_number);
+  const Estimate<V> estimate =
+      plan.normalize ? F::estimate_steadily(s, total, plan, floor) : F::sum_as_given(s, floor);
+  const V error = mul_add(estimate.size, V(limits.unit), estimate.bias);
+  // Inputs that are proportional leave only rounding, of which no relative error can be asked.
+  const V negligible = plan.normalize ? V(0x1p-140) : V(0x1p-1022);
+  V value = if_less(error, mul_add(magnitude(estimate.value), V(limits.tolerance), negligible), estimate.value,
+                    refused);
+  if (F::is_mean_log) value = if_less(s.least, V(0), refused, value);
+  if (!plan.normalize) return value / scale;
+  if (plan.formula != Formula::power) value = if_less(value, V(0), V(0), value);
+  return if_less(V(0), scale, value, refused);
+}
+
+/// Like certified(), for a pair of prepared rows. `own_a` and `own_b` are their own sums.
+template <class F, class V>
+METRIKOS_FN V certified_pair(V sum, V own_a, V own_b, const Plan& plan, const Limits& limits) {
+  const V own_p = plan.swapped ? own_b : own_a, own_q = plan.swapped ? own_a : own_b;
+  const Estimate<V> estimate = F::Paired::estimate(sum, own_p, own_q, plan, V(limits.floor));
+  const V error = mul_add(estimate.size, V(limits.unit), mul_add(own_a + own_b, V(0), estimate.bias));
+  return if_less(error, magnitude(estimate.value) * V(limits.tolerance), estimate.value, V(not_a_number));
+}
+
+template <class F>
+METRIKOS_FN double present_steady(const Plan& plan, double core) {
+  return F::finish(plan, core) * (F::steady_unit * plan.factor) + 0.0;
 }
 
 /// The value that the caller asked for, in their base.
@@ -130,3 +292,5 @@ template <class V>
 METRIKOS_FN void start_run(Sums<V>& run) {
   run.p = run.q = run.term = run.extra = V(0);
 }
+
+#include "metrikos/distributions/steps-inl.hpp"

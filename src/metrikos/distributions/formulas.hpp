@@ -17,6 +17,21 @@ METRIKOS_FN double fast_value(const Plan& plan, const scalar::Sums<double>& sums
   return scalar::present_fast<F>(plan, scalar::certified<F>(sums, plan, limits), sums.p, sums.q);
 }
 
+/// Takes what a step has summed of one slice. Gives its value, or NaN.
+template <class F>
+METRIKOS_FN double settle(Step step, const scalar::Sums<double>& sums, scalar::Anchor<double>& anchor,
+                          const Plan& plan, const Limits& limits) {
+  using namespace scalar;
+  if (step != Step::steady) {
+    const double core = take_step<F>(step, sums, anchor, plan, limits);
+    return step == Step::fast ? present_fast<F>(plan, core, sums.p, sums.q) : not_a_number;
+  }
+  const auto take = [&](const auto& frame) { return take_steady_step<F>(sums, anchor, frame, plan, limits); };
+  return present_steady<F>(
+      plan, plan.logs ? take(LogFrame<double>::of(anchor, F::compares, plan.normalize, false))
+                      : take(WeightFrame<double>::of(anchor, F::compares, plan.normalize, false)));
+}
+
 inline double fast_value(const Plan& plan, const scalar::Sums<double>& sums, const Limits& limits) {
   return scalar::with_formula(plan.formula,
                               [&](auto f) { return fast_value<decltype(f)>(plan, sums, limits); });

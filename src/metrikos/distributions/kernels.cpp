@@ -1,8 +1,7 @@
 #include "metrikos/distributions/kernels.hpp"
 
-#include <functional>
-
 #include "metrikos/core/isa.hpp"
+#include "metrikos/distributions/arrays.hpp"
 #include "metrikos/distributions/shapes.hpp"
 
 namespace metrikos::distributions {
@@ -20,24 +19,40 @@ struct Divide {
 
 }  // namespace detail
 
-template <class A, class B>
-static bool overlap(const A& a, const B& b) {
-  const std::less<const void*> before;
-  return before(a.data(), b.data() + b.size()) && before(b.data(), a.data() + a.size());
+Partial partial(const ExecutionSpace& space, const Pass& pass, Stretch input, Workspace& workspace) {
+  if (pass.first_block_only) input.size = input.first == 0 ? lesser(block_size, input.size) : 0;
+  if (input.size == 0) return {};
+  if (pass.swapped) std::swap(input.p, input.q);
+#ifndef METRIKOS_GPU
+  if (current_isa() != Isa::simt) return cpu::partial(space, pass, input);
+#endif
+  return simt::partial(space, workspace, pass, input);
+}
+
+Index along(const ExecutionSpace& space, Workspace& workspace, AxisPass pass) {
+  if (pass.plan.swapped) {
+    std::swap(pass.p, pass.q);
+    std::swap(pass.p_strides, pass.q_strides);
+  }
+#ifndef METRIKOS_GPU
+  if (current_isa() != Isa::simt) return cpu::along(space, workspace, pass);
+#endif
+  return simt::along(space, workspace, pass);
+}
+
+void multiply(const ExecutionSpace& space, const PairwisePass& pass) {
+#ifndef METRIKOS_GPU
+  if (current_isa() != Isa::simt) return cpu::multiply(space, pass);
+#endif
+  simt::multiply(space, pass);
 }
 
 template <class Real>
 Partial partial(const ExecutionSpace& space, const Pass& pass, Weights<Real> p, Weights<Real> q, Index first,
                 Workspace* workspace) {
   if (size_of(q) < size_of(p)) require_same_shape({{size_of(p)}}, {size_of(q)});
-  const Index size = pass.first_block_only ? (first == 0 ? lesser(block_size, size_of(p)) : 0) : size_of(p);
-  if (size == 0) return {};
-  if (pass.swapped) std::swap(p, q);
-  const Stretch<Real> input{p.data(), q.data(), size, first};
-#ifndef METRIKOS_GPU
-  if (current_isa() != Isa::simt) return cpu::partial(space, pass, input);
-#endif
-  return simt::partial(space, *WorkspaceScope(workspace), pass, input);
+  return partial(space, pass, {source_of(p.data()), source_of(q.data()), size_of(p), first},
+                 *WorkspaceScope(workspace));
 }
 
 template <class Real>
@@ -52,26 +67,12 @@ double compute(const ExecutionSpace& space, const Plan& plan, Weights<Real> p, W
 template <class Real>
 void compute_along(const ExecutionSpace& space, const Plan& plan, Weights<Real> p, Weights<Real> q,
                    const Inputs& inputs, std::size_t axis, View<double> values, Workspace* workspace) {
-  const AxisShape shape = around_axis(inputs.shape, resolve_axis(inputs.shape, static_cast<Index>(axis)));
-  if (shape.length == 0) throw InputError(inputs.names[0] + " is empty");
-  if (size_of(p) != element_count(inputs.shape) || size_of(q) != size_of(p) ||
-      size_of(values) != shape.slices())
+  Inputs sliced = inputs;
+  sliced.axis = resolve_axis(inputs.shape, static_cast<Index>(axis));
+  if (size_of(p) != element_count(inputs.shape) || size_of(q) != size_of(p))
     throw InputError("the Views do not have the sizes of an array of shape " + describe(inputs.shape));
-  if (shape.slices() == 0) return;
-  if (overlap(values, p) || overlap(values, q)) throw InputError("values must not share memory with an input");
-  if (plan.swapped) std::swap(p, q);
-  const Limits limits = limits_of(false, sizeof(Real) == 4, shape.length);
-  const double parameter = matches_sums(plan.formula) ? 1 : plan.t;
-  const AxisPass<Real> pass{plan, limits, shape, p.data(), q.data(), values.data(), parameter, false};
-  auto* along = simt::along<Real>;
-#ifndef METRIKOS_GPU
-  if (current_isa() != Isa::simt) along = cpu::along<Real>;
-#endif
-  if (const Index flaw = along(space, *WorkspaceScope(workspace), pass); flaw != no_flaw) {
-    Inputs sliced = inputs;
-    sliced.axis = axis;
-    reject(careful::Outcome::from_key(flaw), sliced);
-  }
+  compute_along(space, plan, packed_array(p.data(), inputs.shape), packed_array(q.data(), inputs.shape), sliced,
+                values, *WorkspaceScope(workspace));
 }
 
 template <class Real>
@@ -81,9 +82,9 @@ void divide(const ExecutionSpace& space, Weights<Real> p, const Total& total, Vi
                      std::to_string(size_of(p)));
   }
   const int half = total.exponent / 2;
-  device::for_each(space, "metrikos::distributions::normalize", size_of(p),
-                   detail::Divide<Real>{p.data(), out.data(), std::ldexp(1.0, -half),
-                                        std::ldexp(1.0, half - total.exponent), total.mantissa.high});
+  spread(space, "metrikos::distributions::normalize", size_of(p), 1,
+         detail::Divide<Real>{p.data(), out.data(), std::ldexp(1.0, -half),
+                              std::ldexp(1.0, half - total.exponent), total.mantissa.high});
 }
 
 template <class Real>

@@ -48,12 +48,20 @@ const MetricInfo& find_metric(const std::string& name) {
   throw InputError(fmt::format("there is no distribution metric '{}'; choose from {}", name, choices));
 }
 
+NanPolicy parse_nan_policy(const std::string& word, const std::string& option) {
+  if (word == "raise") return NanPolicy::raise;
+  if (word == "omit") return NanPolicy::omit;
+  if (word == "propagate") return NanPolicy::propagate;
+  throw InputError(fmt::format("{} must be 'raise', 'omit' or 'propagate', not '{}'", option, word));
+}
+
 Plan make_plan(const Options& options) {
   const MetricInfo& info = metrics.at(static_cast<std::size_t>(options.metric));
   const Rule& rule = rules.at(static_cast<std::size_t>(options.metric));
   check(options, info, rule.lowest_order);
   const double factor = options.base ? 1 / std::log(*options.base) : options.doubled_hellinger ? 2 : 1;
-  Plan plan{info.id, rule.formula, info.inputs, false, 0, factor, options.normalize, options.empty_is_nan};
+  Plan plan{info.id, rule.formula,      info.inputs,          false,        0,
+            factor,  options.normalize, options.empty_is_nan, options.logs, options.nan};
   rule.configure(plan, options.alpha.value_or(0));
   return plan;
 }

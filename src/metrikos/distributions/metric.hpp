@@ -31,12 +31,21 @@ inline constexpr std::array metrics{METRIKOS_DISTRIBUTION_METRICS(METRIKOS_ROW, 
 /// Throws InputError, listing the metrics, when there is none of this name.
 const MetricInfo& find_metric(const std::string& name);
 
+/// What a NaN in an input does. `omit` leaves it out, with the other input's element at its place. `propagate`
+/// makes its distribution's value NaN.
+enum class NanPolicy { raise, omit, propagate };
+
+/// Throws InputError, which calls the setting `option`, for any other word than the policies' names.
+NanPolicy parse_nan_policy(const std::string& word, const std::string& option);
+
 struct Options {
   Metric metric = Metric::entropy;
   std::optional<double> base = {}, alpha = {};
   bool normalize = true;
   bool doubled_hellinger = false;  ///< entropy-gpu's convention
   bool empty_is_nan = false;       ///< an all-zero slice along an axis gives NaN, not an error
+  bool logs = false;               ///< the inputs are logarithms of weights
+  NanPolicy nan = NanPolicy::raise;
 };
 
 /// Options, checked and reduced to what a kernel needs.
@@ -48,6 +57,8 @@ struct Plan {
   double t;       ///< the exponent of the formula's second input
   double factor;  ///< base, convention and order, applied last
   bool normalize, empty_is_nan;
+  bool logs = false;
+  NanPolicy nan = NanPolicy::raise;
 };
 
 /// Throws InputError for an option that the metric does not take, or a value out of range.

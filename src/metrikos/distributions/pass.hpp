@@ -15,25 +15,57 @@ struct Total {
   int exponent = 0;
 };
 
+/// A whole input of at most this many elements goes straight to a steady pass in f64, and is right to the last
+/// digits.
+constexpr Index thorough_size = block_size;
+
 enum class Stage {
-  fast,        ///< vectors of the input's precision
-  wide,        ///< the same formula in f64, for f32 input
-  survey,      ///< careful: the totals and the first bad weight
-  terms,       ///< careful: terms that are never negative, so nothing cancels
-  log_sum_exp  ///< careful: the power sum, relative to its largest term
+  fast,         ///< vectors of the input's precision
+  wide,         ///< the same formula in f64, for f32 input
+  peaks,        ///< the largest of each input's logarithms
+  steady,       ///< vectors of f32, with terms that do not cancel
+  wide_steady,  ///< the same in f64
+  survey,       ///< careful: the totals and the first bad weight
+  terms,        ///< careful: terms that are never negative, so nothing cancels
+  log_sum_exp   ///< careful: the power sum, relative to its largest term
 };
 
 struct Pass {
   Stage stage = Stage::fast;
   Formula formula = Formula::totals;
   bool swapped = false;
-  double parameter = 0;           ///< t, or the scale of q for a formula that matches the sums
+  double parameter = 0;           ///< t, or in a fast pass the scale of q for a formula that matches the sums
   bool first_block_only = false;  ///< to guess whether the input is normalised
   Total p = {}, q = {};           ///< from the survey
   double shift = 0;               ///< the logarithm of the largest term
+  bool normalize = true, logs = false, omits_nan = false;  ///< as in the plan
+  bool thorough = false;          ///< a steady pass then keeps what rounding drops from each addition
+  double sum_p = 0, sum_q = 0;    ///< from the pass before a steady one
+  double peak_p = 0, peak_q = 0;  ///< taken from each logarithm
 
   METRIKOS_FN bool is_careful() const { return stage >= Stage::survey; }
+  METRIKOS_FN bool is_steady() const { return stage == Stage::steady || stage == Stage::wide_steady; }
+
+  /// The stored value of a weight of zero.
+  METRIKOS_FN double nothing() const { return logs ? -infinity : 0; }
 };
+
+METRIKOS_FN Pass pass_of(const Plan& plan, Stage stage) {
+  Pass pass{stage, plan.formula, plan.swapped, plan.t};
+  pass.normalize = plan.normalize;
+  pass.logs = plan.logs;
+  pass.omits_nan = plan.nan == NanPolicy::omit;
+  return pass;
+}
+
+/// The passes over slices that are summed side by side.
+enum class Step { peaks, totals, fast, steady };
+
+/// Whether the plan needs this step. The steady one is for the slices that are left.
+METRIKOS_FN bool has_step(const Plan& plan, bool matches_sums, Step step) {
+  return step == Step::peaks ? plan.logs && plan.normalize
+                             : step != Step::totals || (matches_sums && plan.normalize);
+}
 
 /// The result of a pass over some elements: four sums and two minima, which merge without knowing the stage.
 /// Each stage names them: Sums for the fast ones, and careful::Survey and careful::Terms.

@@ -4,35 +4,37 @@
 
 #include "metrikos/core/workspace.hpp"
 #include "metrikos/distributions/axis_pass.hpp"
+#include "metrikos/distributions/panels.hpp"
 
 namespace metrikos::distributions {
 
-/// Elements of one distribution, from the global index `first`.
-template <class Real>
-struct Stretch {
-  const Real *p, *q;
-  Index size, first;
-};
-
 namespace cpu {
 
-template <class Real>
-Partial partial(const ExecutionSpace& space, const Pass& pass, const Stretch<Real>& input);
+Partial partial(const ExecutionSpace& space, const Pass& pass, const Stretch& input);
 
 /// Writes every slice's value. Returns the key of the first flaw, or no_flaw.
-template <class Real>
-Index along(const ExecutionSpace& space, Workspace& workspace, const AxisPass<Real>& pass);
+Index along(const ExecutionSpace& space, Workspace& workspace, const AxisPass& pass);
+
+void multiply(const ExecutionSpace& space, const PairwisePass& pass);
 
 }  // namespace cpu
 
 namespace simt {
 
-template <class Real>
-Partial partial(const ExecutionSpace& space, Workspace& workspace, const Pass& pass,
-                const Stretch<Real>& input);
+Partial partial(const ExecutionSpace& space, Workspace& workspace, const Pass& pass, const Stretch& input);
 
-template <class Real>
-Index along(const ExecutionSpace& space, Workspace& workspace, const AxisPass<Real>& pass);
+Index along(const ExecutionSpace& space, Workspace& workspace, const AxisPass& pass);
+
+void multiply(const ExecutionSpace& space, const PairwisePass& pass);
 
 }  // namespace simt
+
+// In the shape that the current instruction set asks for. The first two swap the inputs themselves.
+
+Partial partial(const ExecutionSpace& space, const Pass& pass, Stretch input, Workspace& workspace);
+
+Index along(const ExecutionSpace& space, Workspace& workspace, AxisPass pass);
+
+void multiply(const ExecutionSpace& space, const PairwisePass& pass);
+
 }  // namespace metrikos::distributions

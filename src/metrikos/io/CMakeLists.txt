@@ -1,7 +1,9 @@
 metrikos_library(io
-  SOURCES array.cpp generate.cpp inputs.cpp output.cpp point_options.cpp process.cpp python.cpp spec.cpp strings.cpp
+  SOURCES array.cpp generate.cpp inputs.cpp output.cpp point_options.cpp process.cpp python.cpp sparse.cpp spec.cpp
+          strings.cpp
           text.cpp formats/csv.cpp formats/display_table.cpp formats/input_format.cpp
-          formats/hdf5.cpp formats/hdf5/dataset.cpp formats/hdf5/library.cpp formats/hdf5/writer.cpp
+          formats/hdf5.cpp formats/hdf5/dataset.cpp formats/hdf5/library.cpp formats/hdf5/sparse.cpp
+          formats/hdf5/writer.cpp
           formats/text.cpp formats/text/layout.cpp formats/text/records.cpp formats/text/table.cpp
   WITH UNITY metrikos_points_cpu metrikos_strings_cpu metrikos::hdf5 metrikos::csv metrikos::lzf metrikos::utf8proc)
 target_link_libraries(metrikos_io PUBLIC metrikos_world)

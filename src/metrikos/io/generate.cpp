@@ -38,9 +38,14 @@ void fill(Hdf5Writer& file, const std::string& name, const Shape& shape, Precisi
 void write_distributions(Hdf5Writer& file, const Recipe& recipe) {
   const Random gaps(recipe.seed, 2);
   for (const int input : {0, 1}) {
-    const Random random(recipe.seed, input);
+    const Random random(recipe.seed, input), first(recipe.seed, 0);
+    const double own_share = input == 0 ? 1 : recipe.apart;
     const auto weight = [&](Index i) {
-      return i > 0 && recipe.zeros > 0 && gaps.uniform(i) < recipe.zeros ? 0 : random.uniform(i);
+      const bool is_gap = (recipe.zeros > 0 && gaps.uniform(i) < recipe.zeros) ||
+                          (input == 1 && recipe.q_ends_in_zero && i + 1 == recipe.size);
+      if (i > 0 && is_gap) return 0.0;
+      return own_share == 1 ? random.uniform(i)
+                            : own_share * random.uniform(i) + (1 - own_share) * first.uniform(i);
     };
     __extension__ __int128 own = 0;  // in units of 2^-53, so the sum is exact
     const Range range = world().share(recipe.size);

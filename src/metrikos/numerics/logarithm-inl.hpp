@@ -52,13 +52,20 @@ METRIKOS_FN V log2_by_division(V x) {
   return mul_add(r.z, log2_series(r.z * r.z), r.exponent);
 }
 
-/// Bounds the absolute error of log2_unchecked() in f64, beyond rounding. In f32 it is below one rounding of 1.
+/// Bounds the absolute error of log2_unchecked() and short_log2() in f64, beyond rounding. In f32 it is below
+/// one rounding of 1.
 constexpr double log2_error = 2e-13;
 
-/// log2(x) on the domain of reduce(), and finite for zero and subnormals so that x log2(x) vanishes. AVX-512
-/// has tables in registers in place of the division, and a series no longer than a sum of such terms needs.
+/// The end of a logarithm whose series is no longer than a sum of such terms needs.
 template <class V>
-METRIKOS_FN V log2_unchecked(V x) {
+METRIKOS_FN V short_log2(const Reduced<V>& r) {
+  return mul_add(r.z, short_log2_series(r.z * r.z), r.exponent);
+}
+
+/// log2_unchecked() in two halves, so that a loop can start one logarithm while it ends another. AVX-512 has
+/// tables in registers in place of the division, and then gives NaN for a negative x.
+template <class V>
+METRIKOS_FN Reduced<V> start_log2(V x) {
   if constexpr (has_table_lookup) {
     V r, known;
     if constexpr (is_single<V>) {
@@ -66,22 +73,62 @@ METRIKOS_FN V log2_unchecked(V x) {
     } else {
       split_by_table(x, double_table, r, known);
     }
-    return mul_add(r, log2p1_series(r), known);
+    return {known, r};
   } else {
-    return log2_by_division(x);
+    return reduce(x);
   }
 }
 
-/// log2(p/q) with one division and no overflow, to full relative accuracy when p is near q. p must be normal
-/// and well inside the range. The result is finite, though wrong, when q is zero or subnormal.
 template <class V>
-METRIKOS_FN V log2_ratio(V p, V q) {
+METRIKOS_FN V end_log2(const Reduced<V>& r) {
+  if constexpr (has_table_lookup) {
+    return mul_add(r.z, log2p1_series(r.z), r.exponent);
+  } else {
+    return short_log2(r);
+  }
+}
+
+/// log2(x) on the domain of reduce(), and finite for zero and subnormals so that x log2(x) vanishes.
+template <class V>
+METRIKOS_FN V log2_unchecked(V x) {
+  return end_log2(start_log2(x));
+}
+
+/// q times the power of two that brings it beside p.
+template <class V>
+struct Aligned {
+  V exponent, minus_q;
+};
+
+/// Afterwards |p - q| <= 0.2 (p + q). p must be normal and well inside the range. The result is finite, though
+/// wrong, when q is zero or subnormal.
+template <class V>
+METRIKOS_FN Aligned<V> align(V p, V q) {
   // The difference of the bit patterns is log2(p/q) to within 0.09; rounded, it is the power of two that
   // brings q beside p. It is biased by the sign bit, which leaves the scaled q negated.
   const Bits<V> gap = to_bits(p) - to_bits(q) + bits_by_precision<V>(0x80400000, 0x8008000000000000);
-  const V minus_q = from_bits<V>(to_bits(q) + (gap & bits_by_precision<V>(0xff800000, 0xfff0000000000000)));
-  const V z = (p + minus_q) / (p - minus_q);
-  return mul_add(z, log2_ratio_series(z * z), exponent_field<V>(gap, 256, 2048));
+  return {exponent_field<V>(gap, 256, 2048),
+          from_bits<V>(to_bits(q) + (gap & bits_by_precision<V>(0xff800000, 0xfff0000000000000)))};
+}
+
+template <class V>
+METRIKOS_FN Reduced<V> reduce_ratio(V p, V q) {
+  const Aligned<V> near = align(p, q);
+  return {near.exponent, (p + near.minus_q) / (p - near.minus_q)};
+}
+
+/// log2(p/q) with one division and no overflow, to full relative accuracy when p is near q, on the domain of
+/// align().
+template <class V>
+METRIKOS_FN V log2_ratio(V p, V q) {
+  const Reduced<V> r = reduce_ratio(p, q);
+  return mul_add(r.z, log2_ratio_series(r.z * r.z), r.exponent);
+}
+
+/// The largest power of two that is at most a normal x. It is zero for a subnormal one.
+template <class V>
+METRIKOS_FN V power_of_two_below(V x) {
+  return from_bits<V>(to_bits(x) & bits_by_precision<V>(0x7f800000, 0x7ff0000000000000));
 }
 
 /// 2^y as power (1 + excess), from which 2^y - 1 also follows without cancellation.
@@ -92,13 +139,24 @@ struct Exponential {
   METRIKOS_FN V minus_one() const { return mul_add(power, excess, power - V(1)); }
 };
 
-/// For results in the normal range.
-template <class V>
+constexpr double exp2_error = 2e-10;
+
+/// For results in the normal range; in f64 it is zero at -1023. `rough` allows a relative error of exp2_error.
+template <bool rough = false, class V>
 METRIKOS_FN Exponential<V> exp2_unchecked(V y) {
   const V rounder = by_precision<V>(0x1.8p23F + 127, 0x1.8p52 + 1023);
   const V rounded = y + rounder;  // the biased exponent is now in the low bits
   const V fraction = y - (rounded - rounder);
-  return {from_bits<V>(shift_left<mantissa_bits<V>>(to_bits(rounded))), fraction * exp2m1_series(fraction)};
+  return {from_bits<V>(shift_left<mantissa_bits<V>>(to_bits(rounded))),
+          fraction * (rough ? short_exp2m1_series(fraction) : exp2m1_series(fraction))};
+}
+
+/// e^x, which is `small` below e^-700 in f64 or e^-85 in f32, and infinite above their reciprocals.
+template <class V>
+METRIKOS_FN V exponential(V x, V small) {
+  const V limit = by_precision<V>(85, 700);
+  const V inside = exp2_unchecked(x * by_precision<V>(0x1.715476p0F, 0x1.71547652b82fep0)).value();
+  return if_less(x, V(0) - limit, small, if_less(limit, x, by_precision<V>(infinity, infinity), inside));
 }
 
 /// The logarithm of x 2^-scale for a normal x, in base 2, in base 10 or (base 0) natural.

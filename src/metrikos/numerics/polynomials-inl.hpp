@@ -21,6 +21,28 @@ METRIKOS_FN V log_series(V x) {
   }
 }
 
+/// (log((1 + z)/(1 - z))/z - 2)/x with x = z^2 for 0 <= x <= 0.0402.
+/// Relative error, rounded coefficients included: 7.5e-07 in f32, 5.6e-17 in f64.
+template <class V>
+METRIKOS_FN V log_ratio_series(V x) {
+  if constexpr (is_single<V>) {
+    V y = V(0x1.32d1a80000000p-2F);
+    y = mul_add(y, x, V(0x1.9962080000000p-2F));
+    y = mul_add(y, x, V(0x1.5555660000000p-1F));
+    return y;
+  } else {
+    V y = V(0x1.16d0d0a09926bp-3);
+    y = mul_add(y, x, V(0x1.0e857c4765545p-3));
+    y = mul_add(y, x, V(0x1.3b2a29705fb2cp-3));
+    y = mul_add(y, x, V(0x1.745caa083f891p-3));
+    y = mul_add(y, x, V(0x1.c71c72e6a0bf3p-3));
+    y = mul_add(y, x, V(0x1.24924923d8d53p-2));
+    y = mul_add(y, x, V(0x1.9999999999f4ap-2));
+    y = mul_add(y, x, V(0x1.5555555555555p-1));
+    return y;
+  }
+}
+
 /// In bits, log((1 + z)/(1 - z))/z with x = z^2 for 0 <= x <= 0.0295.
 /// Relative error, rounded coefficients included: 1.3e-08 in f32, 2.1e-16 in f64.
 template <class V>
@@ -61,6 +83,27 @@ METRIKOS_FN V log2_ratio_series(V x) {
     y = mul_add(y, x, V(0x1.2776c5348dae4p-1));
     y = mul_add(y, x, V(0x1.ec709dc38808dp-1));
     y = mul_add(y, x, V(0x1.71547652b8308p+1));
+    return y;
+  }
+}
+
+/// In bits, log((1 + z)/(1 - z))/z with x = z^2 for 0 <= x <= 0.0402.
+/// Relative error, rounded coefficients included: 1.3e-08 in f32, 1.8e-13 in f64.
+template <class V>
+METRIKOS_FN V short_log2_series(V x) {
+  if constexpr (is_single<V>) {
+    V y = V(0x1.c1bace0000000p-2F);
+    y = mul_add(y, x, V(0x1.271ca00000000p-1F));
+    y = mul_add(y, x, V(0x1.ec71580000000p-1F));
+    y = mul_add(y, x, V(0x1.7154760000000p+1F));
+    return y;
+  } else {
+    V y = V(0x1.29e7a7f2b9809p-2);
+    y = mul_add(y, x, V(0x1.46f0919de25ddp-2));
+    y = mul_add(y, x, V(0x1.a61eae203f42bp-2));
+    y = mul_add(y, x, V(0x1.2776bc371355dp-1));
+    y = mul_add(y, x, V(0x1.ec709dcb7242dp-1));
+    y = mul_add(y, x, V(0x1.71547652b7e85p+1));
     return y;
   }
 }
@@ -109,6 +152,59 @@ METRIKOS_FN V exp2m1_series(V x) {
     y = mul_add(y, x, V(0x1.c6b08d704a0c2p-5));
     y = mul_add(y, x, V(0x1.ebfbdff82c598p-3));
     y = mul_add(y, x, V(0x1.62e42fefa39efp-1));
+    return y;
+  }
+}
+
+/// (2^x - 1)/x for -0.5 <= x <= 0.5.
+/// Relative error, rounded coefficients included: 2.2e-08 in f32, 2.7e-10 in f64.
+template <class V>
+METRIKOS_FN V short_exp2m1_series(V x) {
+  if constexpr (is_single<V>) {
+    V y = V(0x1.44138a0000000p-13F);
+    y = mul_add(y, x, V(0x1.5f08900000000p-10F));
+    y = mul_add(y, x, V(0x1.3b2a540000000p-7F));
+    y = mul_add(y, x, V(0x1.c6af6c0000000p-5F));
+    y = mul_add(y, x, V(0x1.ebfbe00000000p-3F));
+    y = mul_add(y, x, V(0x1.62e4300000000p-1F));
+    return y;
+  } else {
+    V y = V(0x1.00a581594758ep-16);
+    y = mul_add(y, x, V(0x1.443fffc90db59p-13));
+    y = mul_add(y, x, V(0x1.5d879ead06a82p-10));
+    y = mul_add(y, x, V(0x1.3b2a1b7152befp-7));
+    y = mul_add(y, x, V(0x1.c6b08d883dca1p-5));
+    y = mul_add(y, x, V(0x1.ebfbe045f4d3cp-3));
+    y = mul_add(y, x, V(0x1.62e42fefa39efp-1));
+    return y;
+  }
+}
+
+/// (e^x - 1 - x)/x^2 for -0.5 <= x <= 0.5.
+/// Relative error, rounded coefficients included: 5.9e-08 in f32, 1.6e-17 in f64.
+template <class V>
+METRIKOS_FN V exp_series(V x) {
+  if constexpr (is_single<V>) {
+    V y = V(0x1.a2463a0000000p-13F);
+    y = mul_add(y, x, V(0x1.6e88dc0000000p-10F));
+    y = mul_add(y, x, V(0x1.1110400000000p-7F));
+    y = mul_add(y, x, V(0x1.5553800000000p-5F));
+    y = mul_add(y, x, V(0x1.5555560000000p-3F));
+    y = mul_add(y, x, V(0x1.0000000000000p-1F));
+    return y;
+  } else {
+    V y = V(0x1.6267cf434f12cp-33);
+    y = mul_add(y, x, V(0x1.201cd8001288bp-29));
+    y = mul_add(y, x, V(0x1.ae63a07779c78p-26));
+    y = mul_add(y, x, V(0x1.27e450c2e35f7p-22));
+    y = mul_add(y, x, V(0x1.71de3a84a10c3p-19));
+    y = mul_add(y, x, V(0x1.a01a01f8a44eap-16));
+    y = mul_add(y, x, V(0x1.a01a01a00ef0fp-13));
+    y = mul_add(y, x, V(0x1.6c16c16c02003p-10));
+    y = mul_add(y, x, V(0x1.1111111111120p-7));
+    y = mul_add(y, x, V(0x1.555555555558ep-5));
+    y = mul_add(y, x, V(0x1.5555555555555p-3));
+    y = mul_add(y, x, V(0x1.0000000000000p-1));
     return y;
   }
 }

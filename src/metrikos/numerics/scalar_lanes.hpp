@@ -5,12 +5,14 @@
 #include <cmath>
 #include <type_traits>
 
-#include "metrikos/core/portable.hpp"
+#include "metrikos/core/element.hpp"
 
 namespace metrikos::scalar {
 
 template <class T>
 using Wide = T;
+template <class T>
+using Middling = T;
 template <class T>
 using Narrow = T;
 template <class V>
@@ -54,8 +56,23 @@ METRIKOS_FN V if_less(V a, V b, V then, V otherwise) {
 }
 
 template <class V>
+METRIKOS_FN V if_unordered(V a, V b, V then, V otherwise) {
+  return a != a || b != b ? then : otherwise;
+}
+
+template <class V>
+METRIKOS_FN V at_least(V low, V x) {
+  return x < low ? low : x;
+}
+
+template <class V>
 METRIKOS_FN bool all_between(V low, V x, V high) {
   return low < x && x < high;
+}
+
+template <class V>
+METRIKOS_FN bool all_are(V value, V x, V y) {
+  return x == value && y == value;
 }
 
 template <class V>

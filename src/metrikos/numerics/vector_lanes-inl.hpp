@@ -23,6 +23,9 @@ struct Pack {
 
 template <class T>
 using Wide = Pack<T, 4>;
+/// For formulas that keep too many values for the registers to hold a Wide of each.
+template <class T>
+using Middling = Pack<T, 2>;
 template <class T>
 using Narrow = Pack<T, 1>;
 template <class V>
@@ -56,6 +59,15 @@ METRIKOS_LANEWISE(fused(Pack<T, N> a, Pack<T, N> b, Pack<T, N> c), hn::MulAdd(a.
 METRIKOS_LANEWISE(mul_sub(Pack<T, N> a, Pack<T, N> b, Pack<T, N> c), hn::MulSub(a.v[k], b.v[k], c.v[k]))
 METRIKOS_LANEWISE(if_less(Pack<T, N> a, Pack<T, N> b, Pack<T, N> then, Pack<T, N> otherwise),
                   hn::IfThenElse(hn::Lt(a.v[k], b.v[k]), then.v[k], otherwise.v[k]))
+METRIKOS_LANEWISE(if_unordered(Pack<T, N> a, Pack<T, N> b, Pack<T, N> then, Pack<T, N> otherwise),
+                  hn::IfThenElse(hn::And(hn::Eq(a.v[k], a.v[k]), hn::Eq(b.v[k], b.v[k])), otherwise.v[k],
+                                 then.v[k]))
+
+/// The greater, and NaN where x is. That is what x86 does.
+template <class T, int N>
+HWY_INLINE Pack<T, N> at_least(Pack<T, N> low, Pack<T, N> x) {
+  return HWY_ARCH_X86 ? greater(low, x) : if_less(x, low, low, x);
+}
 
 /// False if any lane is NaN.
 template <class T, int N>
@@ -64,6 +76,14 @@ HWY_INLINE bool all_between(Pack<T, N> low, Pack<T, N> x, Pack<T, N> high) {
   auto inside = hn::FirstN(tag, x.step);
   METRIKOS_EACH(k) inside = hn::And(inside, hn::And(hn::Lt(low.v[k], x.v[k]), hn::Lt(x.v[k], high.v[k])));
   return hn::AllTrue(tag, inside);
+}
+
+/// Whether every lane of x and y holds `value`.
+template <class T, int N>
+HWY_INLINE bool all_are(Pack<T, N> value, Pack<T, N> x, Pack<T, N> y) {
+  auto same = hn::And(hn::Eq(x.v[0], value.v[0]), hn::Eq(y.v[0], value.v[0]));
+  METRIKOS_EACH(k) same = hn::And(same, hn::And(hn::Eq(x.v[k], value.v[k]), hn::Eq(y.v[k], value.v[k])));
+  return hn::AllTrue(hn::ScalableTag<T>(), same);
 }
 
 template <class V, class T, int N>
@@ -90,7 +110,7 @@ HWY_INLINE Pack<T, N> shift_right(Pack<T, N> bits) {
   return bits;
 }
 
-/// Floats may be loaded into double lanes.
+/// Narrower floats may be loaded into wider lanes.
 template <class V, class T>
 HWY_INLINE V load(const T* from) {
   constexpr int N = V::vectors;
@@ -99,6 +119,16 @@ HWY_INLINE V load(const T* from) {
   METRIKOS_EACH(k) {
     if constexpr (std::is_same_v<T, typename V::Lane>) {
       result.v[k] = hn::LoadU(tag, from + k * V::step);
+    } else if constexpr (sizeof(T) == 2) {
+      using Bits16 = std::conditional_t<std::is_same_v<T, Float16>, hwy::float16_t, hwy::bfloat16_t>;
+      const auto* const halves = reinterpret_cast<const Bits16*>(from + k * V::step);
+      const auto floats = hn::PromoteTo(hn::Rebind<float, typename V::Tag>(),
+                                        hn::LoadU(hn::Rebind<Bits16, typename V::Tag>(), halves));
+      if constexpr (is_single<V>) {
+        result.v[k] = floats;
+      } else {
+        result.v[k] = hn::PromoteTo(tag, floats);
+      }
     } else {
       result.v[k] = hn::PromoteTo(tag, hn::LoadU(hn::Rebind<T, typename V::Tag>(), from + k * V::step));
     }
@@ -122,7 +152,7 @@ HWY_INLINE void split_by_table(Pack<T, N> x, const T* table, Pack<T, N>& r, Pack
     // Adding 2^23 or 2^52 rounds k into the lowest bits, of which a permutation reads four.
     if constexpr (sizeof(T) == 4) {
       const __m512 own = mantissa.v[k].raw =
-          _mm512_getmant_ps(x.v[k].raw, _MM_MANT_NORM_1_2, _MM_MANT_SIGN_zero);
+          _mm512_getmant_ps(x.v[k].raw, _MM_MANT_NORM_1_2, _MM_MANT_SIGN_nan);
       const __m512i entry =
           _mm512_castps_si512(_mm512_fmadd_ps(own, _mm512_set1_ps(15), _mm512_set1_ps(0x1p23F)));
       exponent.v[k].raw = _mm512_getexp_ps(x.v[k].raw);
@@ -130,7 +160,7 @@ HWY_INLINE void split_by_table(Pack<T, N> x, const T* table, Pack<T, N>& r, Pack
       known.v[k].raw = _mm512_permutexvar_ps(entry, _mm512_load_ps(table + 16));
     } else {
       const __m512d own = mantissa.v[k].raw =
-          _mm512_getmant_pd(x.v[k].raw, _MM_MANT_NORM_1_2, _MM_MANT_SIGN_zero);
+          _mm512_getmant_pd(x.v[k].raw, _MM_MANT_NORM_1_2, _MM_MANT_SIGN_nan);
       const __m512i entry =
           _mm512_castpd_si512(_mm512_fmadd_pd(own, _mm512_set1_pd(15), _mm512_set1_pd(0x1p52)));
       exponent.v[k].raw = _mm512_getexp_pd(x.v[k].raw);

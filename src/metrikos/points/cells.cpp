@@ -30,7 +30,7 @@ void for_each_chunk(const ExecutionSpace& space, const char* label, Index count,
 template <class Real>
 void sort_into_cells(const ExecutionSpace& space, Points<Real>& points) {
   const auto size = static_cast<Index>(points.size());
-  const Index small = greater<Index>(4096, size / (Index{8} * host_space(space).concurrency()));
+  const Index small = greater<Index>(4096, size / (Index{8} * host_threads(space)));
   for (std::vector<Range> parts = {{0, size}}; !parts.empty();) {
     std::vector<Index> lower(parts.size());
     for_each_on_host(space, "metrikos::points::sort", static_cast<Index>(parts.size()), [&](Index k) {

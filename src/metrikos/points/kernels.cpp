@@ -121,7 +121,7 @@ void Counter<Real>::add(const Cells<Real>& a, const Cells<Real>& b, Index first,
 template <class Real>
 void Counter<Real>::launch_cpu(const Task<Real>& task, Kernel kernel) {
   const CountFunction<Real> count = count_function<Real>(norm_, kernel);
-  const Index each = ceil_div(task.count, Index{64} * space_.concurrency());
+  const Index each = ceil_div(task.count, Index{64} * host_threads(space_));
   unsigned long long* const all = slots_.data();
   for_each_on_host(space_, label_of(kernel), ceil_div(task.count, each), [&](Index part) {
     std::vector<Index> own(table_.limits.size());
@@ -164,6 +164,10 @@ Counts count_pairs(const ExecutionSpace& space, Workspace& workspace, const Plan
     add_on_device(space, workspace, plan, a, b, counter);
   } else {
     space.fence();
+    // One thread counts so few pairs in about a millisecond.
+    const double pairs =
+        b ? static_cast<double>(a.size + 64) * static_cast<double>(b->size + 64) : pairs_among(a.size);
+    const LimitedCalls limits(alone_if(pairs < 2e6));
     add_on_host(space, plan, a, b, counter);
   }
   return counter.counts();

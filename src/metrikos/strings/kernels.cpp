@@ -33,12 +33,20 @@ struct Scorer::State {
     }
   }
 
+  /// Whether one thread scores these rows in about a millisecond.
+  bool is_small(Range rows) const {
+    const auto cost = [](const StringSet& set, Range own) {
+      return static_cast<double>(set.starts()[own.end] - set.starts()[own.begin] + 4 * own.size());
+    };
+    return cost(a, rows) * cost(b(), {0, b().size()}) < 2e7;
+  }
+
   /// A tile builds each strip's table once, so tiles are as large as possible while each thread still gets
   /// several.
   std::vector<Tile> tiles(Range rows, bool by_length) {
     std::vector<Panel>& own = panels.at(by_length ? 1 : 0);
     if (own.empty()) own = make_panels(b(), by_length);
-    const Index wanted = Index{8} * space.concurrency(), count = static_cast<Index>(own.size());
+    const Index wanted = Index{8} * host_threads(space), count = static_cast<Index>(own.size());
     const Index height = std::clamp<Index>(ceil_div(rows.size() * count, wanted), 32, by_length ? 1024 : 256);
     const Index width = ceil_div(count, ceil_div(wanted, greater<Index>(1, ceil_div(rows.size(), height))));
     std::vector<Tile> all;
@@ -81,6 +89,7 @@ void Scorer::matrix(Range rows, View<Real> out) {
   }
   if (rows.size() == 0 || columns() == 0) return;
   if (state_->simt) return state_->simt->matrix(rows, out.data());
+  const LimitedCalls limits(alone_if(state_->is_small(rows)));
   const std::vector<Tile> tiles = state_->tiles(rows, false);
   for_each_on_host(state_->space, "metrikos::strings::matrix", static_cast<Index>(tiles.size()),
                    [&](Index tile) {
@@ -98,6 +107,7 @@ std::optional<std::vector<Match>> Scorer::matches(Range rows, const Selection& s
   if (rows.size() == 0 || columns() == 0) return std::vector<Match>();
   const Pairs pairs = state_->pairs(selection);
   if (state_->simt) return state_->simt->matches(rows, selection, pairs, capacity);
+  const LimitedCalls limits(alone_if(state_->is_small(rows)));
   const std::vector<Tile> tiles = state_->tiles(rows, true);
   std::vector<std::vector<Match>> found(tiles.size());
   std::atomic<Index> room{lesser(capacity, Index{1} << 60)};

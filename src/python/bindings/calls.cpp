@@ -2,7 +2,8 @@
 
 #include <algorithm>
 
-#include "metrikos/distributions/kernels.hpp"
+#include "metrikos/distributions/information.hpp"
+#include "metrikos/distributions/pairwise.hpp"
 #include "metrikos/points/kernels.hpp"
 #include "metrikos/strings/kernels.hpp"
 #include "python/bindings/pack.hpp"
@@ -12,16 +13,24 @@ namespace {
 
 constexpr Index most_kept_bytes = Index{256} << 20;
 
-/// f32 if both hold floats of at most 32 bits.
-Precision precision_for(const Array& a, const Array& b) {
-  const auto is_single = [](Element element) {
-    return element == Element::f16 || element == Element::bf16 || element == Element::f32;
-  };
-  return is_single(a.element) && is_single(b.element) ? Precision::f32 : Precision::f64;
+Operand resident_operand(const ExecutionSpace& space, Workspace& workspace, const std::string& name,
+                         Operand operand) {
+  if (auto* const matrix = std::get_if<SparseMatrix>(&operand)) {
+    matrix->starts = resident(space, workspace, name + " starts", matrix->starts);
+    matrix->indices = resident(space, workspace, name + " indices", matrix->indices);
+    matrix->values = resident(space, workspace, name + " values", matrix->values);
+    return operand;
+  }
+  return resident(space, workspace, name, std::get<AnyArray>(operand));
 }
 
-bool is_same_array(const Array& a, const Array& b) {
-  return a.data == b.data && a.element == b.element && a.shape == b.shape && a.strides == b.strides;
+/// An input that is given twice is sent once.
+std::pair<Operand, Operand> resident_pair(const ExecutionSpace& space, Workspace& workspace, const Operand& p,
+                                          const Operand& q) {
+  const auto *const x = std::get_if<AnyArray>(&p), *const y = std::get_if<AnyArray>(&q);
+  const Operand first = resident_operand(space, workspace, "first", p);
+  const bool same = &p == &q || (x != nullptr && y != nullptr && is_same_array(*x, *y));
+  return {first, same ? first : resident_operand(space, workspace, "second", q)};
 }
 
 template <class Space>
@@ -56,36 +65,51 @@ std::shared_ptr<void> allocate_result(Index bytes, bool on_device) {
   return on_device ? allocate_shared<MemorySpace>(bytes) : allocate_shared<Kokkos::HostSpace>(bytes);
 }
 
-void distribution(const distributions::Plan& plan, const Array& p, const Array& q,
-                  const distributions::Inputs& inputs, const Array& values, Workspace* workspace) {
+void distribution(const distributions::Plan& plan, const Operand& p, const Operand& q,
+                  const distributions::Inputs& inputs, const AnyArray& values, Workspace* workspace) {
   const ExecutionSpace space;
   WorkspaceScope scope(workspace);
-  with_real(precision_for(p, q), [&](auto real) {
-    using Real = decltype(real);
-    const View<const Real> x = readable<Real>(space, *scope, "first", p),
-                           y = is_same_array(p, q) ? x : readable<Real>(space, *scope, "second", q);
-    if (!inputs.axis) {
-      *static_cast<double*>(values.data) = distributions::compute(space, plan, x, y, inputs, workspace);
-      return;
-    }
-    fill_array<double>(space, *scope, values, [&](const View<double>& out) {
-      distributions::compute_along(space, plan, x, y, inputs, *inputs.axis, out, workspace);
-    });
+  const std::pair<Operand, Operand> own = resident_pair(space, *scope, p, plan.inputs == 1 ? p : q);
+  if (!inputs.axis) {
+    *static_cast<double*>(values.data) =
+        distributions::compute(space, plan, own.first, own.second, inputs, *scope);
+    return;
+  }
+  fill_array<double>(space, *scope, values, [&](const View<double>& out) {
+    distributions::compute_along(space, plan, own.first, own.second, inputs, out, *scope);
   });
 }
 
-void normalize(const Array& p, const Array& out, Workspace* workspace) {
+void pairwise(const distributions::Plan& plan, const Operand& a, const Operand& b,
+              const distributions::Inputs& inputs, const AnyArray& values, Workspace* workspace) {
+  const ExecutionSpace space;
+  WorkspaceScope scope(workspace);
+  const std::pair<Operand, Operand> own = resident_pair(space, *scope, a, b);
+  distributions::Pairwise against(space, plan, inputs, own.second, *scope);
+  fill_array<double>(space, *scope, values, [&](const View<double>& out) { against.rows(own.first, 0, out); });
+}
+
+double mutual_information(const distributions::Plan& plan, const Operand& table, Workspace* workspace) {
+  const ExecutionSpace space;
+  WorkspaceScope scope(workspace);
+  return distributions::mutual_information(space, plan, resident_operand(space, *scope, "first", table),
+                                           {distributions::shape_of_operand(table), {"table", "table"}},
+                                           *scope);
+}
+
+void normalize(const AnyArray& p, const AnyArray& out, Workspace* workspace) {
   const ExecutionSpace space;
   WorkspaceScope scope(workspace);
   with_real(precision_for(out, out), [&](auto real) {
     using Real = decltype(real);
     const View<const Real> x = readable<Real>(space, *scope, "first", p);
-    fill_array<Real>(space, *scope, out,
-                     [&](const View<Real>& y) { distributions::normalize(space, x, {p.shape}, y, workspace); });
+    fill_array<Real>(space, *scope, out, [&](const View<Real>& y) {
+      distributions::normalize(space, x, {p.shape, {"pk", "pk"}}, y, workspace);
+    });
   });
 }
 
-void string_matrix(StringJob job, const Array& out, Workspace* workspace) {
+void string_matrix(StringJob job, const AnyArray& out, Workspace* workspace) {
   const ExecutionSpace space;
   WorkspaceScope scope(workspace);
   strings::Scorer scorer(space, job.metric, std::move(job.a), std::move(job.b), workspace);
@@ -108,8 +132,8 @@ std::vector<strings::Match> string_matches(StringJob job, const strings::Selecti
   return std::move(*found);
 }
 
-void pair_counts(const points::Plan& plan, const Array& a, const std::optional<Array>& b, const Array& counts,
-                 Workspace* workspace) {
+void pair_counts(const points::Plan& plan, const AnyArray& a, const std::optional<AnyArray>& b,
+                 const AnyArray& counts, Workspace* workspace) {
   const ExecutionSpace space;
   WorkspaceScope scope(workspace);
   const points::Counts found = with_real(precision_for(a, b ? *b : a), [&](auto real) {
@@ -131,7 +155,7 @@ void pair_counts(const points::Plan& plan, const Array& a, const std::optional<A
   }
 }
 
-std::vector<double> to_list(const Array& array, Workspace* workspace) {
+std::vector<double> to_list(const AnyArray& array, Workspace* workspace) {
   const ExecutionSpace space;
   WorkspaceScope scope(workspace);
   return download(space, readable<double>(space, *scope, "first", array));

@@ -19,7 +19,7 @@ namespace nb = nanobind;
 using Code = nb::dlpack::dtype_code;
 
 struct ElementInfo {
-  Element id;
+  ElementType id;
   const char* name;
   Code code;
 
@@ -29,13 +29,13 @@ struct ElementInfo {
 };
 
 constexpr ElementInfo elements[] = {
-    {Element::f64, "float64", Code::Float}, {Element::f32, "float32", Code::Float},
-    {Element::f16, "float16", Code::Float}, {Element::bf16, "bfloat16", Code::Bfloat},
-    {Element::i64, "int64", Code::Int},     {Element::u64, "uint64", Code::UInt},
-    {Element::i32, "int32", Code::Int},     {Element::u32, "uint32", Code::UInt},
-    {Element::i16, "int16", Code::Int},     {Element::u16, "uint16", Code::UInt},
-    {Element::i8, "int8", Code::Int},       {Element::u8, "uint8", Code::UInt},
-    {Element::boolean, "bool", Code::Bool}};
+    {ElementType::f64, "float64", Code::Float}, {ElementType::f32, "float32", Code::Float},
+    {ElementType::f16, "float16", Code::Float}, {ElementType::bf16, "bfloat16", Code::Bfloat},
+    {ElementType::i64, "int64", Code::Int},     {ElementType::u64, "uint64", Code::UInt},
+    {ElementType::i32, "int32", Code::Int},     {ElementType::u32, "uint32", Code::UInt},
+    {ElementType::i16, "int16", Code::Int},     {ElementType::u16, "uint16", Code::UInt},
+    {ElementType::i8, "int8", Code::Int},       {ElementType::u8, "uint8", Code::UInt},
+    {ElementType::boolean, "bool", Code::Bool}};
 
 template <class Test>
 const ElementInfo& find_element(const std::string& array_name, const Test& test) {
@@ -117,16 +117,32 @@ Borrowed::Borrowed(nb::handle source, const std::string& name, bool output) {
   if (output && !array.is_packed()) throw InputError(name + " must be C-contiguous");
 }
 
+distributions::Operand operand_of(nb::handle lent) {
+  if (nb::isinstance<Borrowed>(lent)) return nb::cast<const Borrowed&>(lent).array;
+  const auto& matrix = nb::cast<const BorrowedSparse&>(lent);
+  return SparseMatrix{matrix.shape, matrix.by_rows, matrix.starts.array, matrix.indices.array,
+                      matrix.values.array};
+}
+
+const Borrowed& values_of(nb::handle lent) {
+  return nb::isinstance<Borrowed>(lent) ? nb::cast<const Borrowed&>(lent)
+                                        : nb::cast<const BorrowedSparse&>(lent).values;
+}
+
 void bind_dlpack(nb::module_& module) {
+  const auto dtype_of = [](const Borrowed& lent) {
+    return find_element("", [&](const auto& info) { return info.id == lent.array.element; }).name;
+  };
   nb::class_<Borrowed>(module, "Array")
       .def(nb::init<nb::handle, const std::string&, bool>())
       .def_prop_ro("shape", [](const Borrowed& self) { return nb::tuple(nb::cast(self.array.shape)); })
-      .def_prop_ro(
-          "dtype",
-          [](const Borrowed& self) {
-            return find_element("", [&](const auto& info) { return info.id == self.array.element; }).name;
-          })
+      .def_prop_ro("dtype", dtype_of)
       .def_ro("device", &Borrowed::device);
+  nb::class_<BorrowedSparse>(module, "Sparse")
+      .def(nb::init<Shape, bool, Borrowed, Borrowed, Borrowed>())
+      .def_prop_ro("shape", [](const BorrowedSparse& self) { return nb::tuple(nb::cast(self.shape)); })
+      .def_prop_ro("dtype", [dtype_of](const BorrowedSparse& self) { return dtype_of(self.values); });
+  module.attr("has_gpu") = gpu_kind() != GpuKind::none;
   module.def("empty", empty, nb::arg(), nb::arg(), nb::arg().none());
   module.def("is_host", is_host);
   module.def("is_own_gpu", is_own_gpu);

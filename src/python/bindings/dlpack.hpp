@@ -6,7 +6,7 @@
 
 #include <optional>
 
-#include "python/bindings/array.hpp"
+#include "metrikos/distributions/operand.hpp"
 
 namespace metrikos::python {
 
@@ -17,11 +17,24 @@ struct Borrowed {
   Borrowed(nanobind::handle source, const std::string& name, bool output);
 
   nanobind::ndarray<nanobind::ro> tensor;
-  Array array;
+  AnyArray array;
   std::optional<int> device;  ///< the GPU that holds it
 };
 
-/// Adds Array, empty() and the questions about devices to the module.
+/// `_core.Sparse`: the three arrays of a compressed matrix.
+struct BorrowedSparse {
+  Shape shape;
+  bool by_rows;
+  Borrowed starts, indices, values;
+};
+
+/// Of an Array or a Sparse.
+distributions::Operand operand_of(nanobind::handle lent);
+
+/// The array that says where an Array or a Sparse lies.
+const Borrowed& values_of(nanobind::handle lent);
+
+/// Adds Array, Sparse, empty() and the questions about devices to the module.
 void bind_dlpack(nanobind::module_& module);
 
 }  // namespace metrikos::python

@@ -47,7 +47,7 @@ class Worker {
   std::packaged_task<void()> task_;
 };
 
-std::mutex turn;
+std::timed_mutex turn;
 std::atomic<bool> ending = false;
 
 /// Guarded by `turn`.
@@ -81,8 +81,11 @@ void prepare_this_thread(bool is_worker) {
 
 }  // namespace
 
-void launch(const std::function<void()>& kernels, std::optional<int> array_device) {
-  const std::lock_guard lock(turn);
+void launch(const std::function<void()>& kernels, std::optional<int> array_device, const CallLimits& limits) {
+  std::unique_lock lock(turn, std::try_to_lock);
+  while (!lock && !lock.try_lock_for(std::chrono::milliseconds(50))) {
+    if (limits.must_stop()) throw Interrupted();
+  }
   if (ending) throw InputError("the process is exiting, and Kokkos has been finalised");
   if (state.inherited && gpu_kind() != GpuKind::none)
     throw InputError("a forked process cannot use its parent's GPU; use multiprocessing's spawn start method");
@@ -94,15 +97,14 @@ void launch(const std::function<void()>& kernels, std::optional<int> array_devic
                     "set_device({}) before anything else",
                     *array_device, state.device, *array_device));
   }
-  if (!state.inherited && gettid() == getpid() && current_device() == state.device) {
-    prepare_this_thread(false);
-    return kernels();
-  }
-  if (state.worker == nullptr) state.worker = new Worker;
-  state.worker->run([&] {
-    prepare_this_thread(true);
+  const auto run = [&](bool is_worker) {
+    prepare_this_thread(is_worker);
+    const LimitedCalls limited(limits);
     kernels();
-  });
+  };
+  if (!state.inherited && gettid() == getpid() && current_device() == state.device) return run(false);
+  if (state.worker == nullptr) state.worker = new Worker;
+  state.worker->run([&] { run(true); });
 }
 
 void set_device(int device) {

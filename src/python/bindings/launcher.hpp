@@ -5,12 +5,15 @@
 #include <functional>
 #include <optional>
 
+#include "metrikos/core/caller.hpp"
+
 namespace metrikos::python {
 
 /// Runs `kernels`, starting Kokkos first if need be. Calls take turns, and the caller's current device is left
 /// as it is. `array_device` is the GPU that holds the call's arrays; InputError is thrown if Kokkos is on
 /// another.
-void launch(const std::function<void()>& kernels, std::optional<int> array_device = {});
+void launch(const std::function<void()>& kernels, std::optional<int> array_device = {},
+            const CallLimits& limits = {});
 
 /// Chooses the GPU. Throws InputError if there is no such GPU, or Kokkos has started on another.
 void set_device(int device);

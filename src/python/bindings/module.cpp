@@ -2,14 +2,17 @@
 #include <nanobind/nanobind.h>
 #include <nanobind/stl/optional.h>
 #include <nanobind/stl/string.h>
+#include <nanobind/stl/tuple.h>
 #include <nanobind/stl/vector.h>
 
 #include <cstdlib>
 
 #include "metrikos/core/isa.hpp"
+#include "metrikos/core/runtime.hpp"
 #include "python/bindings/calls.hpp"
 #include "python/bindings/dlpack.hpp"
 #include "python/bindings/gil.hpp"
+#include "python/bindings/interrupt.hpp"
 #include "python/bindings/launcher.hpp"
 
 namespace metrikos::python {
@@ -17,15 +20,47 @@ namespace {
 
 namespace nb = nanobind;
 
-/// Runs `kernels` on these arrays, of which any may be null.
-void run(std::initializer_list<const Borrowed*> arrays, const std::function<void(Workspace*)>& kernels) {
+/// From set_num_threads(); 0 is Kokkos's choice.
+std::atomic<int> chosen_threads = 0;
+
+/// Runs `kernels` on these arrays, of which any may be null. Ctrl-C stops them, and Python's handler is called.
+/// If that raises nothing, they start again. `prepare` runs before each start, with the GIL.
+void run(
+    std::initializer_list<const Borrowed*> arrays, const std::function<void(Workspace*)>& kernels,
+    const std::function<void()>& prepare = [] {}) {
   std::optional<int> device;
   for (const Borrowed* array : arrays) {
     if (array == nullptr || !array->device) continue;
     if (device && device != array->device) throw InputError("the arrays are on different GPUs");
     device = array->device;
   }
-  without_gil([&] { launch([&] { with_kept_workspace(kernels); }, device); });
+  for (;;) {
+    prepare();
+    try {
+      const InterruptWatch watch;
+      return without_gil([&] {
+        launch([&] { with_kept_workspace(kernels); }, device, {chosen_threads, watch.flag()});
+      });
+    } catch (const Interrupted&) {
+      if (PyErr_CheckSignals() != 0) throw nb::python_error();
+    }
+  }
+}
+
+/// `Options.checked()` of _weights.py.
+using Given =
+    std::tuple<std::string, std::optional<double>, std::optional<double>, bool, bool, bool, std::string, bool>;
+
+distributions::Options options_of(const Given& given) {
+  const auto& [metric, base, alpha, normalize, empty_is_nan, logs, nan, doubled] = given;
+  return {distributions::find_metric(metric).id,
+          base,
+          alpha,
+          normalize,
+          doubled,
+          empty_is_nan,
+          logs,
+          distributions::parse_nan_policy(nan, "nan_policy")};
 }
 
 void bind_distributions(nb::module_& module) {
@@ -36,19 +71,32 @@ void bind_distributions(nb::module_& module) {
       rows.append(nb::make_tuple(info.name, info.inputs, info.takes_base, info.takes_alpha, info.meaning));
     return rows;
   });
-  module.def(
-      "distribution",
-      [](const std::string& metric, const Borrowed& p, const Borrowed& q, const std::optional<Shape>& common,
-         std::optional<std::size_t> axis, std::optional<double> base, std::optional<double> alpha,
-         bool normalize, bool doubled, bool empty_is_nan, const Borrowed& out) {
-        const Plan plan = make_plan({find_metric(metric).id, base, alpha, normalize, doubled, empty_is_nan});
-        const Inputs inputs{common.value_or(p.array.shape), {"p", "q"}, {}, axis, "empty='nan'"};
-        if (!common) require_same_shape(inputs, q.array.shape);
-        const Array x = broadcast(p.array, inputs.shape), y = broadcast(q.array, inputs.shape);
-        run({&p, &q, &out}, [&](Workspace* kept) { distribution(plan, x, y, inputs, out.array, kept); });
-      },
-      nb::arg(), nb::arg(), nb::arg(), nb::arg().none(), nb::arg().none(), nb::arg().none(), nb::arg().none(),
-      nb::arg(), nb::arg(), nb::arg(), nb::arg());
+  module.def("distribution", [](const Given& options, nb::handle p, nb::handle q,
+                                const std::vector<std::size_t>& axes, const Borrowed& out) {
+    const Plan plan = make_plan(options_of(options));
+    Operand x = operand_of(p), y = operand_of(q);
+    Inputs inputs{{}, {"pk", plan.inputs == 2 ? "qk" : "pk"}, {}, {}, "empty='nan'"};
+    inputs.shape = broadcast_operands(x, y, inputs);
+    if (!axes.empty()) inputs.axis = axes[0];
+    if (axes.size() > 1) inputs.more_axes = {axes.begin() + 1, axes.end()};
+    run({&values_of(p), &values_of(q), &out},
+        [&](Workspace* kept) { distribution(plan, x, y, inputs, out.array, kept); });
+  });
+  module.def("pairwise", [](const Given& options, nb::handle a, nb::handle b, const std::string& b_name,
+                            const Borrowed& out) {
+    const Plan plan = make_plan(options_of(options));
+    const Operand x = operand_of(a), y = operand_of(b);
+    const Inputs inputs{shape_of_operand(x), {"a", b_name}, {}, {}, "empty='nan'"};
+    run({&values_of(a), &values_of(b), &out},
+        [&](Workspace* kept) { pairwise(plan, x, y, inputs, out.array, kept); });
+  });
+  module.def("mutual_information", [](const Given& options, nb::handle table, const Borrowed& out) {
+    const Plan plan = make_plan(options_of(options));
+    const Operand cells = operand_of(table);
+    run({&values_of(table)}, [&](Workspace* kept) {
+      *static_cast<double*>(out.array.data) = python::mutual_information(plan, cells, kept);
+    });
+  });
   module.def("normalize", [](const Borrowed& p, const Borrowed& out) {
     run({&p, &out}, [&](Workspace* kept) { python::normalize(p.array, out.array, kept); });
   });
@@ -58,6 +106,7 @@ strings::StringSet set_of(const nb::list& items, const char* name) {
   strings::StringSet set(name);
   std::u32string codes;
   for (const nb::handle item : items) {
+    if (set.size() % 65536 == 65535 && PyErr_CheckSignals() != 0) throw nb::python_error();
     if (item.is_none()) {
       set.add_missing();
       continue;
@@ -84,17 +133,24 @@ void bind_strings(nb::module_& module) {
   module.def(
       "string_matrix",
       [](const std::string& metric, const nb::list& a, const std::optional<nb::list>& b, const Borrowed& out) {
-        StringJob job = job_of(metric, a, b);
-        run({&out}, [&](Workspace* kept) { string_matrix(std::move(job), out.array, kept); });
+        std::optional<StringJob> job;
+        run(
+            {&out}, [&](Workspace* kept) { string_matrix(std::move(job.value()), out.array, kept); },
+            [&] { job = job_of(metric, a, b); });
       },
       nb::arg(), nb::arg(), nb::arg().none(), nb::arg());
   module.def(
       "string_matches",
       [](const std::string& metric, const nb::list& a, const std::optional<nb::list>& b,
          std::optional<Index> top_k, std::optional<double> min_score) {
-        StringJob job = job_of(metric, a, b);
+        std::optional<StringJob> job;
         std::vector<strings::Match> found;
-        run({}, [&](Workspace* kept) { found = string_matches(std::move(job), {top_k, min_score}, kept); });
+        run(
+            {},
+            [&](Workspace* kept) {
+              found = string_matches(std::move(job.value()), {top_k, min_score}, kept);
+            },
+            [&] { job = job_of(metric, a, b); });
         return nb::bytes(found.data(), found.size() * sizeof(strings::Match));
       },
       nb::arg(), nb::arg(), nb::arg().none(), nb::arg().none(), nb::arg().none());
@@ -119,7 +175,24 @@ void bind_points(nb::module_& module) {
 }
 
 void bind_settings(nb::module_& module) {
-  module.def("use_isa", [](const std::string& name) { run({}, [&](Workspace*) { use_isa(name); }); });
+  module.def(
+      "use_isa", [](const std::string& name) { run({}, [&](Workspace*) { use_isa(name); }); }, nb::arg("name"),
+      "Chooses the instruction set, from available_isas().");
+  module.def(
+      "set_num_threads",
+      [](int n) {
+        if (n < 1 || n > 4096) throw InputError("n must be from 1 to 4096, but is " + std::to_string(n));
+        chosen_threads = n;
+      },
+      nb::arg("n"), "Sets how many of the host's threads each later call may use.");
+  module.def(
+      "get_num_threads",
+      [] {
+        int threads = chosen_threads;
+        if (threads == 0) run({}, [&](Workspace*) { threads = runtime_info().threads; });
+        return threads;
+      },
+      "How many of the host's threads a call may use.");
   module.def("available_isas", [] {
     std::vector<std::string> names;
     for (const Isa isa : available_isas()) names.emplace_back(name(isa));

@@ -1,19 +1,33 @@
 """Entropy, divergences, Jaro similarity and pair counts on Kokkos kernels.
 
-Bad input raises ValueError. Contiguous native float arrays are not copied, on the host or, through DLPack, on
-the GPU. The GIL is released, and any thread may call.
+Bad input raises ValueError. Arrays are read where they lie, on the host or, through DLPack, on the GPU. The GIL
+is released, any thread may call, and Ctrl-C stops a call.
 """
 
 import functools
 import importlib
 import importlib.util
+import inspect
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from metrikos._core import available_isas, get_device, set_device, use_isa
-    from metrikos._distributions import alpha, cross_entropy, entropy, hellinger, js, kl, normalize, renyi
+    from metrikos._core import available_isas, get_device, get_num_threads, set_device, set_num_threads, use_isa
+    from metrikos._distributions import (
+        alpha,
+        cross_entropy,
+        entropy,
+        hellinger,
+        js,
+        kl,
+        mutual_information,
+        normalize,
+        pairwise,
+        renyi,
+    )
     from metrikos._points import pair_counts
     from metrikos._strings import Matches, jaro, jaro_matches, jaro_winkler, jaro_winkler_matches
+
+__version__ = "0.1.0"
 
 __all__ = [
     "Matches",
@@ -22,6 +36,7 @@ __all__ = [
     "cross_entropy",
     "entropy",
     "get_device",
+    "get_num_threads",
     "hellinger",
     "jaro",
     "jaro_matches",
@@ -29,12 +44,24 @@ __all__ = [
     "jaro_winkler_matches",
     "js",
     "kl",
+    "mutual_information",
     "normalize",
     "pair_counts",
+    "pairwise",
     "renyi",
     "set_device",
+    "set_num_threads",
     "use_isa",
 ]
+
+
+def _without_types(function: Any) -> Any:
+    """Spelt out, the type of an array would fill help()'s screen."""
+    if inspect.isfunction(function):
+        signature = inspect.signature(function)
+        plain = [parameter.replace(annotation=parameter.empty) for parameter in signature.parameters.values()]
+        function.__dict__["__signature__"] = inspect.Signature(plain)
+    return function
 
 
 @functools.cache
@@ -47,7 +74,7 @@ def _from_tables() -> dict[str, Any]:
                 # With these, help() and pickle know the function as `metrikos.NAME`.
                 function.__module__ = "metrikos"
                 function.__name__ = function.__qualname__ = row.replace("-", "_")
-                found[function.__name__] = function
+                found[function.__name__] = _without_types(function)
     return found
 
 
@@ -55,7 +82,7 @@ def __getattr__(name: str) -> Any:
     """Loads the kernels on first use, so that studies, reports and peers work in a build that has none."""
     for module in ("_distributions", "_strings", "_points", "_core") if name in __all__ else ():
         if found := getattr(importlib.import_module(f"metrikos.{module}"), name, None):
-            globals()[name] = found
+            globals()[name] = _without_types(found)
             return found
     # `from metrikos import tools` asks here before it imports the submodule.
     if not name.startswith("_") and name not in ("peers", "tools") and name in _from_tables():
@@ -64,4 +91,4 @@ def __getattr__(name: str) -> Any:
 
 
 def __dir__() -> list[str]:
-    return sorted({*__all__, *_from_tables()})
+    return sorted({"__version__", *__all__, *_from_tables()})

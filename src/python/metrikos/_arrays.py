@@ -13,71 +13,106 @@ Numbers = ArrayLike | _dlpack.SupportsDLPack
 _SINGLE = ("float16", "bfloat16", "float32")
 
 
-def _as_numpy(data: Any) -> NDArray[Any]:
+def _as_numpy(data: Any, name: str) -> NDArray[Any]:
     if np.ma.is_masked(data):
-        raise ValueError("the input has masked elements; fill or drop them first")
-    array = np.asarray(data)
+        raise ValueError(f"{name} has masked elements; fill or drop them first")
+    try:
+        array = np.asarray(data)
+    except ValueError as error:
+        raise ValueError(f"{name} is not an array: {error}") from None
     if array.dtype.kind not in "fiubO":
-        raise ValueError(f"the input holds {array.dtype.name}, not real numbers")
+        raise ValueError(f"{name} holds {array.dtype.name}, not real numbers")
     return array
 
 
-def _is_single(array: NDArray[Any] | _core.Array) -> bool:
-    return array.dtype in _SINGLE if isinstance(array, _core.Array) else array.dtype.char in "ef"
+def _is_single(array: NDArray[Any] | _core.Array | _core.Sparse) -> bool:
+    return array.dtype.char in "ef" if isinstance(array, np.ndarray) else array.dtype in _SINGLE
 
 
-def _packed(array: NDArray[Any], dtype: str) -> NDArray[Any]:
+def _packed(array: NDArray[Any], dtype: str, name: str) -> NDArray[Any]:
     """Contiguous, aligned and native. An array that is already so is not copied."""
     try:
         array = np.asarray(array, dtype, order="C")
-    except TypeError as error:
-        raise ValueError(f"the input does not hold only numbers: {error}") from None
+    except (TypeError, ValueError, OverflowError) as error:
+        raise ValueError(f"{name} does not hold only numbers: {error}") from None
     return array if array.flags.aligned else array.copy()
 
 
-class Inputs:
-    """The arrays of one call, by name. They are read as f32 if all are floats of at most 32 bits, else as f64."""
+def _is_readable(array: NDArray[Any]) -> bool:
+    """Whether the distribution kernels take it as it lies. A GPU would be sent the gaps in a slice too."""
+    kind, flags = array.dtype, array.flags
+    if kind.kind == "O" or kind.itemsize > 8 or not kind.isnative or not flags.aligned:
+        return False
+    return flags.forc or (not _core.has_gpu and all(stride % kind.itemsize == 0 for stride in array.strides))
 
-    def __init__(self, named: dict[str, Numbers], broadcast: bool = False) -> None:
+
+class Inputs:
+    """The arrays of one call, by name. They are read as f32 if all are floats of at most 32 bits, else as f64.
+
+    `arrays` has them packed. With `in_place`, `operands` has them as they are, sparse ones too.
+    """
+
+    def __init__(self, named: dict[str, Any], in_place: bool = False) -> None:
         self._like: Any = None
         self._device: int | None = None
-        taken = [self._take(data, name) for name, data in named.items()]
-        self.dtype = "float32" if all(map(_is_single, taken)) else "float64"
-        self.common_shape = _common_shape(taken[0].shape, taken[-1].shape) if broadcast else None
-        self.arrays = [self._readable(array, name) for name, array in zip(named, taken, strict=True)]
+        taken = {
+            name: self._take_sparse(data, name)
+            if in_place and hasattr(data, "tocsr")
+            else self._take(data, name)
+            for name, data in named.items()
+        }
+        self.dtype = "float32" if all(map(_is_single, taken.values())) else "float64"
+        self.operands = [
+            self._lent(array, name, in_place) if isinstance(array, np.ndarray) else array
+            for name, array in taken.items()
+        ]
+
+    @property
+    def arrays(self) -> list[_core.Array]:
+        return [operand for operand in self.operands if isinstance(operand, _core.Array)]
+
+    @property
+    def common_shape(self) -> tuple[int, ...] | None:
+        """None if there is none, and the kernel then names both shapes."""
+        first, second = self.operands[0].shape, self.operands[-1].shape
+        try:
+            return first if first == second else np.broadcast_shapes(first, second)
+        except ValueError:
+            return None
 
     def _take(self, data: Any, name: str) -> NDArray[Any] | _core.Array:
-        if (
-            type(data) is np.ndarray and data.dtype.kind == "f"
-        ):  # the common case, in which nothing can be wrong
-            return data
+        if type(data) is np.ndarray and data.dtype.kind == "f":
+            return data  # the common case, in which nothing can be wrong
         data = _dlpack.without_grad(data, name)
         if _dlpack.is_for_numpy(data):
-            return _as_numpy(data)
+            return _as_numpy(data, name)
         array = _dlpack.borrow(data, name)
         if self._like is None or (self._device is None and array.device is not None):
             self._like, self._device = data, array.device
         return array
 
-    def _readable(self, array: NDArray[Any] | _core.Array, name: str) -> _core.Array:
-        if isinstance(array, _core.Array):
-            return array
-        if self._like is None and self.common_shape is not None and self.common_shape != array.shape:
-            array = np.broadcast_to(array, self.common_shape)  # on the host NumPy repeats rows faster
-        return _core.Array(_packed(array, self.dtype), name, False)
+    def _take_sparse(self, matrix: Any, name: str) -> NDArray[Any] | _core.Array | _core.Sparse:
+        """One of SciPy's, or of CuPy's, which has the same attributes."""
+        if len(matrix.shape) != 2:
+            return self._take(matrix.toarray(), name)
+        matrix = matrix if matrix.format in ("csr", "csc") else matrix.tocsr()
+        self.dtype = "float64"
+        taken = (self._take(part, name) for part in (matrix.indptr, matrix.indices, matrix.data))
+        starts, indices, values = (
+            self._lent(part, name, True) if isinstance(part, np.ndarray) else part for part in taken
+        )
+        return _core.Sparse(matrix.shape, matrix.format == "csr", starts, indices, values)
+
+    def _lent(self, array: NDArray[Any], name: str, in_place: bool) -> _core.Array:
+        return _core.Array(
+            array if in_place and _is_readable(array) else _packed(array, self.dtype, name), name, False
+        )
 
     def result(self, shape: tuple[int, ...], dtype: str, fill: Callable[[_core.Array], None]) -> Any:
         """An array that `fill` has written: like the first GPU input, else the first DLPack one, else NumPy's."""
         if self._like is None:
             return numpy_result(shape, dtype, fill)
         return _dlpack.result_like(self._like, self._device, shape, dtype, fill)
-
-
-def _common_shape(first: tuple[int, ...], second: tuple[int, ...]) -> tuple[int, ...] | None:
-    try:
-        return first if first == second else np.broadcast_shapes(first, second)
-    except ValueError:
-        return None  # the kernel names both shapes
 
 
 def numpy_result(
@@ -104,7 +139,7 @@ def as_list(data: Numbers, name: str) -> list[float]:
     """A few numbers, from wherever they lie."""
     data = _dlpack.without_grad(data, name)
     if _dlpack.is_for_numpy(data):
-        return list(_packed(_as_numpy(data), "float64").ravel().tolist())
+        return list(_packed(_as_numpy(data, name), "float64", name).ravel().tolist())
     return _core.to_list(_dlpack.borrow(data, name))
 
 

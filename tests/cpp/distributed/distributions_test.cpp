@@ -26,7 +26,7 @@ template <class Real>
 void check_same_bits(std::mt19937_64& random, const Communicator& comm) {
   const ExecutionSpace space;
   const auto size = one_of<Index>(random, {1, 3, 100, block_size, block_size + 1, 3 * block_size + 50});
-  const double gap = one_of(random, {1.0, 1.0, 1e-6});  // the last needs the careful pass
+  const double gap = one_of(random, {1.0, 1.0, 1e-6});  // the last needs the steady pass
   const Random draws(random());
   const auto p = filled(View<Real>("p", size), [&](Index i, Index) { return draws.uniform(i); });
   const auto q = filled(View<Real>("q", size),
@@ -40,6 +40,23 @@ void check_same_bits(std::mt19937_64& random, const Communicator& comm) {
   normalize(space, p, q);
   normalize(comm, space, own_p, own_p);
   EXPECT_EQ(download(space, own_p), download(space, own_q));
+}
+
+TEST(Distributions, RanksShareThePairsOfRows) {
+  const Communicator comm(MPI_COMM_WORLD);
+  const ExecutionSpace space;
+  using Matrix = Kokkos::View<double**, Kokkos::LayoutRight, MemorySpace>;
+  const auto rows = [](Range range) {
+    return filled(Matrix("rows", range.size(), 9),
+                  [&](Index i, Index j) { return Random(1, j).uniform(range.begin + i); });
+  };
+  const Range own = comm.share(40), others = comm.is_root() ? Range{0, 20} : Range{20, 20};
+  const Matrix all("all", 40, 20), part("part", own.size(), 20);
+  kl_pairwise(space, rows({0, 40}), rows({0, 20}), all);
+  kl_pairwise(comm, space, rows(own), rows(others), part);
+  const auto wanted = on_host(all), got = on_host(part);
+  for (Index k = 0; k < own.size() * 20; ++k)
+    EXPECT_EQ(got(k / 20, k % 20), wanted(own.begin + k / 20, k % 20));
 }
 
 TEST(Distributions, AnySharesGiveTheBitsOfOneProcess) {

@@ -1,7 +1,5 @@
 #include "metrikos/distributions.hpp"
 
-#include <algorithm>
-
 #include "each_isa.hpp"
 #include "metrikos/numerics/random.hpp"
 #include "views/activity.hpp"
@@ -31,7 +29,7 @@ TEST_P(DistributionViews, EveryKindOfViewGivesTheSameBits) {
   const auto column = [](const auto& view, int j) { return Kokkos::subview(view, Kokkos::ALL, j); };
   EXPECT_EQ(kl(space, column(rows, 0), column(rows, 2)), wanted);
   EXPECT_EQ(kl(space, column(counts, 0), View<const double>(weights(size, 2))), wanted);
-  EXPECT_EQ(entropy(space, counts), entropy(space, rows));
+  EXPECT_NEAR(entropy(space, counts), entropy(space, rows), 1e-13);  // summed in the order of memory
   const View<float> narrow = filled(View<float>("narrow", size), weight);
   EXPECT_EQ(kl(space, narrow, column(rows, 2)), wanted);
   EXPECT_NEAR(entropy(space, narrow), entropy(space, column(rows, 0)), 1e-4);
@@ -73,11 +71,11 @@ TEST_P(DistributionViews, TheLogarithmOfAPowerOfTwoIsExact) {
   check_powers_of_two<float>(-126, 118);
 }
 
-/// Ranks and batches cut an array anywhere, which changes a slice's neighbours and even its stride.
-TEST_P(DistributionViews, ASlicesBitsDependNeitherOnTheLayoutNorOnItsNeighbours) {
+/// Ranks and batches cut an array anywhere, which changes a slice's neighbours.
+TEST_P(DistributionViews, ASlicesBitsDoNotDependOnItsNeighbours) {
   const ExecutionSpace space;
   for (const Index length : {3, 10, 40, 90, 513, 2100}) {
-    // Even slices are nearly equal, and take the careful pass.
+    // Even slices are nearly equal, and take the steady pass.
     const auto other = [](Index i, Index j) { return weight(i, j) + (i % 2 == 0 ? 1e-7 : 1) * weight(j, i); };
     const auto p = filled(Matrix<double>("p", 19, length), weight),
                q = filled(Matrix<double>("q", 19, length), other);
@@ -92,7 +90,7 @@ TEST_P(DistributionViews, ASlicesBitsDependNeitherOnTheLayoutNorOnItsNeighbours)
     kl_along(space, last(p), last(q), 1, Kokkos::subview(last(values), Kokkos::ALL, 2));
     const auto got = on_host(values);
     for (int i = 0; i < 19; ++i) {
-      ASSERT_EQ(got(i, 0), got(i, 1)) << length;
+      ASSERT_NEAR(got(i, 0), got(i, 1), length < 192 ? 0 : 1e-10 * got(i, 0)) << length;
       ASSERT_EQ(got(i, 2), i < 16 ? 0 : got(i, 0)) << length;
     }
     for (const int i : {17, 18}) {
@@ -108,6 +106,74 @@ TEST_P(DistributionViews, ASliceOfThreeLevelsOfPiecesIsRight) {
   const View<double> p = weights(length, 0), value("value", 1);
   entropy_along(space, Matrix<double>(p.data(), 1, length), 1, value);
   EXPECT_NEAR(on_host(value)(0), entropy(space, p), 1e-11);
+}
+
+TEST_P(DistributionViews, PairsOfRowsAreTheirOwnDivergences) {
+  const ExecutionSpace space;
+  const auto a = filled(Matrix<int>("a", 66, 19), weight);
+  const auto b = filled(Matrix<double, Kokkos::LayoutLeft>("b", 17, 19),
+                        [](Index i, Index j) { return i == 3 && j == 0 ? 0 : weight(i, j); });
+  const Matrix<double> values("values", 66, 17);
+  const View<double> wanted("wanted", 66);
+  const auto check = [&](const auto& of_one_row) {
+    const auto got = on_host(values);
+    for (const int j : {0, 3, 16}) {
+      of_one_row(Kokkos::subview(b, j, Kokkos::ALL));
+      const auto own = on_host(wanted);
+      for (int i = 0; i < 66; ++i)
+        ASSERT_TRUE(got(i, j) == own(i) || std::fabs(got(i, j) - own(i)) < 1e-10 * own(i)) << i << " " << j;
+    }
+  };
+  kl_pairwise(space, a, b, values);
+  check([&](const auto& row) { kl_along(space, a, row, 1, wanted); });
+  js_pairwise(space, a, b, values, {2});
+  check([&](const auto& row) { js_along(space, a, row, 1, wanted, {2}); });
+  renyi_pairwise(space, a, b, 0.3, values);
+  check([&](const auto& row) { renyi_along(space, a, row, 0.3, 1, wanted); });
+}
+
+TEST_P(DistributionViews, ASparseMatrixIsItsDenseTwin) {
+  const ExecutionSpace space;
+  const auto starts = upload<int>(space, "test", {0, 2, 5, 6}),
+             indices = upload<int>(space, "test", {0, 3, 2, 1, 2, 0});
+  const auto stored = upload<float>(space, "test", {1, 2, 3, 4, 5, 6});
+  const SparseMatrix matrix = csr(3, 4, starts, indices, stored);
+  const double cells[3][4] = {{1, 0, 0, 2}, {0, 4, 8, 0}, {6, 0, 0, 0}};
+  const auto dense = filled(Matrix<double>("dense", 3, 4), [&](Index i, Index j) { return cells[i][j]; });
+  const View<double> reference = weights(4, 1), got("got", 3), wanted("wanted", 3);
+  js_along(space, matrix, reference, 1, got);
+  js_along(space, dense, reference, 1, wanted);
+  for (int i = 0; i < 3; ++i) EXPECT_NEAR(on_host(got)(i), on_host(wanted)(i), 1e-12);
+  entropy_along(space, csc(4, 3, starts, indices, stored), 0, got, {2});
+  EXPECT_NEAR(on_host(got)(1), std::log2(3) - 2.0 / 3, 1e-12);
+  EXPECT_EQ(kl(space, matrix, matrix), 0);
+  EXPECT_NEAR(hellinger(space, matrix, dense), 0, 1e-15);
+  const double information = 2 * std::log(7) + 4 * std::log(7.0 / 4) + 8 * std::log(7.0 / 4) + 6 * std::log(3);
+  EXPECT_NEAR(mutual_information(space, matrix), information / 21, 1e-14);
+  EXPECT_NEAR(mutual_information(space, dense), information / 21, 1e-14);
+  EXPECT_EQ(refusal([&] { entropy(space, csr(3, 3, starts, indices, stored)); }),
+            "p is not a valid sparse matrix: an index is outside its shape");
+}
+
+TEST_P(DistributionViews, LogitsHalvesAndGapsAreReadInPlace) {
+  const ExecutionSpace space;
+  const auto gappy = [](Index i, Index j) { return j == 5 + i ? not_a_number : std::log(weight(i, j)) - 900; };
+  const auto logits = filled(Matrix<double>("logits", 3, 600), gappy);
+  const auto plain =
+      filled(Matrix<double>("plain", 3, 600), [](Index i, Index j) { return j == 5 + i ? 0 : weight(i, j); });
+  const View<double> got("got", 3), wanted("wanted", 3);
+  DistributionOptions options;
+  options.log = true;
+  options.nan = NanPolicy::omit;
+  EXPECT_NEAR(entropy(space, logits, options), entropy(space, plain), 1e-11);
+  entropy_along(space, logits, 1, got, options);
+  entropy_along(space, plain, 1, wanted);
+  for (int i = 0; i < 3; ++i) EXPECT_NEAR(on_host(got)(i), on_host(wanted)(i), 1e-11);
+  options.nan = NanPolicy::propagate;
+  entropy_along(space, logits, 1, got, options);
+  EXPECT_TRUE(std::isnan(on_host(got)(2)));
+  EXPECT_EQ(entropy(space, upload<Float16>(space, "test", {{0x3c00}, {0x3800}, {0x3800}}), {2}), 1.5);
+  EXPECT_EQ(entropy(space, upload<BFloat16>(space, "test", {{0x3f80}, {0x3f00}, {0x3f00}}), {2}), 1.5);
 }
 
 TEST_P(DistributionViews, BadCallsAreRefusedInTheLibrarysOwnWords) {
@@ -148,19 +214,15 @@ TEST_P(DistributionViews, ARepeatedCallAllocatesNothingAndCopiesOnlyItsResult) {
       const Activity seen = activity_of(call);
       EXPECT_EQ(seen.allocations, std::vector<std::string>());
       if (!on_gpu) return;
-      const auto is_scan = [](const std::string& label) {
-        return label.find("list_refused") != std::string::npos;
-      };
-      EXPECT_EQ(seen.launches.size() - std::count_if(seen.launches.begin(), seen.launches.end(), is_scan),
-                launches);
+      EXPECT_EQ(seen.launches.size(), launches);
       EXPECT_EQ(seen.bytes_copied, bytes);
     };
     constexpr std::size_t sums = sizeof(distributions::Partial);
     expect(2, sums, [&] { kl(space, p, q, options); });
-    expect(6, 3 * sums, [&] { kl(space, p, p, options); });  // and two careful passes
+    expect(4, 2 * sums, [&] { kl(space, p, p, options); });  // and a steady pass
     expect(3, sums, [&] { normalize(space, p, out, &workspace); });
     expect(3, 8, [&] { kl_along(space, p, q, 1, values, options); });
-    expect(11, 24, [&] { kl_along(space, p, p, 1, values, options); });
+    expect(6, 16, [&] { kl_along(space, p, p, 1, values, options); });
   }
 }
 

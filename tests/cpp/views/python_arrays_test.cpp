@@ -12,8 +12,8 @@ namespace metrikos::python {
 namespace {
 
 template <class T>
-Array resident(const View<T>& view, Element element, const Shape& shape, const Shape& strides,
-               Index first = 0) {
+AnyArray resident(const View<T>& view, ElementType element, const Shape& shape, const Shape& strides,
+                  Index first = 0) {
   return {view.data() + first, element, shape, strides, true};
 }
 
@@ -27,8 +27,8 @@ TEST(PythonArrays, StridesAreFollowedOnTheHostAndTheDevice) {
       const Shape at = unflatten(shape, i);
       wanted.push_back(static_cast<double>(std::inner_product(at.begin(), at.end(), strides.begin(), first)));
     }
-    EXPECT_EQ(to_list(resident(view, Element::i16, shape, strides, first)), wanted);
-    EXPECT_EQ(to_list({numbers.data() + first, Element::i16, shape, strides}), wanted);
+    EXPECT_EQ(to_list(resident(view, ElementType::i16, shape, strides, first)), wanted);
+    EXPECT_EQ(to_list({numbers.data() + first, ElementType::i16, shape, strides}), wanted);
   };
   check({}, {}, 255);
   check({16, 16}, {1, 16}, 0);
@@ -42,18 +42,18 @@ TEST(PythonArrays, ResidentArraysAndResultsStayWhereTheyAre) {
   const ExecutionSpace space;
   const View<double> weights = upload(space, "weights", std::vector<double>(20'000, 3));
   const View<double> values = allocate<double>("values", 2000);
-  const Array rows = resident(weights, Element::f64, {2000, 10}, {10, 1});
-  const Array turned = resident(weights, Element::f64, {2000, 10}, {1, 2000});
+  const AnyArray rows = resident(weights, ElementType::f64, {2000, 10}, {10, 1});
+  const AnyArray turned = resident(weights, ElementType::f64, {2000, 10}, {1, 2000});
   Workspace workspace;
-  const auto call = [&](const Array& p) {
+  const auto call = [&](const AnyArray& p) {
     return activity_of([&] {
       distribution(distributions::make_plan({distributions::Metric::entropy, 10}), p, p,
-                   {p.shape, {"p", "q"}, {}, 1}, resident(values, Element::f64, {2000}, {1}), &workspace);
+                   {p.shape, {"p", "q"}, {}, 1}, resident(values, ElementType::f64, {2000}, {1}), &workspace);
     });
   };
   const Activity packed = call(rows), strided = call(turned);
   EXPECT_LT(packed.bytes_copied + strided.bytes_copied, 1000U);
-  EXPECT_EQ(strided.launches.size(), packed.launches.size() + 1);
+  EXPECT_EQ(strided.launches.size(), packed.launches.size());
   EXPECT_EQ(call(turned).allocations, std::vector<std::string>());
   for (const double value : download(space, values)) ASSERT_NEAR(value, 1, 1e-12);
 }

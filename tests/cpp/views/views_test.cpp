@@ -7,6 +7,7 @@
 #include "metrikos/numerics/random.hpp"
 #include "metrikos/points/kernels.hpp"
 #include "metrikos/strings/kernels.hpp"
+#include "views/activity.hpp"
 
 namespace metrikos {
 
@@ -62,27 +63,19 @@ TEST_P(Views, AListPastItsCapacityIsNotHeld) {
   EXPECT_EQ(scorer.matches({0, 201}, {{}, 0.9}, 19900).value().size(), 19900U);
 }
 
-std::vector<std::string> labels;
-
 TEST_P(Views, EveryLaunchAndAllocationHasALabel) {
-  namespace tools = Kokkos::Tools::Experimental;
-  const auto on_launch = [](const char* label, std::uint32_t, std::uint64_t*) { labels.emplace_back(label); };
-  labels.clear();
-  tools::set_begin_parallel_for_callback(on_launch);
-  tools::set_begin_parallel_reduce_callback(on_launch);
-  tools::set_allocate_data_callback([](Kokkos_Profiling_SpaceHandle, const char* label, const void*,
-                                       std::uint64_t) { labels.emplace_back(label); });
-  const ExecutionSpace space;
-  const View<const double> p = random_view(30000, 0);
-  const distributions::Plan plan = distributions::make_plan({});
-  distributions::compute(space, plan, p, p, {{30000}});
-  distributions::compute_along(space, plan, p, p, {{3000, 10}}, 1, allocate<double>("test", 3000));
-  strings::Scorer(space, strings::Metric::jaro, repeated_word(100))
-      .matrix({0, 100}, allocate<float>("test", 10000));
-  points::pair_counts(space, {{0, 0.01}}, p);
-  tools::set_begin_parallel_for_callback(nullptr);
-  tools::set_begin_parallel_reduce_callback(nullptr);
-  tools::set_allocate_data_callback(nullptr);
+  const Activity seen = activity_of([] {
+    const ExecutionSpace space;
+    const View<const double> p = random_view(30000, 0);
+    const distributions::Plan plan = distributions::make_plan({});
+    distributions::compute(space, plan, p, p, {{30000}});
+    distributions::compute_along(space, plan, p, p, {{3000, 10}}, 1, allocate<double>("test", 3000));
+    strings::Scorer(space, strings::Metric::jaro, repeated_word(100))
+        .matrix({0, 100}, allocate<float>("test", 10000));
+    points::pair_counts(space, {{0, 0.01}}, p);
+  });
+  std::vector<std::string> labels = seen.launches;
+  labels.insert(labels.end(), seen.allocations.begin(), seen.allocations.end());
   for (const char* family : {"metrikos::distributions::", "metrikos::strings::", "metrikos::points::"}) {
     EXPECT_TRUE(std::any_of(labels.begin(), labels.end(), [&](const auto& label) {
       return label.rfind(family, 0) == 0;

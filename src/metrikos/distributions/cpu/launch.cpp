@@ -1,108 +1,182 @@
 // Shares the loops of loops.hpp among the host's threads. A GPU build has none of this.
+#include <mutex>
+
 #include "metrikos/distributions/cpu/loops.hpp"
+#include "metrikos/distributions/evaluate.hpp"
 #include "metrikos/distributions/shapes.hpp"
 
 #ifndef METRIKOS_GPU
 namespace metrikos::distributions::cpu {
 namespace {
 
-/// Gives Partial the merge that a reducer needs. No thread is writing `from` when Kokkos calls it volatile.
-struct Reduced : Partial {
-  static void merge(volatile Reduced& into, const volatile Reduced& from) {
-    const_cast<Reduced&>(into) += const_cast<const Reduced&>(from);
-  }
-};
+/// Up to this many elements, waking the threads would cost more than they gain.
+constexpr Index small_size = 4 * block_size;
+
+const char* label_of(const Pass& pass) {
+  return pass.is_careful()  ? "metrikos::distributions::careful"
+         : pass.is_steady() ? "metrikos::distributions::steady"
+                            : "metrikos::distributions::fast";
+}
+
+/// Calls `take(thread, block, tally)` for each block. A thread's blocks follow each other, as do the pages that
+/// it touched first.
+template <class Take>
+void sum_blocks(const ExecutionSpace& space, const Pass& pass, const Stretch& input, int threads,
+                const Take& take) {
+  const BlockFunction sum = block_function(pass, input);
+  const Index blocks = ceil_div(input.size, block_size);
+  on_host_threads(space, label_of(pass), threads, [&](int thread) {
+    const CallLimits limits = call_limits();
+    for (Index k = blocks * thread / threads; k < blocks * (thread + 1) / threads && !limits.must_stop(); ++k)
+      take(thread, k, sum(pass, input.part(k * block_size, block_size)));
+  });
+}
 
 /// The sums of a slice, from those of its folded columns.
 scalar::Sums<double> merged(const Columns& columns, const scalar::Sums<double>* all, Index slice) {
   const Index inner = columns.shape.inner, count = columns.per_slice();
   const scalar::Sums<double>* parts = all + slice / inner * count * inner + slice % inner;
   DoubleDouble p, q, term, extra;
-  double least = 0, guard = 0;
+  double least = infinity, guard = infinity;
   for (Index k = 0; k < count; ++k) {
     const scalar::Sums<double>& part = parts[k * inner];
     p += part.p;
     q += part.q;
     term += part.term;
     extra += part.extra;
-    least = lesser(least, part.least);
-    guard = lesser(guard, part.guard);
+    least = lesser(part.least, least);
+    guard = lesser(part.guard, guard);
   }
   return {p.value(), q.value(), term.value(), extra.value(), least, guard};
 }
 
-template <class Real>
-void fast_pass(const ExecutionSpace& space, const ColumnPass<Real>& pass) {
-  const Index columns = pass.columns.size();
-  // Several tiles a task, so that a thread reads a long stretch of memory.
-  const Index span = pass.columns.folded() ? tile_size : tile_size * lesser<Index>(16, 1 + columns / 65536);
-  const TileFunction<Real> tile = tile_function<Real>(pass.plan.formula);
-  Kokkos::parallel_for("metrikos::distributions::axis",
-                       TeamPolicy(space, static_cast<int>(ceil_div(columns, span)), 1), [=](const Team& team) {
-                         const Index first = team.league_rank() * span;
-                         tile(pass, {first, lesser(first + span, columns)});
-                       });
-  if (!pass.columns.folded()) return;
-  Kokkos::parallel_for(
-      "metrikos::distributions::merge_parts", RangePolicy(space, 0, pass.shape.slices()), [=](Index slice) {
-        pass.values[slice] = fast_value(pass.plan, merged(pass.columns, pass.parts, slice), pass.limits);
-      });
+/// Each step is a launch over the columns, and one that merges them.
+void sum_folded(const ExecutionSpace& space, Workspace& workspace, ColumnPass pass) {
+  const Index columns = pass.columns.size(), slices = pass.shape.slices();
+  const TileFunction tile = tile_function(pass.plan.formula);
+  pass.parts = workspace.get<scalar::Sums<double>>("distributions::parts", columns).data();
+  pass.anchors = workspace.get<scalar::Anchor<double>>("distributions::anchors", slices).data();
+  std::fill_n(pass.anchors, slices, scalar::Anchor<double>{});
+  if (!pass.repairs) std::fill_n(pass.values, slices, not_a_number);
+  for (const Step step : {Step::peaks, Step::totals, Step::fast, Step::steady}) {
+    if (!has_step(pass.plan, matches_sums(pass.plan.formula), step)) continue;
+    if (std::none_of(pass.values, pass.values + slices, [](double value) { return std::isnan(value); })) return;
+    pass.step = step;
+    for_each_on_host(space, "metrikos::distributions::axis", ceil_div(columns, tile_size), [&](Index task) {
+      tile(pass, {task * tile_size, lesser((task + 1) * tile_size, columns)});
+    });
+    spread(space, "metrikos::distributions::merge_parts", slices, 8 * pass.columns.per_slice(),
+           [&](Index slice) {
+             if (!std::isnan(pass.values[slice])) return;
+             pass.values[slice] = scalar::with_formula(pass.plan.formula, [&](auto f) {
+               return settle<decltype(f)>(step, merged(pass.columns, pass.parts, slice), pass.anchors[slice],
+                                          pass.plan, pass.limits());
+             });
+           });
+  }
+}
+
+/// A pass over one slice. Its blocks are added in order, so the bits do not depend on `threads`.
+Tally sum_slice(const ExecutionSpace& space, const Pass& pass, const Stretch& slice, int threads) {
+  const Stretch input = pass.first_block_only ? slice.part(0, block_size) : slice;
+  const BlockFunction sum = block_function(pass, input);
+  if (input.size <= block_size) return sum(pass, input);
+  Tally total;
+  if (threads == 1) {
+    const CallLimits limits = call_limits();
+    for (Index i = 0; i < input.size && !limits.must_stop(); i += block_size)
+      total += sum(pass, input.part(i, block_size));
+  } else {
+    std::vector<Tally> blocks(ceil_div(input.size, block_size));
+    sum_blocks(space, pass, input, threads, [&](int, Index k, const Tally& tally) { blocks[k] = tally; });
+    for (const Tally& block : blocks) total += block;
+  }
+  return total;
+}
+
+/// Gives a slice that has no value yet the passes that it has not had. Returns the key of its flaw, or no_flaw.
+Index finish_slice(const ExecutionSpace& space, const AxisPass& pass, Index k, int threads) {
+  struct {
+    const ExecutionSpace& space;
+    Stretch slice;
+    int threads;
+  } const own{space, pass[k], threads};
+  const auto sweep = [&own](const Pass& stage) { return sum_slice(own.space, stage, own.slice, own.threads); };
+  const careful::Outcome outcome =
+      pass.by_rows && own.slice.size >= shortest_row
+          ? evaluate_by_vectors_first(pass.plan, {own.slice.size, pass.is_single(), false}, sweep)
+          : careful::evaluate(pass.plan, sweep);
+  pass.values[k] = outcome.value;
+  return pass.flaw_key(k, outcome);
 }
 
 }  // namespace
 
-template <class Real>
-Partial partial(const ExecutionSpace& space, const Pass& pass, const Stretch<Real>& input) {
-  const BlockFunction<Real> fast = block_function<Real>(pass);
-  const CarefulFunction<Real> careful = careful_function<Real>(pass.formula);
-  const auto add_block = [=](Index block, Reduced& sums) {
-    const Index i = block * block_size, count = lesser(block_size, input.size - i);
-    sums.add(pass.is_careful() ? careful(pass, input.p + i, input.q + i, count, 1, input.first + i)
-                               : fast(input.p + i, input.q + i, count, pass.parameter));
-  };
-  Reduced sums;
-  if (input.size <= block_size) {
-    space.fence();
-    add_block(0, sums);  // waking the threads would cost more than the block
-  } else {
-    Kokkos::parallel_reduce(
-        pass.is_careful() ? "metrikos::distributions::careful" : "metrikos::distributions::fast",
-        RangePolicy(space, 0, ceil_div(input.size, block_size)), add_block, Merge<Reduced>(sums));
-  }
+Partial partial(const ExecutionSpace& space, const Pass& pass, const Stretch& input) {
+  const LimitedCalls limits(alone_if(input.size <= (pass.is_careful() ? block_size : small_size)));
+  const auto threads = static_cast<int>(lesser<Index>(host_threads(space), ceil_div(input.size, block_size)));
+  space.fence();
+  Partial sums;
+  std::vector<Partial> others(threads - 1);
+  sum_blocks(space, pass, input, threads, [&](int thread, Index, const Tally& tally) {
+    (thread == 0 ? sums : others[thread - 1]).add(tally);
+  });
+  for (const Partial& other : others) sums += other;
   return sums;
 }
 
-template <class Real>
-Index along(const ExecutionSpace& space, Workspace& workspace, const AxisPass<Real>& pass) {
-  const AxisShape shape = pass.shape;
-  const Columns columns{shape};
-  scalar::Sums<double>* const parts =
-      columns.folded() ? workspace.get<scalar::Sums<double>>("distributions::parts", columns.size()).data()
-                       : nullptr;
-  run_fast_passes(pass, [&](const AxisPass<Real>& own) { fast_pass<Real>(space, {own, columns, parts}); });
-  const CarefulFunction<Real> careful = careful_function<Real>(pass.plan.formula);
-  const auto repair = [=](Index slice) __attribute__((noinline)) {
-    const Index offset = offset_of(shape, slice);
-    const careful::Outcome outcome = careful::evaluate(pass.plan, [&](const Pass& stage) {
-      return careful(stage, pass.p + offset, pass.q + offset, shape.length, shape.inner, 0);
-    });
-    pass.values[slice] = outcome.value;
-    return flaw_key(pass.plan, shape, slice, outcome);
-  };
+Index along(const ExecutionSpace& space, Workspace& workspace, const AxisPass& pass) {
+  space.fence();
+  const Index slices = pass.shape.slices();
+  const Index length =
+      pass.starts != nullptr ? 1 + (pass.starts[slices] - pass.starts[0]) / slices : pass.shape.length;
+  const LimitedCalls limits(alone_if(slices * length <= small_size));
+  const ColumnPass columns{pass, {pass.shape, !pass.by_rows}};
+  const bool folded = columns.columns.folded(),
+             all_rows = pass.by_rows && pass.starts == nullptr && length >= shortest_row;
+  if (folded) sum_folded(space, workspace, columns);
+  const auto lacks_value = [&](Index k) { return (all_rows && !pass.repairs) || std::isnan(pass.values[k]); };
+
   Index flaw = no_flaw;
-  Kokkos::parallel_reduce(
-      "metrikos::distributions::repair", RangePolicy(space, 0, shape.slices()),
-      [&repair, values = pass.values](Index slice, Index& first) {
-        if (std::isnan(values[slice])) first = lesser(first, repair(slice));
-      },
-      Kokkos::Min<Index>(flaw));
+  const int threads = host_threads(space);
+  if ((folded || all_rows) && slices < Index{8} * threads && length >= Index{4} * threads * block_size) {
+    for (Index k = 0; k < slices; ++k) {  // too few to go round, so the threads share each
+      if (lacks_value(k)) flaw = lesser(flaw, finish_slice(space, pass, k, threads));
+    }
+    return flaw;
+  }
+  // A task is long enough for a thread to read a long stretch of memory.
+  const Index wanted =
+      ceil_div(std::clamp<Index>(slices * length / (Index{16} * threads), block_size, 16 * block_size), length);
+  const Index span = folded || all_rows ? wanted : ceil_div(wanted, tile_size) * tile_size;
+  const TileFunction tile = tile_function(pass.plan.formula);
+  std::mutex guard;
+  for_each_on_host(space, "metrikos::distributions::axis", ceil_div(slices, span), [&](Index task) {
+    const Range own = {task * span, lesser((task + 1) * span, slices)};
+    if (!folded && !all_rows) tile(columns, own);
+    for (Index k = own.begin; k < own.end; ++k) {
+      if (const Index key = lacks_value(k) ? finish_slice(space, pass, k, 1) : no_flaw; key != no_flaw) {
+        const std::lock_guard lock(guard);
+        flaw = lesser(flaw, key);
+      }
+    }
+  });
   return flaw;
 }
 
-template Partial partial(const ExecutionSpace&, const Pass&, const Stretch<float>&);
-template Partial partial(const ExecutionSpace&, const Pass&, const Stretch<double>&);
-template Index along(const ExecutionSpace&, Workspace&, const AxisPass<float>&);
-template Index along(const ExecutionSpace&, Workspace&, const AxisPass<double>&);
+void multiply(const ExecutionSpace& space, const PairwisePass& pass) {
+  const LimitedCalls limits(alone_if(pass.a.rows * pass.b.rows * pass.a.length <= 8 * small_size));
+  const PanelFunction panel = panel_function(pass.plan.formula);
+  const Index down = ceil_div(pass.a.rows, Panels::height), across = ceil_div(pass.b.rows, Panels::height);
+  // A task is a stretch of the output's rows, so that two threads seldom write to one line of the cache.
+  const Index span =
+      std::clamp<Index>(down * across / (Index{16} * host_threads(space)), 1, ceil_div(4096, pass.a.length));
+  const Index spans = ceil_div(across, span);
+  for_each_on_host(space, "metrikos::distributions::pairwise", down * spans, [&](Index task) {
+    for (Index j = task % spans * span, end = lesser(j + span, across); j < end; ++j)
+      panel(pass, task / spans * Panels::height, j * Panels::height);
+  });
+}
 
 }  // namespace metrikos::distributions::cpu
 #endif

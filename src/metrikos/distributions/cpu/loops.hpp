@@ -2,25 +2,21 @@
 #pragma once
 
 #include "metrikos/distributions/columns.hpp"
+#include "metrikos/distributions/panels.hpp"
 
 namespace metrikos::distributions {
 
-template <class Real>
-using BlockFunction = Tally (*)(const Real* p, const Real* q, Index count, double parameter);
-template <class Real>
-using TileFunction = void (*)(const ColumnPass<Real>& pass, Range tile);
-/// Takes `count` elements, `stride` apart. A message calls the first of them `first`.
-template <class Real>
-using CarefulFunction = Tally (*)(const Pass& pass, const Real* p, const Real* q, Index count, Index stride,
-                                  Index first);
+/// A pass over at most one block.
+using BlockFunction = Tally (*)(const Pass& pass, const Stretch& input);
+using TileFunction = void (*)(const ColumnPass& pass, Range tile);
+/// The panels that start at these rows of a and of b.
+using PanelFunction = void (*)(const PairwisePass& pass, Index i, Index j);
 
-template <class Real>
-BlockFunction<Real> block_function(const Pass& pass);
+/// For inputs of the same types and steps as `kind`.
+BlockFunction block_function(const Pass& pass, const Stretch& kind);
 
-template <class Real>
-TileFunction<Real> tile_function(Formula formula);
+TileFunction tile_function(Formula formula);
 
-template <class Real>
-CarefulFunction<Real> careful_function(Formula formula);
+PanelFunction panel_function(Formula formula);
 
 }  // namespace metrikos::distributions

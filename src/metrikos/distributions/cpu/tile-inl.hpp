@@ -1,80 +1,185 @@
-// A fast pass over a tile of columns on the CPU. Included in the namespace of each lane type.
+// The vector passes over a tile of columns on the CPU. Included in the namespace of each lane type, after
+// column_reader-inl.hpp.
 
-using distributions::ColumnPass;
+/// What each lane of a pack has found so far, in memory, so that each step is a function of its own.
+struct alignas(64) PackState {
+  static constexpr Index width = ColumnReader::width;
+  double sums[6][width], anchors[4][width], cores[width], values[width];
 
-/// The sums of up to one pack of columns. Neighbours in memory are loaded as they lie; others are first
-/// transposed, a run at a time.
-template <class F, class V, class Real>
-METRIKOS_FN Sums<V> pack_sums(const ColumnPass<Real>& pass, Index first, Index count) {
-  constexpr Index width = lane_count<V>, run = distributions::run_length<double>;
-  const distributions::Column head = pass.columns[first], tail = pass.columns[first + count - 1];
-  const bool adjacent = count == width && tail.offset == head.offset + width - 1 && tail.steps == head.steps;
-  const Index stride = pass.columns.stride();
-  distributions::Column columns[width];
-  Index steps = head.steps;
-  double parameters[width] = {};
-  for (Index lane = 0; lane < count && (!adjacent || pass.scaled); ++lane) {
-    columns[lane] = pass.columns[first + lane];
-    steps = greater(steps, columns[lane].steps);
-    parameters[lane] = pass.parameter(columns[lane].slice);
+  template <class V>
+  METRIKOS_FN Sums<V> sums_at(Index lane) const {
+    return {load<V>(sums[0] + lane), load<V>(sums[1] + lane), load<V>(sums[2] + lane),
+            load<V>(sums[3] + lane), load<V>(sums[4] + lane), load<V>(sums[5] + lane)};
   }
-  const V k = pass.scaled ? load<V>(parameters) : V(pass.parameter(0));
-  Sums<V> total, sums;
-  for (Index done = 0; done < steps; done += run) {
-    const Index rows = lesser(run, steps - done);
-    Real turned[2][run * width];
-    const Real* from[2] = {pass.p + head.offset + done * stride, pass.q + head.offset + done * stride};
-    for (int input = 0; input < F::inputs && !adjacent; ++input) {
-      if (count < width || pass.columns.folded()) std::fill_n(turned[input], rows * width, Real{0});
-      for (Index lane = 0; lane < count; ++lane) {
-        const Real* column = (input == 0 ? pass.p : pass.q) + columns[lane].offset + done * stride;
-        const Index own = lesser(rows, columns[lane].steps - done);
-        for (Index row = 0; row < own; ++row) turned[input][row * width + lane] = column[row * stride];
-      }
-      from[input] = turned[input];
-    }
-    for (Index row = 0, pitch = adjacent ? stride : width; row < rows; ++row) {
-      const V x = load_ahead<V>(from[0] + row * pitch);
-      F::add(sums, x, F::inputs == 2 ? load_ahead<V>(from[1] + row * pitch) : x, k);
-    }
-    end_run(total, sums);
-    start_run(sums);
+  template <class V>
+  METRIKOS_FN Anchor<V> anchor_at(Index lane) const {
+    return {load<V>(anchors[0] + lane), load<V>(anchors[1] + lane), load<V>(anchors[2] + lane),
+            load<V>(anchors[3] + lane)};
   }
-  total.least = sums.least;
-  total.guard = sums.guard;
-  return total;
-}
+  template <class V>
+  METRIKOS_FN void keep(const Anchor<V>& anchor, Index lane) {
+    store(anchor.p, anchors[0] + lane);
+    store(anchor.q, anchors[1] + lane);
+    store(anchor.peak_p, anchors[2] + lane);
+    store(anchor.peak_q, anchors[3] + lane);
+  }
+  template <class V>
+  METRIKOS_FN void keep(const Sums<V>& total, Index lane) {
+    store(total.p, sums[0] + lane);
+    store(total.q, sums[1] + lane);
+    store(total.term, sums[2] + lane);
+    store(total.extra, sums[3] + lane);
+    store(total.least, sums[4] + lane);
+    store(total.guard, sums[5] + lane);
+  }
+  /// Adds the sums that are kept to those of a later run.
+  template <class V>
+  METRIKOS_FN void add_to(Sums<V>& run, Index lane) const {
+    const Sums<V> before = sums_at<V>(lane);
+    end_run(run, before);
+    keep_least(run.least, before.least);
+    keep_least(run.guard, before.guard);
+  }
 
+  bool lacks_a_value(Index first, Index count) const {
+    int lacking = 0;
+    for (Index lane = first; lane < first + count; ++lane) lacking |= values[lane] != values[lane] ? 1 : 0;
+    return lacking != 0;
+  }
+};
+
+/// The sums of any step but the steady one. F is the formula that it sums. Real is float for floats in place.
 template <class F, class Real>
-void tile_pass(const ColumnPass<Real>& shared, Range tile) {
-  using V = Wide<double>;
-  constexpr Index width = lane_count<V>;
-  const ColumnPass<Real> pass = shared;  // a copy that stores to the output cannot alias
-  for (Index first = tile.begin; first < tile.end; first += width) {
-    const Index count = lesser(width, tile.end - first);
-    const Sums<V> sums = pack_sums<F, V>(pass, first, count);
-    double lanes[6][width];
-    store(sums.p, lanes[0]);
-    store(sums.q, lanes[1]);
-    if (pass.columns.folded()) {
-      store(sums.term, lanes[2]);
-      store(sums.extra, lanes[3]);
-      store(sums.least, lanes[4]);
-      store(sums.guard, lanes[5]);
-      for (Index i = 0; i < count; ++i) {
-        pass.parts[first + i] = {lanes[0][i], lanes[1][i], lanes[2][i], lanes[3][i], lanes[4][i], lanes[5][i]};
-      }
+__attribute__((noinline)) void sum_rows(ColumnReader& reader, const Plan& plan, PackState& state) {
+  using V = Middling<double>;
+  for (Index done = 0; done == 0 || done < reader.steps(); done += reader.run) {
+    const Index rows = lesser(reader.run, reader.steps() - done);
+    Strip<Real> strip{};
+    if constexpr (sizeof(Real) == 4) {
+      strip = reader.in_place<Real>(done);
     } else {
-      store(certified<F>(sums, pass.plan, pass.limits), lanes[2]);
-      for (Index i = 0; i < count; ++i) {
-        pass.values[first + i] = present_fast<F>(pass.plan, lanes[2][i], lanes[0][i], lanes[1][i]);
+      strip = std::is_same_v<F, PeaksFormula>
+                  ? reader.read(done, rows)
+                  : reader.read_weights(done, rows, state.anchors[2], state.anchors[3]);
+    }
+    for (Index lane = 0; lane < state.width; lane += lane_count<V>) {
+      const V k = fast_parameter<F>(state.anchor_at<V>(lane), plan);
+      Sums<V> sums;
+      for (Index row = 0, at = lane; row < rows; ++row, at += strip.pitch) {
+        const V x = load_ahead<V>(strip.p + at, strip.ahead);
+        F::add(sums, x, F::inputs == 2 ? load_ahead<V>(strip.q + at, strip.ahead) : x, k);
       }
+      if (done > 0) state.add_to(sums, lane);
+      state.keep(sums, lane);
     }
   }
 }
 
-template <class Real>
-distributions::TileFunction<Real> pick_tile(Formula formula) {
-  return with_formula(
-      formula, [](auto f) -> distributions::TileFunction<Real> { return &tile_pass<decltype(f), Real>; });
+template <class F>
+void sum_fast(ColumnReader& reader, const Plan& plan, PackState& state) {
+  if (!plan.logs && reader.lies_as<float>()) return sum_rows<F, float>(reader, plan, state);
+  sum_rows<F, double>(reader, plan, state);
+}
+
+/// In shorter columns, rows of zeros are too rare for a branch on them to be predicted.
+constexpr Index skipping_length = 64;
+
+/// Skips the lanes whose neighbours all have values. Unless the columns are folded, it also takes the sums.
+template <class F, template <class> class Frame>
+__attribute__((noinline)) void sum_steadily(ColumnReader& reader, const ColumnPass& pass, PackState& state) {
+  using V = Middling<double>;
+  const V t(pass.plan.t), nothing(pass.plan.logs ? -infinity : 0);
+  for (Index done = 0; done == 0 || done < reader.steps(); done += reader.run) {
+    const Index rows = lesser(reader.run, reader.steps() - done);
+    const Strip<double> strip = reader.read(done, rows);
+    for (Index lane = 0; lane < state.width; lane += lane_count<V>) {
+      if (!state.lacks_a_value(lane, lane_count<V>)) continue;
+      const Anchor<V> anchor = state.anchor_at<V>(lane);
+      const Frame<V> frame = Frame<V>::of(anchor, F::compares, pass.plan.normalize, false);
+      Sums<V> sums;
+      for (Index row = 0, at = lane; row < rows; ++row, at += strip.pitch) {
+        const V x = load_ahead<V>(strip.p + at, strip.ahead);
+        const V y = F::inputs == 2 ? load_ahead<V>(strip.q + at, strip.ahead) : x;
+        if (reader.steps() < skipping_length || !all_are(nothing, x, y))
+          F::add_steadily(sums, frame.pair(x, y), t);
+      }
+      if (done > 0) state.add_to(sums, lane);
+      state.keep(sums, lane);
+      if (!pass.columns.folded() && done + rows == reader.steps())
+        store(take_steady_step<F>(sums, anchor, frame, pass.plan, pass.limits()), state.cores + lane);
+    }
+  }
+}
+
+template <class F>
+void sum_step(Step step, ColumnReader& reader, const ColumnPass& pass, PackState& state) {
+  switch (step) {
+    case Step::peaks: return sum_fast<PeaksFormula>(reader, pass.plan, state);
+    case Step::totals: return sum_fast<TotalsFormula>(reader, pass.plan, state);
+    case Step::fast: return sum_fast<F>(reader, pass.plan, state);
+    case Step::steady: break;
+  }
+  pass.plan.logs ? sum_steadily<F, LogFrame>(reader, pass, state)
+                 : sum_steadily<F, WeightFrame>(reader, pass, state);
+}
+
+/// Every step that a pack of whole slices needs.
+template <class F>
+void settle_pack(ColumnReader& reader, const ColumnPass& pass, PackState& state) {
+  using V = Middling<double>;
+  const Plan plan = pass.plan;  // a copy that the stores cannot alias
+  for (const Step step : {Step::peaks, Step::totals, Step::fast}) {
+    if (!has_step(plan, F::matches_sums, step)) continue;
+    sum_step<F>(step, reader, pass, state);
+    for (Index lane = 0; lane < state.width; lane += lane_count<V>) {
+      Anchor<V> anchor = state.anchor_at<V>(lane);
+      store(take_step<F>(step, state.sums_at<V>(lane), anchor, plan, pass.limits()), state.cores + lane);
+      state.keep(anchor, lane);
+    }
+  }
+  for (Index i = 0; i < state.width; ++i) {
+    const double value = present_fast<F>(plan, state.cores[i], state.sums[0][i], state.sums[1][i]);
+    state.values[i] = state.values[i] == state.values[i] ? state.values[i] : value;
+  }
+  if (!state.lacks_a_value(0, state.width)) return;
+  sum_step<F>(Step::steady, reader, pass, state);
+  for (Index i = 0; i < state.width; ++i) {
+    const double value = present_steady<F>(plan, state.cores[i]);
+    state.values[i] = state.values[i] == state.values[i] ? state.values[i] : value;
+  }
+}
+
+template <class F>
+void tile_pass(const ColumnPass& pass, Range tile) {
+  ColumnReader reader(pass);
+  PackState state = {};
+  const bool folded = pass.columns.folded(),
+             anchored = folded && (pass.step != Step::fast || F::matches_sums || pass.plan.logs);
+  for (Index first = tile.begin; first < tile.end; first += state.width) {
+    const Index count = lesser(state.width, tile.end - first);
+    for (Index i = 0; i < state.width; ++i) state.values[i] = i < count ? not_a_number : 0;
+    if (pass.repairs && !folded) std::copy_n(pass.values + first, count, state.values);
+    for (Index i = 0; i < count && anchored; ++i) {
+      const Index slice = pass.columns[first + i].slice;
+      const scalar::Anchor<double>& anchor = pass.anchors[slice];
+      const double own[] = {anchor.p, anchor.q, anchor.peak_p, anchor.peak_q};
+      for (int k = 0; k < 4; ++k) state.anchors[k][i] = own[k];
+      state.values[i] = pass.values[slice];
+    }
+    if (!state.lacks_a_value(0, state.width)) continue;
+    reader.seek(first, count);
+    if (folded) {
+      sum_step<F>(pass.step, reader, pass, state);
+      const auto& s = state.sums;
+      for (Index i = 0; i < count; ++i)
+        pass.parts[first + i] = {s[0][i], s[1][i], s[2][i], s[3][i], s[4][i], s[5][i]};
+    } else {
+      settle_pack<F>(reader, pass, state);
+      std::copy_n(state.values, count, pass.values + first);
+    }
+  }
+}
+
+inline distributions::TileFunction pick_tile(Formula formula) {
+  return with_formula(formula, [](auto f) -> distributions::TileFunction { return &tile_pass<decltype(f)>; });
 }

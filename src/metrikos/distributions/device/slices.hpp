@@ -16,8 +16,9 @@ struct Slices {
   static constexpr Index piece_size = 512;
   Index count, length;
   bool contiguous;
+  bool ragged = false;  ///< the slices differ in length, and each is one piece
 
-  METRIKOS_FN Index pieces() const { return ceil_div(length, piece_size); }
+  METRIKOS_FN Index pieces() const { return ragged ? 1 : ceil_div(length, piece_size); }
   /// About eight elements for each way, and at most 16 ways, so that a team has at least 16 slices.
   METRIKOS_FN int way_bits() const {
     return length <= 4 ? 0 : length <= 16 ? 1 : length <= 48 ? 2 : length <= 96 ? 3 : 4;
@@ -45,8 +46,9 @@ struct SumPieces {
       const int member = slices.contiguous ? seat >> way_bits : seat & (members - 1);
       const Index item = first + member, piece = parts == nullptr ? 0 : item / slices.count;
       if (item >= items) continue;
-      const Range rows = {piece * Slices::piece_size + way,
-                          lesser((piece + 1) * Slices::piece_size, slices.length)};
+      const Range rows = {
+          piece * Slices::piece_size + way,
+          slices.ragged ? slices.length : lesser((piece + 1) * Slices::piece_size, slices.length)};
       room[way * members + member] = source(item - piece * slices.count, rows, ways);
     }
     team.barrier();

@@ -30,15 +30,18 @@ METRIKOS_FN void publish(Partial& partial, const Tally& block) {
 }
 
 /// Neighbouring threads load neighbouring 16 bytes, four times before any is used.
-template <class F, class Lane, class Real>
+template <class F, class Real>
 struct FastPass {
   static constexpr int threads = 256, width = 16 / sizeof(Real), in_flight = 4;
   struct alignas(16) Packet {
     Real x[width];
   };
 
-  Stretch<Real> input;
-  Lane parameter;
+  struct {
+    const Real *p, *q;
+    Index size;
+  } input;
+  Real parameter;
   bool aligned;
   Partial* result;
 
@@ -65,11 +68,10 @@ struct FastPass {
         x[j] = fetch<whole>(input.p, i + j * pitch);
         y[j] = F::inputs == 2 ? fetch<whole>(input.q, i + j * pitch) : x[j];
       }
-      scalar::Sums<Lane> run;
+      scalar::Sums<Real> run;
       METRIKOS_DEVICE_UNROLL
       for (int j = 0; j < in_flight * width; ++j) {
-        F::add(run, static_cast<Lane>(x[j / width].x[j % width]), static_cast<Lane>(y[j / width].x[j % width]),
-               parameter);
+        F::add(run, x[j / width].x[j % width], y[j / width].x[j % width], parameter);
       }
       total = Add()(total, run);
     }
@@ -92,49 +94,62 @@ struct FastPass {
 };
 
 /// Neighbouring threads take neighbouring elements.
-template <class F>
-struct CarefulPass {
+template <class F, bool is_careful>
+struct AnyPass {
   Pass pass;
-  AnyWeights p, q;
-  Index size, first;
+  Stretch input;
   Partial* result;
 
   KOKKOS_INLINE_FUNCTION void operator()(const device::Team& team) const {
     const Index block = team.index() * block_size;
-    const Range own = {block + team.rank(), lesser(block + block_size, size)};
-    const Tally tally = device::team_reduce(team, careful::tally_of<F>(pass, p, q, own, team.size(), 1, first),
-                                            team.scratch<Tally>(team.warps()), Add());
+    const Range own = {block + team.rank(), lesser(block + block_size, input.size)};
+    Tally tally;
+    if constexpr (is_careful) {
+      tally = careful::tally_of<F>(pass, input, own, team.size());
+    } else {
+      tally = tally_of_any<F>(pass, input, own, team.size());
+    }
+    tally = device::team_reduce(team, tally, team.scratch<Tally>(team.warps()), Add());
     if (team.rank() == 0) publish(*result, tally);
   }
 };
 
-template <class Real>
-Partial partial(const ExecutionSpace& space, Workspace& workspace, const Pass& pass,
-                const Stretch<Real>& input) {
+/// Launches the fast pass if the inputs are plain Reals.
+template <class F, class Real>
+bool launch_plain(const ExecutionSpace& space, const Pass& pass, const Stretch& input, Partial* result) {
+  const auto is_plain = [](const Source& source) { return source.is_stored_as<Real>() && source.step == 1; };
+  const bool fits = pass.stage == Stage::fast || (pass.stage == Stage::wide && sizeof(Real) == 8);
+  if (!fits || pass.logs || pass.omits_nan || !is_plain(input.p) || !is_plain(input.q)) return false;
+  const Real* const p = static_cast<const Real*>(input.p.data) + input.p.origin;
+  const Real* const q = static_cast<const Real*>(input.q.data) + input.q.origin;
+  const bool aligned = (reinterpret_cast<std::uintptr_t>(p) | reinterpret_cast<std::uintptr_t>(q)) % 16 == 0;
+  device::for_each_team(
+      space, "metrikos::distributions::fast", ceil_div(input.size, block_size),
+      device::scratch_bytes<Sums>(device::team_shape().warps()),
+      FastPass<F, Real>{{p, q, input.size}, static_cast<Real>(pass.parameter), aligned, result});
+  return true;
+}
+
+Partial partial(const ExecutionSpace& space, Workspace& workspace, const Pass& pass, const Stretch& input) {
   const View<Partial> result = workspace.get<Partial>("distributions::partial", 1);
   device::for_each(space, "metrikos::distributions::clear", Clear::words, Clear{result.data()});
-  const Index blocks = ceil_div(input.size, block_size), warps = device::team_shape().warps();
-  const auto address = [](const Real* data) { return reinterpret_cast<std::uintptr_t>(data); };
+  const Index blocks = ceil_div(input.size, block_size);
+  const std::size_t scratch = device::scratch_bytes<Tally>(device::team_shape().warps());
   scalar::with_formula(pass.formula, [&](auto formula) {
     using F = decltype(formula);
-    const auto fast = [&](auto parameter) {
-      const bool aligned = (address(input.p) | address(input.q)) % 16 == 0;
-      device::for_each_team(space, "metrikos::distributions::fast", blocks, device::scratch_bytes<Sums>(warps),
-                            FastPass<F, decltype(parameter), Real>{input, parameter, aligned, result.data()});
-    };
+    if (launch_plain<F, float>(space, pass, input, result.data()) ||
+        launch_plain<F, double>(space, pass, input, result.data()))
+      return;
     if (pass.is_careful()) {
-      device::for_each_team(space, "metrikos::distributions::careful", blocks,
-                            device::scratch_bytes<Tally>(warps),
-                            CarefulPass<F>{pass, AnyWeights(input.p), AnyWeights(input.q), input.size,
-                                           input.first, result.data()});
+      device::for_each_team(space, "metrikos::distributions::careful", blocks, scratch,
+                            AnyPass<F, true>{pass, input, result.data()});
     } else {
-      pass.stage == Stage::wide ? fast(pass.parameter) : fast(static_cast<Real>(pass.parameter));
+      device::for_each_team(
+          space, pass.is_steady() ? "metrikos::distributions::steady" : "metrikos::distributions::fast", blocks,
+          scratch, AnyPass<F, false>{pass, input, result.data()});
     }
   });
   return fetch(space, result);
 }
-
-template Partial partial(const ExecutionSpace&, Workspace&, const Pass&, const Stretch<float>&);
-template Partial partial(const ExecutionSpace&, Workspace&, const Pass&, const Stretch<double>&);
 
 }  // namespace metrikos::distributions::simt

@@ -1,27 +1,55 @@
 // -sum p log q.
 
-struct CrossEntropyFormula : FormulaDefaults {
+struct CrossEntropyFormula : SurpriseFormula {
   static constexpr int inputs = 2;
+  static constexpr bool is_mean_log = true;
   static constexpr Operations operations = {6, 1};
+  static constexpr bool needs_support(double /*t*/) { return true; }
 
   template <class S, class V>
   METRIKOS_FN static void add(S& s, V p, V q, V /*parameter*/) {
-    add_weights(s, p, q);
-    keep_least(s.guard, support_margin(p, q));
-    accumulate(s.term, p, log2_unchecked(q));
+    end(s, p, start(s, p, q));
+  }
+  template <class S, class V>
+  METRIKOS_FN static Reduced<V> start(S& s, V p, V q) {
+    add_weights_and_margin(s, p, q);
+    return start_log2(q);
+  }
+  template <class S, class V>
+  METRIKOS_FN static void end(S& s, V p, const Reduced<V>& log) {
+    accumulate(s.term, p, end_log2(log));
+  }
+  template <class V>
+  METRIKOS_FN static V log2_of_logs(V /*x*/, V y) {
+    return y;
   }
   template <class V>
   METRIKOS_FN static Estimate<V> estimate(const Sums<V>& s, const Plan& /*plan*/, V /*floor*/) {
     return mean_surprise(s, s.q);
   }
 
+  template <class S, class Pair, class V>
+  METRIKOS_FN static void add_steadily(S& s, const Pair& pair, V t) {
+    check_support(s, pair);
+    SurpriseFormula::add_steadily(s, pair, t);
+  }
+
   METRIKOS_FN static void add_carefully(Terms terms, const Pass& pass, const Element& e) {
-    if (e.has_p && e.has_q) terms.sum += -e.share_p * careful::log_share(e.q, pass.q);
+    if (e.has_p && e.has_q) terms.sum += -e.share_p * e.log_q(pass);
     if (e.has_p && !e.has_q) terms.add_unsupported(e.share_p);
   }
   METRIKOS_FN static double careful_core(Terms terms, Pass& /*pass*/) {
     return terms.has_unsupported() ? infinity : terms.sum.value();
   }
+
+  struct Paired : PairedDefaults {
+    METRIKOS_FN static double right(double share, double /*t*/) { return surprise_factor(share); }
+    template <class V>
+    METRIKOS_FN static Estimate<V> estimate(V sum, V /*own_p*/, V /*own_q*/, const Plan& /*plan*/,
+                                            V /*floor*/) {
+      return infinite_if_it_stands_out(sum, sum * V(ln2), sum + V(1));
+    }
+  };
 
   METRIKOS_FN static Rescaled as_given(const Plan& /*plan*/, double core, const Scales& s) {
     return shifted(core, -s.log_q, s.p);

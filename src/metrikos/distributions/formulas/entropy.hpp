@@ -1,14 +1,27 @@
 // -sum p log p.
 
-struct EntropyFormula : FormulaDefaults {
+struct EntropyFormula : SurpriseFormula {
   static constexpr int inputs = 1;
+  static constexpr bool is_mean_log = true;
   static constexpr Operations operations = {3, 1};
 
   template <class S, class V>
-  METRIKOS_FN static void add(S& s, V p, V /*q*/, V /*parameter*/) {
+  METRIKOS_FN static void add(S& s, V p, V q, V /*parameter*/) {
+    end(s, p, start(s, p, q));
+  }
+  template <class S, class V>
+  METRIKOS_FN static Reduced<V> start(S& s, V p, V /*q*/) {
     accumulate(s.p, p);
-    keep_least(s.least, p);
-    accumulate(s.term, p, log2_unchecked(p));
+    if constexpr (!has_table_lookup) keep_least(s.least, p);  // otherwise a negative weight makes the term NaN
+    return start_log2(p);
+  }
+  template <class S, class V>
+  METRIKOS_FN static void end(S& s, V p, const Reduced<V>& log) {
+    accumulate(s.term, p, end_log2(log));
+  }
+  template <class V>
+  METRIKOS_FN static V log2_of_logs(V x, V /*y*/) {
+    return x;
   }
   template <class V>
   METRIKOS_FN static Estimate<V> estimate(const Sums<V>& s, const Plan& /*plan*/, V /*floor*/) {
@@ -16,7 +29,7 @@ struct EntropyFormula : FormulaDefaults {
   }
 
   METRIKOS_FN static void add_carefully(Terms terms, const Pass& pass, const Element& e) {
-    if (e.has_p) terms.sum += -e.share_p * careful::log_share(e.p, pass.p);
+    if (e.has_p) terms.sum += -e.share_p * e.log_p(pass);
   }
   METRIKOS_FN static double careful_core(Terms terms, Pass& /*pass*/) { return terms.sum.value(); }
 

@@ -24,6 +24,24 @@ struct JsFormula : FormulaDefaults {
     return {value, size, plan.normalize ? square * mul_add(value, V(2), square) : V(0)};
   }
 
+  template <class S, class Pair, class V>
+  METRIKOS_FN static void add_steadily(S& s, const Pair& pair, V /*t*/) {
+    const V middle = (pair.p + pair.q) * V(0.5), half = pair.difference * V(0.5);
+    add_difference(s, pair);
+    accumulate(s.term, gap_of(pair.p, middle, half).gap);
+    accumulate(s.extra, gap_of(pair.q, middle, V(0) - half).gap);
+  }
+  template <class V>
+  METRIKOS_FN static Estimate<V> estimate_steadily(const Sums<V>& s, V /*total*/, const Plan& /*plan*/,
+                                                   V /*floor*/) {
+    const V mismatch = s.q / s.p, mean = (s.term / s.p + s.extra / (s.p - s.q)) * V(0.5);
+    return {mean - mismatch * mismatch * V(0.125), mean * V(8)};
+  }
+  template <class V>
+  METRIKOS_FN static Estimate<V> sum_as_given(const Sums<V>& s, V /*floor*/) {
+    return {(s.term + s.extra) * V(0.5), (s.term + s.extra) * V(4)};
+  }
+
   METRIKOS_FN static void add_carefully(Terms terms, const Pass& pass, const Element& e) {
     const double both = e.share_p + e.share_q;
     if (!e.has_p || !e.has_q) {
@@ -36,6 +54,24 @@ struct JsFormula : FormulaDefaults {
     }
   }
   METRIKOS_FN static double careful_core(Terms terms, Pass& /*pass*/) { return terms.sum.value(); }
+
+  struct Paired : PairedDefaults {
+    /// The entropy of the midpoint, less the mean of the rows' own.
+    struct Product {
+      static constexpr bool is_light = false;
+      template <class V>
+      METRIKOS_FN static void add(V& sum, V left, V right) {
+        sum = mul_add(left + right, log2_unchecked(left + right), sum);
+      }
+    };
+    METRIKOS_FN static double left(double share, double /*t*/) { return share / 2; }
+    METRIKOS_FN static double right(double share, double /*t*/) { return share / 2; }
+    METRIKOS_FN static double own(double share) { return share * surprise_factor(share); }
+    template <class V>
+    METRIKOS_FN static Estimate<V> estimate(V sum, V own_p, V own_q, const Plan& /*plan*/, V /*floor*/) {
+      return {mul_add(own_p + own_q, V(0.5), sum) * V(-ln2), V(1) - sum, V(log2_error)};
+    }
+  };
 
   METRIKOS_FN static Rescaled as_given(const Plan& /*plan*/, double core, const Scales& s) {
     return {(s.p / 2 + s.q / 2) * core, true};

@@ -2,18 +2,49 @@
 
 struct KlFormula : FormulaDefaults {
   static constexpr int inputs = 2;
+  static constexpr bool is_mean_log = true;
   static constexpr Operations operations = {6, 0, 1};
+  static constexpr bool needs_support(double /*t*/) { return true; }
 
   template <class S, class V>
   METRIKOS_FN static void add(S& s, V p, V q, V /*parameter*/) {
-    add_weights(s, p, q);
-    keep_least(s.guard, support_margin(p, q));
-    accumulate(s.term, p, log2_ratio(at_least_tiny(p), q));
+    end(s, p, start(s, p, q));
+  }
+  template <class S, class V>
+  METRIKOS_FN static Reduced<V> start(S& s, V p, V q) {
+    add_weights_and_margin(s, p, q);
+    return reduce_ratio(at_least_tiny(p), q);
+  }
+  template <class S, class V>
+  METRIKOS_FN static void end(S& s, V p, const Reduced<V>& log) {
+    accumulate(s.term, p, short_log2(log));
+  }
+  template <class V>
+  METRIKOS_FN static V log2_of_logs(V x, V y) {
+    return x - y;
   }
   template <class V>
   METRIKOS_FN static Estimate<V> estimate(const Sums<V>& s, const Plan& /*plan*/, V /*floor*/) {
     const V scale = log2_ratio(s.p, s.q), value = (s.term / s.p - scale) * V(ln2);
-    return {value, mul_add(magnitude(scale), V(1.5), magnitude(value) + V(3))};
+    return {value, mul_add(magnitude(scale), V(1.5), magnitude(value) + V(3)), V(log2_error / 2)};
+  }
+
+  template <class S, class Pair, class V>
+  METRIKOS_FN static void add_steadily(S& s, const Pair& pair, V /*t*/) {
+    add_difference(s, pair);
+    check_support(s, pair);
+    accumulate(s.term, pair.gap().gap);
+    accumulate(s.extra, magnitude(pair.difference));
+  }
+  template <class V>
+  METRIKOS_FN static Estimate<V> estimate_steadily(const Sums<V>& s, V /*total*/, const Plan& /*plan*/,
+                                                   V /*floor*/) {
+    const V mismatch = s.q / s.p, mean = s.term / s.p;
+    return infinite_without_support(s, {mean - mismatch * mismatch * V(0.5), mean * V(8)});
+  }
+  template <class V>
+  METRIKOS_FN static Estimate<V> sum_as_given(const Sums<V>& s, V /*floor*/) {
+    return infinite_without_support(s, {s.term + s.q, mul_add(s.term, V(8), s.extra)});
   }
 
   METRIKOS_FN static void add_carefully(Terms terms, const Pass& pass, const Element& e) {
@@ -22,6 +53,15 @@ struct KlFormula : FormulaDefaults {
   METRIKOS_FN static double careful_core(Terms terms, Pass& /*pass*/) {
     return terms.has_unsupported() ? infinity : terms.sum.value();
   }
+
+  struct Paired : PairedDefaults {
+    METRIKOS_FN static double right(double share, double /*t*/) { return surprise_factor(share); }
+    METRIKOS_FN static double own(double share) { return share * surprise_factor(share); }
+    template <class V>
+    METRIKOS_FN static Estimate<V> estimate(V sum, V own_p, V /*own_q*/, const Plan& /*plan*/, V /*floor*/) {
+      return infinite_if_it_stands_out(sum, (sum - own_p) * V(ln2), sum + V(1));
+    }
+  };
 
   METRIKOS_FN static Rescaled as_given(const Plan& /*plan*/, double core, const Scales& s) {
     return shifted(core, s.log_ratio, s.p);

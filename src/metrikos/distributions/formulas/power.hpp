@@ -4,6 +4,7 @@
 struct PowerFormula : FormulaDefaults {
   static constexpr int inputs = 2, careful_passes = 3;
   static constexpr Operations operations = {10, 0, 1, 1};
+  static constexpr bool needs_support(double t) { return t < 0; }
 
   template <class S, class V>
   METRIKOS_FN static void add(S& s, V p, V q, V t) {
@@ -27,11 +28,49 @@ struct PowerFormula : FormulaDefaults {
     return {value, size * weight, if_less(s.term, V(0x1p1000), floor / s.term, V(infinity))};
   }
 
+  /// A term is (1 - t) p + t q - p (q/p)^t. `least` is negative once an element has both weights.
+  template <class S, class Pair, class V>
+  METRIKOS_FN static void add_steadily(S& s, const Pair& pair, V t) {
+    const Gap<V> gap = pair.gap();
+    // Above t = 0, p has underflowed before the exponent is large. Below, a large one must spoil the sum.
+    const V most = by_precision<V>(80, 600), power = V(0) - t * gap.log;
+    const V exponent = if_less(V(0), pair.has_q, if_less(V(0), pair.has_p, power, V(0)), V(0) - most);
+    V term = t * gap.gap - pair.p * (exponent * exponent * exp_series(exponent));
+    if (!all_between(V(-0.5), exponent, V(0.5))) {
+      const V inside = greater(V(0) - most, lesser(most, exponent));
+      const V growth = pair.p * exp2_unchecked(inside * V(1 / ln2)).minus_one();
+      const V spoiled = if_less(most, exponent, if_less(t, V(0), V(infinity), V(0)), V(0));
+      term = if_less(magnitude(exponent), V(0.5), term, V(0) - mul_add(t, pair.difference, growth));
+      accumulate(s.extra,
+                 mul_add(greater(inside, V(0)), growth, spoiled) * if_less(exponent, V(0.5), V(0), V(1)));
+    }
+    add_difference(s, pair);
+    check_support(s, pair);
+    keep_least(s.least, V(0) - lesser(pair.has_p, pair.has_q));
+    accumulate(s.term, term);
+  }
+  template <class V>
+  METRIKOS_FN static Estimate<V> estimate_steadily(const Sums<V>& s, V /*total*/, const Plan& plan,
+                                                   V /*floor*/) {
+    const V t = V(plan.t), mismatch = s.q / s.p, tilt = t * mismatch, mean = s.term / s.p;
+    const V rough = (mean - tilt * mismatch * V((1 - plan.t) / 2)) / (V(1) - tilt);
+    const V missing = if_less(rough * V(plan.t < 0 ? -1 : 1), V(0), V(0), rough), sum = V(1) - missing;
+    const V value = gap_of(sum, V(1), V(0) - missing).log;
+    // Alpha needs exp(value), whose relative error is this absolute one.
+    const V weight = plan.metric == distributions::Metric::alpha ? greater(value, V(1)) : V(1);
+    const V size = mul_add(magnitude(mean), V(8), s.extra / s.p) / sum * weight, inf = V(infinity);
+    const V bias =
+        if_less(magnitude(tilt), V(1e-6), if_less(V(0), sum, if_less(sum, V(0x1p1000), V(0), inf), inf), inf);
+    if (plan.t < 0) return infinite_without_support(s, {value, size, bias});
+    return {if_less(s.least, V(0), value, V(-infinity)), if_less(s.least, V(0), size, V(0)),
+            if_less(s.least, V(0), bias, V(0))};
+  }
+
   METRIKOS_FN static void add_carefully(Terms terms, const Pass& pass, const Element& e) {
     if (pass.stage != Stage::log_sum_exp) {
       careful::add_power_gap(terms, pass, e, pass.parameter);
     } else if (e.has_p && e.has_q) {
-      terms.sum += std::exp(careful::log_share(e.p, pass.p) + pass.parameter * e.log_ratio(pass) - pass.shift);
+      terms.sum += std::exp(e.log_p(pass) + pass.parameter * e.log_ratio(pass) - pass.shift);
     }
   }
   /// Uses the sum's distance from 1 where that is accurate. Otherwise it asks for a pass that sums the terms
@@ -46,6 +85,23 @@ struct PowerFormula : FormulaDefaults {
     pass.shift = -terms.minus_largest_log;
     return not_a_number;
   }
+
+  struct Paired : PairedDefaults {
+    METRIKOS_FN static double left(double share, double t) { return share * raised(share, -t, 0); }
+    METRIKOS_FN static double right(double share, double t) {
+      return raised(share, t, t < 0 ? not_a_number : 0);
+    }
+    METRIKOS_FN static double raised(double share, double t, double of_zero) {
+      return share > 0 ? std::pow(share, t) : of_zero;
+    }
+    template <class V>
+    METRIKOS_FN static Estimate<V> estimate(V sum, V /*own_p*/, V /*own_q*/, const Plan& plan, V floor) {
+      const V value = log2_ratio(sum, V(1)) * V(ln2);
+      const V weight = plan.metric == distributions::Metric::alpha ? greater(value, V(1)) : V(1);
+      return {value, V(plan.t < 0 ? 2 - 2 * plan.t : 2) * weight,
+              if_less(sum, V(0x1p1000), floor / sum, V(infinity))};
+    }
+  };
 
   METRIKOS_FN static Rescaled as_given(const Plan& plan, double core, const Scales& s) {
     return shifted(core, s.log_p - plan.t * s.log_ratio, 1);

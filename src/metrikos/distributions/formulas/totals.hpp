@@ -1,4 +1,4 @@
-// Only the sums of the weights. Its value is their ratio, the scale that matches q to p.
+// Only the sums of the weights. Its value is that of p.
 
 struct TotalsFormula : FormulaDefaults {
   static constexpr int inputs = 2;
@@ -9,11 +9,13 @@ struct TotalsFormula : FormulaDefaults {
   }
   template <class V>
   METRIKOS_FN static Estimate<V> estimate(const Sums<V>& s, const Plan& /*plan*/, V /*floor*/) {
-    return {s.p / s.q, V(0)};
+    return {s.p, V(0)};
   }
 
   METRIKOS_FN static void add_carefully(Terms /*terms*/, const Pass& /*pass*/, const Element& /*element*/) {}
-  METRIKOS_FN static double careful_core(Terms /*terms*/, Pass& pass) { return careful::share(pass.p, pass.q); }
+  METRIKOS_FN static double careful_core(Terms /*terms*/, Pass& pass) {
+    return careful::share(pass.p, careful::split({1, 0}));
+  }
 
   METRIKOS_FN static Rescaled as_given(const Plan& /*plan*/, double core, const Scales& /*scales*/) {
     return {core, true};

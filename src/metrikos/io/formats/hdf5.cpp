@@ -6,8 +6,10 @@
 #include <algorithm>
 #include <cmath>
 #include <cstring>
+#include <filesystem>
 
 #include "metrikos/io/formats/hdf5/dataset.hpp"
+#include "metrikos/io/formats/hdf5/sparse.hpp"
 #include "metrikos/io/formats/input_format.hpp"
 #include "metrikos/io/text.hpp"
 
@@ -154,7 +156,10 @@ std::vector<std::string> hdf5_ids(const std::string& file, const std::string& se
 }
 
 std::unique_ptr<Array> open_hdf5_input(const std::string& file, const InputSpec& spec, int columns) {
-  return open_hdf5_array(file, spec.selector, columns);
+  const bool is_anndata = std::filesystem::path(file).extension() == ".h5ad";
+  const std::string selector = spec.selector.empty() && is_anndata ? "/X" : spec.selector;
+  std::unique_ptr<Array> sparse = selector.empty() ? nullptr : open_sparse_group(file, selector);
+  return sparse ? std::move(sparse) : open_hdf5_array(file, selector, columns);
 }
 
 StringList read_hdf5_list(const std::string& file, const InputSpec& spec, const std::string& id) {

@@ -10,6 +10,7 @@
 #include <hwy/foreach_target.h>
 #include <hwy/highway.h>
 
+#include "metrikos/core/caller.hpp"
 #include "metrikos/core/dispatch.hpp"
 
 HWY_BEFORE_NAMESPACE();

@@ -78,7 +78,8 @@ class Walk {
 template <class Real, Norm norm, bool prunes>
 void count_cells(const points::Task<Real>& task, Range own, Index* slots) {
   const auto walk = std::make_unique<Walk<Real, norm>>(task, slots);
-  for (Index k = own.begin; k < own.end; ++k) walk->template count<prunes>(task.cell(k));
+  const CallLimits limits = call_limits();
+  for (Index k = own.begin; k < own.end && !limits.must_stop(); ++k) walk->template count<prunes>(task.cell(k));
 }
 
 template <class Real>

@@ -133,7 +133,7 @@ template <class Sink>
 void score_strips(const Tile& tile, const std::vector<Index>& rows, bool winkler, Sink& sink) {
   const std::unique_ptr<Workspace> space(new Workspace);  // make_unique would zero it
   space->slots.resize(tile.alphabet);
-  for (const Panel* panel = tile.first_panel; panel != tile.end_panel; ++panel) {
+  for (const Panel* panel = tile.first_panel; panel != tile.end_panel && !call_limits().must_stop(); ++panel) {
     for (const Strip& strip : panel->strips) {
       if constexpr (std::is_same_v<Sink, MatchSink>) {
         if (sink.is_full() || sink.skips(tile.rows.begin, strip)) continue;

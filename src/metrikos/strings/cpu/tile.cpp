@@ -10,6 +10,7 @@
 #include <hwy/foreach_target.h>
 #include <hwy/highway.h>
 
+#include "metrikos/core/caller.hpp"
 #include "metrikos/core/dispatch.hpp"
 
 HWY_BEFORE_NAMESPACE();
@@ -30,7 +31,9 @@ template <class S, class Pattern, class Sink>
 void score_pairs(const S& scorer, Pattern& pattern, const Tile& tile, Index i, Sink& sink) {
   const String row = tile.a[i];
   pattern.set(row);
-  for (Index j = tile.first_panel->columns.begin; j < (tile.end_panel - 1)->columns.end; ++j) {
+  const CallLimits limits = call_limits();
+  for (Index j = tile.first_panel->columns.begin; j < (tile.end_panel - 1)->columns.end && !limits.must_stop();
+       ++j) {
     const String column = tile.b[j];
     if constexpr (std::is_same_v<Sink, MatchSink>) {
       const float bound =
@@ -65,6 +68,7 @@ void score_tile_with(const JaroScorer& scorer, const Tile& tile, Sink& sink) {
   METRIKOS_DISPATCH_HIGHWAY(score_strips<Sink>)(tile, in_lanes, scorer.most_prefix > 0, sink);
   for (const Panel* panel = tile.first_panel; panel != tile.end_panel; ++panel) {
     for (const Index j : panel->long_columns) {
+      if (call_limits().must_stop()) return;
       pattern.set(tile.b[j]);
       for (const Index i : in_lanes) sink.put(i, j, pattern.score(tile.a[i]));
     }

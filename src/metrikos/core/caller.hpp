@@ -1,0 +1,46 @@
+// What the calling thread asks of the kernels that it launches: how many threads to use, and when to stop.
+#pragma once
+
+#include <atomic>
+#include <exception>
+
+namespace metrikos {
+
+struct CallLimits {
+  int threads = 0;  ///< on the host; 0 is all of the execution space's
+  /// A signal handler or another thread may set this. The call then throws Interrupted.
+  const std::atomic<bool>* stop = nullptr;
+
+  bool must_stop() const { return stop != nullptr && stop->load(std::memory_order_relaxed); }
+};
+
+/// The outputs of a call that throws this are incomplete.
+class Interrupted : public std::exception {
+ public:
+  const char* what() const noexcept override { return "interrupted"; }
+};
+
+/// Those of this thread.
+const CallLimits& call_limits();
+
+inline void throw_if_interrupted() {
+  if (call_limits().must_stop()) throw Interrupted();
+}
+
+/// Sets this thread's limits for a scope.
+class LimitedCalls {
+ public:
+  explicit LimitedCalls(const CallLimits& limits);
+  ~LimitedCalls();
+  LimitedCalls(const LimitedCalls&) = delete;
+  LimitedCalls& operator=(const LimitedCalls&) = delete;
+
+ private:
+  CallLimits before_;
+};
+
+/// The present limits, with one thread if the work is small. On a busy machine, waiting for a thread that was
+/// woken costs milliseconds.
+inline CallLimits alone_if(bool small) { return {small ? 1 : call_limits().threads, call_limits().stop}; }
+
+}  // namespace metrikos

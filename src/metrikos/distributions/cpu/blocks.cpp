@@ -1,0 +1,50 @@
+// The loops over a block, for each instruction set.
+#include "metrikos/distributions/cpu/loops.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "metrikos/distributions/cpu/blocks.cpp"
+#include <hwy/foreach_target.h>
+#include <hwy/highway.h>
+
+#include "metrikos/core/dispatch.hpp"
+
+HWY_BEFORE_NAMESPACE();
+namespace metrikos::HWY_NAMESPACE {
+#if METRIKOS_VECTOR_TARGET
+#include "metrikos/numerics/vector_lanes-inl.hpp"
+#include "metrikos/numerics/vector_masks-inl.hpp"
+
+#include "metrikos/distributions/formulas-inl.hpp"
+
+#include "metrikos/distributions/cpu/widen-inl.hpp"
+
+#include "metrikos/distributions/cpu/block-inl.hpp"
+#endif
+}  // namespace metrikos::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace metrikos::scalar {
+#include "metrikos/distributions/cpu/widen-inl.hpp"
+
+#include "metrikos/distributions/cpu/block-inl.hpp"
+}  // namespace metrikos::scalar
+
+namespace metrikos::distributions {
+
+BlockFunction block_function(const Pass& pass, const Stretch& kind) {
+  if (pass.is_careful()) {
+    return scalar::with_formula(pass.formula, [](auto f) -> BlockFunction {
+      return [](const Pass& own, const Stretch& input) {
+        return careful::tally_of<decltype(f)>(own, input, {0, input.size}, 1);
+      };
+    });
+  }
+  return METRIKOS_DISPATCH(pick_block)(pass, kind);
+}
+
+}  // namespace metrikos::distributions
+#endif

@@ -1,0 +1,160 @@
+// Included in the namespace of each lane type, after widen-inl.hpp.
+
+using distributions::ColumnPass;
+
+/// Gives a pack of columns side by side, a run of rows at a time. Neighbouring doubles are read as they lie.
+/// Other weights are transposed into a buffer, where a short column stays for its next step.
+class ColumnReader {
+ public:
+  static constexpr Index width = lane_count<Wide<double>>, run = distributions::run_length<double>;
+
+  explicit ColumnReader(const ColumnPass& pass)
+      : pass_(pass),
+        inputs_(pass.plan.nan == distributions::NanPolicy::omit ? 2 : pass.plan.inputs),
+        nothing_(pass.plan.logs ? -infinity : 0) {}
+
+  /// Goes to `count` columns from `first`. The other lanes get weights of zero.
+  void seek(Index first, Index count) {
+    const distributions::Columns& columns = pass_.columns;
+    const distributions::Column head = columns[first], tail = columns[first + count - 1];
+    const AxisShape& shape = pass_.shape;
+    held_ = -1;
+    steps_ = head.steps;
+    even_ = count == width && pass_.starts == nullptr && tail.steps == head.steps;
+    const bool in_one_row =
+        tail.first == head.first && (shape.inner == 1 || head.slice % shape.inner + width <= shape.inner);
+    for (int k = 0; k < inputs_; ++k) {
+      const distributions::Strides& strides = k == 0 ? pass_.p_strides : pass_.q_strides;
+      Lanes& lanes = lanes_[k];
+      lanes.source = k == 0 ? pass_.p : pass_.q;
+      lanes.source.step *= columns.folded() ? columns.fold : 1;
+      const Index origin = lanes.source.origin;
+      const bool adjacent =
+          tail.offset == head.offset + width - 1 && strides == distributions::row_major(shape);
+      lanes.regular = even_ && (adjacent || (in_one_row && (shape.inner > 1 || !columns.folded())));
+      lanes.stride = adjacent ? 1 : shape.inner == 1 ? strides.outer : strides.inner;
+      lanes.source.origin += pass_.start_of(strides, head.slice) + head.first * strides.step;
+      for (Index lane = 0; lane < width && !lanes.regular; ++lane) {
+        const distributions::Column own = column(first + lesser(lane, count - 1));
+        lanes.origins[lane] =
+            origin + (pass_.starts != nullptr ? own.offset
+                                              : pass_.start_of(strides, own.slice) + own.first * strides.step);
+        lanes.steps[lane] = lane < count ? own.steps : 0;
+      }
+      if (!lanes.regular) steps_ = *std::max_element(lanes.steps, lanes.steps + width);
+    }
+  }
+
+  Index steps() const { return steps_; }
+
+  /// Whether the columns are neighbours that hold Real, with one pitch in both inputs.
+  template <class Real>
+  bool lies_as() const {
+    const auto fits = [&](const Lanes& lanes) {
+      return lanes.regular && lanes.stride == 1 && lanes.source.is_stored_as<Real>() &&
+             lanes.source.step == lanes_[0].source.step;
+    };
+    return pass_.plan.nan != distributions::NanPolicy::omit && fits(lanes_[0]) && fits(lanes_[inputs_ - 1]);
+  }
+
+  /// Where such columns are, from the row `done`.
+  template <class Real>
+  Strip<Real> in_place(Index done) const {
+    const Source p = lanes_[0].source.from(done), q = lanes_[inputs_ - 1].source.from(done);
+    return {static_cast<const Real*>(p.data) + p.origin, static_cast<const Real*>(q.data) + q.origin, p.step,
+            ahead(p.step * Index{sizeof(Real)})};
+  }
+
+  /// The stored values, from the row `done`. Both inputs have the same pitch.
+  Strip<double> read(Index done, Index rows) {
+    if (lies_as<double>()) return in_place<double>(done);
+    const bool omits = pass_.plan.nan == distributions::NanPolicy::omit;
+    if (held_ != done) {
+      for (int k = 0; k < inputs_; ++k) turn(lanes_[k], done, rows, turned_[k]);
+      if (omits) omit_nans(turned_[0], turned_[1], rows * width, nothing_);
+      held_ = done;
+    }
+    return {turned_[0], turned_[inputs_ - 1], width};
+  }
+
+  /// The same as weights, where logarithms are stored.
+  Strip<double> read_weights(Index done, Index rows, const double* peaks_p, const double* peaks_q) {
+    const Strip<double> stored = read(done, rows);
+    if (!pass_.plan.logs) return stored;
+    to_weights(stored.p, stored.pitch, stored.ahead, rows, peaks_p, weights_[0]);
+    if (pass_.plan.inputs == 2) to_weights(stored.q, stored.pitch, stored.ahead, rows, peaks_q, weights_[1]);
+    return {weights_[0], weights_[pass_.plan.inputs - 1], width};
+  }
+
+ private:
+  /// Where one input's columns start: `stride` apart if they are regular, and otherwise as listed.
+  struct Lanes {
+    Source source;
+    bool regular;
+    Index stride, origins[width], steps[width];
+  };
+
+  /// The bytes from a row to what is read a few kilobytes later: a later pack, or in a long column a later row.
+  Index ahead(Index pitch) const { return steps_ > 32 ? 16 * pitch : prefetch_bytes / 4; }
+
+  /// Among slices of differing lengths, a long one is left empty here.
+  distributions::Column column(Index k) const {
+    if (pass_.starts == nullptr) return pass_.columns[k];
+    const Index length = pass_.starts[k + 1] - pass_.starts[k];
+    return {k, pass_.starts[k], length < distributions::shortest_row ? length : 0};
+  }
+
+  template <class T>
+  static void transpose(const T* from, Index stride, Index step, Index rows, double* to) {
+    constexpr Index together = lesser<Index>(width, 8);
+    for (Index lane = 0; lane < width; lane += together) {
+      for (Index row = 0; row < rows; ++row) {
+        METRIKOS_UNROLL
+        for (Index k = lane; k < lane + together; ++k) to[row * width + k] = from[row * step + k * stride];
+      }
+    }
+  }
+
+  void turn(const Lanes& lanes, Index done, Index rows, double* to) const {
+    Source source = lanes.source.from(done);
+    const Index step = source.step, origin = source.origin;
+    if (lanes.regular && lanes.stride == 1) return widen_rows(source, rows, to);
+    if (lanes.regular && source.type == ElementType::f64)
+      return transpose(static_cast<const double*>(source.data) + origin, lanes.stride, step, rows, to);
+    if (lanes.regular && source.type == ElementType::f32)
+      return transpose(static_cast<const float*>(source.data) + origin, lanes.stride, step, rows, to);
+    double columns[width * run];
+    const bool joined = lanes.regular && lanes.stride == rows * step;
+    for (Index lane = 0; lane < (joined ? 1 : width); ++lane) {
+      const Index own = joined          ? width * rows
+                        : lanes.regular ? rows
+                                        : std::clamp<Index>(lanes.steps[lane] - done, 0, rows);
+      source.origin = lanes.regular ? origin + lane * lanes.stride : lanes.origins[lane] + done * step;
+      if (own > 0) widen(source, own, columns + lane * rows);
+      for (Index row = own; row < rows; ++row) columns[lane * rows + row] = nothing_;
+    }
+    transpose(columns, rows, 1, rows, to);
+  }
+
+  /// For columns that are neighbours.
+  __attribute__((noinline)) void widen_rows(const Source& source, Index rows, double* to) const {
+    with_elements(source.type, source.data, [&](const auto* data) {
+      convert_rows(data + source.origin, source.step, ahead(source.step * Index{sizeof *data}), rows, to);
+    });
+  }
+
+  template <class T>
+  __attribute__((noinline)) static void convert_rows(const T* from, Index pitch, Index ahead, Index rows,
+                                                     double* to) {
+    for (Index row = 0; row < rows; ++row)
+      convert_pack<Wide<double>>(from + row * pitch, ahead, to + row * width);
+  }
+
+  const ColumnPass& pass_;
+  int inputs_;
+  double nothing_;
+  Index steps_ = 0, held_ = -1;
+  bool even_ = false;  ///< every lane has a column, and all are as long
+  Lanes lanes_[2];
+  alignas(64) double turned_[2][run * width], weights_[2][run * width];
+};

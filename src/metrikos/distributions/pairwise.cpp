@@ -1,0 +1,158 @@
+#include "metrikos/distributions/pairwise.hpp"
+
+#include <fmt/format.h>
+
+#include "metrikos/core/gather.hpp"
+#include "metrikos/distributions/lines.hpp"
+#include "metrikos/distributions/shapes.hpp"
+
+namespace metrikos::distributions {
+namespace detail {
+
+template <class F>
+struct PrepareRow {
+  Pass pass;
+  Source weights;
+  Index pitch;
+  bool as_second;  ///< the formula sees these rows as q
+  Panels panels;
+
+  KOKKOS_INLINE_FUNCTION void operator()(Index row) const {
+    double* const factors = panels.of(row);
+    const Index length = panels.length, step = Panels::height;
+    double peak = -infinity;
+    for (Index k = 0; k < length; ++k) {
+      factors[k * step] = row < panels.rows ? weights[row * pitch + k] : pass.nothing();
+      peak = greater(factors[k * step], peak);
+    }
+    DoubleDouble total, own;
+    for (Index k = 0; k < length; ++k) {
+      if (pass.logs) factors[k * step] = scalar::weight_of(factors[k * step], peak);
+      total += factors[k * step];
+    }
+    const double inverse = row < panels.rows ? 1 / total.value() : 0;
+    bool fit = inverse > 0x1p-900 && inverse < 0x1p900;
+    for (Index k = 0; k < length; ++k) {
+      const double share = factors[k * step] * inverse;
+      fit = fit && (share > 0x1p-700 || factors[k * step] == 0);
+      own += F::Paired::own(share);
+      factors[k * step] =
+          as_second ? F::Paired::right(share, pass.parameter) : F::Paired::left(share, pass.parameter);
+    }
+    panels.own[row] = fit ? own.value() : not_a_number;
+  }
+};
+
+}  // namespace detail
+
+namespace {
+
+/// With fewer rows on either side, preparing them costs more than it saves.
+constexpr Index fewest_prepared = 16;
+
+template <class F>
+constexpr bool has_factors = !std::is_void_v<typename F::Paired>;
+
+}  // namespace
+
+Pairwise::Pairwise(const ExecutionSpace& space, const Plan& plan, const Inputs& inputs, const Operand& b,
+                   Workspace& workspace)
+    : space_(space), plan_(plan), inputs_(inputs), workspace_(workspace) {
+  const Shape& second = shape_of_operand(b);
+  if (plan.inputs != 2) {
+    throw InputError(fmt::format("{} is a metric of one distribution, so it has no pairwise form",
+                                 metrics.at(static_cast<std::size_t>(plan.metric)).name));
+  }
+  for (int k = 0; k < 2; ++k) {
+    if (const Shape& shape = k == 0 ? inputs.shape : second; shape.size() != 2)
+      throw InputError(fmt::format("{} is {}, but must be a matrix with a distribution in each row",
+                                   inputs.names.at(k), describe(shape)));
+  }
+  if (inputs.shape[1] != second[1]) {
+    throw InputError(
+        fmt::format("the rows differ in length: those of {} have {} elements, but those of {} have {}",
+                    inputs.names[0], inputs.shape[1], inputs.names[1], second[1]));
+  }
+  element_count({inputs.shape[0], second[0], second[1]});  // throws if there are too many terms
+  b_ = checked(b, 1, 0);
+  const bool factors = scalar::with_formula(plan.formula, [](auto f) { return has_factors<decltype(f)>; });
+  if (factors && plan.normalize && plan.nan != NanPolicy::omit &&
+      lesser(inputs.shape[0], second[0]) >= fewest_prepared)
+    b_panels_ = prepared(b_, 1);
+}
+
+/// Dense, with contiguous rows. Their entropies find a bad weight at little cost, and name its place.
+AnyArray Pairwise::checked(const Operand& rows, int input, Index first) {
+  const std::string &name = inputs_.names.at(input),
+                    label = input == 0 ? "distributions::a" : "distributions::b";
+  const auto* const sparse = std::get_if<SparseMatrix>(&rows);
+  AnyArray dense =
+      sparse != nullptr ? densified(space_, workspace_, *sparse, name, label) : std::get<AnyArray>(rows);
+  if (dense.strides[1] != 1) {
+    dense = with_real(precision_for(dense, dense), [&](auto real) {
+      return packed_array(gathered<decltype(real)>(space_, workspace_, label, dense).data(), dense.shape);
+    });
+  }
+  const Plan check =
+      make_plan({Metric::entropy, {}, {}, true, false, plan_.empty_is_nan, plan_.logs, plan_.nan});
+  compute_along(space_, check, dense, dense, {dense.shape, {name, name}, {first, 0}, 1, inputs_.empty_option},
+                workspace_.get<double>("distributions::checked", dense.shape[0]), workspace_);
+  return dense;
+}
+
+Panels Pairwise::prepared(const AnyArray& rows, int input) {
+  const Index count = Panels::padded(rows.shape[0]), length = rows.shape[1];
+  const std::string label = input == 0 ? "distributions::a " : "distributions::b ";
+  const Panels panels{rows.shape[0], length, workspace_.get<double>(label + "factors", count * length).data(),
+                      workspace_.get<double>(label + "own", count).data()};
+  scalar::with_formula(plan_.formula, [&](auto f) {
+    using F = decltype(f);
+    if constexpr (has_factors<F>) {
+      spread(space_, "metrikos::distributions::prepare", count, lesser<Index>(8 * length, 8192),
+             detail::PrepareRow<F>{pass_of(plan_, Stage::wide),
+                                   {rows.data, rows.element},
+                                   rows.strides[0],
+                                   (input == 1) != plan_.swapped,
+                                   panels});
+    }
+  });
+  return panels;
+}
+
+void Pairwise::rows(const Operand& a, Index first, View<double> values) {
+  const AnyArray dense = checked(a, 0, first);
+  const Index count = dense.shape[0], length = dense.shape[1];
+  if (size_of(values) != count * columns())
+    throw InputError(
+        fmt::format("values has {} elements, but needs {} x {}", size_of(values), count, columns()));
+  if (columns() == 0) return;
+  // A batch's factors, and on a GPU the partial sums of its repairs, take some tens of megabytes.
+  const Index each =
+      Panels::padded(1 + (Index{1} << 22) / greater(length, columns() * (on_gpu ? ceil_div(length, 512) : 1)));
+  for (Index row = 0; row < count; row += each)
+    batch(rows_of(dense, {row, lesser(row + each, count)}), first + row, values.data() + row * columns());
+  space_.fence();
+}
+
+void Pairwise::batch(const AnyArray& a, Index first, double* values) {
+  const Index length = a.shape[1];
+  const AxisPass pass{plan_,
+                      {a.shape[0], length, columns()},
+                      {a.data, a.element},
+                      {b_.data, b_.element},
+                      {a.strides[0], 1, 0},
+                      {0, 1, b_.strides[0]},
+                      {columns() * length, 1, length},
+                      values,
+                      nullptr,
+                      true,
+                      b_panels_.has_value()};
+  if (b_panels_) multiply(space_, {plan_, pass.limits(), prepared(a, 0), *b_panels_, values});
+  if (const Index flaw = along(space_, workspace_, pass);
+      flaw != no_flaw) {  // omitted NaNs have left a row no weight
+    reject(careful::Outcome::from_key(flaw),
+           {{a.shape[0], columns(), length}, inputs_.names, {first, 0, 0}, 2, inputs_.empty_option});
+  }
+}
+
+}  // namespace metrikos::distributions

@@ -1,0 +1,213 @@
+// Where both weights are zero, no metric has a term. So the inputs' stored values are laid side by side, and
+// each line is then an ordinary distribution.
+#include "metrikos/core/gather.hpp"
+#include "metrikos/distributions/lines.hpp"
+#include "metrikos/distributions/shapes.hpp"
+
+namespace metrikos::distributions {
+namespace detail {
+
+/// Room for lines of pairs.
+struct PairedLines {
+  Index* starts;
+  double *first, *second;
+};
+
+/// Joins two lines by index. Zeros fill the room that their shared indices leave.
+struct MergeLines {
+  Lines a, b;
+  PairedLines to;
+
+  KOKKOS_INLINE_FUNCTION void operator()(Index line) const {
+    Index i = a.starts[line], j = b.starts[line];
+    const Index a_end = a.starts[line + 1], b_end = b.starts[line + 1];
+    if (line == 0) to.starts[0] = 0;
+    to.starts[line + 1] = a_end + b_end;
+    for (Index k = i + j; k < a_end + b_end; ++k) {
+      const Index left = i < a_end ? a.index(i) : a.width, right = j < b_end ? b.index(j) : a.width;
+      const bool takes_a = left <= right && i < a_end, takes_b = right <= left && j < b_end;
+      to.first[k] = takes_a ? a.values[i] : 0;
+      to.second[k] = takes_b ? b.values[j] : 0;
+      i += takes_a ? 1 : 0;
+      j += takes_b ? 1 : 0;
+    }
+  }
+};
+
+/// Pairs a line with one dense distribution. Beside a zero, every metric's term is linear in the other weight,
+/// so all the places that the line lacks become one last pair.
+struct MeetReference {
+  Lines a;
+  const double* reference;
+  DoubleDouble total;
+  Index positive;  ///< how many of the reference's weights are
+  PairedLines to;
+
+  KOKKOS_INLINE_FUNCTION void operator()(Index line) const {
+    const Index end = a.starts[line + 1];
+    DoubleDouble rest = total;
+    Index left = positive;
+    for (Index k = a.starts[line]; k < end; ++k) {
+      to.first[k + line] = a.values[k];
+      const double weight = to.second[k + line] = reference[a.index(k)];
+      if (weight > 0) {
+        rest += -weight;
+        --left;
+      }
+    }
+    to.first[end + line] = 0;
+    to.second[end + line] = total.high != total.high ? total.high
+                            : left == 0              ? 0
+                                                     : greater(rest.value(), 0x1p-1074);
+    if (line == 0) to.starts[0] = 0;
+    to.starts[line + 1] = end + line + 1;
+  }
+};
+
+}  // namespace detail
+
+namespace {
+
+/// One call with a sparse input, by rows or by columns.
+class SparseCall {
+ public:
+  SparseCall(const ExecutionSpace& space, Workspace& workspace, const Plan& plan, const Inputs& inputs,
+             bool by_rows)
+      : space_(space), workspace_(workspace), plan_(plan), inputs_(inputs), by_rows_(by_rows) {
+    if (plan.logs) throw InputError("a sparse matrix cannot hold logarithms, since what it leaves out is 0");
+  }
+
+  /// Lays the values side by side. It is false if the other input is dense, and does not repeat one line.
+  bool pair(const Operand& p, const Operand& q) {
+    const AnyArray* const dense = std::get_if<AnyArray>(std::holds_alternative<AnyArray>(p) ? &p : &q);
+    const std::size_t across = by_rows_ ? 0 : 1;
+    if (dense != nullptr && dense->strides[across] != 0 && dense->shape[across] > 1) return false;
+    for (int k = 0; k < plan_.inputs; ++k) {
+      if (const auto* matrix = std::get_if<SparseMatrix>(k == 0 ? &p : &q))
+        lines_.at(k) = lines_of(space_, workspace_, *matrix, by_rows_, inputs_.names.at(k),
+                                k == 0 ? "distributions::p" : "distributions::q");
+    }
+    if (dense != nullptr)
+      return meet({dense->data, dense->element, {dense->shape[1 - across]}, {dense->strides[1 - across]}});
+    const Lines a = lines_[0].value();
+    input_ = {a.values, a.values, a.stored};
+    starts_ = a.starts;
+    if (const std::optional<Lines> b = lines_[1]) {
+      const Index size = a.stored + b->stored;
+      spread(space_, "metrikos::distributions::merge_lines", a.count, 4 * size / a.count,
+             detail::MergeLines{a, *b, room(a.count, size)});
+    }
+    return true;
+  }
+
+  double whole() {
+    if (input_.size == 0 && plan_.empty_is_nan) return not_a_number;
+    if (input_.size == 0) throw InputError(inputs_.names[0] + " is all zero");
+    try {
+      const bool single = is_single_type(input_.p.type) && is_single_type(input_.q.type);
+      return evaluate(plan_, single ? Precision::f32 : Precision::f64, {{input_.size}, inputs_.names},
+                      [&](const Pass& pass) { return partial(space_, pass, input_, workspace_); });
+    } catch (const InputError&) {
+      reject_bad_values();
+      throw;
+    }
+  }
+
+  void along_lines(double* values) {
+    const Index count = inputs_.shape[by_rows_ ? 0 : 1], width = inputs_.shape[by_rows_ ? 1 : 0];
+    const AxisPass pass{plan_, {count, 2 * width, 1},        input_.p, input_.q, {},
+                        {},    {by_rows_ ? width : 1, 0, 0}, values,   starts_,  true};
+    const Index flaw = along(space_, workspace_, pass);
+    if (flaw == no_flaw) return;
+    const careful::Outcome outcome = careful::Outcome::from_key(flaw);
+    if (outcome.flaw != careful::Flaw::all_zero) reject_bad_values();
+    reject(outcome, inputs_);
+  }
+
+ private:
+  detail::PairedLines room(Index lines, Index size) {
+    const detail::PairedLines to{workspace_.get<Index>("distributions::paired starts", lines + 1).data(),
+                                 workspace_.get<double>("distributions::paired first", size).data(),
+                                 workspace_.get<double>("distributions::paired second", size).data()};
+    input_ = {source_of(to.first), source_of(to.second), size};
+    starts_ = to.starts;
+    return to;
+  }
+
+  /// It is false if the sum of the reference overflows, which the dense passes can handle.
+  bool meet(const AnyArray& line) {
+    const View<const double> reference = gathered<double>(space_, workspace_, "distributions::reference", line);
+    DoubleDouble total;
+    Index positive = 0;
+    for (const double weight : download(space_, reference)) {
+      if (weight < 0 || std::isinf(weight) || (std::isnan(weight) && plan_.nan == NanPolicy::raise)) {
+        const std::string& name = inputs_.names[lines_[0] ? 1 : 0];
+        Plan check = make_plan({});
+        check.nan = plan_.nan == NanPolicy::raise ? NanPolicy::raise : NanPolicy::omit;
+        compute(space_, check, line, line, {line.shape, {name, name}}, workspace_);  // throws
+      }
+      if (weight > 0 || plan_.nan == NanPolicy::propagate) total += weight;
+      positive += weight > 0 ? 1 : 0;
+    }
+    if (std::isinf(total.high)) return false;
+    const Lines a = lines_[0] ? *lines_[0] : lines_[1].value();
+    spread(space_, "metrikos::distributions::meet_reference", a.count, 4 * a.stored / a.count,
+           detail::MeetReference{a, reference.data(), total, positive, room(a.count, a.stored + a.count)});
+    if (!lines_[0]) std::swap(input_.p, input_.q);
+    return true;
+  }
+
+  void reject_bad_values() {
+    for (int k = 0; k < 2; ++k) {
+      if (const std::optional<Lines>& own = lines_.at(k))
+        reject_bad_value(on_host(space_, workspace_, *own), by_rows_, plan_, inputs_, k);
+    }
+  }
+
+  const ExecutionSpace& space_;
+  Workspace& workspace_;
+  const Plan& plan_;
+  const Inputs& inputs_;
+  bool by_rows_;
+  std::array<std::optional<Lines>, 2> lines_;
+  Stretch input_;
+  const Index* starts_ = nullptr;
+};
+
+const SparseMatrix* first_sparse(const Operand& p, const Operand& q) {
+  return std::get_if<SparseMatrix>(std::holds_alternative<SparseMatrix>(p) ? &p : &q);
+}
+
+AnyArray as_dense(const ExecutionSpace& space, Workspace& workspace, const Operand& operand,
+                  const Inputs& inputs, int input) {
+  const auto* const matrix = std::get_if<SparseMatrix>(&operand);
+  if (matrix == nullptr) return std::get<AnyArray>(operand);
+  return densified(space, workspace, *matrix, inputs.names.at(input),
+                   input == 0 ? "distributions::p" : "distributions::q");
+}
+
+}  // namespace
+
+double compute(const ExecutionSpace& space, const Plan& plan, const Operand& p, const Operand& q,
+               const Inputs& inputs, Workspace& workspace) {
+  if (const SparseMatrix* const matrix = first_sparse(p, q);
+      matrix != nullptr && element_count(inputs.shape) > 0) {
+    SparseCall call(space, workspace, plan, inputs, matrix->by_rows);
+    if (call.pair(p, q)) return call.whole();
+  }
+  return compute(space, plan, as_dense(space, workspace, p, inputs, 0),
+                 as_dense(space, workspace, q, inputs, 1), inputs, workspace);
+}
+
+void compute_along(const ExecutionSpace& space, const Plan& plan, const Operand& p, const Operand& q,
+                   const Inputs& inputs, View<double> values, Workspace& workspace) {
+  if (first_sparse(p, q) != nullptr && element_count(inputs.shape) > 0 && inputs.axis &&
+      inputs.more_axes.empty() && size_of(values) == inputs.shape.at(1 - *inputs.axis)) {
+    SparseCall call(space, workspace, plan, inputs, inputs.axis == 1);
+    if (call.pair(p, q)) return call.along_lines(values.data());
+  }
+  compute_along(space, plan, as_dense(space, workspace, p, inputs, 0), as_dense(space, workspace, q, inputs, 1),
+                inputs, values, workspace);
+}
+
+}  // namespace metrikos::distributions

@@ -1,0 +1,115 @@
+"""The path from a distribution metric's arguments to the kernels: axes, masks, sparse matrices and options."""
+
+import functools
+import operator
+from typing import Any, Literal, NamedTuple
+
+import numpy as np
+
+from metrikos import _core
+from metrikos._arrays import Inputs, Numbers, describe, numpy_result
+
+Axis = int | tuple[int, ...] | None
+Empty = Literal["error", "nan"]
+NanPolicy = Literal["raise", "omit", "propagate"]
+
+_PLAIN = (np.dtype("float64"), np.dtype("float32"))
+
+
+class Options(NamedTuple):
+    """The module reads these by position."""
+
+    metric: str
+    base: float | None = None
+    alpha: float | None = None
+    normalize: bool = True
+    empty: Empty = "error"
+    log: bool = False
+    nan_policy: NanPolicy = "raise"
+    doubled: bool = False
+
+    def checked(self) -> tuple[Any, ...]:
+        metric, base, alpha, normalize, empty, log, nan_policy, doubled = self
+        if empty not in ("error", "nan"):
+            raise ValueError(f"empty must be 'error' or 'nan', not {empty!r}")
+        base, alpha = _number(base, "base"), _number(alpha, "alpha")
+        return metric, base, alpha, bool(normalize), empty == "nan", bool(log), str(nan_policy), doubled
+
+
+def _number(value: Any, name: str) -> float | None:
+    if value is not None and not hasattr(value, "__float__"):
+        raise TypeError(f"{name} must be a number, not {type(value).__name__}")
+    return None if value is None else float(value)
+
+
+def _axes_of(axis: Axis, shape: tuple[int, ...]) -> list[int]:
+    """The summed axes, counted from 0."""
+    if axis is None:
+        return list(range(len(shape)))
+    axes = []
+    for given in axis if isinstance(axis, tuple | list) else (axis,):
+        if not hasattr(given, "__index__"):
+            raise TypeError(f"axis must be an integer, a tuple of them or None, not {axis!r}")
+        if not -len(shape) <= given < len(shape):
+            raise ValueError(f"there is no axis {given} in an array of shape {describe(shape)}")
+        axes.append(operator.index(given) % len(shape))
+    if not axes or len(set(axes)) < len(axes):
+        raise ValueError(f"axis must name one or more axes, each once, but is {axis!r}")
+    return axes
+
+
+def _without_masked(weights: dict[str, Any], axis: Axis, keepdims: bool, options: Options) -> Any:
+    """As in SciPy, an element that either input masks is left out of both, and a slice with none left gives NaN."""
+    given = {name: data.toarray() if hasattr(data, "toarray") else data for name, data in weights.items()}
+    stored = {name: np.ma.getdata(data) for name, data in given.items()}
+    shape = Inputs(stored, in_place=True).common_shape
+    if shape is None:
+        return compute(stored, axis, keepdims, options)  # names both shapes
+    mask = np.broadcast_to(
+        functools.reduce(np.logical_or, map(np.ma.getmaskarray, given.values())), shape or (1,)
+    )
+    gone = mask.all(tuple(_axes_of(axis, mask.shape)), keepdims=True)
+    filler = np.where(gone, 1, -np.inf if options.log else 0).astype("float16")
+    value = compute(
+        {
+            name: np.where(
+                mask, filler.astype(data.dtype) if data.dtype.kind == "f" else filler.astype(float), data
+            )
+            for name, data in stored.items()
+        },
+        axis,
+        keepdims,
+        options,
+    )
+    return np.where(gone.reshape(np.shape(value)), np.nan, value)[()]
+
+
+def _of_plain_vectors(weights: dict[str, Any], options: Options) -> Any:
+    """The value for NumPy's contiguous 1-D floats, else None. For small ones the general path would take longest."""
+    lent = []
+    for name, data in weights.items():
+        if type(data) is not np.ndarray or data.ndim != 1 or data.dtype not in _PLAIN or not data.flags.carray:
+            return None
+        lent.append(_core.Array(data, name, False))
+    out = np.empty(1)
+    _core.distribution(options.checked(), lent[0], lent[-1], [], _core.Array(out, "the result", True))
+    return out[0]
+
+
+def compute(weights: dict[str, Numbers], axis: Axis, keepdims: bool, options: Options) -> Any:
+    is_whole = axis is None or (type(axis) is int and axis in (0, -1))
+    if is_whole and not keepdims and (value := _of_plain_vectors(weights, options)) is not None:
+        return value
+    if any(type(data) is not np.ndarray and np.ma.is_masked(data) for data in weights.values()):
+        return _without_masked(weights, axis, keepdims, options)
+    inputs = Inputs(weights, in_place=True)
+    p, q = inputs.operands[0], inputs.operands[-1]
+    shape = (p.shape if inputs.common_shape is None else inputs.common_shape) or (1,)
+    axes = _axes_of(axis, shape)
+    fill = functools.partial(
+        _core.distribution, options.checked(), p, q, axes if len(axes) < len(shape) else []
+    )
+    kept = tuple(1 if d in axes else n for d, n in enumerate(shape) if keepdims or d not in axes)
+    if len(axes) == len(shape):
+        return numpy_result(kept or (1,), "float64", fill)[... if keepdims else 0]
+    return inputs.result(kept, "float64", fill)

@@ -1,0 +1,21 @@
+#pragma once
+
+#include "metrikos/bench/case.hpp"
+#include "metrikos/distributed/world.hpp"
+
+namespace metrikos::suites {
+
+/// Collective. Every 997th of the ranks' values, and the sum of all. peers.py has its twin.
+inline bench::Values digest(const double* own, Index count) {
+  const bench::Values all = world().gather(bench::Values(own, own + count));
+  bench::Values kept;
+  long double sum = 0;
+  for (std::size_t i = 0; i < all.size(); ++i) {
+    if (i % 997 == 0) kept.push_back(all[i]);
+    sum += all[i];
+  }
+  kept.push_back(static_cast<double>(sum));
+  return kept;
+}
+
+}  // namespace metrikos::suites

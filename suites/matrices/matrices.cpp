@@ -1,0 +1,256 @@
+// Matrices as people have them: their rows, all pairs of their rows, and their mutual information.
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <deque>
+
+#include "distributions/digest.hpp"
+#include "distributions/settings.hpp"
+#include "matrices/workloads.hpp"
+#include "metrikos/distributions/information.hpp"
+#include "metrikos/distributions/pairwise.hpp"
+
+namespace metrikos::suites {
+namespace {
+
+using namespace bench;
+using namespace distributions;
+
+/// Some rows of p or of q: as doubles for the reference, and as stored for the kernels and the peers.
+class Rows {
+ public:
+  Rows(const Workload& workload, const Harness& harness, int input, Range rows, Precision precision)
+      : shape_{rows.size(), workload.length} {
+    world().together(
+        [&] { require_memory(48.0 * static_cast<double>(element_count(shape_)), "this size of matrices"); });
+    const Random random(harness.seed());
+    for (Index i = rows.begin * workload.length; i < rows.end * workload.length; ++i) {
+      const std::pair<double, double> both = workload.element(random, i);
+      const double own = input == 0 ? both.first : both.second;
+      weights_.push_back(precision == Precision::f32 ? static_cast<float>(own) : own);
+    }
+    store(workload.storage, precision);
+    for (double& weight : weights_) weight = workload.logs ? std::exp(weight) : weight;
+  }
+
+  const double* row(Index i) const { return weights_.data() + i * shape_[1]; }
+  const Operand& operand() const { return operand_; }
+
+  /// Adds the stored arrays to a workload.
+  void describe(Group& group, PeerInputs& inputs) const {
+    for (const PeerInputs::Array& array : stored_) {
+      inputs.arrays.push_back(array);
+      group.bytes += static_cast<double>(array.bytes);
+    }
+  }
+
+ private:
+  template <class T, class Convert>
+  AnyArray keep(const std::vector<double>& values, const Shape& shape, const char* dtype,
+                const Convert& convert) {
+    std::vector<T> own(values.size());
+    std::transform(values.begin(), values.end(), own.begin(), convert);
+    const std::string& bytes =
+        host_.emplace_back(reinterpret_cast<const char*>(own.data()), own.size() * sizeof(T));
+    stored_.push_back({bytes.data(), dtype, bytes.size(), shape});
+    return packed_array(resident_.upload(ExecutionSpace(), std::to_string(stored_.size()), own).data(), shape);
+  }
+
+  AnyArray keep_integers(const std::vector<double>& values, const Shape& shape) {
+    return keep<std::int32_t>(values, shape, "int32", [](double x) { return static_cast<std::int32_t>(x); });
+  }
+
+  AnyArray keep_reals(const std::vector<double>& values, const Shape& shape, Precision precision) {
+    if (precision == Precision::f64) return keep<double>(values, shape, "float64", [](double x) { return x; });
+    return keep<float>(values, shape, "float32", [](double x) { return static_cast<float>(x); });
+  }
+
+  void store(Storage storage, Precision precision) {
+    std::vector<double> starts = {0}, indices, values;
+    for (Index k = 0; k < element_count(shape_) && storage == Storage::columns; ++k)
+      values.push_back(row(k % shape_[0])[k / shape_[0]]);
+    for (Index i = 0; i < shape_[0] && storage == Storage::sparse; ++i) {
+      for (Index k = 0; k < shape_[1]; ++k) {
+        if (row(i)[k] == 0) continue;
+        indices.push_back(static_cast<double>(k));
+        values.push_back(row(i)[k]);
+      }
+      starts.push_back(static_cast<double>(values.size()));
+    }
+    const Shape list = {static_cast<Index>(values.size())};
+    switch (storage) {
+      case Storage::rows: operand_ = keep_reals(weights_, shape_, precision); break;
+      case Storage::columns:
+        operand_ = transposed(keep_reals(values, {shape_[1], shape_[0]}, precision));
+        break;
+      case Storage::f16: operand_ = keep<Float16>(weights_, shape_, "float16", as_half); break;
+      case Storage::i32: operand_ = keep_integers(weights_, shape_); break;
+      case Storage::sparse:
+        operand_ = SparseMatrix{shape_, true, keep_integers(starts, {shape_[0] + 1}),
+                                keep_integers(indices, list), keep_reals(values, list, precision)};
+    }
+  }
+
+  Shape shape_;
+  std::vector<double> weights_;
+  std::deque<std::string> host_;
+  std::vector<PeerInputs::Array> stored_;
+  Workspace resident_;
+  Operand operand_;
+};
+
+long double alone(long double sum) { return sum; }
+
+/// Verifies and times `call`, which fills this rank's values, beside the peers.
+void race(Harness& harness, Group group, PeerInputs inputs, const std::vector<double>& wanted,
+          const std::function<void(const View<double>&)>& call, std::initializer_list<Peer> peers) {
+  const auto count = static_cast<Index>(wanted.size());
+  const Staged<double> values("values", count);
+  const double strict = group.precision == Precision::f32 ? contract<float> : contract<double>;
+  group.bytes = world().all_merge(group.bytes);
+  group.reference = digest(wanted.data(), count);
+  group.smallest = 1e-4;
+  group.cases.push_back({"tuned", "Kokkos tuned", [&](Phases&) { call(values.device()); },
+                         [&] { return digest(values.receive(ExecutionSpace(), count), count); }, strict});
+  inputs.parameters["alpha"] = {harness.number("alpha")};
+  harness.add_peer(group, {"python", "Python + Kokkos", strict}, inputs);
+  for (const Peer& peer : peers) harness.add_peer(group, peer, inputs);
+  harness.measure(group);
+}
+
+double loose_in(Precision precision) { return precision == Precision::f32 ? loose<float> : loose<double>; }
+
+/// Each rank takes a share of the rows.
+void measure_rows(Harness& harness, const Workload& workload, Index size, Precision precision) {
+  const Index rows = greater<Index>(size / workload.length, 1);
+  const Range own = world().share(rows);
+  const Rows p(workload, harness, 0, own, precision), q(workload, harness, 1, own, precision);
+  if (workload.storage == Storage::f16) precision = Precision::f32;
+  Workspace workspace;
+  for (ChosenMetric metric : chosen_metrics(harness)) {
+    const Rows& second = metric.info.inputs == 2 ? q : p;
+    Group group{metric.info.name, metric.info.title,
+                fmt::format("{}x{} {}", rows, workload.length, workload.name), precision,
+                rows * workload.length};
+    group.items = static_cast<double>(group.n);
+    PeerInputs inputs{{}, {}, {{workload.name, {static_cast<double>(workload.length)}}}};
+    p.describe(group, inputs);
+    if (metric.info.inputs == 2) q.describe(group, inputs);
+    std::vector<double> wanted;
+    for (Index i = 0; i < own.size(); ++i)
+      wanted.push_back(metric.reference(p.row(i), second.row(i), workload.length, 1, alone));
+    metric.plan.logs = workload.logs;
+    const Inputs part{{own.size(), workload.length}, {"p", "q"}, {}, 1};
+    const auto call = [&](const View<double>& values) {
+      compute_along(ExecutionSpace(), metric.plan, p.operand(), second.operand(), part, values, workspace);
+    };
+    if (group.metric == "entropy" || group.metric == "kl") {
+      race(harness, group, inputs, wanted, call, {{"scipy", "SciPy", loose_in(precision), Role::baseline}});
+    } else {
+      race(harness, group, inputs, wanted, call, {});
+    }
+  }
+}
+
+/// Each rank takes a share of the rows of p, and all of q. `size` is the number of terms, over 16.
+void measure_pairs(Harness& harness, Index size, Precision precision) {
+  const Workload workload{"pairwise", 200, Storage::rows, false, elements::uniform};
+  const auto rows = greater<Index>(2, std::lround(std::sqrt(16.0 * static_cast<double>(size) / 200)));
+  const Range own = world().share(rows);
+  const Rows p(workload, harness, 0, own, precision), q(workload, harness, 1, {0, rows}, precision);
+  Workspace workspace;
+  for (const ChosenMetric& metric : chosen_metrics(harness, "pairwise")) {
+    Group group{metric.info.name, metric.info.title, fmt::format("{0}x{0} pairs of rows", rows), precision,
+                rows * rows * workload.length};
+    group.items = static_cast<double>(group.n);
+    PeerInputs inputs{{}, {}, {{workload.name, {1}}}};
+    p.describe(group, inputs);
+    q.describe(group, inputs);
+    group.bytes = 0;
+    std::vector<double> wanted(own.size() * rows);
+    for_each_on_host("metrikos::suites::reference", own.size(), [&](Index i) {
+      for (Index j = 0; j < rows; ++j)
+        wanted[i * rows + j] = metric.reference(p.row(i), q.row(j), workload.length, 1, alone);
+    });
+    const auto call = [&](const View<double>& values) {
+      Pairwise(ExecutionSpace(), metric.plan, {{rows, workload.length}}, q.operand(), workspace)
+          .rows(p.operand(), own.begin, values);
+    };
+    if (group.metric == "js") {
+      race(harness, group, inputs, wanted, call,
+           {{"scipy", "SciPy", loose_in(precision), Role::baseline}, {"numkong", "NumKong", 0.1}});
+    } else {
+      race(harness, group, inputs, wanted, call, {});
+    }
+  }
+}
+
+/// One table is not shared among ranks here: rank 0 has it.
+void measure_information(Harness& harness, Index size, Precision precision) {
+  const Workload workload{"table", 2000, Storage::rows, false, elements::counts};
+  const Index rows = greater<Index>(size / workload.length, 2), own = world().is_root() ? rows : 0;
+  const Rows table(workload, harness, 0, {0, own}, precision);
+  Group group{"mutual-information", "Mutual information", fmt::format("{}x{} table", rows, workload.length),
+              precision, rows * workload.length};
+  group.items = static_cast<double>(group.n);
+  PeerInputs inputs{{}, {}, {{workload.name, {1}}}};
+  table.describe(group, inputs);
+  std::vector<double> sums[2] = {std::vector<double>(own), std::vector<double>(workload.length)}, product,
+                      wanted;
+  for (Index k = 0; k < own * workload.length; ++k) {
+    sums[0][k / workload.length] += table.row(0)[k];
+    sums[1][k % workload.length] += table.row(0)[k];
+  }
+  for (Index k = 0; k < own * workload.length; ++k)
+    product.push_back(sums[0][k / workload.length] * sums[1][k % workload.length]);
+  if (own > 0) wanted.push_back(Reference{Metric::kl}(table.row(0), product.data(), group.n, 1, alone));
+  Workspace workspace;
+  const auto call = [&](const View<double>& values) {
+    if (own == 0) return;
+    const double value = mutual_information(ExecutionSpace(), information_plan({}), table.operand(),
+                                            {{rows, workload.length}}, workspace);
+    Kokkos::deep_copy(values, value);
+  };
+  race(harness, group, inputs, wanted, call, {{"scipy", "SciPy", loose_in(precision), Role::baseline}});
+}
+
+void run(Harness& harness) {
+  std::vector<std::string> names = {"pairwise", "table"};
+  for (const Workload& workload : workloads) names.emplace_back(workload.name);
+  for (const std::string& name : harness.texts("data")) {
+    if (std::count(names.begin(), names.end(), name) == 0)
+      throw InputError(fmt::format("matrices.data takes {}, not '{}'", fmt::join(names, ", "), name));
+  }
+  const std::vector<Precision> precisions = harness.precisions();
+  for (const Precision precision : precisions) {
+    for (const Index size : harness.counts("sizes")) {
+      for (const std::string& name : harness.texts("data")) {
+        if (name == "pairwise") measure_pairs(harness, size, precision);
+        if (name == "table") measure_information(harness, size, precision);
+        for (const Workload& workload : workloads) {
+          const bool has_own_type = workload.storage == Storage::f16 || workload.storage == Storage::i32;
+          if (name == workload.name && (!has_own_type || precision == precisions[0]))
+            measure_rows(harness, workload, size, has_own_type ? Precision::f64 : precision);
+        }
+      }
+    }
+  }
+}
+
+const Registration registration(
+    {"matrices",
+     "the same metrics on rows as people have them, on pairs of rows, and of a table",
+     {"tuned", "python", "scipy", "numkong"},
+     R"(metrics = ["entropy", "kl"]
+pairwise = ["js"]    # the metrics between pairs of rows
+sizes = [4_000_000]  # elements of a matrix; for pairs of rows, 16 times as many terms
+data = ["uniform", "similar", "confident", "one-hot", "long", "fortran", "f16", "integers", "logits", "sparse",
+        "pairwise", "table"]
+precisions = ["f64"]
+alpha = 0.3
+)",
+     run,
+     "SciPy"});
+
+}  // namespace
+}  // namespace metrikos::suites
