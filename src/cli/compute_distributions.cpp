@@ -262,7 +262,11 @@ void compute_distributions(const ComputeArguments& arguments, const InputSpecs& 
       !own.pairwise && static_cast<int>(inputs.size()) != needed)
     throw InputError(arguments.metric + (needed == 1 ? " takes one input" : " takes two inputs, p and q"));
   // A matrix against itself is read twice over: whole, and a few rows at a time.
-  const InputSpecs read = own.pairwise && inputs.size() == 1 ? InputSpecs{inputs[0], inputs[0]} : inputs;
+  InputSpecs read = own.pairwise && inputs.size() == 1 ? InputSpecs{inputs[0], inputs[0]} : inputs;
+  for (io::InputSpec& input : read) {
+    input.text.gaps_are_nan = plan.nan != distributions::NanPolicy::raise;
+    input.text.takes_minus_infinity = plan.logs;
+  }
   DistributionJob job(
       plan,
       open_weights(read, !own.axis && !own.pairwise && !information, arguments.precision, own.logs, output),

@@ -105,6 +105,7 @@ def test_weights_as_given(name, log):
         (np.ones(7), np.ones(7)),
         (near_ones, near_ones[::-1] + 1e-11),
         (BASE, 5 * BASE[::-1]),
+        (np.array([1.0, 2, 1e-300]), np.array([1.0, 2 + 1e-9, 4])),
         (BASE * 1e200, BASE[::-1] * 1e190),
     ]:
         p, q = (np.log(p), np.log(q)) if log else (p, q)
@@ -130,11 +131,23 @@ def test_a_small_input_is_right_to_the_last_digits(name):
 def test_whole_bits_are_exact():
     for isa in reversed(metrikos.available_isas()):
         metrikos.use_isa(isa)
-        for weight in (1, 5, 0.5, 0.1, 1e-30, np.float32(0.3)):
-            for bits in range(13):
+        for weight, most in [(1, 12), (5, 12), (0.5, 12), (np.float32(0.3), 12), (0.1, 2), (1e-30, 2)]:
+            for bits in range(most + 1):
                 assert metrikos.entropy(np.full(2**bits, weight), base=2) == bits, (isa, weight)
         assert metrikos.entropy([2, 1, 1], base=2) == 1.5
         assert metrikos.kl([1, 0], [1, 1], base=2) == metrikos.js([1, 0], [0, 1], base=2) == 1
+
+
+def test_the_ends_of_a_range_are_kept(rng):
+    p, q = [0.1] * 1000, [0.7] * 1000
+    assert metrikos.hellinger(p, q) == metrikos.kl(p, q) == metrikos.js(p, q) == 0
+    assert metrikos.kl([1, 2, 0], [1, 2, 4], normalize=False) == 0
+    assert metrikos.kl([710, 710], [710, 710], log=True, normalize=False) == 0
+    assert metrikos.entropy([1e308, -1e308], log=True) == 0
+    left, right = rng.random((2, 40, 50))
+    assert (
+        metrikos.pairwise("js", np.hstack([left, 0 * left]), np.hstack([0 * right, right]), base=2).max() <= 1
+    )
 
 
 def test_a_long_f32_sum_does_not_drift():

@@ -1,5 +1,6 @@
 import json
 import math
+from pathlib import Path
 
 import h5py
 import numpy as np
@@ -154,3 +155,11 @@ def test_f32_says_when_it_cannot_hold_a_weight(weight, word):
     done = run("compute", "kl", "a.h5:/p", "a.h5:/q", "--precision=f32")
     assert f"a.h5:/q has a weight that {word} in f32" in done.stderr
     assert float(done.stdout) == pytest.approx(stats.entropy([1, 1], [1, weight]))
+
+
+def test_a_table_may_have_gaps_and_logits_of_minus_infinity():
+    Path("a.csv").write_text("name,count,logit\na,NA,0\nb,1,-inf\nc,,0\nd,1,-Inf\ne,nan,0\nf,2,0\n")
+    assert value("entropy", "a.csv:count", "--nan=omit", "--base=2") == 1.5
+    assert value("entropy", "a.csv:logit", "--log", "--base=2") == pytest.approx(2, rel=1e-14)
+    assert "line 2, column 'count'" in error("compute", "entropy", "a.csv:count")
+    assert "'-inf' is not a finite number" in error("compute", "entropy", "a.csv:logit", "--nan=omit")

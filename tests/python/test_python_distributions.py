@@ -169,3 +169,29 @@ def test_mutual_information_is_the_divergence_from_independence(rng, isa):
     assert metrikos.mutual_information(np.eye(2), base=2) == pytest.approx(1, rel=1e-15)
     with pytest.raises(ValueError, match=r"table has a negative weight at index \(1, 0\)"):
         metrikos.mutual_information([[1, 2], [-1, 3]])
+
+
+def test_a_sparse_row_broadcasts_and_keeps_the_little_that_it_lacks():
+    rows = np.array([[1.0, 2, 0], [3, 1, 1]])
+    both = sparse.csr_array(rows)
+    assert metrikos.js(both, both[[0]], axis=1) == pytest.approx(metrikos.js(rows, rows[0], axis=1), rel=1e-10)
+    p, q = [0.3, 0.7e-17, 0], [0.3, 0.7e-17, 1e-34]
+    got = metrikos.hellinger(sparse.csr_array([p]), q, axis=1)
+    assert got == pytest.approx([exact("hellinger", p, q)], rel=1e-6, abs=0)
+
+
+def test_a_slice_of_nothing_but_nan_gives_nan_in_any_form():
+    rows, omit = sparse.csr_array([[np.nan, np.nan], [1, 1]]), {"axis": 1, "nan_policy": "omit"}
+    for q in ([1, 2], sparse.csr_array([[1, 2], [1, 2]])):
+        assert metrikos.js(rows, q, **omit) == pytest.approx([np.nan, metrikos.js([1, 1], [1, 2])], nan_ok=True)
+    assert np.isnan(metrikos.entropy(np.ma.array([[1, np.nan]], mask=[[1, 0]]), **omit))
+    with pytest.raises(ValueError, match="without the NaNs, row 0 of a or row 1 of a is all zero"):
+        metrikos.pairwise("js", [[1, 0], [np.nan, 1]], nan_policy="omit")
+
+
+def test_a_sparse_matrix_that_cannot_be_taken_says_why():
+    wide = sparse.csr_array(([1.0], [5], [0, 1]), shape=(1, 2**44))
+    with pytest.raises(ValueError, match="a sum for each row and column of table"):
+        metrikos.mutual_information(wide)
+    with pytest.raises(ValueError, match="pk is sparse"):
+        metrikos.normalize(wide)

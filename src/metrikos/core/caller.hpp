@@ -6,26 +6,27 @@
 
 namespace metrikos {
 
-struct CallLimits {
-  int threads = 0;  ///< on the host; 0 is all of the execution space's
-  /// A signal handler or another thread may set this. The call then throws Interrupted.
-  const std::atomic<bool>* stop = nullptr;
-
-  bool must_stop() const { return stop != nullptr && stop->load(std::memory_order_relaxed); }
-};
-
 /// The outputs of a call that throws this are incomplete.
 class Interrupted : public std::exception {
  public:
   const char* what() const noexcept override { return "interrupted"; }
 };
 
+struct CallLimits {
+  int threads = 0;  ///< on the host; 0 is all of the execution space's
+  /// A signal handler or another thread may set this. The call then throws Interrupted.
+  const std::atomic<bool>* stop = nullptr;
+
+  bool must_stop() const { return stop != nullptr && stop->load(std::memory_order_relaxed); }
+  void throw_if_stopped() const {
+    if (must_stop()) throw Interrupted();
+  }
+};
+
 /// Those of this thread.
 const CallLimits& call_limits();
 
-inline void throw_if_interrupted() {
-  if (call_limits().must_stop()) throw Interrupted();
-}
+inline void throw_if_interrupted() { call_limits().throw_if_stopped(); }
 
 /// Sets this thread's limits for a scope.
 class LimitedCalls {

@@ -115,6 +115,11 @@ struct Progress {
     pass.stage = Stage::terms;
     pass.p = survey.total(0);
     pass.q = survey.total(1);
+    // KL as given is then summed directly: normalising would add a term that the end must cancel.
+    if (plan.formula == Formula::kl && !plan.normalize) {
+      pass.q = pass.p;
+      pass.peak_q = pass.peak_p;
+    }
     // As given, such a formula can only be scaled as a whole, so both inputs are divided by the larger total.
     if (matches_sums && !plan.normalize) {
       const bool p_is_larger = plan.logs ? pass.peak_p > pass.peak_q : pass.p.exponent > pass.q.exponent;
@@ -134,7 +139,8 @@ struct Progress {
                           share(pass.q, one) * std::exp(pass.peak_q), log_share(pass.p, one) + pass.peak_p,
                           log_share(pass.q, one) + pass.peak_q,
                           log_share(pass.p, pass.q) + (pass.peak_p - pass.peak_q)};
-      core = F::as_given(plan, core, scales).core;
+      const double given = F::as_given(plan, core, scales).core;
+      core = given != given && core == 0 ? 0 : given;  // zero times a total that overflows
     }
     outcome.value = scalar::present<F>(plan, core);
   }

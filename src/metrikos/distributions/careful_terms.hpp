@@ -76,15 +76,18 @@ struct Element {
         has_p(x > pass.nothing()),
         has_q(y > pass.nothing()) {}
 
+  /// x - peak, which stays finite.
+  METRIKOS_FN static double below(double x, double peak) { return greater(x - peak, -0x1.fffffffffffffp1023); }
+
   // The logarithms of the shares, and of share_q/share_p. The weights must be above zero.
   METRIKOS_FN double log_p(const Pass& pass) const {
-    return pass.logs ? (x - pass.peak_p) + log_share(split({1, 0}), pass.p) : log_share(p, pass.p);
+    return pass.logs ? below(x, pass.peak_p) + log_share(split({1, 0}), pass.p) : log_share(p, pass.p);
   }
   METRIKOS_FN double log_q(const Pass& pass) const {
-    return pass.logs ? (y - pass.peak_q) + log_share(split({1, 0}), pass.q) : log_share(q, pass.q);
+    return pass.logs ? below(y, pass.peak_q) + log_share(split({1, 0}), pass.q) : log_share(q, pass.q);
   }
   METRIKOS_FN double log_ratio(const Pass& pass) const {
-    return pass.logs ? ((y - pass.peak_q) - (x - pass.peak_p)) + log_share(pass.p, pass.q)
+    return pass.logs ? (below(y, pass.peak_q) - below(x, pass.peak_p)) + log_share(pass.p, pass.q)
                      : log_cross_ratio(q, pass.q, p, pass.p);
   }
 };

@@ -77,9 +77,9 @@ struct FormulaDefaults {
   static constexpr int careful_passes = 2;
   static constexpr double lowest_order = -1e100;
   static constexpr Operations operations = {};
-  /// Whether the term is p times a logarithm. add() then has two halves, start() and end(), which a CPU runs
-  /// for different elements at once; and log2_of_logs() gives that logarithm from those of the weights, in
-  /// bits.
+  /// Whether the term is p times a logarithm. add() then has a twin in two halves, start() and end(), which a
+  /// CPU runs for different elements at once; and log2_of_logs() gives that logarithm from those of the
+  /// weights, in bits.
   static constexpr bool is_mean_log = false;
   /// Whether the steady terms compare p with q. The second of the Sums is then that of their differences.
   static constexpr bool compares = true;
@@ -245,6 +245,7 @@ METRIKOS_FN V certified_steadily(const Sums<V>& s, V scale, V total, const Plan&
   const V negligible = plan.normalize ? V(0x1p-140) : V(0x1p-1022);
   V value = if_less(error, mul_add(magnitude(estimate.value), V(limits.tolerance), negligible), estimate.value,
                     refused);
+  if (plan.normalize) value = if_less(magnitude(value), error, V(0), value);
   if (F::is_mean_log) value = if_less(s.least, V(0), refused, value);
   if (!plan.normalize) return value / scale;
   if (plan.formula != Formula::power) value = if_less(value, V(0), V(0), value);

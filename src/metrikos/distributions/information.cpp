@@ -21,11 +21,10 @@ double of_sparse(const ExecutionSpace& space, const Plan& plan, const SparseMatr
   HostLines lines = on_host(
       space, workspace, lines_of(space, workspace, table, table.by_rows, inputs.names[0], "distributions::p"));
   reject_bad_value(lines, table.by_rows, plan, inputs, 0);
+  require_memory(32.0 * static_cast<double>(table.lines() + table.width()),
+                 "a sum for each row and column of " + inputs.names[0]);
   const auto for_each_cell = [&](const auto& body) {
-    for (Index line = 0; line < table.lines(); ++line) {
-      for (Index k = lines.starts[line]; k < lines.starts[line + 1]; ++k)
-        body(line, lines.indices[k], lines.values[k]);
-    }
+    lines.for_each([&](Index line, Index k) { body(line, lines.indices[k], lines.values[k]); });
   };
   std::vector<DoubleDouble> exact[2] = {std::vector<DoubleDouble>(table.lines()),
                                         std::vector<DoubleDouble>(table.width())};
@@ -41,6 +40,7 @@ double of_sparse(const ExecutionSpace& space, const Plan& plan, const SparseMatr
     rescale(sums[k], inputs.names[0]);
     for (const double sum : sums[k]) totals[k] += sum;
   }
+  expected.reserve(lines.values.size() + 1);
   DoubleDouble rest;
   const auto add_product = [&](double a, double b) { (rest += a * b) += std::fma(a, b, -(a * b)); };
   add_product(totals[0].high, totals[1].high);
@@ -71,8 +71,8 @@ Plan information_plan(Options options) {
 
 void require_table(const Inputs& inputs) {
   if (inputs.shape.size() != 2) {
-    throw InputError("mutual information needs a table of two dimensions, but " + inputs.names[0] + " is " +
-                     describe(inputs.shape));
+    throw InputError("mutual information needs a table of two dimensions, but " + inputs.names[0] +
+                     " has the shape " + describe(inputs.shape));
   }
   if (element_count(inputs.shape) == 0) throw InputError(inputs.names[0] + " is empty");
 }

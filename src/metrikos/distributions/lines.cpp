@@ -72,13 +72,16 @@ View<const Index> as_indices(const ExecutionSpace& space, Workspace& workspace, 
 HostLines sorted(const HostLines& given) {
   HostLines result{{0}, {}, {}};
   std::vector<std::pair<Index, double>> entries;
+  const CallLimits limits = call_limits();
   for (std::size_t line = 0; line + 1 < given.starts.size(); ++line) {
     throw_if_interrupted();
     entries.clear();
     for (Index k = given.starts[line]; k < given.starts[line + 1]; ++k)
       entries.emplace_back(given.indices[k], given.values[k]);
-    std::stable_sort(entries.begin(), entries.end(),
-                     [](const auto& a, const auto& b) { return a.first < b.first; });
+    std::stable_sort(entries.begin(), entries.end(), [&](const auto& a, const auto& b) {
+      limits.throw_if_stopped();
+      return a.first < b.first;
+    });
     for (std::size_t k = 0; k < entries.size(); ++k) {
       if (k > 0 && entries[k].first == entries[k - 1].first) {
         result.values.back() += entries[k].second;
@@ -94,17 +97,15 @@ HostLines sorted(const HostLines& given) {
 
 /// A counting sort, which leaves the indices in order.
 HostLines turned(const HostLines& given, Index width) {
-  HostLines result{std::vector<Index>(width + 2), given.indices, given.values};
-  for (const Index index : given.indices) ++result.starts[index + 2];
+  HostLines result{std::vector<Index>(width + 2), given.indices, {}};
+  given.for_each([&](Index, Index k) { ++result.starts[given.indices[k] + 2]; });
+  result.values.resize(given.values.size());
   std::partial_sum(result.starts.begin(), result.starts.end(), result.starts.begin());
-  for (std::size_t line = 0; line + 1 < given.starts.size(); ++line) {
-    throw_if_interrupted();
-    for (Index k = given.starts[line]; k < given.starts[line + 1]; ++k) {
-      const Index place = result.starts[given.indices[k] + 1]++;
-      result.indices[place] = static_cast<Index>(line);
-      result.values[place] = given.values[k];
-    }
-  }
+  given.for_each([&](Index line, Index k) {
+    const Index place = result.starts[given.indices[k] + 1]++;
+    result.indices[place] = line;
+    result.values[place] = given.values[k];
+  });
   result.starts.pop_back();
   return result;
 }
@@ -146,6 +147,7 @@ Lines lines_of(const ExecutionSpace& space, Workspace& workspace, const SparseMa
   HostLines copy = on_host(space, workspace, lines);
   if (found != 0) copy = sorted(copy);
   if (by_rows != matrix.by_rows) {
+    require_memory(16.0 * static_cast<double>(lines.width), "a start for each line across " + name);
     copy = turned(copy, lines.width);
     std::swap(lines.count, lines.width);
   }
@@ -168,18 +170,16 @@ HostLines on_host(const ExecutionSpace& space, Workspace& workspace, const Lines
 }
 
 void reject_bad_value(const HostLines& lines, bool by_rows, const Plan& plan, const Inputs& inputs, int input) {
-  for (Index line = 0; line + 1 < static_cast<Index>(lines.starts.size()); ++line) {
-    for (Index k = lines.starts[line]; k < lines.starts[line + 1]; ++k) {
-      const double x = lines.values[k];
-      if (std::isnan(x) ? plan.nan != NanPolicy::raise : x >= 0 && x < infinity) continue;
-      const careful::Flaw flaw = std::isnan(x) ? careful::Flaw::nan
-                                 : x < 0       ? careful::Flaw::negative
-                                               : careful::Flaw::infinite;
-      const Index index =
-          by_rows ? line * inputs.shape[1] + lines.indices[k] : lines.indices[k] * inputs.shape[1] + line;
-      reject({not_a_number, flaw, input, index}, inputs);
-    }
-  }
+  lines.for_each([&](Index line, Index k) {
+    const double x = lines.values[k];
+    if (std::isnan(x) ? plan.nan != NanPolicy::raise : x >= 0 && x < infinity) return;
+    const careful::Flaw flaw = std::isnan(x) ? careful::Flaw::nan
+                               : x < 0       ? careful::Flaw::negative
+                                             : careful::Flaw::infinite;
+    const Index index =
+        by_rows ? line * inputs.shape[1] + lines.indices[k] : lines.indices[k] * inputs.shape[1] + line;
+    reject({not_a_number, flaw, input, index}, inputs);
+  });
 }
 
 AnyArray densified(const ExecutionSpace& space, Workspace& workspace, const SparseMatrix& matrix,

@@ -1,6 +1,7 @@
 // A sparse matrix as the kernels need it: along the wanted dimension, with rising indices in each line.
 #pragma once
 
+#include "metrikos/core/caller.hpp"
 #include "metrikos/distributions/sparse.hpp"
 
 namespace metrikos::distributions {
@@ -27,6 +28,18 @@ Lines lines_of(const ExecutionSpace& space, Workspace& workspace, const SparseMa
 struct HostLines {
   std::vector<Index> starts, indices;
   std::vector<double> values;
+
+  /// Calls `body(line, k)` for each stored value, unless the caller asks to stop.
+  template <class Body>
+  void for_each(const Body& body) const {
+    const CallLimits limits = call_limits();
+    for (Index line = 0; line + 1 < static_cast<Index>(starts.size()); ++line) {
+      for (Index k = starts[line]; k < starts[line + 1]; ++k) {
+        limits.throw_if_stopped();
+        body(line, k);
+      }
+    }
+  }
 };
 
 HostLines on_host(const ExecutionSpace& space, Workspace& workspace, const Lines& lines);

@@ -65,7 +65,7 @@ Pairwise::Pairwise(const ExecutionSpace& space, const Plan& plan, const Inputs& 
   }
   for (int k = 0; k < 2; ++k) {
     if (const Shape& shape = k == 0 ? inputs.shape : second; shape.size() != 2)
-      throw InputError(fmt::format("{} is {}, but must be a matrix with a distribution in each row",
+      throw InputError(fmt::format("{} has the shape {}, but must be a matrix with a distribution in each row",
                                    inputs.names.at(k), describe(shape)));
   }
   if (inputs.shape[1] != second[1]) {
@@ -148,11 +148,12 @@ void Pairwise::batch(const AnyArray& a, Index first, double* values) {
                       true,
                       b_panels_.has_value()};
   if (b_panels_) multiply(space_, {plan_, pass.limits(), prepared(a, 0), *b_panels_, values});
-  if (const Index flaw = along(space_, workspace_, pass);
-      flaw != no_flaw) {  // omitted NaNs have left a row no weight
-    reject(careful::Outcome::from_key(flaw),
-           {{a.shape[0], columns(), length}, inputs_.names, {first, 0, 0}, 2, inputs_.empty_option});
-  }
+  const Index flaw = along(space_, workspace_, pass);
+  if (flaw == no_flaw) return;
+  const Index pair = careful::Outcome::from_key(flaw).index / length;  // each row alone has been checked
+  throw InputError(fmt::format("without the NaNs, row {} of {} or row {} of {} is all zero; {} gives NaN there",
+                               first + pair / columns(), inputs_.names[0], pair % columns(), inputs_.names[1],
+                               inputs_.empty_option));
 }
 
 }  // namespace metrikos::distributions

@@ -11,9 +11,12 @@ namespace detail {
 struct PairedLines {
   Index* starts;
   double *first, *second;
+  /// For room that stands for no place in the line: a weight of zero, or NaN if that is omitted. Otherwise a
+  /// line of nothing but NaN would be all zero.
+  double spare;
 };
 
-/// Joins two lines by index. Zeros fill the room that their shared indices leave.
+/// Joins two lines by index. Their shared indices leave some room over.
 struct MergeLines {
   Lines a, b;
   PairedLines to;
@@ -23,10 +26,10 @@ struct MergeLines {
     const Index a_end = a.starts[line + 1], b_end = b.starts[line + 1];
     if (line == 0) to.starts[0] = 0;
     to.starts[line + 1] = a_end + b_end;
-    for (Index k = i + j; k < a_end + b_end; ++k) {
+    for (Index first = i + j, k = first; k < a_end + b_end; ++k) {
       const Index left = i < a_end ? a.index(i) : a.width, right = j < b_end ? b.index(j) : a.width;
       const bool takes_a = left <= right && i < a_end, takes_b = right <= left && j < b_end;
-      to.first[k] = takes_a ? a.values[i] : 0;
+      to.first[k] = takes_a ? a.values[i] : k - first < a.width ? 0 : to.spare;
       to.second[k] = takes_b ? b.values[j] : 0;
       i += takes_a ? 1 : 0;
       j += takes_b ? 1 : 0;
@@ -43,6 +46,18 @@ struct MeetReference {
   Index positive;  ///< how many of the reference's weights are
   PairedLines to;
 
+  METRIKOS_FN DoubleDouble sum_of_rest(Index line) const {
+    DoubleDouble rest;
+    for (Index index = 0, k = a.starts[line]; index < a.width; ++index) {
+      if (k < a.starts[line + 1] && a.index(k) == index) {
+        ++k;
+      } else if (reference[index] > 0) {
+        rest += reference[index];
+      }
+    }
+    return rest;
+  }
+
   KOKKOS_INLINE_FUNCTION void operator()(Index line) const {
     const Index end = a.starts[line + 1];
     DoubleDouble rest = total;
@@ -55,7 +70,9 @@ struct MeetReference {
         --left;
       }
     }
-    to.first[end + line] = 0;
+    if (left > 0 && rest.value() < total.high * 0x1p-60)
+      rest = sum_of_rest(line);  // little but rounding is left
+    to.first[end + line] = end - a.starts[line] < a.width ? 0 : to.spare;
     to.second[end + line] = total.high != total.high ? total.high
                             : left == 0              ? 0
                                                      : greater(rest.value(), 0x1p-1074);
@@ -128,7 +145,8 @@ class SparseCall {
   detail::PairedLines room(Index lines, Index size) {
     const detail::PairedLines to{workspace_.get<Index>("distributions::paired starts", lines + 1).data(),
                                  workspace_.get<double>("distributions::paired first", size).data(),
-                                 workspace_.get<double>("distributions::paired second", size).data()};
+                                 workspace_.get<double>("distributions::paired second", size).data(),
+                                 plan_.nan == NanPolicy::omit ? not_a_number : 0};
     input_ = {source_of(to.first), source_of(to.second), size};
     starts_ = to.starts;
     return to;

@@ -12,6 +12,8 @@ struct TextOptions {
   std::optional<char> delimiter;  ///< a space stands for any run of blanks
   std::optional<char> decimal;
   std::optional<bool> comments;  ///< whether a row that starts with # is a comment
+  bool gaps_are_nan = false;     ///< an empty cell, NaN or a marker such as NA is read as NaN, and is no error
+  bool takes_minus_infinity = false;
 };
 
 /// `file`, `file:/dataset`, `file:/table:field` or `file:column[,column...]`; the file may be a glob.

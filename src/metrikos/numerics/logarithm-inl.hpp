@@ -62,7 +62,7 @@ METRIKOS_FN V short_log2(const Reduced<V>& r) {
   return mul_add(r.z, short_log2_series(r.z * r.z), r.exponent);
 }
 
-/// log2_unchecked() in two halves, so that a loop can start one logarithm while it ends another. AVX-512 has
+/// A logarithm in two halves, so that a long loop can start one while it ends another. AVX-512 has
 /// tables in registers in place of the division, and then gives NaN for a negative x.
 template <class V>
 METRIKOS_FN Reduced<V> start_log2(V x) {
@@ -88,10 +88,20 @@ METRIKOS_FN V end_log2(const Reduced<V>& r) {
   }
 }
 
+/// The same with one more term, for short sums, whose last digits people read.
+template <class V>
+METRIKOS_FN V end_log2_in_full(const Reduced<V>& r) {
+  if constexpr (has_table_lookup) {
+    return end_log2(r);
+  } else {
+    return mul_add(r.z, log2_series(r.z * r.z), r.exponent);
+  }
+}
+
 /// log2(x) on the domain of reduce(), and finite for zero and subnormals so that x log2(x) vanishes.
 template <class V>
 METRIKOS_FN V log2_unchecked(V x) {
-  return end_log2(start_log2(x));
+  return end_log2_in_full(start_log2(x));
 }
 
 /// q times the power of two that brings it beside p.

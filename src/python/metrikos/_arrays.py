@@ -16,6 +16,8 @@ _SINGLE = ("float16", "bfloat16", "float32")
 def _as_numpy(data: Any, name: str) -> NDArray[Any]:
     if np.ma.is_masked(data):
         raise ValueError(f"{name} has masked elements; fill or drop them first")
+    if hasattr(data, "tocsr"):
+        raise ValueError(f"{name} is sparse, but this function takes only dense arrays")
     try:
         array = np.asarray(data)
     except ValueError as error:

@@ -202,7 +202,8 @@ def pairwise(
     for name, matrix in zip(matrices, inputs.operands, strict=True):
         if len(matrix.shape) != 2:
             raise ValueError(
-                f"{name} is {describe(matrix.shape)}, but must be a matrix with a distribution in each row"
+                f"{name} has the shape {describe(matrix.shape)}, "
+                "but must be a matrix with a distribution in each row"
             )
     first, second = inputs.operands[0], inputs.operands[-1]
     fill = functools.partial(_core.pairwise, options.checked(), first, second, "a" if b is None else "b")

@@ -69,7 +69,8 @@ def _without_masked(weights: dict[str, Any], axis: Axis, keepdims: bool, options
         functools.reduce(np.logical_or, map(np.ma.getmaskarray, given.values())), shape or (1,)
     )
     gone = mask.all(tuple(_axes_of(axis, mask.shape)), keepdims=True)
-    filler = np.where(gone, 1, -np.inf if options.log else 0).astype("float16")
+    nothing = np.nan if options.nan_policy == "omit" else -np.inf if options.log else 0
+    filler = np.where(gone, 1, nothing).astype("float16")
     value = compute(
         {
             name: np.where(
@@ -82,6 +83,17 @@ def _without_masked(weights: dict[str, Any], axis: Axis, keepdims: bool, options
         options,
     )
     return np.where(gone.reshape(np.shape(value)), np.nan, value)[()]
+
+
+def _broadcastable(weights: dict[str, Any]) -> dict[str, Any]:
+    """A sparse row or column becomes dense beside an input of another shape."""
+    if not any(hasattr(data, "tocsr") for data in weights.values()):
+        return weights
+    differ = len({np.shape(data) for data in weights.values()}) > 1
+    return {
+        name: data.toarray() if differ and hasattr(data, "tocsr") and 1 in data.shape else data
+        for name, data in weights.items()
+    }
 
 
 def _of_plain_vectors(weights: dict[str, Any], options: Options) -> Any:
@@ -102,7 +114,7 @@ def compute(weights: dict[str, Numbers], axis: Axis, keepdims: bool, options: Op
         return value
     if any(type(data) is not np.ndarray and np.ma.is_masked(data) for data in weights.values()):
         return _without_masked(weights, axis, keepdims, options)
-    inputs = Inputs(weights, in_place=True)
+    inputs = Inputs(_broadcastable(weights), in_place=True)
     p, q = inputs.operands[0], inputs.operands[-1]
     shape = (p.shape if inputs.common_shape is None else inputs.common_shape) or (1,)
     axes = _axes_of(axis, shape)

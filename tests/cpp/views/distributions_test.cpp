@@ -23,11 +23,12 @@ View<double> weights(Index size, int stream) {
 TEST_P(DistributionViews, EveryKindOfViewGivesTheSameBits) {
   const ExecutionSpace space;
   const Index size = 9000;
-  const double wanted = kl(space, weights(size, 0), weights(size, 2));
   const auto rows = filled(Kokkos::View<double* [3], Kokkos::LayoutRight, MemorySpace>("rows", size), weight);
   const auto counts = filled(Matrix<int, Kokkos::LayoutLeft>("counts", size, 3), weight);
   const auto column = [](const auto& view, int j) { return Kokkos::subview(view, Kokkos::ALL, j); };
-  EXPECT_EQ(kl(space, column(rows, 0), column(rows, 2)), wanted);
+  const double wanted = kl(space, column(rows, 0), column(rows, 2));
+  // On a device, contiguous floats have a kernel of their own, which adds in another order.
+  EXPECT_NEAR(kl(space, weights(size, 0), weights(size, 2)), wanted, GetParam() == Isa::simt ? 1e-14 : 0);
   EXPECT_EQ(kl(space, column(counts, 0), View<const double>(weights(size, 2))), wanted);
   EXPECT_NEAR(entropy(space, counts), entropy(space, rows), 1e-13);  // summed in the order of memory
   const View<float> narrow = filled(View<float>("narrow", size), weight);

@@ -8,7 +8,7 @@ struct CrossEntropyFormula : SurpriseFormula {
 
   template <class S, class V>
   METRIKOS_FN static void add(S& s, V p, V q, V /*parameter*/) {
-    end(s, p, start(s, p, q));
+    accumulate(s.term, p, end_log2_in_full(start(s, p, q)));
   }
   template <class S, class V>
   METRIKOS_FN static Reduced<V> start(S& s, V p, V q) {

@@ -76,4 +76,7 @@ struct JsFormula : FormulaDefaults {
   METRIKOS_FN static Rescaled as_given(const Plan& /*plan*/, double core, const Scales& s) {
     return {(s.p / 2 + s.q / 2) * core, true};
   }
+  METRIKOS_FN static double finish(const Plan& plan, double core) {
+    return plan.normalize && core > ln2 ? ln2 : core;
+  }
 };

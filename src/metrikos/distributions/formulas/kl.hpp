@@ -8,7 +8,8 @@ struct KlFormula : FormulaDefaults {
 
   template <class S, class V>
   METRIKOS_FN static void add(S& s, V p, V q, V /*parameter*/) {
-    end(s, p, start(s, p, q));
+    add_weights_and_margin(s, p, q);
+    accumulate(s.term, p, log2_ratio(at_least_tiny(p), q));
   }
   template <class S, class V>
   METRIKOS_FN static Reduced<V> start(S& s, V p, V q) {
@@ -48,7 +49,8 @@ struct KlFormula : FormulaDefaults {
   }
 
   METRIKOS_FN static void add_carefully(Terms terms, const Pass& pass, const Element& e) {
-    careful::add_power_gap(terms, pass, e, 0);
+    if (pass.normalize || (e.has_p && !e.has_q)) return careful::add_power_gap(terms, pass, e, 0);
+    if (e.has_p) terms.sum += -e.share_p * e.log_ratio(pass);  // both inputs have p's total here
   }
   METRIKOS_FN static double careful_core(Terms terms, Pass& /*pass*/) {
     return terms.has_unsupported() ? infinity : terms.sum.value();

@@ -31,9 +31,7 @@ bool is_number(const std::string& cell) {
 
 /// Whether a cell is a number or a malformed one. The latter must be an error, not taken for a heading.
 bool is_datum(const std::string& cell) {
-  const std::string folded = fold(cell);
-  const auto markers = {"na", "n/a", "null", "none", "-", "?"};
-  if (is_number(cell) || std::find(markers.begin(), markers.end(), folded) != markers.end()) return true;
+  if (is_number(cell) || marks_a_gap(cell)) return true;
   return cell.find_first_of("0123456789") <= cell.find_first_not_of("+-.$<>~") && !cell.empty() &&
          cell.find(' ') == std::string::npos && cell.find_first_of("0123456789") != std::string::npos;
 }
@@ -153,6 +151,11 @@ Layout by_shape(std::string_view text, const TextOptions& options) {
 }
 
 }  // namespace
+
+bool marks_a_gap(const std::string& cell) {
+  const auto markers = {"na", "n/a", "null", "none", "-", "?"};
+  return std::find(markers.begin(), markers.end(), fold(cell)) != markers.end();
+}
 
 std::string Layout::label(std::size_t column) const {
   return column < header.size() && !header[column].empty() ? "'" + header[column] + "'"

@@ -22,4 +22,7 @@ struct Layout {
 Layout find_layout(std::string_view text, const std::string& file, const std::vector<std::string>& wanted,
                    const TextOptions& options);
 
+/// Whether the cell is one of the usual words for a missing number, such as NA.
+bool marks_a_gap(const std::string& cell);
+
 }  // namespace metrikos::io

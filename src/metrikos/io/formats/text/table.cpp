@@ -74,6 +74,11 @@ class NumberReader {
   std::string comma_cell_;
 };
 
+bool is_accepted(double value, const TextOptions& options) {
+  return std::isnan(value) ? options.gaps_are_nan
+                           : std::isfinite(value) || (value < 0 && options.takes_minus_infinity);
+}
+
 bool names_a_total(std::string label) {
   for (char& c : label) c = static_cast<char>(std::tolower(static_cast<unsigned char>(c)));
   if (label.rfind("grand ", 0) == 0) label.erase(0, 6);
@@ -121,8 +126,9 @@ NumberTable parse_numbers(std::string_view text, const std::string& file, const 
     last_line = row.line;
     for (const std::size_t column : layout.columns) {
       const std::string& cell = row.cells[column];
-      const std::optional<double> value = read(cell, row.line);
-      if (!value || !std::isfinite(*value)) {
+      std::optional<double> value = read(cell, row.line);
+      if (!value && (cell.empty() || marks_a_gap(cell))) value = not_a_number;
+      if (!value || !is_accepted(*value, options)) {
         throw InputError(fmt::format(
             "{}, line {}, column {}: {}", file, row.line, layout.label(column),
             cell.empty() ? "the cell is empty" : fmt::format("'{:.80}' is not a finite number", cell)));
