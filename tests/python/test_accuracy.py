@@ -36,8 +36,8 @@ def forms(name, p, q, order=0.3, zero=0, **options):
     p, q = np.asarray(p), np.asarray(q)
 
     def padded(x, size):
-        return np.concatenate([x, np.full(size - len(x), zero, x.dtype if zero == 0 else float)]).astype(
-            x.dtype
+        return np.pad(
+            x if zero == 0 or x.dtype.kind == "f" else x * 1.0, (0, size - len(x)), constant_values=zero
         )
 
     shapes = {

@@ -233,19 +233,19 @@ assert tracemalloc.get_traced_memory()[1] < 1e6, "NumPy made a copy"
 
     assert large("whole") == large("axis") == large("strings") == []
     assert large("normalize") == ([("allocate", "metrikos::result")] if name == "bare" else [])
-    assert large("turned") == [("allocate", "metrikos::packed second"), ("launch", "metrikos::pack")]
+    assert large("turned") == [("allocate", "metrikos::distributions::q"), ("launch", "metrikos::pack")]
 
 
 def test_buffers_are_kept_for_small_calls_and_freed_after_a_large_one(event_tool):
     parts = events_of(
         """
 from dlpack_arrays import Bare
-small, large = (Bare(np.ones(size, np.uint8)) for size in (10_000, 40_000_000))
+small, large = Bare(np.ones(10_000, np.uint8)), Bare(np.ones((4000, 10_001), np.uint8)[:, 1:])
 def calls():
     metrikos.kl(small, np.ones(10_000)), metrikos.entropy(np.ones((50, 50))), metrikos.normalize(np.ones(99))
 calls()
 print("again"); calls()
-print("large"); metrikos.entropy(large)
+print("large"); metrikos.entropy(large, axis=None)
 print("end")
 """,
         event_tool,

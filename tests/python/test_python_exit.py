@@ -77,7 +77,7 @@ def test_an_import_alone_starts_nothing(event_tool):
 
 def test_the_kept_buffers_are_freed_before_kokkos_ends(event_tool):
     parts = events_of(
-        "from dlpack_arrays import Bare\nmetrikos.entropy(Bare(np.ones(9, int)))\nprint('end')", event_tool
+        "from dlpack_arrays import Bare\nmetrikos.normalize(Bare(np.ones(9, int)))\nprint('end')", event_tool
     )
     assert ("free", "metrikos::packed first") in [(event.kind, event.label) for event in parts["end"]]
 
