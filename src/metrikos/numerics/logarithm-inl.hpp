@@ -124,7 +124,7 @@ METRIKOS_FN Aligned<V> align(V p, V q) {
 template <class V>
 METRIKOS_FN Reduced<V> reduce_ratio(V p, V q) {
   const Aligned<V> near = align(p, q);
-  return {near.exponent, (p + near.minus_q) / (p - near.minus_q)};
+  return {copy_of(near.exponent), (p + near.minus_q) / (p - near.minus_q)};
 }
 
 /// log2(p/q) with one division and no overflow, to full relative accuracy when p is near q, on the domain of

@@ -76,6 +76,11 @@ METRIKOS_FN bool all_are(V value, V x, V y) {
 }
 
 template <class V>
+METRIKOS_FN V copy_of(V x) {
+  return x;
+}
+
+template <class V>
 METRIKOS_FN Bits<V> to_bits(V x) {
   return bit_cast<Bits<V>>(x);
 }

@@ -100,9 +100,12 @@ class PlainReader {
   Stored nothing_, last_[2][pack];
 };
 
-/// Long chains need four vectors to fill the pipelines, where there are registers for so many.
+/// Long chains need four vectors to fill the pipelines. With two logarithms under way, two vectors do, and
+/// four might not fit the registers.
+template <class F>
+constexpr bool takes_two_vectors = F::is_mean_log || (F::operations.log_ratios > 1 && vector_registers < 32);
 template <class F, class Real>
-using FastLanes = std::conditional_t < F::is_mean_log || vector_registers<32, Middling<Real>, Wide<Real>>;
+using FastLanes = std::conditional_t<takes_two_vectors<F>, Middling<Real>, Wide<Real>>;
 
 /// While the division of one pack is under way, the series of the pack before is summed.
 template <class F, class Real, class Reader>
