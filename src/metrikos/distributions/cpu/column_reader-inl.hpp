@@ -62,7 +62,7 @@ class ColumnReader {
   Strip<Real> in_place(Index done) const {
     const Source p = lanes_[0].source.from(done), q = lanes_[inputs_ - 1].source.from(done);
     return {static_cast<const Real*>(p.data) + p.origin, static_cast<const Real*>(q.data) + q.origin, p.step,
-            ahead(p.step * Index{sizeof(Real)})};
+            ahead()};
   }
 
   /// The stored values, from the row `done`. Both inputs have the same pitch.
@@ -94,8 +94,9 @@ class ColumnReader {
     Index stride, origins[width], steps[width];
   };
 
-  /// The bytes from a row to what is read a few kilobytes later: a later pack, or in a long column a later row.
-  Index ahead(Index pitch) const { return steps_ > 32 ? 16 * pitch : prefetch_bytes / 4; }
+  /// The bytes from a row to the same row of a later pack: the next one, if the columns are long. Prefetching a
+  /// later row of this pack instead takes up to three times as long.
+  Index ahead() const { return steps_ > 32 ? width * Index{sizeof(double)} : prefetch_bytes / 4; }
 
   /// Among slices of differing lengths, a long one is left empty here.
   distributions::Column column(Index k) const {
@@ -139,7 +140,7 @@ class ColumnReader {
   /// For columns that are neighbours.
   __attribute__((noinline)) void widen_rows(const Source& source, Index rows, double* to) const {
     with_elements(source.type, source.data, [&](const auto* data) {
-      convert_rows(data + source.origin, source.step, ahead(source.step * Index{sizeof *data}), rows, to);
+      convert_rows(data + source.origin, source.step, ahead(), rows, to);
     });
   }
 
