@@ -57,7 +57,7 @@ METRIKOS_FN V if_less(V a, V b, V then, V otherwise) {
 
 template <class V>
 METRIKOS_FN V if_unordered(V a, V b, V then, V otherwise) {
-  return a != a || b != b ? then : otherwise;
+  return std::isnan(a) || std::isnan(b) ? then : otherwise;
 }
 
 template <class V>

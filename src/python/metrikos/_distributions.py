@@ -215,13 +215,11 @@ def mutual_information(table: Numbers, base: float | None = None, *, nan_policy:
 
     The table may be sparse. A masked cell counts as 0, and so does NaN with `nan_policy="omit"`.
     """
-    (cells,) = Inputs(
-        {"table": np.ma.filled(table, 0) if np.ma.is_masked(table) else table}, in_place=True
-    ).operands  # type: ignore[arg-type]
-    options = Options("kl", base, nan_policy=nan_policy)
-    return numpy_result((1,), "float64", functools.partial(_core.mutual_information, options.checked(), cells))[
-        0
-    ]
+    given: Any = table
+    filled = given.filled(0) if np.ma.is_masked(given) else given
+    (cells,) = Inputs({"table": filled}, in_place=True).operands
+    options = Options("kl", base, nan_policy=nan_policy).checked()
+    return numpy_result((1,), "float64", functools.partial(_core.mutual_information, options, cells))[0]
 
 
 def normalize(pk: Numbers) -> Any:

@@ -61,7 +61,7 @@ def _axes_of(axis: Axis, shape: tuple[int, ...]) -> list[int]:
 def _without_masked(weights: dict[str, Any], axis: Axis, keepdims: bool, options: Options) -> Any:
     """As in SciPy, an element that either input masks is left out of both, and a slice with none left gives NaN."""
     given = {name: data.toarray() if hasattr(data, "toarray") else data for name, data in weights.items()}
-    stored = {name: np.ma.getdata(data) for name, data in given.items()}
+    stored: dict[str, Any] = {name: np.ma.getdata(data) for name, data in given.items()}
     shape = Inputs(stored, in_place=True).common_shape
     if shape is None:
         return compute(stored, axis, keepdims, options)  # names both shapes
