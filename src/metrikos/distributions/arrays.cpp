@@ -94,8 +94,8 @@ Index along_copies(const ExecutionSpace& space, Workspace& workspace, const Axis
   std::iota(order.begin(), order.end(), 0);
   if (std::count(summed.begin(), summed.end(), true) > 1)
     std::stable_partition(order.begin(), order.end(), [&](std::size_t d) { return !summed[d]; });
-  std::vector<bool> moved;
-  for (const std::size_t d : order) moved.push_back(summed[d]);
+  std::vector<bool> moved(order.size());
+  for (std::size_t d = 0; d < order.size(); ++d) moved[d] = summed[order[d]];
   const auto [x, y] = packed_pair(space, workspace, permuted(p, order), permuted(q, order));
   const Index flaw = along_in_place(space, workspace, pass, x, y, moved, is_part).value_or(no_flaw);
   if (flaw == no_flaw) return flaw;
