@@ -39,6 +39,9 @@ function(metrikos_target name)
   elseif(NOT (METRIKOS_GPU AND arg_KOKKOS) AND NOT METRIKOS_BACKEND STREQUAL "hip")
     target_compile_options(${name} PRIVATE $<$<CONFIG:Release>:-g1>) # lines, for the advisor
   endif()
+  if(arg_HIGHWAY AND METRIKOS_SANITIZE) # marking the scope of each inlined vector takes a third of the compile time
+    target_compile_options(${name} PRIVATE -fno-sanitize-address-use-after-scope)
+  endif()
   if(arg_UNITY)
     set_target_properties(${name} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
   endif()

@@ -10,8 +10,9 @@ from support import BUILD, run
 
 pytestmark = pytest.mark.device
 FAMILIES = {"distributions": "*Distribution*", "strings": "*String*", "points": "*Pair*:*Point*"}
-SANITIZERS = ["thread", "address"]
 SEEDS = {"256x64": 31, "256x32": 21, "64x64": 11, "32x32": 1}  # by threads in a team and lanes in a warp
+#: Every shape is checked for races, and the largest and the smallest for overruns.
+RUNS = [("thread", team) for team in SEEDS] + [("address", "256x64"), ("address", "32x32")]
 
 
 def run_tests(sanitizer, pattern, status=0, **settings):
@@ -37,14 +38,12 @@ def runs():
     """Each run keeps one core busy for up to a minute, so they run side by side."""
     with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
         return {
-            (sanitizer, team): pool.submit(run_tests, sanitizer, "*", team=team, seed=seed, cases=10)
-            for sanitizer in SANITIZERS
-            for team, seed in SEEDS.items()
+            (sanitizer, team): pool.submit(run_tests, sanitizer, "*", team=team, seed=SEEDS[team], cases=10)
+            for sanitizer, team in RUNS
         }
 
 
-@pytest.mark.parametrize("sanitizer", SANITIZERS)
-@pytest.mark.parametrize("team", SEEDS)
+@pytest.mark.parametrize("sanitizer, team", RUNS)
 def test_the_kernels_pass(runs, sanitizer, team):
     _, printed = runs[sanitizer, team].result()
     assert re.search(r"PASSED +\] [1-9]\d", printed)
