@@ -126,11 +126,47 @@ void add_compute(CLI::App& parent, ComputeArguments& a) {
   app.add_option("--bins", a.points.bins, "lin:MIN:MAX:COUNT or log:MIN:MAX:COUNT")
       ->excludes("--edges")
       ->group(group);
-  app.add_option("--box", a.points.box, "Periodic sides: L, or LX,LY,LZ, or auto for the file's own box")
+  app.add_option("--box", a.points.box,
+                 "Periodic sides: L, or LX,LY,LZ with inf for an open one, or auto for the file's own box")
       ->group(group);
   app.add_option("--norm", a.points.norm, "l2 (the default), l1 or max")->group(group);
   app.add_option("--randoms", a.points.randoms,
                  "A random catalogue, for DD, DR, RR and the Landy-Szalay estimate")
+      ->group(group);
+  app.add_option("--weights", a.points.weights, "A weight for each point; once for each input")
+      ->allow_extra_args(false)
+      ->type_name("INPUT")
+      ->group(group);
+  app.add_option("--random-weights", a.points.random_weights, "A weight for each random")
+      ->needs("--randoms")
+      ->type_name("INPUT")
+      ->group(group);
+  add_count(app, "--mu-bins", a.points.mu_bins, "Divide each bin of s by mu, and give the multipoles")
+      ->group(group);
+  app.add_option(
+         "--pi-edges", a.points.pi_edges,
+         "E0,E1,... or lin:MIN:MAX:COUNT along the line of sight. The other edges are then of rp; gives wp")
+      ->excludes("--mu-bins")
+      ->group(group);
+  app.add_option("--los", a.points.los, "The line of sight: z by default, and midpoint with --sky")
+      ->check(CLI::IsMember({"z", "midpoint"}))
+      ->type_name("")
+      ->group(group);
+  app.add_flag("--sky", a.points.sky,
+               "The columns are RA, Dec and distance; without a distance, edges are degrees")
+      ->group(group);
+  add_count(app, "--jackknife", a.points.jackknife, "Find this many regions, and give the covariance")
+      ->needs("--randoms")
+      ->group(group);
+  app.add_option("--regions", a.points.regions,
+                 "Or a region's number for each point: for the data, then the randoms")
+      ->allow_extra_args(false)
+      ->needs("--randoms")
+      ->excludes("--jackknife")
+      ->type_name("INPUT")
+      ->group(group);
+  app.add_option("--plot", a.points.plot, "Draw the function in FILE.png, FILE.svg or FILE.pdf")
+      ->type_name("FILE")
       ->group(group);
   add_count(app, "--sample", a.points.sample, "Use a random N of each input's points")->group(group);
   app.add_option("--seed", a.points.seed, "Of the sample")->needs("--sample")->group(group);

@@ -16,12 +16,9 @@ void compute(const ComputeArguments& arguments, const std::string& family) {
   if (!arguments.isa.empty()) world().together([&] { use_isa(arguments.isa); });
   InputSpecs inputs;
   for (const std::string& text : arguments.inputs) inputs.push_back(io::resolve_input(text, arguments.text));
-  if (!arguments.points.randoms.empty())
-    inputs.push_back(io::resolve_input(arguments.points.randoms, arguments.text));
+  if (family == "points") return compute_points(arguments, inputs);
   Output output(arguments, inputs);
-  (family == "strings"  ? compute_strings
-   : family == "points" ? compute_points
-                        : compute_distributions)(arguments, inputs, output);
+  (family == "strings" ? compute_strings : compute_distributions)(arguments, inputs, output);
   output.finish();
 }
 

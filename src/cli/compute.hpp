@@ -12,7 +12,7 @@ using InputSpecs = std::vector<io::InputSpec>;
 
 void compute_distributions(const ComputeArguments& arguments, const InputSpecs& inputs, Output& output);
 void compute_strings(const ComputeArguments& arguments, const InputSpecs& inputs, Output& output);
-/// A random catalogue is the last input.
-void compute_points(const ComputeArguments& arguments, const InputSpecs& inputs, Output& output);
+/// It opens its own Output, since its options name further inputs.
+void compute_points(const ComputeArguments& arguments, InputSpecs inputs);
 
 }  // namespace metrikos::cli

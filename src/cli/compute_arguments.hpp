@@ -32,7 +32,10 @@ struct ComputeArguments {
   } strings;
 
   struct Points {
-    std::string edges, bins, box, norm = "l2", randoms;
+    std::string edges, bins, box, norm = "l2", randoms, random_weights, pi_edges, los, plot;
+    std::vector<std::string> weights, regions;
+    Index mu_bins = 0, jackknife = 0;
+    bool sky = false;
     std::optional<Index> sample;
     std::uint64_t seed = 1;
   } points;

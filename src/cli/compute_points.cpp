@@ -2,7 +2,7 @@
 #include <fmt/format.h>
 
 #include "cli/compute.hpp"
-#include "cli/histogram_output.hpp"
+#include "cli/plot.hpp"
 #include "cli/progress.hpp"
 #include "metrikos/distributed/points.hpp"
 #include "metrikos/distributed/world.hpp"
@@ -18,51 +18,88 @@ namespace {
 using namespace points;
 using Arrays = std::vector<std::shared_ptr<io::Array>>;
 
-/// The counts of one set of points or two, with what is needed to compare them with even points.
-struct Counted {
-  Histogram histogram;
-  Plan plan;
-  double pairs = 0;
-  bool in_plane = false;
+/// The files of weights and of regions: one for each set, in order, or none.
+struct CarriedFiles {
+  std::vector<std::optional<io::InputSpec>> weights, regions;
+
+  CarriedFiles(const ComputeArguments& arguments, std::size_t inputs) {
+    const ComputeArguments::Points& own = arguments.points;
+    if (!own.weights.empty() && own.weights.size() != inputs) {
+      throw InputError(fmt::format("give --weights once for each input: {}, not {}{}", inputs,
+                                   own.weights.size(),
+                                   own.randoms.empty() ? "" : "; the randoms take --random-weights"));
+    }
+    if (!own.regions.empty() && own.regions.size() != 2)
+      throw InputError("give --regions twice: for the data, and then for the randoms");
+    for (const std::string& text : own.weights) weights.emplace_back(io::resolve_input(text, arguments.text));
+    for (const std::string& text : own.regions) regions.emplace_back(io::resolve_input(text, arguments.text));
+    weights.resize(2);
+    regions.resize(2);
+    if (!own.random_weights.empty()) weights[1] = io::resolve_input(own.random_weights, arguments.text);
+  }
 };
 
-/// xi of counts in a box. In a plane it is known for l2 alone.
-std::vector<double> against_even_points(const Counted& counted) {
-  const Plan& plan = counted.plan;
-  const Counts& counts = counted.histogram.counts[0].second;
-  if (!counted.in_plane) return plan.correlation(counts, counted.pairs);
-  std::vector<double> xi;
-  for (std::size_t k = 0; k < counts.size() && plan.norm == Norm::l2; ++k) {
-    const double a = plan.edges[k], b = plan.edges[k + 1], ring = M_PI * (b - a) * (b + a);
-    xi.push_back(static_cast<double>(counts[k]) / (counted.pairs * ring / ((*plan.box)[0] * (*plan.box)[1])) -
-                 1);
-  }
-  return xi;
+/// What was counted in one frame, or in several.
+struct Counted {
+  PairResult result;
+  double density = 0;  ///< for against_even_points(); NaN if a box is not periodic on every side
+};
+
+Plan plan_of(const ComputeArguments::Points& arguments) {
+  Plan plan{io::parse_edges(arguments.edges + arguments.bins), {}, parse_norm(arguments.norm)};
+  plan.mu_bins = arguments.mu_bins;
+  if (!arguments.pi_edges.empty()) plan.pi_edges = io::parse_edges(arguments.pi_edges);
+  if (!arguments.los.empty()) plan.los = parse_line_of_sight(arguments.los);
+  plan.sky = arguments.sky;
+  plan.weighted = !arguments.weights.empty() || !arguments.random_weights.empty();
+  plan.check();
+  return plan;
 }
 
 class PointsJob {
  public:
-  PointsJob(const ComputeArguments& arguments, const InputSpecs& inputs, Output& output)
-      : arguments_(arguments.points), precision_(arguments.precision), output_(output) {
-    open_plan_ = {io::parse_edges(arguments_.edges + arguments_.bins), {}, parse_norm(arguments_.norm)};
-    open_plan_.check();
-    output.expect(static_cast<double>(open_plan_.edges.size() - 1), 24);
+  PointsJob(const ComputeArguments& arguments, const InputSpecs& inputs, const CarriedFiles& lists,
+            Output& output)
+      : arguments_(arguments.points),
+        precision_(arguments.precision),
+        output_(output),
+        open_plan_(plan_of(arguments_)),
+        jackknife_{arguments_.jackknife, !arguments_.regions.empty()} {
+    jackknife_.check(open_plan_);
+    output.expect(static_cast<double>(open_plan_.bins()), 24);
+    if (precision_ == Precision::f32 && !open_plan_.allows_f32())
+      distributed::note("weights, bins of mu or pi, and the sky are counted in f64");
     const Timed timed(output.seconds.read);
     for (const io::InputSpec& input : inputs) {
       const auto& frames = trajectories_.emplace_back(io::open_frames(input, world()));
       catalogues_.push_back(frames ? nullptr : io::open_input(input, 3));
       if (frames) add_trajectory(*frames);
     }
+    for (std::size_t k = 0; k < inputs.size(); ++k) {
+      weights_.push_back(lists.weights[k] ? io::open_input(*lists.weights[k], 1) : nullptr);
+      regions_.push_back(lists.regions[k] ? io::open_input(*lists.regions[k], 1) : nullptr);
+    }
     if (arguments_.box == "auto" && leading_ != nullptr) return;
     world().on_root([&] { sides_ = io::parse_sides(arguments_.box, inputs[0].files[0]); });
     sides_ = world().all_concatenate(sides_);
   }
 
-  Histogram run() {
-    if (frames_ > 1) return sum_of_frames();
-    Counted counted = count_frame(0, world());
-    if (counted.plan.box && arguments_.randoms.empty()) counted.histogram.xi = against_even_points(counted);
-    return counted.histogram;
+  PairResult run() {
+    Counted counted = frames_ > 1 ? sum_of_frames() : count_frame(0, world());
+    PairResult& result = counted.result;
+    if (!arguments_.randoms.empty()) {
+      const std::vector<double>& xi = result.found.xi;
+      if (const auto lost = std::count_if(xi.begin(), xi.end(), [](double x) { return std::isnan(x); }))
+        distributed::note(
+            fmt::format("{} of the bins have no pair of randoms, so their xi is nan, as is any sum "
+                        "over them; use more randoms or wider bins",
+                        lost));
+    } else if (!std::isnan(counted.density)) {
+      result.found = against_even_points(result.plan, std::move(result.found.dd), counted.density);
+    } else if (!arguments_.box.empty()) {
+      distributed::note("the box has an open side, so xi needs --randoms");
+    }
+    return result;
   }
 
  private:
@@ -88,21 +125,19 @@ class PointsJob {
   }
 
   /// Many frames are dealt out to the ranks. A few are each shared by all.
-  Histogram sum_of_frames() {
-    Counted sum{{open_plan_.edges, {{"pairs", Counts(open_plan_.edges.size() - 1)}}}, open_plan_};
-    Counts& counts = sum.histogram.counts[0].second;
-    ExactSum density;  // of pairs: the box may change, so each frame's are scaled to a box of side 1
+  Counted sum_of_frames() {
+    Tally sum{Counts(open_plan_.bins()), std::vector<double>(open_plan_.weighted ? open_plan_.bins() : 0)};
+    ExactSum density;
+    bool in_plane = false;
     const auto add_frames = [&](Range own, const Communicator& ranks) {
       Progress progress("frames");
       for (Index k = own.begin; k < own.end; ++k) {
         const Counted frame = count_frame(k, ranks);
-        sum.in_plane |= frame.in_plane;
+        in_plane |= frame.result.plan.axes == 2;
         progress.update(static_cast<double>(k + 1 - own.begin) / static_cast<double>(own.size()));
-        if (!ranks.is_root() || frame.histogram.counts.empty()) continue;
-        for (std::size_t bin = 0; bin < counts.size(); ++bin)
-          counts[bin] += frame.histogram.counts[0].second[bin];
-        if (const auto& box = frame.plan.box)
-          density.add(frame.pairs / ((*box)[0] * (*box)[1] * (frame.in_plane ? 1 : (*box)[2])));
+        if (!ranks.is_root()) continue;
+        sum += frame.result.found.dd;
+        density.add(frame.density);
       }
     };
     if (frames_ < world().size()) {
@@ -110,13 +145,12 @@ class PointsJob {
     } else {
       world().together([&] { add_frames(world().share(frames_), Communicator()); });
     }
-    world().all_sum(counts);
-    sum.pairs = world().all_merge(density).rounded().value();
-    sum.in_plane = world().all_max(sum.in_plane ? 1 : 0) > 0;
-    sum.plan.box = Sides{1, 1, 1};
-    if (!arguments_.box.empty()) sum.histogram.xi = against_even_points(sum);
-    sum.histogram.frames = frames_;
-    return sum.histogram;
+    world().all_sum(sum.counts);
+    world().all_sum(sum.weighted);
+    Counted counted{{open_plan_, {std::move(sum)}, frames_}, world().all_merge(density).rounded().value()};
+    counted.result.plan.axes = world().all_max(in_plane ? 1 : 0) > 0 ? 2 : 3;
+    if (arguments_.box.empty()) counted.density = not_a_number;
+    return counted;
   }
 
   /// Collective over `ranks`. An input with one set of points has it in every frame.
@@ -139,57 +173,54 @@ class PointsJob {
       arrays[input]->survey(ranks);
       if (frames_ > 1 && element_count(arrays[input]->shape) == 0) return {};
     }
-    const auto in_plane = [](const auto& array) { return array->shape.size() == 2 && array->shape[1] == 2; };
-    Counted counted{{open_plan_.edges}, open_plan_, 0, in_plane(arrays[0])};
-    if (in_plane(arrays.back()) != counted.in_plane) {
-      throw InputError(fmt::format("{} is {} but {} is {}: both must lie in space, or both in a plane",
-                                   arrays[0]->name, describe(arrays[0]->shape), arrays.back()->name,
-                                   describe(arrays.back()->shape)));
+    const auto axes_of = [](const auto& array) {
+      return array->shape.size() == 2 && array->shape[1] == 2 ? 2 : 3;
+    };
+    if (axes_of(arrays.back()) != axes_of(arrays[0])) {
+      throw InputError(fmt::format("{} is {} but {} is {}: {}", arrays[0]->name, describe(arrays[0]->shape),
+                                   arrays.back()->name, describe(arrays.back()->shape),
+                                   open_plan_.sky ? "both must have a distance, or neither"
+                                                  : "both must lie in space, or both in a plane"));
     }
-    if (counted.in_plane && sides.size() > 1 && sides.size() < 4) sides = {sides[0], sides[1], sides[1]};
-    if (!sides.empty()) counted.plan.box = as_sides(sides);
-    counted.plan.check();
-    with_real(precision_.value_or(greater(arrays[0]->precision, arrays.back()->precision)),
-              [&](auto real) { count<decltype(real)>(arrays, ranks, counted); });
-    return counted;
+    Plan plan = open_plan_;
+    plan.axes = axes_of(arrays[0]);
+    if (!sides.empty()) plan.box = as_sides(sides, plan.axes);
+    plan.check();
+    const Precision precision = precision_.value_or(greater(arrays[0]->precision, arrays.back()->precision));
+    return with_real(plan.allows_f32() ? precision : Precision::f64,
+                     [&](auto real) { return count<decltype(real)>(arrays, plan, ranks); });
   }
 
   template <class Real>
-  void count(const Arrays& arrays, const Communicator& ranks, Counted& counted) {
-    std::vector<Points<Real>> sets;
-    std::vector<Index> sizes;
-    for (const auto& array : arrays) {
+  Counted count(const Arrays& arrays, const Plan& plan, const Communicator& comm) {
+    std::vector<PointSet<Real>> sets;
+    for (std::size_t k = 0; k < arrays.size(); ++k) {
       const Timed timed(output_.seconds.read);
       std::optional<io::Subsample> sample;
-      if (arguments_.sample) sample = {*arguments_.sample, arguments_.seed, sets.size()};
-      sets.push_back(io::read_points<Real>(*array, counted.plan, sample, ranks));
-      sizes.push_back(ranks.all_merge(static_cast<Index>(sets.back().size())));
+      if (arguments_.sample) sample = {*arguments_.sample, arguments_.seed, k};
+      sets.push_back(
+          io::read_points<Real>(*arrays[k], plan, {weights_[k].get(), regions_[k].get()}, sample, comm));
     }
     const Timed timed(output_.seconds.compute);
-    auto& all = counted.histogram.counts;
-    const auto add = [&](const std::string& name, Points<Real> a, std::optional<Points<Real>> b) {
-      Progress progress(name);
-      double communication = 0;
-      all.emplace_back(name, distributed::pair_counts(ranks, ExecutionSpace(), workspace_, counted.plan,
-                                                      std::move(a), std::move(b), communication,
-                                                      [&](double fraction) { progress.update(fraction); }));
+    double communication = 0;
+    const distributed::MpiRanks ranks(comm, ExecutionSpace(), workspace_, communication);
+    std::optional<Progress> progress;
+    const auto progress_of = [&](const char* name) {
+      progress.emplace(name);
+      return [&](double fraction) { progress->update(fraction); };
     };
-    if (!arguments_.randoms.empty()) {
-      add("dd", sets[0], {});
-      add("dr", std::move(sets[0]), sets[1]);
-      add("rr", std::move(sets[1]), {});
-      counted.histogram.xi = landy_szalay(all[0].second, all[1].second, all[2].second, sizes[0], sizes[1]);
-      return;
-    }
-    add("pairs", std::move(sets[0]), sets.size() > 1 ? std::optional(std::move(sets[1])) : std::nullopt);
-    counted.pairs =
-        sets.size() > 1 ? static_cast<double>(sizes[0]) * static_cast<double>(sizes[1]) : pairs_among(sizes[0]);
+    if (!arguments_.randoms.empty())
+      return {{plan, count_against_randoms(ranks, plan, std::move(sets), jackknife_, progress_of)}};
+    const double density = plan.volume() > 0 ? pair_density(ranks, plan, sets) : not_a_number;
+    return {{plan, {count_sets(ranks, plan, std::move(sets), progress_of("pairs"))}}, density};
   }
 
   const ComputeArguments::Points& arguments_;
   std::optional<Precision> precision_;
   Output& output_;
-  Plan open_plan_;             ///< without the box
+  Plan open_plan_;  ///< without the box
+  Jackknife jackknife_;
+  Arrays weights_, regions_;   ///< for each input, or null
   std::vector<double> sides_;  ///< of the box, unless each frame has its own
   Arrays catalogues_;          ///< each input is in this or the next, and null in the other
   std::vector<std::unique_ptr<io::Frames>> trajectories_;
@@ -200,11 +231,23 @@ class PointsJob {
 
 }  // namespace
 
-void compute_points(const ComputeArguments& arguments, const InputSpecs& inputs, Output& output) {
+void compute_points(const ComputeArguments& arguments, InputSpecs inputs) {
   if (arguments.points.edges.empty() && arguments.points.bins.empty())
     throw InputError("pair-counts needs --edges E0,E1,... or --bins lin|log:MIN:MAX:COUNT");
-  if (inputs.size() > 2) throw InputError("--randoms goes with one input, not two");
-  write(PointsJob(arguments, inputs, output).run(), output);
+  const bool has_randoms = !arguments.points.randoms.empty();
+  if (inputs.size() > 1 && has_randoms) throw InputError("--randoms goes with one input, not two");
+  const CarriedFiles lists(arguments, inputs.size());
+  if (has_randoms) inputs.push_back(io::resolve_input(arguments.points.randoms, arguments.text));
+  InputSpecs all = inputs;
+  for (const auto& list : {lists.weights[0], lists.weights[1], lists.regions[0], lists.regions[1]}) {
+    if (list) all.push_back(*list);
+  }
+  Output output(arguments, all);
+  Plot plot(arguments, all);
+  const PairResult result = PointsJob(arguments, inputs, lists, output).run();
+  write(result, output);
+  output.finish();
+  plot.draw(result);
 }
 
 }  // namespace metrikos::cli

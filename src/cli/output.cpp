@@ -41,10 +41,8 @@ template void append_number(std::string&, Index);
 
 Output::Output(const ComputeArguments& arguments, const std::vector<io::InputSpec>& inputs)
     : metric_(arguments.metric), path_(arguments.out), json_(arguments.json), kind_(kind_of(arguments)) {
-  std::vector<std::string> files;
-  for (const io::InputSpec& input : inputs) files.insert(files.end(), input.files.begin(), input.files.end());
   if (!path_.empty()) {
-    world().on_root([&] { file_.emplace(path_, arguments.force, files); });
+    world().on_root([&] { file_.emplace(path_, arguments.force, io::files_of(inputs)); });
     temporary_ = world().broadcast(file_ ? file_->temporary() : "");
     unfinished_.emplace(temporary_);
   }

@@ -1,11 +1,15 @@
-// Histograms of the distances between points.
+// Histograms of the distances between points, and correlation functions.
 //
 //   std::vector<std::int64_t> c = metrikos::pair_counts(space, xyz, {0, 1, 2});          // each pair once
 //   c = metrikos::pair_counts(space, data, randoms, edges, {metrikos::Sides{L, L, L}});  // two sets, periodic
+//   metrikos::Tally t = metrikos::pair_counts(space, metrikos::Catalogue(xyz, weights), edges);
+//   metrikos::Correlation f = metrikos::correlation(space, Catalogue(data), Catalogue(randoms), edges,
+//   options);
 //
-// A set is an N x 3 View of real numbers that `space` can read, of any layout, const or not. Bin k counts the
-// pairs with edges[k] <= distance < edges[k + 1], in float if every set holds floats and otherwise in double.
-// Each call runs on `space` and returns when it has finished. Bad points, edges or options throw InputError.
+// A set is an N x 3 View of real numbers that `space` can read, of any layout, const or not. N x 2 is a plane,
+// and F x N x 3 a trajectory, whose frames' counts are summed. Bin k counts the pairs with edges[k] <= distance
+// < edges[k + 1]. Plain counts of floats are made in float, and all others in double. Each call runs on `space`
+// and returns when it has finished. Bad points, edges or options throw InputError.
 #pragma once
 
 #include "metrikos/core/views.hpp"
@@ -13,14 +17,48 @@
 
 namespace metrikos {
 
+using points::Correlation;
+using points::LineOfSight;
 using points::Norm;
 using points::Sides;
+using points::Tally;
 
-/// The last argument of pair_counts().
+/// The last argument of pair_counts() and correlation().
 struct PairOptions {
-  std::optional<Sides> box = {};  ///< periodic: points are wrapped into it, and the nearest image counts
+  std::optional<Sides> box = {};  ///< periodic, but for infinite sides: the nearest image counts
   Norm norm = Norm::l2;
   Workspace* workspace = nullptr;  ///< keeps the call's buffers for the next
+
+  // With one of these two, a result is a table with a row for each bin of s or rp, stored row by row.
+  Index mu_bins = 0;
+  std::vector<double> pi_edges = {};
+  std::optional<LineOfSight> los = {};  ///< by default z, and the midpoint on the sky
+
+  bool sky = false;  ///< the columns are RA and Dec in degrees, and distance; without that, edges are degrees
+  Index jackknife = 0;  ///< how many regions to find, for a covariance
+};
+
+/// Points, with a weight or a jackknife's region for each. It refers to the Views, and keeps none alive.
+class Catalogue {
+ public:
+  template <class P, class = std::enable_if_t<Kokkos::is_view<P>::value>>
+  explicit Catalogue(const P& xyz) : arrays_{array_in_place(xyz)} {}
+
+  template <class P, class W, class = std::enable_if_t<Kokkos::is_view<P>::value>>
+  explicit Catalogue(const P& xyz, const W& weights) : arrays_{array_in_place(xyz), array_in_place(weights)} {}
+
+  /// Labels are any whole numbers.
+  template <class L>
+  Catalogue in_regions(const L& labels) const {
+    Catalogue labelled = *this;
+    labelled.arrays_.regions = array_in_place(labels);
+    return labelled;
+  }
+
+  const points::Arrays& arrays() const { return arrays_; }
+
+ private:
+  points::Arrays arrays_;
 };
 
 namespace detail {
@@ -28,19 +66,33 @@ namespace detail {
 template <class... V>
 using CountsIfViews = std::enable_if_t<(Kokkos::is_view<V>::value && ...), std::vector<std::int64_t>>;
 
-/// A View that holds Real is read where it lies, whatever its strides.
-template <class Real, class V>
-points::Coordinates<Real> coordinates_of(const ExecutionSpace& space, Workspace& workspace, const V& xyz,
-                                         const std::string& name) {
-  static_assert(rank_of<V> == 2, "points must be an N x 3 View");
-  if (xyz.extent(1) != 3 && xyz.extent(0) > 0)
-    throw InputError(name + " is " + describe(shape_of(xyz)) + ", but must be N x 3");
-  if constexpr (std::is_same_v<typename V::non_const_value_type, Real>) {
-    const auto elements = strided(xyz);
-    return {elements.data, size_of(xyz), elements.strides[0], elements.strides[1]};
-  } else {
-    return {packed<Real>(space, workspace, name, xyz).data(), size_of(xyz)};
-  }
+inline points::Arrays arrays_of(const points::Ranks& /*ranks*/, int /*set*/, const Catalogue& catalogue) {
+  return catalogue.arrays();
+}
+
+template <class V>
+points::Arrays arrays_of(const points::Ranks& ranks, int set, const V& xyz) {
+  static_assert(rank_of<V> == 2 || rank_of<V> == 3, "points must be an N x 3 View");
+  return {array_of(ranks.space(), ranks.workspace(), set == 0 ? "points" : "points2", xyz)};
+}
+
+template <class... Set>
+Correlation analyse_on(const points::Ranks& ranks, points::Goal goal, const std::vector<double>& edges,
+                       const PairOptions& options, const Set&... sets) {
+  points::Request request{{edges, options.box, options.norm, points::Kernel::automatic, options.mu_bins,
+                           options.pi_edges, options.los, options.sky},
+                          {},
+                          goal,
+                          options.jackknife};
+  (request.sets.push_back(arrays_of(ranks, static_cast<int>(request.sets.size()), sets)), ...);
+  return points::analyse(ranks, std::move(request));
+}
+
+template <class... Set>
+Correlation analyse(const ExecutionSpace& space, points::Goal goal, const std::vector<double>& edges,
+                    const PairOptions& options, const Set&... sets) {
+  WorkspaceScope workspace(options.workspace);
+  return analyse_on(points::Ranks(space, *workspace), goal, edges, options, sets...);
 }
 
 }  // namespace detail
@@ -49,21 +101,44 @@ points::Coordinates<Real> coordinates_of(const ExecutionSpace& space, Workspace&
 template <class A>
 detail::CountsIfViews<A> pair_counts(const ExecutionSpace& space, const A& xyz,
                                      const std::vector<double>& edges, const PairOptions& options = {}) {
-  using Real = RealOf<A>;
-  WorkspaceScope workspace(options.workspace);
-  return points::count_pairs<Real>(space, *workspace, {edges, options.box, options.norm},
-                                   detail::coordinates_of<Real>(space, *workspace, xyz, "points"), {});
+  return detail::analyse(space, points::Goal::counts, edges, options, xyz).dd.counts;
 }
 
 /// Counts every pair of a point of `xyz` and a point of `xyz2`.
 template <class A, class B>
 detail::CountsIfViews<A, B> pair_counts(const ExecutionSpace& space, const A& xyz, const B& xyz2,
                                         const std::vector<double>& edges, const PairOptions& options = {}) {
-  using Real = RealOf<A, B>;
-  WorkspaceScope workspace(options.workspace);
-  const auto a = detail::coordinates_of<Real>(space, *workspace, xyz, "points");
-  const auto b = detail::coordinates_of<Real>(space, *workspace, xyz2, "points2");
-  return points::count_pairs<Real>(space, *workspace, {edges, options.box, options.norm}, a, b);
+  return detail::analyse(space, points::Goal::counts, edges, options, xyz, xyz2).dd.counts;
+}
+
+/// These two add the sums of the products of the pairs' weights, if a catalogue has any.
+inline Tally pair_counts(const ExecutionSpace& space, const Catalogue& a, const std::vector<double>& edges,
+                         const PairOptions& options = {}) {
+  return detail::analyse(space, points::Goal::counts, edges, options, a).dd;
+}
+
+inline Tally pair_counts(const ExecutionSpace& space, const Catalogue& a, const Catalogue& b,
+                         const std::vector<double>& edges, const PairOptions& options = {}) {
+  return detail::analyse(space, points::Goal::counts, edges, options, a, b).dd;
+}
+
+/// Against even points in the box of the options.
+inline Correlation correlation(const ExecutionSpace& space, const Catalogue& data,
+                               const std::vector<double>& edges, const PairOptions& options) {
+  return detail::analyse(space, points::Goal::even_points, edges, options, data);
+}
+
+/// The same for the pairs between two sets.
+inline Correlation cross_correlation(const ExecutionSpace& space, const Catalogue& a, const Catalogue& b,
+                                     const std::vector<double>& edges, const PairOptions& options) {
+  return detail::analyse(space, points::Goal::even_points, edges, options, a, b);
+}
+
+/// Landy and Szalay's estimate. It has a covariance if both catalogues have regions, or with
+/// `options.jackknife`.
+inline Correlation correlation(const ExecutionSpace& space, const Catalogue& data, const Catalogue& randoms,
+                               const std::vector<double>& edges, const PairOptions& options = {}) {
+  return detail::analyse(space, points::Goal::randoms, edges, options, data, randoms);
 }
 
 }  // namespace metrikos

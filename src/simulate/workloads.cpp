@@ -74,7 +74,7 @@ void point_groups(const Communicator& comm, Index size, const Measure& measure) 
   auto* const xyz = reinterpret_cast<double*>(points.data());
   io::make_range(io::SeededCoordinates(recipe), {3 * own.begin, 3 * own.end}, xyz);
   Group group{"pair-counts", "Pair counts", "100 bins to 20", Precision::f64, size};
-  points::Counts counts = suites::reference_counts(comm, plan, points);
+  points::Counts counts = suites::reference_counts(comm, plan, points).counts;
   group.reference = {counts.begin(), counts.end()};
   group.items = std::accumulate(counts.begin(), counts.end(), 0.0);
   group.smallest = 1e5;
@@ -82,9 +82,8 @@ void point_groups(const Communicator& comm, Index size, const Measure& measure) 
   Workspace workspace;
   group.cases = {{variant, implementation,
                   [&](Phases& phases) {
-                    counts = distributed::pair_counts<double>(comm, ExecutionSpace(), workspace, plan,
-                                                              points::Coordinates<double>{xyz, own.size()}, {},
-                                                              phases.communication);
+                    const distributed::MpiRanks ranks(comm, ExecutionSpace(), workspace, phases.communication);
+                    counts = points::analyse(ranks, {plan, {{packed_array(xyz, {own.size(), 3})}}}).dd.counts;
                   },
                   [&] { return Values(counts.begin(), counts.end()); }}};
   measure(group);

@@ -35,35 +35,47 @@ inline bench::Needs point_needs(const bench::Settings& settings, Index size) {
   const double coordinates = bytes_of(3 * size, Precision::f64);
   bench::Needs needs = file_needs(settings, coordinates);
   needs.device_memory = 4 * coordinates;  // the input, its sorted copy, cells and halos
-  needs.split_memory = 8 * coordinates;   // reference_counts(), with the points around each block
+  needs.split_memory = 10 * coordinates;  // reference_counts(), with the points around each block
   return needs;
 }
 
 template <class Real>
 struct Catalogue {
   points::Points<Real> own;
+  std::vector<double> weights;  ///< seeded, from 0.5 to 1.5, if the plan has any
   Index size = 0;
   double read_seconds = 0;
 
   Catalogue(const PointSource& source, const points::Plan& plan) {
     if (source.file) {
       const Timed timed(read_seconds);
-      own = io::read_points<Real>(*io::open_input(*source.file, 3), plan);
+      own = io::read_points<Real>(*io::open_input(*source.file, 3), plan).points;
     } else {
-      own = io::read_points<Real>(*io::seeded_points(source.recipe), plan);
+      own = io::read_points<Real>(*io::seeded_points(source.recipe), plan).points;
     }
     size = world().all_merge(static_cast<Index>(own.size()));
+    if (!plan.weighted) return;
+    const Index first = world().sum_below(static_cast<Index>(own.size()));
+    weights.resize(own.size());
+    for (std::size_t i = 0; i < own.size(); ++i)
+      weights[i] = 0.5 + Random(1).uniform(first + static_cast<Index>(i));
+  }
+
+  /// The counts, and then any sums of weights.
+  static bench::Values values_of(const points::Tally& tally) {
+    bench::Values values(tally.counts.begin(), tally.counts.end());
+    values.insert(values.end(), tally.weighted.begin(), tally.weighted.end());
+    return values;
   }
 
   bench::Values reference(const points::Plan& plan) const {
-    const points::Counts counts = reference_counts(world(), plan, own);
-    return {counts.begin(), counts.end()};
+    return values_of(reference_counts(world(), plan, own, weights));
   }
 
   bench::Group group(const points::Plan& plan, const std::string& workload) const {
     bench::Group group{"pair-counts", "Pair counts", workload, precision_of<Real>, size};
     group.reference = reference(plan);
-    group.items = std::accumulate(group.reference.begin(), group.reference.end(), 0.0);
+    group.items = std::accumulate(group.reference.begin(), group.reference.begin() + plan.bins(), 0.0);
     group.read_seconds = world().all_max(read_seconds);
     group.smallest = 1e5;
     return group;
@@ -78,12 +90,18 @@ struct Catalogue {
     const View<const Real> xyz =
         to_device(ExecutionSpace(), "points", reinterpret_cast<const Real*>(own.data()),
                   3 * static_cast<Index>(own.size()));
+    const View<const double> resident =
+        to_device(ExecutionSpace(), "weights", weights.data(), static_cast<Index>(weights.size()));
     const auto workspace = std::make_shared<Workspace>();
-    return counting_case(variant, implementation, tolerance, [=](bench::Phases& phases) {
-      return distributed::pair_counts<Real>(world(), ExecutionSpace(), *workspace, plan,
-                                            points::Coordinates<Real>{xyz.data(), size_of(xyz) / 3}, {},
-                                            phases.communication);
-    });
+    const auto last = std::make_shared<points::Tally>();
+    const auto run = [=](bench::Phases& phases) {
+      points::Arrays arrays{packed_array(xyz.data(), {size_of(xyz) / 3, 3})};
+      if (plan.weighted) arrays.weights = packed_array(resident.data(), {size_of(resident)});
+      const distributed::MpiRanks ranks(world(), ExecutionSpace(), *workspace, phases.communication);
+      *last = points::analyse(ranks, {plan, {arrays}}).dd;
+    };
+    return {variant, implementation, run, [last] { return values_of(*last); },
+            plan.weighted ? 1e-12 : tolerance};
   }
 
   template <class Call>

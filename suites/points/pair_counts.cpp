@@ -11,31 +11,61 @@ namespace {
 
 using namespace bench;
 
+std::string describe(const points::Plan& plan) {
+  const std::string rows = fmt::format("{} bins to {:g}", plan.rows(), plan.edges.back());
+  const std::string columns = plan.mu_bins > 0     ? fmt::format(" x {} of mu", plan.mu_bins)
+                              : plan.has_columns() ? fmt::format(" x {} of pi", plan.columns())
+                                                   : "";
+  return rows + columns + (plan.about_midpoint() ? ", survey" : plan.weighted ? ", weighted" : "");
+}
+
 template <class Real>
 void measure(Harness& harness, const PointSource& source, const points::Plan& plan, const std::string& data) {
   const Catalogue<Real> catalogue(source, plan);
-  Group group =
-      catalogue.group(plan, fmt::format("{}{} bins to {:g}", data, plan.edges.size() - 1, plan.edges.back()));
+  Group group = catalogue.group(plan, data + describe(plan));
   group.cases.push_back(catalogue.tuned("tuned", "Kokkos tuned", plan));
   PeerInputs inputs{{}, {}, {{"edges", plan.edges}, {"norm", {static_cast<double>(plan.norm)}}}};
-  inputs.add(reinterpret_cast<const Real*>(catalogue.own.data()),
-             {static_cast<Index>(catalogue.own.size()), 3});
+  const auto size = static_cast<Index>(catalogue.own.size());
+  inputs.add(reinterpret_cast<const Real*>(catalogue.own.data()), {size, 3});
+  if (plan.weighted) inputs.add(catalogue.weights.data(), {size});
   if (plan.box) inputs.parameters["box"] = {plan.box->begin(), plan.box->end()};
+  if (plan.mu_bins > 0) inputs.parameters["mu_bins"] = {static_cast<double>(plan.mu_bins)};
+  if (!plan.pi_edges.empty()) inputs.parameters["pi_edges"] = plan.pi_edges;
+  if (plan.about_midpoint()) inputs.parameters["midpoint"] = {1};
   // The peers round differently, so a pair on an edge may change sides.
   const double loose = greater(Catalogue<Real>::tolerance, 2e-5);
-  harness.add_peer(group, Peer{"python", "Python + Kokkos", Catalogue<Real>::tolerance}, inputs);
+  harness.add_peer(group, Peer{"python", "Python + Kokkos", group.cases[0].tolerance}, inputs);
   harness.add_peer(group, {"corrfunc", "Corrfunc", 5 * loose, Role::baseline}, inputs);
-  harness.add_peer(group, {"scipy", "SciPy cKDTree", loose}, inputs);
+  if (plan.is_plain()) harness.add_peer(group, {"scipy", "SciPy cKDTree", loose}, inputs);
   harness.measure(group);
 }
 
-/// One for each of the config's bins. `side` is 0 for an open space.
+/// A survey has weights, no box, and the midpoint as its line of sight.
+void choose_binning(const Settings& settings, const std::string& name, points::Plan& plan) {
+  const bool survey = name == "survey-s-mu" || name == "survey-rp-pi";
+  const std::string kind = survey ? name.substr(name.find('-') + 1) : name;
+  if (kind != "plain" && kind != "weighted" && kind != "s-mu" && kind != "rp-pi") {
+    throw InputError("points.binnings takes plain, weighted, s-mu, rp-pi, survey-s-mu and survey-rp-pi, not '" +
+                     name + "'");
+  }
+  plan.weighted = survey || kind == "weighted";
+  if (kind == "s-mu") plan.mu_bins = settings.counts("mu_bins").at(0);
+  if (kind == "rp-pi") plan.pi_edges = io::parse_edges(settings.text("pi_edges"));
+  if (!survey) return;
+  plan.box.reset();
+  plan.los = points::LineOfSight::midpoint;
+}
+
+/// One for each of the config's bins and binnings. `side` is 0 for an open space.
 std::vector<points::Plan> plans_of(const Settings& settings, double side) {
   std::vector<points::Plan> plans;
   for (const std::string& bins : settings.texts("bins")) {
-    plans.push_back({io::parse_edges(bins), side > 0 ? std::optional(points::as_sides({side})) : std::nullopt,
-                     points::parse_norm(settings.text("norm"))});
-    plans.back().check();
+    for (const std::string& binning : settings.texts("binnings")) {
+      plans.push_back({io::parse_edges(bins), side > 0 ? std::optional(points::as_sides({side})) : std::nullopt,
+                       points::parse_norm(settings.text("norm"))});
+      choose_binning(settings, binning, plans.back());
+      plans.back().check();
+    }
   }
   return plans;
 }
@@ -62,7 +92,7 @@ std::optional<Needs> check(const Settings& settings) {
 
 void measure_all(Harness& harness, const PointSource& source, double side, const std::string& data) {
   for (const points::Plan& plan : plans_of(harness, side)) {
-    for (const Precision precision : harness.precisions()) {
+    for (const Precision precision : plan.is_plain() ? harness.precisions() : std::vector{Precision::f64}) {
       with_real(precision, [&](auto real) { measure<decltype(real)>(harness, source, plan, data); });
     }
   }
@@ -87,6 +117,9 @@ const Registration registration({"points",
                                  R"(sizes = [200_000]
 density = 0.0135          # of the generated points; 1,000,000 fill a box of 420
 bins = ["lin:0:20:100"]   # or log:MIN:MAX:COUNT, or "E0,E1,..."
+binnings = ["plain"]      # also weighted, s-mu, rp-pi, survey-s-mu and survey-rp-pi, all in f64
+mu_bins = 20
+pi_edges = "lin:0:40:40"
 norm = "l2"
 precisions = ["f64"]
 inputs = []               # your own N x 3 datasets, in place of sizes

@@ -1,6 +1,7 @@
 """Peers for pair counts."""
 
 import ctypes
+import functools
 import os
 import tempfile
 from concurrent.futures import ThreadPoolExecutor
@@ -12,7 +13,8 @@ from metrikos.peers import Prepared, Workload
 
 
 def summarize(result: Any, work: Workload) -> list[float]:
-    return list(result)
+    """The counts, and then any sums of weights. A call that gives only one of them returns a function."""
+    return list(np.ravel(result() if callable(result) else result))
 
 
 def _norm(work: Workload) -> str:
@@ -28,7 +30,20 @@ def _unordered(ordered: Any, work: Workload) -> Any:
 
 def python(work: Workload) -> Prepared:
     package, edges, box = work.own_package(), work.parameters["edges"], work.parameters.get("box")
-    return Prepared(lambda: package.pair_counts(work.arrays[0], edges, box=box, norm=_norm(work)))
+    options = {"box": box, "norm": _norm(work), "pi_edges": work.parameters.get("pi_edges")}
+    if "mu_bins" in work.parameters:
+        options["mu_bins"] = int(work.parameters["mu_bins"][0])
+    if "midpoint" in work.parameters:
+        options["los"] = "midpoint"
+    count = functools.partial(package.pair_counts, work.arrays[0], edges, **options)
+    if len(work.arrays) == 1:
+        return Prepared(count)
+
+    def weighted() -> Any:
+        sums = count(weights=work.arrays[1])
+        return lambda: [count(), sums]
+
+    return Prepared(weighted)
 
 
 def _corrfunc_kernel(call: Any) -> str:
@@ -50,22 +65,46 @@ def _corrfunc_kernel(call: Any) -> str:
     raise RuntimeError("this build has no vector kernels; `scripts/setup --peers` builds one that has")
 
 
+def _corrfunc_call(work: Workload) -> Any:
+    """Its routine for this binning, with the arguments that come before the options."""
+    from Corrfunc import mocks, theory
+
+    edges, given = np.array(work.parameters["edges"]), work.parameters
+    x, y, z = (np.ascontiguousarray(column) for column in work.arrays[0].T)
+    limits: tuple[float, ...] = (1.0, int(given["mu_bins"][0])) if "mu_bins" in given else ()
+    if "pi_edges" in given:
+        if list(given["pi_edges"]) != list(range(len(given["pi_edges"]))):
+            raise RuntimeError("its bins of pi are 1 wide, from 0")
+        limits = (given["pi_edges"][-1],)
+    if "midpoint" in given:
+        distance = np.sqrt(x * x + y * y + z * z)
+        sky = np.degrees(np.arctan2(y, x)) % 360, np.degrees(np.arcsin(z / distance)), distance
+        routine = mocks.DDsmu_mocks if "mu_bins" in given else mocks.DDrppi_mocks
+        return functools.partial(routine, 1, 1, work.threads, *limits, edges, *sky, is_comoving_dist=True)
+    routine = theory.DDsmu if "mu_bins" in given else theory.DDrppi if limits else theory.DD
+    bins = (edges, *limits) if "mu_bins" in given else (*limits, edges)
+    box = tuple(given["box"]) if "box" in given else None
+    return functools.partial(routine, 1, work.threads, *bins, x, y, z, periodic=bool(box), boxsize=box)
+
+
 def corrfunc(work: Workload) -> Prepared:
     import Corrfunc
-    from Corrfunc.theory import DD
 
     if _norm(work) != "l2":
         raise RuntimeError("it has only the L2 norm")
-    edges, box = np.array(work.parameters["edges"]), work.parameters.get("box")
-    columns = [np.ascontiguousarray(column) for column in work.arrays[0].T]
-    options = {
-        "periodic": bool(box),
-        "boxsize": tuple(box) if box else None,
-        "isa": "avx" if work.isa == "avx2" else "fastest",
-    }
+    routine, weights = _corrfunc_call(work), work.arrays[1] if len(work.arrays) > 1 else None
+    options: dict[str, Any] = {"isa": "avx" if work.isa == "avx2" else "fastest"}
+    if weights is not None:
+        options |= {"weights1": weights, "weight_type": "pair_product"}
 
     def call(verbose: bool = False) -> Any:
-        return _unordered(DD(1, work.threads, edges, *columns, verbose=verbose, **options)["npairs"], work)
+        found = routine(verbose=verbose, **options)
+        counts = _unordered(found["npairs"], work)
+        if weights is None:
+            return counts
+        sums = found["npairs"] * found["weightavg"]
+        sums[0] -= weights @ weights if work.parameters["edges"][0] == 0 else 0
+        return [counts, sums / 2]
 
     return Prepared(call, f"{Corrfunc.__version__}, {_corrfunc_kernel(call)}")
 

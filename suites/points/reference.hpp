@@ -20,39 +20,87 @@ Real separation(points::Norm norm, Real x, Real y, Real z) {
   throw InputError("this norm has no definition");
 }
 
+using Triple = std::array<double, 3>;
+
+/// The definition of a pair's bin, in f64.
+class ReferenceBins {
+ public:
+  explicit ReferenceBins(const points::Plan& plan) : plan_(plan), rows_(plan.edges), columns_(plan.pi_edges) {
+    for (double& limit : rows_) limit = separation(plan.norm, plan.distance_at(limit), 0.0, 0.0);
+    for (double& limit : columns_) limit *= limit;
+    for (Index k = 0; k < plan.mu_bins; ++k)
+      columns_.push_back(static_cast<double>(k * k) / static_cast<double>(plan.mu_bins * plan.mu_bins));
+    if (plan.mu_bins > 0) columns_.push_back(infinity);
+  }
+
+  /// The bin, counted row by row, or -1. `gap` is the pair's distance along each axis.
+  Index bin_of(const Triple& a, const Triple& b, const Triple& gap) const {
+    const double apart = separation(plan_.norm, gap[0], gap[1], gap[2]);
+    if (!plan_.has_columns()) return find(rows_, apart);
+    double along = gap[2], sight = 1;  // pi^2 is along^2 / sight
+    if (plan_.about_midpoint()) {
+      const Triple l = {a[0] + b[0], a[1] + b[1], a[2] + b[2]};
+      along = std::fma(a[2] - b[2], l[2], std::fma(a[1] - b[1], l[1], (a[0] - b[0]) * l[0]));
+      sight = separation(points::Norm::l2, l[0], l[1], l[2]);
+    }
+    const bool is_mu = plan_.mu_bins > 0;
+    const double divisor = is_mu ? apart * sight : sight, second = divisor > 0 ? along * along / divisor : 0;
+    const double first = is_mu                    ? apart
+                         : plan_.about_midpoint() ? std::max(apart - second, 0.0)
+                                                  : separation(points::Norm::l2, gap[0], gap[1], 0.0);
+    const Index row = find(rows_, first), column = find(columns_, second);
+    return row < 0 || column < 0 ? -1 : row * plan_.columns() + column;
+  }
+
+ private:
+  /// A binary search whose steps do not depend on the data.
+  static Index find(const std::vector<double>& limits, double value) {
+    if (value < limits[0] || value >= limits.back()) return -1;
+    std::size_t bin = 0;
+    for (std::size_t left = limits.size(); left > 1; left -= left / 2)
+      bin += limits[bin + left / 2] <= value ? left / 2 : 0;
+    return static_cast<Index>(bin);
+  }
+
+  points::Plan plan_;
+  std::vector<double> rows_, columns_;
+};
+
+struct Weighed {
+  Triple x;
+  double weight;
+};
+
 class ReferenceCounts {
  public:
-  using Triple = std::array<double, 3>;
-
   /// The points are inside the box, if there is one.
-  ReferenceCounts(points::Plan plan, const std::vector<Triple>& all)
-      : plan_(std::move(plan)), limits_(plan_.edges) {
-    for (double& limit : limits_) limit = separation(plan_.norm, limit, 0.0, 0.0);
+  ReferenceCounts(points::Plan plan, const std::vector<Weighed>& all) : plan_(std::move(plan)), bins_(plan_) {
     for (int axis = 0; axis < 3; ++axis) {
-      widths_[axis] = plan_.edges.back() * 0.5001;
-      periods_[axis] = plan_.box ? std::floor((*plan_.box)[axis] / widths_[axis]) : 0;
+      widths_[axis] = plan_.reach() * 0.5001;
+      periods_[axis] = plan_.box ? std::max(std::floor((*plan_.box)[axis] / widths_[axis]), 2.0) : 0;
       if (plan_.box) widths_[axis] = (*plan_.box)[axis] / periods_[axis];
     }
-    for (const Triple& point : all) grid_[cube_of(point)].push_back(point);
+    for (const Weighed& point : all) grid_[cube_of(point.x)].push_back(point);
   }
 
   /// The pairs of every `parts`-th cube, starting at `part`, among those that `is_own(cube)` picks. A pair of
   /// cubes belongs to the lower.
   template <class IsOwn>
-  points::Counts count(Index part, Index parts, const IsOwn& is_own) const {
-    points::Counts counts(limits_.size() - 1);
+  points::Tally count(Index part, Index parts, const IsOwn& is_own) const {
+    points::Counts counts(plan_.bins());
+    std::vector<long double> sums(plan_.weighted ? plan_.bins() : 0);
     Index turn = 0;
     for (const auto& [place, own] : grid_) {
       if (turn++ % parts != part || !is_own(place)) continue;
       for (const Triple& other_place : neighbours(place)) {
         const auto other = grid_.find(other_place);
-        if (other != grid_.end()) add(own, other->second, counts);
+        if (other != grid_.end()) add(own, other->second, counts, sums);
       }
     }
-    return counts;
+    return {counts, {sums.begin(), sums.end()}};
   }
 
-  /// A cube is a little over half of the last edge wide, so pairs are at most two cubes apart.
+  /// A cube is a little over half of the reach wide, so pairs are at most two cubes apart.
   Triple cube_of(const Triple& point) const {
     return wrapped({std::floor(point[0] / widths_[0]), std::floor(point[1] / widths_[1]),
                     std::floor(point[2] / widths_[2])});
@@ -81,35 +129,36 @@ class ReferenceCounts {
     return all;
   }
 
-  void add(const std::vector<Triple>& a, const std::vector<Triple>& b, points::Counts& counts) const {
+  void add(const std::vector<Weighed>& a, const std::vector<Weighed>& b, points::Counts& counts,
+           std::vector<long double>& sums) const {
     const points::Sides sides = plan_.box.value_or(points::Sides{infinity, infinity, infinity});
-    std::vector<Triple> near(b.size());
+    const double beyond = plan_.norm == points::Norm::l2 ? 1.001 * plan_.reach() * plan_.reach() : infinity;
+    std::vector<std::pair<Triple, std::size_t>> near(b.size());
     for (std::size_t i = 0; i < a.size(); ++i) {
       std::size_t found = 0;
       for (std::size_t j = &a == &b ? i + 1 : 0; j < b.size(); ++j) {
         const auto gap = [&](int axis) {
-          const double direct = std::fabs(a[i][axis] - b[j][axis]);
+          const double direct = std::fabs(a[i].x[axis] - b[j].x[axis]);
           return std::min(direct, sides[axis] - direct);
         };
         const double x = gap(0), y = gap(1), z = gap(2);
-        near[found] = {x, y, z};
-        found += plan_.norm == points::Norm::l2 && x * x + y * y + z * z > 1.001 * limits_.back() ? 0 : 1;
+        near[found] = {{x, y, z}, j};
+        found += x * x + y * y + z * z > beyond ? 0 : 1;
       }
       for (std::size_t k = 0; k < found; ++k) {
-        const double apart = separation(plan_.norm, near[k][0], near[k][1], near[k][2]);
-        if (apart < limits_[0] || apart >= limits_.back()) continue;
-        std::size_t bin = 0;  // a binary search whose steps do not depend on the data
-        for (std::size_t left = limits_.size(); left > 1; left -= left / 2)
-          bin += limits_[bin + left / 2] <= apart ? left / 2 : 0;
+        const Weighed& other = b[near[k].second];
+        const Index bin = bins_.bin_of(a[i].x, other.x, near[k].first);
+        if (bin < 0) continue;
         ++counts[bin];
+        if (plan_.weighted) sums[bin] += a[i].weight * other.weight;
       }
     }
   }
 
   points::Plan plan_;
-  std::vector<double> limits_;
+  ReferenceBins bins_;
   Triple widths_{}, periods_{};
-  std::map<Triple, std::vector<Triple>> grid_;
+  std::map<Triple, std::vector<Weighed>> grid_;
 };
 
 }  // namespace metrikos::suites

@@ -4,6 +4,7 @@
 #include "metrikos/core/host_tasks.hpp"
 #include "metrikos/distributed/halves.hpp"
 #include "metrikos/numerics/random.hpp"
+#include "metrikos/points/estimators.hpp"
 #include "metrikos/points/tree.hpp"
 #include "points/reference.hpp"
 
@@ -13,8 +14,6 @@ namespace metrikos::suites {
 /// regions.
 class CubeOwners {
  public:
-  using Triple = ReferenceCounts::Triple;
-
   /// Collective. A block is up to 16 cubes wide, and narrower if a rank would have fewer than four.
   template <class Real>
   CubeOwners(const Communicator& comm, const points::Plan& plan, const points::Points<Real>& own)
@@ -27,7 +26,7 @@ class CubeOwners {
         high = greater<double>(high, point.x[axis]);
       }
       high = comm.all_max(high);
-      cubes *= 1 + greater(0.0, high + comm.all_max(-low)) / (plan.edges.back() / 2);
+      cubes *= 1 + greater(0.0, high + comm.all_max(-low)) / (plan.reach() / 2);
     }
     width_ = std::clamp(std::floor(std::cbrt(cubes / (4 * ranks_))), 1.0, 16.0);
   }
@@ -74,19 +73,19 @@ class CubeOwners {
 
 /// Collective. Sends each point to the ranks that need it, and returns those that this rank needs.
 template <class Real>
-std::vector<CubeOwners::Triple> points_needed(const Communicator& comm, const CubeOwners& owners,
-                                              const points::Points<Real>& own) {
+std::vector<Weighed> points_needed(const Communicator& comm, const CubeOwners& owners,
+                                   const points::Points<Real>& own, const std::vector<double>& weights) {
   struct Parcel {
-    CubeOwners::Triple point;
+    Weighed point;
     int rank;
   };
   std::vector<Parcel> parcels, next;
-  for (const points::Point<Real>& point : own) {
-    const CubeOwners::Triple triple = {point.x[0], point.x[1], point.x[2]};
+  for (std::size_t i = 0; i < own.size(); ++i) {
+    const Weighed point = {{own[i].x[0], own[i].x[1], own[i].x[2]}, weights.empty() ? 1 : weights[i]};
     if (comm.size() == 1) {
-      parcels.push_back({triple, 0});
+      parcels.push_back({point, 0});
     } else {
-      for (const int rank : owners.ranks_that_need(triple)) parcels.push_back({triple, rank});
+      for (const int rank : owners.ranks_that_need(point.x)) parcels.push_back({point, rank});
     }
   }
   const distributed::Halves halves(comm);
@@ -100,7 +99,7 @@ std::vector<CubeOwners::Triple> points_needed(const Communicator& comm, const Cu
     });
     parcels = std::exchange(next, {});
   }
-  std::vector<CubeOwners::Triple> needed(parcels.size());
+  std::vector<Weighed> needed(parcels.size());
   std::transform(parcels.begin(), parcels.end(), needed.begin(),
                  [](const Parcel& parcel) { return parcel.point; });
   return needed;
@@ -108,20 +107,20 @@ std::vector<CubeOwners::Triple> points_needed(const Communicator& comm, const Cu
 
 /// Collective. Counts every pair by the definition. Every rank gets the counts.
 template <class Real>
-points::Counts reference_counts(const Communicator& comm, const points::Plan& plan,
-                                const points::Points<Real>& own) {
+points::Tally reference_counts(const Communicator& comm, const points::Plan& plan,
+                               const points::Points<Real>& own, const std::vector<double>& weights = {}) {
   const CubeOwners owners(comm, plan, own);
-  const ReferenceCounts plain(plan, points_needed(comm, owners, own));
+  const ReferenceCounts plain(plan, points_needed(comm, owners, own, weights));
   const Index parts = Index{8} * HostExecutionSpace().concurrency();
-  std::vector<points::Counts> found(parts);
+  std::vector<points::Tally> found(parts);
   for_each_on_host("metrikos::suites::reference", parts, [&](Index part) {
     found[part] = plain.count(part, parts, [&](const auto& cube) { return owners.owner(cube) == comm.rank(); });
   });
-  points::Counts counts(plan.edges.size() - 1);
-  for (const points::Counts& part : found)
-    std::transform(part.begin(), part.end(), counts.begin(), counts.begin(), std::plus());
-  comm.all_sum(counts);
-  return counts;
+  points::Tally sum;
+  for (const points::Tally& part : found) sum += part;
+  comm.all_sum(sum.counts);
+  if (plan.weighted) comm.all_sum(sum.weighted);
+  return sum;
 }
 
 }  // namespace metrikos::suites

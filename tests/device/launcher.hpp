@@ -57,7 +57,7 @@ T atomic_load(const T* from) {
 }
 
 template <class T>
-T atomic_swap(T* to, T value) {
+T atomic_swap(T* to, std::common_type_t<T> value) {
   __atomic_exchange(to, &value, &value, __ATOMIC_RELAXED);
   return value;
 }
@@ -65,7 +65,11 @@ T atomic_swap(T* to, T value) {
 template <class T>
 T atomic_add(T* to, std::common_type_t<T> value) {
   if (machine::fault() == machine::Fault::atomic) return std::exchange(*to, *to + value);
-  return __atomic_fetch_add(to, value, __ATOMIC_RELAXED);
+  if constexpr (std::is_floating_point_v<T>) {
+    return atomic_swap(to, atomic_load(to) + value);
+  } else {
+    return __atomic_fetch_add(to, value, __ATOMIC_RELAXED);
+  }
 }
 
 template <class T>

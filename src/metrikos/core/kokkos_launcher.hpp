@@ -86,8 +86,13 @@ class Team {
   mutable char* scratch_;
 };
 
-// Atomics on unsigned or unsigned long long, in scratch or device memory. The minimum and the maximum take
-// double too. Each returns the old value.
+// Atomics on unsigned or unsigned long long, in scratch or device memory. All but atomic_or() take double too.
+// Each returns the old value.
+
+template <class T>
+METRIKOS_FN T atomic_swap(T* to, std::common_type_t<T> value) {
+  return Kokkos::atomic_exchange(to, value);
+}
 
 template <class T>
 METRIKOS_FN T atomic_add(T* to, std::common_type_t<T> value) {

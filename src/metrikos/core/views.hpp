@@ -87,16 +87,23 @@ View<const Real> packed(const ExecutionSpace& space, Workspace& workspace, const
   return copy;
 }
 
-/// The View as the compiled kernels take it. Only one of long doubles is copied.
+/// The View as the compiled kernels take it.
+template <class V>
+AnyArray array_in_place(const V& view) {
+  using T = typename V::non_const_value_type;
+  static_assert(is_element<T>, "the View must hold integers, or floats of up to 64 bits");
+  const auto elements = detail::strided(view);
+  return {const_cast<T*>(view.data()),
+          element_type_of<T>,
+          shape_of(view),
+          {elements.strides, elements.strides + rank_of<V>}};
+}
+
+/// The same for any View. Only one of long doubles is copied.
 template <class V>
 AnyArray array_of(const ExecutionSpace& space, Workspace& workspace, const std::string& label, const V& view) {
-  using T = typename V::non_const_value_type;
-  if constexpr (is_element<T>) {
-    const auto elements = detail::strided(view);
-    return {const_cast<T*>(view.data()),
-            element_type_of<T>,
-            shape_of(view),
-            {elements.strides, elements.strides + rank_of<V>}};
+  if constexpr (is_element<typename V::non_const_value_type>) {
+    return array_in_place(view);
   } else {
     return packed_array(packed<double>(space, workspace, label, view).data(), shape_of(view));
   }

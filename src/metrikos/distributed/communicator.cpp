@@ -199,6 +199,11 @@ void Communicator::all_sum(std::vector<Index>& counts) const {
   MPI_Allreduce(MPI_IN_PLACE, counts.data(), static_cast<int>(counts.size()), MPI_INT64_T, MPI_SUM, handle_);
 }
 
+void Communicator::all_sum(std::vector<double>& sums) const {
+  if (size() == 1) return;
+  MPI_Allreduce(MPI_IN_PLACE, sums.data(), static_cast<int>(sums.size()), MPI_DOUBLE, MPI_SUM, handle_);
+}
+
 void Communicator::exchange(const void* sent, void* received, int bytes, int partner) const {
   MPI_Sendrecv(sent, bytes, MPI_BYTE, partner, 2, received, bytes, MPI_BYTE, partner, 2, handle_,
                MPI_STATUS_IGNORE);

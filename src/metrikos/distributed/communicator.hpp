@@ -71,6 +71,7 @@ class Communicator {
 
   /// Adds the ranks' counts, element by element.
   void all_sum(std::vector<Index>& counts) const;
+  void all_sum(std::vector<double>& sums) const;
   double all_max(double own) const;
   /// The sum of the lower ranks' counts.
   Index sum_below(Index own) const;

@@ -9,11 +9,14 @@ using namespace points;
 namespace {
 
 template <class Real>
-Bounds<Real> bounds_of_tree(const Tree<Real>& tree) {
+Bounds<Real> bounds_of_forest(const Forest<Real>& forest) {
   Bounds<Real> all = no_bounds<Real>();
-  for (Index node = 0; node < fan && tree.cells_under(tree.top, node).size() > 0; ++node) {
-    const Bounds<Real> part = tree.bounds(tree.top, node);
-    include(all, part.low, part.high);
+  for (const auto& patch : forest.patches()) {
+    const Tree<Real>& tree = patch.cells->host();
+    for (Index node = 0; node < fan && tree.cells_under(tree.top, node).size() > 0; ++node) {
+      const Bounds<Real> part = tree.bounds(tree.top, node);
+      include(all, part.low, part.high);
+    }
   }
   return all;
 }
@@ -21,13 +24,15 @@ Bounds<Real> bounds_of_tree(const Tree<Real>& tree) {
 }  // namespace
 
 template <class Real>
-Halos<Real>::Halos(const Communicator& comm, const Counter<Real>& counter, const Cells<Real>& first,
-                   const Cells<Real>& second)
+Halos<Real>::Halos(const Communicator& comm, const Plan& plan, const Counter<Real>& counter,
+                   const Forest<Real>& first, const Forest<Real>& second)
     : comm_(comm),
       counter_(counter),
-      tree_(second.host()),
+      second_(second),
       same_(&first == &second),
-      bounds_(comm.all_gather(std::array{bounds_of_tree(first.host()), bounds_of_tree(tree_)})),
+      weighted_(plan.weighted),
+      patched_(plan.patches > 0),
+      bounds_(comm.all_gather(std::array{bounds_of_forest(first), bounds_of_forest(second)})),
       transfers_(comm.handle()) {
   const int self = comm.rank(), size = comm.size();
   const auto sends = [&](int from, int to) { return counter.can_meet(bounds_[from][1], bounds_[to][0]); };
@@ -39,7 +44,9 @@ Halos<Real>::Halos(const Communicator& comm, const Counter<Real>& counter, const
   for (Neighbours& both : neighbours_) {
     if (both.from >= 0) transfers_.receive(&both.received, 1, both.from);
     if (both.to < 0) continue;
-    visit(both.to, tree_.top, 0, [&](Index cell) { both.sent += tree_.points_in({cell, cell + 1}); });
+    visit(both.to, [&](const Tree<Real>& tree, int /*patch*/, Index cell) {
+      both.sent += tree.points_in({cell, cell + 1});
+    });
     transfers_.send(&both.sent, 1, both.to);
   }
   transfers_.wait();
@@ -55,11 +62,28 @@ bool Halos<Real>::leads(int other) const {
 
 template <class Real>
 template <class Take>
-void Halos<Real>::visit(int to, int level, Index first, const Take& take) const {
+void Halos<Real>::visit(int to, const Take& take) const {
+  for (const auto& patch : second_.patches()) {
+    const Tree<Real>& tree = patch.cells->host();
+    visit(to, tree, tree.top, 0, [&](Index cell) { take(tree, patch.number, cell); });
+  }
+}
+
+template <class Real>
+template <class Move>
+void Halos<Real>::for_each_array(PointSet<Real>& set, Index first, const Move& move) const {
+  move(set.points.data() + first);
+  if (weighted_) move(set.weights.data() + first);
+  if (patched_) move(set.patches.data() + first);
+}
+
+template <class Real>
+template <class Take>
+void Halos<Real>::visit(int to, const Tree<Real>& tree, int level, Index first, const Take& take) const {
   const Index stride = level == 0 && same_ && !leads(to) ? 2 : 1;
-  for (Index node = first; node < first + fan && tree_.cells_under(level, node).size() > 0; node += stride) {
-    if (!counter_.can_meet(tree_.bounds(level, node), bounds_[to][0])) continue;
-    level > 0 ? visit(to, level - 1, node * fan, take) : take(node);
+  for (Index node = first; node < first + fan && tree.cells_under(level, node).size() > 0; node += stride) {
+    if (!counter_.can_meet(tree.bounds(level, node), bounds_[to][0])) continue;
+    level > 0 ? visit(to, tree, level - 1, node * fan, take) : take(node);
   }
 }
 
@@ -68,7 +92,7 @@ void Halos<Real>::visit(int to, int level, Index first, const Take& take) const 
 template <class Real>
 void Halos<Real>::start_wave() {
   const auto part_of = [&](const Neighbours& both) { return same_ && !leads(both.from) ? 1 : 0; };
-  const Index limit = greater<Index>(tree_.size / 2, 1 << 18);
+  const Index limit = greater<Index>(second_.size() / 2, 1 << 18);
   const std::size_t first = neighbours_started_;
   Index sent = 0;
   std::array<Index, 2> received = {};
@@ -78,20 +102,26 @@ void Halos<Real>::start_wave() {
     sent += both.sent;
     received.at(part_of(both)) += both.received;
   }
-  incoming_ = {allocate_points<Real>(received[0]), allocate_points<Real>(received[1])};
-  outgoing_ = allocate_points<Real>(sent);
-  std::array<Point<Real>*, 2> room = {incoming_[0].data(), incoming_[1].data()};
-  Point<Real>* out = outgoing_.data();
+  for (const int part : {0, 1})
+    incoming_.at(part) = PointSet<Real>::allocate(received.at(part), weighted_, patched_);
+  outgoing_ = PointSet<Real>::allocate(sent, weighted_, patched_);
+  std::array<Index, 2> filled = {};
+  Index out = 0;
   for (std::size_t k = first; k < neighbours_started_; ++k) {
     const Neighbours& both = neighbours_[k];
-    transfers_.receive(room.at(part_of(both)), both.received, both.from);
-    room.at(part_of(both)) += both.received;
+    for_each_array(incoming_.at(part_of(both)), filled.at(part_of(both)),
+                   [&](auto* room) { transfers_.receive(room, both.received, both.from); });
+    filled.at(part_of(both)) += both.received;
     if (both.sent == 0) continue;
-    visit(both.to, tree_.top, 0, [&](Index cell) {
-      for (Index i = 0; i < tree_.points_in({cell, cell + 1}); ++i)
-        tree_.load(cell * cell_size + i, (out++)->x);
+    visit(both.to, [&](const Tree<Real>& tree, int patch, Index cell) {
+      for (Index i = cell * cell_size; i < lesser(tree.size, (cell + 1) * cell_size); ++i, ++out) {
+        tree.load(i, outgoing_.points[out].x);
+        if (weighted_) outgoing_.weights[out] = tree.weights[i];
+        if (patched_) outgoing_.patches[out] = patch;
+      }
     });
-    transfers_.send(out - both.sent, both.sent, both.to);
+    for_each_array(outgoing_, out - both.sent,
+                   [&](auto* items) { transfers_.send(items, both.sent, both.to); });
   }
 }
 

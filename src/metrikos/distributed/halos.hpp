@@ -4,7 +4,7 @@
 #include <array>
 
 #include "metrikos/distributed/communicator.hpp"
-#include "metrikos/points/kernels.hpp"
+#include "metrikos/points/counter.hpp"
 
 namespace metrikos::distributed {
 
@@ -19,11 +19,11 @@ template <class Real>
 class Halos {
  public:
   /// The points of a wave: those to count against all of this rank's cells, and against its odd cells.
-  using Wave = std::array<points::Points<Real>, 2>;
+  using Wave = std::array<points::PointSet<Real>, 2>;
 
   /// Collective. Starts the first wave. `second` is `first` for the pairs of one set.
-  Halos(const Communicator& comm, const points::Counter<Real>& counter, const points::Cells<Real>& first,
-        const points::Cells<Real>& second);
+  Halos(const Communicator& comm, const points::Plan& plan, const points::Counter<Real>& counter,
+        const points::Forest<Real>& first, const points::Forest<Real>& second);
 
   bool done() const { return neighbours_done_ == neighbours_.size(); }
   double fraction_done() const {
@@ -42,19 +42,25 @@ class Halos {
   };
 
   bool leads(int other) const;
-  /// Calls `take(cell)` for each cell that the rank `to` needs, among the fan of boxes from `first`.
+  /// Calls `take(tree, patch, cell)` for each cell that the rank `to` needs.
   template <class Take>
-  void visit(int to, int level, Index first, const Take& take) const;
+  void visit(int to, const Take& take) const;
+  /// Calls `take(cell)` for those among the fan of boxes from `first`.
+  template <class Take>
+  void visit(int to, const points::Tree<Real>& tree, int level, Index first, const Take& take) const;
+  /// Calls `move(items)` with the place of item `first` in each array that the set carries.
+  template <class Move>
+  void for_each_array(points::PointSet<Real>& set, Index first, const Move& move) const;
   void start_wave();
 
   const Communicator& comm_;
   const points::Counter<Real>& counter_;
-  const points::Tree<Real>& tree_;  ///< of the second set
-  bool same_;
+  const points::Forest<Real>& second_;
+  bool same_, weighted_, patched_;
   std::vector<std::array<points::Bounds<Real>, 2>> bounds_;  ///< of each rank's part of each set
   std::vector<Neighbours> neighbours_;
   std::size_t neighbours_started_ = 0, neighbours_done_ = 0;
-  points::Points<Real> outgoing_;
+  points::PointSet<Real> outgoing_;
   Wave incoming_;
   Transfers transfers_;  ///< last, so that it ends before its buffers do
 };

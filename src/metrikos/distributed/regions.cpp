@@ -163,20 +163,26 @@ Regions<Real>::Regions(const Communicator& comm, const Points<Real>& own, double
 }
 
 template <class Real>
-void Regions<Real>::deliver(Points<Real>& own) const {
-  Points<Real> next;
+void Regions<Real>::deliver(const points::Plan& plan, points::PointSet<Real>& own) const {
+  points::PointSet<Real> next;
   for (std::size_t level = 0; level < cuts_.size(); ++level) {
-    const Index lower = points::partition(own.data(), static_cast<Index>(own.size()), cuts_[level].axis,
-                                          static_cast<Real>(cuts_[level].at));
-    deal_to_halves(*halves_.groups()[level], own, lower, [&](Index count) {
-      if (static_cast<Index>(next.capacity()) < count + points::cell_size) {
-        next = Points<Real>();
-        next = points::allocate_points<Real>(count + count / 16);  // so that later steps can reuse it
-      }
-      next.resize(count);
-      return next.data();
-    });
-    own.swap(next);
+    const auto deal = [&](auto& items, auto& room) {
+      const Index lower = points::partition_by(own.points.data(), own.size(), cuts_[level].axis,
+                                               static_cast<Real>(cuts_[level].at), items.data());
+      deal_to_halves(*halves_.groups()[level], items, lower, [&](Index count) {
+        if (static_cast<Index>(room.capacity()) < count + points::cell_size) {
+          room = std::decay_t<decltype(room)>();
+          room.reserve(count + count / 16 + points::cell_size);  // so that later steps can reuse it
+          advise_huge_pages(room.data(), room.capacity() * sizeof(room[0]));
+        }
+        room.resize(count);
+        return room.data();
+      });
+      items.swap(room);
+    };
+    if (plan.weighted) deal(own.weights, next.weights);
+    if (plan.patches > 0) deal(own.patches, next.patches);
+    deal(own.points, next.points);
   }
 }
 

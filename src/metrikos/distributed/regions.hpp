@@ -21,8 +21,8 @@ class Regions {
   /// Collective. `reach` is the largest distance that is counted.
   Regions(const Communicator& comm, const points::Points<Real>& own, double reach);
 
-  /// Collective. Leaves each rank with the points of its region.
-  void deliver(points::Points<Real>& own) const;
+  /// Collective. Leaves each rank with the points of its region, and what the plan has them carry.
+  void deliver(const points::Plan& plan, points::PointSet<Real>& own) const;
 
  private:
   Halves halves_;

@@ -102,10 +102,8 @@ void Frames::set_box(Frame& frame, const std::vector<double>& edges, const std::
     frame.why_no_box = "its box is not periodic; leave out --box";
   } else if (tilted) {
     frame.why_no_box = "its box is triclinic, and only boxes with right angles are supported";
-  } else if (wrapped < axes) {
-    frame.why_no_box =
-        "its box is periodic along some axes only; give --box LX,LY,LZ with a long side for each of the others";
   } else {
+    for (std::size_t axis = 0; axis < axes; ++axis) sides[axis] = periodic[axis] ? sides[axis] : infinity;
     frame.sides = sides;
   }
 }

@@ -8,7 +8,7 @@
 #include "metrikos/io/inputs.hpp"
 #include "metrikos/io/rearranged.hpp"
 #include "metrikos/numerics/random.hpp"
-#include "metrikos/points/cells.hpp"
+#include "metrikos/points/admit.hpp"
 
 namespace metrikos::io {
 namespace {
@@ -40,25 +40,50 @@ void add_zero_z(Real* coordinates, Index count) {
   }
 }
 
+void check_length(const Array* list, const Array& points) {
+  if (list == nullptr || list->shape == Shape{points.shape[0]} || list->shape == Shape{points.shape[0], 1})
+    return;
+  throw InputError(fmt::format("{} is {}, but needs one number for each of the {} points of {}", list->name,
+                               describe(list->shape), points.shape[0], points.name));
+}
+
+template <class Real>
+void read_carried(const Carried& carried, Index first, points::PointSet<Real>& part) {
+  const Range range = {first, first + part.size()};
+  if (carried.weights != nullptr) {
+    carried.weights->read_flat(range, part.weights.data());
+    points::check_weights(part.weights.data(), part.size(), carried.weights->name, first);
+  } else {
+    std::fill(part.weights.begin(), part.weights.end(), 1);
+  }
+  if (carried.regions == nullptr) return;
+  std::vector<double> labels(part.size());
+  carried.regions->read_flat(range, labels.data());
+  points::admit_labels(labels.data(), part.patches.data(), part.size(), carried.regions->name, first);
+}
+
 }  // namespace
 
 template <class Real>
-points::Points<Real> read_points(const Array& array, const points::Plan& plan,
-                                 const std::optional<Subsample>& sample, const Communicator& ranks) {
+points::PointSet<Real> read_points(const Array& array, const points::Plan& plan, const Carried& carried,
+                                   const std::optional<Subsample>& sample, const Communicator& ranks) {
   if (element_count(array.shape) == 0) throw InputError(array.name + " has no points");
   if (array.shape.size() != 2 || (array.shape[1] != 3 && array.shape[1] != 2)) {
     throw InputError(fmt::format("{} is {}, but points must be N x 3, or N x 2 in a plane", array.name,
                                  describe(array.shape)));
   }
+  check_length(carried.weights, array);
+  check_length(carried.regions, array);
   const Index axes = array.shape[1];
   const bool sampled = sample && sample->size < array.shape[0];
   const Range flat = share_of(array, axes, ranks), own = {flat.begin / axes, flat.end / axes};
   const double kept = static_cast<double>(sampled ? sample->size : array.shape[0]) / ranks.size();
   const int neighbours = distributed::placement().local_size;
-  ranks.together([&] { require_memory(kept * 3.5 * sizeof(Real) * neighbours, array.name); });
+  const double each = 3.5 * sizeof(Real) + (plan.weighted ? sizeof(double) : 0);
+  ranks.together([&] { require_memory(kept * each * neighbours, array.name); });
   const Random random = sampled ? Random(sample->seed, sample->stream) : Random(0);
   const std::uint64_t highest = sampled ? highest_key(random, own, sample->size, ranks) : 0;
-  points::Points<Real> all;
+  points::PointSet<Real> all;
   ranks.together([&] {
     const Index step = sampled ? Index{1} << 18 : own.size();
     std::vector<Box> boxes;
@@ -67,23 +92,27 @@ points::Points<Real> read_points(const Array& array, const points::Plan& plan,
     const auto copy = rearrange(array, {{}, step * axes, [&] { return boxes; }}, precision_of<Real>);
     for (const Box& box : boxes) {
       const Index first = box.start[0], count = box.count[0];
-      points::Points<Real> part = points::allocate_points<Real>(count);
-      Real* const coordinates = reinterpret_cast<Real*>(part.data());
+      auto part = points::PointSet<Real>::allocate(count, plan.weighted, carried.regions != nullptr);
+      Real* const coordinates = reinterpret_cast<Real*>(part.points.data());
       (copy ? *copy : array).read(box, coordinates);
       if (axes == 2) add_zero_z(coordinates, count);
-      points::admit(plan, coordinates, part.data(), count, array.name, first);
+      points::admit(plan, coordinates, part.points.data(), count, array.name, first);
+      read_carried(carried, first, part);
       for (Index i = 0; sampled && i < count; ++i) {
-        if (random.bits(first + i) <= highest) all.push_back(part[i]);
+        if (random.bits(first + i) > highest) continue;
+        all.points.push_back(part.points[i]);
+        if (plan.weighted) all.weights.push_back(part.weights[i]);
+        if (carried.regions != nullptr) all.patches.push_back(part.patches[i]);
       }
-      if (!sampled) all.swap(part);
+      if (!sampled) all = std::move(part);
     }
   });
   return all;
 }
 
-template points::Points<float> read_points(const Array&, const points::Plan&, const std::optional<Subsample>&,
-                                           const Communicator&);
-template points::Points<double> read_points(const Array&, const points::Plan&, const std::optional<Subsample>&,
-                                            const Communicator&);
+template points::PointSet<float> read_points(const Array&, const points::Plan&, const Carried&,
+                                             const std::optional<Subsample>&, const Communicator&);
+template points::PointSet<double> read_points(const Array&, const points::Plan&, const Carried&,
+                                              const std::optional<Subsample>&, const Communicator&);
 
 }  // namespace metrikos::io

@@ -13,11 +13,16 @@ struct Subsample {
   std::uint64_t seed, stream;
 };
 
-/// Collective. The array is N x 3, or N x 2 for points in the plane z = 0. They are admitted for the plan.
-/// Throws InputError for another shape or a bad coordinate.
+/// Lists with a number for each point. Either may be null.
+struct Carried {
+  const Array *weights = nullptr, *regions = nullptr;
+};
+
+/// Collective. The array is N x 3, or N x 2 for points in the plane z = 0. They are admitted for the plan. If
+/// that is weighted, points with no weights weigh 1. Throws InputError for another shape or a bad number.
 template <class Real>
-points::Points<Real> read_points(const Array& array, const points::Plan& plan,
-                                 const std::optional<Subsample>& sample = {},
-                                 const Communicator& ranks = world());
+points::PointSet<Real> read_points(const Array& array, const points::Plan& plan, const Carried& carried = {},
+                                   const std::optional<Subsample>& sample = {},
+                                   const Communicator& ranks = world());
 
 }  // namespace metrikos::io

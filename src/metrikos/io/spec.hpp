@@ -35,4 +35,10 @@ InputSpec resolve(const std::string& text);
 
 std::vector<std::string> split(const std::string& text, char separator);
 
+inline std::vector<std::string> files_of(const std::vector<InputSpec>& inputs) {
+  std::vector<std::string> files;
+  for (const InputSpec& input : inputs) files.insert(files.end(), input.files.begin(), input.files.end());
+  return files;
+}
+
 }  // namespace metrikos::io

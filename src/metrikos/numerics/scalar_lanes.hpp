@@ -130,6 +130,10 @@ METRIKOS_FN void keep_least(V& least, V x) {
   least = lesser(least, x);
 }
 
+METRIKOS_FN float to_single(double x) { return static_cast<float>(x); }
+
+METRIKOS_FN std::uint64_t to_wide_integers(float whole) { return static_cast<std::uint32_t>(whole); }
+
 METRIKOS_FN double sum_of_lanes(double x) { return x; }
 
 template <class V>
@@ -150,6 +154,12 @@ template <class V>
 METRIKOS_FN bool is_at_most(V a, V b) {
   return a <= b;
 }
+
+METRIKOS_FN bool both(bool a, bool b) { return a && b; }
+
+METRIKOS_FN bool but_not(bool a, bool b) { return a && !b; }
+
+METRIKOS_FN void accumulate_chosen(double& sum, bool chosen, double a, double b) { sum += chosen ? a * b : 0; }
 
 METRIKOS_FN int count_chosen(bool chosen) { return chosen ? 1 : 0; }
 

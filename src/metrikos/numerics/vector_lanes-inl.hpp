@@ -204,6 +204,41 @@ HWY_INLINE void accumulate_wide(Narrow<double>& sum, Narrow<float> x) {
                                        hn::PromoteTo(wide, hn::UpperHalf(half, x.v[0]))));
 }
 
+template <int twice>
+HWY_INLINE Pack<float, twice / 2> to_single(Pack<double, twice> x) {
+  constexpr int N = twice / 2;
+  Pack<float, N> result;
+  METRIKOS_EACH(k) {
+    const auto low = x.v[2 * k], high = x.v[2 * k + 1];
+#if HWY_TARGET == HWY_AVX3  // Highway would first clamp each half to the finite floats
+    result.v[k].raw = _mm512_insertf32x8(_mm512_castps256_ps512(_mm512_maskz_cvtpd_ps(0xff, low.raw)),
+                                         _mm512_maskz_cvtpd_ps(0xff, high.raw), 1);
+#else
+    const hn::Half<Narrow<float>::Tag> half;
+    result.v[k] = hn::Combine(Narrow<float>::Tag(), hn::DemoteTo(half, high), hn::DemoteTo(half, low));
+#endif
+  }
+  return result;
+}
+
+/// For whole numbers from 0 up to 2^31.
+HWY_INLINE Middling<std::uint64_t> to_wide_integers(Narrow<float> whole) {
+  using Tag = Narrow<std::uint32_t>::Tag;
+  hn::Vec<Tag> integers;
+#if HWY_TARGET == HWY_AVX3  // Highway adds a correction for numbers that are too large
+  integers.raw = _mm512_maskz_cvttps_epi32(0xffff, whole.v[0].raw);
+#elif HWY_TARGET == HWY_AVX2
+  integers.raw = _mm256_cvttps_epi32(whole.v[0].raw);
+#else
+  integers = hn::BitCast(Tag(), hn::ConvertTo(Narrow<std::int32_t>::Tag(), whole.v[0]));
+#endif
+  const hn::Half<Tag> half;
+  Middling<std::uint64_t> result;
+  result.v[0] = hn::PromoteTo(Narrow<std::uint64_t>::Tag(), hn::LowerHalf(half, integers));
+  result.v[1] = hn::PromoteTo(Narrow<std::uint64_t>::Tag(), hn::UpperHalf(half, integers));
+  return result;
+}
+
 HWY_INLINE double sum_of_lanes(Narrow<double> x) {
   return hn::GetLane(hn::SumOfLanes(Narrow<double>::Tag(), x.v[0]));
 }

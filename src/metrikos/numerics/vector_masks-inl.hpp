@@ -18,15 +18,44 @@ HWY_INLINE Chosen<T> is_at_most(Narrow<T> a, Narrow<T> b) {
 }
 
 template <class T>
+HWY_INLINE Chosen<T> both(Chosen<T> a, Chosen<T> b) {
+#if HWY_TARGET == HWY_AVX3
+  return {
+      {static_cast<decltype(a.mask.raw)>(a.mask.raw & b.mask.raw)}};  // the compiler joins this to a comparison
+#else
+  return {hn::And(a.mask, b.mask)};
+#endif
+}
+
+template <class T>
+HWY_INLINE Chosen<T> but_not(Chosen<T> a, Chosen<T> b) {
+  return {hn::AndNot(b.mask, a.mask)};
+}
+
+/// Adds a times b in the chosen lanes. All must be finite.
+HWY_INLINE void accumulate_chosen(Narrow<double>& sum, Chosen<double> chosen, Narrow<double> a,
+                                  Narrow<double> b) {
+#if HWY_TARGET == HWY_AVX3
+  sum.v[0].raw = _mm512_mask3_fmadd_pd(a.v[0].raw, b.v[0].raw, sum.v[0].raw, chosen.mask.raw);
+#else
+  sum.v[0] = hn::MulAdd(hn::IfThenElseZero(chosen.mask, a.v[0]), b.v[0], sum.v[0]);
+#endif
+}
+
+template <class T>
 HWY_INLINE int count_chosen(Chosen<T> chosen) {
   return static_cast<int>(hn::CountTrue(hn::ScalableTag<T>(), chosen.mask));
 }
 
 template <class T>
 HWY_INLINE unsigned chosen_bits(Chosen<T> chosen) {
+#if HWY_TARGET == HWY_AVX3
+  return chosen.mask.raw;
+#else
   std::uint8_t bytes[8] = {};
   hn::StoreMaskBits(hn::ScalableTag<T>(), chosen.mask, bytes);
-  return bytes[0] | bytes[1] << 8;
+  return bytes[0];
+#endif
 }
 
 #if HWY_TARGET == HWY_AVX2

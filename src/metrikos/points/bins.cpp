@@ -13,8 +13,8 @@ BinTable<Real>::BinTable(const Plan& plan) {
   using Range = std::numeric_limits<Real>;
   plan.check();
   for (const double edge : plan.edges) {
-    const double wanted =
-        with_norm(plan.norm, [&](auto norm) { return scalar::Binning<norm()>::separation_at(edge); });
+    const double wanted = with_norm(
+        plan.norm, [&](auto norm) { return scalar::Binning<norm()>::separation_at(plan.distance_at(edge)); });
     if (edge > 0 && !(wanted >= Range::min() && wanted < Range::max())) {
       throw InputError(
           fmt::format("the edge {} is out of range for {}; use other units", edge, name(precision_of<Real>)));
@@ -29,11 +29,14 @@ BinTable<Real>::BinTable(const Plan& plan) {
   while (key(limits.back()) - key(lowest) > most_keys) ++shift;
   first_key = key(lowest);
   guesses = {0};
+  std::size_t slot = 0;
   for (Index k = first_key + 1; k <= key(limits.back()); ++k) {
     const Real start = scalar::from_bits<Real>(static_cast<scalar::Bits<Real>>(k) << shift);
-    guesses.push_back(static_cast<int>(std::upper_bound(limits.begin(), limits.end(), start) - limits.begin()));
+    while (slot < limits.size() && limits[slot] <= start) ++slot;
+    guesses.push_back(static_cast<int>(slot));
   }
   guesses.push_back(static_cast<int>(limits.size()));
+  if (limits.size() > 8192) spacing = Spacing({limits.begin(), limits.end()}, 1e-13, 0.2);
   limits.push_back(Range::quiet_NaN());
 }
 

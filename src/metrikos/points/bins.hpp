@@ -2,6 +2,7 @@
 #pragma once
 
 #include "metrikos/points/geometry.hpp"
+#include "metrikos/points/spacing.hpp"
 
 namespace metrikos::points {
 
@@ -12,6 +13,7 @@ struct Bins {
   const int* guesses;  ///< the lowest slot for each run of bit patterns
   int edges, guess_count, shift;
   Index first_key;
+  const Spacing* spacing = nullptr;  ///< on the host, in place of tables that would not fit its caches
 
   METRIKOS_FN int slot_of(Real separation) const {
     const Index key = static_cast<Index>(scalar::to_bits(separation) >> shift) - first_key;
@@ -39,9 +41,13 @@ struct BinTable {
   explicit BinTable(const Plan& plan);
 
   Bins<Real> bins() const {
-    return {
-        limits.data(), guesses.data(), static_cast<int>(limits.size()) - 1, static_cast<int>(guesses.size()),
-        shift,         first_key};
+    return {limits.data(),
+            guesses.data(),
+            static_cast<int>(limits.size()) - 1,
+            static_cast<int>(guesses.size()),
+            shift,
+            first_key,
+            spacing.kind == Spacing::Kind::none ? nullptr : &spacing};
   }
   Real reach() const { return limits[limits.size() - 2]; }
 
@@ -49,6 +55,7 @@ struct BinTable {
   std::vector<int> guesses;
   int shift = 0;
   Index first_key = 0;
+  Spacing spacing;  ///< in f64
 };
 
 }  // namespace metrikos::points

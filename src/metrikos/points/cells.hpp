@@ -1,45 +1,22 @@
-// Checking points and putting them into cells. The CPU kernels do this on the host's threads, and the kernels
-// shaped for a GPU on the device.
+// Putting points into cells. The CPU kernels do this on the host's threads, and the kernels shaped for a GPU on
+// the device.
 #pragma once
 
 #include <mutex>
 
-#include "metrikos/core/workspace.hpp"
-#include "metrikos/points/coordinates.hpp"
+#include "metrikos/points/admit.hpp"
 
 namespace metrikos::points {
 
-/// Copies points in host memory, wrapped into the plan's box; `from` may be `to`. Throws InputError for a
-/// coordinate that is not finite, naming the point by `first` plus its index.
-template <class Real>
-void admit(const ExecutionSpace& space, const Plan& plan, const Coordinates<Real>& from, Point<Real>* to,
-           const std::string& name, Index first = 0);
+/// Whether the kernels shaped for a GPU are in use.
+bool counts_on_device();
 
-/// The same for x, y, z triples, on the default instance.
-template <class Real>
-void admit(const Plan& plan, const Real* from, Point<Real>* to, Index count, const std::string& name,
-           Index first = 0);
-
-/// Admitted triples in the kernels' memory, with their bounding box.
-template <class Real>
-struct Resident {
-  View<const Real> xyz;
-  Bounds<Real> bounds;
-  int key_bits;  ///< the leading bits of a coordinate that are worth sorting by
+/// How the host sorts points into cells.
+struct Sorting {
+  bool sorted = true;
+  Index grain = cell_size;  ///< parts of this many points stay as they are
+  bool is_task = false;     ///< the caller is one of the host's threads, so nothing is launched
 };
-
-/// admit() for points in the kernels' memory. The copy is the workspace's buffer `label`.
-template <class Real>
-Resident<Real> admit_resident(const ExecutionSpace& space, Workspace& workspace, const std::string& label,
-                              const Plan& plan, const Coordinates<Real>& from, const std::string& name,
-                              Index first = 0);
-
-/// Returns the bounding box. For an empty set, low is +inf and high is -inf.
-template <class Real>
-Bounds<Real> bounds_of(const ExecutionSpace& space, const Points<Real>& points);
-
-template <class Real>
-Bounds<Real> bounds_of(const Points<Real>& points);
 
 /// Admitted points under their tree. Only the cell kernel needs them `sorted`.
 template <class Real>
@@ -47,7 +24,7 @@ class Cells {
  public:
   Cells(const ExecutionSpace& space, Points<Real> points, bool sorted);
   /// On a device these two keep their arrays in the workspace, until the next Cells with the same `label`.
-  Cells(const ExecutionSpace& space, Points<Real> points, bool sorted, Workspace& workspace,
+  Cells(const ExecutionSpace& space, PointSet<Real> set, const Sorting& sorting, Workspace& workspace,
         const std::string& label);
   Cells(const ExecutionSpace& space, const Resident<Real>& points, bool sorted, Workspace& workspace,
         const std::string& label);
@@ -57,20 +34,24 @@ class Cells {
   /// On a GPU the first call copies the tree to the host.
   const Tree<Real>& host() const;
   Tree<Real> device() const { return device_; }
-  bool is_sorted() const { return sorted_; }
+  bool is_sorted() const { return sorting_.sorted; }
 
  private:
-  void build(Points<Real> points, Workspace& workspace, Workspace& home, const std::string& label);
+  void build(PointSet<Real> set, Workspace& workspace, Workspace& home, const std::string& label);
   void build_on_host();
-  void size_host_arrays(Index size) const;
+  void sort_on_host();
+  void fill_cell(Index cell);
+  void store_box(int level, Index node, const Bounds<Real>& bounds, double weight);
+  void size_host_arrays(Index size, bool weighted) const;
 
   ExecutionSpace space_;
-  bool sorted_;
+  Sorting sorting_;
   Workspace own_;
   Tree<Real> device_{};
   mutable std::once_flag downloaded_;
   mutable Points<Real> points_;
   mutable std::vector<Real> boxes_;
+  mutable std::vector<double> weights_, totals_;
   mutable std::array<Index, most_levels + 1> level_starts_{};
   mutable Tree<Real> host_{};
 };

@@ -5,14 +5,15 @@
 
 namespace metrikos::points {
 
-/// An N x 3 array of any layout, which it does not own. The strides are in elements.
+/// An N x 3 or N x 2 array of any layout, which it does not own. The strides are in elements.
 template <class Real>
 struct Coordinates {
   const Real* data = nullptr;
   Index size = 0, point_stride = 3, axis_stride = 1;
+  int axes = 3;  ///< with 2, z is 0
 
   METRIKOS_FN Real operator()(Index point, int axis) const {
-    return data[point * point_stride + axis * axis_stride];
+    return axis < axes ? data[point * point_stride + axis * axis_stride] : 0;
   }
 };
 
@@ -24,6 +25,9 @@ template <class Real>
 METRIKOS_FN bool is_admissible(Real x) {
   return std::fabs(x) < largest_coordinate<Real>;
 }
+
+/// Small enough that sums of products are finite.
+METRIKOS_FN bool is_admissible_weight(double weight) { return std::fabs(weight) < 1e100; }
 
 /// The image of `x` from 0 up to `side`. A side of 0 is open, and leaves `x` as it is.
 template <class Real>

@@ -5,16 +5,51 @@
 
 using points::Norm;
 
-/// A way to bin a pair. Each file of binnings/ defines one, and the walks of the CPU and the device serve all.
+/// A norm. A file of binnings/ defines each, and the walks of the CPU and the device serve all.
 ///
 /// - combine(x, y, z): a pair's separation, from its differences along the axes. It never falls as one grows.
 /// - ignores_signs: whether combine() may be given negative differences.
 /// - separation_at(r): the separation of a pair at the distance r, which turns an edge into a limit.
-/// - unit_ball: the volume within a distance of 1, for the expected counts of uniform points.
+/// - unit_ball, unit_disc: the volume and the area within a distance of 1, for the counts of even points.
 template <Norm norm>
 struct Binning;
 
+// The other files of binnings/ place a pair in a Grid. Each has these members:
+//
+// - combine(x, y, z), as above, and `reach`: no pair is counted whose separation is that or more.
+// - measure(pair, part): whether the pair may be in a bin, and the `parts` numbers that place() needs. Most
+//   pairs go no further, so it leaves divisions to place().
+// - place(part): the values to look up among the limits of the rows and of the columns.
+
+template <class V>
+struct Pair {
+  V gap[3], sum[3];  ///< of the two points
+
+  /// With l twice the midpoint, gives gap . l and l . l.
+  METRIKOS_FN void project(V& dot, V& square) const {
+    dot = fused(gap[2], sum[2], fused(gap[1], sum[1], gap[0] * sum[0]));
+    square = fused(sum[2], sum[2], fused(sum[1], sum[1], sum[0] * sum[0]));
+  }
+};
+
+template <class V>
+struct Place {
+  V row, column;
+};
+
+constexpr double least_divisor = std::numeric_limits<double>::min();
+
 #include "metrikos/points/binnings/all-inl.hpp"
+
+/// Calls `body` with the binning of the grid.
+template <class Body>
+auto with_binning(const points::Grid& grid, const Body& body) {
+  if (grid.kind == points::Columns::mu)
+    return grid.about_midpoint ? body(SMu<true>(grid)) : body(SMu<false>(grid));
+  if (grid.kind == points::Columns::pi)
+    return grid.about_midpoint ? body(RpPi<true>(grid)) : body(RpPi<false>(grid));
+  return points::with_norm(grid.norm, [&](auto norm) { return body(Shells<decltype(norm)::value>(grid)); });
+}
 
 template <Norm norm, class V>
 METRIKOS_FN V combine(V x, V y, V z) {
@@ -39,6 +74,13 @@ METRIKOS_FN V separation(const V (&a)[3], const V (&b)[3], const V (&sides)[3]) 
                        difference<norm, wraps>(a[2], b[2], sides[2]));
 }
 
+template <Norm norm, bool wraps, class V>
+METRIKOS_FN Pair<V> pair_of(const V (&a)[3], const V (&b)[3], const V (&sides)[3]) {
+  return {{difference<norm, wraps>(a[0], b[0], sides[0]), difference<norm, wraps>(a[1], b[1], sides[1]),
+           difference<norm, wraps>(a[2], b[2], sides[2])},
+          {a[0] + b[0], a[1] + b[1], a[2] + b[2]}};
+}
+
 template <class V>
 struct Reach {
   V near, far;
@@ -46,9 +88,9 @@ struct Reach {
 };
 
 /// Bounds the separations of the pairs from two boxes. The sides of an open space are infinite.
-template <Norm norm, class V>
-METRIKOS_FN Reach<V> reach(const V (&a_low)[3], const V (&a_high)[3], const V (&b_low)[3], const V (&b_high)[3],
-                           const V (&sides)[3]) {
+template <class Shape, class V>
+METRIKOS_FN Reach<V> reach_by(const Shape& shape, const V (&a_low)[3], const V (&a_high)[3],
+                              const V (&b_low)[3], const V (&b_high)[3], const V (&sides)[3]) {
   V near[3], far[3], direct(0);
   METRIKOS_UNROLL
   for (int axis = 0; axis < 3; ++axis) {
@@ -58,12 +100,19 @@ METRIKOS_FN Reach<V> reach(const V (&a_low)[3], const V (&a_high)[3], const V (&
     far[axis] = lesser(most, sides[axis] - least);
     direct = lesser(direct, sides[axis] - most - most);
   }
-  return {combine<norm>(near[0], near[1], near[2]), combine<norm>(far[0], far[1], far[2]), direct};
+  return {shape.combine(near[0], near[1], near[2]), shape.combine(far[0], far[1], far[2]), direct};
+}
+
+template <Norm norm, class V>
+METRIKOS_FN Reach<V> reach(const V (&a_low)[3], const V (&a_high)[3], const V (&b_low)[3], const V (&b_high)[3],
+                           const V (&sides)[3]) {
+  return reach_by(Binning<norm>(), a_low, a_high, b_low, b_high, sides);
 }
 
 /// The least separation of a point from a box. It is infinite for the points that pad a cell.
-template <Norm norm, bool wraps, class V>
-METRIKOS_FN V nearest(const V (&point)[3], const V (&low)[3], const V (&high)[3], const V (&sides)[3]) {
+template <bool wraps, class Shape, class V>
+METRIKOS_FN V nearest_by(const Shape& shape, const V (&point)[3], const V (&low)[3], const V (&high)[3],
+                         const V (&sides)[3]) {
   V near[3];
   METRIKOS_UNROLL
   for (int axis = 0; axis < 3; ++axis) {
@@ -73,5 +122,10 @@ METRIKOS_FN V nearest(const V (&point)[3], const V (&low)[3], const V (&high)[3]
           lesser(near[axis], sides[axis] - greater(high[axis] - point[axis], point[axis] - low[axis])));
     }
   }
-  return combine<norm>(near[0], near[1], near[2]);
+  return shape.combine(near[0], near[1], near[2]);
+}
+
+template <Norm norm, bool wraps, class V>
+METRIKOS_FN V nearest(const V (&point)[3], const V (&low)[3], const V (&high)[3], const V (&sides)[3]) {
+  return nearest_by<wraps>(Binning<norm>(), point, low, high, sides);
 }

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "metrikos/numerics/scalar_lanes.hpp"
-#include "metrikos/points/plan.hpp"
+#include "metrikos/points/grid.hpp"
 
 namespace metrikos::scalar {
 #include "metrikos/points/geometry-inl.hpp"

@@ -5,42 +5,79 @@
 #include <algorithm>
 #include <cmath>
 
-#include "metrikos/points/geometry.hpp"
-
 namespace metrikos::points {
+namespace {
 
-void Plan::check() const {
+/// `kind` is "" or "pi ".
+void check_edges(const std::vector<double>& edges, const char* kind) {
   if (edges.size() < 2 || static_cast<Index>(edges.size()) > most_bins + 1) {
-    throw InputError(fmt::format("there must be from 2 to {} edges, not {}", most_bins + 1, edges.size()));
+    throw InputError(
+        fmt::format("there must be from 2 to {} {}edges, not {}", most_bins + 1, kind, edges.size()));
   }
   for (std::size_t k = 0; k < edges.size(); ++k) {
     if (!(edges[k] >= 0 && edges[k] < infinity)) {
-      throw InputError(fmt::format("an edge must be finite and not negative, but one is {}", edges[k]));
+      throw InputError(fmt::format("an edge must be finite and not negative, but the {}edge at index {} is {}",
+                                   kind, k, edges[k]));
     }
     if (k > 0 && edges[k] <= edges[k - 1]) {
-      throw InputError(fmt::format("the edges must increase, but {} follows {}", edges[k], edges[k - 1]));
+      throw InputError(
+          fmt::format("the {}edges must increase, but {} follows {}", kind, edges[k], edges[k - 1]));
     }
-  }
-  for (int axis = 0; box && axis < 3; ++axis) {
-    const double side = box->at(axis);
-    if (!(side > 0 && side < infinity))
-      throw InputError(fmt::format("a side of the box must be positive and finite, not {}", side));
-  }
-  if (const double side = box ? *std::min_element(box->begin(), box->end()) : infinity;
-      edges.back() > side / 2) {
-    throw InputError(fmt::format("the last edge, {}, is past half the box's side of {}", edges.back(), side));
   }
 }
 
-std::vector<double> Plan::correlation(const Counts& counts, double pairs) const {
-  const double unit_ball = with_norm(norm, [](auto chosen) { return scalar::Binning<chosen()>::unit_ball; });
-  const Sides& sides = box.value();
-  std::vector<double> xi;
-  for (std::size_t k = 0; k < counts.size(); ++k) {
-    const double a = edges[k], b = edges[k + 1], shell = unit_ball * (b - a) * (a * a + a * b + b * b);
-    xi.push_back(static_cast<double>(counts[k]) / (pairs * shell / (sides[0] * sides[1] * sides[2])) - 1);
+void check_box(const Plan& plan) {
+  for (int axis = 0; axis < plan.axes; ++axis) {
+    const double side = plan.box->at(axis);
+    if (!(side > 0))
+      throw InputError(fmt::format("a side of the box must be positive, or inf if it is open, not {}", side));
+    const bool is_pi = axis == 2 && !plan.pi_edges.empty();
+    const std::vector<double>& edges = is_pi ? plan.pi_edges : plan.edges;
+    if (const auto past = std::upper_bound(edges.begin(), edges.end(), side / 2); past != edges.end()) {
+      throw InputError(fmt::format("the {}edge at index {}, {}, is past half the box's side of {}",
+                                   is_pi ? "pi " : "", past - edges.begin(), *past, side));
+    }
   }
-  return xi;
+}
+
+void check_columns(const Plan& plan) {
+  if (plan.mu_bins != 0 && !plan.pi_edges.empty()) throw InputError("give bins of mu or of pi, not both");
+  if (plan.mu_bins < 0 || plan.mu_bins > most_bins)
+    throw InputError(fmt::format("there must be from 1 to {} bins of mu, not {}", most_bins, plan.mu_bins));
+  if (plan.mu_bins == 0) check_edges(plan.pi_edges, "pi ");
+  if (plan.bins() > most_bins) {
+    throw InputError(
+        fmt::format("{} x {} bins are past the limit of {} in all", plan.rows(), plan.columns(), most_bins));
+  }
+  if (plan.norm != Norm::l2) throw InputError("bins of mu or pi go only with the l2 norm");
+  if (plan.axes == 2) {
+    throw InputError(plan.sky ? "bins of mu or pi need a distance beside RA and Dec"
+                              : "bins of mu or pi need points in space, not in a plane");
+  }
+  if (plan.about_midpoint() && plan.box)
+    throw InputError("a periodic box has no observer, so its line of sight is z, not the midpoint");
+  // The kernels multiply four lengths.
+  if (!(plan.edges.back() > 1e-50 && plan.reach() < 1e50))
+    throw InputError("with bins of mu or pi the last edges must be from 1e-50 to 1e50; use other units");
+}
+
+}  // namespace
+
+double Plan::distance_at(double edge) const { return is_angular() ? 2 * std::sin(edge * (M_PI / 360)) : edge; }
+
+double Plan::reach() const {
+  return pi_edges.empty() ? distance_at(edges.back()) : std::hypot(edges.back(), pi_edges.back());
+}
+
+void Plan::check() const {
+  check_edges(edges, "");
+  if (sky && (box || norm != Norm::l2))
+    throw InputError(box ? "points on the sky have no periodic box"
+                         : "points on the sky take only the l2 norm");
+  if (is_angular() && edges.back() > 180)
+    throw InputError(fmt::format("the edges are degrees, but the last, {}, is past 180", edges.back()));
+  if (has_columns()) check_columns(*this);
+  if (box) check_box(*this);
 }
 
 Norm parse_norm(const std::string& name) {
@@ -55,7 +92,22 @@ Norm parse_norm(const std::string& name) {
   return static_cast<Norm>(found - names.begin());
 }
 
+LineOfSight parse_line_of_sight(const std::string& name) {
+  if (name != "z" && name != "midpoint")
+    throw InputError(fmt::format("the line of sight must be z or midpoint, not '{}'", name));
+  return name == "z" ? LineOfSight::z : LineOfSight::midpoint;
+}
+
+Sides as_sides(const std::vector<double>& sides, Index axes) {
+  return axes == 2 && sides.size() == 2 ? Sides{sides[0], sides[1], infinity} : as_sides(sides);
+}
+
 Sides as_sides(const std::vector<double>& sides) {
+  if (sides.size() == 6 || sides.size() == 9) {
+    throw InputError(fmt::format(
+        "a box of {} numbers is triclinic, which is not supported; one with right angles has one side or three",
+        sides.size()));
+  }
   if (sides.size() != 1 && sides.size() != 3)
     throw InputError(fmt::format("a box has one side or three, not {}", sides.size()));
   return {sides[0], sides[sides.size() / 2], sides.back()};
@@ -77,18 +129,6 @@ std::vector<double> spaced_edges(bool logarithmic, double first, double last, do
   }
   edges.push_back(last);
   return edges;
-}
-
-std::vector<double> landy_szalay(const Counts& dd, const Counts& dr, const Counts& rr, Index data,
-                                 Index randoms) {
-  std::vector<double> xi;
-  for (std::size_t k = 0; k < dd.size(); ++k) {
-    const double own = static_cast<double>(dd[k]) / pairs_among(data),
-                 even = static_cast<double>(rr[k]) / pairs_among(randoms);
-    const double mixed = static_cast<double>(dr[k]) / static_cast<double>(data) / static_cast<double>(randoms);
-    xi.push_back(rr[k] == 0 ? not_a_number : (own - 2 * mixed + even) / even);
-  }
-  return xi;
 }
 
 }  // namespace metrikos::points

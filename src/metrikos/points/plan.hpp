@@ -1,4 +1,4 @@
-// What to count: the bins, the box and the norm.
+// What to count: the bins, the box and the kind of points.
 #pragma once
 
 #include <array>
@@ -11,9 +11,9 @@
 
 namespace metrikos::points {
 
-constexpr Index most_bins = 1'000'000;
+constexpr Index most_bins = 1'000'000, most_patches = 2'000;
 
-/// The table of binnings. Each row has a file of its name in binnings/. New rows go last.
+/// The table of norms. Each row has a file of its name in binnings/. New rows go last.
 #define METRIKOS_BINNINGS(ROW) ROW(l2) ROW(l1) ROW(max)
 
 #define METRIKOS_ROW(name) name,
@@ -22,8 +22,18 @@ enum class Norm { METRIKOS_BINNINGS(METRIKOS_ROW) };
 
 enum class Kernel { automatic, cells, all_pairs };
 
+/// What mu and pi are measured along: the z axis, or the direction from the origin to a pair's midpoint.
+enum class LineOfSight { z, midpoint };
+
+/// An infinite side is open.
 using Sides = std::array<double, 3>;
 using Counts = std::vector<Index>;
+
+/// A histogram of pairs, row by row.
+struct Tally {
+  Counts counts;
+  std::vector<double> weighted = {};  ///< the sums of the pairs' weights; empty if the points have none
+};
 
 struct Plan {
   std::vector<double> edges;
@@ -31,7 +41,41 @@ struct Plan {
   Norm norm = Norm::l2;
   Kernel kernel = Kernel::automatic;  ///< the counts do not depend on it
 
-  /// Throws InputError for edges that do not increase or pass half the box, and for a bad box.
+  // With one of the first two, `edges` make the rows of a table: bins of s, or of rp.
+  Index mu_bins = 0;
+  std::vector<double> pi_edges = {};
+  std::optional<LineOfSight> los = {};  ///< by default z, and the midpoint on the sky
+  bool sky = false;                     ///< points are RA, Dec and distance, or only RA and Dec
+
+  // These follow from the inputs.
+  int axes = 3;  ///< 2 in a plane, and for angles on the sky
+  bool weighted = false;
+  Index patches = 0;  ///< a jackknife's regions, which are not the regions that ranks have
+
+  Index rows() const { return static_cast<Index>(edges.size()) - 1; }
+  bool has_columns() const { return mu_bins != 0 || !pi_edges.empty(); }
+  Index columns() const {
+    return pi_edges.empty() ? greater<Index>(mu_bins, 1) : static_cast<Index>(pi_edges.size()) - 1;
+  }
+  Index bins() const { return rows() * columns(); }
+
+  /// Only counts by distance, which have the fastest kernel.
+  bool is_plain() const { return !weighted && !has_columns(); }
+  /// Whether f32 points may be counted in f32.
+  bool allows_f32() const { return is_plain() && !sky; }
+  bool is_angular() const { return sky && axes == 2; }
+  bool about_midpoint() const { return has_columns() && (los ? *los == LineOfSight::midpoint : sky); }
+
+  /// The side of the box along an axis, or 0 where space is open.
+  double period(int axis) const { return box && axis < axes && box->at(axis) < infinity ? box->at(axis) : 0; }
+  /// The box's volume or area, or 0 if a side is open.
+  double volume() const { return period(0) * period(1) * (axes == 3 ? period(2) : 1); }
+  /// The distance at an edge: for an angle in degrees, its chord on the unit sphere.
+  double distance_at(double edge) const;
+  /// The distance from which no pair is counted.
+  double reach() const;
+
+  /// Throws InputError for edges that do not increase or pass half the box, a bad box, and options that clash.
   void check() const;
 
   /// xi = counts / expected - 1, where `pairs` pairs of uniform points in the box give the expected counts.
@@ -40,8 +84,13 @@ struct Plan {
 
 Norm parse_norm(const std::string& name);
 
+LineOfSight parse_line_of_sight(const std::string& name);
+
 /// One side or three.
 Sides as_sides(const std::vector<double>& sides);
+
+/// The same for points with this many axes. In a plane two sides will do.
+Sides as_sides(const std::vector<double>& sides, Index axes);
 
 /// `bins` + 1 edges, of which the first and the last are exact.
 std::vector<double> spaced_edges(bool logarithmic, double first, double last, double bins);

@@ -64,6 +64,28 @@ Points<Real> allocate_points(Index count) {
   return points;
 }
 
+/// Admitted points in host memory, with what each carries.
+template <class Real>
+struct PointSet {
+  Points<Real> points;
+  std::vector<double> weights = {};  ///< empty unless the plan is weighted
+  std::vector<int> patches = {};     ///< empty unless it has patches
+
+  Index size() const { return static_cast<Index>(points.size()); }
+
+  /// Uninitialised points, with room for a last cell's padding.
+  static PointSet allocate(Index count, bool weighted, bool patched) {
+    PointSet set{allocate_points<Real>(count)};
+    if (weighted) {
+      set.weights.reserve(count + cell_size);
+      advise_huge_pages(set.weights.data(), count * sizeof(double));
+      set.weights.resize(count);
+    }
+    set.patches.resize(patched ? count : 0);
+    return set;
+  }
+};
+
 /// In host or device memory. Level 0 has the cells' boxes, and the top level at most `fan` boxes.
 template <class Real>
 struct Tree {
@@ -72,6 +94,8 @@ struct Tree {
   const Index* level_starts;  ///< in fans
   Index size;
   int top;
+  const double* weights = nullptr;  ///< if there are any: for each point, and 0 for the padding
+  const double* totals = nullptr;   ///< the weight in each box
 
   METRIKOS_FN Index cells() const { return ceil_div(size, cell_size); }
   METRIKOS_FN const Real* cell(Index index) const { return coordinates + index * 3 * cell_size; }
@@ -85,6 +109,10 @@ struct Tree {
 
   METRIKOS_FN const Real* box(int level, Index node) const {
     return boxes + (level_starts[level] + node / fan) * 6 * fan + node % fan;
+  }
+
+  METRIKOS_FN const double& total(int level, Index node) const {
+    return totals[level_starts[level] * fan + node];
   }
 
   METRIKOS_FN Bounds<Real> bounds(int level, Index node) const {

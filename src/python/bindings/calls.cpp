@@ -132,26 +132,28 @@ std::vector<strings::Match> string_matches(StringJob job, const strings::Selecti
   return std::move(*found);
 }
 
-void pair_counts(const points::Plan& plan, const AnyArray& a, const std::optional<AnyArray>& b,
-                 const AnyArray& counts, Workspace* workspace) {
+points::Correlation analyse(points::Request request, Workspace* workspace) {
   const ExecutionSpace space;
   WorkspaceScope scope(workspace);
-  const points::Counts found = with_real(precision_for(a, b ? *b : a), [&](auto real) {
-    using Real = decltype(real);
-    const View<const Real> first = readable<Real>(space, *scope, "first", a);
-    const auto second = b ? std::optional(readable<Real>(space, *scope, "second", *b)) : std::nullopt;
-    const auto triples = [](const View<const Real>& xyz) {
-      return points::Coordinates<Real>{xyz.data(), size_of(xyz) / 3};
-    };
-    return points::count_pairs<Real>(space, *scope, plan, triples(first),
-                                     second ? std::optional(triples(*second)) : std::nullopt);
-  });
-  auto* const to = static_cast<Index*>(counts.data);
-  if (counts.on_device) {
-    device::copy(space, View<Index>(to, found.size()), HostView<const Index>(found.data(), found.size()));
+  int uploads = 0;
+  const auto send = [&](AnyArray& array) { array = resident(space, *scope, std::to_string(uploads++), array); };
+  for (points::Arrays& set : request.sets) {
+    send(set.points);
+    if (set.weights) send(*set.weights);
+    if (set.regions) send(*set.regions);
+  }
+  return points::analyse(points::Ranks(space, *scope), std::move(request));
+}
+
+void copy_to(const AnyArray& out, const void* from) {
+  const Index bytes = out.size() * bytes_of(out.element);
+  if (out.on_device) {
+    const ExecutionSpace space;
+    device::copy(space, View<char>(static_cast<char*>(out.data), bytes),
+                 HostView<const char>(static_cast<const char*>(from), bytes));
     space.fence();
   } else {
-    std::copy(found.begin(), found.end(), to);
+    std::copy_n(static_cast<const char*>(from), bytes, static_cast<char*>(out.data));
   }
 }
 

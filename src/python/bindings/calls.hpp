@@ -6,7 +6,7 @@
 #include <memory>
 
 #include "metrikos/distributions/operand.hpp"
-#include "metrikos/points/plan.hpp"
+#include "metrikos/points/request.hpp"
 #include "metrikos/strings/matches.hpp"
 #include "metrikos/strings/metric.hpp"
 
@@ -50,9 +50,11 @@ void string_matrix(StringJob job, const AnyArray& out, Workspace* workspace = nu
 std::vector<strings::Match> string_matches(StringJob job, const strings::Selection& selection,
                                            Workspace* workspace = nullptr);
 
-/// The sets hold x, y, z triples. `counts` holds an Index for each bin.
-void pair_counts(const points::Plan& plan, const AnyArray& a, const std::optional<AnyArray>& b,
-                 const AnyArray& counts, Workspace* workspace = nullptr);
+/// The request's arrays may be on the host.
+points::Correlation analyse(points::Request request, Workspace* workspace = nullptr);
+
+/// Fills `out` from the host.
+void copy_to(const AnyArray& out, const void* from);
 
 /// The elements of a small array, such as bin edges, on the host.
 std::vector<double> to_list(const AnyArray& array, Workspace* workspace = nullptr);
@@ -81,12 +83,9 @@ void string_matrix(StringJob job, Real* out) {
 /// Sizes are in coordinates; a negative `b_size` means one set.
 template <class Real>
 points::Counts pair_counts(const points::Plan& plan, const Real* a, Index a_size, const Real* b, Index b_size) {
-  plan.check();
-  points::Counts counts(plan.edges.size() - 1);
-  pair_counts(plan, packed_array(a, {a_size}),
-              b_size < 0 ? std::nullopt : std::optional(packed_array(b, {b_size})),
-              {counts.data(), ElementType::i64, {static_cast<Index>(counts.size())}, {1}});
-  return counts;
+  points::Request request{plan, {{packed_array(a, {a_size / 3, 3})}}};
+  if (b_size >= 0) request.sets.push_back({packed_array(b, {b_size / 3, 3})});
+  return analyse(std::move(request)).dd.counts;
 }
 
 }  // namespace metrikos::python

@@ -26,7 +26,7 @@ std::atomic<int> chosen_threads = 0;
 /// Runs `kernels` on these arrays, of which any may be null. Ctrl-C stops them, and Python's handler is called.
 /// If that raises nothing, they start again. `prepare` runs before each start, with the GIL.
 void run(
-    std::initializer_list<const Borrowed*> arrays, const std::function<void(Workspace*)>& kernels,
+    const std::vector<const Borrowed*>& arrays, const std::function<void(Workspace*)>& kernels,
     const std::function<void()>& prepare = [] {}) {
   std::optional<int> device;
   for (const Borrowed* array : arrays) {
@@ -156,17 +156,50 @@ void bind_strings(nb::module_& module) {
       nb::arg(), nb::arg(), nb::arg().none(), nb::arg().none(), nb::arg().none());
 }
 
+/// `_Bins` of _points.py.
+using GivenBins = std::tuple<std::vector<double>, std::optional<std::vector<double>>, std::string, Index,
+                             std::vector<double>, std::optional<std::string>, bool>;
+
+/// `arrays` has the points, weights and regions of each set, of which the last two may be None.
+points::Correlation analyse_points(const GivenBins& bins, const nb::list& arrays, const std::string& goal,
+                                   Index jackknife) {
+  std::vector<const Borrowed*> all;
+  for (const nb::handle array : arrays) all.push_back(array.is_none() ? nullptr : nb::cast<Borrowed*>(array));
+  const auto& [edges, box, norm, mu_bins, pi_edges, los, sky] = bins;
+  points::Request request{
+      {edges, {}, points::parse_norm(norm), points::Kernel::automatic, mu_bins, pi_edges, {}, sky},
+      {},
+      goal == "counts" ? points::Goal::counts
+      : goal == "box"  ? points::Goal::even_points
+                       : points::Goal::randoms,
+      jackknife};
+  if (box) request.plan.box = points::as_sides(*box, all[0]->array.shape.back());
+  if (los) request.plan.los = points::parse_line_of_sight(*los);
+  const auto given = [&](std::size_t k) {
+    return all[k] != nullptr ? std::optional(all[k]->array) : std::nullopt;
+  };
+  for (std::size_t k = 0; k < all.size(); k += 3)
+    request.sets.push_back({all[k]->array, given(k + 1), given(k + 2)});
+  points::Correlation result;
+  run(all, [&](Workspace* kept) { result = analyse(request, kept); });
+  return result;
+}
+
 void bind_points(nb::module_& module) {
-  module.def(
-      "pair_counts",
-      [](const Borrowed& a, const Borrowed* b, const std::vector<double>& edges,
-         const std::optional<std::vector<double>>& box, const std::string& norm, const Borrowed& out) {
-        const points::Plan plan{edges, box ? std::optional(points::as_sides(*box)) : std::nullopt,
-                                points::parse_norm(norm)};
-        const auto second = b != nullptr ? std::optional(b->array) : std::nullopt;
-        run({&a, b, &out}, [&](Workspace* kept) { pair_counts(plan, a.array, second, out.array, kept); });
-      },
-      nb::arg(), nb::arg().none(), nb::arg(), nb::arg().none(), nb::arg(), nb::arg());
+  module.def("analyse_points", [](const GivenBins& bins, const nb::list& arrays, const std::string& goal,
+                                  Index jackknife) {
+    const points::Correlation result = analyse_points(bins, arrays, goal, jackknife);
+    const auto bytes = [](const auto& values) { return nb::bytes(values.data(), 8 * values.size()); };
+    if (goal == "counts")
+      return nb::make_tuple(result.dd.weighted.empty() ? bytes(result.dd.counts) : bytes(result.dd.weighted));
+    return nb::make_tuple(bytes(result.xi), bytes(result.wp), bytes(result.multipoles),
+                          bytes(result.covariance));
+  });
+  module.def("copy_to", [](const nb::bytes& values, const Borrowed& out) {
+    const void* const from = values.data();
+    if (!out.array.on_device) return copy_to(out.array, from);
+    run({&out}, [&](Workspace*) { copy_to(out.array, from); });
+  });
   module.def("to_list", [](const Borrowed& numbers) {
     std::vector<double> list;
     run({&numbers}, [&](Workspace* kept) { list = to_list(numbers.array, kept); });

@@ -24,15 +24,17 @@ if TYPE_CHECKING:
         pairwise,
         renyi,
     )
-    from metrikos._points import pair_counts
+    from metrikos._points import Correlation, correlation, pair_counts
     from metrikos._strings import Matches, jaro, jaro_matches, jaro_winkler, jaro_winkler_matches
 
 __version__ = "0.1.0"
 
 __all__ = [
+    "Correlation",
     "Matches",
     "alpha",
     "available_isas",
+    "correlation",
     "cross_entropy",
     "entropy",
     "get_device",

@@ -82,6 +82,13 @@ class Inputs:
         except ValueError:
             return None
 
+    def borrow(self, data: Any, name: str) -> _core.Array:
+        """A further array, which has no say in `dtype`."""
+        array = self._take(data, name)
+        if isinstance(array, np.ndarray):
+            return _core.Array(_packed(array, "float64", name), name, False)
+        return array
+
     def _take(self, data: Any, name: str) -> NDArray[Any] | _core.Array:
         if type(data) is np.ndarray and data.dtype.kind == "f":
             return data  # the common case, in which nothing can be wrong

@@ -1,10 +1,92 @@
-"""Pair-distance histograms."""
+"""Pair-distance histograms and correlation functions."""
 
 import functools
-from typing import Any, Literal
+import operator
+from typing import Any, Literal, NamedTuple
 
 from metrikos import _core
 from metrikos._arrays import Inputs, Numbers, as_list, describe
+
+Norm = Literal["l2", "l1", "max"]
+LineOfSight = Literal["z", "midpoint"]
+
+
+class Correlation(NamedTuple):
+    """A member is None where the options do not call for it."""
+
+    xi: Any
+    """For each bin: shaped as pair_counts() is. NaN where the randoms have no pair."""
+    wp: Any
+    """With pi_edges, for each bin of rp."""
+    multipoles: Any
+    """With mu_bins, a row for each of l = 0, 2 and 4."""
+    covariance: Any
+    """With a jackknife: of wp, or of the multipoles' rows joined, or else of xi."""
+
+
+class _Bins(NamedTuple):
+    edges: list[float]
+    box: list[float] | None
+    norm: str
+    mu_bins: int
+    pi_edges: list[float]
+    los: str | None
+    sky: bool
+
+    @property
+    def shape(self) -> tuple[int, ...]:
+        columns = len(self.pi_edges) - 1 if self.pi_edges else self.mu_bins
+        return (len(self.edges) - 1, columns) if columns else (len(self.edges) - 1,)
+
+
+def _count(value: int | None, name: str, least: int) -> int:
+    """0 for None."""
+    try:
+        count = 0 if value is None else operator.index(value)
+    except TypeError:
+        count = -1
+    if value is not None and not least <= count < 2**31:
+        raise ValueError(f"{name} must be a whole number of at least {least}, not {value!r}")
+    return count
+
+
+def _bins(
+    edges: Numbers,
+    box: Numbers | None,
+    norm: str,
+    mu_bins: int | None,
+    pi_edges: Numbers | None,
+    los: str | None,
+    sky: bool,
+) -> _Bins:
+    depths = [] if pi_edges is None else as_list(pi_edges, "pi_edges")
+    if pi_edges is not None and len(depths) < 2:
+        raise ValueError(f"pi_edges needs 2 or more edges, such as [0, 20, 40], but has {len(depths)}")
+    sides = None if box is None else as_list(box, "box")
+    return _Bins(as_list(edges, "edges"), sides, norm, _count(mu_bins, "mu_bins", 1), depths, los, bool(sky))
+
+
+def _lend(*sets: dict[str, Numbers | None]) -> tuple[Inputs, list[_core.Array | None]]:
+    """Each set has its points, weights and regions, by name. One that has no points is left out."""
+    given = []
+    for own in sets:
+        name, *others = own
+        if own[name] is not None:
+            given.append((name, own))
+        elif stray := [other for other in others if own[other] is not None]:
+            raise ValueError(f"{stray[0]} is given, but {name} is not")
+    if sets[0][next(iter(sets[0]))] is None:
+        raise ValueError("points is None, but must be N x 3")
+    inputs = Inputs({name: own[name] for name, own in given})
+    arrays: list[_core.Array | None] = []
+    for (name, own), points in zip(given, inputs.arrays, strict=True):
+        if len(points.shape) not in (2, 3) or points.shape[-1] not in (2, 3):
+            raise ValueError(
+                f"{name} is {describe(points.shape)}, but points must be N x 3, or N x 2 in a plane"
+            )
+        lists = [None if data is None else inputs.borrow(data, key) for key, data in list(own.items())[1:]]
+        arrays += [points, *lists]
+    return inputs, arrays
 
 
 def pair_counts(
@@ -13,19 +95,76 @@ def pair_counts(
     points2: Numbers | None = None,
     box: Numbers | None = None,
     *,
-    norm: Literal["l2", "l1", "max"] = "l2",
+    norm: Norm = "l2",
+    weights: Numbers | None = None,
+    weights2: Numbers | None = None,
+    mu_bins: int | None = None,
+    pi_edges: Numbers | None = None,
+    los: LineOfSight | None = None,
+    sky: bool = False,
 ) -> Any:
     """The pairs with edges[k] <= r < edges[k + 1]: unordered distinct ones, or every pair from the two sets.
 
-    The points are N x 3. `box` is one periodic side or three. The counts are int64, and on the GPU if points are.
+    The points are N x 3, N x 2 in a plane, or F x N x 3 for the sum over F frames. `box` is one periodic side or
+    one for each axis; inf is open. With `sky`, the columns are RA and Dec in degrees and perhaps distance; without
+    a distance the edges are degrees.
+
+    With `mu_bins` or `pi_edges` the result has a row for each bin of s or rp. They are measured along `los`: by
+    default "z", and "midpoint" on the sky.
+
+    The counts are int64. With weights, the result is the float64 sums of the products of the pairs' weights.
+    It is on the GPU if the points are.
     """
-    sets = {"points": points} if points2 is None else {"points": points, "points2": points2}
-    inputs = Inputs(sets)
-    for name, array in zip(sets, inputs.arrays, strict=True):
-        if len(array.shape) != 2 or array.shape[1] != 3:
-            raise ValueError(f"{name} is {describe(array.shape)}, but points must be N x 3")
-    limits = as_list(edges, "edges")
-    sides = None if box is None else as_list(box, "box")
-    second = None if points2 is None else inputs.arrays[1]
-    fill = functools.partial(_core.pair_counts, inputs.arrays[0], second, limits, sides, norm)
-    return inputs.result((max(len(limits) - 1, 0),), "int64", fill)
+    bins = _bins(edges, box, norm, mu_bins, pi_edges, los, sky)
+    inputs, arrays = _lend(
+        {"points": points, "weights": weights, "regions": None},
+        {"points2": points2, "weights2": weights2, "regions2": None},
+    )
+    (values,) = _core.analyse_points(bins, arrays, "counts", 0)
+    dtype = "int64" if weights is None and weights2 is None else "float64"
+    return inputs.result(bins.shape, dtype, functools.partial(_core.copy_to, values))
+
+
+def correlation(
+    points: Numbers,
+    edges: Numbers,
+    randoms: Numbers | None = None,
+    box: Numbers | None = None,
+    *,
+    points2: Numbers | None = None,
+    norm: Norm = "l2",
+    weights: Numbers | None = None,
+    weights2: Numbers | None = None,
+    random_weights: Numbers | None = None,
+    mu_bins: int | None = None,
+    pi_edges: Numbers | None = None,
+    los: LineOfSight | None = None,
+    sky: bool = False,
+    jackknife: int | None = None,
+    regions: Numbers | None = None,
+    random_regions: Numbers | None = None,
+) -> Correlation:
+    """xi, with wp or the multipoles, and their covariance. The options of pair_counts() mean the same here.
+
+    With `randoms` it is Landy and Szalay's estimate. Without, it is taken against even points in a periodic `box`,
+    for one set or between `points` and `points2`, and averaged over any frames; g(r) is 1 + xi.
+
+    A covariance needs randoms, and either `jackknife`, the number of regions to find, or a whole number for each
+    point in `regions` and `random_regions`.
+    """
+    if randoms is not None and points2 is not None:
+        raise ValueError("randoms go with one set of points, not with points2")
+    bins = _bins(edges, box, norm, mu_bins, pi_edges, los, sky)
+    inputs, arrays = _lend(
+        {"points": points, "weights": weights, "regions": regions},
+        {"points2": points2, "weights2": weights2, "regions2": None},
+        {"randoms": randoms, "random_weights": random_weights, "random_regions": random_regions},
+    )
+    goal = "box" if randoms is None else "randoms"
+    parts = _core.analyse_points(bins, arrays, goal, _count(jackknife, "jackknife", 2))
+    rows = bins.shape[0]
+    size = 3 * rows if bins.mu_bins else rows
+    return Correlation._make(
+        inputs.result(shape, "float64", functools.partial(_core.copy_to, values)) if values else None
+        for values, shape in zip(parts, (bins.shape, (rows,), (3, rows), (size, size)), strict=True)
+    )

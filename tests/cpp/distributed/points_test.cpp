@@ -56,6 +56,45 @@ TEST(PairCounts, AnySharesGiveTheCountsOfOneProcess) {
   }
 }
 
+/// The weights are quarters, so their sums are exact in any order.
+void check_same_correlation(std::mt19937_64& random, const Communicator& comm) {
+  const ExecutionSpace space;
+  const auto [a, a_share] = random_set<double>(random, comm);
+  const auto [b, b_share] = random_set<double>(random, comm);
+  const auto list = filled(Kokkos::View<double**, MemorySpace>("list", 1500, 2), [](Index i, Index j) {
+    return j == 0 ? static_cast<double>(i % 7 - 1) / 4 : static_cast<double>(i % 3 * 5);
+  });
+  const bool weighted = random() % 2 == 0, enough = b.extent(0) >= 70, labelled = enough && random() % 2 == 0;
+  const auto part = [&](const auto& xyz, Kokkos::pair<Index, Index> range) {
+    const auto own = Kokkos::subview(xyz, range, Kokkos::ALL);
+    const Catalogue all = weighted ? Catalogue(own, Kokkos::subview(list, range, 0)) : Catalogue(own);
+    return labelled ? all.in_regions(Kokkos::subview(list, range, 1)) : all;
+  };
+  PairOptions options;
+  options.jackknife = enough && !labelled ? 5 : 0;
+  if (random() % 2 == 0) options.box = Sides{20, infinity, 20};
+  if (!options.box && random() % 2 == 0) options.los = LineOfSight::midpoint;
+  if (const auto kind = random() % 3; kind > 0)
+    kind == 1 ? void(options.mu_bins = 3) : void(options.pi_edges = {0, 2, 5});
+  const Correlation shared = correlation(comm, space, part(a, a_share), part(b, b_share), {0, 1, 3}, options);
+  const Correlation alone =
+      correlation(space, part(a, {0, size_of(a)}), part(b, {0, size_of(b)}), {0, 1, 3}, options);
+  for (const auto tally : {&Correlation::dd, &Correlation::dr, &Correlation::rr}) {
+    EXPECT_EQ((shared.*tally).counts, (alone.*tally).counts);
+    EXPECT_EQ((shared.*tally).weighted, (alone.*tally).weighted);
+  }
+  EXPECT_EQ(alone.covariance.empty(), !enough);
+  EXPECT_EQ(testing::PrintToString(shared.covariance), testing::PrintToString(alone.covariance));  // with NaNs
+}
+
+TEST(PairCounts, AnySharesGiveTheCorrelationOfOneProcess) {
+  const Communicator comm(MPI_COMM_WORLD);
+  for (const Isa isa : {Isa::simt, available_isas().front()}) {
+    use_isa(isa);
+    for_all_seeds([&](auto& random) { check_same_correlation(random, comm); });
+  }
+}
+
 TEST(PairCounts, SubCommunicatorsWorkApart) {
   const int rank = Communicator(MPI_COMM_WORLD).rank();
   MPI_Comm half = MPI_COMM_NULL;
@@ -77,8 +116,11 @@ TEST(PairCounts, BadInputOnOneRankRaisesTheSameErrorOnAll) {
       " has an infinite coordinate in the point at index " + std::to_string(10 * comm.size() - 3);
   EXPECT_EQ(refusal([&] { pair_counts(comm, space, bad, {0, 1}); }), "points" + flaw);
   EXPECT_EQ(refusal([&] { pair_counts(comm, space, good, bad, {0, 1}); }), "points2" + flaw);
-  const Kokkos::View<double**, MemorySpace> flat("flat", 4, last ? 2 : 3);
-  EXPECT_EQ(refusal([&] { pair_counts(comm, space, flat, {0, 1}); }), "points is 4 x 2, but must be N x 3");
+  const Kokkos::View<double**, MemorySpace> flat("flat", 4, last ? 4 : 3);
+  EXPECT_EQ(refusal([&] {
+              pair_counts(comm, space, flat, {0, 1});
+            }),
+            "points is 4 x 4, but must be N x 3 or N x 2");
   EXPECT_EQ(refusal([&] {
               pair_counts(comm, space, good, {1, last ? 0.5 : 2});
             }),
@@ -87,7 +129,7 @@ TEST(PairCounts, BadInputOnOneRankRaisesTheSameErrorOnAll) {
     EXPECT_EQ(refusal([&] {
                 pair_counts(comm, space, good, {0, last ? 1.0 : 2});
               }),
-              "every rank must pass the same edges, box, norm, precision and number of sets");
+              "every rank must pass the same edges, options, precision and kinds of arrays");
   }
   EXPECT_EQ(pair_counts(comm, space, good, {0, 1}).at(0), 5 * comm.size() * (comm.size() - 1));
 }

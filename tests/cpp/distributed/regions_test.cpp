@@ -22,6 +22,12 @@ Points<double> clustered(const Communicator& comm, Index count, Index nth, doubl
   return all;
 }
 
+Points<double> divided(const Communicator& comm, const Points<double>& own, double reach) {
+  points::PointSet<double> set{own};
+  distributed::Regions<double>(comm, own, reach).deliver({}, set);
+  return set.points;
+}
+
 /// Collective. The most of any rank, over the mean.
 double imbalance(const Communicator& comm, double own) {
   return comm.all_max(own) * comm.size() / comm.all_merge(own);
@@ -31,7 +37,7 @@ TEST(Regions, UniformPointsAreSplitEvenly) {
   const Communicator comm(MPI_COMM_WORLD);
   Points<double> own = clustered(comm, 100'000, 1, 100);
   std::fill_n(own.emplace_back().x, 3, 1e30);  // an outlier
-  distributed::Regions<double>(comm, own, 5).deliver(own);
+  own = divided(comm, own, 5);
   EXPECT_EQ(comm.all_merge(own.size()), 100'000U + comm.size());
   EXPECT_LT(imbalance(comm, static_cast<double>(own.size())), 1.1);
 }
@@ -39,7 +45,7 @@ TEST(Regions, UniformPointsAreSplitEvenly) {
 TEST(Regions, AClusterSmallerThanTheReachIsSharedByAll) {
   const Communicator comm(MPI_COMM_WORLD);
   Points<double> own = clustered(comm, 200'000, 2, 1);  // nearly all pairs are among its half of the points
-  distributed::Regions<double>(comm, own, 2).deliver(own);
+  own = divided(comm, own, 2);
   const auto inside = [](const auto& point) { return std::max({point.x[0], point.x[1], point.x[2]}) < 1; };
   EXPECT_LT(imbalance(comm, static_cast<double>(std::count_if(own.begin(), own.end(), inside))), 1.1);
 }
@@ -48,8 +54,8 @@ TEST(ReferenceCounts, DoNotDependOnTheRanks) {
   const Communicator comm(MPI_COMM_WORLD), alone;
   for (const points::Plan& plan :
        {points::Plan{{0, 1, 4}}, points::Plan{{0, 9, 50}, points::Sides{100, 100, 100}}}) {
-    EXPECT_EQ(suites::reference_counts(comm, plan, clustered(comm, 3000, 3, 10)),
-              suites::reference_counts(alone, plan, clustered(alone, 3000, 3, 10)));
+    EXPECT_EQ(suites::reference_counts(comm, plan, clustered(comm, 3000, 3, 10)).counts,
+              suites::reference_counts(alone, plan, clustered(alone, 3000, 3, 10)).counts);
   }
 }
 

@@ -43,6 +43,37 @@ TEST_P(PointViews, AnyLayoutAndTypeGivesTheCounts) {
   EXPECT_EQ(pair_counts(space, rows, Array<double**>(), edges), (Counts{0, 0}));
 }
 
+TEST_P(PointViews, CataloguesGiveWeightsTablesAndErrors) {
+  const ExecutionSpace space;
+  const auto line = filled(Array<float* [3]>("line", 40), on_a_line);
+  const auto table =
+      filled(Array<int**>("table", 40, 2), [](Index i, Index j) { return j == 0 ? 1 - i % 2 * 3 : i / 20; });
+  const Catalogue weighted(line, Kokkos::subview(table, Kokkos::ALL, 0));  // 1, -2, 1, -2, ...
+  PairOptions options;
+  options.mu_bins = 2;  // mu is 2/3
+  const Tally tally = pair_counts(space, weighted, {1, 4, 7}, options);
+  EXPECT_EQ(tally.counts, (Counts{0, 39, 0, 38}));
+  EXPECT_EQ(tally.weighted, (std::vector<double>{0, -78, 0, 95}));
+  EXPECT_EQ(pair_counts(space, Catalogue(line), weighted, {0, 1}).weighted, std::vector<double>{-20});
+  const Catalogue halves = Catalogue(line).in_regions(Kokkos::subview(table, Kokkos::ALL, 1));
+  const Correlation same = correlation(space, halves, halves, {1, 4});
+  EXPECT_EQ(same.dr.counts, Counts{78});
+  EXPECT_NEAR(same.xi.at(0), 2 - 2 * 39.0 / 40, 1e-15);
+  EXPECT_EQ(same.covariance, std::vector<double>{0});
+  const auto plane =
+      filled(Array<double* [2]>("plane", 16), [](Index i, Index axis) { return axis == 0 ? i / 4 : i % 4; });
+  const PairOptions square{Sides{4, 4, 0}, Norm::max};
+  EXPECT_NEAR(correlation(space, Catalogue(plane), {0.5, 1.5}, square).xi.at(0), 1.0 / 15, 1e-15);
+  EXPECT_NEAR(cross_correlation(space, Catalogue(plane), Catalogue(plane), {0.5, 1.5}, square).xi.at(0), 0,
+              1e-15);
+  const auto lost =
+      filled(Array<double*>("lost", 40), [](Index i, auto...) { return i > 30 ? not_a_number : 1; });
+  EXPECT_EQ(refusal([&] {
+              pair_counts(space, weighted, Catalogue(line, lost), {0, 1});
+            }),
+            "weights2 has a NaN weight at index 31");
+}
+
 TEST_P(PointViews, BadInputIsNamed) {
   const ExecutionSpace space;
   const auto good = filled(Array<float* [3]>("good", 5), on_a_line);
@@ -60,7 +91,7 @@ TEST_P(PointViews, BadInputIsNamed) {
   EXPECT_EQ(refusal([&] {
               pair_counts(space, Array<float**>("turned", 3, 5), {0, 1});
             }),
-            "points is 3 x 5, but must be N x 3");
+            "points is 3 x 5, but must be N x 3 or N x 2");
   EXPECT_EQ(refusal([&] { pair_counts(space, good, {2, 1}); }), "the edges must increase, but 1 follows 2");
 }
 
@@ -76,7 +107,8 @@ TEST_P(PointViews, ARepeatedCallAllocatesNothingAndCopiesNoPoints) {
   const auto repeated = [&](Index size) {
     const View<double> xyz = random_triples(size, 100);
     const auto call = [&] {
-      count_pairs<double>(space, workspace, {{1, 2, 3}, {}, Norm::l2, Kernel::cells}, {xyz.data(), size}, {});
+      const Arrays arrays{packed_array(xyz.data(), {size, 3})};
+      analyse(Ranks(space, workspace), {{{1, 2, 3}, {}, Norm::l2, Kernel::cells}, {arrays}});
     };
     call();
     return activity_of(call);

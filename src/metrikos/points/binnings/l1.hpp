@@ -3,7 +3,7 @@
 template <>
 struct Binning<Norm::l1> {
   static constexpr bool ignores_signs = false;
-  static constexpr double unit_ball = 4.0 / 3;
+  static constexpr double unit_ball = 4.0 / 3, unit_disc = 2;
 
   static constexpr double separation_at(double distance) { return distance; }
 

@@ -3,7 +3,7 @@
 template <>
 struct Binning<Norm::l2> {
   static constexpr bool ignores_signs = true;
-  static constexpr double unit_ball = 4 * M_PI / 3;
+  static constexpr double unit_ball = 4 * M_PI / 3, unit_disc = M_PI;
 
   static constexpr double separation_at(double distance) { return distance * distance; }
 

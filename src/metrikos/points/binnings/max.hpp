@@ -3,7 +3,7 @@
 template <>
 struct Binning<Norm::max> {
   static constexpr bool ignores_signs = false;
-  static constexpr double unit_ball = 8;
+  static constexpr double unit_ball = 8, unit_disc = 4;
 
   static constexpr double separation_at(double distance) { return distance; }
 

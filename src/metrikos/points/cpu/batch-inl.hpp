@@ -3,19 +3,19 @@
 
 using points::cell_size;
 
-/// Points that may be near the cell, with their separation from its box.
+/// Points that may be near the cell. Each has a value: its separation from the cell's box, or its weight.
 template <class Real>
 struct Candidates {
   static constexpr int capacity = 512;
-  alignas(64) Real x[3][capacity + cell_size + 16], near[capacity + cell_size + 16];
+  alignas(64) Real x[3][capacity + cell_size + 16], value[capacity + cell_size + 16];
   int count = 0;
 
   template <class V, class Mask>
-  METRIKOS_FN void append(const V (&point)[3], V separation, Mask mask) {
+  METRIKOS_FN void append(const V (&point)[3], V own_value, Mask mask) {
     const int at = count;
     METRIKOS_UNROLL
     for (int axis = 0; axis < 3; ++axis) store_chosen(point[axis], mask, x[axis] + at);
-    store_chosen(separation, mask, near + at);
+    store_chosen(own_value, mask, value + at);
     count = at + count_chosen(mask);
   }
 
@@ -25,9 +25,9 @@ struct Candidates {
     const int before = std::exchange(count, 0);
     rest.count = 0;
     store(V(std::numeric_limits<Real>::quiet_NaN()),
-          near + before);  // neither side takes the lanes past the end
+          value + before);  // neither side takes the lanes past the end
     for (int i = 0; i < before; i += lane_count<V>) {
-      const V point[3] = {load<V>(x[0] + i), load<V>(x[1] + i), load<V>(x[2] + i)}, own = load<V>(near + i);
+      const V point[3] = {load<V>(x[0] + i), load<V>(x[1] + i), load<V>(x[2] + i)}, own = load<V>(value + i);
       rest.append(point, own, is_at_most(V(limit), own));
       append(point, own, is_less(own, V(limit)));
     }
@@ -45,6 +45,19 @@ class Batch {
 
  public:
   Batch(const points::Task<Real>& task, Index* slots) : task_(task), bins_(task.bins), slots_(slots) {}
+
+  static Binning<norm> shape() { return {}; }
+  Real reach() const { return bins_.limits[bins_.edges - 1]; }
+
+  /// The lowest and the highest slot of pairs with separations in this range.
+  METRIKOS_FN std::pair<int, int> slots_between(Real near, Real far) const {
+    return {bins_.slot_of(near), bins_.slot_of(far)};
+  }
+
+  /// A box of `b` whose pairs are all in one slot.
+  METRIKOS_FN void add_whole(int slot, int level, Index node) {
+    slots_[slot] += size_ * task_.b.points_in(task_.b.cells_under(level, node));
+  }
 
   void start(Index cell) {
     cell_ = task_.a.cell(cell);
@@ -186,7 +199,26 @@ class Batch {
     }
   }
 
+  /// With so many bins the counting waits for memory, so it has a loop of its own, in which the waits overlap.
+  HWY_NOINLINE void add_by_spacing(int count) {
+    using Doubles = Narrow<double>;
+    const Positions<double, Doubles> positions(*bins_.spacing);
+    const Doubles sure(bins_.spacing->sure);
+    std::uint64_t slots[at_once * cell_size + step];
+    for (int i = 0; i < count; i += lane_count<Doubles>) {
+      const Doubles position = positions.of(load<Doubles>(separations_ + i));
+      Doubles doubt(0);
+      store(as_integers(slots_at(position, doubt)), slots + i);
+      for (unsigned doubts = chosen_bits(is_less(sure, doubt)); doubts != 0; doubts &= doubts - 1) {
+        if (const int k = i + __builtin_ctz(doubts); k < count) slots[k] = bins_.slot_of(separations_[k]);
+      }
+    }
+    for (int i = 0; i < count; ++i) __builtin_prefetch(slots_ + slots[i]);
+    for (int i = 0; i < count; ++i) ++slots_[slots[i]];
+  }
+
   METRIKOS_FN void add_to_slots(int count) {
+    if (bins_.spacing != nullptr) return add_by_spacing(count);
     const points::Bins<Real> bins = bins_;
     Index* const slots = slots_;
     const auto first = static_cast<scalar::Bits<Real>>(bins.first_key);

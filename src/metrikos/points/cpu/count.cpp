@@ -21,16 +21,14 @@ namespace metrikos::HWY_NAMESPACE {
 #include "metrikos/numerics/vector_masks-inl.hpp"
 #include "metrikos/points/geometry-inl.hpp"
 
-#include "metrikos/points/cpu/batch-inl.hpp"
-#include "metrikos/points/cpu/walk-inl.hpp"
+#include "metrikos/points/cpu/kernel-inl.hpp"
 #endif
 }  // namespace metrikos::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 
 #if HWY_ONCE
 namespace metrikos::scalar {
-#include "metrikos/points/cpu/batch-inl.hpp"
-#include "metrikos/points/cpu/walk-inl.hpp"
+#include "metrikos/points/cpu/kernel-inl.hpp"
 }  // namespace metrikos::scalar
 
 namespace metrikos::points {
@@ -39,6 +37,8 @@ template <class Real>
 CountFunction<Real> count_function(Norm norm, Kernel kernel) {
   return METRIKOS_DISPATCH(pick_count<Real>)(norm, kernel);
 }
+
+GridFunction grid_function(const Grid& grid) { return METRIKOS_DISPATCH(pick_grid_count)(grid); }
 
 template CountFunction<float> count_function(Norm, Kernel);
 template CountFunction<double> count_function(Norm, Kernel);

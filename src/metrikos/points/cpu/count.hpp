@@ -1,6 +1,7 @@
 // The CPU's inner loops, for the current instruction set.
 #pragma once
 
+#include "metrikos/points/cpu/histogram.hpp"
 #include "metrikos/points/tree.hpp"
 
 namespace metrikos::points {
@@ -11,5 +12,11 @@ using CountFunction = void (*)(const Task<Real>& task, Range own, Index* slots);
 
 template <class Real>
 CountFunction<Real> count_function(Norm norm, Kernel kernel);
+
+/// The same for the slots of a grid.
+using GridFunction = void (*)(const Task<double>& task, Range own, const GridTable& table,
+                              Histogram& histogram);
+
+GridFunction grid_function(const Grid& grid);
 
 }  // namespace metrikos::points

@@ -45,7 +45,7 @@ Real pivot_for(const Point<Real>* points, Index count, int axis, Index wanted) {
 }  // namespace
 
 template <class Real>
-Index split_once(Point<Real>* points, Index count) {
+Index split_once(Point<Real>* points, Index count, double* weights) {
   Index lower = cell_size;
   while (2 * lower < count) lower *= 2;
   const int axis = widest_axis(points, count);
@@ -54,9 +54,11 @@ Index split_once(Point<Real>* points, Index count) {
   for (Range left = {0, count}; lesser(lower - left.begin, left.end - lower) > 0 && left.size() > 2 * slack;) {
     Point<Real>* const first = points + left.begin;
     const Real pivot = pivot_for(first, left.size(), axis, lower - left.begin);
-    Index below = partition(first, left.size(), axis, pivot);
+    double* const own = weights_from(weights, left.begin);
+    Index below = partition(first, left.size(), axis, pivot, own);
     if (below == 0) {  // the pivot is the least, and there may be many like it
-      below = partition(first, left.size(), axis, std::nextafter(pivot, std::numeric_limits<Real>::infinity()));
+      below = partition(first, left.size(), axis, std::nextafter(pivot, std::numeric_limits<Real>::infinity()),
+                        own);
       if (left.begin + below >= lower) break;
     }
     (left.begin + below <= lower ? left.begin : left.end) = left.begin + below;
@@ -65,16 +67,16 @@ Index split_once(Point<Real>* points, Index count) {
 }
 
 template <class Real>
-void split_into_cells(Point<Real>* points, Index count) {
-  if (count <= cell_size) return;
-  const Index lower = split_once(points, count);
-  split_into_cells(points, lower);
-  split_into_cells(points + lower, count - lower);
+void split_into_cells(Point<Real>* points, Index count, double* weights, Index grain) {
+  if (count <= grain) return;
+  const Index lower = split_once(points, count, weights);
+  split_into_cells(points, lower, weights, grain);
+  split_into_cells(points + lower, count - lower, weights_from(weights, lower), grain);
 }
 
-template Index split_once(Point<float>*, Index);
-template Index split_once(Point<double>*, Index);
-template void split_into_cells(Point<float>*, Index);
-template void split_into_cells(Point<double>*, Index);
+template Index split_once(Point<float>*, Index, double*);
+template Index split_once(Point<double>*, Index, double*);
+template void split_into_cells(Point<float>*, Index, double*, Index);
+template void split_into_cells(Point<double>*, Index, double*, Index);
 
 }  // namespace metrikos::points

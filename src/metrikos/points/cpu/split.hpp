@@ -6,24 +6,37 @@
 
 namespace metrikos::points {
 
-/// Moves the points below the pivot to the front. Every point is swapped, as a branch would be mispredicted
-/// half the time.
-template <class Real>
-Index partition(Point<Real>* points, Index count, int axis, Real pivot) {
+/// Moves to the front the items whose points are below the pivot. The items may be the points themselves,
+/// and others must be moved no later than those. Every item is swapped, as a branch would be mispredicted half
+/// the time.
+template <class Real, class... Item>
+Index partition_by(const Point<Real>* points, Index count, int axis, Real pivot, Item*... items) {
   Index below = 0;
   for (Index i = 0; i < count; ++i) {
     const bool is_below = points[i].x[axis] < pivot;
-    std::swap(points[i], points[below]);
+    (std::swap(items[i], items[below]), ...);
     below += is_below ? 1 : 0;
   }
   return below;
 }
 
+template <class Real>
+Index partition(Point<Real>* points, Index count, int axis, Real pivot, double* weights = nullptr) {
+  return weights == nullptr ? partition_by(points, count, axis, pivot, points)
+                            : partition_by(points, count, axis, pivot, points, weights);
+}
+
 /// Divides more than one cell of points across their widest axis, and returns the size of the lower part.
 template <class Real>
-Index split_once(Point<Real>* points, Index count);
+Index split_once(Point<Real>* points, Index count, double* weights = nullptr);
 
+/// Divides them until no part has more than `grain` points.
 template <class Real>
-void split_into_cells(Point<Real>* points, Index count);
+void split_into_cells(Point<Real>* points, Index count, double* weights = nullptr, Index grain = cell_size);
+
+/// `weights + offset`, for weights that may be null.
+inline double* weights_from(double* weights, Index offset) {
+  return weights == nullptr ? nullptr : weights + offset;
+}
 
 }  // namespace metrikos::points

@@ -1,16 +1,25 @@
 // Finds the cells that each cell must meet. Included in the namespace of each lane type.
 
-template <class Real, Norm norm>
+/// A batch counts the pairs. Those with a cell that may be nearest through a face of the box have their own.
+template <class Real, class Direct, class Wrapping>
 class Walk {
   using V = Narrow<Real>;
 
  public:
-  Walk(const points::Task<Real>& task, Index* slots)
-      : task_(task), slots_(slots), direct_(task, slots), wrapping_(task, slots) {}
+  template <class... Target>
+  explicit Walk(const points::Task<Real>& task, Target&... target)
+      : task_(task), direct_(task, target...), wrapping_(task, target...) {}
 
+  /// Without `prunes`, each cell meets every other.
+  template <bool prunes>
+  void count_cells(Range own) {
+    const CallLimits limits = call_limits();
+    for (Index k = own.begin; k < own.end && !limits.must_stop(); ++k) count<prunes>(task_.cell(k));
+  }
+
+ private:
   template <bool prunes>
   void count(Index cell) {
-    size_ = task_.a.points_in({cell, cell + 1});
     bounds_ = task_.a.bounds(0, cell);
     first_ = task_.same ? cell + 1 : 0;
     direct_.start(cell);
@@ -28,35 +37,32 @@ class Walk {
     wrapping_.finish();
   }
 
- private:
   /// The fan of boxes that starts at `first`.
   void visit(int level, Index first) {
     using points::fan;
     const V low[3] = {V(bounds_.low[0]), V(bounds_.low[1]), V(bounds_.low[2])};
     const V high[3] = {V(bounds_.high[0]), V(bounds_.high[1]), V(bounds_.high[2])};
     const V sides[3] = {V(task_.sides[0]), V(task_.sides[1]), V(task_.sides[2])};
-    const points::Bins<Real>& bins = task_.bins;
-    const Real last = bins.limits[bins.edges - 1];
     Real near[fan], far[fan], direct[fan];
     unsigned within = 0;
     for (int k = 0; k < fan; k += lane_count<V>) {
       const Real* const box = task_.b.box(level, first) + k;
       const V other_low[3] = {load<V>(box), load<V>(box + fan), load<V>(box + 2 * fan)};
       const V other_high[3] = {load<V>(box + 3 * fan), load<V>(box + 4 * fan), load<V>(box + 5 * fan)};
-      const Reach<V> between = reach<norm>(low, high, other_low, other_high, sides);
+      const Reach<V> between = reach_by(direct_.shape(), low, high, other_low, other_high, sides);
       store(between.near, near + k);
       store(between.far, far + k);
       store(between.direct, direct + k);
-      within |= chosen_bits(is_less(between.near, V(last))) << k;
+      within |= chosen_bits(is_less(between.near, V(direct_.reach()))) << k;
     }
     const int shift = points::fan_bits * level;
     const Index begin = (first_ >> shift) - first, end = ((task_.b.cells() - 1) >> shift) + 1 - first;
     within &= (1U << lesser<Index>(end, fan)) - (1U << std::clamp<Index>(begin, 0, lesser<Index>(end, fan)));
     for (; within != 0; within &= within - 1) {
-      const int k = __builtin_ctz(within), lowest = bins.slot_of(near[k]), highest = bins.slot_of(far[k]);
-      const Range cells = task_.b.cells_under(level, first + k);
-      if (lowest == highest && cells.begin >= first_) {
-        slots_[lowest] += size_ * task_.b.points_in(cells);
+      const int k = __builtin_ctz(within);
+      const auto [lowest, highest] = direct_.slots_between(near[k], far[k]);
+      if (lowest == highest && (first + k) << shift >= first_) {
+        direct_.add_whole(lowest, level, first + k);
       } else if (level > 0) {
         visit(level - 1, (first + k) * fan);
       } else if (direct[k] < 0) {
@@ -68,18 +74,27 @@ class Walk {
   }
 
   const points::Task<Real>& task_;
-  Index* slots_;
-  Index size_ = 0, first_ = 0;
+  Index first_ = 0;
   points::Bounds<Real> bounds_{};
-  Batch<Real, norm, false> direct_;
-  Batch<Real, norm, true> wrapping_;
+  Direct direct_;
+  Wrapping wrapping_;
 };
 
 template <class Real, Norm norm, bool prunes>
 void count_cells(const points::Task<Real>& task, Range own, Index* slots) {
-  const auto walk = std::make_unique<Walk<Real, norm>>(task, slots);
-  const CallLimits limits = call_limits();
-  for (Index k = own.begin; k < own.end && !limits.must_stop(); ++k) walk->template count<prunes>(task.cell(k));
+  using Own = Walk<Real, Batch<Real, norm, false>, Batch<Real, norm, true>>;
+  std::make_unique<Own>(task, slots)->template count_cells<prunes>(own);
+}
+
+template <class Shape>
+void count_grid(const points::Task<double>& task, Range own, const points::GridTable& table,
+                points::Histogram& histogram) {
+  using Own = Walk<double, GridBatch<Shape, false>, GridBatch<Shape, Shape::can_wrap>>;
+  std::make_unique<Own>(task, table, histogram)->template count_cells<true>(own);
+}
+
+inline points::GridFunction pick_grid_count(const points::Grid& grid) {
+  return with_binning(grid, [](auto shape) -> points::GridFunction { return count_grid<decltype(shape)>; });
 }
 
 template <class Real>

@@ -69,7 +69,7 @@ Survey admit(const ExecutionSpace& space, Workspace& workspace, const Plan& plan
              Real* to) {
   const View<Survey> survey = workspace.get<Survey>("points::survey", 1);
   Admit<Real> admit{from, to, {}, survey.data()};
-  for (int axis = 0; plan.box && axis < 3; ++axis) admit.sides[axis] = static_cast<Real>(plan.box->at(axis));
+  for (int axis = 0; axis < 3; ++axis) admit.sides[axis] = static_cast<Real>(plan.period(axis));
   const device::TeamShape shape = device::team_shape();
   device::fill(space, survey, Survey());
   device::for_each_team(space, "metrikos::points::admit",
@@ -77,5 +77,14 @@ Survey admit(const ExecutionSpace& space, Workspace& workspace, const Plan& plan
                         device::scratch_bytes<Bounds<Real>>(shape.warps()), admit);
   return fetch(space, survey);
 }
+
+struct FindBadWeight {
+  const double* weights;
+  unsigned long long* first;
+
+  KOKKOS_INLINE_FUNCTION void operator()(Index i) const {
+    if (!is_admissible_weight(weights[i])) Admit<double>::lower(*first, i);
+  }
+};
 
 }  // namespace metrikos::points::simt

@@ -1,23 +1,19 @@
 // One cell, a point to a lane, against a queue of single points. This is the device's cpu/batch-inl.hpp.
 #pragma once
 
-#include "metrikos/core/launch.hpp"
 #include "metrikos/points/device/quick_bins.hpp"
-#include "metrikos/points/tree.hpp"
+#include "metrikos/points/device/walk.hpp"
 
 namespace metrikos::points::simt {
 
 /// The highest edges, which are compared with in registers. With logarithmic bins most pairs need no others.
 constexpr int outer_edges = 3;
 
-/// What all warps of a launch share.
 template <class Real>
-struct Job {
-  Task<Real> task;
+struct Job : Work<Real> {
   QuickBins quick;
   Real outer_limits[outer_edges + 1];  ///< from the last edge down, and 0 where there are no more
   int counters;                        ///< in team scratch: one for each edge, or none if they do not fit
-  int part_bits;                       ///< 2^part_bits warps share each cell of `a`
   unsigned long long* slots;
 };
 
@@ -29,13 +25,27 @@ struct alignas(16) Quad {
 
 constexpr int queue_quads = 25;
 
-/// Every member function is called by the whole warp, but for add_pairs().
+/// Every member function is called by the whole warp, but for those that the walk's tests of boxes use.
 template <class Real, Norm norm>
 class Batch {
  public:
   METRIKOS_FN Batch(const device::Team& team, const Job<Real>& job, const unsigned* entries, unsigned* counters,
                     Quad<Real>* queue)
       : team_(team), job_(job), entries_(entries), counters_(counters), queue_(queue) {}
+
+  METRIKOS_FN static scalar::Binning<norm> shape() { return {}; }
+  METRIKOS_FN Real reach() const { return job_.outer_limits[0]; }
+
+  /// The slot of all pairs with separations in this range, or -1 if they may have several.
+  METRIKOS_FN int slot_between(Real near, Real far) const {
+    const int slot = slot_of(near);
+    return far < job_.task.bins.limits[slot] ? slot : -1;
+  }
+
+  /// The `pairs` of the cell `own` of `a` and a box of `b` are all in one slot.
+  METRIKOS_FN void add_whole(int slot, Index pairs, int /*own*/, int /*level*/, int /*node*/) const {
+    add_pairs(slot, pairs);
+  }
 
   /// Queues those points of the cell `other` of `b` that are within the last edge of `box`. Points that can
   /// reach only the outer edges fill the queue from its front, and the rest from its back.

@@ -50,7 +50,7 @@ template <class Real>
 int key_bits_for(const Plan& plan, const Bounds<Real>& bounds) {
   double narrowest = infinity, largest = 0;
   for (std::size_t k = 1; k < plan.edges.size(); ++k)
-    narrowest = lesser(narrowest, plan.edges[k] - plan.edges[k - 1]);
+    narrowest = lesser(narrowest, plan.distance_at(plan.edges[k] - plan.edges[k - 1]));
   for (int axis = 0; axis < 3; ++axis)
     largest = greater<double>(largest, greater(-bounds.low[axis], bounds.high[axis]));
   constexpr int axis_sign_and_exponent = 14;

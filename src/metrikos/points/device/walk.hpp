@@ -1,9 +1,18 @@
 // A warp finds the cells that one cell must meet, testing a box in each lane.
 #pragma once
 
-#include "metrikos/points/device/batch.hpp"
+#include "metrikos/core/launch.hpp"
+#include "metrikos/points/tree.hpp"
 
 namespace metrikos::points::simt {
+
+/// What all warps of a launch share.
+template <class Real>
+struct Work {
+  Task<Real> task;
+  int part_bits;  ///< 2^part_bits warps share each cell of `a`
+  unsigned* next_item;
+};
 
 /// A box whose children are still to be tested.
 struct Node {
@@ -16,12 +25,12 @@ METRIKOS_FN int step_width(int lanes) { return greater(lanes, int{fan}); }
 /// The stack stays sorted by level, and a level gains nodes only when it is empty.
 METRIKOS_FN int stack_size(int lanes, int top) { return greater(step_width(lanes) * top, 1); }
 
-template <class Real, Norm norm>
+template <class Real, class AnyBatch>
 class Walk {
  public:
   /// Of the cells of `b`, it takes those that are `part` modulo the number of parts.
-  METRIKOS_FN Walk(const device::Team& team, const Job<Real>& job, Batch<Real, norm>& batch, Node* stack,
-                   int cell, int part)
+  METRIKOS_FN Walk(const device::Team& team, const Work<Real>& job, AnyBatch& batch, Node* stack, int cell,
+                   int part)
       : team_(team), job_(job), batch_(batch), stack_(stack), cell_(cell), part_(part) {}
 
   /// Cells that may be nearest through a face of the periodic box cost more for each pair. They are left for a
@@ -49,11 +58,11 @@ class Walk {
     const bool is_mine = (node & ((1 << job_.part_bits) - 1)) == part_;
     if (end <= greater(begin, first) || (level == 0 && !is_mine)) return Verdict::done;
     const Bounds<Real> own = own_box(), other = task.b.bounds(level, node);
-    const auto between = scalar::reach<norm>(own.low, own.high, other.low, other.high, task.sides);
-    if (!(between.near < job_.outer_limits[0]) || (wraps && !(between.direct < 0))) return Verdict::done;
-    if (const int slot = batch_.slot_of(between.near); begin >= first && between.far < task.bins.limits[slot]) {
-      if (is_mine && !wraps)
-        batch_.add_pairs(slot, task.a.points_in({cell_, cell_ + 1}) * task.b.points_in({begin, end}));
+    const auto between = scalar::reach_by(batch_.shape(), own.low, own.high, other.low, other.high, task.sides);
+    if (!(between.near < batch_.reach()) || (wraps && !(between.direct < 0))) return Verdict::done;
+    if (const int slot = batch_.slot_between(between.near, between.far); begin >= first && slot >= 0) {
+      const Index pairs = task.a.points_in({cell_, cell_ + 1}) * task.b.points_in({begin, end});
+      if (is_mine && !wraps) batch_.add_whole(slot, pairs, cell_, level, node);
       return Verdict::done;
     }
     if (level > 0) return Verdict::open;
@@ -100,10 +109,43 @@ class Walk {
   }
 
   const device::Team& team_;
-  const Job<Real>& job_;
-  Batch<Real, norm>& batch_;
+  const Work<Real>& job_;
+  AnyBatch& batch_;
   Node* stack_;
   int cell_, part_;
 };
+
+/// Called by the whole warp, which takes the next cell whenever it is free.
+template <class Real, class AnyBatch>
+METRIKOS_FN void walk_cells(const device::Team& team, const Work<Real>& job, AnyBatch& batch, Node* stack) {
+  for (;;) {
+    const unsigned item = team.shuffle(team.lane() == 0 ? device::atomic_add(job.next_item, 1) : 0, 0);
+    if (item >> job.part_bits >= job.task.count) return;
+    const auto cell = static_cast<int>(job.task.cell(item >> job.part_bits));
+    const auto part = static_cast<int>(item & ((1U << job.part_bits) - 1));
+    Walk<Real, AnyBatch>(team, job, batch, stack, cell, part).count();
+  }
+}
+
+/// The scratch of a team's stacks, for a tree with this top level.
+inline std::size_t stack_scratch(int top) {
+  const device::TeamShape shape = device::team_shape();
+  return device::scratch_bytes<Node>(Index{shape.warps()} * stack_size(shape.lanes, top));
+}
+
+/// The top level of a tree of 2^32 points.
+constexpr int tallest = 6;
+
+/// Readies a launch, and returns its teams. Few cells are split into parts, so that there are enough items to
+/// fill the device and to balance it.
+template <class Real>
+Index share_out(const ExecutionSpace& space, Work<Real>& job) {
+  const device::TeamShape shape = device::team_shape();
+  const Index warps = greater<Index>(space.concurrency(), 128) / shape.lanes;
+  while (job.task.count << job.part_bits < 2 * warps && Index{2} << job.part_bits <= job.task.b.cells())
+    ++job.part_bits;
+  device::fill(space, View<unsigned>(job.next_item, 1), 0);
+  return ceil_div(lesser(warps, job.task.count << job.part_bits), shape.warps());
+}
 
 }  // namespace metrikos::points::simt

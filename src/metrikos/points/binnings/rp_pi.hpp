@@ -1,0 +1,92 @@
+// Rows of rp, the distance across the line of sight, and columns of pi, that along it. Both are squared.
+
+template <bool about_midpoint>
+struct RpPi;
+
+/// The pairs lie in an upright cylinder.
+template <>
+struct RpPi<false> {
+  static constexpr Norm norm = Norm::l2;
+  static constexpr bool has_columns = true, can_wrap = true;
+  static constexpr int parts = 2;
+  double reach, depth;
+
+  METRIKOS_FN explicit RpPi(const points::Grid& grid) : reach(grid.rows.highest), depth(grid.columns.highest) {}
+
+  template <class V>
+  METRIKOS_FN V combine(V x, V y, V z) const {
+    return if_less(z * z, V(depth), fused(y, y, x * x), V(infinity));
+  }
+
+  template <class V>
+  METRIKOS_FN auto measure(const Pair<V>& pair, V (&part)[parts]) const {
+    part[0] = fused(pair.gap[1], pair.gap[1], pair.gap[0] * pair.gap[0]);
+    part[1] = pair.gap[2] * pair.gap[2];
+    return both(is_less(part[0], V(reach)), is_less(part[1], V(depth)));
+  }
+
+  template <class V>
+  METRIKOS_FN static Place<V> place(const V (&part)[parts]) {
+    return {part[0], part[1]};
+  }
+};
+
+/// The cylinder turns with the pair, so boxes are tested against the sphere around it.
+template <>
+struct RpPi<true> : Binning<Norm::l2> {
+  static constexpr Norm norm = Norm::l2;
+  static constexpr bool has_columns = true, can_wrap = false;
+  static constexpr int parts = 3;
+  double reach, width;
+
+  METRIKOS_FN explicit RpPi(const points::Grid& grid)
+      : reach(grid.reach), width(grid.rows.highest + grid.reach * 1e-12) {}
+
+  /// The second test is that of rp, with no division.
+  template <class V>
+  METRIKOS_FN auto measure(const Pair<V>& pair, V (&part)[parts]) const {
+    part[0] = combine(pair.gap[0], pair.gap[1], pair.gap[2]);
+    pair.project(part[1], part[2]);
+    part[1] = part[1] * part[1];
+    return both(is_less(part[0], V(reach)), is_at_most((part[0] - V(width)) * part[2], part[1]));
+  }
+
+  template <class V>
+  METRIKOS_FN static Place<V> place(const V (&part)[parts]) {
+    const V along = part[1] / greater(part[2], V(least_divisor));
+    return {part[0] - along, along};
+  }
+};
+
+/// Holds every point p whose rp about the midpoint, from some point a of a box, is within a limit. That rp is
+/// 2 |a x p| / |a + p|, so it is bounded through the box's centre c and radius.
+class Cone {
+ public:
+  Cone() = default;
+  Cone(const double (&low)[3], const double (&high)[3], double squared_limit) {
+    double radius = 0;
+    for (int axis = 0; axis < 3; ++axis) {
+      centre_[axis] = (low[axis] + high[axis]) / 2;
+      const double half = greater(centre_[axis] - low[axis], high[axis] - centre_[axis]);
+      radius += half * half;
+      square_ += centre_[axis] * centre_[axis];
+    }
+    radius = std::sqrt(radius);
+    // |c x p| <= radius |p| + limit (|p| + |c| + radius) / 2, and |p| <= (p^2 + far^2) / (2 far) for any far.
+    const double half_limit = std::sqrt(squared_limit) / 2, far = std::sqrt(square_) + radius + half_limit;
+    slope_ = (radius + half_limit) / (2 * far);
+    base_ = slope_ * far * far + half_limit * (std::sqrt(square_) + radius);
+    square_ *= 1 - 1e-14;  // for rounding
+  }
+
+  template <class V>
+  METRIKOS_FN auto excludes(const V (&p)[3]) const {
+    const V square = fused(p[2], p[2], fused(p[1], p[1], p[0] * p[0]));
+    const V dot = fused(p[2], V(centre_[2]), fused(p[1], V(centre_[1]), p[0] * V(centre_[0])));
+    const V most = fused(square, V(slope_), V(base_));
+    return is_less(fused(most, most, dot * dot), square * V(square_));
+  }
+
+ private:
+  double centre_[3] = {}, square_ = 0, slope_ = 0, base_ = 0;
+};

@@ -1,0 +1,29 @@
+// Rows of the distance s, and columns of mu, the cosine of the angle to the line of sight. Both are squared.
+
+template <bool about_midpoint>
+struct SMu : Binning<Norm::l2> {
+  static constexpr Norm norm = Norm::l2;
+  static constexpr bool has_columns = true, can_wrap = !about_midpoint;
+  static constexpr int parts = about_midpoint ? 3 : 2;
+  double reach;
+
+  METRIKOS_FN explicit SMu(const points::Grid& grid) : reach(grid.rows.highest) {}
+
+  template <class V>
+  METRIKOS_FN auto measure(const Pair<V>& pair, V (&part)[parts]) const {
+    part[0] = combine(pair.gap[0], pair.gap[1], pair.gap[2]);
+    if constexpr (about_midpoint) {
+      pair.project(part[1], part[2]);
+    } else {
+      part[1] = pair.gap[2];
+    }
+    return is_less(part[0], V(reach));
+  }
+
+  /// mu is 0 where there is no direction to measure.
+  template <class V>
+  METRIKOS_FN static Place<V> place(const V (&part)[parts]) {
+    const V lengths = about_midpoint ? part[0] * part[parts - 1] : part[0];
+    return {part[0], part[1] * part[1] / greater(lengths, V(least_divisor))};
+  }
+};

@@ -1,0 +1,44 @@
+#include "metrikos/points/cpu/histogram.hpp"
+
+#include <utility>
+
+#include "metrikos/core/huge_pages.hpp"
+
+namespace metrikos::points {
+
+Histogram::Histogram(Index slots, bool weighted, Receiver receiver)
+    : slots_(slots), step_(slots <= 256 ? slots : 0), receiver_(std::move(receiver)) {
+  const auto allocate = [size = slots + (copies - 1) * step_](auto& array) {
+    array.reserve(size);
+    advise_huge_pages(array.data(), size * sizeof(array[0]));
+    array.resize(size);
+  };
+  weighted ? allocate(sums_) : allocate(counts_);
+}
+
+void Histogram::hand_on(const Parcel& parcel) {
+  if (parcel.pairs != 0) parcels_.push_back(parcel);
+  if (parcels_.size() < 1024) return;
+  receiver_(parcels_);
+  parcels_.clear();
+}
+
+void Histogram::hand_on(Index slot, Sum& sum) {
+  hand_on({slot, static_cast<Index>(sum[0]), sum[1]});
+  sum = Sum{};
+}
+
+void Histogram::flush() {
+  for (int copy = 0; copy < (step_ > 0 ? copies : 1); ++copy) {
+    for (Index slot = 0; slot < slots_; ++slot)
+      sums_.empty() ? hand_on({slot, std::exchange(counts(copy)[slot], 0), 0})
+                    : hand_on(slot, sums(copy)[slot]);
+  }
+  for (Index slot = 0; slot < static_cast<Index>(wholes_.size()); ++slot)
+    hand_on({slot, wholes_[slot].first, wholes_[slot].second.value()});
+  wholes_.clear();
+  receiver_(parcels_);
+  parcels_.clear();
+}
+
+}  // namespace metrikos::points

@@ -1,0 +1,133 @@
+// The device's batch for weights and for columns: one cell, a point to a lane, against a queue of single
+// points.
+#pragma once
+
+#include "metrikos/points/device/totals.hpp"
+#include "metrikos/points/device/walk.hpp"
+
+namespace metrikos::points::simt {
+
+struct GridJob : Work<double> {
+  Grid grid;
+  /// Of the slots in team scratch, so that the lanes of a warp seldom add to the same word. A power of two, or
+  /// 0 if not even one fits.
+  int copies;
+  Totals totals;
+};
+
+struct alignas(16) Queued {
+  double x[3], weight;
+};
+
+constexpr int queue_points = 2 * cell_size;
+
+/// A team's share of the histogram.
+struct TeamSlots {
+  /// A slot is moved to the totals after this many pairs, which bounds the rounding of its sum. It divides
+  /// 2^32, so a counter may wrap.
+  static constexpr unsigned most_terms = 2048;
+  unsigned* pairs;
+  double* weights;
+};
+
+/// It has the members of Batch that the walk uses.
+template <class Shape>
+class GridBatch {
+ public:
+  METRIKOS_FN GridBatch(const device::Team& team, const GridJob& job, const TeamSlots& slots, Queued* queue)
+      : team_(team), job_(job), slots_(slots), queue_(queue) {}
+
+  METRIKOS_FN Shape shape() const { return Shape(job_.grid); }
+  METRIKOS_FN double reach() const { return shape().reach; }
+
+  /// With columns, the pairs of two boxes are known to share a slot only below the first row.
+  METRIKOS_FN int slot_between(double near, double far) const {
+    if constexpr (Shape::has_columns) {
+      return far < job_.grid.floor ? 0 : -1;
+    } else {
+      const std::uint64_t slot = job_.grid.rows.slot_of(near);
+      return far < job_.grid.rows.limits[slot] ? static_cast<int>(slot) : -1;
+    }
+  }
+
+  METRIKOS_FN void add_whole(int slot, Index pairs, int own, int level, int node) const {
+    if (slot > 0) job_.totals.add(slot, pairs, job_.task.a.total(0, own) * job_.task.b.total(level, node));
+  }
+
+  METRIKOS_FN void add(const Bounds<double>& box, int other, bool wraps) {
+    for (int first = 0; first < cell_size; first += team_.lanes()) {
+      const Queued point = point_of(job_.task.b, other, (first + team_.lane()) % cell_size);
+      const double near = wraps
+                              ? scalar::nearest_by<true>(shape(), point.x, box.low, box.high, job_.task.sides)
+                              : scalar::nearest_by<false>(shape(), point.x, box.low, box.high, job_.task.sides);
+      const bool within = team_.lane() < cell_size && near < reach();
+      const device::LaneMask all = team_.ballot(within);
+      if (within) queue_[count_ + device::count_below(team_, all)] = point;
+      count_ += device::count_bits(all);
+    }
+  }
+
+  METRIKOS_FN bool is_full() const { return count_ > queue_points - cell_size; }
+
+  METRIKOS_FN void finish(int own, bool wraps) {
+    if (count_ == 0) return;
+    team_.warp_barrier();
+    Shape::can_wrap&& wraps ? meet_queue<Shape::can_wrap>(own) : meet_queue<false>(own);
+    team_.warp_barrier();
+    count_ = 0;
+  }
+
+  /// Each point meets the half of the others that follow it round a ring.
+  METRIKOS_FN void add_own_pairs(int own) const {
+    const Index size = job_.task.a.points_in({own, own + 1});
+    for (int i = team_.lane(); i < size; i += team_.lanes()) {
+      const Queued point = point_of(job_.task.a, own, i);
+      for (int gap = 1; gap < cell_size / 2 + (i < cell_size / 2 ? 1 : 0); ++gap)
+        meet<Shape::can_wrap>(point, point_of(job_.task.a, own, (i + gap) % cell_size));
+    }
+  }
+
+  METRIKOS_FN static void step() {}
+
+ private:
+  METRIKOS_FN Queued point_of(const Tree<double>& tree, int cell, int i) const {
+    const double* const x = tree.cell(cell) + i;
+    return {{x[0], x[cell_size], x[Index{2} * cell_size]},
+            job_.grid.weighted ? tree.weights[Index{cell} * cell_size + i] : 0};
+  }
+
+  /// A warp of 64 holds the cell twice, and its halves take alternate points.
+  template <bool wraps>
+  METRIKOS_FN void meet_queue(int own) const {
+    const int first = team_.lane() / cell_size, stride = greater(team_.lanes() / cell_size, 1);
+    for (int i = team_.lane() % cell_size; i < cell_size; i += team_.lanes()) {
+      const Queued point = point_of(job_.task.a, own, i);
+      for (int k = first; k < count_; k += stride) meet<wraps>(point, queue_[k]);
+    }
+  }
+
+  template <bool wraps>
+  METRIKOS_FN void meet(const Queued& a, const Queued& b) const {
+    const Grid& grid = job_.grid;
+    double part[Shape::parts];
+    if (!shape().measure(scalar::pair_of<Shape::norm, wraps>(a.x, b.x, job_.task.sides), part)) return;
+    const scalar::Place<double> place = Shape::place(part);
+    auto slot = static_cast<int>(grid.rows.slot_of(place.row));
+    if constexpr (Shape::has_columns)
+      slot = slot * grid.stride + static_cast<int>(grid.columns.slot_of(place.column));
+    if (job_.copies == 0) return job_.totals.add(slot, 1, a.weight * b.weight);
+    const int own = slot * job_.copies + (team_.lane() & (job_.copies - 1));
+    if (grid.weighted) device::atomic_add(slots_.weights + own, a.weight * b.weight);
+    if ((device::atomic_add(slots_.pairs + own, 1) + 1) % TeamSlots::most_terms != 0) return;
+    job_.totals.add(slot, TeamSlots::most_terms,
+                    grid.weighted ? device::atomic_swap(slots_.weights + own, 0) : 0);
+  }
+
+  const device::Team& team_;
+  const GridJob& job_;
+  TeamSlots slots_;
+  Queued* queue_;
+  int count_ = 0;
+};
+
+}  // namespace metrikos::points::simt

@@ -1,0 +1,39 @@
+// The histogram that all teams add to.
+#pragma once
+
+#include "metrikos/core/launch.hpp"
+#include "metrikos/numerics/double_double.hpp"
+
+namespace metrikos::points::simt {
+
+struct Totals {
+  unsigned long long* pairs;
+  DoubleDouble* weights;  ///< null if there are none
+
+  METRIKOS_FN void add(int slot, unsigned long long count, double weight) const {
+    device::atomic_add(pairs + slot, count);
+    if (weights == nullptr) return;
+    // The old sum tells what the addition has rounded away.
+    DoubleDouble repeated{device::atomic_add(&weights[slot].high, weight), 0};
+    device::atomic_add(&weights[slot].low, (repeated += weight).low);
+  }
+};
+
+/// Moves the pairs of two patches from where a launch counted them to the blocks of slots that they belong in.
+struct Fold {
+  Totals totals;
+  Index from, to[3];  ///< where blocks start; -1 for none
+
+  KOKKOS_INLINE_FUNCTION void operator()(Index slot) const {
+    METRIKOS_UNROLL
+    for (const Index block : to) {
+      if (block < 0) continue;
+      totals.pairs[block + slot] += totals.pairs[from + slot];
+      if (totals.weights != nullptr) totals.weights[block + slot] += totals.weights[from + slot];
+    }
+    totals.pairs[from + slot] = 0;
+    if (totals.weights != nullptr) totals.weights[from + slot] = {};
+  }
+};
+
+}  // namespace metrikos::points::simt

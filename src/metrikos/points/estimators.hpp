@@ -1,0 +1,46 @@
+// From counts of pairs to a correlation function and its errors.
+#pragma once
+
+#include "metrikos/points/plan.hpp"
+
+namespace metrikos::points {
+
+/// A member is empty where the options do not call for it. Tables are stored row by row.
+struct Correlation {
+  Tally dd, dr = {}, rr = {};           ///< the last two need randoms
+  std::vector<double> xi = {};          ///< for each bin; NaN where the randoms have no pair
+  std::vector<double> wp = {};          ///< for each bin of rp
+  std::vector<double> multipoles = {};  ///< l = 0, 2 and 4, each for all bins of s
+  std::vector<double> covariance = {};  ///< of statistic()
+
+  /// wp or the multipoles where there is one, else xi.
+  const std::vector<double>& statistic() const {
+    return !wp.empty() ? wp : !multipoles.empty() ? multipoles : xi;
+  }
+};
+
+/// The weights of some points. A point without one weighs 1.
+struct Census {
+  double sum = 0, squares = 0;
+
+  /// The summed weight of all pairs among them.
+  double pairs() const { return (sum * sum - squares) / 2; }
+  Census operator-(const Census& part) const { return {sum - part.sum, squares - part.squares}; }
+};
+
+/// Against even points in the plan's box. `density` is the summed weight of all pairs over the box's volume,
+/// added up over the same frames as `pairs`.
+Correlation against_even_points(const Plan& plan, Tally pairs, double density);
+
+/// Throws InputError if the covariance, or the counts of this many patches, would be too large.
+void check_covariance_size(const Plan& plan, Index patches);
+
+/// Adds the pairs of another frame. `sum` may be empty.
+Tally& operator+=(Tally& sum, const Tally& frame);
+
+/// Landy and Szalay's estimate, and with patches its jackknife covariance. Each tally has all pairs, and then
+/// those that touch each patch. Each census has all points, and then those of each patch.
+Correlation against_randoms(const Plan& plan, const Tally& dd, const Tally& dr, const Tally& rr,
+                            const std::vector<Census>& data, const std::vector<Census>& randoms);
+
+}  // namespace metrikos::points

@@ -1,0 +1,18 @@
+// Gives each point its patch: the region of a jackknife that it is in, numbered from 0.
+#pragma once
+
+#include "metrikos/points/ranks.hpp"
+
+namespace metrikos::points {
+
+/// Collective. The sets' `patches` hold the user's labels, which are replaced by their ranks among all that
+/// occur. Returns how many do. Throws InputError for fewer than 2 or more than most_patches.
+template <class Real>
+Index number_patches(const Ranks& ranks, std::vector<PointSet<Real>>& sets);
+
+/// Collective. Cuts space into the plan's number of patches, each with about as many of the last set's points.
+/// An observer's space is cut by direction alone. The cuts do not depend on how the ranks share the points.
+template <class Real>
+void find_patches(const Ranks& ranks, const Plan& plan, std::vector<PointSet<Real>>& sets);
+
+}  // namespace metrikos::points

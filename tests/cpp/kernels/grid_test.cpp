@@ -1,0 +1,175 @@
+// Weights, bins of mu and pi, and the jackknife, against every pair.
+#include <algorithm>
+
+#include "each_isa.hpp"
+#include "points/reference.hpp"
+#include "property.hpp"
+#include "python/bindings/calls.hpp"
+
+namespace metrikos::points {
+namespace {
+
+using suites::Triple;
+
+METRIKOS_ON_EACH_ISA(GridCounts);
+
+/// The model of a GPU runs thousands of times slower than a GPU.
+const bool on_model = std::getenv("METRIKOS_TEST_TEAM") != nullptr;
+
+struct Set {
+  std::vector<Triple> xyz;
+  std::vector<double> weights;
+  std::vector<int> regions;
+
+  Arrays arrays(bool weighted, bool labelled = false) const {
+    const auto size = static_cast<Index>(xyz.size());
+    Arrays all{packed_array(xyz[0].data(), {size, 3})};
+    if (weighted) all.weights = packed_array(weights.data(), {size});
+    if (labelled) all.regions = packed_array(regions.data(), {size});
+    return all;
+  }
+};
+
+/// In a box of 16 x 20 x 24. On a lattice many pairs lie on an edge, and in tenths many are within rounding of
+/// one.
+Set random_set(std::mt19937_64& random, double shift) {
+  const double steps = one_of(random, {1, 4, 10, 1 << 30}), cluster = one_of(random, {1.0, 1.0, 0.1, 0.0});
+  Set set;
+  for (int i = one_of(random, {1, 2, 33, 200, on_model ? 100 : 900}); i > 0; --i) {
+    Triple& x = set.xyz.emplace_back(Triple{16, 20, 24});
+    for (double& own : x)
+      own = std::floor(own * uniform(random) * (i % 4 == 0 ? 1 : cluster) * steps) / steps + shift;
+    set.weights.push_back((uniform(random) - 0.3) * one_of(random, {1.0, 1.0, 1e6, 0.0}));
+    set.regions.push_back(x[0] - shift < 1 ? -7 : x[1] - shift < 10 ? 3 : 1000);
+  }
+  return set;
+}
+
+/// Even, logarithmic, rounded, or few or many uneven ones: each is found in its own way.
+std::vector<double> random_edges(std::mt19937_64& random, int most) {
+  const double last = one_of(random, {2.0, 8.0});
+  const int bins = std::min(one_of(random, {1, 2, 8, 14, 40, 9000}), most),
+            kind = static_cast<int>(random() % 5);
+  std::vector<double> edges = spaced_edges(kind > 1, kind > 1 ? 0.05 : kind * 0.5, last, bins);
+  for (double& edge : edges)
+    edge = kind == 3 ? std::round(edge * 1e6) / 1e6 : kind == 4 ? last * uniform(random) : edge;
+  if (kind > 1 && random() % 3 == 0) edges.push_back(0);
+  std::sort(edges.begin(), edges.end());
+  return edges;
+}
+
+Plan random_plan(std::mt19937_64& random, int most_rows) {
+  Plan plan{random_edges(random, most_rows)};
+  const auto kind = random() % 3;
+  plan.weighted = kind == 0 || random() % 2 == 0;
+  if (kind == 0) plan.norm = one_of(random, {Norm::l2, Norm::l2, Norm::l1, Norm::max});
+  if (kind == 1) plan.mu_bins = one_of(random, {1, 5, 20, 100});
+  if (kind == 2) plan.pi_edges = random_edges(random, 40);
+  if (random() % 2 == 0) {
+    plan.box = one_of<Sides>(random, {{16, 20, 24}, {16, infinity, 24}, {infinity, 20, infinity}});
+  } else if (random() % 3 != 0) {
+    plan.los = LineOfSight::midpoint;
+  }
+  return plan;
+}
+
+struct EveryPair {
+  Counts counts;
+  std::vector<long double> sums, magnitudes;
+  long double all = 0;  ///< the weight of all pairs, in a bin or not
+
+  EveryPair(const Plan& plan, const Set& a, const Set& b, std::optional<int> left_out = {})
+      : counts(plan.bins()), sums(plan.bins()), magnitudes(plan.bins()) {
+    const suites::ReferenceBins bins(plan);
+    for (std::size_t i = 0; i < a.xyz.size(); ++i) {
+      for (std::size_t j = &a == &b ? i + 1 : 0; j < b.xyz.size(); ++j) {
+        if (a.regions[i] == left_out || b.regions[j] == left_out) continue;
+        Triple gap{};
+        for (int axis = 0; axis < 3; ++axis) {
+          gap[axis] = std::fabs(a.xyz[i][axis] - b.xyz[j][axis]);
+          if (plan.box) gap[axis] = std::min(gap[axis], plan.box->at(axis) - gap[axis]);
+        }
+        const double weight = plan.weighted ? a.weights[i] * b.weights[j] : 1;
+        all += weight;
+        const Index bin = bins.bin_of(a.xyz[i], b.xyz[j], gap);
+        if (bin < 0) continue;
+        ++counts[bin];
+        sums[bin] += weight;
+        magnitudes[bin] += std::fabs(weight);
+      }
+    }
+  }
+
+  void expect(const Plan& plan, const Tally& got) const {
+    ASSERT_TRUE(got.counts == counts);
+    ASSERT_EQ(got.weighted.size(), plan.weighted ? counts.size() : 0);
+    for (std::size_t k = 0; k < got.weighted.size(); ++k)
+      ASSERT_NEAR(got.weighted[k], static_cast<double>(sums[k]), static_cast<double>(1e-12 * magnitudes[k]))
+          << k;
+  }
+};
+
+TEST_P(GridCounts, CountEveryPair) {
+  for_all_seeds([](std::mt19937_64& random) {
+    for (int turn = 0; turn < (on_model ? 1 : 4); ++turn) {
+      const Plan plan = random_plan(random, on_model ? 200 : 9000);
+      const double shift = plan.box ? 0 : one_of(random, {0.0, -8.0, 300.0});
+      const Set a = random_set(random, shift), b = random_set(random, shift);
+      Request request{plan, {a.arrays(plan.weighted)}};
+      if (random() % 2 == 0) request.sets.push_back(b.arrays(plan.weighted));
+      EveryPair(plan, a, request.sets.size() == 1 ? a : b).expect(plan, python::analyse(request).dd);
+    }
+  });
+}
+
+/// Adding the same weight again and again rounds the same way each time.
+TEST_P(GridCounts, ALongSumOfEqualWeightsKeepsItsDigits) {
+  const std::size_t size = on_model ? 300 : 4000;
+  Set set{std::vector<Triple>(size), std::vector<double>(size, 0.3), {}};
+  for (std::size_t i = 0; i < size; ++i) set.xyz[i] = {0, 0, static_cast<double>(i)};
+  Plan plan{{0, 1}};
+  plan.pi_edges = {0, 5000};
+  const Tally tally = python::analyse({plan, {set.arrays(true)}}).dd;
+  EXPECT_EQ(tally.counts, Counts{static_cast<Index>(size * (size - 1) / 2)});
+  EXPECT_NEAR(tally.weighted.at(0) / pairs_among(static_cast<Index>(size)), 0.3 * 0.3, 0.09e-12);
+}
+
+TEST_P(GridCounts, AJackknifeLeavesOutEachRegion) {
+  for_all_seeds([](std::mt19937_64& random) {
+    Plan plan{{0, 3, 8}, random() % 2 == 0 ? std::optional(Sides{16, 20, 24}) : std::nullopt};
+    plan.weighted = random() % 2 == 0;
+    Set data = random_set(random, 0), randoms = random_set(random, 0);
+    for (Set* set : {&data, &randoms}) {
+      for (int i = 0; i < 9; ++i) {  // so that no sample is empty
+        set->xyz.push_back({uniform(random), 0, i % 3 * 2.0});
+        set->regions.push_back(std::array{-7, 3, 1000}.at(i / 3));
+      }
+      set->weights.resize(set->xyz.size());
+      for (double& weight : set->weights) weight = 0.5 + uniform(random);
+    }
+    const Correlation got = python::analyse(
+        {plan, {data.arrays(plan.weighted, true), randoms.arrays(plan.weighted, true)}, Goal::randoms});
+    EveryPair(plan, data, randoms).expect(plan, got.dr);
+    std::array<std::array<double, 2>, 3> xi{};
+    for (int k = 0; k < 3; ++k) {
+      const int region = std::array{-7, 3, 1000}.at(k);
+      const EveryPair dd(plan, data, data, region), dr(plan, data, randoms, region),
+          rr(plan, randoms, randoms, region);
+      for (const int bin : {0, 1})
+        xi[k][bin] = static_cast<double>(
+            (dd.sums[bin] / dd.all - 2 * dr.sums[bin] / dr.all) * rr.all / rr.sums[bin] + 1);
+    }
+    const auto deviation = [&](int k, int bin) {
+      return xi[k][bin] - (xi[0][bin] + xi[1][bin] + xi[2][bin]) / 3;
+    };
+    ASSERT_EQ(got.covariance.size(), 4U);
+    for (int cell = 0; cell < 4; ++cell) {
+      double wanted = 0;
+      for (int k = 0; k < 3; ++k) wanted += deviation(k, cell / 2) * deviation(k, cell % 2) * 2 / 3;
+      EXPECT_NEAR(got.covariance[cell], wanted, 1e-8 * (1 + got.covariance[0] + got.covariance[3]));
+    }
+  });
+}
+
+}  // namespace
+}  // namespace metrikos::points
