@@ -11,6 +11,9 @@ import numpy as np
 
 from metrikos.peers import Prepared, Workload
 
+#: Each of Corrfunc's routines names its kernel only the first time that it is called.
+_KERNELS: dict[Any, str] = {}
+
 
 def summarize(result: Any, work: Workload) -> list[float]:
     """The counts, and then any sums of weights. A call that gives only one of them returns a function."""
@@ -106,7 +109,10 @@ def corrfunc(work: Workload) -> Prepared:
         sums[0] -= weights @ weights if work.parameters["edges"][0] == 0 else 0
         return [counts, sums / 2]
 
-    return Prepared(call, f"{Corrfunc.__version__}, {_corrfunc_kernel(call)}")
+    key = routine.func, work.dtype
+    if key not in _KERNELS:
+        _KERNELS[key] = _corrfunc_kernel(call)
+    return Prepared(call, f"{Corrfunc.__version__}, {_KERNELS[key]}")
 
 
 def scipy(work: Workload) -> Prepared:

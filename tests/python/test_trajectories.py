@@ -79,10 +79,15 @@ def test_plain_xyz(comment):
         (dump(0) + "".join(dump(1).splitlines(True)[:-2]), "line 43: the count is 30, but 28 rows follow"),
         (dump(0) + "ITEM: TIMESTEP\n", "ends inside its heading"),
         (dump(0, bounds="xy xz yz pp pp pp", tilt="0.5"), "triclinic"),
-        (dump(0, bounds="pp pp fs"), "along some axes only"),
     ],
-    ids=["rows", "heading", "tilted", "slab"],
+    ids=["rows", "heading", "tilted"],
 )
 def test_a_frame_that_is_cut_short_or_has_another_kind_of_box(text, words):
     Path("a.dump").write_text(text)
     assert words in error("compute", "pair-counts", "a.dump", BINS, "--box=auto")
+
+
+def test_a_slab_is_open_along_z():
+    Path("a.dump").write_text(dump(0, bounds="pp pp fs"))
+    wanted = close_pairs(FRAMES[0], EDGES, np.array([8, 9, 1e9]))
+    assert value("pair-counts", "a.dump", BINS, "--box=auto") == wanted
