@@ -119,6 +119,14 @@ void add_compute(CLI::App& parent, ComputeArguments& a) {
   app.add_option("--id", a.strings.id,
                  "A column of keys to carry into the output; COLUMN,COLUMN for two inputs")
       ->group(group);
+  app.add_option("--block", a.strings.block, "Only rows with equal keys in this column meet; named as for --id")
+      ->group(group);
+  app.add_flag("--aligned", a.strings.aligned, "Row k of the first input against row k of the second")
+      ->excludes("--block")
+      ->excludes("--top-k")
+      ->group(group);
+  app.add_option("--prefix-weight", a.strings.prefix_weight, "Winkler's bonus for each letter; 0.1 by default")
+      ->group(group);
   app.add_flag("--fold", a.strings.fold, "Compare after NFC and case folding")->group(group);
 
   group = "points";

@@ -26,9 +26,9 @@ struct ComputeArguments {
 
   struct Strings {
     std::optional<Index> top_k;
-    std::optional<double> min_score;
-    std::string id;
-    bool fold = false;
+    std::optional<double> min_score, prefix_weight;
+    std::string id, block;
+    bool fold = false, aligned = false;
   } strings;
 
   struct Points {

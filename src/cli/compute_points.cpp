@@ -6,6 +6,7 @@
 #include "cli/progress.hpp"
 #include "metrikos/distributed/points.hpp"
 #include "metrikos/distributed/world.hpp"
+#include "metrikos/io/columns.hpp"
 #include "metrikos/io/frames.hpp"
 #include "metrikos/io/inputs.hpp"
 #include "metrikos/io/point_options.hpp"
@@ -45,10 +46,27 @@ struct Counted {
   double density = 0;  ///< for against_even_points(); NaN if a box is not periodic on every side
 };
 
+void explain_nans(const Correlation& found) {
+  const auto has_nan = [](const std::vector<double>& values) {
+    return std::any_of(values.begin(), values.end(), [](double x) { return !std::isfinite(x); });
+  };
+  if (const auto empty = std::count(found.rr.counts.begin(), found.rr.counts.end(), 0)) {
+    distributed::note(
+        fmt::format("{} of the bins have no pair of randoms, so their xi is nan, as is any sum over "
+                    "them; use more randoms or wider bins",
+                    empty));
+  } else if (has_nan(found.xi)) {
+    distributed::note("xi is not defined, since a set has no pairs or their weights add up to 0");
+  } else if (has_nan(found.covariance)) {
+    distributed::note(
+        "some errors are nan, since one region has all the data, or all of a bin's pairs of randoms");
+  }
+}
+
 Plan plan_of(const ComputeArguments::Points& arguments) {
   Plan plan{io::parse_edges(arguments.edges + arguments.bins), {}, parse_norm(arguments.norm)};
   plan.mu_bins = arguments.mu_bins;
-  if (!arguments.pi_edges.empty()) plan.pi_edges = io::parse_edges(arguments.pi_edges);
+  if (!arguments.pi_edges.empty()) plan.pi_edges = io::parse_edges(arguments.pi_edges, "the pi edges");
   if (!arguments.los.empty()) plan.los = parse_line_of_sight(arguments.los);
   plan.sky = arguments.sky;
   plan.weighted = !arguments.weights.empty() || !arguments.random_weights.empty();
@@ -72,7 +90,7 @@ class PointsJob {
     const Timed timed(output.seconds.read);
     for (const io::InputSpec& input : inputs) {
       const auto& frames = trajectories_.emplace_back(io::open_frames(input, world()));
-      catalogues_.push_back(frames ? nullptr : io::open_input(input, 3));
+      catalogues_.push_back(frames ? nullptr : io::open_input(input, arguments_.sky ? io::sky_columns : 3));
       if (frames) add_trajectory(*frames);
     }
     for (std::size_t k = 0; k < inputs.size(); ++k) {
@@ -87,18 +105,12 @@ class PointsJob {
   PairResult run() {
     Counted counted = frames_ > 1 ? sum_of_frames() : count_frame(0, world());
     PairResult& result = counted.result;
-    if (!arguments_.randoms.empty()) {
-      const std::vector<double>& xi = result.found.xi;
-      if (const auto lost = std::count_if(xi.begin(), xi.end(), [](double x) { return std::isnan(x); }))
-        distributed::note(
-            fmt::format("{} of the bins have no pair of randoms, so their xi is nan, as is any sum "
-                        "over them; use more randoms or wider bins",
-                        lost));
-    } else if (!std::isnan(counted.density)) {
+    if (!std::isnan(counted.density)) {
       result.found = against_even_points(result.plan, std::move(result.found.dd), counted.density);
-    } else if (!arguments_.box.empty()) {
+    } else if (!arguments_.box.empty() && arguments_.randoms.empty()) {
       distributed::note("the box has an open side, so xi needs --randoms");
     }
+    explain_nans(result.found);
     return result;
   }
 
@@ -161,9 +173,11 @@ class PointsJob {
       const io::Frames* const frames = trajectories_[input].get();
       if (frames == nullptr) continue;
       const Timed timed(output_.seconds.read);
+      std::unique_ptr<io::Array> ids;
       ranks.together([&] {
         io::Frame frame = frames->frame(frames->size > 1 ? k : 0);
         arrays[input] = std::move(frame.points);
+        ids = std::move(frame.ids);
         if (arguments_.box != "auto" || frames != leading_) return;
         if (frame.sides.empty())
           throw InputError(
@@ -172,6 +186,7 @@ class PointsJob {
       });
       arrays[input]->survey(ranks);
       if (frames_ > 1 && element_count(arrays[input]->shape) == 0) return {};
+      if (ids && weights_[input] && frames->size > 1) io::require_order(*ids, ranks);
     }
     const auto axes_of = [](const auto& array) {
       return array->shape.size() == 2 && array->shape[1] == 2 ? 2 : 3;
@@ -210,7 +225,8 @@ class PointsJob {
       return [&](double fraction) { progress->update(fraction); };
     };
     if (!arguments_.randoms.empty())
-      return {{plan, count_against_randoms(ranks, plan, std::move(sets), jackknife_, progress_of)}};
+      return {{plan, count_against_randoms(ranks, plan, std::move(sets), jackknife_, progress_of)},
+              not_a_number};
     const double density = plan.volume() > 0 ? pair_density(ranks, plan, sets) : not_a_number;
     return {{plan, {count_sets(ranks, plan, std::move(sets), progress_of("pairs"))}}, density};
   }

@@ -1,6 +1,4 @@
 // `compute` for strings: reads the lists, and writes each round of the driver's results as it comes.
-#include <array>
-
 #include "cli/array_output.hpp"
 #include "cli/compute.hpp"
 #include "cli/match_output.hpp"
@@ -15,7 +13,6 @@ namespace {
 
 using namespace strings;
 using Lists = std::vector<io::StringList>;
-using Sets = std::array<std::optional<StringSet>, 2>;
 
 std::vector<std::string> labels_of(const io::StringList& list) {
   std::vector<std::string> labels;
@@ -42,7 +39,7 @@ std::vector<std::string> share_labels(const std::vector<std::string>& labels) {
 }
 
 template <class Real>
-void write_matrix(Metric metric, Sets sets, const Lists& lists, Output& output) {
+void write_matrix(const Scoring& scoring, Operands sets, const Lists& lists, Output& output) {
   typename ArrayOutput<Real>::Labels labels;
   if (output.kind() == Output::Kind::csv) labels = {share_labels(labels_of(lists[0])), labels_of(lists.back())};
   const Index rows = world().all_merge(static_cast<Index>(lists[0].text.size()));
@@ -54,7 +51,7 @@ void write_matrix(Metric metric, Sets sets, const Lists& lists, Output& output) 
   const Staged<Real> buffer("scores", most_rows * columns);
   Progress progress(output.metric());
   distributed::score_matrix<Real>(
-      world(), ExecutionSpace(), metric, std::move(*sets[0]), std::move(sets[1]), most_rows, buffer.device(),
+      world(), ExecutionSpace(), scoring, std::move(sets.a), std::move(sets.b), most_rows, buffer.device(),
       [&](Range own, Index rows_done) {
         out.write({own.begin * columns, own.end * columns},
                   buffer.receive(ExecutionSpace(), own.size() * columns));
@@ -63,11 +60,24 @@ void write_matrix(Metric metric, Sets sets, const Lists& lists, Output& output) 
       output.seconds.compute);
 }
 
-void write_matches(distributed::StringGrid& grid, const Selection& selection, bool triangle, MatchOutput& out,
+template <class Real>
+void write_aligned(const Scoring& scoring, Operands sets, const Lists& lists, Output& output) {
+  const std::vector<double> scores = distributed::score_aligned(
+      world(), ExecutionSpace(), scoring, std::move(sets.a), std::move(sets.b).value(), output.seconds.compute);
+  const auto count = static_cast<Index>(scores.size()), first = world().sum_below(count);
+  ArrayOutput<Real> out(output, {world().all_merge(count)});
+  if (output.kind() == Output::Kind::hdf5) put_ids(*output.hdf5(), lists[0], lists[1], world());
+  out.write({first, first + count}, std::vector<Real>(scores.begin(), scores.end()).data());
+}
+
+void write_matches(const Scoring& scoring, Operands sets, const Selection& selection, MatchOutput& out,
                    Output& output) {
+  const bool has_blocks = sets.a_keys.has_value(), triangle = !sets.b && !selection.top_k;
+  distributed::StringGrid grid(world(), ExecutionSpace(), scoring, std::move(sets));
+  const Index met = has_blocks ? lesser<Index>(grid.columns(), 1024) : grid.columns();  // a guess, for each row
   Progress progress(output.metric());
   distributed::list_matches(
-      world(), grid, selection, distributed::streaming_rounds(world(), ExecutionSpace(), grid.columns()),
+      world(), grid, selection, distributed::streaming_rounds(world(), ExecutionSpace(), met),
       [&](const std::vector<Match>& found, Index rows_done) {
         out.write(found);
         const double left = 1 - static_cast<double>(rows_done) / static_cast<double>(grid.rows());
@@ -77,32 +87,63 @@ void write_matches(distributed::StringGrid& grid, const Selection& selection, bo
   out.close();
 }
 
+/// Of `COLUMN[,COLUMN]`, the one for input k.
+std::string column_for(const char* option, const std::string& columns, std::size_t k,
+                       const InputSpecs& inputs) {
+  const std::vector<std::string> names = io::split(columns, ',');
+  if (names.size() > inputs.size())
+    throw InputError(std::string(option) + " names more columns than there are inputs");
+  return columns.empty() ? "" : names[lesser(k, names.size() - 1)];
+}
+
+/// An empty key is in no block.
+StringSet keys_in(const io::InputSpec& input, const std::string& column) {
+  io::StringList list = io::read_string_input_on_root(input, column);
+  StringSet keys;
+  world().together([&] { keys = io::as_string_set({list.name, std::move(list.ids), {}, true}, false); });
+  return keys;
+}
+
+/// Keys that make each row a block of its own.
+StringSet row_numbers(Index count) {
+  StringSet keys;
+  for (Index k = 0; k < count; ++k) keys.add_utf8(std::to_string(k));
+  return keys;
+}
+
 }  // namespace
 
 void compute_strings(const ComputeArguments& arguments, const InputSpecs& inputs, Output& output) {
   const ComputeArguments::Strings& own = arguments.strings;
+  const Scoring scoring(find_metric(arguments.metric).id, own.prefix_weight);
   const Selection selection{own.top_k, own.min_score};
+  scoring.check();
   selection.check();
-  const std::vector<std::string> ids = io::split(own.id, ',');
-  if (ids.size() > inputs.size()) throw InputError("--id names more columns than there are inputs");
+  if (own.aligned && inputs.size() != 2) throw InputError("--aligned needs two inputs");
   Lists lists;
-  Sets sets;
+  Operands sets;
   for (std::size_t k = 0; k < inputs.size(); ++k) {
     const Timed timed(output.seconds.read);
-    const std::string id = own.id.empty() ? "" : ids[lesser(k, ids.size() - 1)];
     // Rank 0 writes the strings beside the results, so it brings them all. The drivers deal them out.
-    lists.push_back(io::read_string_input_on_root(inputs[k], id));
-    world().together([&] { sets[k] = io::as_string_set(lists[k], own.fold); });
+    lists.push_back(io::read_string_input_on_root(inputs[k], column_for("--id", own.id, k, inputs)));
+    world().together([&] { (k == 0 ? sets.a : sets.b.emplace()) = io::as_string_set(lists[k], own.fold); });
+    if (!own.block.empty())
+      (k == 0 ? sets.a_keys : sets.b_keys) = keys_in(inputs[k], column_for("--block", own.block, k, inputs));
   }
-  const Metric metric = find_metric(arguments.metric).id;
   const Precision precision = arguments.precision.value_or(Precision::f64);
-  if (!own.top_k && !own.min_score) {
-    return with_real(precision,
-                     [&](auto real) { write_matrix<decltype(real)>(metric, std::move(sets), lists, output); });
+  if (!own.top_k && !own.min_score && own.block.empty()) {
+    return with_real(precision, [&](auto real) {
+      using Real = decltype(real);
+      (own.aligned ? write_aligned<Real> : write_matrix<Real>)(scoring, std::move(sets), lists, output);
+    });
   }
-  distributed::StringGrid grid(world(), ExecutionSpace(), metric, std::move(*sets[0]), std::move(sets[1]));
+  if (own.aligned) {
+    world().together(
+        [&] { require_aligned(lists[0].name, sets.a.size(), lists[1].name, sets.b.value().size()); });
+    sets.a_keys = sets.b_keys = row_numbers(sets.a.size());
+  }
   MatchOutput out(output, lists[0], lists.back(), precision);
-  write_matches(grid, selection, inputs.size() == 1 && !own.top_k, out, output);
+  write_matches(scoring, std::move(sets), selection, out, output);
 }
 
 }  // namespace metrikos::cli

@@ -1,14 +1,15 @@
 // The similarity of every pair of strings from two lists, or from one.
 //
-//   metrikos::jaro(space, a, b, out);                  // out(i, j) for a[i] and b[j]; also jaro_winkler
-//   metrikos::jaro(space, a, out);                     // a against itself
+//   metrikos::jaro(space, a, b, out);                  // out(i, j) for a[i] and b[j]; also jaro_winkler,
+//   levenshtein, indel, osa metrikos::jaro(space, a, out);                     // a against itself
 //   std::vector<metrikos::Match> best = metrikos::jaro_matches(space, a, b, {5});      // each row's best five
 //   std::vector<metrikos::Match> near = metrikos::jaro_matches(space, a, {{}, 0.9});   // the pairs from 0.9 up
+//   std::vector<double> s = metrikos::jaro_aligned(space, a, b);                       // a[k] against b[k]
 //
 // A list is a range of UTF-8 strings on the host (std::string, std::string_view or const char*), or a
-// strings::StringSet. A null pointer is a missing string, which matches nothing. Strings are compared by code
-// point, and have at most 100,000. Each call runs on `space` and returns when it has finished. Bad strings,
-// sizes or options throw InputError.
+// strings::StringSet. The second may be a StringIndex. A null pointer is a missing string, which matches
+// nothing. Strings are compared by code point, and have at most 100,000. Each call runs on `space` and returns
+// when it has finished. Bad strings, sizes or options throw InputError.
 #pragma once
 
 #include "metrikos/core/views.hpp"
@@ -20,7 +21,8 @@ using strings::Match;
 
 /// The last argument of a call that fills a matrix.
 struct StringOptions {
-  Workspace* workspace = nullptr;  ///< keeps the call's buffers for the next
+  Workspace* workspace = nullptr;            ///< keeps the call's buffers for the next
+  std::optional<double> prefix_weight = {};  ///< only for jaro_winkler; 0.1 by default
 };
 
 /// The last argument of a call that lists matches. A pair is listed if it meets each condition that is set.
@@ -28,6 +30,23 @@ struct MatchOptions {
   std::optional<Index> top_k = {};       ///< it is among its row's best k; ties go to the lower index
   std::optional<double> min_score = {};  ///< it scores at least this
   Workspace* workspace = nullptr;        ///< keeps the call's buffers for the next
+  std::optional<double> prefix_weight = {};
+  /// From keys(), for each string of `a` and of any `b`. Only strings with equal keys meet.
+  std::optional<strings::StringSet> block = {}, block2 = {};
+};
+
+/// A list that is prepared once, to be `b` in many calls. It holds only host memory. Copies share it, and any
+/// thread may use it.
+class StringIndex {
+ public:
+  template <class List>
+  StringIndex(const ExecutionSpace& space, const List& list);
+
+  Index size() const { return columns_->size(); }
+  const std::shared_ptr<const strings::Columns>& columns() const { return columns_; }
+
+ private:
+  std::shared_ptr<const strings::Columns> columns_;
 };
 
 namespace detail {
@@ -43,6 +62,8 @@ template <class List>
 strings::StringSet string_set(const List& list, const std::string& name) {
   if constexpr (std::is_same_v<List, strings::StringSet>) {
     return list;
+  } else if constexpr (std::is_same_v<List, StringIndex>) {
+    return list.columns()->list().strings;
   } else {
     strings::StringSet set(name);
     for (const auto& text : list) {
@@ -67,49 +88,81 @@ void fill_scores(const ExecutionSpace& space, Workspace& workspace, strings::Sco
                     [&](const View<Real>& scores) { scorer.matrix(rows, scores); });
 }
 
+/// `b` is null for one list.
+template <class A, class B>
+strings::Operands operands_of(const A& a, const B* b) {
+  strings::Operands operands{string_set(a, "a")};
+  if constexpr (std::is_same_v<B, StringIndex>) {
+    if (b != nullptr) operands.index = b->columns();
+  } else {
+    if (b != nullptr) operands.b = string_set(*b, "b");
+  }
+  return operands;
+}
+
 template <class Out>
-void string_matrix(const ExecutionSpace& space, strings::Metric metric, strings::StringSet a,
-                   std::optional<strings::StringSet> b, const Out& out, const StringOptions& options) {
+void string_matrix(const ExecutionSpace& space, strings::Metric metric, strings::Operands operands,
+                   const Out& out, const StringOptions& options) {
   WorkspaceScope workspace(options.workspace);
-  strings::Scorer scorer(space, metric, std::move(a), std::move(b), &*workspace);
+  strings::Scorer scorer(space, {metric, options.prefix_weight}, std::move(operands), &*workspace);
   fill_scores(space, *workspace, scorer, {0, scorer.rows()}, out);
 }
 
 inline std::vector<Match> string_matches(const ExecutionSpace& space, strings::Metric metric,
-                                         strings::StringSet a, std::optional<strings::StringSet> b,
-                                         const MatchOptions& options) {
-  strings::Scorer scorer(space, metric, std::move(a), std::move(b), options.workspace);
+                                         strings::Operands operands, const MatchOptions& options) {
+  operands.a_keys = options.block;
+  operands.b_keys = options.block2;
+  strings::Scorer scorer(space, {metric, options.prefix_weight}, std::move(operands), options.workspace);
   return scorer.matches({0, scorer.rows()}, {options.top_k, options.min_score}).value();
 }
 
 }  // namespace detail
 
+template <class List>
+StringIndex::StringIndex(const ExecutionSpace& space, const List& list)
+    : columns_(strings::make_index(space, detail::string_set(list, "the index"))) {}
+
+/// The keys of blocks, from a range of integers or of strings. A null pointer is in no block.
+template <class List = detail::BracedStrings>
+strings::StringSet keys(const List& list) {
+  if constexpr (std::is_integral_v<std::decay_t<decltype(*std::begin(list))>>) {
+    strings::StringSet set("the block");
+    for (const auto key : list) set.add_utf8(std::to_string(key));
+    return set;
+  } else {
+    return detail::string_set(list, "the block");
+  }
+}
+
 /// NAME fills `out`, a float or double View of any layout with a row for each string of `a` and a column for
 /// each of `b`. NAME_matches returns pairs in order of i, then falling score, then j. With one list it leaves
-/// out i = j and, unless top_k is set, gives only i < j.
-#define METRIKOS_ROW(id, ...)                                                                              \
-  template <class A = detail::BracedStrings, class B = detail::BracedStrings, class Out,                   \
-            class = detail::IfView<Out>>                                                                   \
-  void id(const ExecutionSpace& space, const A& a, const B& b, const Out& out,                             \
-          const StringOptions& options = {}) {                                                             \
-    strings::StringSet rows = detail::string_set(a, "a");                                                  \
-    detail::string_matrix(space, strings::Metric::id, std::move(rows), detail::string_set(b, "b"), out,    \
-                          options);                                                                        \
-  }                                                                                                        \
-  template <class A = detail::BracedStrings, class Out, class = detail::IfView<Out>>                       \
-  void id(const ExecutionSpace& space, const A& a, const Out& out, const StringOptions& options = {}) {    \
-    detail::string_matrix(space, strings::Metric::id, detail::string_set(a, "a"), {}, out, options);       \
-  }                                                                                                        \
-  template <class A = detail::BracedStrings, class B = detail::BracedStrings>                              \
-  std::vector<Match> id##_matches(const ExecutionSpace& space, const A& a, const B& b,                     \
-                                  const MatchOptions& options) {                                           \
-    strings::StringSet rows = detail::string_set(a, "a");                                                  \
-    return detail::string_matches(space, strings::Metric::id, std::move(rows), detail::string_set(b, "b"), \
-                                  options);                                                                \
-  }                                                                                                        \
-  template <class A = detail::BracedStrings>                                                               \
-  std::vector<Match> id##_matches(const ExecutionSpace& space, const A& a, const MatchOptions& options) {  \
-    return detail::string_matches(space, strings::Metric::id, detail::string_set(a, "a"), {}, options);    \
+/// out i = j and, unless top_k is set, gives only i < j. NAME_aligned scores a[k] against b[k].
+#define METRIKOS_ROW(id, ...)                                                                                  \
+  template <class A = detail::BracedStrings, class B = detail::BracedStrings, class Out,                       \
+            class = detail::IfView<Out>>                                                                       \
+  void id(const ExecutionSpace& space, const A& a, const B& b, const Out& out,                                 \
+          const StringOptions& options = {}) {                                                                 \
+    detail::string_matrix(space, strings::Metric::id, detail::operands_of(a, &b), out, options);               \
+  }                                                                                                            \
+  template <class A = detail::BracedStrings, class Out, class = detail::IfView<Out>>                           \
+  void id(const ExecutionSpace& space, const A& a, const Out& out, const StringOptions& options = {}) {        \
+    detail::string_matrix(space, strings::Metric::id, detail::operands_of<A, A>(a, nullptr), out, options);    \
+  }                                                                                                            \
+  template <class A = detail::BracedStrings, class B = detail::BracedStrings>                                  \
+  std::vector<Match> id##_matches(const ExecutionSpace& space, const A& a, const B& b,                         \
+                                  const MatchOptions& options) {                                               \
+    return detail::string_matches(space, strings::Metric::id, detail::operands_of(a, &b), options);            \
+  }                                                                                                            \
+  template <class A = detail::BracedStrings>                                                                   \
+  std::vector<Match> id##_matches(const ExecutionSpace& space, const A& a, const MatchOptions& options) {      \
+    return detail::string_matches(space, strings::Metric::id, detail::operands_of<A, A>(a, nullptr), options); \
+  }                                                                                                            \
+  template <class A = detail::BracedStrings, class B = detail::BracedStrings>                                  \
+  std::vector<double> id##_aligned(const ExecutionSpace& space, const A& a, const B& b,                        \
+                                   const StringOptions& options = {}) {                                        \
+    const strings::StringSet rows = detail::string_set(a, "a");                                                \
+    return strings::aligned_scores(space, {strings::Metric::id, options.prefix_weight}, rows,                  \
+                                   detail::string_set(b, "b"), options.workspace);                             \
   }
 METRIKOS_STRING_SCORERS(METRIKOS_ROW)
 #undef METRIKOS_ROW

@@ -29,6 +29,6 @@ if(NOT python IN_LIST METRIKOS_PARTS)
 endif()
 
 nanobind_add_module(_core NOMINSIZE NB_SUPPRESS_WARNINGS bindings/dlpack.cpp bindings/interrupt.cpp bindings/launcher.cpp
-                    bindings/module.cpp)
+                    bindings/lists.cpp bindings/module.cpp)
 metrikos_target(_core metrikos_python_calls metrikos_runtime Threads::Threads)
 set_target_properties(_core PROPERTIES LIBRARY_OUTPUT_DIRECTORY "${package}")

@@ -71,29 +71,78 @@ class StringJob {
     finish(group, {}, tolerance);
   }
 
-  void list(const Selection& selection) const {
+  void list(const Selection& selection, Index blocks) const {
     Group group = describe(selection.top_k ? fmt::format(", top {}", *selection.top_k)
                                            : fmt::format(", from {}", *selection.min_score),
                            Precision::f64);
-    const auto own_part = [&](int k) {
-      return std::vector(lists_.decoded.at(k).begin() + share(k).begin,
-                         lists_.decoded.at(k).begin() + share(k).end);
-    };
-    group.reference = reference_matches(world(), metric_.id, own_part(0), own_part(1), selection, stride_);
+    if (blocks > 1) group.workload += fmt::format(", {} blocks", blocks);
+    group.items /= static_cast<double>(blocks);
+    group.reference =
+        reference_matches(world(), metric_.id, own_part(0), own_part(1), selection, stride_, blocks);
     const auto found = std::make_shared<std::vector<Match>>();
     const auto search = [=](Phases& phases) {
-      StringSet a = set_of(0, share(0)), b = set_of(1, share(1));
+      Operands own{set_of(0, share(0)), set_of(1, share(1))};
+      if (blocks > 1) own.a_keys = keys_of(0, blocks), own.b_keys = keys_of(1, blocks);
       const Stopwatch watch;
-      distributed::StringGrid grid(world(), ExecutionSpace(), metric_.id, std::move(a), std::move(b));
+      distributed::StringGrid grid(world(), ExecutionSpace(), metric_.id, std::move(own));
       *found = grid.matches({0, grid.rows()}, selection).value();
       if (world().size() > 1) phases.communication += watch.seconds() - grid.compute_seconds();
     };
     group.cases.push_back(
         {"tuned", "Kokkos tuned", search, [=] { return verified_matches(world(), *found, stride_); }, 1e-15});
-    finish(group, selection, 1e-15);
+    finish(group, selection, 1e-15, "blocks", blocks);
+  }
+
+  /// Row k against row k.
+  void aligned() const {
+    require_aligned("the first list", lists_.size(0), "the second", lists_.size(1));
+    Group group = describe(", aligned", Precision::f64);
+    group.items = static_cast<double>(lists_.size(0));
+    const Range own = share(0);
+    group.reference = checked_rows(own, [&](Index i) {
+      return Values{reference_score(metric_.id, lists_.decoded[0][i], lists_.decoded[1][i])};
+    });
+    const auto scores = std::make_shared<Values>();
+    group.cases.push_back(
+        {"tuned", "Kokkos tuned",
+         [=](Phases&) {
+           *scores = aligned_scores(ExecutionSpace(), metric_.id, set_of(0, own), set_of(1, own));
+         },
+         [=] { return checked_rows(own, [&](Index i) { return Values{(*scores)[i - own.begin]}; }); }, 1e-15});
+    finish(group, {}, 1e-15, "aligned");
+  }
+
+  /// The first string's best matches in an index, which is made beforehand. Each rank indexes its share.
+  void query(const Selection& selection) const {
+    Group group = describe(", one query", Precision::f64);
+    group.items = static_cast<double>(lists_.size(1));
+    const auto first = world().is_root() ? std::vector{lists_.decoded[0][0]} : std::vector<std::u32string>();
+    group.reference = reference_matches(world(), metric_.id, first, own_part(1), selection, 1);
+    const auto index = make_index(ExecutionSpace(), set_of(1, share(1)));
+    const auto found = std::make_shared<std::vector<Match>>();
+    const auto search = [=](Phases&) {
+      *found = Scorer(ExecutionSpace(), metric_.id, Operands{set_of(0, {0, 1}), {}, index})
+                   .matches({0, 1}, selection)
+                   .value();
+      for (Match& match : *found) match.j += share(1).begin;
+      if (world().size() > 1) keep_best(*found = world().gather(*found), selection.top_k);
+    };
+    group.cases.push_back({"tuned", "Kokkos tuned", search, [=] { return as_values(*found); }, 1e-15});
+    finish(group, selection, 1e-15, "query");
   }
 
  private:
+  std::vector<std::u32string> own_part(int k) const {
+    return {lists_.decoded.at(k).begin() + share(k).begin, lists_.decoded.at(k).begin() + share(k).end};
+  }
+
+  /// A string's key is its index modulo the number of blocks.
+  StringSet keys_of(int k, Index blocks) const {
+    StringSet keys;
+    for (Index i = share(k).begin; i < share(k).end; ++i) keys.add_utf8(std::to_string(i % blocks));
+    return keys;
+  }
+
   Range share(int k) const { return world().share(lists_.size(k)); }
 
   StringSet set_of(int k, Range range) const {
@@ -148,8 +197,10 @@ class StringJob {
     return group;
   }
 
-  void finish(Group& group, const Selection& selection, double tolerance) const {
+  void finish(Group& group, const Selection& selection, double tolerance, const char* form = "blocks",
+              Index count = 1) const {
     PeerInputs inputs{{}, {&lists_.utf8[0], &lists_.utf8[1]}, {{"stride", {static_cast<double>(stride_)}}}};
+    inputs.parameters[form] = {static_cast<double>(count)};
     if (selection.top_k) inputs.parameters["top_k"] = {static_cast<double>(*selection.top_k)};
     if (selection.min_score) inputs.parameters["min_score"] = {*selection.min_score};
     harness_.add_peer(group, {"python", "Python + Kokkos", tolerance}, inputs);
@@ -163,13 +214,15 @@ class StringJob {
   Index stride_;
 };
 
-/// Nothing for a matrix.
+/// Nothing for a matrix or aligned lists.
 std::optional<Selection> selection_of(const Settings& settings, const std::string& output) {
-  if (output == "matrix") return std::nullopt;
-  if (output != "threshold" && output != "top-k")
-    throw InputError("strings.outputs takes matrix, threshold and top-k, not '" + output + "'");
-  const Selection selection =
-      output == "top-k" ? Selection{settings.counts("top_k")[0]} : Selection{{}, settings.number("min_score")};
+  if (output == "matrix" || output == "aligned") return std::nullopt;
+  if (output != "threshold" && output != "top-k" && output != "blocks" && output != "query")
+    throw InputError("strings.outputs takes matrix, threshold, top-k, aligned, blocks and query, not '" +
+                     output + "'");
+  const Selection selection = output == "top-k" || output == "query"
+                                  ? Selection{settings.counts("top_k")[0]}
+                                  : Selection{{}, settings.number("min_score")};
   selection.check();
   return selection;
 }
@@ -183,7 +236,7 @@ Needs string_needs(const Settings& settings, double size, double longest) {
     if (const std::optional<Selection> selection = selection_of(settings, output)) {
       const double kept = lesser(size, static_cast<double>(selection->top_k.value_or(0)));
       own.split_memory = own.device_memory = 2 * size * kept * sizeof(Match);
-    } else {
+    } else if (output == "matrix") {
       for (const Precision precision : settings.precisions())
         own.split_memory = own.device_memory = greater(own.split_memory, size * size * bytes_of(1, precision));
       own.root_memory = 2560 * size;
@@ -197,6 +250,7 @@ std::optional<Needs> check_strings(const Settings& settings) {
   for (const std::string& metric : settings.texts("metrics")) find_metric(metric);
   for (const std::string& output : settings.texts("outputs")) selection_of(settings, output);
   settings.precisions();
+  settings.counts("blocks");
   const std::size_t files = settings.texts("inputs").size();
   if (files > 2) throw InputError("strings.inputs takes one list or two");
   if (files > 0) return std::nullopt;
@@ -213,11 +267,13 @@ void measure_strings(Harness& harness, const StringLists& lists) {
     const StringJob job(harness, lists, metric);
     for (const std::string& output : harness.texts("outputs")) {
       if (const std::optional<Selection> selection = selection_of(harness, output)) {
-        job.list(*selection);
-        continue;
-      }
-      for (const Precision precision : harness.precisions()) {
-        with_real(precision, [&](auto real) { job.matrix<decltype(real)>(); });
+        output == "query" ? job.query(*selection)
+                          : job.list(*selection, output == "blocks" ? harness.counts("blocks")[0] : 1);
+      } else if (output == "aligned") {
+        job.aligned();
+      } else {
+        for (const Precision precision : harness.precisions())
+          with_real(precision, [&](auto real) { job.matrix<decltype(real)>(); });
       }
     }
   }
@@ -233,17 +289,18 @@ void run_strings(Harness& harness) {
 }
 
 const Registration string_suite({"strings",
-                                 "Jaro similarity of every pair from two lists",
+                                 "the similarity of strings from two lists",
                                  {"tuned", "naive", "python", "rapidfuzz"},
-                                 R"(metrics = ["jaro"]
+                                 R"(metrics = ["jaro"]               # or jaro-winkler, levenshtein, indel, osa
 sizes = [4096]                   # strings in each list
 data = ["dictionary", "names", "addresses"]  # or words, which are generated
 dictionary = "/usr/share/dict/american-english"
 inputs = []                      # one or two lists of your own, in place of sizes and data
-outputs = ["matrix", "threshold"]  # or top-k
+outputs = ["matrix", "threshold"]  # or top-k, aligned, blocks, query
 precisions = ["f32"]             # of the matrix
 min_score = 0.9
 top_k = 5
+blocks = 100                     # how many, under the output `blocks`
 )",
                                  run_strings,
                                  "RapidFuzz",

@@ -33,11 +33,12 @@ inline std::vector<double> verified_matches(const Communicator& comm, const std:
 }
 
 /// Collective. Rank 0 gets what verified_matches() must give. Each rank scores those rows against its own
-/// share of the second list.
+/// share of the second list. A string's block is its index modulo `blocks`.
 inline std::vector<double> reference_matches(const Communicator& comm, strings::Metric metric,
                                              const std::vector<std::u32string>& own_a,
                                              const std::vector<std::u32string>& own_b,
-                                             const strings::Selection& selection, Index stride) {
+                                             const strings::Selection& selection, Index stride,
+                                             Index blocks = 1) {
   using strings::Match;
   const auto count_a = static_cast<Index>(own_a.size()), count_b = static_cast<Index>(own_b.size());
   const Index first_a = comm.sum_below(count_a), first_b = comm.sum_below(count_b);
@@ -64,6 +65,7 @@ inline std::vector<double> reference_matches(const Communicator& comm, strings::
     const std::u32string text(next + 1, next + 1 + *next);
     std::vector<Match> row;
     for (Index j = 0; j < count_b; ++j) {
+      if ((first_b + j) % blocks != i % blocks) continue;
       if (const double score = reference_score(metric, text, own_b[j]);
           score >= selection.min_score.value_or(0))
         row.push_back({i, first_b + j, score});

@@ -164,6 +164,29 @@ def test_a_sample_keeps_each_points_weight(rng):
     assert sum(got["value"]) == 99 * 49 and got["weighted"][1] == -6 * got["value"][1]
 
 
+def test_columns_are_not_taken_for_what_their_names_deny(rng):
+    table = rng.uniform(20, 25, (50, 6))
+
+    def saved(header):
+        np.savetxt("a.csv", table[:, : header.count(",") + 1], delimiter=",", header=header, comments="")
+        return "pair-counts", "a.csv", BINS
+
+    wanted = metrikos.pair_counts(table[:, [2, 1, 4]], EDGES, sky=True).tolist()
+    assert compute(*saved("x,DEC,RA,y,distance,z"), "--sky")["value"] == wanted
+    assert "RA,DEC for angles" in error("compute", *saved("ra,dec,weight"), "--sky")
+    assert "give --sky" in error("compute", *saved("ra,dec"))
+    assert "not x, y and z" in error("compute", *saved("x,y,weight"))
+
+
+@pytest.mark.parametrize(
+    "more, words",
+    [("--edges=0,1e-9,2", "no pair of randoms"), ("--edges=0,2 --weights=a.h5:/w", "add up to 0")],
+)
+def test_a_nan_is_explained(rng, more, words):
+    write_h5("a.h5", a=rng.random((30, 3)), w=np.zeros(30))
+    assert words in value_and_notes("pair-counts", "a.h5:/a", "--randoms=a.h5:/a", *more.split())[1]
+
+
 def test_few_points_against_many(rng):
     few, many = rng.random((20, 3)) * 30, rng.random((40_000, 3)) * 30
     wanted = every_pair(few, many, box=30)[0].tolist()
@@ -203,7 +226,7 @@ def test_the_worked_example_runs_as_typed():
     "arguments, words",
     [
         ("a.h5:/a --weights=a.h5:/lost", "lost has a NaN weight at index 2"),
-        ("a.h5:/a --weights=a.h5:/short", "is 3, but needs one number for each of the 4 points"),
+        ("a.h5:/a --weights=a.h5:/short", "shape 3, but needs one number for each of the 4 points"),
         ("a.h5:/a a.h5:/a --weights=a.h5:/w", "once for each input"),
         ("a.h5:/north --sky", "Dec of 91 at index 1"),
         ("a.h5:/behind --sky", "negative distance, -1, at index 0"),
@@ -218,11 +241,15 @@ def test_the_worked_example_runs_as_typed():
         ("a.h5:/a --randoms=a.h5:/a --regions=a.h5:/w", "twice"),
         ("a.h5:/a --randoms=a.h5:/a --regions=a.h5:/w --regions=a.h5:/lost", "nan at index 2"),
         ("a.h5:/a --randoms=a.h5:/a --regions=a.h5:/w --regions=a.h5:/w", "the labels name 1"),
+        (
+            "a.h5:/a --randoms=a.h5:/a --regions=a.h5:/other --regions=a.h5:/w",
+            "region 0 has data but no randoms",
+        ),
         ("a.h5:/a --plot=a.gif", "FILE.png"),
     ],
 )
 def test_bad_input(arguments, words):
-    lists = {"w": np.ones(4), "short": np.ones(3), "lost": [1, 1, np.nan, 1]}
+    lists = {"w": np.ones(4), "short": np.ones(3), "lost": [1, 1, np.nan, 1], "other": [0, 1, 1, 1]}
     write_h5("a.h5", a=np.ones((4, 3)), north=[[0, 90], [0, 91]], behind=[[0, 0, -1]], **lists)
     assert words in error("compute", "pair-counts", BINS, *arguments.split())
 

@@ -91,3 +91,12 @@ def test_a_slab_is_open_along_z():
     Path("a.dump").write_text(dump(0, bounds="pp pp fs"))
     wanted = close_pairs(FRAMES[0], EDGES, np.array([8, 9, 1e9]))
     assert value("pair-counts", "a.dump", BINS, "--box=auto") == wanted
+
+
+def test_weights_need_atoms_in_order():
+    np.savetxt("w.txt", np.full(30, -2))
+    words = "pair-counts", "a.dump", BINS, "--weights=w.txt"
+    Path("a.dump").write_text(dump(0) + dump(1) + dump(2))
+    assert compute(*words, ranks=2)["weighted"] == [4 * count for count in OPEN]
+    Path("a.dump").write_text(dump(0) + dump(1).replace("\n1 1 ", "\n7 1 ", 1))
+    assert "frame 1 of a.dump is not in order of id" in error("compute", *words)

@@ -82,25 +82,30 @@ Index Hand::index_of(Index own) const { return own * parts + (part + parts - fir
 
 Index Hand::count_below(Index index) const { return index / parts + (index_of(index / parts) < index ? 1 : 0); }
 
-StringGrid::StringGrid(const Communicator& comm, const ExecutionSpace& space, strings::Metric metric,
-                       StringSet own_a, std::optional<StringSet> own_b, Workspace* workspace)
+StringGrid::StringGrid(const Communicator& comm, const ExecutionSpace& space, const strings::Scoring& scoring,
+                       strings::Operands own, Workspace* workspace)
     : comm_(comm),
-      one_list_(!own_b),
-      starts_(comm.starts(own_a.size())),
-      columns_(own_b ? comm.all_merge(own_b->size()) : rows()),
+      one_list_(!own.b),
+      starts_(comm.starts(own.a.size())),
+      columns_(own.b ? comm.all_merge(own.b->size()) : rows()),
       width_(best_width(comm.size(), rows(), columns_)),
       across_(comm, comm.rank() / width_),
       down_(comm, comm.rank() % width_) {
   if (comm.size() > 1) {
     if (greater(rows() / down_.size(), columns_ / width_) >= std::numeric_limits<Letter>::max())
       throw InputError("a rank takes fewer than 2^32 strings of a list; use more ranks");
-    const StringSet& second = own_b ? *own_b : own_a;
-    own_b = deal(second, comm.sum_below(second.size()), across_, down_);
-    own_a = deal(own_a, starts_[comm.rank()], down_, across_);
+    if (own.a_keys || own.b_keys) comm.together([&] { own.check_keys(); });
+    const Index first = comm.sum_below((own.b ? *own.b : own.a).size());
+    if (own.a_keys) {
+      own.b_keys = deal(own.b_keys ? *own.b_keys : *own.a_keys, first, across_, down_);
+      own.a_keys = deal(*own.a_keys, starts_[comm.rank()], down_, across_);
+    }
+    own.b = deal(own.b ? *own.b : own.a, first, across_, down_);
+    own.a = deal(own.a, starts_[comm.rank()], down_, across_);
   }
   comm.together([&] {
     const Timed timed(compute_seconds_);
-    scorer_.emplace(space, metric, std::move(own_a), std::move(own_b), workspace);
+    scorer_.emplace(space, scoring, std::move(own), workspace);
   });
 }
 

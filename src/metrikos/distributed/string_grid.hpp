@@ -22,10 +22,10 @@ struct Hand {
 /// Strings and matches move along the grid's rows and columns only.
 class StringGrid {
  public:
-  /// Collective. The lists are the ranks' shares, of any size, joined in rank order. Without `own_b`, the one
-  /// list is compared with itself.
-  StringGrid(const Communicator& comm, const ExecutionSpace& space, strings::Metric metric,
-             strings::StringSet own_a, std::optional<strings::StringSet> own_b, Workspace* workspace = nullptr);
+  /// Collective. The lists are the ranks' shares, of any size, joined in rank order. Keys are dealt with their
+  /// strings, so each block is spread over all ranks, however large it is.
+  StringGrid(const Communicator& comm, const ExecutionSpace& space, const strings::Scoring& scoring,
+             strings::Operands own, Workspace* workspace = nullptr);
 
   // The lengths of the whole lists.
   Index rows() const { return starts_.back(); }

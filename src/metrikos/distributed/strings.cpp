@@ -54,7 +54,7 @@ StringSet join(const Communicator& comm, StringSet own) {
 }
 
 template <class Real>
-void score_matrix(const Communicator& comm, const ExecutionSpace& space, strings::Metric metric,
+void score_matrix(const Communicator& comm, const ExecutionSpace& space, const strings::Scoring& scoring,
                   StringSet own_a, std::optional<StringSet> own_b, Index most_rows, const View<Real>& room,
                   const std::function<void(Range, Index)>& take, double& seconds) {
   const Index rows = comm.all_merge(own_a.size());
@@ -69,7 +69,7 @@ void score_matrix(const Communicator& comm, const ExecutionSpace& space, strings
   std::optional<Scorer> scorer;
   comm.together([&] {
     const Timed timed(seconds);
-    scorer.emplace(space, metric, std::move(own_a), std::move(own_b));
+    scorer.emplace(space, scoring, std::move(own_a), std::move(own_b));
   });
   for (Index first = 0; first < rows; first += block * comm.size()) {
     const Index begin = lesser(first + block * comm.rank(), rows), held = first / comm.size();
@@ -82,13 +82,31 @@ void score_matrix(const Communicator& comm, const ExecutionSpace& space, strings
   }
 }
 
-#define METRIKOS_INSTANTIATE(Real)                                                                   \
-  template void score_matrix(const Communicator&, const ExecutionSpace&, strings::Metric, StringSet, \
-                             std::optional<StringSet>, Index, const View<Real>&,                     \
+#define METRIKOS_INSTANTIATE(Real)                                                                           \
+  template void score_matrix(const Communicator&, const ExecutionSpace&, const strings::Scoring&, StringSet, \
+                             std::optional<StringSet>, Index, const View<Real>&,                             \
                              const std::function<void(Range, Index)>&, double&);
 METRIKOS_INSTANTIATE(float)
 METRIKOS_INSTANTIATE(double)
 #undef METRIKOS_INSTANTIATE
+
+std::vector<double> score_aligned(const Communicator& comm, const ExecutionSpace& space,
+                                  const strings::Scoring& scoring, StringSet own_a, StringSet own_b,
+                                  double& seconds) {
+  const Index rows = comm.all_merge(own_a.size()), columns = comm.all_merge(own_b.size());
+  strings::require_aligned(own_a.name(), rows, own_b.name(), columns);
+  if (comm.size() > 1) {
+    const Index block = greater<Index>(ceil_div(rows, comm.size()), 1);
+    own_a = deal_blocks(comm, own_a, block);
+    own_b = deal_blocks(comm, own_b, block);
+  }
+  std::vector<double> scores;
+  comm.together([&] {
+    const Timed timed(seconds);
+    scores = strings::aligned_scores(space, scoring, own_a, own_b);
+  });
+  return scores;
+}
 
 Rounds streaming_rounds(const Communicator& comm, const ExecutionSpace& space, Index columns) {
   // The ranks may have different numbers of threads, but must agree on the rounds.

@@ -16,10 +16,16 @@ strings::StringSet join(const Communicator& comm, strings::StringSet own);
 /// into `room`, and then all call `take(own, rows_done)`, which may communicate. The time spent preparing and
 /// scoring is added to `seconds`.
 template <class Real>
-void score_matrix(const Communicator& comm, const ExecutionSpace& space, strings::Metric metric,
+void score_matrix(const Communicator& comm, const ExecutionSpace& space, const strings::Scoring& scoring,
                   strings::StringSet own_a, std::optional<strings::StringSet> own_b, Index most_rows,
                   const View<Real>& room, const std::function<void(Range own, Index rows_done)>& take,
                   double& seconds);
+
+/// Collective. Scores row k against row k. The ranks' results, which are about equal in number, follow each
+/// other.
+std::vector<double> score_aligned(const Communicator& comm, const ExecutionSpace& space,
+                                  const strings::Scoring& scoring, strings::StringSet own_a,
+                                  strings::StringSet own_b, double& seconds);
 
 /// The limits on a round, for all ranks together.
 struct Rounds {
@@ -42,36 +48,34 @@ namespace detail {
 
 /// Collective, so that a bad string on one rank is an error on all. `own_b` is null for one list.
 template <class A, class B>
-std::pair<strings::StringSet, std::optional<strings::StringSet>> own_lists(const Communicator& comm,
-                                                                           strings::Metric metric,
-                                                                           const A& own_a, const B* own_b,
-                                                                           const MatchOptions& options) {
+strings::Operands own_lists(const Communicator& comm, strings::Metric metric, const A& own_a, const B* own_b,
+                            const MatchOptions& options) {
   const std::string where = " on rank " + std::to_string(comm.rank());
-  strings::StringSet a;
-  std::optional<strings::StringSet> b;
-  comm.agree("metric, number of lists, top_k and min_score",
-             {static_cast<int>(metric), own_b != nullptr, options.top_k, options.min_score}, [&] {
-               a = string_set(own_a, "a" + where);
-               if (own_b != nullptr) b = string_set(*own_b, "b" + where);
+  strings::Operands own{strings::StringSet(), {}, {}, options.block, options.block2};
+  comm.agree("metric, number of lists and options",
+             {static_cast<int>(metric), own_b != nullptr, options.top_k, options.min_score,
+              options.prefix_weight, options.block.has_value(), options.block2.has_value()},
+             [&] {
+               own.a = string_set(own_a, "a" + where);
+               if (own_b != nullptr) own.b = string_set(*own_b, "b" + where);
              });
-  return {std::move(a), std::move(b)};
+  return own;
 }
 
 template <class A, class B, class Out>
 void matrix_over_ranks(const Communicator& comm, const ExecutionSpace& space, strings::Metric metric,
                        const A& own_a, const B* own_b, const Out& out, const StringOptions& options) {
-  auto own = own_lists(comm, metric, own_a, own_b, {});
-  strings::StringSet columns = distributed::join(comm, std::move(own.second).value_or(own.first));
-  comm.together([&] { string_matrix(space, metric, std::move(own.first), std::move(columns), out, options); });
+  strings::Operands own = own_lists(comm, metric, own_a, own_b, {{}, {}, nullptr, options.prefix_weight});
+  own.b = distributed::join(comm, std::move(own.b).value_or(own.a));
+  comm.together([&] { string_matrix(space, metric, std::move(own), out, options); });
 }
 
 template <class A, class B>
 std::vector<Match> matches_over_ranks(const Communicator& comm, const ExecutionSpace& space,
                                       strings::Metric metric, const A& own_a, const B* own_b,
                                       const MatchOptions& options) {
-  auto own = own_lists(comm, metric, own_a, own_b, options);
-  distributed::StringGrid grid(comm, space, metric, std::move(own.first), std::move(own.second),
-                               options.workspace);
+  distributed::StringGrid grid(comm, space, {metric, options.prefix_weight},
+                               own_lists(comm, metric, own_a, own_b, options), options.workspace);
   return grid.matches({0, grid.rows()}, {options.top_k, options.min_score}).value();
 }
 

@@ -50,7 +50,8 @@ class Array {
   }
 };
 
-/// Collective. `columns` is what the caller needs of a bare file: 1 for a list, 3 for points, 0 for any.
+/// Collective. `columns` is what the caller needs of a bare file: 1 for a list, 3 for points, sky_columns, or 0
+/// for any.
 std::unique_ptr<Array> open_array(const InputSpec& spec, int columns, const Communicator& ranks);
 
 /// Lists of one shape side by side, as a new last dimension.

@@ -27,6 +27,30 @@ std::string column_labels(const std::vector<std::string>& header) {
   return header.size() > most ? fmt::format("{} and {} more", text, header.size() - most) : text;
 }
 
+/// Those of these names that the table has.
+std::vector<std::size_t> named(const std::vector<std::string>& names, const std::vector<std::string>& header,
+                               const std::string& file) {
+  std::vector<std::size_t> columns;
+  for (const std::string& name : names) {
+    if (const auto found = find_column(name, header, file)) columns.push_back(*found);
+  }
+  return columns;
+}
+
+/// A third column could be a weight or a redshift, so it counts only if it is called a distance.
+std::vector<std::size_t> default_sky_columns(const std::vector<std::string>& header, const std::string& file) {
+  if (header == std::vector<std::string>(header.size())) return default_columns(header, 3, file);
+  std::vector<std::size_t> chosen = named({"ra", "dec"}, header, file);
+  const std::vector<std::size_t> distances = named({"distance", "dist"}, header, file);
+  if (chosen.size() == 2 && (header.size() == 2 || distances.size() == 1)) {
+    chosen.insert(chosen.end(), distances.begin(), distances.end());
+    return chosen;
+  }
+  throw InputError(
+      fmt::format("{0} has the columns {1}; choose as {0}:RA,DEC for angles, or {0}:RA,DEC,DISTANCE", file,
+                  column_labels(header)));
+}
+
 }  // namespace
 
 std::vector<std::string> column_list(const std::string& selector) {
@@ -72,12 +96,16 @@ std::vector<std::size_t> choose_columns(const std::vector<std::string>& wanted,
 
 std::vector<std::size_t> default_columns(const std::vector<std::string>& header, int columns,
                                          const std::string& file) {
+  if (columns == sky_columns) return default_sky_columns(header, file);
   std::vector<std::size_t> chosen;
-  for (const char* axis : {"x", "y", "z"}) {
-    const auto found = columns == 3 && header.size() > 3 ? find_column(axis, header, file) : std::nullopt;
-    if (found) chosen.push_back(*found);
-  }
+  if (columns == 3 && header.size() > 3) chosen = named({"x", "y", "z"}, header, file);
   if (chosen.size() == 3) return chosen;
+  const bool on_sky = columns == 3 && named({"ra", "dec"}, header, file).size() == 2;
+  if (on_sky || (columns == 3 && header.size() == 3 && !named({"weight", "weights"}, header, file).empty())) {
+    throw InputError(
+        fmt::format("{0} has the columns {1}, which are not x, y and z; {2}choose as {0}:COLUMN,COLUMN,...",
+                    file, column_labels(header), on_sky ? "give --sky, or " : ""));
+  }
   chosen.resize(header.size());
   std::iota(chosen.begin(), chosen.end(), 0);
   const auto count = static_cast<int>(header.size());

@@ -23,8 +23,11 @@ std::optional<std::size_t> find_column(const std::string& name, const std::vecto
 std::vector<std::size_t> choose_columns(const std::vector<std::string>& wanted,
                                         const std::vector<std::string>& header, const std::string& file);
 
+/// As open_array()'s `columns`: RA, Dec and perhaps a distance.
+constexpr int sky_columns = -1;
+
 /// The columns of a table that was named without any: x, y and z for points, or else all, if they are as many
-/// as open_array()'s `columns` asks for. Throws InputError otherwise.
+/// as open_array()'s `columns` asks for. Throws InputError otherwise, and where their names say something else.
 std::vector<std::size_t> default_columns(const std::vector<std::string>& header, int columns,
                                          const std::string& file);
 

@@ -74,8 +74,9 @@ class OnlyFrame : public Array {
   void survey(const Communicator& ranks) override {
     frames_->survey(ranks);
     if (frames_->size != 1) {
-      throw InputError(fmt::format("{} is a trajectory of {} frames, which only `compute pair-counts` reads",
-                                   frames_->name, frames_->size));
+      throw InputError(fmt::format(
+          "{} is a trajectory of {} frames, but only the points of `compute pair-counts` may have several",
+          frames_->name, frames_->size));
     }
     ranks.together([&] { points_ = frames_->frame(0).points; });
     points_->survey(ranks);

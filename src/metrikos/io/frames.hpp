@@ -9,6 +9,7 @@ struct Frame {
   std::unique_ptr<Array> points;
   std::vector<double> sides = {};  ///< of its periodic box; none if it has no box that can be used
   std::string why_no_box = {};
+  std::unique_ptr<Array> ids = {};  ///< of the points, where the file has them; yet to be surveyed too
 };
 
 class Frames {

@@ -20,8 +20,8 @@ std::vector<double> numbers_in(const std::string& text, char separator, const ch
 
 }  // namespace
 
-std::vector<double> parse_edges(const std::string& text) {
-  if (text.find(':') == std::string::npos) return numbers_in(text, ',', "the edges");
+std::vector<double> parse_edges(const std::string& text, const char* what) {
+  if (text.find(':') == std::string::npos) return numbers_in(text, ',', what);
   const std::string kind = text.substr(0, 4);
   if ((kind != "lin:" && kind != "log:") || split(text, ':').size() != 4) {
     throw InputError(fmt::format("bins are written lin:MIN:MAX:COUNT or log:MIN:MAX:COUNT, not '{}'", text));

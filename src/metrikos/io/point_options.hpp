@@ -7,7 +7,7 @@
 namespace metrikos::io {
 
 /// `lin:MIN:MAX:COUNT`, `log:MIN:MAX:COUNT`, or edges between commas.
-std::vector<double> parse_edges(const std::string& text);
+std::vector<double> parse_edges(const std::string& text, const char* what = "the edges");
 
 /// `L` or `LX,LY,LZ`; `auto` for the BoxSize in `file`; nothing for an open space.
 std::optional<points::Sides> parse_box(const std::string& text, const std::string& file);

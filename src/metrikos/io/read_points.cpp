@@ -43,8 +43,8 @@ void add_zero_z(Real* coordinates, Index count) {
 void check_length(const Array* list, const Array& points) {
   if (list == nullptr || list->shape == Shape{points.shape[0]} || list->shape == Shape{points.shape[0], 1})
     return;
-  throw InputError(fmt::format("{} is {}, but needs one number for each of the {} points of {}", list->name,
-                               describe(list->shape), points.shape[0], points.name));
+  throw InputError(fmt::format("{} has the shape {}, but needs one number for each of the {} points of {}",
+                               list->name, describe(list->shape), points.shape[0], points.name));
 }
 
 template <class Real>
@@ -63,6 +63,20 @@ void read_carried(const Carried& carried, Index first, points::PointSet<Real>& p
 }
 
 }  // namespace
+
+void require_order(Array& ids, const Communicator& ranks) {
+  ids.survey(ranks);
+  const Index count = element_count(ids.shape);
+  const Range own = ranks.share(count), overlapping = {own.begin, lesser(own.end + 1, count)};
+  ranks.together([&] {
+    std::vector<double> numbers(overlapping.size());
+    ids.read_flat(overlapping, numbers.data());
+    if (!std::is_sorted(numbers.begin(), numbers.end()))
+      throw InputError(ids.name +
+                       " is not in order of id, so weights cannot follow its atoms; sort it, as with "
+                       "LAMMPS's `dump_modify sort id`");
+  });
+}
 
 template <class Real>
 points::PointSet<Real> read_points(const Array& array, const points::Plan& plan, const Carried& carried,

@@ -13,6 +13,10 @@ struct Subsample {
   std::uint64_t seed, stream;
 };
 
+/// Collective. Throws InputError unless a frame's points are in order of their ids, as a list of weights
+/// assumes.
+void require_order(Array& ids, const Communicator& ranks);
+
 /// Lists with a number for each point. Either may be null.
 struct Carried {
   const Array *weights = nullptr, *regions = nullptr;

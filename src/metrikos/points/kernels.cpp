@@ -76,7 +76,8 @@ class Analysis {
     if (shape.size() == 3 && frames_ == 0) refuse("a trajectory needs a frame");
     if (shape.size() == 3 && request_.goal == Goal::randoms) refuse("randoms go with one frame of points");
     for (const auto& [kind, list] : {std::pair("weights", &set.weights), {"regions", &set.regions}}) {
-      if (!*list || (*list)->shape == Shape{size_of_set(set)}) continue;
+      if (!*list || (*list)->shape == Shape{size_of_set(set)} || (*list)->shape == Shape{size_of_set(set), 1})
+        continue;
       refuse(fmt::format("{} is {}; it needs one number for each point", name_of(kind, k),
                          describe((*list)->shape)));
     }

@@ -124,6 +124,13 @@ Index number_patches(const Ranks& ranks, std::vector<PointSet<Real>>& sets) {
       for (Index i = own.begin; i < own.end; ++i) set.patches[i] = numbers.at(set.patches[i]);
     });
   }
+  std::vector<Index> randoms(count);
+  for (const int patch : sets.back().patches) ++randoms[patch];
+  ranks.all_sum(randoms);
+  if (const auto bare = std::find(randoms.begin(), randoms.end(), 0); bare != randoms.end()) {
+    throw InputError(fmt::format("region {} has data but no randoms; both must be labelled in the same way",
+                                 labels[bare - randoms.begin()]));
+  }
   return count;
 }
 

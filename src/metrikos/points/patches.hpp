@@ -6,7 +6,8 @@
 namespace metrikos::points {
 
 /// Collective. The sets' `patches` hold the user's labels, which are replaced by their ranks among all that
-/// occur. Returns how many do. Throws InputError for fewer than 2 or more than most_patches.
+/// occur. Returns how many do. Throws InputError for fewer than 2 or more than most_patches, or one with no
+/// randoms.
 template <class Real>
 Index number_patches(const Ranks& ranks, std::vector<PointSet<Real>>& sets);
 

@@ -105,8 +105,7 @@ Sides as_sides(const std::vector<double>& sides, Index axes) {
 Sides as_sides(const std::vector<double>& sides) {
   if (sides.size() == 6 || sides.size() == 9) {
     throw InputError(fmt::format(
-        "a box of {} numbers is triclinic, which is not supported; one with right angles has one side or three",
-        sides.size()));
+        "a box has one side or three, not {} numbers; a triclinic box is not supported", sides.size()));
   }
   if (sides.size() != 1 && sides.size() != 3)
     throw InputError(fmt::format("a box has one side or three, not {}", sides.size()));

@@ -6,79 +6,163 @@
 
 #include "metrikos/core/error.hpp"
 #include "metrikos/core/isa.hpp"
-#include "metrikos/strings/cpu/tile.hpp"
-#include "metrikos/strings/device/scorer.hpp"
+#include "metrikos/strings/engine.hpp"
 
 namespace metrikos::strings {
 
+/// Copies the scores of distinct strings to every place where they occur. On a CPU a call takes a whole row.
+template <class Real>
+struct CopyScores {
+  const Real* from;
+  Real* to;
+  const Index *from_rows, *to_rows, *from_columns;
+  Index from_width, width;
+
+  KOKKOS_INLINE_FUNCTION void operator()(Index item) const {
+    const Index row = on_gpu ? item / width : item, first = on_gpu ? item % width : 0;
+    const Real* const source = from + from_rows[row] * from_width;
+    Real* const target = to + to_rows[row] * width;
+    for (Index j = first; j < (on_gpu ? first + 1 : width); ++j) target[j] = source[from_columns[j]];
+  }
+};
+
 struct Scorer::State {
   ExecutionSpace space;
-  Metric metric;
-  bool alone;
-  StringSet a, second;
   WorkspaceScope workspace;
-  Index alphabet = 0;
-  std::optional<simt::Scorer> simt = {};
-  std::array<std::vector<Panel>, 2> panels = {};  ///< in order, and by length; each made when first needed
+  Engine engine;
+  bool alone;
+  List own_rows;
+  std::shared_ptr<const Columns> b;
 
-  const StringSet& b() const { return alone ? a : second; }
+  State(const ExecutionSpace& space, const Scoring& scoring, Operands given, Workspace* kept)
+      : space(space), workspace(kept), engine(space, scoring, *workspace), alone(!given.b && !given.index) {
+    given.check_keys();
+    if (given.index && given.a_keys) given.b = given.index->list().strings;
+    own_rows.strings = std::move(given.a);
+    List second{given.b ? std::move(*given.b) : StringSet()};
+    List& columns = alone ? own_rows : second;
+    if (given.a_keys) number_blocks(own_rows, *given.a_keys, columns, alone ? *given.a_keys : *given.b_keys);
+    b = alone || given.b ? std::make_shared<Columns>(std::move(columns)) : given.index;
+    if (!given.a_keys) engine.hold(a().strings, *b);
+  }
+
+  const List& a() const { return alone ? b->list() : own_rows; }
   Pairs pairs(const Selection& selection) const {
     return !alone ? Pairs::all : selection.top_k ? Pairs::distinct : Pairs::upper;
   }
 
   void check(Range rows) const {
-    if (rows.begin < 0 || rows.end < rows.begin || rows.end > a.size()) {
+    if (rows.begin < 0 || rows.end < rows.begin || rows.end > a().size()) {
       throw InputError(fmt::format("the rows from {} up to {} are not a range of a list of {} strings",
-                                   rows.begin, rows.end, a.size()));
+                                   rows.begin, rows.end, a().size()));
     }
   }
 
-  /// Whether one thread scores these rows in about a millisecond.
-  bool is_small(Range rows) const {
-    const auto cost = [](const StringSet& set, Range own) {
-      return static_cast<double>(set.starts()[own.end] - set.starts()[own.begin] + 4 * own.size());
-    };
-    return cost(a, rows) * cost(b(), {0, b().size()}) < 2e7;
-  }
-
-  /// A tile builds each strip's table once, so tiles are as large as possible while each thread still gets
-  /// several.
-  std::vector<Tile> tiles(Range rows, bool by_length) {
-    std::vector<Panel>& own = panels.at(by_length ? 1 : 0);
-    if (own.empty()) own = make_panels(b(), by_length);
-    const Index wanted = Index{8} * host_threads(space), count = static_cast<Index>(own.size());
-    const Index height = std::clamp<Index>(ceil_div(rows.size() * count, wanted), 32, by_length ? 1024 : 256);
-    const Index width = ceil_div(count, ceil_div(wanted, greater<Index>(1, ceil_div(rows.size(), height))));
-    std::vector<Tile> all;
-    for (Index i = rows.begin; i < rows.end; i += height) {
-      for (Index k = 0; k < count; k += width) {
-        all.push_back({metric,
-                       a.text(),
-                       b().text(),
-                       alphabet,
-                       {i, lesser(i + height, rows.end)},
-                       own.data() + k,
-                       own.data() + lesser(k + width, count)});
+  /// The repeats among the rows, if scoring only distinct strings leaves at most this `share` of the pairs.
+  /// Finding them takes as long for each string as scoring some dozens of pairs does.
+  std::optional<Repeats> repeats_if_worth(Range rows, double share) const {
+    double pairs = static_cast<double>(rows.size()) * static_cast<double>(b->size());
+    if (!a().blocks.empty()) {
+      const std::vector<Index>& starts = b->blocks().starts;
+      pairs = 0;
+      for (Index i = rows.begin; i < rows.end; ++i) {
+        if (const Index block = a().blocks[i]; block >= 0)
+          pairs += static_cast<double>(starts[block + 1] - starts[block]);
       }
     }
-    return all;
+    if (pairs < 64 * static_cast<double>(rows.size() + b->size())) return std::nullopt;
+    Repeats own = alone && rows.size() == b->size() ? b->repeats() : Repeats(a(), rows);
+    const auto left = [](const Repeats& all) {
+      return static_cast<double>(all.count()) / static_cast<double>(all.members.size());
+    };
+    return left(own) * left(b->repeats()) <= share ? std::optional(std::move(own)) : std::nullopt;
+  }
+
+  /// A few million scores at a time.
+  template <class Real>
+  void matrix_of_repeats(const Repeats& own, Range rows, Real* out) {
+    const Columns& columns = b->distinct();
+    const Index height = lesser(ceil_div(Index{1} << 22, columns.size()), own.count());
+    Real* const scores = workspace->get<Real>("strings::distinct_scores", height * columns.size()).data();
+    const Index* const from_columns =
+        workspace->upload(space, "strings::from_columns", b->repeats().numbers).data();
+    for (Index first = 0; first < own.count(); first += height) {
+      const Range part = {first, lesser(first + height, own.count())};
+      engine.matrix(own.distinct.strings, part, columns, scores);
+      std::vector<Index> from, to;
+      for (Index k = own.starts[part.begin]; k < own.starts[part.end]; ++k) {
+        to.push_back(own.members[k] - rows.begin);
+        from.push_back(own.numbers[to.back()] - first);
+      }
+      const CopyScores<Real> copy{scores,
+                                  out,
+                                  workspace->upload(space, "strings::from_rows", from).data(),
+                                  workspace->upload(space, "strings::to_rows", to).data(),
+                                  from_columns,
+                                  columns.size(),
+                                  b->size()};
+      spread(space, "metrikos::strings::copy_scores", static_cast<Index>(to.size()) * (on_gpu ? b->size() : 1),
+             b->size(), copy);
+      space.fence();
+    }
+  }
+
+  Matches matches_of_repeats(const Repeats& own, Range rows, const Query& query) {
+    const Columns& columns = b->distinct();
+    const bool mirrors = query.pairs == Pairs::upper && rows.size() == b->size();
+    const List& distinct = alone && rows.size() == b->size() ? columns.list() : own.distinct;
+    Matches found = engine.matches(distinct, {0, own.count()}, columns,
+                                   {query.selection, mirrors ? Pairs::upper : Pairs::all, query.capacity, 0});
+    if (found && mirrors) mirror(*found, distinct);
+    return found ? expand(*found, own, rows, b->repeats(), query) : found;
+  }
+
+  Matches matches(Range rows, Query query) {
+    const bool scores_half = query.slope > 0 || (query.pairs == Pairs::upper && rows.size() < b->size());
+    const std::optional<Repeats> own = repeats_if_worth(rows, scores_half ? 0.45 : 0.9);
+    if (!own && a().blocks.empty()) return engine.matches(a(), rows, *b, query);
+    // Repeats and blocks renumber the strings, so there a row finds itself too, and is taken out afterwards.
+    const Query asked = query;
+    if (asked.pairs == Pairs::distinct) {
+      query.pairs = Pairs::all;
+      query.selection.top_k = lesser(asked.selection.top_k.value_or(0), b->size()) + 1;
+      query.capacity = lesser(query.capacity, Index{1} << 60) + rows.size();
+    }
+    Matches found = own ? matches_of_repeats(*own, rows, query) : engine.matches(a(), rows, *b, query);
+    if (!found || asked.pairs != Pairs::distinct) return found;
+    found->erase(
+        std::remove_if(found->begin(), found->end(), [](const Match& match) { return match.i == match.j; }),
+        found->end());
+    keep_best(*found, asked.selection.top_k);
+    return found;
   }
 };
 
-Scorer::Scorer(const ExecutionSpace& space, Metric metric, StringSet a, std::optional<StringSet> b,
-               Workspace* workspace)
-    : state_(new State{space, metric, !b, std::move(a), std::move(b).value_or(StringSet()),
-                       WorkspaceScope(workspace)}) {
-  state_->alphabet = StringSet::compact(state_->a, state_->second);
-  if (current_isa() == Isa::simt)
-    state_->simt.emplace(space, *state_->workspace, metric, state_->a, state_->b(), state_->alphabet);
+std::shared_ptr<const Columns> make_index(const ExecutionSpace& space, StringSet strings) {
+  auto index = std::make_shared<const Columns>(List{std::move(strings)}, true);
+  current_isa() == Isa::simt ? void(index->image()) : void(index->panels(true, on_threads(space)));
+  return index;
 }
+
+std::vector<double> aligned_scores(const ExecutionSpace& space, const Scoring& scoring, const StringSet& a,
+                                   const StringSet& b, Workspace* workspace) {
+  require_aligned(a.name(), a.size(), b.name(), b.size());
+  WorkspaceScope scope(workspace);
+  return Engine(space, scoring, *scope).aligned(a, b);
+}
+
+Scorer::Scorer(const ExecutionSpace& space, const Scoring& scoring, StringSet a, std::optional<StringSet> b,
+               Workspace* workspace)
+    : Scorer(space, scoring, Operands{std::move(a), std::move(b)}, workspace) {}
+
+Scorer::Scorer(const ExecutionSpace& space, const Scoring& scoring, Operands operands, Workspace* workspace)
+    : state_(std::make_unique<State>(space, scoring, std::move(operands), workspace)) {}
 
 Scorer::~Scorer() = default;
 
-Index Scorer::rows() const { return state_->a.size(); }
+Index Scorer::rows() const { return state_->a().size(); }
 
-Index Scorer::columns() const { return state_->b().size(); }
+Index Scorer::columns() const { return state_->b->size(); }
 
 template <class Real>
 void Scorer::matrix(Range rows, View<Real> out) {
@@ -88,14 +172,9 @@ void Scorer::matrix(Range rows, View<Real> out) {
                                  rows.size(), columns(), rows.size() * columns()));
   }
   if (rows.size() == 0 || columns() == 0) return;
-  if (state_->simt) return state_->simt->matrix(rows, out.data());
-  const LimitedCalls limits(alone_if(state_->is_small(rows)));
-  const std::vector<Tile> tiles = state_->tiles(rows, false);
-  for_each_on_host(state_->space, "metrikos::strings::matrix", static_cast<Index>(tiles.size()),
-                   [&](Index tile) {
-                     MatrixSink<Real> sink{out.data(), rows.begin, columns()};
-                     score_tile(tiles[tile], sink);
-                   });
+  if (const std::optional<Repeats> repeats = state_->repeats_if_worth(rows, 0.5))
+    return state_->matrix_of_repeats(*repeats, rows, out.data());
+  state_->engine.matrix(state_->a().strings, rows, *state_->b, out.data());
 }
 
 template void Scorer::matrix(Range, View<float>);
@@ -106,23 +185,7 @@ std::optional<std::vector<Match>> Scorer::matches(Range rows, const Selection& s
   state_->check(rows);
   selection.check();
   if (rows.size() == 0 || columns() == 0) return std::vector<Match>();
-  const Pairs pairs = state_->pairs(selection);
-  if (state_->simt) return state_->simt->matches(rows, selection, pairs, capacity, slope);
-  const LimitedCalls limits(alone_if(state_->is_small(rows)));
-  const std::vector<Tile> tiles = state_->tiles(rows, true);
-  std::vector<std::vector<Match>> found(tiles.size());
-  std::atomic<Index> room{lesser(capacity, Index{1} << 60)};
-  for_each_on_host(state_->space, "metrikos::strings::matches", static_cast<Index>(tiles.size()),
-                   [&](Index tile) {
-                     MatchSink sink(tiles[tile], selection, pairs, room, slope);
-                     if (!sink.is_full()) score_tile(tiles[tile], sink);
-                     found[tile] = sink.take();
-                   });
-  if (room < 0) return std::nullopt;
-  std::vector<Match> all;
-  for (const std::vector<Match>& part : found) all.insert(all.end(), part.begin(), part.end());
-  keep_best(all, selection.top_k);
-  return all;
+  return state_->matches(rows, {selection, state_->pairs(selection), capacity, selection.top_k ? 0 : slope});
 }
 
 Range Scorer::share(Range rows, const std::optional<Selection>& selection, int part, int parts) const {
@@ -131,7 +194,7 @@ Range Scorer::share(Range rows, const std::optional<Selection>& selection, int p
   if (parts == 1) return rows;
   const bool upper = selection && state_->pairs(*selection) == Pairs::upper;
   const auto cost = [&](Index i) {
-    return static_cast<double>(state_->a.text()[i].length + 4) *
+    return static_cast<double>(state_->a().strings.text()[i].length + 4) *
            static_cast<double>(columns() - (upper ? i : 0));
   };
   double total = 0, before = 0;

@@ -4,17 +4,27 @@
 #include <memory>
 
 #include "metrikos/core/workspace.hpp"
-#include "metrikos/strings/matches.hpp"
+#include "metrikos/strings/columns.hpp"
 #include "metrikos/strings/score.hpp"
 
 namespace metrikos::strings {
+
+/// Prepares a list to be the columns of many calls.
+std::shared_ptr<const Columns> make_index(const ExecutionSpace& space, StringSet strings);
+
+/// The score of a[k] and b[k], for each k. Throws InputError for lists of different lengths.
+std::vector<double> aligned_scores(const ExecutionSpace& space, const Scoring& scoring, const StringSet& a,
+                                   const StringSet& b, Workspace* workspace = nullptr);
 
 /// Holds the lists, prepared for the instruction set that is current when it is made.
 class Scorer {
  public:
   /// Without `b`, `a` is compared with itself. On a GPU the lists and all buffers are kept in `workspace`, if
   /// one is given, which then serves no other Scorer until this one is destroyed.
-  Scorer(const ExecutionSpace& space, Metric metric, StringSet a, std::optional<StringSet> b = {},
+  Scorer(const ExecutionSpace& space, const Scoring& scoring, StringSet a, std::optional<StringSet> b = {},
+         Workspace* workspace = nullptr);
+  /// Throws InputError for keys that do not fit the lists.
+  Scorer(const ExecutionSpace& space, const Scoring& scoring, Operands operands,
          Workspace* workspace = nullptr);
   ~Scorer();
 

@@ -3,11 +3,31 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <numeric>
 #include <tuple>
 
 #include "metrikos/core/error.hpp"
 
 namespace metrikos::strings {
+namespace {
+
+/// A counting sort by i, where that pays. Returns the ends of the runs that are still to be sorted.
+std::vector<Index> group_by_row(std::vector<Match>& matches) {
+  const auto size = static_cast<Index>(matches.size());
+  const auto [low, high] = std::minmax_element(matches.begin(), matches.end(),
+                                               [](const Match& a, const Match& b) { return a.i < b.i; });
+  const Index first = low->i, rows = high->i - first + 1;
+  if (rows == 1 || rows > 4 * size) return {size};
+  std::vector<Index> places(rows);
+  for (const Match& match : matches) ++places[match.i - first];
+  std::exclusive_scan(places.begin(), places.end(), places.begin(), Index{0});
+  std::vector<Match> grouped(size);
+  for (const Match& match : matches) grouped[places[match.i - first]++] = match;
+  matches.swap(grouped);
+  return places;
+}
+
+}  // namespace
 
 void Selection::check() const {
   if (top_k && *top_k < 1) throw InputError(fmt::format("top-k must be at least 1, not {}", *top_k));
@@ -16,12 +36,22 @@ void Selection::check() const {
   }
 }
 
+void require_aligned(const std::string& a_name, Index a_size, const std::string& b_name, Index b_size) {
+  if (a_size != b_size) {
+    throw InputError(fmt::format("aligned lists have one length, but {} has {} strings and {} has {}", a_name,
+                                 a_size, b_name, b_size));
+  }
+}
+
 void keep_best(std::vector<Match>& matches, std::optional<Index> top_k) {
   const auto before = [](const Match& a, const Match& b) {
     return std::tie(a.i, b.score, a.j) < std::tie(b.i, a.score, b.j);
   };
-  if (!std::is_sorted(matches.begin(), matches.end(), before))
-    std::sort(matches.begin(), matches.end(), before);
+  if (!std::is_sorted(matches.begin(), matches.end(), before)) {
+    const std::vector<Index> ends = group_by_row(matches);
+    for (std::size_t k = 0; k < ends.size(); ++k)
+      std::sort(matches.begin() + (k == 0 ? 0 : ends[k - 1]), matches.begin() + ends[k], before);
+  }
   if (!top_k) return;
   Index kept = 0;
   for (const Match& match : matches) {

@@ -1,14 +1,9 @@
 // One pair's score and its parts, by Metric. These work in a kernel too.
 #pragma once
 
-#include <type_traits>
-
 #include "metrikos/strings/scorers.hpp"
 
 namespace metrikos::strings {
-
-template <class S>
-constexpr bool is_jaro = std::is_same_v<std::decay_t<S>, JaroScorer>;
 
 /// The length of the common prefix that earns a bonus. Only Jaro-Winkler gives one.
 METRIKOS_FN int prefix_of(Metric metric, String a, String b) {

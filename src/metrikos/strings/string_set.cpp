@@ -2,7 +2,10 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "metrikos/core/error.hpp"
+#include "metrikos/core/huge_pages.hpp"
 
 namespace metrikos::strings {
 
@@ -32,19 +35,21 @@ char32_t take_code(std::string_view& text) {
 
 }  // namespace
 
+void StringSet::refuse_length(Index length) const {
+  throw InputError(fmt::format("{}: the string at index {} has {} code points; the limit is {}", name_, size(),
+                               length, longest_string));
+}
+
+void StringSet::reserve(Index strings, Index letters) {
+  starts_.reserve(strings + 1);
+  letters_.reserve(letters);
+  advise_huge_pages(letters_.data(), letters * sizeof(Letter));
+}
+
 void StringSet::add(std::u32string_view string) {
-  if (static_cast<Index>(string.size()) > longest_string) {
-    throw InputError(fmt::format("{}: the string at index {} has {} code points; the limit is {}", name_,
-                                 size(), string.size(), longest_string));
-  }
-  for (const char32_t code : string) {
-    if (code > highest_code) {
-      letters_.resize(starts_.back());
-      throw InputError(fmt::format("{}: the string at index {} is not Unicode", name_, size()));
-    }
-    letters_.push_back(code + 1);
-  }
-  starts_.push_back(static_cast<Index>(letters_.size()));
+  if (std::any_of(string.begin(), string.end(), [](char32_t code) { return code > highest_code; }))
+    throw InputError(fmt::format("{}: the string at index {} is not Unicode", name_, size()));
+  add_units(string.data(), static_cast<Index>(string.size()));
 }
 
 void StringSet::add_utf8(std::string_view string) {
@@ -58,27 +63,27 @@ void StringSet::add_utf8(std::string_view string) {
   add(decoded_);
 }
 
-void StringSet::add_missing() {
-  letters_.push_back(0);
-  starts_.push_back(static_cast<Index>(letters_.size()));
-}
+void StringSet::add_missing() { *append(1) = 0; }
 
 void StringSet::add_letters(String string) {
-  letters_.insert(letters_.end(), string.letters, string.letters + string.length);
-  starts_.push_back(static_cast<Index>(letters_.size()));
+  std::copy_n(string.letters, string.length, append(string.length));
+  for (int k = 0; k < string.length; ++k) alphabet_ = greater<Index>(alphabet_, string.letters[k] + 1);
+}
+
+Index StringSet::renumber(std::vector<Letter>& numbers, bool closed) {
+  numbers.resize(greater(numbers.size(), static_cast<std::size_t>(alphabet_)));
+  Letter next = *std::max_element(numbers.begin(), numbers.end()) + 1;
+  for (Letter& letter : letters_) {
+    if (letter != 0 && numbers[letter] == 0) numbers[letter] = closed ? next : next++;
+    letter = numbers[letter];
+  }
+  return alphabet_ = next + (closed ? 1 : 0);
 }
 
 Index StringSet::compact(StringSet& a, StringSet& b) {
-  std::vector<Letter> numbers(256);
-  Letter next = 1;
-  for (StringSet* set : {&a, &b}) {
-    for (Letter& letter : set->letters_) {
-      if (letter >= numbers.size()) numbers.resize(letter + 1);
-      if (letter != 0 && numbers[letter] == 0) numbers[letter] = next++;
-      letter = numbers[letter];
-    }
-  }
-  return next;
+  std::vector<Letter> numbers;
+  a.renumber(numbers);
+  return b.renumber(numbers);
 }
 
 }  // namespace metrikos::strings

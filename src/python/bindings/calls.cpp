@@ -109,10 +109,21 @@ void normalize(const AnyArray& p, const AnyArray& out, Workspace* workspace) {
   });
 }
 
+std::shared_ptr<const strings::Columns> string_index(strings::StringSet strings) {
+  return strings::make_index(ExecutionSpace(), std::move(strings));
+}
+
+void string_aligned(const StringJob& job, const AnyArray& out, Workspace* workspace) {
+  const std::vector<double> scores =
+      strings::aligned_scores(ExecutionSpace(), job.scoring, job.lists.a, job.lists.second(), workspace);
+  if (out.element == ElementType::f64) return copy_to(out, scores.data());
+  copy_to(out, std::vector<float>(scores.begin(), scores.end()).data());
+}
+
 void string_matrix(StringJob job, const AnyArray& out, Workspace* workspace) {
   const ExecutionSpace space;
   WorkspaceScope scope(workspace);
-  strings::Scorer scorer(space, job.metric, std::move(job.a), std::move(job.b), workspace);
+  strings::Scorer scorer(space, job.scoring, std::move(job.lists), workspace);
   with_real(precision_for(out, out), [&](auto real) {
     using Real = decltype(real);
     fill_array<Real>(space, *scope, out, [&](const View<Real>& scores) {
@@ -123,7 +134,7 @@ void string_matrix(StringJob job, const AnyArray& out, Workspace* workspace) {
 
 std::vector<strings::Match> string_matches(StringJob job, const strings::Selection& selection,
                                            Workspace* workspace) {
-  strings::Scorer scorer(ExecutionSpace(), job.metric, std::move(job.a), std::move(job.b), workspace);
+  strings::Scorer scorer(ExecutionSpace(), job.scoring, std::move(job.lists), workspace);
   // A list is copied twice on its way to Python.
   auto found = scorer.matches({0, scorer.rows()}, selection,
                               static_cast<Index>(memory_limit() / 4 / sizeof(strings::Match)));

@@ -7,7 +7,7 @@
 
 #include "metrikos/distributions/operand.hpp"
 #include "metrikos/points/request.hpp"
-#include "metrikos/strings/matches.hpp"
+#include "metrikos/strings/columns.hpp"
 #include "metrikos/strings/metric.hpp"
 
 namespace metrikos {
@@ -39,10 +39,14 @@ double mutual_information(const distributions::Plan& plan, const Operand& table,
 void normalize(const AnyArray& p, const AnyArray& out, Workspace* workspace = nullptr);
 
 struct StringJob {
-  strings::Metric metric;
-  strings::StringSet a;
-  std::optional<strings::StringSet> b;
+  strings::Scoring scoring;
+  strings::Operands lists;
 };
+
+std::shared_ptr<const strings::Columns> string_index(strings::StringSet strings);
+
+/// `out` holds a float or a double for each row.
+void string_aligned(const StringJob& job, const AnyArray& out, Workspace* workspace = nullptr);
 
 /// `out` holds floats or doubles.
 void string_matrix(StringJob job, const AnyArray& out, Workspace* workspace = nullptr);
@@ -76,7 +80,7 @@ void normalize(const Real* p, const distributions::Inputs& inputs, Real* out) {
 
 template <class Real>
 void string_matrix(StringJob job, Real* out) {
-  const AnyArray scores = packed_array(out, {job.a.size(), (job.b ? *job.b : job.a).size()});
+  const AnyArray scores = packed_array(out, {job.lists.a.size(), job.lists.second().size()});
   string_matrix(std::move(job), scores);
 }
 

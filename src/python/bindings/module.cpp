@@ -6,6 +6,7 @@
 #include <nanobind/stl/vector.h>
 
 #include <cstdlib>
+#include <future>
 
 #include "metrikos/core/isa.hpp"
 #include "metrikos/core/runtime.hpp"
@@ -14,6 +15,7 @@
 #include "python/bindings/gil.hpp"
 #include "python/bindings/interrupt.hpp"
 #include "python/bindings/launcher.hpp"
+#include "python/bindings/lists.hpp"
 
 namespace metrikos::python {
 namespace {
@@ -102,26 +104,30 @@ void bind_distributions(nb::module_& module) {
   });
 }
 
-strings::StringSet set_of(const nb::list& items, const char* name) {
-  strings::StringSet set(name);
-  std::u32string codes;
-  for (const nb::handle item : items) {
-    if (set.size() % 65536 == 65535 && PyErr_CheckSignals() != 0) throw nb::python_error();
-    if (item.is_none()) {
-      set.add_missing();
-      continue;
-    }
-    const Py_ssize_t length = PyUnicode_GetLength(item.ptr());
-    if (length < 0) throw nb::python_error();
-    codes.resize(length);
-    PyUnicode_AsUCS4(item.ptr(), reinterpret_cast<Py_UCS4*>(codes.data()), length, 0);
-    set.add(codes);
-  }
-  return set;
-}
+struct Prepared {
+  std::shared_ptr<const strings::Columns> columns;
+};
 
-StringJob job_of(const std::string& metric, const nb::list& a, const std::optional<nb::list>& b) {
-  return {strings::find_metric(metric).id, set_of(a, "a"), b ? std::optional(set_of(*b, "b")) : std::nullopt};
+/// From `_Job` of _strings.py.
+StringJob job_of(const nb::tuple& given) {
+  const auto list_at = [&](int k) { return nb::isinstance<nb::list>(given[k]) ? given[k].ptr() : nullptr; };
+  const auto read = [](PyObject* list, const char* name) {
+    return list == nullptr ? std::nullopt : std::optional(set_of(list, name));
+  };
+  StringJob job{
+      {strings::find_metric(nb::cast<std::string>(given[0])).id, nb::cast<std::optional<double>>(given[1])},
+      {strings::StringSet()}};
+  // Reading two long lists takes longer than scoring them row by row, so they are read side by side.
+  const bool side_by_side = chosen_threads != 1 && list_at(3) != nullptr &&
+                            lesser(PyList_Size(list_at(2)), PyList_Size(list_at(3))) > 20'000;
+  auto second = std::async(side_by_side ? std::launch::async : std::launch::deferred, read, list_at(3), "b");
+  job.lists.a = set_of(list_at(2), "a");
+  job.lists.b = second.get();
+  if (nb::isinstance<Prepared>(given[3])) job.lists.index = nb::cast<Prepared>(given[3]).columns;
+  job.lists.a_keys = read(list_at(4), "block");
+  job.lists.b_keys = read(list_at(5), "block2");
+  if (PyErr_CheckSignals() != 0) throw nb::python_error();
+  return job;
 }
 
 void bind_strings(nb::module_& module) {
@@ -130,30 +136,38 @@ void bind_strings(nb::module_& module) {
     for (const strings::MetricInfo& info : strings::metrics) rows.append(nb::make_tuple(info.name, info.title));
     return rows;
   });
-  module.def(
-      "string_matrix",
-      [](const std::string& metric, const nb::list& a, const std::optional<nb::list>& b, const Borrowed& out) {
-        std::optional<StringJob> job;
-        run(
-            {&out}, [&](Workspace* kept) { string_matrix(std::move(job.value()), out.array, kept); },
-            [&] { job = job_of(metric, a, b); });
-      },
-      nb::arg(), nb::arg(), nb::arg().none(), nb::arg());
+  module.def("holds_only_strings", holds_only_strings);
+  nb::class_<Prepared>(module, "Prepared").def("__init__", [](Prepared* self, const nb::list& items) {
+    strings::StringSet set;
+    Prepared made;
+    run(
+        {}, [&](Workspace*) { made.columns = string_index(std::move(set)); },
+        [&] { set = set_of(items.ptr(), "the index"); });
+    new (self) Prepared(std::move(made));
+  });
+  module.def("string_scores", [](const nb::tuple& given, bool aligned, const Borrowed& out) {
+    StringJob job;
+    run(
+        {&out},
+        [&](Workspace* kept) {
+          aligned ? string_aligned(job, out.array, kept) : string_matrix(std::move(job), out.array, kept);
+        },
+        [&] { job = job_of(given); });
+  });
   module.def(
       "string_matches",
-      [](const std::string& metric, const nb::list& a, const std::optional<nb::list>& b,
-         std::optional<Index> top_k, std::optional<double> min_score) {
-        std::optional<StringJob> job;
+      [](const nb::tuple& given, std::optional<Index> top_k, std::optional<double> min_score) {
+        StringJob job;
         std::vector<strings::Match> found;
         run(
             {},
             [&](Workspace* kept) {
-              found = string_matches(std::move(job.value()), {top_k, min_score}, kept);
+              found = string_matches(std::move(job), {top_k, min_score}, kept);
             },
-            [&] { job = job_of(metric, a, b); });
+            [&] { job = job_of(given); });
         return nb::bytes(found.data(), found.size() * sizeof(strings::Match));
       },
-      nb::arg(), nb::arg(), nb::arg().none(), nb::arg().none(), nb::arg().none());
+      nb::arg(), nb::arg().none(), nb::arg().none());
 }
 
 /// `_Bins` of _points.py.

@@ -1,4 +1,4 @@
-"""Entropy, divergences, Jaro similarity and pair counts on Kokkos kernels.
+"""Entropy, divergences, string similarity and pair counts on Kokkos kernels.
 
 Bad input raises ValueError. Arrays are read where they lie, on the host or, through DLPack, on the GPU. The GIL
 is released, any thread may call, and Ctrl-C stops a call.
@@ -24,14 +24,28 @@ if TYPE_CHECKING:
         pairwise,
         renyi,
     )
+    from metrikos._lists import StringIndex
     from metrikos._points import Correlation, correlation, pair_counts
-    from metrikos._strings import Matches, jaro, jaro_matches, jaro_winkler, jaro_winkler_matches
+    from metrikos._strings import (
+        Matches,
+        indel,
+        indel_matches,
+        jaro,
+        jaro_matches,
+        jaro_winkler,
+        jaro_winkler_matches,
+        levenshtein,
+        levenshtein_matches,
+        osa,
+        osa_matches,
+    )
 
 __version__ = "0.1.0"
 
 __all__ = [
     "Correlation",
     "Matches",
+    "StringIndex",
     "alpha",
     "available_isas",
     "correlation",
@@ -40,14 +54,20 @@ __all__ = [
     "get_device",
     "get_num_threads",
     "hellinger",
+    "indel",
+    "indel_matches",
     "jaro",
     "jaro_matches",
     "jaro_winkler",
     "jaro_winkler_matches",
     "js",
     "kl",
+    "levenshtein",
+    "levenshtein_matches",
     "mutual_information",
     "normalize",
+    "osa",
+    "osa_matches",
     "pair_counts",
     "pairwise",
     "renyi",

@@ -1,4 +1,4 @@
-"""Jaro and Jaro-Winkler similarity of every pair.
+"""The similarity of strings: every pair, row with row, or the best matches.
 
 Strings are compared by code point, as RapidFuzz does. None, NaN and pandas' NA are missing: they score 0 and are
 never listed.
@@ -6,8 +6,8 @@ never listed.
 
 import functools
 import operator
-from collections.abc import Callable, Iterable
-from typing import Any, NamedTuple
+from collections.abc import Callable
+from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
@@ -15,8 +15,26 @@ from numpy.typing import DTypeLike, NDArray
 from metrikos import _core
 from metrikos._arrays import as_output, numpy_result
 from metrikos._dlpack import SupportsDLPack
+from metrikos._lists import Keys, StringIndex, Strings, as_keys, as_strings
 
-Strings = Iterable[str | None] | str
+_SCORES_HELP = """The matrix of {title} scores of `a` against `b`, or against itself.
+
+A single string in place of a list drops that axis, and `b` may be a StringIndex. With `aligned`, the result has
+only the score of a[k] and b[k] for each k.
+
+`dtype` is float64 or float32. With `out`, a C-contiguous array on the host or the GPU, the scores are written
+there, in its dtype, and it is returned. `fold` compares after NFC and case folding. `prefix_weight` is
+Jaro-Winkler's bonus for each of up to four common first letters, 0.1 by default.
+"""
+
+_MATCHES_HELP = """The best `top_k` of each row by the {title} score, the pairs that reach `min_score`, or both.
+
+No matrix is held. With one list j is never i, and without `top_k` only i < j is listed.
+
+`block` and `block2` have a key for each string of `a` and `b`: strings, numbers or tuples. Only strings with equal
+keys meet, and one with a missing key meets none. With `aligned`, a[k] meets only b[k]. The other options are
+those of the matrix.
+"""
 
 
 class Matches(NamedTuple):
@@ -27,106 +45,140 @@ class Matches(NamedTuple):
     score: NDArray[np.float64]
 
 
-def _as_list(strings: Strings, name: str) -> list[str | None]:
-    def convert(index: int, item: object) -> str | None:
-        if item is None or type(item).__name__ == "NAType" or (isinstance(item, float) and np.isnan(item)):
-            return None
-        if isinstance(item, bytes):
-            return item.decode()
-        raise ValueError(f"{name} holds {type(item).__name__} at index {index}, not a string")
-
-    items = [strings] if isinstance(strings, str | bytes) else strings
-    return [item if isinstance(item, str) else convert(index, item) for index, item in enumerate(items)]
+class _Job(NamedTuple):
+    metric: str
+    prefix_weight: float | None
+    a: list[str | None]
+    b: list[str | None] | _core.Prepared | None
+    block: list[str | None] | None = None
+    block2: list[str | None] | None = None
 
 
-def _matrix(
-    metric: str, a: Strings, b: Strings | None, dtype: DTypeLike | None, out: SupportsDLPack | None
-) -> Any:
-    if np.dtype(dtype) not in (np.float32, np.float64):
-        raise ValueError(f"dtype must be float32 or float64, not {np.dtype(dtype)}")
-    rows, columns = _as_list(a, "a"), None if b is None else _as_list(b, "b")
-    sides = [(a, rows), (a, rows) if columns is None else (b, columns)]
-    shape = tuple(len(items) for given, items in sides if not isinstance(given, str))
-    fill = functools.partial(_core.string_matrix, metric, rows, columns)
-    if out is None:
-        scores = numpy_result(shape, dtype, fill)
-        return scores if shape else scores[()]
-    target = as_output(out, shape)
-    if dtype is not None and np.dtype(dtype).name != target.dtype:
-        raise ValueError(f"dtype is {np.dtype(dtype)}, but out holds {target.dtype}")
-    fill(target)
-    return out
+def _job(
+    metric: str, a: Strings, b: Strings | StringIndex | None, aligned: bool, fold: bool, weight: float | None
+) -> tuple[_Job, int]:
+    """With the number of columns."""
+    if isinstance(a, StringIndex):
+        raise ValueError("a StringIndex goes second, as b")
+    if isinstance(b, StringIndex) and fold and not b.fold:
+        raise ValueError("the index is not folded; make it with StringIndex(strings, fold=True)")
+    rows = as_strings(a, "a", b.fold if isinstance(b, StringIndex) else fold)
+    job = _Job(metric, None if weight is None else float(weight), rows, None)
+    if b is None:
+        if aligned:
+            raise ValueError("aligned needs two lists")
+        return job, len(rows)
+    columns = b if isinstance(b, StringIndex) else as_strings(b, "b", fold)
+    if aligned and len(rows) != len(columns):
+        raise ValueError(
+            f"aligned lists have one length, but a has {len(rows)} strings and b has {len(columns)}"
+        )
+    return job._replace(b=columns._prepared if isinstance(columns, StringIndex) else columns), len(columns)
 
 
-def _matches(metric: str, a: Strings, b: Strings | None, top_k: int | None, min_score: float | None) -> Matches:
-    if top_k is None and min_score is None:
-        raise ValueError("give top_k, min_score or both")
-    found = _core.string_matches(
-        metric,
-        _as_list(a, "a"),
-        None if b is None else _as_list(b, "b"),
-        None if top_k is None else operator.index(top_k),
-        None if min_score is None else float(min_score),
-    )
-    table = np.frombuffer(found, [("i", np.int64), ("j", np.int64), ("score", np.float64)])
-    return Matches(table["i"].copy(), table["j"].copy(), table["score"].copy())
-
-
-def jaro(
-    a: Strings, b: Strings | None = None, dtype: DTypeLike | None = None, *, out: SupportsDLPack | None = None
-) -> Any:
-    """The matrix of `a` against `b`, or against itself. A single string in place of a list drops that axis.
-
-    `dtype` is float64 or float32. With `out`, a C-contiguous array on the host or the GPU, the scores are written
-    there, in its dtype, and it is returned.
-    """
-    return _matrix("jaro", a, b, dtype, out)
-
-
-def jaro_winkler(
-    a: Strings, b: Strings | None = None, dtype: DTypeLike | None = None, *, out: SupportsDLPack | None = None
-) -> Any:
-    """As `jaro`, with a bonus for a common prefix of up to four letters."""
-    return _matrix("jaro-winkler", a, b, dtype, out)
-
-
-def jaro_matches(
-    a: Strings, b: Strings | None = None, *, top_k: int | None = None, min_score: float | None = None
-) -> Matches:
-    """The best `top_k` of each row, the pairs that reach `min_score`, or both. No matrix is held.
-
-    With one list j is never i, and `min_score` alone gives only i < j.
-    """
-    return _matches("jaro", a, b, top_k, min_score)
-
-
-def jaro_winkler_matches(
-    a: Strings, b: Strings | None = None, *, top_k: int | None = None, min_score: float | None = None
-) -> Matches:
-    """As `jaro_matches`, by the Jaro-Winkler score."""
-    return _matches("jaro-winkler", a, b, top_k, min_score)
-
-
-def _from_row(metric: str, title: str) -> dict[str, Callable[..., Any]]:
-    def matrix(
+class _Scores(Protocol):
+    def __call__(
+        self,
         a: Strings,
-        b: Strings | None = None,
+        b: Strings | StringIndex | None = None,
         dtype: DTypeLike | None = None,
         *,
         out: SupportsDLPack | None = None,
+        aligned: bool = False,
+        fold: bool = False,
+        prefix_weight: float | None = None,
+    ) -> Any: ...
+
+
+class _Matches(Protocol):
+    def __call__(
+        self,
+        a: Strings,
+        b: Strings | StringIndex | None = None,
+        *,
+        top_k: int | None = None,
+        min_score: float | None = None,
+        block: Keys | None = None,
+        block2: Keys | None = None,
+        aligned: bool = False,
+        fold: bool = False,
+        prefix_weight: float | None = None,
+    ) -> Matches: ...
+
+
+@functools.cache
+def _functions(metric: str) -> tuple[_Scores, _Matches]:
+    def scores(
+        a: Strings,
+        b: Strings | StringIndex | None = None,
+        dtype: DTypeLike | None = None,
+        *,
+        out: SupportsDLPack | None = None,
+        aligned: bool = False,
+        fold: bool = False,
+        prefix_weight: float | None = None,
     ) -> Any:
-        return _matrix(metric, a, b, dtype, out)
+        if np.dtype(dtype) not in (np.float32, np.float64):
+            raise ValueError(f"dtype must be float32 or float64, not {np.dtype(dtype)}")
+        job, columns = _job(metric, a, b, aligned, fold, prefix_weight)
+        sides = (a, len(job.a)), (a if b is None else b, columns)
+        shape = tuple(size for given, size in sides if not isinstance(given, str))[: 1 if aligned else 2]
+        fill = functools.partial(_core.string_scores, job, bool(aligned))
+        if out is None:
+            result = numpy_result(shape, dtype, fill)
+            return result if shape else result[()]
+        target = as_output(out, shape)
+        if dtype is not None and np.dtype(dtype).name != target.dtype:
+            raise ValueError(f"dtype is {np.dtype(dtype)}, but out holds {target.dtype}")
+        fill(target)
+        return out
 
     def matches(
-        a: Strings, b: Strings | None = None, *, top_k: int | None = None, min_score: float | None = None
+        a: Strings,
+        b: Strings | StringIndex | None = None,
+        *,
+        top_k: int | None = None,
+        min_score: float | None = None,
+        block: Keys | None = None,
+        block2: Keys | None = None,
+        aligned: bool = False,
+        fold: bool = False,
+        prefix_weight: float | None = None,
     ) -> Matches:
-        return _matches(metric, a, b, top_k, min_score)
+        if top_k is None and min_score is None and block is None:
+            raise ValueError("give top_k, min_score or both")
+        if aligned and not (top_k is None and block is None and block2 is None):
+            raise ValueError("aligned goes with min_score alone")
+        job, columns = _job(metric, a, b, aligned, fold, prefix_weight)
+        if aligned:
+            block = block2 = list(map(str, range(columns)))
+        keys, keys2 = as_keys(block=block, block2=block2)
+        found = _core.string_matches(
+            job._replace(block=keys, block2=keys2),
+            None if top_k is None else operator.index(top_k),
+            None if min_score is None else float(min_score),
+        )
+        table = np.frombuffer(found, [("i", np.int64), ("j", np.int64), ("score", np.float64)])
+        return Matches(table["i"].copy(), table["j"].copy(), table["score"].copy())
 
-    matrix.__doc__ = f"As `jaro`, by the {title} score."
-    matches.__doc__ = f"As `jaro_matches`, by the {title} score."
-    return {metric: matrix, f"{metric}-matches": matches}
+    title, name = dict(_core.string_metrics())[metric], metric.replace("-", "_")
+    for function, ending, text in ((scores, "", _SCORES_HELP), (matches, "_matches", _MATCHES_HELP)):
+        function.__doc__, function.__module__ = text.format(title=title), "metrikos"
+        function.__name__ = function.__qualname__ = name + ending
+    return scores, matches
+
+
+jaro, jaro_matches = _functions("jaro")
+jaro_winkler, jaro_winkler_matches = _functions("jaro-winkler")
+levenshtein, levenshtein_matches = _functions("levenshtein")
+indel, indel_matches = _functions("indel")
+osa, osa_matches = _functions("osa")
 
 
 def from_table() -> dict[str, Callable[..., Any]]:
     """The two functions for each row of the kernels' table of scorers, by the row's name."""
-    return {name: function for row in _core.string_metrics() for name, function in _from_row(*row).items()}
+    return {
+        metric + ending: function
+        for metric, _ in _core.string_metrics()
+        for ending, function in zip(("", "-matches"), _functions(metric), strict=True)
+    }

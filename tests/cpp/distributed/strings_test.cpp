@@ -117,7 +117,7 @@ TEST(Strings, RanksThatDisagreeAreRefused) {
   const bool last = comm.rank() == comm.size() - 1;
   const List a = {"MARTHA", "MARHTA"};
   const MatchOptions best = {1};
-  const std::string differ = "every rank must pass the same metric, number of lists, top_k and min_score";
+  const std::string differ = "every rank must pass the same metric, number of lists and options";
   EXPECT_EQ(refusal([&] { jaro_matches(comm, space, a, {last ? 1 : 2}); }), differ);
   EXPECT_EQ(refusal([&] { jaro_matches(comm, space, a, last ? MatchOptions{1, 0.0} : best); }), differ);
   EXPECT_EQ(refusal([&] { last ? jaro_matches(comm, space, a, a, best) : jaro_matches(comm, space, a, best); }),
@@ -150,7 +150,7 @@ TEST(Strings, SmallRoundsKeepToTheirLimitsAndJoinToTheWhole) {
 
   std::vector<Match> matches;
   const strings::StringSet own = comm.is_root() ? detail::string_set(a, "a") : strings::StringSet();
-  distributed::StringGrid grid(comm, space, strings::Metric::jaro, own, {});
+  distributed::StringGrid grid(comm, space, strings::Metric::jaro, {own});
   Index rows_before = 0;
   distributed::list_matches(comm, grid, {{}, 0.3}, {8, 16, 20},
                             [&](const std::vector<Match>& found, Index rows_done) {

@@ -40,6 +40,9 @@ struct Case {
   Metric metric;
   bool alone;
   List a, b;
+  std::optional<double> weight;
+  std::vector<int> a_keys, b_keys;  ///< none, or for each string; 0 is missing
+  bool indexed = false;
 
   Case(Metric which, List rows, List columns)
       : metric(which), alone(false), a(std::move(rows)), b(std::move(columns)) {}
@@ -49,13 +52,29 @@ struct Case {
     const int alphabet = one_of(random, {2, 5, 26, 5000});
     a = random_list(random, 1 + random() % (on_model ? 12 : 70), alphabet);
     b = alone ? a : random_list(random, one_of(random, {1, 40, on_model ? 70 : 300}), alphabet, a);
+    if (metric == Metric::jaro_winkler && random() % 2 == 0) weight = one_of(random, {0.0, 0.2, 0.25, 0.7});
+    indexed = !alone && random() % 4 == 0;
+  }
+
+  double score(std::size_t i, std::size_t j) const {
+    return suites::reference_score({metric, weight}, a[i], b[j]);
   }
 
   python::StringJob job() const {
     StringSet sets[2];
     for (const auto& text : a) sets[0].add(text);
     for (const auto& text : b) sets[1].add(text);
-    return {metric, sets[0], alone ? std::nullopt : std::optional(sets[1])};
+    python::StringJob job{{metric, weight}, {sets[0]}};
+    if (indexed) job.lists.index = python::string_index(sets[1]);
+    if (!indexed && !alone) job.lists.b = sets[1];
+    const auto keys = [](const std::vector<int>& numbers) {
+      StringSet set;
+      for (const int key : numbers) key == 0 ? set.add_missing() : set.add_utf8(std::to_string(key));
+      return set;
+    };
+    if (!a_keys.empty()) job.lists.a_keys = keys(a_keys);
+    if (!a_keys.empty() && !alone) job.lists.b_keys = keys(b_keys);
+    return job;
   }
 
   std::vector<Match> listed(const Selection& selection) const {
@@ -63,8 +82,8 @@ struct Case {
     for (Index i = 0; i < static_cast<Index>(a.size()); ++i) {
       std::vector<Match> row;
       for (Index j = alone && !selection.top_k ? i : 0; j < static_cast<Index>(b.size()); ++j) {
-        const double score = suites::reference_score(metric, a[i], b[j]);
-        if (!(alone && i == j) && score >= selection.min_score.value_or(0)) row.push_back({i, j, score});
+        if ((alone && i == j) || (!a_keys.empty() && (a_keys[i] == 0 || a_keys[i] != b_keys[j]))) continue;
+        if (const double own = score(i, j); own >= selection.min_score.value_or(0)) row.push_back({i, j, own});
       }
       std::stable_sort(row.begin(), row.end(),
                        [](const Match& x, const Match& y) { return x.score > y.score; });
@@ -81,7 +100,7 @@ void assert_matrix(const Case& c) {
   python::string_matrix(c.job(), wide.data());
   python::string_matrix(c.job(), narrow.data());
   for (std::size_t k = 0; k < wide.size(); ++k) {
-    const double wanted = suites::reference_score(c.metric, c.a[k / c.b.size()], c.b[k % c.b.size()]);
+    const double wanted = c.score(k / c.b.size(), k % c.b.size());
     ASSERT_EQ(wide[k], wanted) << "at " << k;
     ASSERT_NEAR(narrow[k], wanted, wanted == 0 || wanted == 1 ? 0 : 1e-6) << "at " << k;
   }
@@ -102,11 +121,36 @@ TEST_P(Strings, PruningLosesNoPair) {
   for_all_seeds([](auto& random) {
     const Case c(random);
     // A threshold that equals some pair's score is the hardest.
-    const double reached = suites::reference_score(c.metric, c.a[0], c.b[random() % c.b.size()]);
+    const double reached = c.score(0, random() % c.b.size());
     const double floor = one_of(random, {0.0, 0.7, 0.75, 0.9, 1.0, reached, reached});
     const Index k = one_of<Index>(random, {1, 3, 20, 1000});
     assert_list(c, {{}, floor});
     assert_list(c, random() % 2 == 0 ? Selection{k} : Selection{k, floor});
+  });
+}
+
+TEST_P(Strings, AlignedListsGiveTheDiagonal) {
+  for_all_seeds([](auto& random) {
+    Case c(random);
+    c.alone = false;
+    c.b = random_list(random, c.a.size(), 5, c.a);
+    std::vector<double> got(c.a.size());
+    python::string_aligned(c.job(), packed_array(got.data(), {static_cast<Index>(got.size())}));
+    for (std::size_t k = 0; k < got.size(); ++k) ASSERT_EQ(got[k], c.score(k, k)) << "at " << k;
+  });
+}
+
+void add_blocks(std::mt19937_64& random, Case& c, int blocks) {
+  for (std::size_t i = 0; i < c.a.size(); ++i) c.a_keys.push_back(static_cast<int>(random() % (blocks + 2)));
+  for (std::size_t j = 0; j < c.b.size(); ++j) c.b_keys.push_back(static_cast<int>(random() % (blocks + 1)));
+  if (c.alone) c.b_keys = c.a_keys;
+}
+
+TEST_P(Strings, OnlyStringsOfOneBlockMeet) {
+  for_all_seeds([](auto& random) {
+    Case c(random);
+    add_blocks(random, c, one_of(random, {1, 3, 30}));
+    assert_list(c, one_of<Selection>(random, {{}, {2}, {{}, 0.6}, {1000, 0.3}}));
   });
 }
 
@@ -126,6 +170,39 @@ TEST_P(Strings, ARowsBestComeFromAllOfItsColumns) {
     assert_list(c, selection);
   c.a.resize(1);
   assert_matrix(c);
+}
+
+/// Long enough for repeats to be looked for. Few letters, so that different strings tie too.
+TEST_P(Strings, RepeatedStringsGiveWhatDistinctOnesWould) {
+  int turn = 0;
+  for_all_seeds([&](auto& random) {
+    if (turn++ % 5 != 0) return;
+    Case c(random);
+    List pool(one_of(random, {1, 6, 40}));
+    for (std::u32string& text : pool) text = random_text(random, random() % 5, 3);
+    const bool has_blocks = random() % 3 == 0;
+    for (List* list : {&c.a, &c.b}) {
+      list->resize((has_blocks ? 800 : 135) + random() % 9);
+      for (std::u32string& text : *list) text = pool[random() % pool.size()];
+    }
+    if (c.alone) c.b = c.a;
+    has_blocks ? add_blocks(random, c, 1) : assert_matrix(c);
+    assert_list(c, {one_of<Index>(random, {1, 3, 50})});
+    assert_list(c, {{}, 0.7});
+  });
+}
+
+/// A GPU searches a large block as it does two lists.
+TEST_P(Strings, ALargeBlockLiesAmongSmallOnes) {
+  if (on_model) return;  // it has millions of pairs
+  std::mt19937_64 random(6);
+  List list(2200);
+  for (std::u32string& text : list) text = random_text(random, 4, 20);
+  Case c(Metric::osa, list, list);
+  c.alone = true;
+  for (int i = 0; i < 2200; ++i) c.a_keys.push_back(i % 20 == 0 ? 2 + i % 7 : 1);
+  c.b_keys = c.a_keys;
+  assert_list(c, {{}, 0.7});
 }
 
 TEST_P(Strings, EqualStringsTieToTheLowerIndex) {
@@ -165,6 +242,14 @@ TEST_P(Strings, LongStringsMeetStringsOfEveryLength) {
   assert_matrix(c);
   assert_list(c, {2});
   assert_list(c, {{}, 0.7});
+  // Swaps across the ends of words, which an edit distance carries.
+  c.a = {c.a[0], c.a[3]};
+  c.b = {U"", c.a[1], c.a[1].substr(1), c.b[5]};
+  for (std::size_t k = 31; k < 500; k += 32) std::swap(c.b[1][k], c.b[1][k + 1]);
+  for (const Metric metric : {Metric::levenshtein, Metric::indel, Metric::osa}) {
+    c.metric = metric;
+    assert_matrix(c);
+  }
 }
 
 /// The textbook's search would take 10^10 steps on these.
@@ -185,9 +270,13 @@ TEST_P(Strings, AMissingStringMatchesNothing) {
   set.add(U"");
   set.add_missing();
   std::vector<double> scores(9);
-  python::string_matrix({Metric::jaro_winkler, set, {}}, scores.data());
-  EXPECT_EQ(scores, std::vector<double>({0, 0, 0, 0, 1, 0, 0, 0, 0}));
-  EXPECT_TRUE(python::string_matches({Metric::jaro, set, {}}, {2}).empty());
+  for (const MetricInfo& metric : metrics) {
+    python::string_matrix({metric.id, {set}}, scores.data());
+    EXPECT_EQ(scores, std::vector<double>({0, 0, 0, 0, 1, 0, 0, 0, 0}));
+    python::string_aligned({metric.id, {set, set}}, packed_array(scores.data(), {3}));
+    EXPECT_EQ(scores, std::vector<double>({0, 1, 0, 0, 1, 0, 0, 0, 0}));
+    EXPECT_TRUE(python::string_matches({metric.id, {set}}, {2}).empty());
+  }
 }
 
 TEST(StringSet, RefusesAStringPastTheLimit) {

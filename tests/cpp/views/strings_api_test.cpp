@@ -104,6 +104,28 @@ std::vector<std::string> numbers(int count) {
   return list;
 }
 
+TEST_P(StringCalls, TakeAnIndexBlocksAndAlignedLists) {
+  const ExecutionSpace space;
+  const std::vector<std::string> names = {"abcd", "abdc", "abcd", "wxyz"};
+  const StringIndex index(space, names);
+  const View<double> scores = allocate<double>("test", 4);
+  osa(space, {"abcé"}, index, Kokkos::View<double**, Kokkos::LayoutRight, MemorySpace>(scores.data(), 1, 4));
+  EXPECT_EQ(download(space, scores), (std::vector<double>{0.75, 0.5, 0.75, 0}));
+  MatchOptions options{1};
+  EXPECT_EQ(levenshtein_matches(space, {"abcd"}, index, options).at(0).j, 0);
+  options.block = keys({"7"});
+  options.block2 = keys(std::vector{5, 7, 5, 7});
+  EXPECT_EQ(levenshtein_matches(space, {"abcd"}, index, options).at(0).j, 1);
+  EXPECT_EQ(refusal([&] { indel_matches(space, names, names, options); }),
+            "the block has 1 keys, but a has 4 strings");
+  EXPECT_EQ(indel_aligned(space, {"ab", ""}, {"ba", ""}), (std::vector<double>{0.5, 1}));
+  EXPECT_EQ(jaro_winkler_aligned(space, {"abcdx"}, {"abcdy"}, {nullptr, 0.25}), std::vector<double>{1});
+  EXPECT_EQ(refusal([&] {
+              jaro_aligned(space, names, names, {nullptr, 0.2});
+            }),
+            "only Jaro-Winkler has a prefix weight");
+}
+
 TEST_P(StringCalls, ARepeatWithAWorkspaceAllocatesNothing) {
   const ExecutionSpace space;
   std::vector<std::string> a = numbers(2);

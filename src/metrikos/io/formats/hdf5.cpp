@@ -27,6 +27,7 @@ std::string default_selector(const std::string& file, int columns) {
              (width <= 1 || (entry.shape.size() == 2 && entry.shape[1] == width));
     };
   };
+  if (columns == sky_columns) return only_fit(file, {has_width(3), has_width(2)});
   if (columns != 3) return only_fit(file, {has_width(columns)});
   const auto is_z = [](const Entry& entry) {
     return entry.path.substr(entry.path.find_last_of("/:") + 1) == "z" && entry.shape.size() == 1;

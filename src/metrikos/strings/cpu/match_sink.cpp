@@ -8,22 +8,33 @@ MatchSink::MatchSink(const Tile& tile, const Selection& selection, Pairs pairs, 
                      double slope)
     : tile_(tile), selection_(selection), pairs_(pairs), room_(room) {
   for (Index i = tile.rows.begin; i < tile.rows.end; ++i) {
-    const double floor = is_missing(tile.a[i]) ? 2 : selection.min_score.value_or(0);
-    rows_.push_back({floor, coverage_needed(tile.metric, floor), {}, first_column(pairs, slope, i)});
+    Row& own = rows_.emplace_back();
+    set_floor(own, is_missing(tile.a[i]) ? 2 : selection.min_score.value_or(0));
+    own.first_column = tile.wanted != nullptr ? tile.wanted[i].begin : first_column(pairs, slope, i);
+    if (tile.wanted != nullptr) own.end_column = tile.wanted[i].end;
   }
+}
+
+void MatchSink::set_floor(Row& row, double floor) const {
+  row.floor = floor;
+  row.coverage = with_scorer(tile_.metric, [&](auto scorer) {
+    if constexpr (is_jaro<decltype(scorer)>) return coverage_for(floor, scorer.most_prefix, scorer.weight);
+    return 0.0F;
+  });
 }
 
 void MatchSink::put(Index i, Index j, double score) {
   Row& own = rows_[i - tile_.rows.begin];
-  if (score < own.floor || !is_listed(pairs_, i, j) || is_missing(tile_.b[j]) || is_full()) return;
+  if (score < own.floor || (score == own.floor && j > own.last_tie)) return;
+  if (!own.meets(j) || !is_listed(pairs_, i, j) || is_missing(tile_.b[j]) || is_full()) return;
   own.found.push_back({i, j, score});
   if (++unreported_ >= 1024) room_ -= std::exchange(unreported_, 0);
   if (const auto held = static_cast<Index>(own.found.size());
       selection_.top_k && held / 2 >= *selection_.top_k) {
     keep_best(own.found, selection_.top_k);
     unreported_ -= held - *selection_.top_k;
-    own.floor = own.found.back().score;
-    own.coverage = coverage_needed(tile_.metric, own.floor);
+    set_floor(own, own.found.back().score);
+    own.last_tie = own.found.back().j;
   }
 }
 

@@ -2,25 +2,13 @@
 
 #include <algorithm>
 #include <array>
+#include <numeric>
 
 namespace metrikos::strings {
 namespace {
 
-constexpr Index panel_size = 16384;
-
 int lane_bits_for(int length) {
   return length <= 16 ? 16 : length <= 32 ? 32 : length <= 64 ? 64 : widest_lane;
-}
-
-Strip make_strip(Text text, int lane_bits, std::vector<Index> columns, Index dense_from = -1) {
-  Strip strip{lane_bits, std::move(columns), dense_from >= 0, dense_from, 0, widest_lane, 0};
-  for (const Index column : strip.columns) {
-    if (column < 0) continue;
-    strip.last = greater(strip.last, column);
-    strip.shortest = lesser(strip.shortest, text[column].length);
-    strip.longest = greater(strip.longest, text[column].length);
-  }
-  return strip;
 }
 
 /// Adds dense strips of the narrowest lanes that hold most columns, if any do, and returns the other columns.
@@ -42,6 +30,19 @@ std::vector<Index> add_dense_strips(Text text, Panel& panel, std::vector<Index> 
   return columns;
 }
 
+}  // namespace
+
+Strip make_strip(Text text, int lane_bits, std::vector<Index> columns, Index dense_from) {
+  Strip strip{lane_bits, std::move(columns), dense_from >= 0, dense_from, 0, longest_string, 0};
+  for (const Index column : strip.columns) {
+    if (column < 0) continue;
+    strip.last = greater(strip.last, column);
+    strip.shortest = lesser(strip.shortest, text[column].length);
+    strip.longest = greater(strip.longest, text[column].length);
+  }
+  return strip;
+}
+
 Panel make_panel(Text text, Range range, bool by_length) {
   Panel panel{range, {}, {}};
   std::vector<Index> columns;
@@ -49,16 +50,17 @@ Panel make_panel(Text text, Range range, bool by_length) {
     if (!by_length || !is_missing(text[column])) columns.push_back(column);
   }
   if (!by_length) columns = add_dense_strips(text, panel, std::move(columns));
-  std::array<std::vector<Index>, widest_lane + 1> of_length;
-  for (const Index column : columns) {
-    (text[column].length > widest_lane ? panel.long_columns : of_length.at(text[column].length))
-        .push_back(column);
-  }
   // From the longest down, so that shorter strings fill the lanes that a wide strip has left.
-  columns.clear();
-  for (auto same = of_length.rbegin(); same != of_length.rend(); ++same) {
-    columns.insert(columns.end(), same->begin(), same->end());
-  }
+  std::array<Index, widest_lane + 2> places{};
+  const auto place_of = [&](Index column) -> Index& {
+    return places[greater(widest_lane + 1 - text[column].length, 0)];
+  };
+  for (const Index column : columns) ++place_of(column);
+  std::exclusive_scan(places.begin(), places.end(), places.begin(), Index{0});
+  std::vector<Index> sorted(columns.size());
+  for (const Index column : columns) sorted[place_of(column)++] = column;
+  panel.long_columns.assign(sorted.begin(), sorted.begin() + places[0]);
+  columns.assign(sorted.begin() + places[0], sorted.end());
   for (auto next = columns.begin(); next != columns.end();) {
     const int bits = lane_bits_for(text[*next].length);
     const auto end = next + lesser<Index>(strip_bits / bits, columns.end() - next);
@@ -67,8 +69,6 @@ Panel make_panel(Text text, Range range, bool by_length) {
   }
   return panel;
 }
-
-}  // namespace
 
 std::vector<Panel> make_panels(const StringSet& columns, bool by_length) {
   std::vector<Panel> panels;

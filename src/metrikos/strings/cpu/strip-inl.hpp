@@ -1,23 +1,9 @@
-// One string against a strip of columns, bit-parallel. Included in the namespace of each Highway target.
+// Jaro's matching of one string with a strip of columns, bit-parallel. Included in the namespace of each
+// Highway target.
 //
 // A lane holds a column, with a bit for each of its letters. A step takes one letter of the row and flags, in
 // every lane, the first equal letter that is inside the window and still free. So the cost depends on the row's
 // length alone, and columns of different lengths can share a vector.
-
-#define METRIKOS_EACH(k, count) METRIKOS_UNROLL for (int k = 0; k < (count); ++k)
-
-/// What a thread keeps for the strip in hand. Nothing but `slots` needs initialising.
-struct Workspace {
-  static constexpr int bytes = strip_bits / 8, most_lanes = strip_bits / 16;
-  alignas(64) std::byte places[strip_bits + 1][bytes];  ///< of the letter in each slot; slot 0 has none
-  alignas(64) std::byte windows[widest_lane][bytes], took[widest_lane][bytes];
-  alignas(64) std::byte first_window[bytes], reach[bytes];
-  alignas(64) float inverse_lengths[most_lanes], scores[most_lanes];
-  alignas(64) double lengths[most_lanes], exact_scores[most_lanes];
-  alignas(64) std::uint32_t codes[most_lanes];
-  std::vector<std::uint16_t> slots;  ///< for each letter of the alphabet
-  std::vector<Letter> used;
-};
 
 /// A lane's result is one number: the matches, the common prefix and the transpositions.
 constexpr int prefix_shift = 8, transpositions_shift = 11;
@@ -35,27 +21,7 @@ class StripScorer {
   static constexpr int lanes = strip_bits / bits / words;
 
   StripScorer(Workspace& space, const Strip& strip, Text text) : space_(space), strip_(strip) {
-    for (const Letter letter : space.used) space.slots[letter] = 0;
-    space.used.clear();
-    std::fill_n(as_lanes(space.places[0]), lanes * words, T{0});
-    for (int lane = 0; lane < lanes; ++lane) {
-      const bool idle = lane >= count() || strip.columns[lane] < 0;
-      const String column = idle ? String{nullptr, 0} : text[strip.columns[lane]];
-      for (int i = 0; i < column.length && column.letters[i] != 0; ++i) {
-        std::uint16_t& slot = space.slots[column.letters[i]];
-        if (slot == 0) {
-          space.used.push_back(column.letters[i]);
-          slot = static_cast<std::uint16_t>(space.used.size());
-          std::fill_n(as_lanes(space.places[slot]), lanes * words, T{0});
-        }
-        as_lanes(space.places[slot])[i / bits * lanes + lane] |= T{1} << i % bits;
-      }
-      const int window = window_of(column.length, 0);
-      as_lanes(space.reach)[lane] = static_cast<T>(window);
-      as_lanes(space.first_window)[lane] = ones(window + 1);
-      space.lengths[lane] = column.length;
-      space.inverse_lengths[lane] = 1.0F / static_cast<float>(greater(column.length, 1));
-    }
+    space.use(strip, text);
   }
 
   int count() const { return static_cast<int>(strip_.columns.size()); }
@@ -71,13 +37,12 @@ class StripScorer {
   }
 
  private:
-  static T* as_lanes(std::byte* bytes) { return reinterpret_cast<T*>(bytes); }
   static T ones(int count) {
     return count >= bits ? static_cast<T>(~T{0}) : static_cast<T>((T{1} << count) - 1);
   }
   static constexpr int at(int word, int chain) { return word * lanes + chain * step; }
 
-  HWY_INLINE const T* places_of(Letter letter) const { return as_lanes(space_.places[space_.slots[letter]]); }
+  HWY_INLINE const T* places_of(Letter letter) const { return space_.places_of(letter).as<T>(); }
 
   HWY_INLINE static V one_unless_zero(V x) {
     if constexpr (bits < 64) {
@@ -95,13 +60,15 @@ class StripScorer {
     prepared_length_ = length;
     steps_ = lesser(length, strip_.longest + window_of(length, strip_.longest));
     for (int lane = 0; lane < lanes; lane += step) {
-      const auto reach = hn::Max(hn::BitCast(signed_d, hn::Load(d, as_lanes(space_.reach) + lane)),
-                                 hn::Set(signed_d, static_cast<hwy::MakeSigned<T>>(window)));
-      V low = hn::Or(hn::Load(d, as_lanes(space_.first_window) + lane), hn::Set(d, ones(window + 1)));
+      const auto reach =
+          hn::Max(hn::BitCast(signed_d, hn::Load(d, space_.table->reach.template as<T>() + lane)),
+                  hn::Set(signed_d, static_cast<hwy::MakeSigned<T>>(window)));
+      V low =
+          hn::Or(hn::Load(d, space_.table->first_window.template as<T>() + lane), hn::Set(d, ones(window + 1)));
       V high = hn::Zero(d);
       for (int j = 0; j < steps_; ++j) {
-        hn::Store(low, d, as_lanes(space_.windows[j]) + lane);
-        if constexpr (words == 2) hn::Store(high, d, as_lanes(space_.windows[j]) + lanes + lane);
+        hn::Store(low, d, space_.windows[j].template as<T>() + lane);
+        if constexpr (words == 2) hn::Store(high, d, space_.windows[j].template as<T>() + lanes + lane);
         const auto grows = hn::Lt(hn::Set(signed_d, static_cast<hwy::MakeSigned<T>>(j)), reach);
         high = hn::Or(hn::Add(high, high), hn::ShiftRight<bits - 1>(low));
         low = hn::Sub(hn::Add(low, low), hn::BitCast(d, hn::VecFromMask(signed_d, grows)));
@@ -120,7 +87,7 @@ class StripScorer {
 
     for (int j = 0; j < steps; ++j) {
       const T* const equal = places[j] = places_of(row.letters[j]) + lane;
-      const T* const window = as_lanes(space_.windows[j]) + lane;
+      const T* const window = space_.windows[j].template as<T>() + lane;
       METRIKOS_EACH(k, chains) {
         V earlier = zero;
         METRIKOS_EACH(w, words) {
@@ -130,7 +97,7 @@ class StripScorer {
           flags[k][w] = hn::OrAnd(flags[k][w], free, hn::Sub(zero, free));
           earlier = hn::Or(earlier, free);
         }
-        hn::Store(one_unless_zero(earlier), d, as_lanes(space_.took[j]) + at(0, k));
+        hn::Store(one_unless_zero(earlier), d, space_.took[j].template as<T>() + at(0, k));
       }
     }
     V most = zero;
@@ -147,7 +114,7 @@ class StripScorer {
     // Each letter of the row that matched takes the lowest flag that is left. Subtracting 1 finds that flag.
     for (int j = 0; j < steps; ++j) {
       METRIKOS_EACH(k, chains) {
-        V took = hn::Load(d, as_lanes(space_.took[j]) + at(0, k));
+        V took = hn::Load(d, space_.took[j].template as<T>() + at(0, k));
         METRIKOS_EACH(w, words) {
           const V less = hn::Sub(flags[k][w], took);
           in_order[k][w] =
@@ -162,7 +129,7 @@ class StripScorer {
       METRIKOS_EACH(w, words) out_of_order = hn::Sub(out_of_order, hn::PopulationCount(in_order[k][w]));
       V code = hn::Or(matches[k], hn::ShiftLeft<transpositions_shift>(hn::ShiftRight<1>(out_of_order)));
       if constexpr (winkler) code = hn::Or(code, hn::ShiftLeft<prefix_shift>(prefixes(places, k)));
-      store_codes(code, space_.codes + lane + k * step);
+      store_codes(d, code, space_.codes + lane + k * step);
     }
     return true;
   }
@@ -181,26 +148,7 @@ class StripScorer {
     return length;
   }
 
-  HWY_INLINE static void store_codes(V code, std::uint32_t* to) {
-    if constexpr (step == 1) {
-      *to = static_cast<std::uint32_t>(hn::GetLane(code));
-    } else if constexpr (bits == 16) {
-#if HWY_TARGET != HWY_SCALAR
-      const hn::Repartition<std::uint32_t, D> wide;
-      hn::Store(hn::PromoteTo(wide, hn::LowerHalf(hn::Half<D>(), code)), wide, to);
-      hn::Store(hn::PromoteTo(wide, hn::UpperHalf(hn::Half<D>(), code)), wide, to + step / 2);
-#endif
-    } else if constexpr (bits == 32) {
-      hn::Store(code, D(), to);
-    } else {
-      const hn::Rebind<std::uint32_t, D> narrow;
-      hn::Store(hn::TruncateTo(narrow, code), narrow, to);
-    }
-  }
-
   Workspace& space_;
   const Strip& strip_;
   int prepared_length_ = -1, steps_ = 0;
 };
-
-#undef METRIKOS_EACH

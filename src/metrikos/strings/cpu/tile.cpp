@@ -1,9 +1,11 @@
 #include "metrikos/strings/cpu/tile.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <memory>
 #include <tuple>
+#include <utility>
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "metrikos/strings/cpu/tile.cpp"
@@ -16,8 +18,13 @@
 HWY_BEFORE_NAMESPACE();
 namespace metrikos::strings::HWY_NAMESPACE {
 namespace hn = hwy::HWY_NAMESPACE;
+// clang-format off
+#include "metrikos/strings/cpu/lanes-inl.hpp"
 #include "metrikos/strings/cpu/strip-inl.hpp"
 #include "metrikos/strings/cpu/tile-inl.hpp"
+#include "metrikos/strings/cpu/edit-inl.hpp"
+// clang-format on
+#undef METRIKOS_EACH
 }  // namespace metrikos::strings::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 
@@ -52,6 +59,11 @@ void score_tile_with(const S& scorer, const Tile& tile, Sink& sink) {
 }
 
 template <class Sink>
+void score_tile_with(const EditScorer& scorer, const Tile& tile, Sink& sink) {
+  METRIKOS_DISPATCH_HIGHWAY(score_edit_strips<Sink>)(scorer, tile, sink);
+}
+
+template <class Sink>
 void score_tile_with(const JaroScorer& scorer, const Tile& tile, Sink& sink) {
   LongPattern pattern = scorer.host_pattern(tile.alphabet);
   std::vector<Index> in_lanes;
@@ -65,7 +77,7 @@ void score_tile_with(const JaroScorer& scorer, const Tile& tile, Sink& sink) {
   if (in_lanes.empty()) return;
   std::stable_sort(in_lanes.begin(), in_lanes.end(),
                    [&](Index i, Index j) { return tile.a[i].length < tile.a[j].length; });
-  METRIKOS_DISPATCH_HIGHWAY(score_strips<Sink>)(tile, in_lanes, scorer.most_prefix > 0, sink);
+  METRIKOS_DISPATCH_HIGHWAY(score_jaro_strips<Sink>)(scorer, tile, in_lanes, sink);
   for (const Panel* panel = tile.first_panel; panel != tile.end_panel; ++panel) {
     for (const Index j : panel->long_columns) {
       if (call_limits().must_stop()) return;

@@ -10,11 +10,12 @@
 namespace metrikos::strings {
 
 struct Tile {
-  Metric metric;
+  Scoring metric;
   Text a, b;
   Index alphabet;
   Range rows;
   const Panel *first_panel, *end_panel;
+  const Range* wanted = nullptr;  ///< if each row of a search meets only some columns: those of row i
 };
 
 /// Takes every score. `out` is the row `first_row`.
@@ -38,14 +39,17 @@ class MatchSink {
     double floor;
     float coverage;  ///< coverage_needed() for the floor
     std::vector<Match> found;
-    Index first_column = 0;
+    Index first_column = 0, end_column = std::numeric_limits<Index>::max();
+    Index last_tie = std::numeric_limits<Index>::max();  ///< a later column must beat the floor
+
+    bool meets(Index j) const { return j >= first_column && j < end_column; }
   };
 
   const Row& row(Index i) const { return rows_[i - tile_.rows.begin]; }
   bool skips(Index i, const Strip& strip) const { return strip.last < row(i).first_column; }
   /// Whether a pair that scores at most `bound` could be listed.
   bool wants(Index i, Index j, float bound) const {
-    return bound >= row(i).floor && j >= row(i).first_column && is_listed(pairs_, i, j);
+    return bound >= row(i).floor && row(i).meets(j) && is_listed(pairs_, i, j);
   }
   bool is_full() const { return room_.load(std::memory_order_relaxed) < 0; }
   void put(Index i, Index j, double score);
@@ -54,6 +58,8 @@ class MatchSink {
   std::vector<Match> take();
 
  private:
+  void set_floor(Row& row, double floor) const;
+
   const Tile& tile_;
   Selection selection_;
   Pairs pairs_;
@@ -64,5 +70,9 @@ class MatchSink {
 
 template <class Sink>
 void score_tile(const Tile& tile, Sink& sink);
+
+/// Stores the score of row k and column k, for each of `rows`. With `only_long`, of those past widest_lane.
+void score_aligned(const Scoring& scoring, const StringSet& a, const StringSet& b, Range rows, bool only_long,
+                   double* scores);
 
 }  // namespace metrikos::strings

@@ -76,4 +76,16 @@ Range Arrangement::places(int bin, Range indices) const {
           std::lower_bound(begin, end, indices.end) - indices_.begin()};
 }
 
+Image::Image(StringSet set) : alphabet(set.renumber(numbers) + 1), arrangement(set, alphabet) { write(set); }
+
+Image::Image(StringSet rows, const Image& columns)
+    : numbers(columns.numbers), alphabet(rows.renumber(numbers, true)), arrangement(rows, alphabet) {
+  write(rows);
+}
+
+void Image::write(const StringSet& set) {
+  bytes.resize(arrangement.bytes() / sizeof(Entry));
+  arrangement.write(set, reinterpret_cast<std::byte*>(bytes.data()));
+}
+
 }  // namespace metrikos::strings::simt

@@ -83,7 +83,7 @@ struct List {
   const unsigned* bin_starts;
   const unsigned* by_chunk;  ///< the places of each chunk of consecutive indices, in rising order
   int size, letter_bits;
-  /// Only if there are long rows: each string's letters as keys, sorted. See sorted_letters.hpp.
+  /// Only for Jaro with long rows: each string's letters as keys, sorted. See sorted_letters.hpp.
   const std::int64_t* sorted = nullptr;
 
   METRIKOS_FN Packed text(const Entry& entry) const {
@@ -121,6 +121,21 @@ class Arrangement {
   Index words_ = 0;
   std::array<unsigned, bin_count + 1> bin_starts_ = {};
   std::vector<unsigned> indices_;  ///< by place
+};
+
+/// A list's image in host memory. Its letters are renumbered, so that they take as few bits as they can.
+struct Image {
+  /// For the columns. It leaves a number for the letters that only rows have.
+  explicit Image(StringSet set);
+  Image(StringSet rows, const Image& columns);
+
+  std::vector<Letter> numbers;
+  Index alphabet;
+  Arrangement arrangement;
+  std::vector<Entry> bytes;  ///< Entries for their alignment
+
+ private:
+  void write(const StringSet& set);
 };
 
 }  // namespace metrikos::strings::simt

@@ -38,6 +38,18 @@ struct Ordering {
   }
 };
 
+/// Queues the sums over the rows. The findings' row counts are followed by room for two more such arrays.
+inline Ordering sum_rows(const ExecutionSpace& space, const Findings& findings, unsigned top_k, Index rows) {
+  const auto sum = [&](unsigned most, unsigned* starts) {
+    device::scan(space, "metrikos::strings::sum_counts", rows,
+                 SumCounts{findings.row_counts, most, starts, rows, findings.totals});
+    return starts;
+  };
+  unsigned* const found_starts = sum(~0U, findings.row_counts + rows);
+  if (top_k == 0) return {findings, ~0U, found_starts, found_starts};
+  return {findings, top_k, found_starts, sum(top_k, found_starts + rows)};
+}
+
 /// Gathers each row's pairs, in no order. It counts the rows' counts down to zero.
 struct GroupByRow : Ordering {
   Found* grouped;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <algorithm>
+#include <memory>
 
 #include "metrikos/core/error.hpp"
 #include "metrikos/strings/device/matrix.hpp"
@@ -13,34 +14,39 @@ namespace metrikos::strings::simt {
 
 class Scorer {
  public:
-  /// `b` may be `a` itself. The lists are copied into the workspace.
-  Scorer(const ExecutionSpace& space, Workspace& workspace, Metric metric, const StringSet& a,
-         const StringSet& b, Index alphabet)
-      : space_(space), workspace_(workspace), metric_(metric), rows_(a, alphabet) {
-    if (&a != &b) second_.emplace(b, alphabet);
-    const Index bytes = rows_.bytes() + (second_ ? second_->bytes() : 0);
-    std::vector<Entry> image(bytes / sizeof(Entry));  // for its alignment
-    auto* const on_host = reinterpret_cast<std::byte*>(image.data());
-    rows_.write(a, on_host);
-    if (second_) second_->write(b, on_host + rows_.bytes());
-    const auto* const resident =
-        reinterpret_cast<std::byte*>(workspace.upload(space, "strings::lists", image).data());
-    a_ = rows_.list_at(resident);
+  /// Null `rows` are the columns themselves. The lists are copied into the workspace; `columns` must outlast
+  /// this.
+  Scorer(const ExecutionSpace& space, Workspace& workspace, const Scoring& scoring, const StringSet* rows,
+         const Image& columns)
+      : space_(space),
+        workspace_(workspace),
+        scoring_(scoring),
+        own_rows_(rows == nullptr ? nullptr : std::make_unique<Image>(*rows, columns)),
+        rows_((own_rows_ ? *own_rows_ : columns).arrangement),
+        columns_(columns.arrangement) {
     const bool has_long_rows = rows_.places({first_long_bin, bin_count}).size() > 0;
-    if (has_long_rows)
-      a_.sorted = sort_letters(space, workspace, "strings::sorted_rows", a_, rows_.padded_letters(), alphabet);
-    b_ = second_ ? second_->list_at(resident + rows_.bytes()) : a_;
-    if (has_long_rows && second_)
-      b_.sorted =
-          sort_letters(space, workspace, "strings::sorted_columns", b_, second_->padded_letters(), alphabet);
+    const bool sorts =
+        has_long_rows && with_scorer(scoring, [](auto scorer) { return is_jaro<decltype(scorer)>; });
+    const auto upload = [&](const Image& image, const std::string& label) {
+      List list = image.arrangement.list_at(
+          reinterpret_cast<std::byte*>(workspace.upload(space, label, image.bytes).data()));
+      if (sorts) {
+        list.sorted = sort_letters(space, workspace, label + "_sorted", list,
+                                   image.arrangement.padded_letters(), image.alphabet);
+      }
+      return list;
+    };
+    b_ = upload(columns, "strings::columns");
+    a_ = own_rows_ ? upload(*own_rows_, "strings::rows") : b_;
+    if (own_rows_) own_rows_->bytes = std::vector<Entry>();
   }
 
   template <class Real>
   void matrix(Range rows, Real* scores) const {
     const Matrix<Real> out{scores, rows.begin, b_.size};
-    for (Block& block : make_blocks(rows_, columns(), rows, missing_bin)) {
+    for (Block& block : make_blocks(rows_, columns_, rows, missing_bin)) {
       block.split(8 * resident_teams());
-      with_scorer(metric_, [&](auto scorer) {
+      with_scorer(scoring_, [&](auto scorer) {
         launch_matrix(Job<decltype(scorer)>{scorer, a_, b_, block}, out);
       });
     }
@@ -87,18 +93,16 @@ class Scorer {
     Index room = 0, fewest_kept = 0;
   };
 
-  const Arrangement& columns() const { return second_ ? *second_ : rows_; }
-
   /// The teams that fill the device. A host gets several too, so that it cuts the work in the same way.
   Index resident_teams() const { return greater(8, space_.concurrency() / device::team_shape().threads); }
 
   Plan make_plan(Range rows, const Selection& selection, Pairs pairs, double slope) const {
     constexpr Index most_shortlisted = Index{1} << 25;
-    const Index listed = columns().places({missing_bin + 1, bin_count}).size() - (pairs == Pairs::all ? 0 : 1);
+    const Index listed = columns_.places({missing_bin + 1, bin_count}).size() - (pairs == Pairs::all ? 0 : 1);
     const Index k = lesser(selection.top_k.value_or(listed), listed);
     Plan plan{rows, pairs, slope, selection.min_score.value_or(0), k < listed ? k : 0};
     Index most_found = 0;
-    for (Block& block : make_blocks(rows_, columns(), rows, missing_bin + 1)) {
+    for (Block& block : make_blocks(rows_, columns_, rows, missing_bin + 1)) {
       // Under top-k, each segment of a row starts with no floor, so there are only enough to fill the device.
       block.split(plan.top_k > 0 ? resident_teams() / 2 : 4 * resident_teams());
       Launch launch{block, lesser(block.tasks(), resident_teams()), 0};
@@ -140,19 +144,12 @@ class Scorer {
     const auto top_k = static_cast<unsigned>(plan.top_k);
     for (const Launch& launch : plan.launches) {
       const Wanted wanted{plan.pairs, plan.min_score, top_k, found + room, launch.shortlist_size, plan.slope};
-      with_scorer(metric_, [&](auto scorer) {
+      with_scorer(scoring_, [&](auto scorer) {
         launch_search(Job<decltype(scorer)>{scorer, a_, b_, launch.block}, launch.teams, wanted, findings,
                       next_task++, static_cast<Counter>(most_found));
       });
     }
-    const auto sum = [&](unsigned most, unsigned* starts) {
-      device::scan(space_, "metrikos::strings::sum_counts", rows,
-                   SumCounts{row_counts, most, starts, rows, findings.totals});
-      return starts;
-    };
-    unsigned* const found_starts = sum(~0U, row_counts + rows);
-    if (top_k == 0) return {findings, ~0U, found_starts, found_starts};
-    return {findings, top_k, found_starts, sum(top_k, found_starts + rows)};
+    return sum_rows(space_, findings, top_k, rows);
   }
 
   template <class Body>
@@ -187,9 +184,9 @@ class Scorer {
 
   ExecutionSpace space_;
   Workspace& workspace_;
-  Metric metric_;
-  Arrangement rows_;
-  std::optional<Arrangement> second_;
+  Scoring scoring_;
+  std::unique_ptr<Image> own_rows_;
+  const Arrangement &rows_, &columns_;
   List a_ = {}, b_ = {};
 };
 

@@ -67,7 +67,8 @@ struct LongPair {
 
   /// What a part may leave for later steps. It is not initialised.
   struct Tally {
-    int of_longer, of_shorter, result;
+    unsigned words[3];
+    int result;
   };
 
   Side longer, shorter;
@@ -94,7 +95,7 @@ class LongTile {
   METRIKOS_FN void search(const device::Team& team, const Job<S>& job, Range chunk, unsigned first_index,
                           const float* floors, const Put& put) const {
     const int side = job.block.width, pairs = side * side, parts = shares / pairs;
-    for (int step = -1; step < S::long_steps; ++step) {
+    for (int step = -1; step < S::long_steps(parts); ++step) {
       for (int share = team.rank(); share < shares; share += team.size()) {
         const int k = share / parts, part = share % parts, r = k / side;
         if (r >= group_.size || k % side >= chunk.size()) continue;
@@ -124,7 +125,8 @@ class LongTile {
   static_assert(32 * words >= longest_string);
 
   METRIKOS_FN static LongPair::Side side_of(const List& list, const Entry& entry, unsigned* bits, int stride) {
-    return {list.text(entry), list.sorted + list.first_letter(entry), bits, stride};
+    return {list.text(entry), list.sorted == nullptr ? nullptr : list.sorted + list.first_letter(entry), bits,
+            stride};
   }
 
   unsigned* bits_;

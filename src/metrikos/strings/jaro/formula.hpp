@@ -20,15 +20,16 @@ METRIKOS_FN int window_of(int a_length, int b_length) {
 
 /// `transpositions` is already halved. The operations and their order are RapidFuzz's, so that a score of seven
 /// tenths rounds to the same side.
-METRIKOS_FN double score_of(int matches, int transpositions, int prefix, int a_length, int b_length) {
+METRIKOS_FN double score_of(int matches, int transpositions, int prefix, int a_length, int b_length,
+                            double weight = prefix_weight) {
   if (matches == 0) return a_length + b_length == 0 ? 1 : 0;
   const double m = matches, jaro = (m / a_length + m / b_length + (m - transpositions) / m) / 3;
 #ifdef __CUDA_ARCH__
-  const double boost = __dmul_rn(prefix * prefix_weight, 1 - jaro);  // nvcc would fuse it with the sum
+  const double boost = __dmul_rn(prefix * weight, 1 - jaro);  // nvcc would fuse it with the sum
 #else
-  const double boost = prefix * prefix_weight * (1 - jaro);
+  const double boost = prefix * weight * (1 - jaro);
 #endif
-  return jaro > boost_above ? jaro + boost : jaro;
+  return jaro > boost_above ? lesser(jaro + boost, 1.0) : jaro;
 }
 
 /// The length of the common prefix, up to `most`.
@@ -41,23 +42,25 @@ METRIKOS_FN int common_prefix(String a, String b, int most) {
 
 /// To score `floor` with a prefix of up to `most_prefix`, m/a_length + m/b_length must reach this. The margin
 /// covers rounding in f32.
-METRIKOS_FN float coverage_for(double floor, int most_prefix) {
-  const double boost = most_prefix * prefix_weight;
-  const double jaro = most_prefix == 0 ? floor : greater((floor - boost) / (1 - boost), lesser(floor, 0.7));
+METRIKOS_FN float coverage_for(double floor, int most_prefix, double weight = prefix_weight) {
+  const double boost = most_prefix * weight, boosted = boost < 0.999 ? (floor - boost) / (1 - boost) : 0;
+  const double jaro = floor > 1 ? floor : greater(boosted, lesser(floor, 0.7));
   return static_cast<float>(3 * jaro - 1 - 1e-5);
 }
 
 /// No score is higher with a prefix of at most `prefix`, if this f32 estimate of the Jaro score is not too low.
-METRIKOS_FN float boosted_bound(float jaro, int prefix) {
+METRIKOS_FN float boosted_bound(float jaro, int prefix, double weight) {
   jaro += f32_margin;
-  return jaro + (jaro > 0.7F ? 0.1F * static_cast<float>(prefix) : 0) * (1 - jaro);
+  const float boost = lesser(static_cast<float>(weight) * static_cast<float>(prefix), 1.0F);
+  return jaro > 0.7F ? jaro + boost * (1 - jaro) + f32_margin : jaro;
 }
 
 /// Two lengths, with what the f32 formulas need of them.
 class JaroLengths {
  public:
-  METRIKOS_FN JaroLengths(int a, int b)
-      : a_(a),
+  METRIKOS_FN JaroLengths(int a, int b, double weight)
+      : weight_(weight),
+        a_(a),
         b_(b),
         inverses_(1 / static_cast<float>(greater(a, 1)) + 1 / static_cast<float>(greater(b, 1))) {}
 
@@ -71,7 +74,7 @@ class JaroLengths {
     if (matches == 0) return a_ + b_ == 0 ? 1 : 0;
     const float lost =
         transpositions == 0 ? 0 : static_cast<float>(transpositions) / static_cast<float>(3 * matches);
-    return boosted_bound(jaro_bound(matches) - lost, prefix);
+    return boosted_bound(jaro_bound(matches) - lost, prefix, weight_);
   }
 
   /// A double is score_of(). A float takes one division, with the operations of the CPU's vectors.
@@ -85,13 +88,17 @@ class JaroLengths {
       const bool in_doubt = prefix > 0 && jaro > 0.7F - f32_margin && jaro < 0.7F + f32_margin;
       if (!in_doubt && a_ > 0 && greater(a_, b_) <= 128) {
         if (jaro > 1 - f32_margin) jaro = 1;  // at these lengths, only identical strings come so close
-        return jaro > 0.7F ? fmaf(static_cast<float>(prefix) * 0.1F, 1 - jaro, jaro) : jaro;
+        return jaro > 0.7F
+                   ? lesser(fmaf(static_cast<float>(prefix) * static_cast<float>(weight_), 1 - jaro, jaro),
+                            1.0F)
+                   : jaro;
       }
     }
-    return static_cast<Real>(score_of(matches, transpositions, prefix, a_, b_));
+    return static_cast<Real>(score_of(matches, transpositions, prefix, a_, b_, weight_));
   }
 
  private:
+  double weight_;
   int a_, b_;
   float inverses_;
 };

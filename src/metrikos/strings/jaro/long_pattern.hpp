@@ -11,7 +11,8 @@ namespace metrikos::strings {
 /// moves forward, so one cursor for each letter replaces the search.
 class LongPattern {
  public:
-  LongPattern(Index alphabet, int most_prefix) : alphabet_(alphabet), most_prefix_(most_prefix) {}
+  LongPattern(Index alphabet, int most_prefix, double weight = prefix_weight)
+      : alphabet_(alphabet), most_prefix_(most_prefix), weight_(weight) {}
 
   void set(String pattern) {
     first_.resize(alphabet_, none);
@@ -45,13 +46,14 @@ class LongPattern {
       }
     }
     return score_of(matches, out_of_order / 2, common_prefix(pattern_, text, most_prefix_), pattern_.length,
-                    text.length);
+                    text.length, weight_);
   }
 
  private:
   static constexpr int none = std::numeric_limits<int>::max();
   Index alphabet_;
   int most_prefix_;
+  double weight_;
   String pattern_{nullptr, 0};
   std::vector<int> first_, cursor_, next_;
   std::vector<Letter> matched_;

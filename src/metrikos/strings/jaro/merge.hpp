@@ -37,8 +37,8 @@ class JaroMerge {
 
   /// Counts the flags in this part's words of each string.
   METRIKOS_FN void count(int part) const {
-    pair_.tally(part).of_longer = flags_in(pair_.longer, part);
-    pair_.tally(part).of_shorter = flags_in(pair_.shorter, part);
+    pair_.tally(part).words[0] = flags_in(pair_.longer, part);
+    pair_.tally(part).words[1] = flags_in(pair_.shorter, part);
   }
 
   METRIKOS_FN int matches() const { return matches_before(pair_.parts); }
@@ -46,11 +46,11 @@ class JaroMerge {
   /// Compares this part's flagged letters of the longer string with those of equal rank in the shorter.
   METRIKOS_FN void transpose(int part) const {
     const auto &a = pair_.longer, &b = pair_.shorter;
-    const int own = pair_.tally(part).of_longer;
+    const int own = of_longer(part);
     int out_of_order = 0;
     if (own > 0) {
       int skipped = matches_before(part), b_part = 0;
-      while (skipped >= pair_.tally(b_part).of_shorter) skipped -= pair_.tally(b_part++).of_shorter;
+      while (skipped >= of_shorter(b_part)) skipped -= of_shorter(b_part++);
       Flags x{first_word(a, part) - 1}, y{first_word(b, b_part) - 1};
       while (skipped >= count_bits(b.bits(y.word + 1))) skipped -= count_bits(b.bits(++y.word));
       for (; skipped > 0; --skipped) y.next(b);
@@ -74,6 +74,10 @@ class JaroMerge {
 
  private:
   using Side = typename Pair::Side;
+
+  /// What count() found.
+  METRIKOS_FN int of_longer(int part) const { return static_cast<int>(pair_.tally(part).words[0]); }
+  METRIKOS_FN int of_shorter(int part) const { return static_cast<int>(pair_.tally(part).words[1]); }
 
   /// Gives the positions of a string's flags in order.
   struct Flags {
@@ -108,7 +112,7 @@ class JaroMerge {
 
   METRIKOS_FN int matches_before(int end) const {
     int matches = 0;
-    for (int part = 0; part < end; ++part) matches += pair_.tally(part).of_longer;
+    for (int part = 0; part < end; ++part) matches += of_longer(part);
     return matches;
   }
 

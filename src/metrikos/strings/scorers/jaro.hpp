@@ -9,6 +9,7 @@ namespace metrikos::strings {
 
 struct JaroScorer {
   int most_prefix;  ///< the letters of a common prefix that earn Winkler's bonus
+  double weight = prefix_weight;
 
   METRIKOS_FN static Index textbook_room(int a_length, int b_length) { return a_length + b_length; }
 
@@ -30,15 +31,15 @@ struct JaroScorer {
       while (!b_matched[j]) ++j;
       out_of_order += a.letters[i] != b.letters[j++] ? 1 : 0;
     }
-    return score_of(matches, out_of_order / 2, common_prefix(a, b, most_prefix), a.length, b.length);
+    return score_of(matches, out_of_order / 2, common_prefix(a, b, most_prefix), a.length, b.length, weight);
   }
 
-  LongPattern host_pattern(Index alphabet) const { return {alphabet, most_prefix}; }
+  LongPattern host_pattern(Index alphabet) const { return {alphabet, most_prefix, weight}; }
 
   METRIKOS_FN float length_bound(int shorter, int longer) const {
     if (shorter == 0) return longer == 0 ? 1 : 0;
     return boosted_bound((2 + static_cast<float>(shorter) / static_cast<float>(longer)) * (1.0F / 3),
-                         most_prefix);
+                         most_prefix, weight);
   }
 
   template <class Real, class Rows, class Column, class Put>
@@ -49,7 +50,7 @@ struct JaroScorer {
     bits.match(flags);
     bits.transpose(0, flags, transpositions);
     if (most_prefix > 0) bits.prefixes(0, most_prefix, prefixes);
-    const JaroLengths lengths(rows.length(), column.length);
+    const JaroLengths lengths(rows.length(), column.length, weight);
     METRIKOS_UNROLL
     for (int r = 0; r < Rows::most; ++r)
       put(r, lengths.score<Real>(count_bits(flags[r]), transpositions[r], prefixes[r]));
@@ -60,7 +61,7 @@ struct JaroScorer {
   template <class Rows, class Column, class Put>
   METRIKOS_FN void search_short(const Rows& rows, Column column, const float* floors, const Put& put) const {
     const JaroBits<Rows, Column> bits(rows, column);
-    const JaroLengths lengths(rows.length(), column.length);
+    const JaroLengths lengths(rows.length(), column.length, weight);
     typename Rows::Word flags[Rows::most];
     bits.match(flags);
     unsigned left = 0;
@@ -73,7 +74,8 @@ struct JaroScorer {
       METRIKOS_UNROLL
       for (int r = 0; r < Rows::most; ++r) {
         const int prefix = (rows.places(r, first) & 1) != 0 ? most_prefix : 0;
-        left |= boosted_bound(lengths.jaro_bound(count_bits(flags[r])), prefix) >= floors[r] ? 1U << r : 0;
+        left |=
+            boosted_bound(lengths.jaro_bound(count_bits(flags[r])), prefix, weight) >= floors[r] ? 1U << r : 0;
       }
     }
     for (; left != 0; left &= left - 1) {
@@ -91,7 +93,7 @@ struct JaroScorer {
     }
   }
 
-  static constexpr int long_steps = 4;
+  METRIKOS_FN static int long_steps(int /*parts*/) { return 4; }
 
   template <class Pair, class Put>
   METRIKOS_FN void step_long(int step, const Pair& pair, int part, float floor, const Put& put) const {
@@ -99,7 +101,7 @@ struct JaroScorer {
     if (step == 0) return merge.match(part);
     if (step == 1) return merge.count(part);
     if (step == 3 && part > 0) return;
-    const JaroLengths lengths(pair.longer.text.length, pair.shorter.text.length);
+    const JaroLengths lengths(pair.longer.text.length, pair.shorter.text.length, weight);
     const int matches = merge.matches(), prefix = merge.prefix(most_prefix);
     if (lengths.bound(matches, 0, prefix) < floor) return;
     if (step == 2) return merge.transpose(part);

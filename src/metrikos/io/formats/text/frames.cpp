@@ -103,6 +103,10 @@ Frame TextFrames::frame(Index k) const {
   options.comments = true;
 
   Frame frame{table_array(file_, layout, options, size > 1 ? fmt::format("frame {} of {}", k, name) : name)};
+  if (const auto id = find_column("id", layout.header, file_->name())) {
+    layout.columns = {*id};
+    frame.ids = table_array(file_, layout, options, frame.points->name);
+  }
   const auto is_chosen = [&](const std::vector<std::string>& set) {
     return chosen.size() > 1 && chosen.size() <= set.size() &&
            std::equal(chosen.begin(), chosen.end(), set.begin());

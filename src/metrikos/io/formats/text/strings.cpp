@@ -149,7 +149,7 @@ StringList read_text_strings(const std::string& path, const InputSpec& spec, con
   const TextFile file(path);
   file.require_utf8({0, file.size()});
   if (spec.selector.empty() && !id.empty())
-    throw InputError(fmt::format("--id needs a table: name the strings' column as {}:COLUMN", path));
+    throw InputError(fmt::format("--id or --block needs a table: name the strings' column as {}:COLUMN", path));
   try {
     if (spec.selector.empty()) return read_bare(file, spec.text);
     const Layout layout = layout_of_column(file, spec, id);

@@ -1,0 +1,38 @@
+// Strings that occur several times are scored once.
+#pragma once
+
+#include "metrikos/strings/matches.hpp"
+
+namespace metrikos::strings {
+
+struct List {
+  StringSet strings;
+  /// For each string, if only those of one block meet: its block's number, or -1 for none.
+  std::vector<Index> blocks = {};
+
+  Index size() const { return strings.size(); }
+};
+
+/// Gives two lists their blocks, from a key for each string. `a` may be `b`. A missing key is in no block.
+void number_blocks(List& a, const StringSet& a_keys, List& b, const StringSet& b_keys);
+
+/// The groups of equal strings, in one block, among some rows of a list.
+struct Repeats {
+  Repeats(const List& list, Range rows);
+
+  List distinct;                       ///< in order of first occurrence
+  std::vector<Index> numbers;          ///< of each row's distinct string
+  std::vector<Index> starts, members;  ///< the rows of each distinct string, in rising order
+
+  Index count() const { return static_cast<Index>(starts.size()) - 1; }
+};
+
+/// From the matches of the distinct strings to those of `rows` and all columns. Under top-k, the query's pairs
+/// are Pairs::all.
+Matches expand(const std::vector<Match>& found, const Repeats& a, Range rows, const Repeats& b,
+               const Query& query);
+
+/// From the matches i < j of a list to all of them.
+void mirror(std::vector<Match>& found, const List& list);
+
+}  // namespace metrikos::strings

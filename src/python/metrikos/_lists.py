@@ -1,0 +1,82 @@
+"""Turns what callers pass into lists of strings, and of the keys of blocks."""
+
+import math
+import unicodedata
+from collections.abc import Hashable, Iterable
+from typing import Any
+
+from metrikos import _core
+
+Strings = Iterable[str | None] | str
+Keys = Iterable[Hashable]
+
+
+def _items(given: Any, name: str) -> list[Any]:
+    if hasattr(given, "columns"):
+        raise ValueError(f"{name} is a table ({type(given).__name__}); pass one of its columns")
+    if isinstance(given, str | bytes):
+        return [given]
+    for method in ("to_pylist", "tolist"):  # Arrow's; NumPy's and pandas'
+        if hasattr(given, method):
+            given = getattr(given, method)()
+            return [given] if isinstance(given, str | bytes) else given
+    return given if type(given) is list else list(given)
+
+
+def _is_missing(item: object) -> bool:
+    is_nan = isinstance(item, float) and math.isnan(item)
+    return item is None or is_nan or type(item).__name__ in ("NAType", "NaTType")
+
+
+def _folded(text: str) -> str:
+    if text.isascii():
+        return text.lower()
+    return unicodedata.normalize("NFC", unicodedata.normalize("NFD", text).casefold())
+
+
+def as_strings(strings: Strings, name: str, fold: bool = False) -> list[str | None]:
+    def convert(index: int, item: object) -> str | None:
+        if _is_missing(item):
+            return None
+        if isinstance(item, bytes):
+            return item.decode()
+        raise ValueError(f"{name} holds {type(item).__name__} at index {index}, not a string")
+
+    items = _items(strings, name)
+    if not _core.holds_only_strings(items):
+        items = [item if isinstance(item, str) else convert(index, item) for index, item in enumerate(items)]
+    return [item and _folded(item) for item in items] if fold else items
+
+
+def as_keys(**given: Keys | None) -> list[list[str | None] | None]:
+    """Keys that are equal in Python become equal strings. A missing one, or a tuple with one, becomes None."""
+    lists = [None if keys is None else _items(keys, name) for name, keys in given.items()]
+    if all(keys is None or _core.holds_only_strings(keys) for keys in lists):
+        return lists
+    try:
+        distinct = set().union(*(keys or () for keys in lists))
+    except TypeError:
+        raise ValueError("a block's key must be a string, a number or a tuple of those") from None
+    names = {
+        key: None if any(map(_is_missing, key if isinstance(key, tuple) else (key,))) else str(number)
+        for number, key in enumerate(distinct)
+    }
+    return [None if keys is None else [names[key] for key in keys] for keys in lists]
+
+
+class StringIndex:
+    """A list of strings that is prepared once, to be `b` in many calls.
+
+    With `fold`, its strings and every query are compared after NFC and case folding.
+    """
+
+    def __init__(self, strings: Strings, *, fold: bool = False) -> None:
+        items = as_strings(strings, "the index", fold)
+        self.fold = bool(fold)
+        self._size, self._prepared = len(items), _core.Prepared(items)
+
+    def __len__(self) -> int:
+        return self._size
+
+    def __repr__(self) -> str:
+        return f"<StringIndex of {self._size} strings>"
