@@ -27,7 +27,7 @@ class ReferenceBins {
  public:
   explicit ReferenceBins(const points::Plan& plan) : plan_(plan), rows_(plan.edges), columns_(plan.pi_edges) {
     for (double& limit : rows_) limit = separation(plan.norm, plan.distance_at(limit), 0.0, 0.0);
-    for (double& limit : columns_) limit *= limit;
+    for (double& limit : columns_) limit *= plan.about_midpoint() ? limit : 1;
     for (Index k = 0; k < plan.mu_bins; ++k)
       columns_.push_back(static_cast<double>(k * k) / static_cast<double>(plan.mu_bins * plan.mu_bins));
     if (plan.mu_bins > 0) columns_.push_back(infinity);
@@ -48,7 +48,8 @@ class ReferenceBins {
     const double first = is_mu                    ? apart
                          : plan_.about_midpoint() ? std::max(apart - second, 0.0)
                                                   : separation(points::Norm::l2, gap[0], gap[1], 0.0);
-    const Index row = find(rows_, first), column = find(columns_, second);
+    const Index row = find(rows_, first),
+                column = find(columns_, is_mu || plan_.about_midpoint() ? second : along);
     return row < 0 || column < 0 ? -1 : row * plan_.columns() + column;
   }
 

@@ -15,9 +15,11 @@ std::vector<double> row_limits(const Plan& plan) {
   return limits;
 }
 
-/// Squares, of mu or of pi. A limit of mu is a quotient of whole numbers, so a pair that is on an edge goes up.
+/// As the binnings compare them. A limit of mu squared is a quotient of whole numbers, so a pair that is on an
+/// edge goes up.
 std::vector<double> column_limits(const Plan& plan) {
-  if (!plan.pi_edges.empty()) return row_limits({plan.pi_edges});
+  if (!plan.pi_edges.empty())
+    return row_limits({plan.pi_edges, {}, plan.about_midpoint() ? Norm::l2 : Norm::l1});
   std::vector<double> limits(plan.columns() + 1, 2);  // the last bin is closed
   for (Index k = 0; k < plan.columns(); ++k)
     limits[k] = static_cast<double>(k * k) / static_cast<double>(plan.columns() * plan.columns());

@@ -226,7 +226,7 @@ std::vector<double> Engine::aligned(const StringSet& a, const StringSet& b) {
   std::vector<double> scores = is_simt_ ? simt::PairScorer(space_, workspace_, scoring_, a, b).aligned(a.size())
                                         : std::vector<double>(a.size());
   static_assert(simt::longest_short == widest_lane);
-  const LimitedCalls limits(alone_if(cost_of(a, {0, a.size()}) < 2e5));
+  const LimitedCalls limits(alone_if(cost_of(a, {0, a.size()}) < 4e4));
   const Index each = greater<Index>(ceil_div(a.size(), tiles_wanted(space_)), 1);
   for_each_on_host(space_, "metrikos::strings::aligned", ceil_div(a.size(), each), [&](Index k) {
     score_aligned(scoring_, a, b, {k * each, lesser((k + 1) * each, a.size())}, is_simt_, scores.data());

@@ -38,8 +38,8 @@ TEST_P(StringCalls, FillAnyLayoutFromAnyRangeOfUtf8) {
   for (int i = 0; i < 2; ++i) {
     EXPECT_EQ(plain[5 * i] + plain[5 * i + 4], -2);
     for (int j = 0; j < 3; ++j) {
-      EXPECT_EQ(plain[5 * i + 1 + j], suites::reference_jaro(decoded_a[i], decoded_b[j], false));
-      EXPECT_NEAR(boosted[2 * j + i], suites::reference_jaro(decoded_a[i], decoded_b[j], true), 1e-6);
+      EXPECT_EQ(plain[5 * i + 1 + j], suites::reference_jaro(decoded_a[i], decoded_b[j], 0));
+      EXPECT_NEAR(boosted[2 * j + i], suites::reference_jaro(decoded_a[i], decoded_b[j], 0.1), 1e-6);
     }
   }
 }

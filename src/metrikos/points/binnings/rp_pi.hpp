@@ -1,4 +1,5 @@
-// Rows of rp, the distance across the line of sight, and columns of pi, that along it. Both are squared.
+// Rows of rp, the distance across the line of sight, and columns of pi, that along it. Both are squared, but
+// for pi along z.
 
 template <bool about_midpoint>
 struct RpPi;
@@ -15,13 +16,13 @@ struct RpPi<false> {
 
   template <class V>
   METRIKOS_FN V combine(V x, V y, V z) const {
-    return if_less(z * z, V(depth), fused(y, y, x * x), V(infinity));
+    return if_less(z, V(depth), fused(y, y, x * x), V(infinity));
   }
 
   template <class V>
   METRIKOS_FN auto measure(const Pair<V>& pair, V (&part)[parts]) const {
     part[0] = fused(pair.gap[1], pair.gap[1], pair.gap[0] * pair.gap[0]);
-    part[1] = pair.gap[2] * pair.gap[2];
+    part[1] = magnitude(pair.gap[2]);
     return both(is_less(part[0], V(reach)), is_less(part[1], V(depth)));
   }
 

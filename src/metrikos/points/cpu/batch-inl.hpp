@@ -11,11 +11,11 @@ struct Candidates {
   int count = 0;
 
   template <class V, class Mask>
-  METRIKOS_FN void append(const V (&point)[3], V own_value, Mask mask) {
+  METRIKOS_FN void append(const V (&point)[3], V own_value, Mask mask, bool has_value = true) {
     const int at = count;
     METRIKOS_UNROLL
     for (int axis = 0; axis < 3; ++axis) store_chosen(point[axis], mask, x[axis] + at);
-    store_chosen(own_value, mask, value + at);
+    if (has_value) store_chosen(own_value, mask, value + at);
     count = at + count_chosen(mask);
   }
 

@@ -87,13 +87,14 @@ class GridBatch {
     const Cone cone = cone_;
     const double inner_reach = inner_reach_;
     const double* const from = task_.b.cell(cell);
-    const double* const weights = grid_.weighted ? task_.b.weights + cell * cell_size : from;
+    const bool weighted = !Shape::has_columns || grid_.weighted;
+    const double* const weights = weighted ? task_.b.weights + cell * cell_size : from;
     for (int i = 0; i < cell_size; i += step) {
       const V point[3] = {load<V>(from + i), load<V>(from + cell_size + i), load<V>(from + 2 * cell_size + i)};
       const V near = nearest_by<wraps>(shape, point, low, high, sides), weight = load<V>(weights + i);
       auto inner = is_less(near, V(inner_reach));
       if constexpr (has_cone) inner = but_not(inner, cone.excludes(point));
-      inner_.append(point, weight, inner);
+      inner_.append(point, weight, inner, weighted);
       if (!Shape::has_columns) outer_.append(point, weight, but_not(is_less(near, V(shape.reach)), inner));
     }
   }
@@ -158,7 +159,7 @@ class GridBatch {
     Index count = pairs_.count;
     for (const int end = others.count; next < end && count < Packed::capacity; ++next) {
       const V point[3] = {V(others.x[0][next]), V(others.x[1][next]), V(others.x[2][next])};
-      const V weight(others.value[next]);
+      const V weight(weighted ? others.value[next] : 0);
       METRIKOS_UNROLL
       for (int k = 0; k < held; ++k) {
         V part[Shape::parts];

@@ -139,6 +139,8 @@ Layout layout_of_column(const TextFile& file, const InputSpec& spec, const std::
     return find_layout(file, wanted, spec.text);
   } catch (const InputError&) {
     require_one_column(spec.selector, file.name());  // a name may have a comma in it, so this comes second
+    // A header is known by having every name, so an unknown key would be blamed on the strings' column.
+    if (!id.empty()) choose_columns({id}, find_layout(file, {{spec.selector}}, spec.text).header, file.name());
     throw;
   }
 }
