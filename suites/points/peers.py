@@ -33,7 +33,7 @@ def _unordered(ordered: Any, work: Workload) -> Any:
 
 def python(work: Workload) -> Prepared:
     package, edges, box = work.own_package(), work.parameters["edges"], work.parameters.get("box")
-    options = {"box": box, "norm": _norm(work), "pi_edges": work.parameters.get("pi_edges")}
+    options: dict[str, Any] = {"box": box, "norm": _norm(work), "pi_edges": work.parameters.get("pi_edges")}
     if "mu_bins" in work.parameters:
         options["mu_bins"] = int(work.parameters["mu_bins"][0])
     if "midpoint" in work.parameters:

@@ -202,7 +202,7 @@ def test_every_output_has_wp_and_its_errors(rng):
     run("compute", *words, "--out=b.h5", "--plot=wp.svg")
     run("compute", *words, "--out=b.csv")
     assert all(h5py.File("b.h5")[key][:].tolist() == got[key] for key in set(got) - {"metric", "seconds"})
-    rows = list(csv.DictReader(Path("b.csv").open()))
+    rows = list(csv.DictReader(Path("b.csv").read_text().splitlines()))
     assert [float(row["wp_error"]) for row in rows[::2]] == errors
     assert [int(row["rr"]) for row in rows] == np.ravel(got["rr"]).tolist() and rows[3]["pi_to"] == "2"
     summary = run("compute", *words).stdout.split("\n\n")[1].splitlines()

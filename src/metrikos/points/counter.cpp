@@ -114,10 +114,11 @@ class Counter<Real>::Launches {
       worker.histogram->flush();
     }
     worker.meeting = &meeting;
+    const Range all = {0, task.count};
     if (!counter_.grid_) {
-      count_function<Real>(counter_.norm_, kernel())(task, {0, task.count}, worker.histogram->counts());
+      count_function<Real>(counter_.norm_, kernel())(task, all, worker.histogram->counts());
     } else if constexpr (std::is_same_v<Real, double>) {
-      grid_function(counter_.grid_->grid)(task, {0, task.count}, *counter_.grid_, *worker.histogram);
+      grid_function(counter_.grid_->grid)(task, all, *counter_.grid_, *worker.histogram);
     }
   }
 

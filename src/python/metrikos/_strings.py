@@ -6,7 +6,6 @@ never listed.
 
 import functools
 import operator
-from collections.abc import Callable
 from typing import Any, NamedTuple, Protocol
 
 import numpy as np
@@ -175,7 +174,7 @@ indel, indel_matches = _functions("indel")
 osa, osa_matches = _functions("osa")
 
 
-def from_table() -> dict[str, Callable[..., Any]]:
+def from_table() -> dict[str, Any]:
     """The two functions for each row of the kernels' table of scorers, by the row's name."""
     return {
         metric + ending: function

@@ -7,7 +7,7 @@
 namespace metrikos::points {
 
 Histogram::Histogram(Index slots, bool weighted, Receiver receiver)
-    : slots_(slots), step_(slots <= 1024 ? slots : 0), receiver_(std::move(receiver)) {
+    : slots_(slots), step_(slots <= 256 ? slots : 0), receiver_(std::move(receiver)) {
   const auto allocate = [size = slots + (copies - 1) * step_](auto& array) {
     array.reserve(size);
     advise_huge_pages(array.data(), size * sizeof(array[0]));
