@@ -120,6 +120,7 @@ void add_compute(CLI::App& parent, ComputeArguments& a) {
                  "A column of keys to carry into the output; COLUMN,COLUMN for two inputs")
       ->group(group);
   app.add_option("--block", a.strings.block, "Only rows with equal keys in this column meet; named as for --id")
+      ->check([](const std::string& column) { return column.empty() ? "it needs a column" : ""; })
       ->group(group);
   app.add_flag("--aligned", a.strings.aligned, "Row k of the first input against row k of the second")
       ->excludes("--block")

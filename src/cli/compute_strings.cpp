@@ -1,4 +1,8 @@
 // `compute` for strings: reads the lists, and writes each round of the driver's results as it comes.
+#include <fmt/format.h>
+
+#include <utility>
+
 #include "cli/array_output.hpp"
 #include "cli/compute.hpp"
 #include "cli/match_output.hpp"
@@ -61,12 +65,11 @@ void write_matrix(const Scoring& scoring, Operands sets, const Lists& lists, Out
 }
 
 template <class Real>
-void write_aligned(const Scoring& scoring, Operands sets, const Lists& lists, Output& output) {
+void write_aligned(const Scoring& scoring, Operands sets, Output& output) {
   const std::vector<double> scores = distributed::score_aligned(
       world(), ExecutionSpace(), scoring, std::move(sets.a), std::move(sets.b).value(), output.seconds.compute);
   const auto count = static_cast<Index>(scores.size()), first = world().sum_below(count);
   ArrayOutput<Real> out(output, {world().all_merge(count)});
-  if (output.kind() == Output::Kind::hdf5) put_ids(*output.hdf5(), lists[0], lists[1], world());
   out.write({first, first + count}, std::vector<Real>(scores.begin(), scores.end()).data());
 }
 
@@ -92,16 +95,33 @@ std::string column_for(const char* option, const std::string& columns, std::size
                        const InputSpecs& inputs) {
   const std::vector<std::string> names = io::split(columns, ',');
   if (names.size() > inputs.size())
-    throw InputError(std::string(option) + " names more columns than there are inputs");
+    throw InputError(std::string(option) + " names more columns than there are inputs; a key is one column");
   return columns.empty() ? "" : names[lesser(k, names.size() - 1)];
 }
 
-/// An empty key is in no block.
-StringSet keys_in(const io::InputSpec& input, const std::string& column) {
-  io::StringList list = io::read_string_input_on_root(input, column);
+/// An empty key is in no block. Nor is a NaN, which is how a column of numbers marks a gap.
+StringSet keys_of(std::vector<std::string> column, const std::string& name) {
+  for (std::string& key : column) {
+    if (key == "nan" || key == "-nan" || key == "NaN") key.clear();
+  }
+  if (const auto count = std::count(column.begin(), column.end(), "NA"))
+    distributed::note(
+        fmt::format("{}: {} rows have the key NA, and are one block; an empty key is none", name, count));
   StringSet keys;
-  world().together([&] { keys = io::as_string_set({list.name, std::move(list.ids), {}, true}, false); });
+  world().together([&] { keys = io::as_string_set({name, std::move(column), {}, true}, false); });
   return keys;
+}
+
+/// A line that was left out of one file would shift all the later pairs.
+void check_alignment(const Lists& lists, const InputSpecs& inputs) {
+  for (const io::StringList& list : lists) {
+    if (list.empty_rows == 0 || inputs[0].files == inputs[1].files) continue;
+    throw InputError(list.name +
+                     " has empty lines, so its rows cannot be aligned; remove them, or in a CSV write "
+                     "\"\" for a missing string");
+  }
+  require_aligned(lists[0].name, static_cast<Index>(lists[0].text.size()), lists[1].name,
+                  static_cast<Index>(lists[1].text.size()));
 }
 
 /// Keys that make each row a block of its own.
@@ -125,23 +145,25 @@ void compute_strings(const ComputeArguments& arguments, const InputSpecs& inputs
   for (std::size_t k = 0; k < inputs.size(); ++k) {
     const Timed timed(output.seconds.read);
     // Rank 0 writes the strings beside the results, so it brings them all. The drivers deal them out.
-    lists.push_back(io::read_string_input_on_root(inputs[k], column_for("--id", own.id, k, inputs)));
-    world().together([&] { (k == 0 ? sets.a : sets.b.emplace()) = io::as_string_set(lists[k], own.fold); });
-    if (!own.block.empty())
-      (k == 0 ? sets.a_keys : sets.b_keys) = keys_in(inputs[k], column_for("--block", own.block, k, inputs));
+    const std::string id = column_for("--id", own.id, k, inputs),
+                      key = column_for("--block", own.block, k, inputs);
+    io::StringList& list = lists.emplace_back(io::read_string_input_on_root(inputs[k], id.empty() ? key : id));
+    world().together([&] { (k == 0 ? sets.a : sets.b.emplace()) = io::as_string_set(list, own.fold); });
+    if (key.empty()) continue;
+    (k == 0 ? sets.a_keys : sets.b_keys) =
+        keys_of(id.empty() ? std::exchange(list.ids, {}) : io::read_string_input_on_root(inputs[k], key).ids,
+                list.name);
   }
+  if (own.aligned) world().on_root([&] { check_alignment(lists, inputs); });
   const Precision precision = arguments.precision.value_or(Precision::f64);
-  if (!own.top_k && !own.min_score && own.block.empty()) {
+  if (!own.top_k && !own.min_score && own.block.empty() && (!own.aligned || own.id.empty())) {
     return with_real(precision, [&](auto real) {
       using Real = decltype(real);
-      (own.aligned ? write_aligned<Real> : write_matrix<Real>)(scoring, std::move(sets), lists, output);
+      if (own.aligned) return write_aligned<Real>(scoring, std::move(sets), output);
+      write_matrix<Real>(scoring, std::move(sets), lists, output);
     });
   }
-  if (own.aligned) {
-    world().together(
-        [&] { require_aligned(lists[0].name, sets.a.size(), lists[1].name, sets.b.value().size()); });
-    sets.a_keys = sets.b_keys = row_numbers(sets.a.size());
-  }
+  if (own.aligned) sets.a_keys = sets.b_keys = row_numbers(sets.a.size());
   MatchOutput out(output, lists[0], lists.back(), precision);
   write_matches(scoring, std::move(sets), selection, out, output);
 }

@@ -122,7 +122,7 @@ template <class List>
 StringIndex::StringIndex(const ExecutionSpace& space, const List& list)
     : columns_(strings::make_index(space, detail::string_set(list, "the index"))) {}
 
-/// The keys of blocks, from a range of integers or of strings. A null pointer is in no block.
+/// The keys of blocks, from a range of integers or of strings. A null or empty one is in no block.
 template <class List = detail::BracedStrings>
 strings::StringSet keys(const List& list) {
   if constexpr (std::is_integral_v<std::decay_t<decltype(*std::begin(list))>>) {

@@ -6,6 +6,9 @@
 #include <random>
 #include <string>
 
+/// The model of a GPU runs thousands of times slower than a GPU.
+inline const bool on_model = std::getenv("METRIKOS_TEST_TEAM") != nullptr;
+
 inline int test_setting(const char* name, int otherwise) {
   const char* const value = std::getenv(name);
   return value != nullptr ? std::atoi(value) : otherwise;

@@ -11,7 +11,7 @@ import pytest
 from rapidfuzz import distance, process
 
 import metrikos
-from support import ROOT, error, run, value
+from support import ROOT, error, run, value, write_h5
 
 PEERS = {"levenshtein": distance.Levenshtein, "indel": distance.Indel, "osa": distance.OSA}
 
@@ -79,8 +79,14 @@ def test_aligned_columns(ranks):
     inputs = "osa", "a.csv:a", "a.csv:b", "--aligned"
     assert value(*inputs, ranks=ranks) == [0.75, 0, 1, 0]
     assert value(*inputs, "--min-score=0", ranks=ranks) == [[0, 0, 0.75], [2, 2, 1], [3, 3, 0]]
-    run("compute", *inputs, "--id=id", "--out=b.h5", "--precision=f32", ranks=ranks)
-    assert list(h5py.File("b.h5")["value"]) == [0.75, 0, 1, 0] and h5py.File("b.h5")["a_id"][1] == b"q"
+    assert value(*inputs, "--id=id", ranks=ranks)[1] == [2, 2, 1, "r", "r"]
+    run("compute", *inputs, "--out=b.h5", "--precision=f32", ranks=ranks)
+    assert list(h5py.File("b.h5")["value"]) == [0.75, 0, 1, 0]
+
+
+def test_a_nan_key_is_in_no_block():
+    write_h5("a.h5", name=[b"a"] * 4, zone=[1, np.nan, np.nan, 1], id=[5, 6, 7, 8])
+    assert value("osa", "a.h5:/name", "--block=zone", "--id=id") == [[0, 3, 1, "5", "8"]]
 
 
 def test_two_long_lists_row_by_row(rng):
@@ -104,6 +110,9 @@ def test_keys_are_equal_as_python_has_them():
     names = ["a"] * 5
     for keys in ([1, 1.0, np.nan, None, 2], [("x", 1), ("x", 1), ("x", None), ("x", None), "x"]):
         assert np.transpose(metrikos.jaro_matches(names, block=keys)).tolist() == [[0, 1, 1]]
+    for keys in (["", "", None], [("x", "")] * 3, [np.float32("nan")] * 3):
+        assert len(metrikos.jaro_matches(names[:3], block=keys).i) == 0
+    assert len(metrikos.jaro_matches("a", "a", block=[b"k"], block2=["k"]).i) == 1
     found = metrikos.jaro_matches(["a", "a"], names, block=np.array([3, 9]), block2=pd.Series(range(5)))
     assert np.transpose(found).tolist() == [[0, 3, 1]]
 
@@ -143,6 +152,8 @@ def test_the_worked_example_prints_what_it_says(capsys):
         (lambda: metrikos.jaro_winkler(["a"], prefix_weight=-1), "from 0 to 1"),
         (lambda: metrikos.osa_matches(["a"], block=[1, 2]), "block has 2 keys, but a has 1"),
         (lambda: metrikos.osa_matches(["a"], ["b"], block=[1]), "keys for both"),
+        (lambda: metrikos.osa_matches(["a"], ["b"], block=[1], block2=["1"]), "no two could be equal"),
+        (lambda: metrikos.osa("a", np.nan), "b is float"),
         (lambda: metrikos.osa_matches(["a"], block=[[1]]), "a block's key"),
         (lambda: metrikos.osa(["a"], metrikos.StringIndex(["a"]), fold=True), "not folded"),
         (lambda: metrikos.osa(metrikos.StringIndex(["a"])), "goes second"),
@@ -159,6 +170,7 @@ def test_bad_arguments(call, words):
         ("a.csv:a --aligned", "two inputs"),
         ("a.csv:a b.txt --aligned", "has 2 strings and b.txt has 3"),
         ("a.csv:a b.txt --aligned --min-score=0.5", "has 2 strings and b.txt has 3"),
+        ("a.csv:a gap.txt --aligned", "gap.txt has empty lines"),
         ("a.csv:a --block=zone", "no column 'zone'"),
         ("b.txt --block=zone", "needs a table"),
         ("a.csv:a --prefix-weight=0.2", "only Jaro-Winkler"),
@@ -166,5 +178,6 @@ def test_bad_arguments(call, words):
 )
 def test_bad_input(arguments, words):
     Path("a.csv").write_text("a,b\nx,y\nz,w\n")
+    Path("gap.txt").write_text("x\n\nz\n")
     Path("b.txt").write_text("x\ny\nz\n")
     assert words in error("compute", "osa", *arguments.split())

@@ -23,6 +23,7 @@ StringList read_strings(const InputSpec& spec, const std::string& id) {
     }
     if (file == spec.files[0]) list.empty_is_missing = part.empty_is_missing;
     std::move(part.text.begin(), part.text.end(), std::back_inserter(list.text));
+    list.empty_rows += part.empty_rows;
     list.notes.insert(list.notes.end(), part.notes.begin(), part.notes.end());
     std::move(part.ids.begin(), part.ids.end(), std::back_inserter(list.ids));
   }

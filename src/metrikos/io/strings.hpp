@@ -11,6 +11,7 @@ struct StringList {
   std::vector<std::string> ids;         ///< a key for each, or none
   bool empty_is_missing = false;        ///< an empty cell of a table is a missing string
   std::vector<std::string> notes = {};  ///< things that the user should know
+  Index empty_rows = 0;                 ///< that were left out
 };
 
 /// `id` names a column of the same table, or a dataset or field of the same file; it may be empty.

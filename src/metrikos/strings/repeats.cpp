@@ -59,7 +59,9 @@ void number_blocks(List& a, const StringSet& a_keys, List& b, const StringSet& b
   const auto number = [&](List& list, const StringSet& keys) {
     list.blocks.resize(keys.size());
     for (Index i = 0; i < keys.size(); ++i)
-      list.blocks[i] = is_missing(keys.text()[i]) ? -1 : numbering.number_of(keys.text()[i], 0, &list == &b);
+      list.blocks[i] = keys.text()[i].length == 0 || is_missing(keys.text()[i])
+                           ? -1
+                           : numbering.number_of(keys.text()[i], 0, &list == &b);
   };
   number(b, b_keys);
   if (&a != &b) number(a, a_keys);

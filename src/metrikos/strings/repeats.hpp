@@ -13,7 +13,8 @@ struct List {
   Index size() const { return strings.size(); }
 };
 
-/// Gives two lists their blocks, from a key for each string. `a` may be `b`. A missing key is in no block.
+/// Gives two lists their blocks, from a key for each string. `a` may be `b`. A missing or empty key is in no
+/// block.
 void number_blocks(List& a, const StringSet& a_keys, List& b, const StringSet& b_keys);
 
 /// The groups of equal strings, in one block, among some rows of a list.

@@ -1,9 +1,10 @@
 """Turns what callers pass into lists of strings, and of the keys of blocks."""
 
-import math
 import unicodedata
 from collections.abc import Hashable, Iterable
 from typing import Any
+
+import numpy as np
 
 from metrikos import _core
 
@@ -20,12 +21,18 @@ def _items(given: Any, name: str) -> list[Any]:
         if hasattr(given, method):
             given = getattr(given, method)()
             return [given] if isinstance(given, str | bytes) else given
+    if not isinstance(given, Iterable) and not hasattr(given, "__getitem__"):
+        raise ValueError(f"{name} is {type(given).__name__}, not a string or a list")
     return given if type(given) is list else list(given)
 
 
 def _is_missing(item: object) -> bool:
-    is_nan = isinstance(item, float) and math.isnan(item)
+    is_nan = isinstance(item, float | np.floating) and item != item
     return item is None or is_nan or type(item).__name__ in ("NAType", "NaTType")
+
+
+def _is_no_key(key: object) -> bool:
+    return any(map(_is_no_key, key)) if isinstance(key, tuple) else _is_missing(key) or key == ""
 
 
 def _folded(text: str) -> str:
@@ -49,18 +56,19 @@ def as_strings(strings: Strings, name: str, fold: bool = False) -> list[str | No
 
 
 def as_keys(**given: Keys | None) -> list[list[str | None] | None]:
-    """Keys that are equal in Python become equal strings. A missing one, or a tuple with one, becomes None."""
+    """Keys that are equal in Python become equal strings. A missing or empty one, or a tuple with one, becomes None."""
     lists = [None if keys is None else _items(keys, name) for name, keys in given.items()]
     if all(keys is None or _core.holds_only_strings(keys) for keys in lists):
         return lists
+    lists = [keys and [key.decode() if isinstance(key, bytes) else key for key in keys] for keys in lists]
     try:
         distinct = set().union(*(keys or () for keys in lists))
     except TypeError:
         raise ValueError("a block's key must be a string, a number or a tuple of those") from None
-    names = {
-        key: None if any(map(_is_missing, key if isinstance(key, tuple) else (key,))) else str(number)
-        for number, key in enumerate(distinct)
-    }
+    names = {key: None if _is_no_key(key) else str(number) for number, key in enumerate(distinct)}
+    kinds = [{isinstance(key, str) for key in set(keys or ()) if names[key]} for keys in lists]
+    if {True} in kinds and {False} in kinds:
+        raise ValueError("one list's keys are strings and the other's are not, so no two could be equal")
     return [None if keys is None else [names[key] for key in keys] for keys in lists]
 
 

@@ -31,7 +31,7 @@ _MATCHES_HELP = """The best `top_k` of each row by the {title} score, the pairs 
 No matrix is held. With one list j is never i, and without `top_k` only i < j is listed.
 
 `block` and `block2` have a key for each string of `a` and `b`: strings, numbers or tuples. Only strings with equal
-keys meet, and one with a missing key meets none. With `aligned`, a[k] meets only b[k]. The other options are
+keys meet, and one with a missing or empty key meets none. With `aligned`, a[k] meets only b[k]. The other options are
 those of the matrix.
 """
 
@@ -144,10 +144,10 @@ def _functions(metric: str) -> tuple[_Scores, _Matches]:
         fold: bool = False,
         prefix_weight: float | None = None,
     ) -> Matches:
+        if aligned and (min_score is None or not (top_k is None and block is None and block2 is None)):
+            raise ValueError("aligned matches need min_score, and take no top_k or block")
         if top_k is None and min_score is None and block is None:
             raise ValueError("give top_k, min_score or both")
-        if aligned and not (top_k is None and block is None and block2 is None):
-            raise ValueError("aligned goes with min_score alone")
         job, columns = _job(metric, a, b, aligned, fold, prefix_weight)
         if aligned:
             block = block2 = list(map(str, range(columns)))

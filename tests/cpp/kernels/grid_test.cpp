@@ -13,9 +13,6 @@ using suites::Triple;
 
 METRIKOS_ON_EACH_ISA(GridCounts);
 
-/// The model of a GPU runs thousands of times slower than a GPU.
-const bool on_model = std::getenv("METRIKOS_TEST_TEAM") != nullptr;
-
 struct Set {
   std::vector<Triple> xyz;
   std::vector<double> weights;

@@ -13,9 +13,6 @@ using suites::separation;
 
 METRIKOS_ON_EACH_ISA(PairCounts);
 
-/// The model of a GPU runs thousands of times slower than a GPU.
-const bool on_model = std::getenv("METRIKOS_TEST_TEAM") != nullptr;
-
 /// On a lattice of eighths, so that every separation is exact in f32 too and many pairs lie on an edge.
 template <class Real>
 std::vector<Real> random_points(std::mt19937_64& random, bool open) {

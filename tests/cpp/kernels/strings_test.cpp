@@ -12,9 +12,6 @@ namespace {
 
 METRIKOS_ON_EACH_ISA(Strings);
 
-/// The model of a GPU runs thousands of times slower than a GPU.
-const bool on_model = std::getenv("METRIKOS_TEST_TEAM") != nullptr;
-
 using List = std::vector<std::u32string>;
 
 /// Lengths around every lane width, and near copies, so that high scores and prefixes occur.

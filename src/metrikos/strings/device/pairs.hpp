@@ -88,7 +88,7 @@ class PairScorer {
   }
 
   View<double> score(const PairList& pairs, Index count) const {
-    const View<double> scores = workspace_.get<double>("strings::pair_scores", count);
+    View<double> scores = workspace_.get<double>("strings::pair_scores", count);
     with_scorer(scoring_, [&](auto scorer) {
       device::for_each(space_, "metrikos::strings::score_pairs", count,
                        ScorePairs<decltype(scorer)>{scorer, pairs, scores.data()});

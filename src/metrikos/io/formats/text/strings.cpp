@@ -71,6 +71,7 @@ StringList read_column(const TextFile& file, const Layout& layout, const TextOpt
     if (layout.columns.size() > 1) list.ids.emplace_back((*row)[layout.columns[1]]);
   }
   check_count(layout, static_cast<Index>(list.text.size()), rows.other_lines(), file.name());
+  list.empty_rows = rows.other_lines().empty.count;
   std::vector<std::string> notes = rows.other_lines().notes();
   missing.apply(list, notes);
   if (headers.count > 0)
@@ -100,6 +101,7 @@ StringList read_lines(const TextFile& file, const TextOptions& options, bool is_
   }
   missing.apply(list, notes);
   list.empty_is_missing = is_table;
+  list.empty_rows = other.empty.count;
   if (!options.header && list.text.size() > 1) {
     const std::string first(trim(list.text[0]));
     if (first == std::to_string(list.text.size() - 1) && !is_digits(trim(list.text[1]))) {
