@@ -85,8 +85,8 @@ def test_aligned_columns(ranks):
 
 
 def test_a_nan_key_is_in_no_block():
-    write_h5("a.h5", name=[b"a"] * 4, zone=[1, np.nan, np.nan, 1], id=[5, 6, 7, 8])
-    assert value("osa", "a.h5:/name", "--block=zone", "--id=id") == [[0, 3, 1, "5", "8"]]
+    write_h5("a.h5", text=[b"a"] * 4, zone=[1, np.nan, np.nan, 1], id=[5, 6, 7, 8])
+    assert value("osa", "a.h5:/text", "--block=zone", "--id=id") == [[0, 3, 1, "5", "8"]]
 
 
 def test_two_long_lists_row_by_row(rng):
