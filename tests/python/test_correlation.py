@@ -1,102 +1,15 @@
-"""Weights, tables of bins, the sky and the jackknife, from Python and from `compute`, against NumPy."""
+"""Weights, tables of bins, the sky and the jackknife in Python, against NumPy and `compute`."""
 
-import csv
 import re
 from pathlib import Path
 
 import h5py
 import numpy as np
 import pytest
-from numpy.polynomial import Legendre
+from plain_pairs import BINS, EDGES, every_pair, flags, from_sky
 
 import metrikos
-from support import ROOT, compute, error, run, value_and_notes, write_h5
-
-EDGES = [0.5, 1, 2, 3.5]
-BINS = "--edges=0.5,1,2,3.5"
-
-
-def every_pair(a, b=None, wa=None, wb=None, box=None, mu_bins=None, pi_edges=None, los="z"):
-    """The histogram, and the weight of all pairs."""
-    wa = np.ones(len(a)) if wa is None else wa
-    if b is None:
-        (i, j), b, wb = np.triu_indices(len(a), 1), a, wa
-    else:
-        (i, j), wb = np.indices((len(a), len(b))).reshape(2, -1), np.ones(len(b)) if wb is None else wb
-    steps, weights = a[i] - b[j], wa[i] * wb[j]
-    if box is not None:
-        steps = np.minimum(abs(steps), box - abs(steps))
-    s = np.linalg.norm(steps, axis=1)
-    if mu_bins is None and pi_edges is None:
-        return np.histogram(s, EDGES, weights=weights)[0], weights.sum()
-    sight = a[i] + b[j] if los == "midpoint" else np.array([[0, 0, 1]])
-    pi = abs((steps * sight).sum(1)) / np.linalg.norm(sight, axis=1)
-    axes = (s, pi / s) if mu_bins else (np.sqrt(s**2 - pi**2), pi)
-    columns = np.linspace(0, 1, mu_bins + 1) if mu_bins else pi_edges
-    return np.histogram2d(*axes, (EDGES, columns), weights=weights)[0], weights.sum()
-
-
-def statistic(xi, mu_bins=None, pi_edges=None, **_):
-    if pi_edges is not None:
-        return 2 * xi @ np.diff(pi_edges)
-    if mu_bins is None:
-        return xi
-    mu = np.linspace(0, 1, mu_bins + 1)
-    return np.array([(2 * k + 1) * xi @ np.diff(Legendre.basis(k).integ()(mu)) for k in (0, 2, 4)])
-
-
-def landy_szalay(d, r, wd, wr, **bins):
-    dd, dr, rr = (
-        np.divide(*every_pair(*sets, **bins)) for sets in ((d, None, wd), (d, r, wd, wr), (r, None, wr))
-    )
-    return (dd - 2 * dr + rr) / rr
-
-
-def from_sky(sky):
-    ra, dec = np.radians(sky[:, :2].T)
-    return np.c_[np.cos(dec) * np.cos(ra), np.cos(dec) * np.sin(ra), np.sin(dec)] * sky[:, 2:]
-
-
-def flags(bins):
-    return [f"--{key.replace('_', '-')}={','.join(map(str, np.ravel(own)))}" for key, own in bins.items()]
-
-
-@pytest.mark.sanitize
-@pytest.mark.parametrize(
-    "bins, ranks", [({}, 2), ({"mu_bins": 3}, 1), ({"pi_edges": [0, 1, 3]}, 3)], ids=["r", "s-mu", "rp-pi"]
-)
-def test_a_survey_with_weights_and_regions(rng, bins, ranks):
-    d, r = (rng.uniform((-8, 40, 30), (8, 50, 38), (size, 3)) for size in (300, 500))
-    wd, wr, ld, lr = rng.uniform(-0.2, 2, 300), rng.uniform(0.5, 1, 500), d[:, 0] // 4, r[:, 0] // 4
-    np.savetxt("d.csv", np.c_[d, wd, ld], delimiter=",", header="ra,dec,r,w,region", comments="")
-    write_h5("r.h5", sky=r, w=wr, region=lr.astype("i2"))
-    xd, xr = from_sky(d), from_sky(r)
-    xi = landy_szalay(xd, xr, wd, wr, los="midpoint", **bins)
-    samples = [
-        statistic(
-            landy_szalay(xd[ld != k], xr[lr != k], wd[ld != k], wr[lr != k], los="midpoint", **bins), **bins
-        )
-        for k in range(-2, 2)
-    ]
-    covariance = 3 * np.cov(np.reshape(samples, (4, -1)).T, bias=True)
-    got = compute(
-        *(
-            "pair-counts",
-            "d.csv:ra,dec,r",
-            "--sky",
-            BINS,
-            *flags(bins),
-            "--weights=d.csv:w",
-            "--randoms=r.h5:/sky",
-        ),
-        *("--random-weights=r.h5:/w", "--regions=d.csv:region", "--regions=r.h5:/region"),
-        ranks=ranks,
-    )
-    name = "wp" if "pi_edges" in bins else "multipoles" if bins else "xi"
-    assert got["value"] == every_pair(xd, los="midpoint", **bins)[0].tolist()
-    np.testing.assert_allclose(got["weighted"], every_pair(xd, None, wd, los="midpoint", **bins)[0], 1e-10)
-    for key, wanted in (("xi", xi), (name, statistic(xi, **bins)), ("covariance", covariance)):
-        np.testing.assert_allclose(got[key], wanted, 1e-8, 1e-12)
+from support import ROOT, compute, error, run, write_h5
 
 
 @pytest.mark.parametrize("bins", [{}, {"mu_bins": 4}, {"pi_edges": [0, 1, 4]}])
@@ -133,13 +46,6 @@ def test_frames_in_a_plane_are_averaged(rng, norm):
     assert mean == pytest.approx(np.mean(each, axis=0), abs=1e-12) and abs(mean).max() < 0.02
 
 
-def test_an_open_side_does_not_wrap(rng):
-    a = rng.random((500, 3)) * 8 - (0, 20, 0)
-    write_h5("a.h5", a=a)
-    got, notes = value_and_notes("pair-counts", "a.h5", BINS, "--box=8,inf,8")
-    assert got == every_pair(a, box=np.array([8, np.inf, 8]))[0].tolist() and "needs --randoms" in notes
-
-
 def test_angles_cross_ra_0_and_the_pole(rng):
     sky = np.r_[
         rng.uniform((-3, -3), (3, 3), (200, 2)) % (360, 90), rng.uniform((0, -90), (360, -87), (200, 2))
@@ -157,13 +63,6 @@ def test_found_regions_give_the_errors_of_many_catalogues(rng):
     assert errors / np.std([own.xi for own in found], axis=0) == pytest.approx([1.1] * 3, abs=0.5)
 
 
-def test_a_sample_keeps_each_points_weight(rng):
-    a = np.r_[rng.random((300, 3)), rng.random((300, 3)) + 50]
-    write_h5("a.h5", a=a, w=np.repeat([2, -3], 300))
-    got = compute("pair-counts", "a.h5:/a", "--weights=a.h5:/w", "--edges=0,9,200", "--sample=99", ranks=2)
-    assert sum(got["value"]) == 99 * 49 and got["weighted"][1] == -6 * got["value"][1]
-
-
 def test_columns_are_not_taken_for_what_their_names_deny(rng):
     table = rng.uniform(20, 25, (50, 6))
 
@@ -178,38 +77,11 @@ def test_columns_are_not_taken_for_what_their_names_deny(rng):
     assert "not x, y and z" in error("compute", *saved("x,y,weight"))
 
 
-@pytest.mark.parametrize(
-    "more, words",
-    [("--edges=0,1e-9,2", "no pair of randoms"), ("--edges=0,2 --weights=a.h5:/w", "add up to 0")],
-)
-def test_a_nan_is_explained(rng, more, words):
-    write_h5("a.h5", a=rng.random((30, 3)), w=np.zeros(30))
-    assert words in value_and_notes("pair-counts", "a.h5:/a", "--randoms=a.h5:/a", *more.split())[1]
-
-
 def test_few_points_against_many(rng):
     few, many = rng.random((20, 3)) * 30, rng.random((40_000, 3)) * 30
     wanted = every_pair(few, many, box=30)[0].tolist()
     assert metrikos.pair_counts(few, EDGES, many, 30).tolist() == wanted
     assert metrikos.pair_counts(many, EDGES, few, 30, weights2=np.ones(20)).tolist() == wanted
-
-
-def test_every_output_has_wp_and_its_errors(rng):
-    write_h5("a.h5", d=rng.random((300, 3)) * 8, r=rng.random((600, 3)) * 8)
-    words = ["pair-counts", "a.h5:/d", "--randoms=a.h5:/r", BINS, "--pi-edges=lin:0:2:2", "--jackknife=4"]
-    got = compute(*words)
-    errors = np.sqrt(np.diag(got["covariance"])).tolist()
-    run("compute", *words, "--out=b.h5", "--plot=wp.svg")
-    run("compute", *words, "--out=b.csv")
-    assert all(h5py.File("b.h5")[key][:].tolist() == got[key] for key in set(got) - {"metric", "seconds"})
-    rows = list(csv.DictReader(Path("b.csv").read_text().splitlines()))
-    assert [float(row["wp_error"]) for row in rows[::2]] == errors
-    assert [int(row["rr"]) for row in rows] == np.ravel(got["rr"]).tolist() and rows[3]["pi_to"] == "2"
-    summary = run("compute", *words).stdout.split("\n\n")[1].splitlines()
-    assert summary[0].split() == ["from", "to", "wp", "wp_error"]
-    assert np.loadtxt(summary[1:])[:, 2:].T.tolist() == [got["wp"], errors]
-    assert "wp(rp)" in Path("wp.svg").read_text() and "by jackknife" in Path("wp.svg").read_text()
-    assert "exists" in error("compute", *words, "--plot=wp.svg")
 
 
 def test_the_worked_example_runs_as_typed():
@@ -219,39 +91,6 @@ def test_the_worked_example_runs_as_typed():
     run(*words[1:])
     result = h5py.File("wp.h5")
     assert all(result["wp"][:6] > 3 * np.sqrt(np.diag(result["covariance"]))[:6]) and Path("wp.png").exists()
-
-
-@pytest.mark.sanitize
-@pytest.mark.parametrize(
-    "arguments, words",
-    [
-        ("a.h5:/a --weights=a.h5:/lost", "lost has a NaN weight at index 2"),
-        ("a.h5:/a --weights=a.h5:/short", "shape 3, but needs one number for each of the 4 points"),
-        ("a.h5:/a a.h5:/a --weights=a.h5:/w", "once for each input"),
-        ("a.h5:/north --sky", "Dec of 91 at index 1"),
-        ("a.h5:/behind --sky", "negative distance, -1, at index 0"),
-        ("a.h5:/a --box=8 --pi-edges=0,4,5", "pi edge at index 2, 5, is past half"),
-        ("a.h5:/a --box=8,8,8,0,0,1", "triclinic"),
-        ("a.h5:/a --box=8 --mu-bins=2 --los=midpoint", "no observer"),
-        ("a.h5:/north --sky --mu-bins=2", "need a distance"),
-        ("a.h5:/a --mu-bins=900000", "past the limit"),
-        ("a.h5:/a --jackknife=3", "--randoms"),
-        ("a.h5:/a --randoms=a.h5:/a --jackknife=5", "too few"),
-        ("a.h5:/a --randoms=a.h5:/a --jackknife=5000", "from 2 to 2000"),
-        ("a.h5:/a --randoms=a.h5:/a --regions=a.h5:/w", "twice"),
-        ("a.h5:/a --randoms=a.h5:/a --regions=a.h5:/w --regions=a.h5:/lost", "nan at index 2"),
-        ("a.h5:/a --randoms=a.h5:/a --regions=a.h5:/w --regions=a.h5:/w", "the labels name 1"),
-        (
-            "a.h5:/a --randoms=a.h5:/a --regions=a.h5:/other --regions=a.h5:/w",
-            "region 0 has data but no randoms",
-        ),
-        ("a.h5:/a --plot=a.gif", "FILE.png"),
-    ],
-)
-def test_bad_input(arguments, words):
-    lists = {"w": np.ones(4), "short": np.ones(3), "lost": [1, 1, np.nan, 1], "other": [0, 1, 1, 1]}
-    write_h5("a.h5", a=np.ones((4, 3)), north=[[0, 90], [0, 91]], behind=[[0, 0, -1]], **lists)
-    assert words in error("compute", "pair-counts", BINS, *arguments.split())
 
 
 @pytest.mark.parametrize(

@@ -1,37 +1,17 @@
-"""Edit distances, an index, aligned lists, blocks and repeats, from Python and `compute`, against RapidFuzz."""
+"""Edit distances, an index, aligned lists and blocks in Python, against RapidFuzz."""
 
 import re
 from pathlib import Path
 
-import h5py
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pytest
+from plain_matches import PEERS, listed, theirs, words
 from rapidfuzz import distance, process
 
 import metrikos
-from support import ROOT, error, run, value, write_h5
-
-PEERS = {"levenshtein": distance.Levenshtein, "indel": distance.Indel, "osa": distance.OSA}
-
-
-def words(rng, count, longest=9, letters="abcé日😀"):
-    return ["".join(rng.choice(list(letters), rng.integers(1, longest + 1))) for _ in range(count)]
-
-
-def theirs(peer, a, b, **options):
-    return process.cdist(a, b, scorer=peer.normalized_similarity, dtype="f8", scorer_kwargs=options)
-
-
-def listed(scores, allowed, top_k=None, min_score=0):
-    rows = (
-        [[i, j, row[j]] for j in np.argsort(-row, kind="stable") if allowed[i, j] and row[j] >= min_score][
-            :top_k
-        ]
-        for i, row in enumerate(scores)
-    )
-    return [match for row in rows for match in row]
+from support import ROOT, run, value
 
 
 @pytest.mark.parametrize("name", PEERS)
@@ -49,44 +29,6 @@ def test_the_prefix_weight_is_rapidfuzzs(rng, weight):
     a = words(rng, 60, letters="ab")
     wanted = theirs(distance.JaroWinkler, a, a, prefix_weight=weight)
     assert metrikos.jaro_winkler(a, prefix_weight=weight) == pytest.approx(wanted, abs=1e-15)
-
-
-@pytest.mark.sanitize
-@pytest.mark.parametrize("ranks", [1, 4])
-def test_blocks_and_repeats_over_ranks(rng, ranks):
-    a, b = words(rng, 900, 3, "abc"), words(rng, 700, 3, "abc")
-    a_keys, b_keys = (rng.choice(["x", "y", "", "z"], len(own), p=[0.8, 0.1, 0.05, 0.05]) for own in (a, b))
-    pd.DataFrame({"name": a, "zone": a_keys}).to_csv("a.csv", index=False)
-    pd.DataFrame({"area": b_keys, "name": b}).to_csv("b.csv", index=False)
-    meets = (a_keys[:, None] == a_keys) & (a_keys != "")
-    own, across = theirs(distance.OSA, a, a), theirs(distance.OSA, a, b)
-    for arguments, wanted in [
-        ("--block=zone --min-score=0.9", listed(own, np.triu(meets, 1), None, 0.9)),
-        ("--block=zone --top-k=30", listed(own, meets & ~np.eye(900, dtype=bool), 30)),
-        ("--min-score=0.9", listed(own, np.triu(np.ones_like(own), 1), None, 0.9)),
-        (
-            "b.csv:name --block=zone,area --top-k=2",
-            listed(across, (a_keys[:, None] == b_keys) & (b_keys != ""), 2),
-        ),
-    ]:
-        assert value("osa", "a.csv:name", *arguments.split(), ranks=ranks) == wanted
-
-
-@pytest.mark.sanitize
-@pytest.mark.parametrize("ranks", [1, 3])
-def test_aligned_columns(ranks):
-    Path("a.csv").write_text("id,a,b\np,abcd,abdc\nq,ab,\nr,same,same\ns,abcd,wxyz\n")
-    inputs = "osa", "a.csv:a", "a.csv:b", "--aligned"
-    assert value(*inputs, ranks=ranks) == [0.75, 0, 1, 0]
-    assert value(*inputs, "--min-score=0", ranks=ranks) == [[0, 0, 0.75], [2, 2, 1], [3, 3, 0]]
-    assert value(*inputs, "--id=id", ranks=ranks)[1] == [2, 2, 1, "r", "r"]
-    run("compute", *inputs, "--out=b.h5", "--precision=f32", ranks=ranks)
-    assert list(h5py.File("b.h5")["value"]) == [0.75, 0, 1, 0]
-
-
-def test_a_nan_key_is_in_no_block():
-    write_h5("a.h5", text=[b"a"] * 4, zone=[1, np.nan, np.nan, 1], id=[5, 6, 7, 8])
-    assert value("osa", "a.h5:/text", "--block=zone", "--id=id") == [[0, 3, 1, "5", "8"]]
 
 
 def test_two_long_lists_row_by_row(rng):
@@ -162,22 +104,3 @@ def test_the_worked_example_prints_what_it_says(capsys):
 def test_bad_arguments(call, words):
     with pytest.raises(ValueError, match=words):
         call()
-
-
-@pytest.mark.parametrize(
-    "arguments, words",
-    [
-        ("a.csv:a --aligned", "two inputs"),
-        ("a.csv:a b.txt --aligned", "has 2 strings and b.txt has 3"),
-        ("a.csv:a b.txt --aligned --min-score=0.5", "has 2 strings and b.txt has 3"),
-        ("a.csv:a gap.txt --aligned", "gap.txt has empty lines"),
-        ("a.csv:a --block=zone", "no column 'zone'"),
-        ("b.txt --block=zone", "needs a table"),
-        ("a.csv:a --prefix-weight=0.2", "only Jaro-Winkler"),
-    ],
-)
-def test_bad_input(arguments, words):
-    Path("a.csv").write_text("a,b\nx,y\nz,w\n")
-    Path("gap.txt").write_text("x\n\nz\n")
-    Path("b.txt").write_text("x\ny\nz\n")
-    assert words in error("compute", "osa", *arguments.split())
