@@ -15,7 +15,8 @@ assert SUITES
 @pytest.mark.parametrize("suite", SUITES)
 def test_suite(suite):
     fewer = {"METRIKOS_TEST_CASES": "20"} if BUILD.name == "sanitize" and "Isa" in suite else {}
-    assert re.search(r"PASSED +\] [1-9]", run(f"--gtest_filter={suite}.*", program=TESTS, env=fewer).stdout)
+    done = run(f"--gtest_filter={suite}.*", program=TESTS, env=fewer, timeout=900)
+    assert re.search(r"PASSED +\] [1-9]", done.stdout)
 
 
 @pytest.mark.parametrize("ranks", [1, 2, 5, 6])

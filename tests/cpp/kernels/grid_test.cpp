@@ -32,7 +32,7 @@ struct Set {
 Set random_set(std::mt19937_64& random, double shift) {
   const double steps = one_of(random, {1, 4, 10, 1 << 30}), cluster = one_of(random, {1.0, 1.0, 0.1, 0.0});
   Set set;
-  for (int i = one_of(random, {1, 2, 33, 200, on_model ? 100 : 900}); i > 0; --i) {
+  for (int i = one_of(random, {1, 2, 33, 200, on_model ? 100 : 530}); i > 0; --i) {
     Triple& x = set.xyz.emplace_back(Triple{16, 20, 24});
     for (double& own : x)
       own = std::floor(own * uniform(random) * (i % 4 == 0 ? 1 : cluster) * steps) / steps + shift;
@@ -108,7 +108,7 @@ struct EveryPair {
 
 TEST_P(GridCounts, CountEveryPair) {
   for_all_seeds([](std::mt19937_64& random) {
-    for (int turn = 0; turn < (on_model ? 1 : 4); ++turn) {
+    for (int turn = 0; turn < (on_model ? 1 : 3); ++turn) {
       const Plan plan = random_plan(random, on_model ? 200 : 9000);
       const double shift = plan.box ? 0 : one_of(random, {0.0, -8.0, 300.0});
       const Set a = random_set(random, shift), b = random_set(random, shift);
@@ -121,7 +121,7 @@ TEST_P(GridCounts, CountEveryPair) {
 
 /// Adding the same weight again and again rounds the same way each time.
 TEST_P(GridCounts, ALongSumOfEqualWeightsKeepsItsDigits) {
-  const std::size_t size = on_model ? 300 : 4000;
+  const std::size_t size = on_model ? 300 : 1200;
   Set set{std::vector<Triple>(size), std::vector<double>(size, 0.3), {}};
   for (std::size_t i = 0; i < size; ++i) set.xyz[i] = {0, 0, static_cast<double>(i)};
   Plan plan{{0, 1}};

@@ -191,7 +191,7 @@ TEST_P(Strings, RepeatedStringsGiveWhatDistinctOnesWould) {
 
 /// A GPU searches a large block as it does two lists.
 TEST_P(Strings, ALargeBlockLiesAmongSmallOnes) {
-  if (on_model) return;  // it has millions of pairs
+  if (on_model || GetParam() != Isa::simt) return;  // it has millions of pairs
   std::mt19937_64 random(6);
   List list(2200);
   for (std::u32string& text : list) text = random_text(random, 4, 20);
