@@ -18,7 +18,8 @@ ENV = {"PYTHONPATH": str(BUILD / "python"), "OMP_NUM_THREADS": "2", "OPENBLAS_NU
 ENDLESS = {
     "pair counts": "x = rng.random((3_000_000, 3)); call = lambda: metrikos.pair_counts(x, np.linspace(0, 2, 5000))",
     "matches": "x = ['ab' * 20 + str(k) for k in range(600_000)]; call = lambda: metrikos.jaro_matches(x, top_k=1)",
-    "long strings": "x = ['abc' * 30_000] * 500; call = lambda: metrikos.jaro(x)",
+    "long strings": "x = ['abc' * 30_000 + str(k) for k in range(500)]; call = lambda: metrikos.jaro(x)",
+    "long edits": "x = ['abc' * 30_000 + str(k) for k in range(100)]; call = lambda: metrikos.osa(x)",
     "rows": "x = np.broadcast_to(rng.random(10**6), (10**6, 10**6)); call = lambda: metrikos.js(x, x[0], axis=1)",
     "pairwise": "x = np.broadcast_to(rng.random(8000), (4000, 8000)); call = lambda: metrikos.pairwise('js', x)",
 }
