@@ -239,7 +239,7 @@ void add_advise(CLI::App& parent, AdviseArguments& a) {
 Arguments parse_arguments(std::vector<std::string> words, Commands commands) {
   const bool all = commands == Commands::all;
   CLI::App app(
-      all ? "Benchmarks, and values for your own data, of entropy, divergences, Jaro similarity and pair "
+      all ? "Benchmarks, and values for your own data, of entropy, divergences, string similarity and pair "
             "counts."
           : "Benchmarks. `metrikos study`, `compare`, `check` and `report` work with this program and its "
             "results.",
