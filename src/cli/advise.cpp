@@ -3,6 +3,7 @@
 #include "cli/commands.hpp"
 #include "metrikos/advise/readers.hpp"
 #include "metrikos/advise/render.hpp"
+#include "metrikos/distributed/placement.hpp"
 #include "metrikos/distributed/world.hpp"
 #include "metrikos/io/output.hpp"
 #include "metrikos/io/process.hpp"
@@ -31,10 +32,12 @@ bool runs_on_gpu(const std::string& program) {
 int advise(AdviseArguments arguments) {
   io::Command& program = arguments.program;
   if (program.empty() == arguments.report.empty())
-    throw InputError("advise takes either -- PROGRAM [ARGS] or REPORT.ncu-rep");
+    throw InputError(
+        "advise takes either -- PROGRAM [ARGS] or a report from Nsight Compute (.ncu-rep or .ncu-repz)");
   const std::string path = program.empty() ? arguments.report : io::find_program(program[0]);
   if (path.empty())
     throw InputError(fmt::format("there is no program {0}; one in this folder is written ./{0}", program[0]));
+  distributed::unbind_thread();
   if (own_rank() != arguments.rank) {
     if (!distributed::is_launched())
       throw InputError("--rank goes with a launcher: mpirun -n N metrikos advise --rank R -- PROGRAM");
@@ -48,7 +51,7 @@ int advise(AdviseArguments arguments) {
   std::vector<Advice> all;
   for (const Profile& profile : program.empty() ? read_ncu_report(path)
                                 : gpu           ? profile_on_gpu(program)
-                                                : profile_on_cpu(program)) {
+                                      : profile_on_cpu(program, 1e6 * arguments.recording_megabytes)) {
     all.push_back({profile, suggestions_for(profile)});
   }
   fmt::print("{}", as_text(all));

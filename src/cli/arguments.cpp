@@ -230,6 +230,9 @@ void add_advise(CLI::App& parent, AdviseArguments& a) {
   app.add_flag("--force", a.force, "Replace an existing output");
   app.add_option("--rank", a.rank, "Under a launcher, the rank to sample; 0 by default")
       ->check(CLI::NonNegativeNumber);
+  app.add_option("--max-recording", a.recording_megabytes,
+                 "The most MB of samples to keep in TMPDIR; 1000 by default")
+      ->check(CLI::Range(8, 1'000'000));
   app.add_option("--on", a.on, "By default the GPU, if there is one and the program has CUDA code")
       ->check(CLI::IsMember({"cpu", "gpu"}));
 }

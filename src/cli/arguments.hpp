@@ -16,7 +16,7 @@ struct GenerateArguments {
 struct AdviseArguments {
   std::vector<std::string> program;
   std::string report, json, html, on;
-  int rank = 0;
+  int rank = 0, recording_megabytes = 1000;
   bool force = false;
 };
 

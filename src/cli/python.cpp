@@ -3,6 +3,7 @@
 #include <cstdlib>
 
 #include "cli/commands.hpp"
+#include "metrikos/distributed/placement.hpp"
 
 namespace metrikos::cli {
 
@@ -10,6 +11,7 @@ void run_in_python(const std::vector<std::string>& words) {
   std::vector<std::string> command = io::python_command("metrikos.tools");
   command.insert(command.end(), words.begin(), words.end());
   setenv("METRIKOS_BINARY", io::own_executable().c_str(), 1);
+  distributed::unbind_thread();
   io::exec(command);
   throw InputError(words[0] + " needs Python, but " + command[0] +
                    " did not start; METRIKOS_PYTHON chooses another");

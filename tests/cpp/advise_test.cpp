@@ -2,9 +2,9 @@
 #include <fmt/format.h>
 #include <gtest/gtest.h>
 
+#include "metrikos/advise/gpu/sass.hpp"
 #include "metrikos/advise/readers.hpp"
 #include "metrikos/advise/render.hpp"
-#include "metrikos/advise/sass.hpp"
 #include "metrikos/core/error.hpp"
 
 namespace metrikos::advise {

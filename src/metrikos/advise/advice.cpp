@@ -15,6 +15,7 @@ Suggestion Finding::suggest(const Profile& profile, std::string rule, double kep
   const double share = std::min(samples_ / profile.samples, 1.0);
   const double speedup = 1 / std::max(1 - share * (1 - kept), 1 / profile.samples);
   Suggestion own{std::move(rule), {}, share, speedup, speedup, std::move(evidence), std::move(change)};
+  own.bound = kept == 0;
   const auto heaviest = std::max_element(weights_.begin(), weights_.end(),
                                          [](const auto& a, const auto& b) { return a.second < b.second; });
   if (heaviest == weights_.end()) return own;
@@ -29,11 +30,20 @@ void cap(Suggestion& suggestion, double most, const std::string& limit) {
   if (suggestion.speedup <= std::max(most, 1.0)) return;
   suggestion.speedup = std::max(most, 1.0);
   suggestion.limit = limit;
+  suggestion.bound = true;
+}
+
+std::string share_of_time(const Profile& profile, double samples) {
+  return std::to_string(std::lround(100 * samples / profile.samples)) + "% of the time";
 }
 
 std::vector<Suggestion> suggestions_for(const Profile& profile) {
+  if (profile.routines.empty()) return {};
   std::vector<Suggestion> all = profile.on_gpu ? apply_gpu_rules(profile) : apply_cpu_rules(profile);
-  const auto negligible = [](const Suggestion& s) { return s.place.line == 0 || s.uncapped < 1.02; };
+  const auto negligible = [&](const Suggestion& s) {
+    if (s.rule == "memory-bandwidth") return s.place.line == 0 || s.share < 0.1;  // it says where not to work
+    return s.place.line == 0 || (profile.on_gpu ? s.uncapped : s.speedup) < least_speedup(profile);
+  };
   all.erase(std::remove_if(all.begin(), all.end(), negligible), all.end());
   if (const double fraction = profile.figures("ceiling_fraction"); fraction > 0) {
     for (Suggestion& own : all) cap(own, 1 / fraction, "the measured read ceiling");

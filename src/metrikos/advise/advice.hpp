@@ -13,7 +13,11 @@ struct Suggestion {
   std::string evidence, change;
   std::string limit = {};       ///< what caps the estimate, if anything does
   std::vector<int> lines = {};  ///< all that take part, in the place's file
+  bool bound = false;           ///< the estimate is the most that the change could gain
 };
+
+/// The least gain that is worth a suggestion. On a CPU, less is within the error of the estimates.
+inline double least_speedup(const Profile& profile) { return profile.on_gpu ? 1.02 : 1.05; }
 
 /// Best first. Estimates are for each change alone.
 std::vector<Suggestion> suggestions_for(const Profile& profile);
@@ -25,7 +29,8 @@ class Finding {
   void add(const Instruction& instruction, double samples, std::optional<double> weight = {});
   double samples() const { return samples_; }
 
-  /// `kept` is the share of these samples that the replacement would still cost.
+  /// `kept` is the share of these samples that the replacement would still cost. With none, the
+  /// estimate is a bound.
   Suggestion suggest(const Profile& profile, std::string rule, double kept, std::string evidence,
                      std::string change) const;
 
@@ -36,6 +41,9 @@ class Finding {
 
 /// Lowers an estimate to what another resource allows.
 void cap(Suggestion& suggestion, double most, const std::string& limit);
+
+/// Such as "12% of the time".
+std::string share_of_time(const Profile& profile, double samples);
 
 std::vector<Suggestion> apply_cpu_rules(const Profile& profile);
 std::vector<Suggestion> apply_gpu_rules(const Profile& profile);

@@ -1,6 +1,7 @@
 #include "metrikos/advise/profile.hpp"
 
 #include <algorithm>
+#include <regex>
 
 namespace metrikos::advise {
 namespace {
@@ -44,7 +45,7 @@ void find_loops(Routine& routine) {
     }
     std::sort(body.begin(), body.end());
     body.erase(std::unique(body.begin(), body.end()), body.end());
-    if (!body.empty()) routine.loops.push_back({body});
+    if (!body.empty()) routine.loops.push_back({body, head});
   }
   std::sort(routine.loops.begin(), routine.loops.end(),
             [](const Loop& a, const Loop& b) { return a.body.size() > b.body.size(); });
@@ -53,6 +54,57 @@ void find_loops(Routine& routine) {
       routine.loops[outer].innermost = false;
     for (const int i : routine.loops[loop].body) code[i].loop = static_cast<int>(loop);
   }
+}
+
+bool is_library_header(const std::string& file) {
+  return matches(
+      file,
+      "/usr/include/.*|.*/(include/c\\+\\+|lib(64)?/gcc|lib/clang|hwy|desul|Eigen/src|boost|thrust|cub)/.*|"
+      "(.*/)?Kokkos(Exp|Blas\\d?|Sparse|Batched|Kernels)?_[^/]*\\.hpp|.*/experimental/__p[^/]*/.*|"
+      ".*/cuda[^/]*/(.*/)?include/.*");
+}
+
+std::vector<int> successors_of(const Routine& routine, int instruction) {
+  const Instruction& own = routine.code[instruction];
+  std::vector<int> next;
+  if (own.falls_through && &own != &routine.code.back()) next.push_back(instruction + 1);
+  if (!own.target) return next;
+  const auto target =
+      std::lower_bound(routine.code.begin(), routine.code.end(), *own.target,
+                       [](const Instruction& other, auto address) { return other.address < address; });
+  if (target != routine.code.end() && target->address == *own.target)
+    next.push_back(static_cast<int>(target - routine.code.begin()));
+  return next;
+}
+
+void fill_places(Routine& routine) {
+  std::vector<Instruction>& code = routine.code;
+  std::vector<int> placed;
+  for (std::size_t k = 0; k < code.size(); ++k) {
+    if (code[k].place.line > 0) placed.push_back(static_cast<int>(k));
+  }
+  for (int k = 0; !placed.empty() && k < static_cast<int>(code.size()); ++k) {
+    if (code[k].place.line > 0) continue;
+    const auto distance = [&](int other) {
+      return std::pair(code[other].loop != code[k].loop, std::abs(other - k));
+    };
+    code[k].place = code[*std::min_element(placed.begin(), placed.end(), [&](int a, int b) {
+                      return distance(a) < distance(b);
+                    })].place;
+  }
+}
+
+bool matches(const std::string& text, const std::string& pattern) {
+  struct Pattern {
+    std::regex compiled;
+    std::map<std::string, bool> answers;
+  };
+  static std::map<std::string, Pattern> patterns;
+  const auto [entry, is_new] = patterns.try_emplace(pattern);
+  if (is_new) entry->second.compiled = pattern;
+  const auto [answer, is_first] = entry->second.answers.try_emplace(text);
+  if (is_first) answer->second = std::regex_match(text, entry->second.compiled);
+  return answer->second;
 }
 
 std::map<Place, double> samples_by_line(const Profile& profile) {

@@ -1,6 +1,7 @@
 // One model for what a profiler saw, on a CPU or a GPU.
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <map>
 #include <optional>
@@ -31,6 +32,7 @@ struct Instruction {
   std::optional<std::uint64_t> target;  ///< of a branch
   bool falls_through = true;
   Place place;         ///< the innermost that is not in a library's header
+  std::string header;  ///< the library's header that it was inlined from, if any
   double samples = 0;  ///< on a CPU, with those of any library that it called
   Figures figures;
   int loop = -1;  ///< the innermost
@@ -38,7 +40,16 @@ struct Instruction {
 
 struct Loop {
   std::vector<int> body;  ///< instructions, in order of address
+  int head = 0;
   bool innermost = true;
+};
+
+/// A thread's general registers just before an instruction, in x86-64's order.
+struct Snapshot {
+  int thread = 0, instruction = 0;
+  double time = 0;
+  bool follows = false;  ///< the thread's previous snapshot is the previous one of this routine
+  std::array<std::uint64_t, 16> registers = {};
 };
 
 struct Routine {
@@ -46,6 +57,9 @@ struct Routine {
   std::vector<Instruction> code;
   std::vector<std::vector<int>> predecessors = {};
   std::vector<Loop> loops = {};
+  std::vector<Snapshot> snapshots = {};  ///< by thread, then by time
+  std::string flags = {};                ///< the compiler's, where it recorded them
+  bool borrowed = false;                 ///< all of it is from libraries' headers; its place is its caller's
 };
 
 /// A program, a case of one of our suites, or a kernel launch.
@@ -56,13 +70,30 @@ struct Profile {
   std::vector<Routine> routines = {};
   Figures figures = {};
   std::map<Place, std::string> source = {};  ///< lines that the profiler kept
+  std::vector<std::string> notes = {};       ///< what the reader should know, such as why there are no routines
 };
 
 /// Fills the predecessors and the natural loops, from the branches.
 void find_loops(Routine& routine);
 
+/// The instructions that can come next.
+std::vector<int> successors_of(const Routine& routine, int instruction);
+
 /// The samples on each line.
 std::map<Place, double> samples_by_line(const Profile& profile);
+
+/// Whether a file is the system's, the compiler's, Kokkos's or CUDA's, and so not the user's to change.
+bool is_library_header(const std::string& file);
+
+/// Gives each instruction with no place that of the nearest one that has a place, in its own loop if possible.
+void fill_places(Routine& routine);
+
+/// Whether the whole text matches a regular expression.
+bool matches(const std::string& text, const std::string& pattern);
+
+inline bool contains(const std::string& text, const std::string& part) {
+  return text.find(part) != std::string::npos;
+}
 
 inline bool starts_with(const std::string& text, const std::string& prefix) {
   return text.rfind(prefix, 0) == 0;

@@ -1,5 +1,9 @@
 // The two sources of profiles. Each throws InputError, saying what to do, when it cannot give one.
+//
+// A kernel or a case that cannot be advised on gives a profile with a note and no routines, unless none can.
 #pragma once
+
+#include <functional>
 
 #include "metrikos/advise/profile.hpp"
 #include "metrikos/io/process.hpp"
@@ -8,16 +12,22 @@ namespace metrikos::advise {
 
 /// Runs the program under Linux perf. Our own suites give a profile for each case, of its timed rounds alone.
 ///
-/// An instruction's figures are `library`, its samples inside what it called, and `waited_for`, those that
-/// other threads spent at a barrier meanwhile. A profile's are `threads` and, for a case, `ceiling_fraction`.
-std::vector<Profile> profile_on_cpu(const io::Command& program);
+/// An instruction's figures are `library`, its samples inside what it called; `kernel`, those in a page fault;
+/// `waited_for`, those that other threads spent at a barrier meanwhile; and `executed`, a hardware counter's
+/// instructions. A profile's are `threads`, `sample_seconds` and, for a case, `ceiling_fraction`.
+std::vector<Profile> profile_on_cpu(const io::Command& program, double most_bytes);
 
-/// A profile for each kernel of an Nsight Compute report. Figures keep its names.
+/// A profile for each costly kernel of an Nsight Compute report. Figures keep its names.
 std::vector<Profile> read_ncu_report(const std::string& file);
 
+/// Runs the program twice: to time every launch, and then to profile the costly kernels.
 std::vector<Profile> profile_on_gpu(const io::Command& program);
 
 /// From the text of `ncu --import` for the first launch of a kernel: its pages `source` and `raw`, as CSV.
 Profile parse_ncu_pages(const std::string& source, const std::string& raw);
+
+/// Calls `make` for each name, and turns its InputError into a note. Throws the first if every call fails.
+std::vector<Profile> profiles_or_notes(const std::vector<std::string>& names,
+                                       const std::function<Profile(std::size_t)>& make);
 
 }  // namespace metrikos::advise

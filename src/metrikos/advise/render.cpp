@@ -18,7 +18,7 @@ std::string shortened(const std::string& name) {
 }
 
 std::string estimate_of(const Suggestion& own) {
-  return fmt::format("{}: about {:.2f} times as fast{}", own.rule, own.speedup,
+  return fmt::format("{}: {} {:.2f} times as fast{}", own.rule, own.bound ? "at most" : "about", own.speedup,
                      own.limit.empty() ? "" : ", capped by " + own.limit);
 }
 
@@ -100,7 +100,8 @@ std::string annotated_source(const Advice& advice) {
 std::string as_text(const std::vector<Advice>& all) {
   std::string text;
   for (const auto& [profile, suggestions] : all) {
-    text += fmt::format("\n{}: {} samples\n", shortened(profile.name), profile.samples);
+    text += fmt::format("\n{}: {:.0f} samples\n", shortened(profile.name), profile.samples);
+    for (const std::string& note : profile.notes) text += "Note: " + note + "\n";
     for (std::size_t k = 0; k < std::min<std::size_t>(suggestions.size(), 5); ++k) {
       const Suggestion& own = suggestions[k];
       const std::string source = lines_of(profile, own.place.file)[own.place.line];
@@ -109,8 +110,9 @@ std::string as_text(const std::vector<Advice>& all) {
         text += "   | " + source.substr(start) + "\n";
       text += fmt::format("   Share: {:.0f}%. {}\n   {}\n", 100 * own.share, own.evidence, own.change);
     }
-    if (!suggestions.empty()) continue;
-    text += "\nNo rule promises 2% or more. The time is here:\n";
+    if (!suggestions.empty() || profile.routines.empty()) continue;
+    text += fmt::format("\nNo rule promises {:.0f}% or more. The time is here:\n",
+                        100 * (least_speedup(profile) - 1));
     for (const auto& [place, samples] : hottest_lines(profile))
       text += fmt::format("{:5.1f}%  {}:{}\n", 100 * samples / profile.samples, place.file, place.line);
   }
@@ -119,8 +121,9 @@ std::string as_text(const std::vector<Advice>& all) {
 
 std::string as_json(const std::vector<Advice>& all) {
   using io::Json;
-  std::vector<Json> list;
+  std::vector<Json> list, notes;
   for (const auto& [profile, suggestions] : all) {
+    for (const std::string& note : profile.notes) notes.push_back({{"profile", profile.name}, {"note", note}});
     for (const Suggestion& own : suggestions) {
       list.push_back({{"rule", own.rule},
                       {"function", own.place.function},
@@ -132,6 +135,7 @@ std::string as_json(const std::vector<Advice>& all) {
                       {"evidence", own.evidence},
                       {"change", own.change},
                       {"limit", own.limit},
+                      {"bound", own.bound},
                       {"profile", profile.name},
                       {"samples", profile.samples}});
     }
@@ -139,7 +143,7 @@ std::string as_json(const std::vector<Advice>& all) {
   std::stable_sort(list.begin(), list.end(), [](const Json& a, const Json& b) {
     return a["estimated_speedup"] > b["estimated_speedup"];
   });
-  return io::dump({{"format_version", 1}, {"suggestions", list}}, 1) + "\n";
+  return io::dump({{"format_version", 1}, {"suggestions", list}, {"notes", notes}}, 1) + "\n";
 }
 
 std::string as_html(const std::vector<Advice>& all) {
@@ -150,8 +154,10 @@ li{margin:.8rem 0}table{border-collapse:collapse;font-size:13px;width:100%}td,th
 td:last-child{width:100%}pre{margin:0;white-space:pre-wrap}.gap{border-top:1px solid #bbb}</style><h1>Metrikos advice</h1>
 )";
   for (const Advice& advice : all) {
-    html += fmt::format("<h2>{}</h2><p>{} samples. Each estimate is for that change alone.<ol>\n",
+    html += fmt::format("<h2>{}</h2><p>{:.0f} samples. Each estimate is for that change alone.\n",
                         escaped(shortened(advice.profile.name)), advice.profile.samples);
+    for (const std::string& note : advice.profile.notes) html += "<p>Note: " + escaped(note) + "\n";
+    html += "<ol>\n";
     for (const Suggestion& own : advice.suggestions) {
       html += fmt::format("<li><b>{}</b><br>{}<br>Share: {:.0f}%. {}<br>{}\n", escaped(estimate_of(own)),
                           escaped(place_of(own)), 100 * own.share, escaped(own.evidence), escaped(own.change));

@@ -88,6 +88,11 @@ const Placement& placement() {
   return own;
 }
 
+void unbind_thread() {
+  const cpu_set_t mask = allowed_cpus();
+  sched_setaffinity(0, sizeof mask, &mask);
+}
+
 std::string mixed_isa_warning() {
   std::vector<Index> ranks_on(static_cast<int>(Isa::simt) + 1);
   ranks_on.at(static_cast<int>(current_isa())) = 1;

@@ -21,6 +21,10 @@ struct Placement {
 /// Collective on the first call, which must come before OpenMP threads are bound.
 const Placement& placement();
 
+/// Gives this thread back the CPUs that the process started with. With OMP_PROC_BIND set, the OpenMP runtime
+/// binds it to one as it loads, and a program that it starts would inherit that.
+void unbind_thread();
+
 /// Collective. A warning that names the ranks' instruction sets if they differ, or else an empty string.
 std::string mixed_isa_warning();
 

@@ -6,7 +6,7 @@
 #include <cmath>
 
 #include "metrikos/advise/advice.hpp"
-#include "metrikos/advise/sass.hpp"
+#include "metrikos/advise/gpu/sass.hpp"
 
 namespace metrikos::advise {
 namespace {
@@ -54,9 +54,7 @@ class Kernel {
 
  private:
   const Blame& blame(const Instruction& own) const { return blames_[&own - routine_.code.data()]; }
-  std::string percent(double samples) const {
-    return fmt::format("{:.0f}% of the time", 100 * samples / profile_.samples);
-  }
+  std::string percent(double samples) const { return share_of_time(profile_, samples); }
 
   /// Each resource caps the estimate at its peak. `relief` is the share of a resource's work that the change
   /// leaves.

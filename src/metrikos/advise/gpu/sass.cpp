@@ -1,4 +1,4 @@
-#include "metrikos/advise/sass.hpp"
+#include "metrikos/advise/gpu/sass.hpp"
 
 #include <algorithm>
 #include <numeric>

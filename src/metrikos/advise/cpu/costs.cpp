@@ -1,4 +1,4 @@
-#include "metrikos/advise/costs.hpp"
+#include "metrikos/advise/cpu/costs.hpp"
 
 #include <dlfcn.h>
 #include <fmt/format.h>
@@ -81,7 +81,8 @@ double multiplication_over(SlowOperation operation) {
   switch (operation) {
     case SlowOperation::divide_f32: return against_multiplying<float>(std::divides<>());
     case SlowOperation::divide_f64: return against_multiplying<double>(std::divides<>());
-    case SlowOperation::divide_integer: return against_multiplying<unsigned>(std::divides<>());
+    case SlowOperation::divide_u32: return against_multiplying<std::uint32_t>(std::divides<>());
+    case SlowOperation::divide_u64: return against_multiplying<std::uint64_t>(std::divides<>());
     case SlowOperation::root_f32: return against_multiplying<float>(root);
     default: return against_multiplying<double>(root);
   }

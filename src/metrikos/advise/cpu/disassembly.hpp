@@ -5,7 +5,7 @@
 
 namespace metrikos::advise {
 
-/// A routine for each symbol, with its loops. It is empty if the file has no such symbol.
+/// A routine for each symbol, with its loops and its flags. It is empty if the file has no such symbol.
 std::vector<Routine> disassemble(const std::string& file, const std::vector<std::string>& symbols);
 
 }  // namespace metrikos::advise

@@ -1,0 +1,75 @@
+// How a loop walks its data, from the addresses that its snapshots give.
+#pragma once
+
+#include "metrikos/advise/cpu/iteration.hpp"
+
+namespace metrikos::advise {
+
+constexpr std::int64_t line_bytes = 64;
+
+struct Sighting {
+  int snapshot = 0;
+  std::uint64_t address = 0;
+};
+
+/// An instruction that loads or stores.
+struct Access {
+  int instruction = 0, bytes = 0;
+  bool stores = false, gathers = false, chases = false;
+  bool steady = false;               ///< its address moves by the same amount in each iteration
+  std::optional<std::int64_t> step;  ///< that amount, where it could be found
+  std::vector<Sighting> seen;        ///< in the order of the snapshots
+};
+
+/// The accesses that move through the same data together.
+struct Walk {
+  enum class Pattern {
+    unknown,
+    fixed,    ///< the same address in every iteration
+    dense,    ///< it uses most of the bytes that it passes
+    strided,  ///< it uses half or less
+    swept,    ///< its addresses are loaded or computed, but come in order
+    scattered
+  };
+
+  std::vector<Access> accesses;
+  Pattern pattern = Pattern::unknown;
+  double footprint = 0;        ///< bytes between its first and last addresses, without large gaps
+  double reach = 0;            ///< the part of those that a thread is working in at one time
+  std::optional<double> rate;  ///< bytes a second by which one thread moves on, where that shows
+  double used = 0;             ///< bytes in an iteration
+  int places = 1;              ///< separate pieces that those are in
+  int unrolled = 1;            ///< strides in an iteration
+  /// For a strided walk, how far it moves sideways after each pass: 0 if that is seldom, nothing if never.
+  std::optional<std::int64_t> sideways;
+
+  std::int64_t step() const { return std::abs(accesses[0].step.value_or(0)); }
+  std::int64_t stride() const { return step() / unrolled; }
+  bool stores() const;
+};
+
+struct LoopData {
+  std::vector<Walk> walks;
+  double footprint = 0;  ///< of them all
+  double trips = 0;      ///< iterations each time that it is entered; 0 if they cannot be counted
+  int threads = 1;       ///< that are in it at the same time
+  double presence = 1;   ///< the share of a thread's time that it has, while it is running at all
+};
+
+/// Of the instructions that are in this loop and in no deeper one.
+LoopData observe(const Iteration& iteration);
+
+/// A loop, or the code of a routine outside any, that has enough samples to be studied.
+struct HotLoop {
+  Iteration iteration;
+  LoopData data;
+  double samples = 0;     ///< of its own instructions, without page faults
+  double waited_for = 0;  ///< by other threads meanwhile
+
+  const Instruction& instruction_of(const Access& access) const {
+    return iteration.routine().code[access.instruction];
+  }
+  double stalls_of(const Walk& walk) const;
+};
+
+}  // namespace metrikos::advise

@@ -1,0 +1,244 @@
+#include "metrikos/advise/cpu/iteration.hpp"
+
+#include <algorithm>
+#include <set>
+
+#include "metrikos/core/error.hpp"
+#include "metrikos/io/process.hpp"
+
+namespace metrikos::advise {
+namespace {
+
+constexpr std::size_t longest_path = 2000;
+
+bool is_in(const Loop& loop, int instruction) {
+  return std::binary_search(loop.body.begin(), loop.body.end(), instruction);
+}
+
+/// The samples from an instruction to the next branch. A call that has none is an error's path, such as sqrt's.
+double block_samples(const Routine& routine, int first) {
+  double samples = 0;
+  for (std::size_t k = first; k < routine.code.size(); ++k) {
+    const Instruction& own = routine.code[k];
+    samples += starts_with(own.opcode, "call") && own.samples == 0 ? -0.5 : own.samples;
+    if (own.target || !own.falls_through) break;
+  }
+  return samples;
+}
+
+bool extend_to_head(const Routine& routine, const Loop& loop, std::vector<int>& path, std::set<int>& tried) {
+  std::vector<int> next = successors_of(routine, path.back());
+  if (next.size() == 2 && block_samples(routine, next[1]) > block_samples(routine, next[0]))
+    std::swap(next[0], next[1]);
+  for (const int own : next) {
+    if (own == loop.head) return true;
+    if (!is_in(loop, own) || path.size() == longest_path || !tried.insert(own).second) continue;
+    path.push_back(own);
+    if (extend_to_head(routine, loop, path, tried)) return true;
+    path.pop_back();
+  }
+  return false;
+}
+
+/// Typical of processors since 2015, as are the rates in issue_cycles().
+double latency_of(const std::string& opcode) {
+  if (matches(opcode, "v?(div|sqrt)[sp][sd]|i?div[lq]?")) return 14;
+  if (matches(opcode, "v?((add|sub|mul|min|max|fn?m\\w+)[sp][sd]|cvt.*)")) return 4;
+  return matches(opcode, "i?mul.?") ? 3 : matches(opcode, "v?mov.*") ? 0 : 1;
+}
+
+/// Nothing if llvm-mca is missing, or does not know an instruction.
+std::optional<double> cycles_by_llvm_mca(const Iteration& iteration, const Iteration::Replaced& replaced) {
+  if (io::find_program("llvm-mca").empty()) return {};
+  std::string assembly = "top:\n";
+  for (std::size_t k = 0; k < iteration.path().size(); ++k) {
+    const Instruction& own = iteration.at(k);
+    if (matches(own.opcode, "(call|nop).*") || replaced.count(k) > 0) continue;
+    assembly += own.opcode + " " + (own.target ? "top" : own.operands.substr(0, own.operands.find('#'))) + "\n";
+  }
+  try {
+    const std::string report =
+        io::output_of({"llvm-mca", "--iterations=100", "--all-views=false", "--summary-view"}, assembly);
+    const std::string heading = "Total Cycles:";
+    return contains(report, heading) ? std::atof(report.c_str() + report.find(heading) + heading.size()) / 100
+                                     : 0;
+  } catch (const InputError&) {
+    return {};
+  }
+}
+
+}  // namespace
+
+Iteration::Iteration(const Routine& routine, int loop) : routine_(routine), loop_(loop) {
+  if (loop < 0) return;
+  std::vector<int> path = {routine.loops[loop].head};
+  std::set<int> tried;
+  if (!extend_to_head(routine, routine.loops[loop], path, tried)) return;
+  for (const int own : path) {
+    positions_[own] = path_.size();
+    path_.push_back({own, decode(routine.code[own]), routine.code[own].loop != loop});
+  }
+  const auto on_path = std::find_if(routine.snapshots.begin(), routine.snapshots.end(),
+                                    [&](const Snapshot& own) { return positions_.count(own.instruction) > 0; });
+  const bool sampled = on_path != routine.snapshots.end();
+  steps_ =
+      emulate(path_, sampled ? positions_[on_path->instruction] : 0, sampled ? *on_path : Snapshot(), 4, 1);
+}
+
+std::optional<std::size_t> Iteration::position_of(int instruction) const {
+  const auto found = positions_.find(instruction);
+  return found == positions_.end() ? std::nullopt : std::optional(found->second);
+}
+
+std::vector<int> Iteration::sources_of(int step) const {
+  std::vector<int> sources(steps_[step].address_sources.begin(), steps_[step].address_sources.end());
+  for (const TracedValue& input : steps_[step].inputs) sources.push_back(input.source);
+  sources.erase(std::remove(sources.begin(), sources.end(), -1), sources.end());
+  return sources;
+}
+
+bool Iteration::depends(const std::vector<int>& steps, int on) const {
+  std::set<int> open(steps.begin(), steps.end());
+  while (!open.empty() && *open.rbegin() > on) {
+    const std::vector<int> sources = sources_of(*open.rbegin());
+    open.erase(*open.rbegin());
+    open.insert(sources.begin(), sources.end());
+  }
+  return open.count(on) > 0;
+}
+
+bool Iteration::has_constant_source(std::size_t position) const {
+  return steps_[step_of(2, position)].inputs.at(0).bits == steps_[step_of(3, position)].inputs.at(0).bits;
+}
+
+bool Iteration::carries(std::size_t position) const {
+  return depends({step_of(3, position)}, step_of(2, position));
+}
+
+bool Iteration::chases(std::size_t position) const {
+  const auto [base, index] = steps_[step_of(3, position)].address_sources;
+  return depends({base, index}, step_of(2, position));
+}
+
+bool Iteration::is_indirect(std::size_t position) const {
+  const auto [base, index] = steps_[step_of(3, position)].address_sources;
+  for (std::size_t k = 0; k < position; ++k) {
+    if (moves(k) && depends({base, index}, step_of(3, k))) return true;
+  }
+  return false;
+}
+
+bool Iteration::only_feeds(std::size_t position, const std::string& opcodes) const {
+  std::set<int> copies = {step_of(2, position)};
+  for (int step = step_of(2, position) + 1; step < static_cast<int>(steps_.size()); ++step) {
+    const std::vector<int> sources = sources_of(step);
+    if (std::none_of(sources.begin(), sources.end(), [&](int own) { return copies.count(own) > 0; })) continue;
+    const std::size_t user = step % path_.size();
+    const Decoded& decoded = path_[user].decoded;
+    if (matches(at(user).opcode, "v?(mov|cvts.2s).*") && (!decoded.stores || decoded.memory->base == rsp)) {
+      copies.insert(step);
+    } else if (!matches(at(user).opcode, opcodes)) {
+      return false;
+    }
+  }
+  return true;
+}
+
+bool Iteration::has_recurrence() const {
+  for (std::size_t k = 0; k < path_.size(); ++k) {
+    if (!carries(k)) continue;
+    const std::string& opcode = at(k).opcode;
+    const std::vector<TracedValue>& inputs = steps_[step_of(3, k)].inputs;
+    if (matches(opcode, "vfn?m(add|sub)\\d+..")) {  // a sum only if neither factor is carried
+      const std::size_t addend = contains(opcode, "231") ? 2 : contains(opcode, "213") ? 0 : 1;
+      if (depends({inputs.at((addend + 1) % 3).source, inputs.at((addend + 2) % 3).source}, step_of(2, k)))
+        return true;
+    } else if (!matches(opcode, "v?p?(add|sub|min|max|mov|inc|dec|lea|cltq).*")) {
+      return true;
+    }
+    if (!matches(opcode, "v?(add|sub|min|max|fn?m).*[sp][sd]")) continue;
+    for (std::size_t store = 0; store < path_.size(); ++store) {  // a running sum that is kept at every step
+      if (path_[store].decoded.stores && moves(store) && depends({step_of(3, store)}, step_of(2, k)))
+        return true;
+    }
+  }
+  return false;
+}
+
+bool Iteration::has_recurrence_through(const std::string& functions) const {
+  for (std::size_t k = 0; k < path_.size(); ++k) {
+    if (matches(callee_of(at(k)), functions) && carries(k)) return true;
+  }
+  return false;
+}
+
+bool Iteration::has_reduction() const {
+  for (std::size_t k = 0; k < path_.size(); ++k) {
+    if (matches(at(k).opcode, "v?(add|sub|min|max|fn?m).*[sp][sd]") && carries(k)) return true;
+  }
+  return false;
+}
+
+std::vector<std::size_t> Iteration::exit_tests() const {
+  std::vector<std::size_t> tests;
+  std::size_t last_test = 0;
+  for (std::size_t k = 0; k < path_.size(); ++k) {
+    if (matches(at(k).opcode, "(cmp|test|add|sub|inc|dec|and)[bwlq]?|v?u?comis.")) last_test = k;
+    const std::vector<int> next = successors_of(routine_, path_[k].instruction);
+    if (std::any_of(next.begin(), next.end(), [&](int own) { return !is_in(routine_.loops[loop_], own); }))
+      tests.push_back(last_test);
+  }
+  return tests;
+}
+
+double Iteration::chain_cycles(const Replaced& replaced) const {
+  constexpr double load_latency = 5;
+  std::vector<double> ready(steps_.size());
+  for (std::size_t k = 0; k < steps_.size(); ++k) {
+    const std::size_t position = k % path_.size();
+    const bool loads = path_[position].decoded.memory.has_value();
+    for (const int source : steps_[k].address_sources) {
+      if (source >= 0) ready[k] = std::max(ready[k], ready[source] + (loads ? load_latency : 0));
+    }
+    for (const TracedValue& input : steps_[k].inputs) {
+      if (input.source >= 0)
+        ready[k] =
+            std::max(ready[k], ready[input.source] +
+                                   (path_[input.source % path_.size()].decoded.stores ? load_latency : 0));
+    }
+    ready[k] += replaced.count(position) > 0 ? 4 : latency_of(at(position).opcode);
+  }
+  double longest = 0;
+  for (std::size_t k = 0; k < path_.size(); ++k) {
+    if (carries(k)) longest = std::max(longest, ready[step_of(3, k)] - ready[step_of(2, k)]);
+  }
+  return longest;
+}
+
+double Iteration::divider_cycles(const Replaced& replaced) const {
+  double cycles = 0;
+  for (std::size_t k = 0; k < path_.size(); ++k) {
+    if (latency_of(at(k).opcode) <= 4 || replaced.count(k) > 0) continue;
+    const double width = contains(at(k).operands, "%zmm") ? 4 : contains(at(k).operands, "%ymm") ? 2 : 1;
+    cycles += width * (at(k).opcode.back() == 's' ? 3 : matches(at(k).opcode, "v?div.d") ? 4 : 6);
+  }
+  return cycles;
+}
+
+double Iteration::issue_cycles() const {
+  double loads = 0, stores = 0, arithmetic = 0;
+  for (std::size_t k = 0; k < path_.size(); ++k) {
+    const Decoded& own = path_[k].decoded;
+    (own.stores ? stores : loads) += own.gathers() ? 8 : own.memory ? 1 : 0;
+    arithmetic += latency_of(at(k).opcode) >= 4 ? 1 : 0;
+  }
+  return std::max({1.0, static_cast<double>(path_.size()) / 4, loads / 2, stores, arithmetic / 2});
+}
+
+double Iteration::cycles(const Replaced& replaced) const {
+  // llvm-mca knows the ports, but does not see a chain that runs through memory.
+  return std::max({cycles_by_llvm_mca(*this, replaced).value_or(0), chain_cycles(replaced),
+                   divider_cycles(replaced), issue_cycles()});
+}
+
+}  // namespace metrikos::advise

@@ -1,0 +1,245 @@
+#include "metrikos/advise/cpu/memory_rules.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "metrikos/advise/cpu/costs.hpp"
+#include "metrikos/advise/cpu/memory_model.hpp"
+
+namespace metrikos::advise {
+namespace {
+
+std::string size_in_words(double bytes) {
+  return bytes >= 0x1p30   ? fmt::format("{:.1f} GiB", bytes / 0x1p30)
+         : bytes >= 0x1p20 ? fmt::format("{:.{}f} MiB", bytes / 0x1p20, bytes < 0xAp20 ? 1 : 0)
+                           : fmt::format("{:.0f} KiB", bytes / 0x1p10);
+}
+
+class MemoryRules {
+ public:
+  MemoryRules(const Profile& profile, const HotLoop& loop)
+      : profile_(profile), loop_(loop), data_(loop.data), model_(profile, loop) {}
+
+  MemoryVerdict judge() {
+    verdict_.floor = std::min(
+        1.0, model_.bandwidth_share(false) / 0.9);  // no loop with work to do quite reaches the ceiling
+    verdict_.limit =
+        data_.footprint > private_cache_bytes() * data_.threads ? "memory bandwidth" : "the cache's bandwidth";
+    if (const double waits =
+            std::max(stalls_of(model_.scattered) / loop_.samples, model_.striding / model_.seconds);
+        waits > verdict_.floor) {
+      verdict_.floor = std::min(1.0, waits);
+      verdict_.limit = "memory latency";
+    }
+    if (const int all = static_cast<int>(profile_.figures("threads"));
+        all > data_.threads && model_.bandwidth_share(true) > 0.2) {
+      verdict_.scaling = streaming_seconds({data_.footprint, data_.threads}, 3, 1) / data_.threads * all /
+                         streaming_seconds({data_.footprint, all}, 3, 1);
+    }
+    strided_access();
+    scattered_access();
+    slow_gathers();
+    // A case of our own suites has been timed against its ceiling, which says more.
+    if (!verdict_.explained && profile_.figures("ceiling_fraction") == 0) memory_bandwidth();
+    return verdict_;
+  }
+
+ private:
+  double stalls_of(const std::vector<const Walk*>& walks) const {
+    double stalls = 0;
+    for (const Walk* own : walks) stalls += loop_.stalls_of(*own);
+    return stalls;
+  }
+
+  const Walk& worst_of(const std::vector<const Walk*>& walks) const {
+    return **std::max_element(walks.begin(), walks.end(), [&](const Walk* a, const Walk* b) {
+      return loop_.stalls_of(*a) < loop_.stalls_of(*b);
+    });
+  }
+
+  /// The whole loop, placed at the accesses that hold it up most.
+  Finding finding_at(const std::vector<const Walk*>& walks) const {
+    Finding finding;
+    finding.add(loop_.instruction_of(walks[0]->accesses[0]), loop_.samples, 0);
+    for (const Walk* walk : walks) {
+      for (const Access& own : walk->accesses)
+        finding.add(loop_.instruction_of(own), 0, 0.1 + held_up(loop_.iteration.routine(), own.instruction));
+    }
+    return finding;
+  }
+
+  void suggest(const std::vector<const Walk*>& walks, const char* rule, double kept,
+               const std::string& evidence, const std::string& change, bool bound) {
+    if (kept > 0.75) return;  // the model cannot tell less from nothing
+    verdict_.suggestions.push_back(finding_at(walks).suggest(profile_, rule, kept, evidence, change));
+    verdict_.suggestions.back().bound = bound;
+    verdict_.explained = verdict_.explained || kept < 0.6;
+  }
+
+  /// Another array of like size that the loop passes through in order, once: interchange would only swap them.
+  bool transposes(const Walk& strided) const {
+    return std::any_of(model_.streams.begin(), model_.streams.end(), [&](const Walk* own) {
+      const bool once =
+          own->rate && static_cast<double>(own->step()) / *own->rate * model_.presence < 2 * model_.seconds;
+      return own->footprint > strided.footprint / 2 &&
+             (once || (!own->rate && own->reach > own->footprint / 2));
+    });
+  }
+
+  void strided_access() {
+    if (model_.strided.empty()) return;
+    const Walk& worst = worst_of(model_.strided);
+    const Iteration& iteration = loop_.iteration;
+    const bool is_view = contains(loop_.instruction_of(worst.accesses[0]).header, "Kokkos") ||
+                         contains(iteration.routine().name, "Kokkos");
+    double core = model_.core, used = 0, kept_bytes = data_.footprint;
+    for (const Walk* own : model_.strided) {
+      used += own->sideways ? own->used * own->unrolled / own->places
+                            : own->used;  // a stencil's rows are then one stream
+      if (!own->sideways) kept_bytes -= own->footprint * (1 - own->used / static_cast<double>(own->step()));
+    }
+    double memory = model_.streaming +
+                    used * model_.byte_seconds({std::max(kept_bytes, worst.footprint * worst.used /
+                                                                         static_cast<double>(worst.step())),
+                                                data_.threads});
+    std::string change;
+    if (!worst.sideways) {
+      change =
+          "Keep the values that this loop uses next to each other: an array for each field, in place of an "
+          "array of structures.";
+    } else if (transposes(worst)) {
+      change =
+          "Another array here is walked along its rows, so interchanging the loops would only move the stride. "
+          "Work in tiles of about 32 by 32, or store this array transposed.";
+      memory *= 2;  // tiles are too short for the prefetchers
+    } else if (is_view) {
+      change =
+          "Change the View's layout, so that the index of the innermost loop is the contiguous one: "
+          "LayoutRight for the last index, LayoutLeft for the first. Or interchange the loops.";
+    } else {
+      change =
+          "Interchange the loops, so that the innermost one runs over the contiguous index, or store the array "
+          "transposed.";
+      core = iteration.issue_cycles() * cycle_seconds() / model_.own_share /
+             (matches(iteration.routine().flags, ".* -O(3|fast) .*") && model_.own_share > 0.9 ? 2 : 1);
+    }
+    // Only what the pattern costs can be saved, whatever else makes the real loop slower than the model.
+    const double after = overlapped(core, memory + model_.scattering);
+    const double before = std::min(
+        model_.seconds, 1.5 * overlapped(model_.core, model_.streaming + model_.striding + model_.scattering));
+    if (model_.striding < 0.6 * model_.core) return;
+    suggest(
+        model_.strided, "strided-access", 1 - (before - after) / model_.seconds,
+        fmt::format("{} is in a loop that steps through {} with a stride of {} bytes, and uses {:.0f} of them.",
+                    share_of_time(profile_, loop_.samples), size_in_words(worst.footprint), worst.stride(),
+                    worst.used / worst.unrolled),
+        change, false);
+  }
+
+  void scattered_access() {
+    const double stalls = stalls_of(model_.scattered);
+    if (model_.scattered.empty() || stalls < 0.2 * loop_.samples) return;
+    const Walk& worst = worst_of(model_.scattered);
+    const bool chases =
+        std::any_of(worst.accesses.begin(), worst.accesses.end(), [](const Access& own) { return own.chases; });
+    double in_order = model_.streaming + model_.striding;
+    for (const Walk* own : model_.scattered)
+      in_order += own->used * streaming_seconds({own->reach, data_.threads}, 1, own->stores() ? 1 : 0);
+    const double kept = std::max(overlapped(model_.core, in_order) / model_.seconds,
+                                 worst.stores() ? 0 : 1 - stalls / loop_.samples);
+    const bool is_container =
+        matches(loop_.instruction_of(worst.accesses[0]).header, ".*(hashtable|_tree|_list).*") ||
+        loop_.iteration.routine().borrowed;
+    suggest(
+        model_.scattered, "scattered-access", kept,
+        fmt::format("{} waits for {} over {}; a core's own cache holds {}.", share_of_time(profile_, stalls),
+                    chases ? "a chain of pointers that jumps" : "accesses in no order",
+                    size_in_words(worst.reach), size_in_words(private_cache_bytes())),
+        chases || is_container ? "Keep the elements in one array, in the order in which they are visited, or "
+                                 "sort the lookups so that neighbours in time are neighbours in memory."
+                               : renumber,
+        true);
+  }
+
+  /// A gather's indices are in a vector, which no snapshot has, so only its time can show that it misses.
+  /// Indices that are only counted up are a stride.
+  void slow_gathers() {
+    std::vector<const Walk*> gathers;
+    double elements = 0;
+    for (const Walk& own : data_.walks) {
+      if (!own.accesses[0].gathers) continue;
+      gathers.push_back(&own);
+      const std::string& operands = loop_.instruction_of(own.accesses[0]).operands;
+      elements += (contains(operands, "%zmm")   ? 64.0
+                   : contains(operands, "%ymm") ? 32.0
+                                                : 16.0) /
+                  own.accesses[0].bytes;
+    }
+    if (gathers.empty() || verdict_.explained) return;
+    const double stalls = stalls_of(gathers), each = model_.seconds * stalls / loop_.samples / elements;
+    const double kept =
+        std::max(model_.measured ? overlapped(model_.core, 2 * model_.streaming) / model_.seconds : 0,
+                 1 - stalls / loop_.samples);
+    const std::optional<std::size_t> position =
+        loop_.iteration.position_of(worst_of(gathers).accesses[0].instruction);
+    if (position && !loop_.iteration.is_indirect(*position) && !loop_.iteration.has_recurrence()) {
+      return suggest(gathers, "strided-access", kept,
+                     share_of_time(profile_, stalls) +
+                         " waits for vectors whose elements are a stride apart. The stride is in a vector, "
+                         "which is not sampled.",
+                     "Interchange the loops, so that the innermost one runs over the contiguous index, or "
+                     "change the layout. If another array would then be strided, work in tiles.",
+                     true);
+    }
+    if (!model_.measured || each < 8 * cycle_seconds()) return;
+    suggest(
+        gathers, "scattered-access", kept,
+        fmt::format(
+            "{} waits for gathers that take {:.1f} ns for each element, which is too long for data in a cache.",
+            share_of_time(profile_, stalls), 1e9 * each),
+        renumber, true);
+  }
+
+  void memory_bandwidth() {
+    const double share = model_.bandwidth_share(true);
+    const std::vector<PathEntry>& path = loop_.iteration.path();
+    const bool has_vectors = std::any_of(path.begin(), path.end(), [](const PathEntry& own) {
+      return own.decoded.memory && own.decoded.bytes >= 16;
+    });
+    if (share < (has_vectors ? 0.6 : 0.75) || model_.presence < 0.5 ||
+        data_.footprint < private_cache_bytes() * data_.threads)
+      return;
+    double rate = 0;
+    for (const Walk* own : model_.streams) rate += own->rate.value_or(0) / model_.presence * data_.threads;
+    verdict_.suggestions.push_back(
+        finding_at(model_.streams)
+            .suggest(profile_, "memory-bandwidth", std::min(share, 1.0),
+                     fmt::format("The loop passes through {} at {:.1f} GB/s. A plain loop with no arithmetic "
+                                 "reaches {:.1f} GB/s here, on {} thread(s).",
+                                 size_in_words(data_.footprint), rate / 1e9, rate / share / 1e9, data_.threads),
+                     "Faster arithmetic gains little. Move fewer bytes: use narrower types, merge loops that "
+                     "pass over the same arrays, or finish a block while it is in the cache."));
+    verdict_.suggestions.back().bound = true;
+    verdict_.explained = true;
+  }
+
+  static constexpr const char* renumber =
+      "Renumber or sort the data, so that accesses that are close in time are close in memory: reverse "
+      "Cuthill-McKee for a mesh, a space-filling curve for particles, or batches of keys sorted into buckets.";
+
+  const Profile& profile_;
+  const HotLoop& loop_;
+  const LoopData& data_;
+  const MemoryModel model_;
+  MemoryVerdict verdict_;
+};
+
+}  // namespace
+
+MemoryVerdict judge_memory(const Profile& profile, const HotLoop& loop) {
+  return MemoryRules(profile, loop).judge();
+}
+
+}  // namespace metrikos::advise

@@ -1,0 +1,24 @@
+// The rules about what a loop waits for in memory, and what that leaves to the other rules.
+#pragma once
+
+#include "metrikos/advise/advice.hpp"
+#include "metrikos/advise/cpu/accesses.hpp"
+
+namespace metrikos::advise {
+
+struct MemoryVerdict {
+  std::vector<Suggestion> suggestions;
+  double floor = 0;        ///< the share of the loop's time that its memory accesses alone would take
+  std::string limit;       ///< what sets that
+  bool explained = false;  ///< it waits for memory, so faster arithmetic would not show
+  double scaling =
+      0;  ///< the bandwidth of all the program's threads over that of the loop's; 0 if it is no limit
+};
+
+MemoryVerdict judge_memory(const Profile& profile, const HotLoop& loop);
+
+/// Lines that threads take from each other though they use different bytes. The suggestions are by the loop.
+std::map<const HotLoop*, Suggestion> find_false_sharing(const Profile& profile,
+                                                        const std::vector<HotLoop>& loops);
+
+}  // namespace metrikos::advise

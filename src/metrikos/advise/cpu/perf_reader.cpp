@@ -1,0 +1,238 @@
+// From perf's samples to a profile.
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <iomanip>
+#include <sstream>
+
+#include "metrikos/advise/cpu/disassembly.hpp"
+#include "metrikos/advise/cpu/recorder.hpp"
+#include "metrikos/advise/readers.hpp"
+#include "metrikos/core/error.hpp"
+
+namespace metrikos::advise {
+namespace {
+
+constexpr std::size_t fewest_samples = 100;
+using Samples = std::vector<const Sample*>;
+
+template <class Key>
+const Key& most_voted(const std::map<Key, double>& votes) {
+  return std::max_element(votes.begin(), votes.end(),
+                          [](const auto& a, const auto& b) { return a.second < b.second; })
+      ->first;
+}
+
+/// A caller's frame points at or just before the instruction after the call.
+int instruction_at(const Routine& routine, const Frame& frame, bool is_caller) {
+  const std::uint64_t address =
+      routine.code[0].address + frame.offset - (is_caller && frame.offset > 0 ? 1 : 0);
+  const auto after = std::upper_bound(routine.code.begin(), routine.code.end(), address,
+                                      [](auto at, const Instruction& own) { return at < own.address; });
+  return static_cast<int>(after - routine.code.begin()) - 1;
+}
+
+bool is_unoptimised(const Routine& routine) {
+  return !routine.flags.empty() && !matches(routine.flags, ".* -O[^0].*");
+}
+
+class ProfileBuilder {
+ public:
+  ProfileBuilder(const std::string& name, const Recording& recording, const Samples& samples)
+      : recording_(recording), profile_{name} {
+    for (const Sample* own : samples) (own->event == Sample::Event::stack ? stacks_ : others_).push_back(own);
+    if (stacks_.size() < fewest_samples) {
+      throw InputError(
+          fmt::format("{} gave {} samples, and advice needs {}; give it more work, half a second at least",
+                      name, stacks_.size(), fewest_samples));
+    }
+    profile_.samples = static_cast<double>(stacks_.size());
+    profile_.notes = recording.notes;
+    double weight = 0;
+    std::map<int, double> by_thread;
+    for (const Sample* own : stacks_) {
+      weight += own->weight;
+      by_thread[own->thread] += own->weight;
+    }
+    mean_weight_ = weight / profile_.samples;
+    profile_.figures["sample_seconds"] = mean_weight_ / recording.hertz;
+    for (const auto& [thread, own] : by_thread)
+      profile_.figures["threads"] += own > 0.1 * weight / static_cast<double>(by_thread.size()) ? 1 : 0;
+  }
+
+  Profile build() {
+    std::map<const Symbol*, std::vector<Blamed>> by_symbol;
+    std::map<const Symbol*, double> totals;
+    for (std::size_t k = 0; k < stacks_.size(); ++k) {
+      const Sample& blamed = stacks_[k]->waiting ? awaited(k) : *stacks_[k];
+      if (blamed.frames.empty()) continue;
+      by_symbol[blamed.frames[0].symbol].push_back(
+          {&blamed, stacks_[k]->weight / mean_weight_, stacks_[k]->waiting});
+      totals[blamed.frames[0].symbol] += stacks_[k]->weight / mean_weight_;
+    }
+    std::map<std::string, std::vector<std::string>> hot;
+    for (const auto& [symbol, total] : totals) {
+      if (total >= 0.01 * profile_.samples) hot[symbol->file].push_back(symbol->name);
+    }
+    for (const auto& [file, names] : hot) {
+      for (Routine& routine : disassemble(file, names)) {
+        if (routine.code.empty()) continue;
+        const Symbol* const symbol = &*recording_.symbols.find({file, routine.name});
+        add_time(routine, by_symbol[symbol]);
+        if (routine.borrowed) place_at_caller(routine, by_symbol[symbol]);
+        add_labels(routine, by_symbol[symbol]);
+        add_registers_and_counts(routine, symbol);
+        profile_.routines.push_back(std::move(routine));
+      }
+    }
+    if (std::any_of(profile_.routines.begin(), profile_.routines.end(), is_unoptimised))
+      profile_.notes.emplace_back(
+          "It was compiled without optimisation, which hides its loops. Add -O2 or -O3 first.");
+    if (samples_by_line(profile_).empty()) {
+      throw InputError(profile_.name +
+                       " has no line information where it spends its time; compile it with -g, keep the "
+                       "optimisation, and do not strip it");
+    }
+    return profile_;
+  }
+
+ private:
+  struct Blamed {
+    const Sample* sample;
+    double weight;
+    bool waited;
+  };
+
+  /// A barrier is no fault of the thread that waits: the time goes to what another thread was doing just then.
+  const Sample& awaited(std::size_t k) const {
+    for (std::size_t step = 1; step < 512; ++step) {
+      for (const std::size_t other : {k + step, k - step}) {
+        if (other >= stacks_.size() || std::abs(stacks_[other]->time - stacks_[k]->time) > 2 / recording_.hertz)
+          continue;
+        const Sample& own = *stacks_[other];
+        if (own.thread != stacks_[k]->thread && !own.waiting && !own.frames.empty()) return own;
+      }
+    }
+    return *stacks_[k];
+  }
+
+  static Instruction& instruction_of(Routine& routine, const Sample& sample) {
+    return routine.code[instruction_at(routine, sample.frames[0], sample.in_library)];
+  }
+
+  static void add_time(Routine& routine, const std::vector<Blamed>& all) {
+    for (const auto& [sample, weight, waited] : all) {
+      Instruction& own = instruction_of(routine, *sample);
+      if (!waited) own.samples += weight;
+      if (waited || sample->in_library || sample->in_kernel)
+        own.figures[waited ? "waited_for" : sample->in_library ? "library" : "kernel"] += weight;
+    }
+  }
+
+  /// A template of a library, such as a hash table's lookup, belongs to the user's line that calls it most.
+  static void place_at_caller(Routine& routine, const std::vector<Blamed>& all) {
+    std::map<const Symbol*, Routine> callers;
+    std::map<Place, double> votes;
+    for (const Blamed& own : all) {
+      for (auto frame = own.sample->frames.begin() + 1; frame != own.sample->frames.end(); ++frame) {
+        const auto [caller, is_new] = callers.try_emplace(frame->symbol);
+        if (is_new) caller->second = disassemble(frame->symbol->file, {frame->symbol->name})[0];
+        if (caller->second.code.empty() || caller->second.borrowed) continue;
+        votes[caller->second.code[instruction_at(caller->second, *frame, true)].place] += own.weight;
+        break;
+      }
+    }
+    if (votes.empty()) return;
+    for (Instruction& own : routine.code) own.place = most_voted(votes);
+  }
+
+  /// A loop takes the label of the kernel that was running at most of its samples.
+  void add_labels(Routine& routine, const std::vector<Blamed>& all) const {
+    const std::vector<LabelledLaunch>& launches = recording_.launches;
+    std::map<int, std::map<std::string, double>> votes;
+    for (const Blamed& own : all) {
+      const auto later =
+          std::upper_bound(launches.begin(), launches.end(), own.sample->time,
+                           [](double time, const LabelledLaunch& launch) { return time < launch.start; });
+      if (later != launches.begin() && own.sample->time < later[-1].end)
+        ++votes[instruction_of(routine, *own.sample).loop][later[-1].label];
+    }
+    const std::string written = launches.empty() ? label_in_source(routine) : "";
+    for (Instruction& own : routine.code) {
+      std::string& function = own.place.function;
+      // addr2line may name a lambda by the function of Kokkos that it was inlined into.
+      const bool is_kokkos = matches(function, "(\\w+ )?Kokkos::Impl::.*"),
+                 is_body = is_kokkos || contains(function, "operator()");
+      const std::string label = votes.count(own.loop) > 0 ? most_voted(votes[own.loop])
+                                : is_body                 ? written
+                                                          : "";
+      if (!label.empty()) function = is_body ? label : label + ", in " + function;
+      if (label.empty() && is_body && contains(routine.name, "6Kokkos4Impl"))
+        function = "a Kokkos kernel with no label";
+    }
+  }
+
+  void add_registers_and_counts(Routine& routine, const Symbol* symbol) const {
+    std::map<int, double>
+        last_here;  // by thread, the time of its previous snapshot, if that was in this routine
+    for (const Sample* own : others_) {
+      const bool here = !own->frames.empty() && own->frames[0].symbol == symbol;
+      const int at = here ? instruction_at(routine, own->frames[0], false) : 0;
+      if (own->event == Sample::Event::instructions) {
+        if (here) routine.code[at].figures["executed"] += own->weight * Recording::instructions_per_sample;
+        continue;
+      }
+      if (here)
+        routine.snapshots.push_back(
+            {own->thread, at, own->time, own->time - last_here[own->thread] < 1e-3, own->registers});
+      last_here[own->thread] = here ? own->time : 0;
+    }
+    std::stable_sort(routine.snapshots.begin(), routine.snapshots.end(),
+                     [](const Snapshot& a, const Snapshot& b) { return a.thread < b.thread; });
+  }
+
+  const Recording& recording_;
+  Profile profile_;
+  Samples stacks_, others_;
+  double mean_weight_ = 1;
+};
+
+/// The harness logs a line for each case: its name, its share of the ceiling, and each round's start and end.
+std::vector<Profile> profiles_of_cases(const Recording& recording) {
+  std::vector<std::string> names, lines;
+  std::istringstream log(recording.rounds);
+  for (std::string name, line; std::getline(log >> std::quoted(name), line);) {
+    if (std::find(names.begin(), names.end(), name) != names.end()) continue;  // another rank's
+    names.push_back(name);
+    lines.push_back(line);
+  }
+  return profiles_or_notes(names, [&](std::size_t k) {
+    std::istringstream words(lines[k]);
+    double fraction = 0;
+    words >> fraction;
+    Samples samples;
+    for (double start = 0, end = 0; words >> start >> end;) {
+      auto own = std::lower_bound(recording.samples.begin(), recording.samples.end(), start,
+                                  [](const Sample& sample, double time) { return sample.time < time; });
+      for (; own != recording.samples.end() && own->time < end; ++own) samples.push_back(&*own);
+    }
+    Profile profile = ProfileBuilder(names[k], recording, samples).build();
+    profile.figures["ceiling_fraction"] = fraction;
+    return profile;
+  });
+}
+
+}  // namespace
+
+std::vector<Profile> profile_on_cpu(const io::Command& program, double most_bytes) {
+  io::require_program("perf", "linux-perf (Debian) or linux-tools-generic (Ubuntu), or load its module");
+  for (const char* tool : {"objdump", "addr2line", "readelf"}) io::require_program(tool, "binutils");
+  const Recording recording = record(program, most_bytes);
+  if (!recording.rounds.empty()) return profiles_of_cases(recording);
+  Samples samples;
+  samples.reserve(recording.samples.size());
+  for (const Sample& own : recording.samples) samples.push_back(&own);
+  return {ProfileBuilder(program[0], recording, samples).build()};
+}
+
+}  // namespace metrikos::advise

@@ -1,0 +1,199 @@
+#include "metrikos/advise/cpu/recorder.hpp"
+
+#include <fmt/format.h>
+#include <sys/stat.h>
+
+#include <algorithm>
+#include <chrono>
+#include <cmath>
+#include <fstream>
+#include <future>
+#include <sstream>
+
+#include "metrikos/core/error.hpp"
+
+namespace metrikos::advise {
+namespace {
+
+/// Frequent enough to see a pointer move through a few MB. These samples have no stack, so they are small.
+constexpr int register_hertz = 3989;
+
+enum class Owner { user, library, runtime };
+
+Owner owner_of(const std::string& file) {
+  const std::string name = file.substr(file.rfind('/') + 1);
+  if (matches(name, "(lib(gomp|i?omp|mpi|open-pal|open-rte|pmix|uc[pst]|fabric)|mca_).*"))
+    return Owner::runtime;
+  return matches(
+             name,
+             R"((\[|ld-|lib(m|mvec|c|pthread|stdc\+\+|c\+\+|gcc_s|gfortran|imf|svml|kokkos\w*|metrikos_labels)[.-]).*)")
+             ? Owner::library
+             : Owner::user;
+}
+
+/// From "ADDRESS SYMBOL+OFFSET (FILE)".
+void add_frame(const std::string& text, Sample& own, std::set<Symbol>& symbols) {
+  std::istringstream words(text);
+  std::string address, name, file;
+  std::getline(words >> address >> name >> std::ws, file);
+  if (file.size() <= 2) return;
+  file = file.substr(1, file.rfind(')') - 1);
+  const std::size_t plus = name.rfind("+0x");
+  const Owner owner = owner_of(file);
+  if (owner == Owner::user && plus != std::string::npos && !contains(name, "@plt")) {
+    own.frames.push_back({&*symbols.insert({file, name.substr(0, plus)}).first,
+                          std::stoull(name.substr(plus + 1), nullptr, 16)});
+  } else if (own.frames.empty()) {
+    own.waiting = own.waiting || owner == Owner::runtime;
+    (starts_with(address, "ffff") && address.size() == 16 ? own.in_kernel : own.in_library) = true;
+  }
+}
+
+void add_registers(const std::string& text, Sample& own) {
+  constexpr std::array names = {"AX", "CX", "DX",  "BX",  "SP",  "BP",  "SI",  "DI",
+                                "R8", "R9", "R10", "R11", "R12", "R13", "R14", "R15"};
+  for (std::size_t k = 0; k < names.size(); ++k) {
+    const std::string key = fmt::format(" {}:", names[k]);
+    if (const std::size_t at = text.find(key); at != std::string::npos)
+      own.registers[k] = std::strtoull(text.c_str() + at + key.size(), nullptr, 16);
+  }
+}
+
+/// `perf script` gives "THREAD TIME: EVENT:". Then come a frame and the registers on the same line, or a stack
+/// with an indented line for each frame.
+void parse_samples(std::istream& lines, Recording& recording) {
+  std::vector<Sample>& samples = recording.samples;
+  for (std::string line; std::getline(lines, line);) {
+    if (starts_with(line, "\t") && !samples.empty()) add_frame(line, samples.back(), recording.symbols);
+    std::istringstream words(line);
+    Sample own;
+    char colon = 0;
+    std::string event, rest;
+    if (starts_with(line, "\t") || !(words >> own.thread >> own.time >> colon >> event)) continue;
+    std::getline(words, rest);
+    own.event = starts_with(event, "stack")       ? Sample::Event::stack
+                : starts_with(event, "registers") ? Sample::Event::registers
+                                                  : Sample::Event::instructions;
+    add_frame(rest.substr(0, rest.rfind(" ABI:")), own, recording.symbols);
+    if (own.event == Sample::Event::registers) add_registers(rest, own);
+    samples.push_back(std::move(own));
+  }
+  std::stable_sort(samples.begin(), samples.end(),
+                   [](const Sample& a, const Sample& b) { return a.time < b.time; });
+}
+
+double monotonic_seconds() {
+  return std::chrono::duration<double>(std::chrono::steady_clock::now().time_since_epoch()).count();
+}
+
+/// Keeps the file under a size until the program has `ended`. From a quarter of that size on, perf records in
+/// short windows, and the pauses between them double with each further sixteenth.
+/// Returns each window's weight, by the start of the pause before it.
+std::map<double, double> thin_out(const std::string& file, const std::string& control, double most_bytes,
+                                  const std::future<int>& ended) {
+  const auto still_runs = [&](double seconds) {
+    return ended.wait_for(std::chrono::duration<double>(seconds)) == std::future_status::timeout;
+  };
+  const auto filled = [&] {
+    struct stat status = {};
+    return stat(file.c_str(), &status) == 0 ? static_cast<double>(status.st_size) / most_bytes : 0;
+  };
+  std::fstream commands(control);  // for reading too, so that opening does not wait for perf
+  const auto tell = [&](const char* verb) {
+    commands << fmt::format("{0} stack\n{0} registers\n{0} executed\n", verb) << std::flush;
+  };
+  std::map<double, double> weights;
+  while (filled() < 0.25) {
+    if (!still_runs(0.01)) return weights;
+  }
+  for (double window = 0.05;;) {
+    tell("disable");
+    const double paused = monotonic_seconds(), before = filled();
+    if (!still_runs(before > 0.9 ? 1e8 : window * std::exp2(16 * (before - 0.25)))) return weights;
+    tell("enable");
+    const double resumed = monotonic_seconds();
+    bool runs = true;
+    do {
+      runs = still_runs(0.005);
+      window = monotonic_seconds() - resumed;
+    } while (runs && window < 0.05 && filled() < before + 1.0 / 32);
+    weights[(paused + resumed) / 2] = 1 + (resumed - paused) / window;
+    if (!runs) return weights;
+  }
+}
+
+/// Many threads give enough stacks at a lower rate.
+int stack_hertz() {
+  const char* const threads = std::getenv("OMP_NUM_THREADS");
+  return std::clamp(8 * 997 / std::max(1, threads == nullptr ? 1 : std::atoi(threads)), 101, 997);
+}
+
+/// Adds the options if this perf, kernel and processor take them.
+bool add_if_accepted(io::Command& perf, const io::Command& options) {
+  io::Command longer = perf;
+  longer.insert(longer.end(), options.begin(), options.end());
+  io::Command trial = longer;
+  trial.insert(trial.end(), {"--", "true"});
+  const bool accepted = io::run(trial, {"/dev/null", "/dev/null", "/dev/null"}) == 0;
+  if (accepted) perf = longer;
+  return accepted;
+}
+
+}  // namespace
+
+Recording record(const io::Command& program, double most_bytes) {
+  const io::TemporaryFolder folder;
+  const std::string data = folder / "perf.data", control = folder / "control";
+  mkfifo(control.c_str(), 0600);
+  Recording recording;
+  recording.hertz = stack_hertz();
+  io::Command perf = {"perf", "record", "--quiet", "--no-buildid", "--clockid=monotonic", "--output=" + data};
+  // The dummy event is never paused, so perf still learns of new processes and libraries.
+  const bool can_pause =
+      add_if_accepted(perf, {"--no-bpf-event", "--control=fifo:" + control, "--event=dummy"});
+  // --data makes perf note the mappings that unwinding needs.
+  if (!add_if_accepted(perf,
+                       {"--user-regs", "--data",
+                        fmt::format("--event=cpu-clock/freq={},call-graph=dwarf,stack-size=4096,name=stack/",
+                                    recording.hertz),
+                        fmt::format("--event=cpu-clock/freq={},name=registers/", register_hertz)})) {
+    throw InputError(
+        "perf may not sample here; ask for `sysctl kernel.perf_event_paranoid=2` or lower, and in a container "
+        "for CAP_PERFMON");
+  }
+  add_if_accepted(perf, {fmt::format("--event=instructions/period={:.0f},name=executed/u",
+                                     Recording::instructions_per_sample)});
+  std::filesystem::remove(data);
+  perf.emplace_back("--");
+  perf.insert(perf.end(), program.begin(), program.end());
+  setenv("OMP_WAIT_POLICY", "active", 0);  // a thread that slept at a barrier would leave no samples
+  setenv("METRIKOS_ROUNDS_LOG", (folder / "rounds").c_str(), 1);
+  ask_for_labels(program[0], folder / "labels");
+
+  std::future<int> ended = std::async(std::launch::async, [&] { return io::run(perf); });
+  const std::map<double, double> weights =
+      can_pause ? thin_out(data, control, most_bytes, ended) : std::map<double, double>();
+  if (const int status = ended.get(); status != 0)
+    throw InputError(fmt::format("{} failed with status {}; make it run on its own first", program[0], status));
+
+  std::istringstream script(io::output_of({"perf", "script", "--input=" + data, "--no-inline", "--no-demangle",
+                                           "--fields=tid,time,event,ip,sym,symoff,dso,uregs"}));
+  parse_samples(script, recording);
+  for (Sample& own : recording.samples) {
+    if (auto later = weights.upper_bound(own.time); later != weights.begin()) own.weight = (--later)->second;
+  }
+  recording.rounds = io::contents_of(folder / "rounds");
+  recording.launches = read_launches(folder / "labels");
+  if (!weights.empty()) {
+    recording.notes.push_back(
+        fmt::format("The later part of the run was sampled in short windows, to keep the recording under "
+                    "{:.0f} MB (--max-recording).",
+                    most_bytes / 1e6));
+  } else if (!can_pause && static_cast<double>(std::filesystem::file_size(data)) > most_bytes) {
+    recording.notes.emplace_back(
+        "This perf cannot pause, so the recording grew past --max-recording. Version 5.12 can.");
+  }
+  return recording;
+}
+
+}  // namespace metrikos::advise

@@ -1,0 +1,147 @@
+// False sharing: a thread writes to a cache line in which another thread is using other bytes.
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <set>
+
+#include "metrikos/advise/cpu/memory_costs.hpp"
+#include "metrikos/advise/cpu/memory_rules.hpp"
+
+namespace metrikos::advise {
+namespace {
+
+struct Touch {
+  std::uint64_t address;
+  double time;
+  int thread;
+  bool stores;
+};
+
+/// The sightings of every hot loop, by cache line and then by time.
+class LineUse {
+ public:
+  explicit LineUse(const std::vector<HotLoop>& loops) {
+    for (const HotLoop& loop : loops) {
+      for (const Walk& walk : loop.data.walks) {
+        for (const Access& access : walk.accesses) {
+          for (const Sighting& own : access.seen)
+            lines_[own.address / line_bytes].push_back(touch_of(loop, access, own));
+        }
+      }
+    }
+    for (auto& [line, touches] : lines_) std::sort(touches.begin(), touches.end(), earlier);
+  }
+
+  static Touch touch_of(const HotLoop& loop, const Access& access, const Sighting& own) {
+    const Snapshot& snapshot = loop.iteration.routine().snapshots[own.snapshot];
+    return {own.address, snapshot.time, snapshot.thread, access.stores};
+  }
+
+  /// Whether another thread used the line at about that time, one of them writing, and never the same bytes.
+  bool is_falsely_shared(const Touch& own) const {
+    const std::vector<Touch>& touches = lines_.at(own.address / line_bytes);
+    bool found = false;
+    for (auto other =
+             std::lower_bound(touches.begin(), touches.end(), Touch{0, own.time - 0.005, 0, false}, earlier);
+         other != touches.end() && other->time < own.time + 0.005; ++other) {
+      if (other->thread == own.thread || !(own.stores || other->stores)) continue;
+      if (other->address == own.address) return false;
+      found = true;
+    }
+    return found;
+  }
+
+  /// Whether one thread alone uses the address for the whole run, but for threads that come after it.
+  bool has_one_user(const Touch& own) const {
+    const std::vector<Touch>& touches = lines_.at(own.address / line_bytes);
+    double first = own.time, last = own.time;
+    for (const Touch& other : touches) {
+      if (other.thread == own.thread)
+        std::tie(first, last) = std::pair(std::min(first, other.time), std::max(last, other.time));
+    }
+    return std::none_of(touches.begin(), touches.end(), [&](const Touch& other) {
+      return other.address == own.address && other.thread != own.thread && other.time >= first &&
+             other.time <= last;
+    });
+  }
+
+ private:
+  static bool earlier(const Touch& a, const Touch& b) { return a.time < b.time; }
+
+  std::map<std::uint64_t, std::vector<Touch>> lines_;
+};
+
+/// Threads that take turns along an array, as under schedule(static, 1), each have their own place in a step.
+bool interleaves(const HotLoop& loop, const Walk& walk) {
+  if (walk.pattern != Walk::Pattern::strided || !walk.stores() || loop.data.threads < 2) return false;
+  if (walk.used >= line_bytes || static_cast<double>(walk.step()) > 1.5 * walk.used * loop.data.threads)
+    return false;
+  std::map<int, std::set<std::uint64_t>> by_thread;
+  std::set<std::uint64_t> all;
+  for (const Sighting& own : walk.accesses[0].seen) {
+    by_thread[loop.iteration.routine().snapshots[own.snapshot].thread].insert(own.address % walk.step());
+    all.insert(own.address % walk.step());
+  }
+  return all.size() > 1 && std::all_of(by_thread.begin(), by_thread.end(),
+                                       [&](const auto& own) { return own.second.size() < all.size(); });
+}
+
+/// The share of an access's sightings that are in a falsely shared line, from a sample of them.
+double shared_share(const LineUse& use, const HotLoop& loop, const Access& access) {
+  if (access.seen.size() < 12) return 0;
+  double tried = 0, shared = 0;
+  for (std::size_t k = 0; k < access.seen.size(); k += 1 + access.seen.size() / 100, ++tried) {
+    const Touch own = LineUse::touch_of(loop, access, access.seen[k]);
+    shared += use.is_falsely_shared(own) && use.has_one_user(own) ? 1 : 0;
+  }
+  return shared / tried;
+}
+
+}  // namespace
+
+std::map<const HotLoop*, Suggestion> find_false_sharing(const Profile& profile,
+                                                        const std::vector<HotLoop>& loops) {
+  std::map<const HotLoop*, Suggestion> found;
+  if (profile.figures("threads") < 2) return found;
+  const LineUse use(loops);
+  for (const HotLoop& loop : loops) {
+    Finding finding;
+    double stalls = 0, most_shared = 0;
+    Updates updates{std::max(2, loop.data.threads)};
+    bool in_turns = false, stores = false;
+    for (const Walk& walk : loop.data.walks) {
+      const bool turns = interleaves(loop, walk);
+      for (const Access& own : walk.accesses) {
+        const double shared = turns ? 1 : shared_share(use, loop, own),
+                     held = held_up(loop.iteration.routine(), own.instruction);
+        if (shared < 0.25) continue;
+        finding.add(loop.instruction_of(own), finding.samples() > 0 ? 0 : loop.samples, 0.1 + held);
+        stalls += held;
+        most_shared = std::max(most_shared, shared);
+        updates.reads_beside = updates.reads_beside ||
+                               (!turns && walk.pattern != Walk::Pattern::fixed &&
+                                walk.footprint > 2.0 * own.bytes * updates.threads) ||
+                               !walk.stores();
+        updates.locked = updates.locked || loop.instruction_of(own).guard == "lock" ||
+                         loop.instruction_of(own).opcode == "xchg";
+        in_turns = in_turns || turns;
+        stores = stores || own.stores;
+      }
+    }
+    if (stalls < 0.15 * loop.samples) continue;
+    updates.cycles = loop.iteration.path().empty() ? 0 : loop.iteration.cycles() - 5;  // less the update's own
+    const double apart = updating_seconds(updates, false), together = updating_seconds(updates, true);
+    const double kept = std::max(apart / together, 1 - stalls / loop.samples);
+    found[&loop] = finding.suggest(
+        profile, "false-sharing", kept,
+        fmt::format("{} waits for a cache line in which {} threads use different bytes, and {} writing.",
+                    share_of_time(profile, stalls), updates.threads, stores ? "this one is" : "another is"),
+        in_turns ? "Give each thread a contiguous block of the array: schedule(static) with no chunk size, or "
+                   "chunks of many cache lines."
+                 : "Keep each thread's value in a local variable and store it once, or give it a cache line of "
+                   "its own with alignas(64).");
+  }
+  return found;
+}
+
+}  // namespace metrikos::advise

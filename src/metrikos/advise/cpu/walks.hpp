@@ -1,0 +1,18 @@
+// From a loop's accesses to the patterns that they make.
+#pragma once
+
+#include "metrikos/advise/cpu/accesses.hpp"
+
+namespace metrikos::advise {
+
+/// Fills the walks and the footprint.
+void find_walks(std::vector<Access> accesses, const std::vector<Snapshot>& snapshots, LoopData& data);
+
+/// There must be a value.
+double quantile(std::vector<double> values, double share);
+
+inline double distance(const Sighting& from, const Sighting& to) {
+  return static_cast<double>(static_cast<std::int64_t>(to.address - from.address));
+}
+
+}  // namespace metrikos::advise

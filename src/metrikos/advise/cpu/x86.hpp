@@ -1,0 +1,66 @@
+// What an x86-64 instruction reads and writes, from objdump's text.
+#pragma once
+
+#include "metrikos/advise/profile.hpp"
+
+namespace metrikos::advise {
+
+/// Registers are numbered: the general ones in x86-64's order, then vectors, masks and the flags.
+constexpr int rax = 0, rdx = 2, rsp = 4, first_vector = 16, first_mask = 48, flags_register = 56,
+              register_count = 57;
+
+struct Operand {
+  enum class Kind { immediate, in_register, in_memory };
+
+  Kind kind = Kind::immediate;
+  int number = -1, bytes = 0;  ///< of a register
+  int base = -1, index = -1, scale = 1;
+  std::int64_t value = 0;  ///< an immediate, or a displacement
+};
+
+struct Decoded {
+  /// Those that addresses are made with. Any other is `opaque`.
+  enum class Operation {
+    none,
+    move,
+    extend,
+    address,
+    add,
+    subtract,
+    multiply,
+    shift_left,
+    shift_right,
+    shift_signed,
+    bit_and,
+    bit_or,
+    bit_xor,
+    negate,
+    call,
+    opaque
+  };
+
+  Operation operation = Operation::none;
+  std::vector<Operand> sources = {};  ///< in AT&T's order, so a destination that is also read comes last
+  std::vector<Operand> results = {};
+  std::optional<Operand> memory = {};  ///< that it loads or stores
+  bool stores = false;
+  int bytes = 0;  ///< of memory, or of the narrow source that it extends
+
+  bool overwrites(int number) const;
+  bool gathers() const { return memory && memory->index >= first_vector; }
+};
+
+Decoded decode(const Instruction& instruction);
+
+/// The function that an instruction calls by name, or an empty string.
+std::string callee_of(const Instruction& instruction);
+
+/// The functions of libm that have vector versions.
+inline const std::string math_functions =
+    "(log|log2|log10|log1p|exp|exp2|expm1|sin|cos|sincos|tan|tanh|atan2?|erfc?|cbrt|hypot)f?";
+
+/// The samples that an instruction caused. A timer's sample lands on the instruction after the one that held up
+/// the processor, or on one of the `following` few.
+double held_up(const Routine& routine, int instruction, int following = 1);
+
+}  // namespace metrikos::advise
