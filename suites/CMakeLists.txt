@@ -18,11 +18,3 @@ add_library(metrikos_suites OBJECT
   points/pair_counts.cpp
   strings/all_pairs.cpp)
 metrikos_target(metrikos_suites KOKKOS metrikos_suites_cpu metrikos_bench metrikos_io metrikos_io_points)
-
-# Programs for scripts/prove_advisor.py. They are built as a user's would be, and vectorised only where they ask.
-find_package(OpenMP QUIET COMPONENTS CXX)
-if(OpenMP_CXX_FOUND AND NOT METRIKOS_GPU)
-  add_executable(metrikos_advisor_pairs EXCLUDE_FROM_ALL advisor/pairs.cpp)
-  metrikos_target(metrikos_advisor_pairs OpenMP::OpenMP_CXX)
-  target_compile_options(metrikos_advisor_pairs PRIVATE -O2 -g)
-endif()

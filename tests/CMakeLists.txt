@@ -28,8 +28,8 @@ if(distributed IN_LIST METRIKOS_PARTS)
 endif()
 
 if(bench IN_LIST METRIKOS_PARTS)
-  target_sources(metrikos_tests PRIVATE cpp/advise_test.cpp cpp/parsers_test.cpp cpp/results_test.cpp
-                                        cpp/tables_test.cpp)
+  target_sources(metrikos_tests PRIVATE cpp/advise_gpu_test.cpp cpp/advise_loops_test.cpp cpp/parsers_test.cpp
+                                        cpp/results_test.cpp cpp/tables_test.cpp)
   target_link_libraries(metrikos_tests PRIVATE metrikos_advise metrikos_bench_cpu metrikos::json)
 
   # A program whose kernels misbehave on purpose.
@@ -41,8 +41,16 @@ endif()
 if(TARGET simulation AND NOT METRIKOS_SANITIZE)
   add_dependencies(tests simulation)
 endif()
-if(TARGET metrikos_advisor_pairs)
-  add_dependencies(tests metrikos_advisor_pairs)
+# Programs for the advisor. They are built as a user's would be, and vectorised only where they ask.
+find_package(OpenMP QUIET COMPONENTS CXX)
+if(OpenMP_CXX_FOUND AND NOT METRIKOS_GPU AND bench IN_LIST METRIKOS_PARTS)
+  add_executable(metrikos_advisor_pairs EXCLUDE_FROM_ALL advisor/pairs.cpp)
+  metrikos_target(metrikos_advisor_pairs OpenMP::OpenMP_CXX)
+  add_executable(metrikos_advisor_memory EXCLUDE_FROM_ALL advisor/memory.cpp)
+  metrikos_target(metrikos_advisor_memory KOKKOS)
+  target_compile_options(metrikos_advisor_pairs PRIVATE -O2 -g)
+  target_compile_options(metrikos_advisor_memory PRIVATE -O2 -g)
+  add_dependencies(tests metrikos_advisor_pairs metrikos_advisor_memory)
 endif()
 if(METRIKOS_BACKEND STREQUAL "cuda")
   add_library(metrikos_spill OBJECT EXCLUDE_FROM_ALL cpp/spill.cpp)

@@ -1,14 +1,16 @@
 import json
 import os
+import re
 import shutil
 import subprocess
 from pathlib import Path
 
 import pytest
 
-from support import BUILD, PROGRAM, ROOT, error, run
+from support import BUILD, PROGRAM, error, run
 
 PAIRS = BUILD / "bin/metrikos_advisor_pairs"
+MEMORY = BUILD / "bin/metrikos_advisor_memory"
 NSIGHT = BUILD.parent / "deps/nsight"
 MAY_SAMPLE = (
     shutil.which("perf")
@@ -17,11 +19,25 @@ MAY_SAMPLE = (
     ).returncode
 )
 needs_perf = pytest.mark.skipif(not MAY_SAMPLE, reason="perf is missing, or may not sample here")
+needs_nsight = pytest.mark.skipif(
+    not NSIGHT.exists(), reason="needs Nsight Compute; scripts/setup --system installs it"
+)
 
 
 def advice(*arguments, **options):
     run("advise", "--json=a.json", "--html=a.html", *arguments, **options)
     return json.loads(Path("a.json").read_text())["suggestions"]
+
+
+def line_of(suggestion):
+    return Path(suggestion["file"]).read_text().splitlines()[suggestion["line"] - 1]
+
+
+def stand_in(name, script):
+    """The environment in which this script is found in place of a program."""
+    Path(name).write_text("#!/bin/bash\n" + script)
+    Path(name).chmod(0o755)
+    return {"PATH": f"{Path.cwd()}:{os.environ['PATH']}"}
 
 
 @needs_perf
@@ -40,7 +56,7 @@ def advice(*arguments, **options):
 )
 def test_each_cause_is_found_at_its_line(name, rule):
     found = next(each for each in advice("--", PAIRS, name, "before") if each["rule"] == rule)
-    line = (ROOT / "suites/advisor/pairs.cpp").read_text().splitlines()[found["line"] - 1]
+    line = line_of(found)
     assert f"cause: {name}" in line and f"cause: {name}" in Path("a.html").read_text()
     assert 1 < found["estimated_speedup"] <= 1 / (1 - found["share"]) + 1e-9
 
@@ -48,6 +64,91 @@ def test_each_cause_is_found_at_its_line(name, rule):
 @needs_perf
 def test_a_mended_program_is_left_alone():
     assert advice("--", PAIRS, "cubic", "after") == []
+
+
+@needs_perf
+@pytest.mark.parametrize(
+    "name, rule, evidence",
+    [
+        ("columns", "strided-access", "with a stride of 16384 bytes"),
+        ("shuffled", "scattered-access", "accesses in no order"),
+        ("lookups", "scattered-access", "MiB"),
+    ],
+)
+def test_a_wait_for_memory_comes_first_and_alone(name, rule, evidence):
+    first, *others = advice("--", MEMORY, name)
+    assert first["rule"] == rule and evidence in first["evidence"] and f"cause: {name}" in line_of(first)
+    assert all(Path(each["file"]).name == "memory.cpp" and each["rule"] != "scalar-loop" for each in others)
+
+
+@needs_perf
+def test_indices_in_order_are_not_scattered():
+    assert not [each for each in advice("--", MEMORY, "ordered") if each["rule"].endswith("-access")]
+
+
+@needs_perf
+def test_a_stream_is_held_to_the_bandwidth():
+    """Whether scalar code can keep up with memory depends on the machine."""
+    first = advice("--", MEMORY, "stream")[0]
+    assert "memory-bandwidth" in (
+        first["rule"],
+        first["limit"].replace(" ", "-"),
+    ) and "cause: stream" in line_of(first)
+
+
+@needs_perf
+def test_a_kokkos_kernel_has_its_label_and_the_users_line():
+    first = advice("--", MEMORY, "layout", env={"OMP_NUM_THREADS": "1"})[0]
+    assert (first["rule"], first["function"]) == ("strided-access", "sums of <2048> rows")
+    assert "cause: layout" in line_of(first) and "LayoutRight" in first["change"]
+    assert "sums of &lt;2048&gt; rows" in Path("a.html").read_text()
+
+
+@needs_perf
+@pytest.mark.parametrize(
+    "flags, wanted",
+    [
+        ([], {"-fopenmp-simd", "-march=native"}),
+        (["-march=native"], {"-fopenmp-simd"}),
+        (["-march=native", "-fopenmp"], set()),
+    ],
+)
+def test_only_missing_flags_are_recommended(flags, wanted):
+    Path("sum.c").write_text(
+        "double x[1000]; volatile int n = 1000; volatile double out;\n"
+        "int main(void) { for (int k = 0; k < 300000; ++k) {\n"
+        "double s = k; for (int i = 0, m = n; i < m; ++i) s += x[i]; out = s; } }\n"
+    )
+    subprocess.run(["gcc", "-O2", "-g", *flags, "sum.c", "-o", "sum"], check=True)
+    first = advice("--", "./sum")[0]
+    assert first["rule"] == "scalar-loop" and set(re.findall(r"-[fm][\w=-]+", first["change"])) == wanted
+
+
+@needs_perf
+def test_a_long_run_keeps_its_recording_small_and_its_end():
+    """Unbounded, the recording would be 15 MB or more, and cut short it would miss the last program."""
+    env = stand_in(
+        "perf", f'[[ $1 != script ]] || stat -c %s "${{2#--input=}}" >size\nexec {shutil.which("perf")} "$@"'
+    )
+    script = 'for name in stream stream columns columns columns; do "$0" $name; done'
+    assert advice("--max-recording=8", "--", "sh", "-c", script, MEMORY, env=env)[0]["rule"] == "strided-access"
+    assert int(Path("size").read_text()) <= 8e6
+    assert "--max-recording" in json.loads(Path("a.json").read_text())["notes"][0]["note"]
+
+
+@needs_perf
+def test_a_counter_of_instructions_is_used_where_there_is_one():
+    """A clock stands in for it, and says that an instruction takes 0.01 ns. No stride could then be costing much."""
+    env = stand_in(
+        "perf", f'exec {shutil.which("perf")} "${{@/instructions\\/period=2000003/task-clock/period=20000}}"'
+    )
+    assert not [each for each in advice("--", MEMORY, "columns", env=env) if each["rule"] == "strided-access"]
+
+
+@needs_perf
+def test_the_program_gets_every_cpu_when_threads_are_bound():
+    done = run("advise", "--", "env", "-u", "OMP_NUM_THREADS", "nproc", status=2, env={"OMP_PROC_BIND": "true"})
+    assert int(done.stdout) == len(os.sched_getaffinity(0))
 
 
 @needs_perf
@@ -78,13 +179,10 @@ def test_a_missing_or_forbidden_profiler_is_named():
     assert "linux-perf" in error("advise", "--", "/bin/true", env={"PATH": "/none"})
     Path("a.ncu-rep").touch()
     assert "Nsight Compute" in error("advise", "a.ncu-rep", env={"PATH": "/none"})
-    Path("perf").symlink_to("/bin/false")
-    assert "perf_event_paranoid" in error(
-        "advise", "--", "/bin/true", env={"PATH": f"{Path.cwd()}:{os.environ['PATH']}"}
-    )
+    assert "perf_event_paranoid" in error("advise", "--", "/bin/true", env=stand_in("perf", "exit 1"))
 
 
-@pytest.mark.skipif(not NSIGHT.exists(), reason="needs Nsight Compute; scripts/setup --system installs it")
+@needs_nsight
 @pytest.mark.parametrize(
     "report, rule, text, least, most",
     [
@@ -98,3 +196,18 @@ def test_nvidias_own_samples(report, rule, text, least, most):
     first = advice(file, env={"PATH": f"{NSIGHT}/bin:{os.environ['PATH']}"})[0]
     assert first["rule"] == rule and least <= first["estimated_speedup"] <= most
     assert text in file.with_name(Path(first["file"]).name).read_text().splitlines()[first["line"] - 1]
+
+
+@needs_nsight
+def test_a_gpu_program_is_timed_and_then_its_costly_kernels_profiled():
+    """In place of a run on a GPU, ncu exports one of NVIDIA's reports, compressed as its newer versions do."""
+    report = next(NSIGHT.glob("**/samples/*/transposeCoalesced.ncu-rep"))
+    ncu = NSIGHT / "bin/ncu"
+    env = stand_in(
+        "ncu",
+        f'[[ $1 == --export ]] || exec {ncu} "$@"\necho "$*" >>runs\n{ncu} --import {report} --export "$2.ncu-repz"',
+    )
+    assert advice("--on=gpu", "--", "true", env=env)[0]["rule"] == "bank-conflicts"
+    timed, profiled = Path("runs").read_text().splitlines()
+    assert "gpu__time_duration" in timed and "--set full" not in timed
+    assert "--set full" in profiled and "::regex:^(_Z18transposeCoalescedPfS_ii)$:^(1)$" in profiled

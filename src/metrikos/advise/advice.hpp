@@ -42,6 +42,11 @@ class Finding {
 /// Lowers an estimate to what another resource allows.
 void cap(Suggestion& suggestion, double most, const std::string& limit);
 
+/// Such as "1 thread" or "2 threads".
+inline std::string counted(int count, const std::string& noun) {
+  return std::to_string(count) + " " + noun + (count == 1 ? "" : "s");
+}
+
 /// Such as "12% of the time".
 std::string share_of_time(const Profile& profile, double samples);
 

@@ -14,7 +14,8 @@ namespace metrikos::advise {
 namespace {
 
 std::string shortened(const std::string& name) {
-  return name.size() <= 100 ? name : name.substr(0, 97) + "...";
+  return name.size() <= 100 ? name
+                            : name.substr(0, std::min<std::size_t>(name.find_first_of("(<", 1), 97)) + "...";
 }
 
 std::string estimate_of(const Suggestion& own) {
@@ -108,7 +109,8 @@ std::string as_text(const std::vector<Advice>& all) {
       text += fmt::format("\n{}. {}\n   {}\n", k + 1, estimate_of(own), place_of(own));
       if (const std::size_t start = source.find_first_not_of(" \t"); start != std::string::npos)
         text += "   | " + source.substr(start) + "\n";
-      text += fmt::format("   Share: {:.0f}%. {}\n   {}\n", 100 * own.share, own.evidence, own.change);
+      text += fmt::format("   Share of the run: {:.0f}%\n   {}\n   {}\n", 100 * own.share, own.evidence,
+                          own.change);
     }
     if (!suggestions.empty() || profile.routines.empty()) continue;
     text += fmt::format("\nNo rule promises {:.0f}% or more. The time is here:\n",
@@ -159,8 +161,9 @@ td:last-child{width:100%}pre{margin:0;white-space:pre-wrap}.gap{border-top:1px s
     for (const std::string& note : advice.profile.notes) html += "<p>Note: " + escaped(note) + "\n";
     html += "<ol>\n";
     for (const Suggestion& own : advice.suggestions) {
-      html += fmt::format("<li><b>{}</b><br>{}<br>Share: {:.0f}%. {}<br>{}\n", escaped(estimate_of(own)),
-                          escaped(place_of(own)), 100 * own.share, escaped(own.evidence), escaped(own.change));
+      html += fmt::format("<li><b>{}</b><br>{}<br>Share of the run: {:.0f}%<br>{}<br>{}\n",
+                          escaped(estimate_of(own)), escaped(place_of(own)), 100 * own.share,
+                          escaped(own.evidence), escaped(own.change));
     }
     html += "</ol>\n" + annotated_source(advice);
   }

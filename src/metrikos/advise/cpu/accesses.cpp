@@ -143,8 +143,12 @@ class Observer {
     for (const std::optional<std::int64_t>& step : votes) {
       if (step) steps.push_back(static_cast<double>(*step));
     }
-    own.step =
-        own.steady && 2 * steps.size() > votes.size() ? std::llround(quantile(steps, 0.5)) : fitted_step(own);
+    if (!own.steady || 2 * steps.size() <= votes.size()) {
+      own.step = fitted_step(own);
+    } else if (const double usual = quantile(steps, 0.5);
+               3 * std::count(steps.begin(), steps.end(), usual) > std::ptrdiff_t(steps.size())) {
+      own.step = std::llround(usual);  // and not one that changes with every pass, as a sieve's does
+    }
   }
 
   /// A stride that is kept in memory, or rows that are reached through pointers, still show as a line through

@@ -23,6 +23,10 @@ class Iteration {
   bool has_constant_source(std::size_t position) const;
   /// Whether its result depends on its own result in the iteration before.
   bool carries(std::size_t position) const;
+  /// Whether its address differs between iterations.
+  bool moves(std::size_t position) const {
+    return steps_[step_of(2, position)].address.bits != steps_[step_of(3, position)].address.bits;
+  }
   /// Whether its address depends on what it loaded in the iteration before.
   bool chases(std::size_t position) const;
   /// Whether its address depends on a value that the same iteration loaded from a moving address.
@@ -52,9 +56,6 @@ class Iteration {
  private:
   int step_of(int iteration, std::size_t position) const {
     return static_cast<int>(iteration * path_.size() + position);
-  }
-  bool moves(std::size_t position) const {
-    return steps_[step_of(2, position)].address.bits != steps_[step_of(3, position)].address.bits;
   }
   std::vector<int> sources_of(int step) const;
   bool depends(const std::vector<int>& steps, int on) const;

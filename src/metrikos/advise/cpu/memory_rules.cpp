@@ -105,10 +105,13 @@ class MemoryRules {
                                                                          static_cast<double>(worst.step())),
                                                 data_.threads});
     std::string change;
+    // The lines of a short pass, such as a tile's, are still in the first cache when the next pass needs them.
+    if (worst.sideways > 0 && data_.trips > 0 && data_.trips * worst.unrolled <= 40) return;
     if (!worst.sideways) {
-      change =
-          "Keep the values that this loop uses next to each other: an array for each field, in place of an "
-          "array of structures.";
+      change = worst.stride() <= 1024
+                   ? "Keep the values that this loop uses next to each other: an array for each field, in "
+                     "place of an array of structures."
+                   : "Keep the values that this loop uses next to each other, in an array of their own.";
     } else if (transposes(worst)) {
       change =
           "Another array here is walked along its rows, so interchanging the loops would only move the stride. "
@@ -130,11 +133,11 @@ class MemoryRules {
     const double before = std::min(
         model_.seconds, 1.5 * overlapped(model_.core, model_.streaming + model_.striding + model_.scattering));
     if (model_.striding < 0.6 * model_.core) return;
+    const double unstalled = iteration.path().empty() ? 1 - stalls_of(model_.strided) / loop_.samples : 0;
     suggest(
-        model_.strided, "strided-access", 1 - (before - after) / model_.seconds,
-        fmt::format("{} is in a loop that steps through {} with a stride of {} bytes, and uses {:.0f} of them.",
-                    share_of_time(profile_, loop_.samples), size_in_words(worst.footprint), worst.stride(),
-                    worst.used / worst.unrolled),
+        model_.strided, "strided-access", std::max(unstalled, 1 - (before - after) / model_.seconds),
+        fmt::format("The loop steps through {} with a stride of {} bytes, and uses {:.0f} bytes at each step.",
+                    size_in_words(worst.footprint), worst.stride(), worst.used / worst.unrolled),
         change, false);
   }
 
@@ -149,18 +152,21 @@ class MemoryRules {
       in_order += own->used * streaming_seconds({own->reach, data_.threads}, 1, own->stores() ? 1 : 0);
     const double kept = std::max(overlapped(model_.core, in_order) / model_.seconds,
                                  worst.stores() ? 0 : 1 - stalls / loop_.samples);
-    const bool is_container =
-        matches(loop_.instruction_of(worst.accesses[0]).header, ".*(hashtable|_tree|_list).*") ||
-        loop_.iteration.routine().borrowed;
+    const std::vector<PathEntry>& path = loop_.iteration.path();
+    const bool is_container = std::any_of(path.begin(), path.end(), [&](const PathEntry& own) {
+      return matches(loop_.iteration.routine().code[own.instruction].header, ".*(hashtable|_tree|_list).*");
+    });
+    const bool has_indices = !chases && !is_container && !model_.streams.empty();
     suggest(
         model_.scattered, "scattered-access", kept,
         fmt::format("{} waits for {} over {}; a core's own cache holds {}.", share_of_time(profile_, stalls),
                     chases ? "a chain of pointers that jumps" : "accesses in no order",
                     size_in_words(worst.reach), size_in_words(private_cache_bytes())),
-        chases || is_container ? "Keep the elements in one array, in the order in which they are visited, or "
-                                 "sort the lookups so that neighbours in time are neighbours in memory."
-                               : renumber,
-        true);
+        has_indices ? renumber
+                    : "Keep the elements in one array, in the order in which they are visited, or sort the "
+                      "lookups so that neighbours in time are neighbours in memory. The estimate assumes that "
+                      "such an order exists.",
+        false);
   }
 
   /// A gather's indices are in a vector, which no snapshot has, so only its time can show that it misses.
@@ -184,6 +190,7 @@ class MemoryRules {
                  1 - stalls / loop_.samples);
     const std::optional<std::size_t> position =
         loop_.iteration.position_of(worst_of(gathers).accesses[0].instruction);
+    if (position && !loop_.iteration.moves(*position)) return;
     if (position && !loop_.iteration.is_indirect(*position) && !loop_.iteration.has_recurrence()) {
       return suggest(gathers, "strided-access", kept,
                      share_of_time(profile_, stalls) +
@@ -199,7 +206,7 @@ class MemoryRules {
         fmt::format(
             "{} waits for gathers that take {:.1f} ns for each element, which is too long for data in a cache.",
             share_of_time(profile_, stalls), 1e9 * each),
-        renumber, true);
+        renumber, false);
   }
 
   void memory_bandwidth() {
@@ -217,17 +224,21 @@ class MemoryRules {
         finding_at(model_.streams)
             .suggest(profile_, "memory-bandwidth", std::min(share, 1.0),
                      fmt::format("The loop passes through {} at {:.1f} GB/s. A plain loop with no arithmetic "
-                                 "reaches {:.1f} GB/s here, on {} thread(s).",
-                                 size_in_words(data_.footprint), rate / 1e9, rate / share / 1e9, data_.threads),
-                     "Faster arithmetic gains little. Move fewer bytes: use narrower types, merge loops that "
-                     "pass over the same arrays, or finish a block while it is in the cache."));
+                                 "reached {:.1f} GB/s on {} just afterwards.",
+                                 size_in_words(data_.footprint), rate / 1e9, rate / share / 1e9,
+                                 counted(data_.threads, "thread")),
+                     "That is all that faster arithmetic could gain. To gain more, move fewer bytes: use "
+                     "narrower types, merge loops that pass over the same arrays, or finish a block while it "
+                     "is in the cache."));
+    verdict_.suggestions.back().limit = verdict_.limit;
     verdict_.suggestions.back().bound = true;
     verdict_.explained = true;
   }
 
   static constexpr const char* renumber =
       "Renumber or sort the data, so that accesses that are close in time are close in memory: reverse "
-      "Cuthill-McKee for a mesh, a space-filling curve for particles, or batches of keys sorted into buckets.";
+      "Cuthill-McKee for a mesh, a space-filling curve for particles, or batches of keys sorted into buckets. "
+      "The estimate assumes that such an order exists.";
 
   const Profile& profile_;
   const HotLoop& loop_;

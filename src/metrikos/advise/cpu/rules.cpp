@@ -125,7 +125,8 @@ class InstructionRules {
         !exits.empty() &&
         matches(iteration_.at(exits[0]).header, ".*(Kokkos_(OpenMP|Serial|Threads)|Iterate|algo|numeric).*");
     return fmt::format(
-        "{} `#pragma omp simd`{}.{}",
+        "{} `#pragma omp simd`{}, after copying any element that is constant in it, such as x[i] in a loop "
+        "over j, to a local variable.{}",
         is_borrowed
             ? "The loop itself is a library's, so write one here, over a block of the elements, and give it"
             : "Give the loop",
@@ -221,8 +222,7 @@ class InstructionRules {
     const double kept = share_in_vectors(lanes) * std::max(1.0, widened / cycles);
     if (kept > 0.75) return;
     suggest(finding, "scalar-loop", kept,
-            fmt::format("{} is in a loop with {} scalar floating-point operation(s).", percent(loop_.samples),
-                        scalar),
+            fmt::format("The loop has {} on one value at a time.", counted(scalar, "floating-point operation")),
             fmt::format("Take {} values at a time. {}", lanes,
                         how_to_vectorise(any_opcode("v?sqrt.*") ? std::vector<std::string>{"-fno-math-errno"}
                                                                 : std::vector<std::string>())));
@@ -235,8 +235,8 @@ class InstructionRules {
         finding.add(*own, on_and_after(*own));
     }
     suggest(finding, "atomics", 0,
-            fmt::format("{} is in atomic updates or locks, on {} thread(s).", percent(finding.samples()),
-                        loop_.data.threads),
+            fmt::format("{} is in atomic updates or locks, on {}.", percent(finding.samples()),
+                        counted(loop_.data.threads, "thread")),
             "Give each thread its own copy, by a reduction or in team scratch, and merge once at the end.");
   }
 

@@ -65,6 +65,14 @@ class LineUse {
     });
   }
 
+  /// Whether the thread also uses other bytes of the line. Loads of those cannot be served from its own stores.
+  bool has_neighbours(const Touch& own) const {
+    const std::vector<Touch>& touches = lines_.at(own.address / line_bytes);
+    return std::any_of(touches.begin(), touches.end(), [&](const Touch& other) {
+      return other.thread == own.thread && other.address != own.address;
+    });
+  }
+
  private:
   static bool earlier(const Touch& a, const Touch& b) { return a.time < b.time; }
 
@@ -118,10 +126,9 @@ std::map<const HotLoop*, Suggestion> find_false_sharing(const Profile& profile,
         finding.add(loop.instruction_of(own), finding.samples() > 0 ? 0 : loop.samples, 0.1 + held);
         stalls += held;
         most_shared = std::max(most_shared, shared);
-        updates.reads_beside = updates.reads_beside ||
-                               (!turns && walk.pattern != Walk::Pattern::fixed &&
-                                walk.footprint > 2.0 * own.bytes * updates.threads) ||
-                               !walk.stores();
+        updates.reads_beside =
+            updates.reads_beside || !walk.stores() ||
+            (!turns && use.has_neighbours(LineUse::touch_of(loop, own, own.seen[own.seen.size() / 2])));
         updates.locked = updates.locked || loop.instruction_of(own).guard == "lock" ||
                          loop.instruction_of(own).opcode == "xchg";
         in_turns = in_turns || turns;

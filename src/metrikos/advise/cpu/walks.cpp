@@ -97,6 +97,7 @@ class Classifier {
       if (walk_.pattern == Pattern::strided) follow_sideways();
     } else if (!first.steady || first.step) {
       walk_.pattern = walk_.rate || moves_evenly() ? Pattern::swept : Pattern::scattered;
+      if (walk_.pattern == Pattern::scattered && !first.chases) look_for_columns();
     }
   }
 
@@ -133,6 +134,32 @@ class Classifier {
     for (const std::size_t k : moves_) sum += std::polar(1.0, 2 * M_PI * (turn(seen_[k]) - turn(seen_[k - 1])));
     return moves_.size() >= fewest_sightings && std::abs(sum) > 0.6 * static_cast<double>(moves_.size()) &&
            walk_.reach > walk_.footprint / 2;
+  }
+
+  /// Where no loop shows a stride, as behind an accessor that is not inlined, the moves still do: less whole
+  /// strides, they are all about the same.
+  void look_for_columns() {
+    constexpr std::size_t tried = 48;
+    constexpr double widest = 1 << 20;
+    if (moves_.size() < tried) return;
+    std::vector<std::int64_t> changes;
+    for (std::size_t k = 1; k < moves_.size() && changes.size() < tried; k += moves_.size() / tried)
+      changes.push_back(std::llabs(std::llround(move(moves_[k]) - move(moves_[k - 1]))));
+    const auto fits = [&](std::int64_t stride) {
+      std::size_t misses = 0;
+      for (std::size_t k = 0; k < changes.size() && 5 * misses <= tried; ++k)
+        misses += (changes[k] + stride / 8) % stride > stride / 4 ? 1 : 0;
+      return 5 * misses <= tried;
+    };
+    for (auto stride = 4 * static_cast<std::int64_t>(std::min(walk_.reach / 64, widest) / 4);
+         stride >= 4 * line_bytes; stride -= 4) {
+      if (!fits(stride)) continue;
+      walk_.accesses[0].step = stride;
+      follow_sideways();
+      if (walk_.sideways) walk_.pattern = Pattern::strided;
+      if (!walk_.sideways) walk_.accesses[0].step.reset();  // whole records, in any order
+      return;
+    }
   }
 
   /// Every move, less whole strides, is a multiple of the sideways step.

@@ -2,7 +2,10 @@
 #include <fmt/format.h>
 #include <gtest/gtest.h>
 
+#include <fstream>
 #include "metrikos/advise/gpu/sass.hpp"
+
+#include "metrikos/advise/labels.hpp"
 #include "metrikos/advise/readers.hpp"
 #include "metrikos/advise/render.hpp"
 #include "metrikos/core/error.hpp"
@@ -138,6 +141,37 @@ TEST(Advice, SourceStaysTextInThePage) {
   const std::string page = as_html({{profile, suggestions_for(profile)}});
   EXPECT_NE(page.find("a &lt; b"), std::string::npos);
   EXPECT_EQ(page.find("<int>"), std::string::npos);
+}
+
+TEST(Advice, ABoundIsCalledOne) {
+  const Profile estimated = kernel(loop),
+                bounded = kernel({{1, "BAR.SYNC 0x0"}, {2, "MOV R0, RZ", {{"stall_barrier", 900}}}});
+  EXPECT_TRUE(contains(as_text({{estimated, suggestions_for(estimated)}}), "unrolling: about"));
+  EXPECT_TRUE(contains(as_text({{bounded, suggestions_for(bounded)}}), "barrier: at most"));
+}
+
+TEST(Advice, AKernelThatCannotBeReadLeavesTheOthers) {
+  const auto make = [](std::size_t k) { return k == 0 ? parse_ncu_pages("", "") : kernel(loop); };
+  std::vector<Advice> all;
+  for (const Profile& own : profiles_or_notes({"bare", "k"}, make)) all.push_back({own, suggestions_for(own)});
+  for (const std::string& output : {as_text(all), as_json(all), as_html(all)})
+    EXPECT_TRUE(contains(output, "Skipped, since the kernel has no source lines") &&
+                contains(output, "unrolling"))
+        << output;
+  EXPECT_THROW(profiles_or_notes({"bare"}, make), InputError);
+}
+
+TEST(Advice, AKernelTakesTheLabelThatIsWrittenAroundIt) {
+  const io::TemporaryFolder folder;
+  std::ofstream(folder / "k.cpp")
+      << "parallel_for(\"first\", n, KOKKOS_LAMBDA(int i) { a(i) = 0; });\n"
+         "Kokkos::parallel_reduce(\n  \"second\", n, KOKKOS_LAMBDA(int i, double& s) {\n"
+         "  s += a(i);\n}, sum);\nfinish();\n";
+  for (const auto& [line, label] : {std::pair(1, "first"), {4, "second"}, {6, ""}}) {
+    Routine routine{"k", {Instruction()}};
+    routine.code[0].place = {"operator()", folder / "k.cpp", line};
+    EXPECT_EQ(label_in_source(routine), label);
+  }
 }
 
 TEST(Advice, AReportWithoutLinesIsRefused) { EXPECT_THROW(parse_ncu_pages("", ""), InputError); }

@@ -1,0 +1,214 @@
+// What the advisor learns of x86-64 loops, from code and snapshots written here.
+#include <gtest/gtest.h>
+
+#include <functional>
+#include <random>
+
+#include "metrikos/advise/cpu/memory_rules.hpp"
+
+namespace metrikos::advise {
+namespace {
+
+using Pattern = Walk::Pattern;
+using Registers = std::array<std::uint64_t, 16>;
+constexpr int rcx = 1, rsi = 6, rdi = 7;
+constexpr std::uint64_t array_a = 0x7f0000000000, array_b = 0x7f1000000000;
+
+Instruction instruction_from(const std::string& text) {
+  Instruction own;
+  own.opcode = text.substr(0, text.find(' '));
+  own.operands = contains(text, " ") ? text.substr(text.find(' ') + 1) : "";
+  own.place = {"f", "f.cpp", 1};
+  return own;
+}
+
+/// The body, with a branch back to its start. Every instruction has 100 samples.
+Routine loop_of(std::vector<std::string> body) {
+  Routine routine{"f", {}};
+  body.insert(body.end(), {"jne 0", "ret"});
+  for (const std::string& text : body) {
+    Instruction& own = routine.code.emplace_back(instruction_from(text));
+    own.address = routine.code.size() - 1;
+    own.samples = 100;
+    if (own.opcode == "jne") own.target = 0;
+  }
+  find_loops(routine);
+  return routine;
+}
+
+/// Adds 1,000 snapshots at the loop's head, a quarter of a millisecond and about `apart` iterations apart.
+void sample(Routine& routine, std::uint64_t apart, const std::function<void(std::uint64_t, Registers&)>& set,
+            int thread = 1) {
+  std::mt19937_64 random(thread);
+  for (std::uint64_t k = 0, iteration = 0; k < 1000;
+       ++k, iteration += apart - apart / 20 + random() % (apart / 10)) {
+    routine.snapshots.push_back({thread, 0, 0.00025 * static_cast<double>(k), k > 0});
+    set(iteration, routine.snapshots.back().registers);
+  }
+}
+
+Walk walk_at(const Routine& routine, int instruction) {
+  for (const Walk& walk : observe(Iteration(routine, 0)).walks) {
+    for (const Access& own : walk.accesses) {
+      if (own.instruction == instruction) return walk;
+    }
+  }
+  throw std::logic_error("no such access");
+}
+
+std::uint64_t hashed(std::uint64_t value) { return std::mt19937_64(value)(); }
+
+TEST(X86, AccessesHaveTheirWidth) {
+  const std::map<std::string, int> widths = {{"vmovsd (%rax),%xmm0", 8},
+                                             {"mulss 0x4(%rax),%xmm0", 4},
+                                             {"vaddpd (%rax),%zmm1,%zmm0{%k1}", 64},
+                                             {"movzbl (%rax),%r10d", 1},
+                                             {"movslq (%rsi,%rax,4),%rdx", 4},
+                                             {"addl $0x1,(%rax)", 4},
+                                             {"movhpd (%rax),%xmm0", 8},
+                                             {"vcvtps2pd (%rax),%ymm0", 16},
+                                             {"vpminsd (%rax),%ymm1,%ymm0", 32},
+                                             {"mov %r8w,-0x2(,%rax,2)", 2},
+                                             {"vmulps (%rax){1to16},%zmm1,%zmm0", 4},
+                                             {"vgatherdpd (%rax,%xmm1,8),%ymm0{%k1}", 8}};
+  for (const auto& [text, bytes] : widths) EXPECT_EQ(decode(instruction_from(text)).bytes, bytes) << text;
+}
+
+TEST(X86, OnlyStoresWrite) {
+  EXPECT_TRUE(decode(instruction_from("addq $0x1,0x8(%rax)")).stores);
+  EXPECT_FALSE(decode(instruction_from("cmp %eax,(%rdi)")).stores);
+  EXPECT_FALSE(decode(instruction_from("divq (%rdi)")).stores);
+  EXPECT_FALSE(decode(instruction_from("lea 0x8(%rax),%rdx")).memory.has_value());
+  EXPECT_EQ(decode(instruction_from("mov 0x2e51(%rip),%rax        # 4040 <total>")).sources.at(0).value,
+            0x4040);
+}
+
+TEST(Iterations, OnlySumsMayBeCarried) {
+  const auto recurs = [](std::vector<std::string> body) {
+    body.insert(body.end(), {"add $0x8,%rax", "cmp %rax,%rcx"});
+    return Iteration(loop_of(body), 0).has_recurrence();
+  };
+  EXPECT_FALSE(recurs({"addsd (%rax),%xmm0"}));
+  EXPECT_FALSE(recurs({"vfmadd231sd (%rax),%xmm1,%xmm0"}));
+  EXPECT_TRUE(recurs({"vfmadd213sd (%rax),%xmm1,%xmm0"}));                                     // Horner's rule
+  EXPECT_TRUE(recurs({"addsd (%rax),%xmm0", "movsd %xmm0,(%rax)"}));                           // a running sum
+  EXPECT_TRUE(recurs({"movsd -0x8(%rax),%xmm0", "mulsd %xmm1,%xmm0", "movsd %xmm0,(%rax)"}));  // through memory
+  EXPECT_FALSE(recurs({"movsd 0x8(%rax),%xmm0", "mulsd %xmm1,%xmm0", "movsd %xmm0,(%rax)"}));
+}
+
+TEST(Iterations, ADivisorAndARootAreFollowed) {
+  const Routine routine =
+      loop_of({"movsd (%rax),%xmm0", "divsd %xmm2,%xmm0", "divsd 0x800(%rax),%xmm0", "sqrtsd %xmm0,%xmm1",
+               "sqrtsd %xmm0,%xmm4", "comisd %xmm1,%xmm3", "addsd %xmm4,%xmm5", "add $0x8,%rax"});
+  const Iteration iteration(routine, 0);
+  EXPECT_TRUE(iteration.has_constant_source(1));
+  EXPECT_FALSE(iteration.has_constant_source(2));
+  EXPECT_TRUE(iteration.only_feeds(3, "comisd"));
+  EXPECT_FALSE(iteration.only_feeds(4, "comisd"));
+  EXPECT_EQ(iteration.chain_cycles(), 4);
+}
+
+/// Down the columns of 1,000 by 1,000 doubles, with the stride in a register or on the stack.
+TEST(Walks, AColumnHasItsStrideAndLength) {
+  for (const char* advance : {"add %rdx,%rax", "add 0x8(%rsp),%rax"}) {
+    Routine routine = loop_of({"addsd (%rax),%xmm0", advance, "inc %esi", "cmp %esi,%ecx"});
+    sample(routine, 30'000, [](std::uint64_t k, Registers& own) {
+      own[rax] = array_a + k % 1000 * 8000 + k / 1000 % 1000 * 8;
+      own[rdx] = 8000;
+      own[rsi] = k % 1000;
+      own[rcx] = 1000;
+    });
+    const Walk walk = walk_at(routine, 0);
+    EXPECT_EQ(walk.pattern, Pattern::strided) << advance;
+    EXPECT_EQ(walk.stride(), 8000) << advance;
+    EXPECT_EQ(walk.sideways, 8) << advance;
+    EXPECT_NEAR(walk.footprint, 8e6, 4e5);
+    EXPECT_NEAR(observe(Iteration(routine, 0)).trips, 1000, 50);
+  }
+}
+
+TEST(Walks, AColumnShowsWithNoCounterButRecordsInAnyOrderDoNot) {
+  for (const bool columns : {true, false}) {
+    Routine routine = loop_of({"addsd (%rax),%xmm0", "call 10 <next>"});
+    sample(routine, 30'000, [&](std::uint64_t k, Registers& own) {
+      own[rax] = array_a + (columns ? k % 1000 * 8000 + k / 1000 % 1000 * 8 : hashed(k) % 1000 * 8000);
+    });
+    EXPECT_EQ(walk_at(routine, 0).pattern, columns ? Pattern::strided : Pattern::scattered);
+    EXPECT_EQ(walk_at(routine, 0).stride(), columns ? 8000 : 0);
+  }
+}
+
+TEST(Walks, AnUnrolledFieldOfAStructureIsOneStride) {
+  Routine routine =
+      loop_of({"addsd (%rax),%xmm0", "addsd 0x60(%rax),%xmm0", "add $0xc0,%rax", "cmp %rax,%rcx"});
+  sample(routine, 10'000, [](std::uint64_t k, Registers& own) { own[rax] = array_a + k % 500'000 * 192; });
+  const Walk walk = walk_at(routine, 1);
+  EXPECT_EQ(walk.stride(), 96);
+  EXPECT_EQ(walk.sideways, std::nullopt);
+}
+
+TEST(Walks, AStreamHasItsRate) {
+  Routine routine =
+      loop_of({"movsd (%rsi,%rax,8),%xmm0", "movsd %xmm0,(%rdi,%rax,8)", "inc %rax", "cmp %rax,%rcx"});
+  sample(routine, 100'000, [](std::uint64_t k, Registers& own) {
+    own = {k % 4'000'000, 4'000'000, 0, 0, 0, 0, array_a, array_b};
+  });
+  EXPECT_EQ(walk_at(routine, 0).pattern, Pattern::dense);
+  EXPECT_NEAR(walk_at(routine, 0).rate.value_or(0), 3.2e9, 1e8);
+  EXPECT_NEAR(observe(Iteration(routine, 0)).footprint, 64e6, 3e6);
+}
+
+TEST(Walks, IndicesReachAsFarAsTheirNeighboursDiffer) {
+  const auto reach_with = [](std::uint64_t band) {
+    Routine routine =
+        loop_of({"addsd (%rdi,%rdx,8),%xmm0", "mov (%rsi,%rax,4),%edx", "inc %rax", "cmp %rax,%rcx"});
+    sample(routine, 1'700'000, [&](std::uint64_t k, Registers& own) {
+      own = {k % 4'000'000, 4'000'000, (k + hashed(k) % band) % 4'000'000, 0, 0, 0, array_a, array_b};
+    });
+    const Walk walk = walk_at(routine, 0);
+    return walk.pattern == Pattern::scattered ? walk.reach : 0;
+  };
+  EXPECT_NEAR(reach_with(4'000'000), 32e6, 5e6);
+  EXPECT_LT(reach_with(10'000), 2e5);
+}
+
+/// The list is passed through more than once between two snapshots.
+TEST(Walks, AListIsScatteredOnlyIfItsNodesAre) {
+  for (const bool shuffled : {true, false}) {
+    Routine routine = loop_of({"mov (%rax),%rax", "test %rax,%rax"});
+    sample(routine, 140'000, [&](std::uint64_t k, Registers& own) {
+      own[rax] = array_a + (shuffled ? hashed(k) : k) % 100'000 * 32;
+    });
+    EXPECT_TRUE(walk_at(routine, 0).accesses[0].chases);
+    EXPECT_EQ(walk_at(routine, 0).pattern, shuffled ? Pattern::scattered : Pattern::swept);
+  }
+}
+
+TEST(Sharing, IsFalseOnlyForOtherBytesOfOneLine) {
+  for (const auto& [apart, is_false] : {std::pair(8, true), {0, false}, {64, false}}) {
+    Profile profile{"p", false, 500, {loop_of({"addq $0x1,(%rdi)", "dec %rcx"})}};
+    profile.figures["threads"] = 2;
+    for (const int thread : {1, 2}) {
+      sample(
+          profile.routines[0], 1000,
+          [&, apart = apart](std::uint64_t, Registers& own) { own[rdi] = array_a + apart * thread; }, thread);
+    }
+    const Iteration iteration(profile.routines[0], 0);
+    const std::vector<HotLoop> loops = {{iteration, observe(iteration), 300}};
+    EXPECT_EQ(loops[0].data.threads, 2);
+    EXPECT_EQ(find_false_sharing(profile, loops).size(), is_false ? 1U : 0U) << apart;
+  }
+}
+
+TEST(Places, LibrariesAreToldFromTheUsersFiles) {
+  for (const char* file : {"/usr/include/c++/12/bits/stl_vector.h", "/opt/gcc/include/c++/14/cmath",
+                           "/sw/include/impl/Kokkos_ViewMapping.hpp", "/sw/include/desul/atomics/Generic.hpp",
+                           "/sw/cuda-12.4/targets/x86_64-linux/include/sm_60_atomic_functions.hpp"})
+    EXPECT_TRUE(is_library_header(file)) << file;
+  for (const char* file :
+       {"/home/a/Kokkos_app/main.cpp", "/home/a/solver/include/mesh.hpp", "/home/a/cuda/kernels.cu"})
+    EXPECT_FALSE(is_library_header(file)) << file;
+}
+
+}  // namespace
+}  // namespace metrikos::advise
