@@ -1,130 +1,169 @@
 #!/usr/bin/env python3
-"""Prints the advisor's estimate beside the speed-up that each change achieves.
+"""Prints the advisor's estimate beside the speed-up that each change achieves, for the programs in suites/advisor.
 
-usage: scripts/prove_advisor.py [BUILD_FOLDER], after `scripts/build openmp all metrikos_advisor_pairs`
+usage: scripts/prove_advisor.py [BUILD_FOLDER], after `scripts/build`, with GCC and two idle cores
 """
 
 import json
 import math
+import os
+import re
 import statistics
 import subprocess
 import sys
 import tempfile
 import time
+from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
-ROUNDS = 7
-PAIRS = {
-    "pow": "math-call",
-    "log": "math-call",
-    "exp": "math-call",
-    "divide": "division",
-    "modulo": "division",
-    "sqrt": "square-root",
-    "dot": "scalar-loop",
-    "cubic": "scalar-loop",
-    "allocate": "allocation",
-    "atomic": "atomics",
-    "imbalance": "waiting",
-    "serial": "waiting",
-}
-LADDER = ["--set=suites=ladder", "--set=ladder.sizes=4000"]
-VARIANTS = {
-    "ladder, pow to d * d": (
-        "math-call",
-        "std::pow(x",
-        [*LADDER, "--set=ladder.reaches=0.1", "--set=ladder.variants=pow"],
-        "multiply",
-    ),
-    "ladder, atomics to scratch": (
-        "atomics",
-        "atomic_add(&counts",
-        [*LADDER, "--set=ladder.reaches=1.75", "--set=ladder.variants=squared"],
-        "scratch",
-    ),
-    "entropy, naive to tuned": (
-        "math-call",
-        "std::log",
-        ["--set=distributions.metrics=entropy", "--set=distributions.variants=ceiling,naive"],
-        "tuned",
-    ),
-}
-"""The rule, text on the line to be named, the settings of the slow variant, and the variant after the change."""
+ROOT = Path(__file__).resolve().parent.parent
+SOURCES = ROOT / "suites/advisor"
+ROUNDS = 5
+PLAIN, NATIVE = "-O2", "-O3 -march=native"
+
+
+class Program(NamedTuple):
+    name: str
+    about: str
+    rule: str
+    flags: str
+    added: str = ""
+    """The flags that the advice asks for."""
+
+
+PROGRAMS = [
+    Program("gradient", "Transposed matrix times a vector", "strided-access", NATIVE),
+    Program("blur", "Filter down a picture's columns", "strided-access", PLAIN),
+    Program("orders", "One field of large records", "strided-access", NATIVE),
+    Program("spectra", "Kokkos kernel on `LayoutLeft`", "strided-access", NATIVE),
+    Program("pagerank", "PageRank, badly numbered", "scattered-access", PLAIN),
+    Program("deposit", "Unsorted particles onto a grid", "scattered-access", NATIVE),
+    Program("cells", "Linked cell lists", "scattered-access", PLAIN),
+    Program("moments", "Adjacent sums of two threads", "false-sharing", PLAIN),
+    Program("progress", "Adjacent atomic counters", "false-sharing", NATIVE),
+    Program("updates", "Vector updates, then vectorised", "memory-bandwidth", PLAIN, "-march=native"),
+    Program("filter", "FIR filter", "scalar-loop", PLAIN, "-march=native"),
+    Program("centres", "Nearest centres", "scalar-loop", NATIVE),
+    Program("fourier", "Fourier series", "math-call", PLAIN, "-march=native -ffast-math"),
+    Program("logistic", "Logistic function", "math-call", NATIVE, "-ffast-math"),
+    Program("potential", "Pair potential with `pow`", "math-call", PLAIN),
+    Program("echo", "Ring buffer", "division", PLAIN),
+    Program("windows", "Median filter", "allocation", NATIVE),
+    Program("integral", "Sum under a mutex", "atomics", PLAIN),
+    Program("fractal", "Mandelbrot rows in two halves", "waiting", PLAIN),
+]
+
+
+@dataclass
+class Outcome:
+    """Medians over the rounds. The estimate is the first suggestion's, right or wrong, or 1 if there is none."""
+
+    program: Program
+    right: int
+    estimated: float
+    achieved: float
+    bound: bool
+
+    @property
+    def error(self) -> float:
+        return abs(self.estimated / self.achieved - 1)
+
+    @property
+    def factor(self) -> float:
+        return max(self.estimated / self.achieved, self.achieved / self.estimated)
 
 
 def output_of(*command: str | Path) -> str:
-    return subprocess.run(command, check=True, capture_output=True, text=True).stdout
+    threads = {"OMP_NUM_THREADS": "2", "OMP_PROC_BIND": "false"}
+    return subprocess.run(
+        command, check=True, stdout=subprocess.PIPE, text=True, env=os.environ | threads
+    ).stdout
 
 
-def first_suggestion(program: Path, folder: Path, *command: str | Path) -> dict[str, Any]:
-    output_of(program, "advise", "--json", folder / "advice.json", "--", *command)
-    nothing = {"rule": "none", "file": __file__, "line": 1, "estimated_speedup": 1}
-    return dict([*json.loads((folder / "advice.json").read_text())["suggestions"], nothing][0])
+def compiled(program: Program, after: bool, build: Path, folder: Path) -> Path:
+    source = next(file for file in SOURCES.glob("*.cpp") if f"PROGRAM({program.name})" in file.read_text())
+    flags = [*program.flags.split(), *(["-DAFTER=1", *program.added.split()] if after else [])]
+    binary = folder / "".join([source.stem, *flags])
+    if "Kokkos" in source.read_text():
+        config = Path(
+            re.findall(r"^Kokkos_DIR:\w+=(.*)", (build / "CMakeCache.txt").read_text(), re.MULTILINE)[0]
+        )
+        flags += [f"-I{config.parents[2]}/include", f"-L{config.parents[1]}", "-lkokkoscore", "-ldl"]
+    if not binary.exists():
+        output_of("g++", "-std=c++17", "-g", "-fopenmp", source, SOURCES / "main.cpp", *flags, "-o", binary)
+    return binary
 
 
-def achieved_by_pair(pairs: Path, name: str) -> float:
+def first_suggestion(program: Program, before: Path, build: Path) -> dict[str, Any]:
+    advice = before.with_name("advice.json")
+    output_of(build / "bin/metrikos", "advise", "--force", "--json", advice, "--", before, program.name)
+    nothing = {"rule": "none", "estimated_speedup": 1, "bound": False}
+    return dict([*json.loads(advice.read_text())["suggestions"], nothing][0])
+
+
+def is_right(program: Program, suggestion: dict[str, Any]) -> bool:
+    if suggestion["rule"] != program.rule:
+        return False
+    return f"cause: {program.name}" in Path(suggestion["file"]).read_text().splitlines()[suggestion["line"] - 1]
+
+
+def speedup(program: Program, before: Path, after: Path) -> float:
     seconds, results = [], []
-    for version in ("before", "after"):
+    for binary in (before, after):
         start = time.perf_counter()
-        results.append(float(output_of(pairs, name, version).split()[0]))
+        results.append(float(output_of(binary, program.name)))
         seconds.append(time.perf_counter() - start)
     if not math.isclose(*results, rel_tol=1e-4):
-        sys.exit(f"the two versions of {name} disagree: {results}")
+        sys.exit(f"the two versions of {program.name} disagree: {results}")
     return seconds[0] / seconds[1]
 
 
-def achieved_by_variant(program: Path, out: Path, settings: list[str], after: str) -> float:
-    results = json.loads(
-        output_of(
-            program, "run", "--out", out, *settings[:-1], f"{settings[-1]},{after}", "--benchmark_format=json"
-        )
+def outcome_of(program: Program, build: Path, folder: Path) -> Outcome:
+    before, after = (compiled(program, changed, build, folder) for changed in (False, True))
+    rounds = [
+        (first_suggestion(program, before, build), speedup(program, before, after)) for _ in range(ROUNDS)
+    ]
+    return Outcome(
+        program,
+        sum(is_right(program, advice) for advice, _ in rounds),
+        statistics.median(advice["estimated_speedup"] for advice, _ in rounds),
+        statistics.median(achieved for _, achieved in rounds),
+        2 * sum(advice["bound"] for advice, _ in rounds) > ROUNDS,
     )
-    times = {
-        entry["variant"]: float(entry["real_time"])
-        for entry in results["benchmarks"]
-        if entry["run_type"] == "aggregate"
-    }
-    return times[settings[-1].replace("=", ",").split(",")[-1]] / times[after]
 
 
-def one_round(build: Path, folder: Path, name: str) -> tuple[bool, float, float]:
-    """Whether the first suggestion has the right line and cause, its estimate, and the speed-up achieved."""
-    program, pairs = build / "bin/metrikos", build / "bin/metrikos_advisor_pairs"
-    if name in PAIRS:
-        rule, text = PAIRS[name], f"cause: {name}"
-        advice = first_suggestion(program, folder, pairs, name, "before")
-        achieved = achieved_by_pair(pairs, name)
-    else:
-        rule, text, settings, after = VARIANTS[name]
-        advice = first_suggestion(program, folder, program, "run", "--out", folder / "advised", *settings)
-        achieved = achieved_by_variant(program, folder / "timed", settings, after)
-    line = Path(advice["file"]).read_text().splitlines()[advice["line"] - 1]
-    return advice["rule"] == rule and text in line, advice["estimated_speedup"], achieved
+def summary(outcomes: list[Outcome]) -> str:
+    patterns = [each for each in outcomes if each.program.rule.endswith(("-access", "-sharing"))]
+    others = [each for each in outcomes if each not in patterns]
+    empty = sum(each.estimated > 1.3 and each.achieved < 1.05 for each in outcomes)
+    return "\n".join(
+        [
+            f"- The right line and cause came first in most rounds for {sum(2 * each.right > ROUNDS for each in outcomes)} of {len(outcomes)} programs.",
+            f"- {empty} promised over 30% and gained under 5%.",
+            f"- For access patterns and false sharing, {sum(each.factor <= 2 for each in patterns)} of {len(patterns)} estimates are within a factor of 2. "
+            f"The worst is off by a factor of {max(each.factor for each in patterns):.1f}.",
+            f"- For the other programs the median error is {statistics.median(each.error for each in others):.0%}, and the largest {max(each.error for each in others):.0%}. "
+            f"Over all programs the median is {statistics.median(each.error for each in outcomes):.0%}.",
+        ]
+    )
 
 
 def main(build: Path, folder: Path) -> None:
-    errors, named = [], 0
-    print("| Change | Cause | Rounds with the right line and cause | Estimated | Achieved | Error |")
+    print("| Program | Cause | Rounds with the right line and cause first | Estimated | Achieved | Error |")
     print("|---|---|--:|--:|--:|--:|")
-    for name, rule in (PAIRS | {name: variant[0] for name, variant in VARIANTS.items()}).items():
-        rounds = [one_round(build, Path(tempfile.mkdtemp(dir=folder)), name) for _ in range(ROUNDS)]
-        right, estimates, speedups = zip(*rounds, strict=True)
-        estimated, achieved = statistics.median(estimates), statistics.median(speedups)
-        named += all(right)
-        errors.append(abs(estimated / achieved - 1))
+    outcomes = []
+    for program in PROGRAMS:
+        own = outcome_of(program, build, folder)
+        outcomes.append(own)
+        estimate = f"{'at most ' if own.bound else ''}{own.estimated:.2f}"
         print(
-            f"| {name} | {rule} | {sum(right)} of {ROUNDS} | {estimated:.2f} | {achieved:.2f} | {errors[-1]:.1%} |",
+            f"| {program.about} | `{program.rule}` | {own.right} of {ROUNDS} | {estimate} | {own.achieved:.2f} | {own.estimated / own.achieved - 1:+.0%} |",
             flush=True,
         )
-    print(
-        f"\nRight in every round in {named} of {len(errors)}. Median error {statistics.median(errors):.1%}, largest {max(errors):.0%}."
-    )
+    print("\n" + summary(outcomes))
 
 
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as temporary:
-        main(
-            Path(sys.argv[1]) if len(sys.argv) > 1 else Path(__file__).parent.parent / "build/openmp",
-            Path(temporary),
-        )
+        main(Path(sys.argv[1]) if len(sys.argv) > 1 else ROOT / "build/openmp", Path(temporary))

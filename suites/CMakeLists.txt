@@ -18,3 +18,10 @@ add_library(metrikos_suites OBJECT
   points/pair_counts.cpp
   strings/all_pairs.cpp)
 metrikos_target(metrikos_suites KOKKOS metrikos_suites_cpu metrikos_bench metrikos_io metrikos_io_points)
+
+# scripts/prove_advisor.py compiles these with flags of its own. This target only shows them to clang-tidy.
+if(METRIKOS_BACKEND STREQUAL "openmp")
+  add_library(metrikos_advisor_programs OBJECT EXCLUDE_FROM_ALL
+    advisor/arithmetic.cpp advisor/main.cpp advisor/memory.cpp advisor/views.cpp)
+  metrikos_target(metrikos_advisor_programs KOKKOS)
+endif()
