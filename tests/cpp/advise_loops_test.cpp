@@ -10,7 +10,7 @@ namespace metrikos::advise {
 namespace {
 
 using Pattern = Walk::Pattern;
-using Registers = std::array<std::uint64_t, 16>;
+using Registers = decltype(Snapshot::registers);
 constexpr int rcx = 1, rsi = 6, rdi = 7;
 constexpr std::uint64_t array_a = 0x7f0000000000, array_b = 0x7f1000000000;
 
@@ -145,6 +145,12 @@ TEST(Walks, AnUnrolledFieldOfAStructureIsOneStride) {
   const Walk walk = walk_at(routine, 1);
   EXPECT_EQ(walk.stride(), 96);
   EXPECT_EQ(walk.sideways, std::nullopt);
+}
+
+TEST(Walks, AGlobalIsWhereItsBinaryWasLoaded) {
+  Routine routine = loop_of({"incq 0x2e51(%rip)        # 4040 <total>", "dec %rcx"});
+  sample(routine, 1000, [](std::uint64_t, Registers& own) { own[image_base] = array_a; });
+  EXPECT_EQ(walk_at(routine, 0).accesses[0].seen.at(0).address, array_a + 0x4040);
 }
 
 TEST(Walks, AStreamHasItsRate) {

@@ -44,12 +44,13 @@ struct Loop {
   bool innermost = true;
 };
 
-/// A thread's general registers just before an instruction, in x86-64's order.
+/// A thread's general registers just before an instruction, in x86-64's order, and then where its
+/// binary was loaded.
 struct Snapshot {
   int thread = 0, instruction = 0;
   double time = 0;
   bool follows = false;  ///< the thread's previous snapshot is the previous one of this routine
-  std::array<std::uint64_t, 16> registers = {};
+  std::array<std::uint64_t, 17> registers = {};
 };
 
 struct Routine {

@@ -169,6 +169,7 @@ class ProfileBuilder {
       if (!label.empty()) function = is_body ? label : label + ", in " + function;
       if (label.empty() && is_body && contains(routine.name, "6Kokkos4Impl"))
         function = "a Kokkos kernel with no label";
+      if (matches(function, "operator\\(\\)|(\\w+ )?std::.*")) function = "a lambda";
     }
   }
 
@@ -182,9 +183,11 @@ class ProfileBuilder {
         if (here) routine.code[at].figures["executed"] += own->weight * Recording::instructions_per_sample;
         continue;
       }
-      if (here)
+      if (here) {
         routine.snapshots.push_back(
             {own->thread, at, own->time, own->time - last_here[own->thread] < 1e-3, own->registers});
+        routine.snapshots.back().registers.back() -= routine.code[at].address;
+      }
       last_here[own->thread] = here ? own->time : 0;
     }
     std::stable_sort(routine.snapshots.begin(), routine.snapshots.end(),

@@ -50,8 +50,8 @@ void add_frame(const std::string& text, Sample& own, std::set<Symbol>& symbols) 
 }
 
 void add_registers(const std::string& text, Sample& own) {
-  constexpr std::array names = {"AX", "CX", "DX",  "BX",  "SP",  "BP",  "SI",  "DI",
-                                "R8", "R9", "R10", "R11", "R12", "R13", "R14", "R15"};
+  constexpr std::array names = {"AX", "CX",  "DX",  "BX",  "SP",  "BP",  "SI",  "DI", "R8",
+                                "R9", "R10", "R11", "R12", "R13", "R14", "R15", "IP"};
   for (std::size_t k = 0; k < names.size(); ++k) {
     const std::string key = fmt::format(" {}:", names[k]);
     if (const std::size_t at = text.find(key); at != std::string::npos)

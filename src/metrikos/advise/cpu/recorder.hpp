@@ -27,7 +27,7 @@ struct Sample {
   double weight = 1;          ///< more where it also stands for a pause in the recording
   std::vector<Frame> frames;  ///< those in the user's binaries, innermost first
   bool in_library = false, in_kernel = false, waiting = false;
-  std::array<std::uint64_t, 16> registers = {};
+  std::array<std::uint64_t, 17> registers = {};  ///< the last is the instruction pointer
 };
 
 struct Recording {

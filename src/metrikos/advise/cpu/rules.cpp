@@ -105,7 +105,7 @@ class InstructionRules {
 
   /// The iterations that are left in vectors of `lanes`, with a remainder and a last sum, over those now.
   double share_in_vectors(int lanes) const {
-    const double extra = (lanes - 1) / 2.0 + (iteration_.has_reduction() ? 3 : 1);
+    const double extra = lanes / 4.0 + (iteration_.has_reduction() ? 1.5 : 0.5);
     return std::min(1.0, 1.0 / lanes + extra / loop_.data.trips);
   }
 
@@ -196,8 +196,10 @@ class InstructionRules {
     }
     if (finding.samples() < 0.1 * loop_.samples) return;
     const double by_model = iteration_.cycles(replaced) / iteration_.cycles();
-    const double left = std::max({loop_.samples - finding.samples(),
-                                  loop_.samples * multiplication_over(operation), loop_.samples * by_model});
+    const double left =
+        std::max({loop_.samples - finding.samples(),
+                  loop_.samples * multiplication_over(operation) / static_cast<double>(replaced.size()),
+                  loop_.samples * by_model});
     suggest(finding, rule, 1 - (loop_.samples - left) / finding.samples(),
             fmt::format("{} waits for {}.", percent(finding.samples()), opcode), change);
   }
@@ -238,6 +240,8 @@ class InstructionRules {
             fmt::format("{} is in atomic updates or locks, on {}.", percent(finding.samples()),
                         counted(loop_.data.threads, "thread")),
             "Give each thread its own copy, by a reduction or in team scratch, and merge once at the end.");
+    // No bound: a lock also slows the code around it, and a thread that sleeps on one leaves no samples.
+    if (!found_.empty() && found_.back().rule == "atomics") found_.back().bound = false;
   }
 
   void allocation() {
@@ -301,7 +305,8 @@ Suggestion with_waiting(Suggestion own, const HotLoop& loop) {
 /// A compiler makes several loops of one, such as a body and a remainder. One change mends them all.
 void add_or_merge(std::vector<Suggestion>& found, const Suggestion& own) {
   const auto same = std::find_if(found.begin(), found.end(), [&](const Suggestion& other) {
-    return other.rule == own.rule && other.place.file == own.place.file && other.place.line == own.place.line;
+    return other.rule == own.rule && other.place.file == own.place.file &&
+           std::count(other.lines.begin(), other.lines.end(), own.place.line) > 0;
   });
   if (same == found.end()) return found.push_back(own);
   const auto both = [](double a, double b) { return 1 / std::max(1 / a + 1 / b - 1, 1e-3); };

@@ -126,9 +126,14 @@ std::map<const HotLoop*, Suggestion> find_false_sharing(const Profile& profile,
         finding.add(loop.instruction_of(own), finding.samples() > 0 ? 0 : loop.samples, 0.1 + held);
         stalls += held;
         most_shared = std::max(most_shared, shared);
+        const Decoded decoded = decode(loop.instruction_of(own));
+        const bool loads = std::any_of(decoded.sources.begin(), decoded.sources.end(), [](const Operand& each) {
+          return each.kind == Operand::Kind::in_memory;
+        });
         updates.reads_beside =
             updates.reads_beside || !walk.stores() ||
-            (!turns && use.has_neighbours(LineUse::touch_of(loop, own, own.seen[own.seen.size() / 2])));
+            (loads && !turns &&
+             use.has_neighbours(LineUse::touch_of(loop, own, own.seen[own.seen.size() / 2])));
         updates.locked = updates.locked || loop.instruction_of(own).guard == "lock" ||
                          loop.instruction_of(own).opcode == "xchg";
         in_turns = in_turns || turns;

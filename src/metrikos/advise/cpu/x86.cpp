@@ -65,6 +65,7 @@ Operand parse_operand(const std::string& text, const std::string& comment) {
   const std::vector<std::string> parts = split_operands(text.substr(open + 1, text.find(')') - open - 1));
   if (!parts.empty() && !parts[0].empty()) own.base = register_named(parts[0].substr(1)).number;
   if (parts.size() > 1 && !parts[1].empty()) own.index = register_named(parts[1].substr(1)).number;
+  if (contains(text, "%rip")) own.base = image_base;
   if (parts.size() > 2) own.scale = std::atoi(parts[2].c_str());
   return own;
 }

@@ -5,9 +5,10 @@
 
 namespace metrikos::advise {
 
-/// Registers are numbered: the general ones in x86-64's order, then vectors, masks and the flags.
-constexpr int rax = 0, rdx = 2, rsp = 4, first_vector = 16, first_mask = 48, flags_register = 56,
-              register_count = 57;
+/// Registers are numbered: the general ones in x86-64's order, the address at which the binary was loaded, then
+/// vectors, masks and the flags.
+constexpr int rax = 0, rdx = 2, rsp = 4, image_base = 16, first_vector = 17, first_mask = 49,
+              flags_register = 57, register_count = 58;
 
 struct Operand {
   enum class Kind { immediate, in_register, in_memory };
