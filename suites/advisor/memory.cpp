@@ -9,182 +9,170 @@
 
 namespace {
 
-/// The gradient of a least-squares fit: the transposed matrix times the residuals.
-PROGRAM(gradient) {
-  const int rows = given(20'000), features = given(300);
-  const auto matrix = uniform_values<double>(rows * features), residual = uniform_values<double>(rows, 1);
-  std::vector<double> gradient(features);
-  for (int step = 0; step < 30; ++step) {
-    for (int outer = 0; outer < (after ? rows : features); ++outer) {
-      for (int inner = 0; inner < (after ? features : rows); ++inner) {
-        const int row = after ? outer : inner, feature = after ? inner : outer;
-        gradient[feature] += matrix[row * features + feature] * residual[row];  // cause: gradient
+/// A fixed shuffle of the numbers below a power of two, which the change undoes.
+unsigned shuffled(unsigned number, unsigned count) {
+  const unsigned mixed = number * 2654435761U & (count - 1);
+  return after ? number : (mixed ^ mixed >> 11) * 40503U & (count - 1);
+}
+
+/// All shortest paths, by Floyd and Warshall.
+PROGRAM(paths) {
+  const int n = given(720);
+  std::vector<int> distance(n * n);
+  for (int k = 0; k < n * n; ++k) distance[k] = 1 + static_cast<int>(1000 * uniform(k));
+  for (int via = 0; via < n; ++via) {
+    for (int outer = 0; outer < n; ++outer) {
+      for (int inner = 0; inner < n; ++inner) {
+        const int from = after ? outer : inner, to = after ? inner : outer;
+        int& known = distance[from * n + to];
+        known = std::min(known, distance[from * n + via] + distance[via * n + to]);  // cause: paths
       }
     }
   }
-  return std::accumulate(gradient.begin(), gradient.end(), 0.0);
+  return std::accumulate(distance.begin(), distance.end(), 0.0);
 }
 
-/// A recursive filter down each column of a picture.
-PROGRAM(blur) {
-  const int width = given(3840), height = given(2160);
-  std::vector<float> picture = uniform_values<float>(width * height);
-  for (int pass = 0; pass < 14; ++pass) {
-    for (int outer = after ? 1 : 0; outer < (after ? height : width); ++outer) {
-      for (int inner = after ? 0 : 1; inner < (after ? width : height); ++inner) {
-        const int at = after ? outer * width + inner : inner * width + outer;
-        picture[at] = 0.75F * picture[at] + 0.25F * picture[at - width];  // cause: blur
+/// The highest temperature at each station, from readings that are stored hour by hour.
+PROGRAM(extremes) {
+  const int hours = given(8760), stations = given(1500);
+  const auto readings = uniform_values<float>(hours * stations);
+  std::vector<float> highest(stations);
+  for (int year = 0; year < 12; ++year) {
+    for (int outer = 0; outer < (after ? hours : stations); ++outer) {
+      for (int inner = 0; inner < (after ? stations : hours); ++inner) {
+        const int hour = after ? outer : inner, station = after ? inner : outer;
+        highest[station] = std::max(highest[station], readings[hour * stations + station]);  // cause: extremes
       }
     }
   }
-  return picture[picture.size() / 2];
+  return std::accumulate(highest.begin(), highest.end(), 0.0);
 }
 
-PROGRAM(orders) {
-  struct Order {
-    std::array<char, 72> customer;
-    float price;
-    int quantity;
-    std::array<char, 120> address;
+/// Each cell has twelve quantities, and this step needs one.
+PROGRAM(cooling) {
+  struct Cell {
+    double temperature = 300;
+    std::array<double, 11> others = {};
   };
-  const int count = given(400'000);
-  std::vector<Order> orders(count);
-  std::vector<int> quantities(count);
-  for (int k = 0; k < count; ++k) orders[k].quantity = quantities[k] = static_cast<int>(1000 * uniform(k));
-  long large = 0;
-  for (int least = 0; least < 300; ++least) {
-    for (int k = 0; k < count; ++k)
-      large += (after ? quantities[k] : orders[k].quantity) > least;  // cause: orders
+  const int count = given(700'000);
+  std::vector<Cell> cells(count);
+  std::vector<double> temperatures(count, 300);
+  for (int step = 0; step < 160; ++step) {
+    for (int k = 0; k < count; ++k) {
+      double& own = after ? temperatures[k] : cells[k].temperature;
+      own += 0.01 * (280 - own);  // cause: cooling
+    }
   }
-  return static_cast<double>(large);
+  return after ? temperatures[7] : cells[7].temperature;
 }
 
-/// Each page links to six that are near it in a natural order, which the numbering has lost.
-PROGRAM(pagerank) {
-  const unsigned pages = given(1U << 22), links = given(6U);
-  const auto number = [&](unsigned page) {
-    const unsigned mixed = page * 2654435761U % pages;
-    return after ? page : (mixed ^ mixed >> 11) * 40503U % pages;
+/// Fluxes along the edges of a mesh whose nodes are badly numbered.
+PROGRAM(edges) {
+  const unsigned nodes = given(1U << 21);
+  std::vector<std::array<unsigned, 2>> edges(3 * nodes);
+  std::vector<double> value(nodes), change(nodes);
+  for (unsigned k = 0; k < 3 * nodes; ++k)
+    edges[k] = {shuffled(k / 3, nodes), shuffled((k / 3 + (1U << k % 3 * 5)) & (nodes - 1), nodes)};
+  for (unsigned node = 0; node < nodes; ++node) value[shuffled(node, nodes)] = uniform(node);
+  for (int step = 0; step < 12; ++step) {
+    for (const auto& [from, to] : edges) {
+      const double flux = 0.1 * (value[to] - value[from]);  // cause: edges
+      change[from] += flux;                                 // cause: edges
+      change[to] -= flux;                                   // cause: edges
+    }
+  }
+  return change[shuffled(7, nodes)];
+}
+
+/// A join of two tables, with the keys of one in no order.
+PROGRAM(join) {
+  struct Product {
+    float price, tax;
+    long stock;
   };
-  std::vector<unsigned> sources(pages * links);
-  std::vector<unsigned> natural(pages);
-  for (unsigned page = 0; page < pages; ++page) natural[number(page)] = page;
-  for (unsigned page = 0; page < pages; ++page) {
-    for (unsigned k = 0; k < links; ++k)
-      sources[page * links + k] = number((natural[page] + 37 * k * k + 1) & (pages - 1));
+  const unsigned count = given(1U << 22);
+  std::vector<Product> products(count);
+  std::vector<unsigned> sold(count);
+  for (unsigned k = 0; k < count; ++k) {
+    products[k] = {static_cast<float>(uniform(k)), 1.2F, 1};
+    sold[k] = shuffled(k, count);
   }
-  std::vector<float> rank(pages, 1), next(pages);
-  rank[number(0)] = 1000;
-  for (int step = 0; step < 8; ++step) {
-    for (unsigned page = 0; page < pages; ++page) {
-      float sum = 0;
-      for (unsigned k = 0; k < links; ++k) sum += rank[sources[page * links + k]];  // cause: pagerank
-      next[page] = 0.15F + 0.14F * sum;
-    }
-    rank.swap(next);
+  double revenue = 0;
+  for (int day = 0; day < 20; ++day) {
+    for (const unsigned key : sold) revenue += products[key].price * products[key].tax;  // cause: join
   }
-  return std::accumulate(rank.begin(), rank.end(), 0.0);
+  return revenue;
 }
 
-/// Particles give their charge to the two nearest points of a grid.
-PROGRAM(deposit) {
-  const std::uint64_t particles = given(1U << 22), points = given(6'000'000);
-  std::vector<double> place(particles), density(points + 1);
-  for (std::uint64_t k = 0; k < particles; ++k) {
-    const std::uint64_t mixed = k * 2654435761U % particles,
-                        rank = after ? k : (mixed ^ mixed >> 11) * 40503U % particles;
-    place[k] = (static_cast<double>(rank) + uniform(rank)) * static_cast<double>(points) /
-               static_cast<double>(particles);
-  }
-  for (int step = 0; step < 16; ++step) {
-    for (const double x : place) {
-      const int cell = static_cast<int>(x);
-      density[cell] += cell + 1 - x;  // cause: deposit
-      density[cell + 1] += x - cell;  // cause: deposit
+/// A list of events whose nodes have become scattered over their pool.
+PROGRAM(events) {
+  struct Event {
+    Event* next;
+    double due, period;
+  };
+  const unsigned count = given(1U << 20);
+  std::vector<Event> pool(count);
+  for (unsigned k = 0; k < count; ++k)
+    pool[shuffled(k, count)] = {k + 1 < count ? &pool[shuffled(k + 1, count)] : nullptr, 0, 1 + uniform(k)};
+  long fired = 0;
+  for (int now = 0; now < 10; ++now) {
+    for (Event* own = &pool[shuffled(0, count)]; own != nullptr; own = own->next) {  // cause: events
+      own->due += own->period;                                                       // cause: events
+      fired += own->due > 1.5 * now ? 1 : 0;
     }
   }
-  return density[points / 3] + density[points / 2];
+  return static_cast<double>(fired);
 }
 
-/// The members of each cell are linked by their indices, as in molecular dynamics.
-PROGRAM(cells) {
-  const int atoms = given(1 << 22), cells = given(1 << 14);
-  std::vector<int> head(cells, -1), next(atoms);
-  std::vector<double> mass(atoms);
-  for (int k = 0; k < atoms; ++k) {
-    const int cell = after ? k / (atoms / cells) : static_cast<int>(cells * uniform(k));
-    next[k] = head[cell];
-    head[cell] = k;
-    mass[k] = uniform(k);
-  }
-  double total = 0;
-  for (int step = 0; step < 6; ++step) {
-    for (const int first : head) {
-      for (int k = first; k >= 0; k = next[k]) total += mass[k];  // cause: cells
-    }
-  }
-  return total;
-}
-
-/// The two updates of a conjugate-gradient step. Vectors are the change, and should gain little.
-PROGRAM(updates) {
-  const int n = given(5'000'000);
-  std::vector<double> x(n), r(n, 1);
-  const std::vector<double> p(n, 0.5), q(n, 0.25);
-  for (int step = 0; step < 70; ++step) {
-    const double alpha = 1.0 / (step + 1);
+/// A leapfrog step of a wave on a line. Vectors are the change, and should gain little.
+PROGRAM(wave) {
+  const int n = given(9'000'000);
+  std::vector<double> now(n, 1), before(n, 1);
+  const std::vector<double> speed(n, 0.2);
+  now[n / 2] = 2;
+  for (int step = 0; step < 50; ++step) {
     PRAGMA_AFTER("omp simd")
-    for (int i = 0; i < n; ++i) {
-      x[i] += alpha * p[i];  // cause: updates
-      r[i] -= alpha * q[i];  // cause: updates
+    for (int i = 1; i < n - 1; ++i)
+      before[i] = 2 * now[i] - before[i] + speed[i] * (now[i - 1] - 2 * now[i] + now[i + 1]);  // cause: wave
+    now.swap(before);
+  }
+  return now[n / 2];
+}
+
+/// Each thread counts four kinds of letter in its own row of a table.
+PROGRAM(letters) {
+  const int row = after ? 32 : 4;
+  std::vector<int> counts(2 * row);
+  std::vector<unsigned char> text(given(50'000));
+  for (std::size_t k = 0; k < text.size(); ++k) text[k] = static_cast<unsigned char>(4 * uniform(k));
+#pragma omp parallel for num_threads(2)
+  for (int thread = 0; thread < 2; ++thread) {
+    for (int pass = 0; pass < 4000; ++pass) {
+      for (const unsigned char letter : text) ++counts[thread * row + letter];  // cause: letters
     }
   }
-  return x[n / 2] + r[n / 3];
+  return counts[1] + counts[row + 2];
 }
 
-template <class Work>
-void on_two_threads(const Work& work) {
-  std::thread other(work, 1);
-  work(0);
-  other.join();
-}
-
-PROGRAM(moments) {
-  struct alignas(after ? 64 : 8) Moments {
-    double sum = 0, squares = 0, largest = 0;
+/// Each worker has its own lock, and the locks are next to each other.
+PROGRAM(accounts) {
+  struct alignas(after ? 64 : 16) Account {
+    std::atomic<bool> busy = false;
+    double balance = 0;
   };
-  alignas(64) static std::array<Moments, 2> by_thread;
-  const auto values = uniform_values<double>(given(4000));
-  on_two_threads([&](int thread) {
-    Moments& own = given(by_thread.data())[thread];
-    for (int pass = 0; pass < 30'000; ++pass) {
-      for (const double& value : values) {
-        own.sum += value;                            // cause: moments
-        own.squares += value * value;                // cause: moments
-        own.largest = std::max(own.largest, value);  // cause: moments
+  alignas(64) std::array<Account, 2> accounts;
+  const auto work = [](Account* own) {
+    for (int k = 0; k < 15'000'000; ++k) {
+      while (own->busy.exchange(true, std::memory_order_acquire)) {  // cause: accounts
       }
+      own->balance += uniform(k);  // cause: accounts
+      own->busy.store(false, std::memory_order_release);
     }
-  });
-  return by_thread[0].sum + by_thread[1].squares + by_thread[1].largest;
-}
-
-/// Each worker counts its steps where a monitor could read them.
-PROGRAM(progress) {
-  struct alignas(after ? 64 : 8) Counter {
-    std::atomic<long> steps = 0;
   };
-  alignas(64) static std::array<Counter, 2> counters;
-  std::array<double, 2> inside = {};
-  on_two_threads([&](int thread) {
-    long hits = 0;
-    for (std::uint64_t k = thread; k < 50'000'000; k += 2) {
-      const double x = uniform(2 * k), y = uniform(2 * k + 1);
-      hits += x * x + y * y < 1 ? 1 : 0;
-      ++counters[thread].steps;  // cause: progress
-    }
-    inside[thread] = static_cast<double>(hits);
-  });
-  return (inside[0] + inside[1]) / static_cast<double>(counters[0].steps + counters[1].steps);
+  std::thread first(work, accounts.data()), second(work, &accounts[1]);
+  first.join();
+  second.join();
+  return accounts[0].balance + accounts[1].balance;
 }
 
 }  // namespace

@@ -5,22 +5,23 @@
 
 namespace {
 
-/// A layout that was chosen for a GPU.
-PROGRAM(spectra) {
+/// The mass of each element, from its quadrature points, in a layout that was chosen for a GPU.
+PROGRAM(quadrature) {
   const Kokkos::ScopeGuard guard;
   using Layout = std::conditional_t<after, Kokkos::LayoutRight, Kokkos::LayoutLeft>;
-  const int pixels = given(6000), bands = given(1200);
-  const Kokkos::View<float**, Layout> flux("flux", pixels, bands);
-  const Kokkos::View<float*> gain("gain", bands);
-  Kokkos::deep_copy(flux, 1);
-  Kokkos::deep_copy(gain, 0.99F);
-  for (int pass = 0; pass < 50; ++pass) {
-    Kokkos::parallel_for("calibrate", pixels, [=](int pixel) {
-      for (int band = 0; band < bands; ++band)
-        flux(pixel, band) = flux(pixel, band) * gain(band) + 0.5F;  // cause: spectra
+  const int elements = given(8000), points = given(729);
+  const Kokkos::View<double**, Layout> density("density", elements, points), weight("weight", elements, points);
+  const Kokkos::View<double*> mass("mass", elements);
+  Kokkos::deep_copy(density, 2);
+  Kokkos::deep_copy(weight, 0.5);
+  for (int step = 0; step < 50; ++step) {
+    Kokkos::parallel_for("element mass", elements, [=](int e) {
+      double sum = 0;
+      for (int q = 0; q < points; ++q) sum += density(e, q) * weight(e, q);  // cause: quadrature
+      mass(e) += sum;
     });
   }
-  return flux(7, 7);
+  return mass(7);
 }
 
 }  // namespace
