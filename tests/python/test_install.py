@@ -180,3 +180,4 @@ def test_a_wheel_has_the_typed_package_and_the_command(monkeypatch):
         == "1.0\n"
     )
     assert list(Path("env").glob("lib/*/site-packages/metrikos/py.typed"))
+    assert list(Path("env").glob("lib/*/site-packages/metrikos/lib/libmetrikos_labels.so"))
