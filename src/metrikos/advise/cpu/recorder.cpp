@@ -11,6 +11,7 @@
 #include <sstream>
 
 #include "metrikos/core/error.hpp"
+#include "metrikos/core/stopwatch.hpp"
 
 namespace metrikos::advise {
 namespace {
@@ -82,10 +83,6 @@ void parse_samples(std::istream& lines, Recording& recording) {
                    [](const Sample& a, const Sample& b) { return a.time < b.time; });
 }
 
-double monotonic_seconds() {
-  return std::chrono::duration<double>(std::chrono::steady_clock::now().time_since_epoch()).count();
-}
-
 /// Keeps the file under a size until the program has `ended`. From a quarter of that size on, perf records in
 /// short windows, and the pauses between them double with each further sixteenth.
 /// Returns each window's weight, by the start of the pause before it.
@@ -108,14 +105,14 @@ std::map<double, double> thin_out(const std::string& file, const std::string& co
   }
   for (double window = 0.05;;) {
     tell("disable");
-    const double paused = monotonic_seconds(), before = filled();
+    const double paused = Stopwatch().start(), before = filled();
     if (!still_runs(before > 0.9 ? 1e8 : window * std::exp2(16 * (before - 0.25)))) return weights;
     tell("enable");
-    const double resumed = monotonic_seconds();
+    const double resumed = Stopwatch().start();
     bool runs = true;
     do {
       runs = still_runs(0.005);
-      window = monotonic_seconds() - resumed;
+      window = Stopwatch().start() - resumed;
     } while (runs && window < 0.05 && filled() < before + 1.0 / 32);
     weights[(paused + resumed) / 2] = 1 + (resumed - paused) / window;
     if (!runs) return weights;
