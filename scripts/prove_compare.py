@@ -9,7 +9,7 @@ from pathlib import Path
 PROGRAM = Path(__file__).resolve().parent.parent / "build/openmp/bin/metrikos"
 COMPARISONS = 20
 RUNS_A_SIDE = (1, 3)
-SETTINGS = ["--set=distributions.variants=tuned,ceiling"]
+SETTINGS = ["--set=distributions.variants=tuned,ceiling", "--set=repetitions=7", "--set=generate_in=memory"]
 
 
 def gather(side: Path, runs: list[Path], factor: float) -> Path:

@@ -1,0 +1,87 @@
+"""The stored runs of each workload, and the figures that they give."""
+
+import statistics
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from metrikos.tools.results import Entry, grouped, load
+from metrikos.tools.table import rounded
+from publishing import REFERENCE
+
+FAMILIES = {
+    "Divergences of one array": ("peers", "divergences", "f32", "hard-data"),
+    "Divergences of rows": ("matrices",),
+    "String similarity": ("words", "names", "addresses", "paragraphs"),
+    "Pair counts": ("binnings", "mr19", "lattice"),
+}
+"""The runs of each family. The README's table and picture take in every workload of them."""
+_OURS = ("tuned", "cold", "naive", "python", "ceiling", "cold-ceiling")
+
+
+@dataclass
+class Figure:
+    """One value from each run."""
+
+    values: list[float]
+
+    @property
+    def median(self) -> float:
+        return statistics.median(self.values)
+
+    def text(self, show: Callable[[float], str] = rounded) -> str:
+        return f"{show(self.median)} ({show(min(self.values))} to {show(max(self.values))})"
+
+
+@dataclass
+class Workload:
+    name: str
+    runs: list[dict[str, Entry]]
+    """Each run's cases, by variant."""
+
+    @property
+    def own(self) -> str:
+        """The variant that stands for Metrikos: the cold one, where the run has it."""
+        return "cold" if "cold" in self.runs[0] else "tuned"
+
+    @property
+    def size(self) -> str:
+        case = self.runs[0][self.own]
+        return f"{case['n']:,} {case['precision']}"
+
+    def of(self, variant: str, key: str = "real_time") -> Figure:
+        return Figure([run[variant][key] for run in self.runs])
+
+    def ratio(self, slower: str, faster: str) -> Figure:
+        """Each run's own ratio, which the machine's drift between runs does not touch."""
+        return Figure([run[slower]["real_time"] / run[faster]["real_time"] for run in self.runs])
+
+    def label(self, variant: str) -> str:
+        return str(self.runs[0][variant]["implementation"])
+
+    @property
+    def fastest_peer(self) -> str:
+        peers = [variant for variant in self.runs[0] if variant not in _OURS]
+        return min(peers, key=lambda peer: self.ratio(peer, self.own).median)
+
+    @property
+    def lead(self) -> Figure:
+        return self.ratio(self.fastest_peer, self.own)
+
+
+def workloads(*plans: str) -> list[Workload]:
+    found = []
+    for plan in plans:
+        cases = [(run, case) for run in load(REFERENCE / plan) for case in run.cases]
+        keys = ("title", "workload", "precision", "n")
+        for (title, data, *_), own in grouped(cases, lambda pair: tuple(pair[1][key] for key in keys)).items():
+            runs = [
+                {case["variant"]: case for _, case in pairs}
+                for pairs in grouped(own, lambda pair: pair[0]).values()
+            ]
+            found.append(Workload(", ".join(filter(None, (title, data.replace("your data", plan)))), runs))
+    return found
+
+
+def by_lead(family: str) -> list[Workload]:
+    """From the best to the worst."""
+    return sorted(workloads(*FAMILIES[family]), key=lambda work: -work.lead.median)
