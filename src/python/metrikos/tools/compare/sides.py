@@ -1,23 +1,18 @@
-"""Which cases changed between sets of results."""
+"""Pairing the cases of each later side with those of A."""
 
-import argparse
 import math
 import statistics
-import sys
 from collections.abc import Iterator
-from dataclasses import asdict, dataclass, field
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from metrikos.tools import UsageError
-from metrikos.tools.files import replace_file, write_json
+from metrikos.tools.compare.ratios import DRIFT, ratio_of, verdict_of
 from metrikos.tools.results import Entry, Run, grouped, load_all
-from metrikos.tools.table import Table, markdown_text, rounded
+from metrikos.tools.table import Table
 
-_Z = statistics.NormalDist().inv_cdf(0.995)
 _MOST_DRIFT = 1.5
 """A read ceiling that moved by more than this shows a machine that has changed, not one that drifts."""
-_MOST_ROUNDS = 300
-_DRIFT = "the machine's drift"
 _CONTEXT = [
     "simulated",
     "commit",
@@ -37,35 +32,6 @@ _CONTEXT = [
     "warnings",
     "complete",
 ]
-
-
-@dataclass
-class Ratio:
-    value: float
-    low: float
-    high: float
-
-
-def ratio_of(a: list[float], b: list[float]) -> Ratio:
-    """B over A by Hodges and Lehmann, with the 99% interval of the rank-sum test. Neither minds an outlier."""
-    a, b = (times[:: math.ceil(len(times) / _MOST_ROUNDS)] for times in (a, b))  # the work is quadratic
-    ratios = sorted(y / x for x in a for y in b)
-    outside = math.floor(len(ratios) / 2 - _Z * math.sqrt(len(ratios) * (len(a) + len(b) + 1) / 12))
-    return Ratio(
-        statistics.median(ratios), *((ratios[outside], ratios[-1 - outside]) if outside >= 0 else (0, math.inf))
-    )
-
-
-def verdict_of(ratio: Ratio, limit: float, drift: float = 1) -> str:
-    """`drift` is the ratio of the read ceiling. A change that it would explain is the machine's, not the code's."""
-    above, below = max(drift, 1), min(drift, 1)
-    if ratio.low > above and ratio.value > above * limit:
-        return "slower"
-    if ratio.high < below and ratio.value < below / limit:
-        return "faster"
-    if drift != 1 and verdict_of(ratio, limit) in ("slower", "faster"):
-        return _DRIFT
-    return "same" if 1 / limit <= ratio.low and ratio.high <= limit else "too noisy"
 
 
 @dataclass
@@ -136,7 +102,7 @@ class Comparison:
     warnings: list[str] = field(default_factory=list)
 
 
-def _read_side(number: int, path: Path) -> Side:
+def read_side(number: int, path: Path) -> Side:
     runs, absent = load_all(path)
     if not runs:
         raise UsageError(f"{path} holds no finished results")
@@ -174,7 +140,7 @@ def _row(letter: str, name: str, host: str, a: list[Sample], b: list[Sample], li
         row.ratio = ratio.value
         row.low, row.high = (ratio.low, ratio.high) if ratio.low > 0 else (None, None)
         is_drift = row.drift and b[0].entry["role"] == "ceiling"
-        row.verdict = _DRIFT if is_drift else verdict_of(ratio, limit, row.drift or 1)
+        row.verdict = DRIFT if is_drift else verdict_of(ratio, limit, row.drift or 1)
     return row
 
 
@@ -237,64 +203,3 @@ def compare(sides: list[Side], limit: float) -> Comparison:
                 f"{side.letter} has simulated runs, whose times are not a real machine's."
             )
     return comparison
-
-
-def _table(letter: str, rows: list[Row]) -> Table:
-    table = Table(["Case", "Host", "A", letter, f"{letter}/A", "99% interval", "Verdict"])
-    for row in rows:
-        interval = f"{row.low:.2f} to {row.high:.2f}" if row.low else "too few rounds" if row.ratio else ""
-        times = rounded(row.a_time, " ms"), rounded(row.time, " ms")
-        table.rows.append(
-            [row.case, row.host, *times, f"{row.ratio:.2f}" if row.ratio else "", interval, row.verdict]
-        )
-    return table.without_empty_columns()
-
-
-def _shown(sides: list[Side], comparison: Comparison, threshold: float, markdown: bool) -> str:
-    def paragraph(text: str) -> str:
-        return (markdown_text(text) if markdown else text) + "\n"
-
-    draw = Table.markdown if markdown else Table.text
-    parts = [paragraph("; ".join(f"{side.letter} is {side.path}" for side in sides) + ".")]
-    same = f"The {'two ' if len(sides) == 2 else ''}contexts are the same."
-    parts.append(draw(comparison.differences) if comparison.differences.rows else paragraph(same))
-    parts += [draw(_table(letter, rows)) for letter, rows in grouped(comparison.rows, lambda r: r.side).items()]
-    if any(row.verdict == "too noisy" for row in comparison.rows):
-        parts.append(
-            paragraph(
-                f"Too noisy: a change of {threshold:g}% is neither shown nor ruled out.\n"
-                "Run both again on an idle, exclusive node, with --set repetitions=21."
-            )
-        )
-    return "\n".join(parts + [paragraph(f"WARNING: {warning}") for warning in comparison.warnings])
-
-
-def main(arguments: argparse.Namespace) -> int:
-    if len(arguments.others) > 25:
-        raise UsageError("compare takes at most 26 sides; a side may be a folder of runs")
-    sides = [_read_side(number, path) for number, path in enumerate([arguments.a, *arguments.others])]
-    comparison = compare(sides, 1 + arguments.threshold / 100)
-    failed = any(side.unfinished for side in sides[1:]) or any(
-        row.verdict in ("slower", f"wrong value in {row.side}")
-        or (arguments.strict and (row.verdict == "only in A" or row.has_too_few_rounds))
-        for row in comparison.rows
-    )
-    if arguments.json:
-        document = {
-            "passed": not failed,
-            "threshold": arguments.threshold,
-            "sides": [
-                {"side": s.letter, "path": str(s.path), "simulated": any(run.is_simulated for run in s.runs)}
-                for s in sides
-            ],
-            "differences": {row[0]: row[1:] for row in comparison.differences.rows},
-            "cases": list(map(asdict, comparison.rows)),
-            "warnings": comparison.warnings,
-        }
-        write_json(arguments.json, document)
-    if arguments.markdown:
-        replace_file(arguments.markdown, _shown(sides, comparison, arguments.threshold, markdown=True))
-    print(_shown(sides, comparison, arguments.threshold, markdown=False), end="")
-    if not sys.stdout.isatty():  # a log that only keeps errors shows them too
-        sys.stderr.writelines(f"metrikos: warning: {warning}\n" for warning in comparison.warnings)
-    return int(failed)
