@@ -23,7 +23,7 @@ def sources_of(file: Path) -> list[Path]:
 
 
 def units_of(build: Path) -> dict[tuple[str, ...], list[str]]:
-    """The sources of each unit, by its name and flags. One that Highway includes again, or that opens a namespace, stands alone."""
+    """The sources of each unit, by its name and flags. One that Highway includes again stands alone."""
     units: dict[tuple[str, ...], list[str]] = {}
     seen: set[Path] = set()
     for entry in json.loads((build / "compile_commands.json").read_text()):
@@ -32,18 +32,17 @@ def units_of(build: Path) -> dict[tuple[str, ...], list[str]]:
             if source in seen:  # it is compiled again for the simulation
                 continue
             seen.add(source)
-            alone = re.search("foreach_target|^using namespace", source.read_text(), re.MULTILINE)
-            name = source if alone else file.parent
+            name = source if "foreach_target" in source.read_text() else file.parent
             units.setdefault((str(name), *words[1 : words.index("-o")]), []).append(str(source))
     return units
 
 
 def check(flags: tuple[str, ...], sources: list[str]) -> str:
-    included = [word for source in sources[1:] for word in ("-include", source)]
+    included = [word for source in sources[:-1] for word in ("-include", source)]
     command = [
         "clang-tidy",
         "--quiet",
-        sources[0],
+        sources[-1],
         "--",
         *flags[1:],
         *included,

@@ -7,22 +7,22 @@ endif()
 # The tests in kernels/ call the kernels on host arrays, which keeps them away from the GPU compiler.
 file(GLOB kernel_tests CONFIGURE_DEPENDS cpp/kernels/*.cpp)
 add_library(metrikos_kernel_tests OBJECT EXCLUDE_FROM_ALL cpp/main.cpp ${kernel_tests})
-metrikos_target(metrikos_kernel_tests COLD GTest::gtest)
+metrikos_target(metrikos_kernel_tests COLD UNITY GTest::gtest)
 target_include_directories(metrikos_kernel_tests PUBLIC cpp "${PROJECT_SOURCE_DIR}/suites")
 
 file(GLOB view_tests CONFIGURE_DEPENDS cpp/views/*.cpp)
 add_library(metrikos_view_tests OBJECT EXCLUDE_FROM_ALL ${view_tests})
-metrikos_target(metrikos_view_tests KOKKOS COLD metrikos_kernels metrikos_kernel_tests GTest::gtest)
+metrikos_target(metrikos_view_tests KOKKOS COLD UNITY metrikos_kernels metrikos_kernel_tests GTest::gtest)
 
 add_executable(metrikos_tests EXCLUDE_FROM_ALL cpp/numerics_test.cpp)
-metrikos_target(metrikos_tests COLD metrikos_kernel_tests metrikos_view_tests metrikos_python_calls metrikos_runtime
-                GTest::gtest)
+metrikos_target(metrikos_tests COLD UNITY metrikos_kernel_tests metrikos_view_tests metrikos_python_calls
+                metrikos_runtime GTest::gtest)
 add_custom_target(tests DEPENDS metrikos_tests)
 
 if(distributed IN_LIST METRIKOS_PARTS)
   file(GLOB distributed_tests CONFIGURE_DEPENDS cpp/distributed/*.cpp)
   add_executable(metrikos_distributed_tests EXCLUDE_FROM_ALL ${distributed_tests})
-  metrikos_target(metrikos_distributed_tests KOKKOS COLD metrikos_distributed GTest::gtest)
+  metrikos_target(metrikos_distributed_tests KOKKOS COLD UNITY metrikos_distributed GTest::gtest)
   target_include_directories(metrikos_distributed_tests PRIVATE cpp "${PROJECT_SOURCE_DIR}/suites")
   add_dependencies(tests metrikos_distributed_tests)
 endif()

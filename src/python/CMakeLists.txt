@@ -22,7 +22,7 @@ foreach(source IN LISTS peers)
 endforeach()
 add_custom_target(metrikos_package ALL DEPENDS ${package_files})
 
-metrikos_library(python_calls SOURCES bindings/calls.cpp bindings/device_choice.cpp WITH KOKKOS metrikos_kernels)
+metrikos_library(python_calls SOURCES bindings/calls.cpp bindings/device_choice.cpp WITH KOKKOS UNITY metrikos_kernels)
 
 if(NOT python IN_LIST METRIKOS_PARTS)
   return()
@@ -30,5 +30,5 @@ endif()
 
 nanobind_add_module(_core NOMINSIZE NB_SUPPRESS_WARNINGS bindings/dlpack.cpp bindings/interrupt.cpp bindings/launcher.cpp
                     bindings/lists.cpp bindings/module.cpp)
-metrikos_target(_core metrikos_python_calls metrikos_runtime Threads::Threads)
+metrikos_target(_core UNITY metrikos_python_calls metrikos_runtime Threads::Threads)
 set_target_properties(_core PROPERTIES LIBRARY_OUTPUT_DIRECTORY "${package}")

@@ -14,8 +14,9 @@ foreach(target metrikos_communicator metrikos_distributed)
 endforeach()
 add_library(metrikos_simulated_ranks MODULE EXCLUDE_FROM_ALL ranks.cpp traffic.cpp turns.cpp workloads.cpp
                                                              ${with_mpi})
-metrikos_target(metrikos_simulated_ranks KOKKOS metrikos_kernels metrikos_runtime metrikos::json
+metrikos_target(metrikos_simulated_ranks KOKKOS UNITY metrikos_kernels metrikos_runtime metrikos::json
                 "${METRIKOS_SIMGRID_LIBRARY}")
+set_source_files_properties(traffic.cpp turns.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON) # they replace functions
 target_include_directories(metrikos_simulated_ranks PRIVATE "${PROJECT_SOURCE_DIR}/suites")
 target_include_directories(metrikos_simulated_ranks SYSTEM PRIVATE "${METRIKOS_SIMGRID_INCLUDE}/smpi"
                                                                    "${METRIKOS_SIMGRID_INCLUDE}")

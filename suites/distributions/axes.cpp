@@ -6,7 +6,7 @@
 #include "distributions/settings.hpp"
 #include "metrikos/bench/ceiling.hpp"
 
-namespace metrikos::suites {
+namespace metrikos::suites::of_axes {
 namespace {
 
 using namespace bench;
@@ -106,4 +106,4 @@ alpha = 0.3
                                  check});
 
 }  // namespace
-}  // namespace metrikos::suites
+}  // namespace metrikos::suites::of_axes

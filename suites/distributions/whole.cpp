@@ -7,7 +7,7 @@
 #include "metrikos/core/isa.hpp"
 #include "metrikos/distributed/distributions.hpp"
 
-namespace metrikos::suites {
+namespace metrikos::suites::of_distributions {
 namespace {
 
 using namespace bench;
@@ -203,4 +203,4 @@ alpha = 0.3
                                  check});
 
 }  // namespace
-}  // namespace metrikos::suites
+}  // namespace metrikos::suites::of_distributions

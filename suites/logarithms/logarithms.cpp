@@ -7,7 +7,7 @@
 #include "metrikos/bench/ceiling.hpp"
 #include "metrikos/core/runtime.hpp"
 
-namespace metrikos::suites {
+namespace metrikos::suites::of_logarithms {
 namespace {
 
 using namespace bench;
@@ -149,4 +149,4 @@ every_f32 = false     # measure errors on all 2^31 positive floats, not on a sam
                                  check});
 
 }  // namespace
-}  // namespace metrikos::suites
+}  // namespace metrikos::suites::of_logarithms

@@ -4,7 +4,7 @@
 #include "machine/tests.hpp"
 #include "metrikos/core/error.hpp"
 
-namespace metrikos::suites {
+namespace metrikos::suites::of_machine {
 namespace {
 
 using namespace bench;
@@ -78,4 +78,4 @@ pairings = 8                    # partners of each host in the ping-pong
 const Registration registration(machine_suite());
 
 }  // namespace
-}  // namespace metrikos::suites
+}  // namespace metrikos::suites::of_machine

@@ -10,7 +10,7 @@
 #include "metrikos/distributions/information.hpp"
 #include "metrikos/distributions/pairwise.hpp"
 
-namespace metrikos::suites {
+namespace metrikos::suites::of_matrices {
 namespace {
 
 using namespace bench;
@@ -282,4 +282,4 @@ alpha = 0.3
      check});
 
 }  // namespace
-}  // namespace metrikos::suites
+}  // namespace metrikos::suites::of_matrices

@@ -4,8 +4,7 @@
 #include "metrikos/core/memory.hpp"
 #include "points/catalogue.hpp"
 
-namespace metrikos::suites {
-namespace detail {
+namespace metrikos::suites::of_ladder {
 
 using namespace bench;
 
@@ -170,5 +169,4 @@ reaches = [1.75, 0.1]  # the last edge, over the side of the cube that holds the
                                  false,
                                  check_ladder});
 
-}  // namespace detail
-}  // namespace metrikos::suites
+}  // namespace metrikos::suites::of_ladder

@@ -6,7 +6,7 @@
 #include "metrikos/io/point_options.hpp"
 #include "points/catalogue.hpp"
 
-namespace metrikos::suites {
+namespace metrikos::suites::of_points {
 namespace {
 
 using namespace bench;
@@ -132,4 +132,4 @@ box = 0                   # their periodic side; 0 is an open space
                                  check});
 
 }  // namespace
-}  // namespace metrikos::suites
+}  // namespace metrikos::suites::of_points

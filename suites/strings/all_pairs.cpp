@@ -6,8 +6,7 @@
 #include "strings/lists.hpp"
 #include "strings/verify.hpp"
 
-namespace metrikos::suites {
-namespace detail {
+namespace metrikos::suites::of_strings {
 
 using namespace bench;
 using namespace strings;
@@ -308,5 +307,4 @@ blocks = 100                     # how many, under the output `blocks`
                                  false,
                                  check_strings});
 
-}  // namespace detail
-}  // namespace metrikos::suites
+}  // namespace metrikos::suites::of_strings

@@ -6,6 +6,7 @@ target_include_directories(metrikos_device_model PUBLIC ..)
 target_compile_options(metrikos_device_model PRIVATE -fno-builtin)
 
 set(sources ${view_tests} "${PROJECT_SOURCE_DIR}/src/metrikos/core/isa.cpp")
+set_source_files_properties(${view_tests} PROPERTIES UNITY_GROUP tests)
 foreach(library device distributions distributions_device points python_calls runtime strings)
   get_target_property(folder metrikos_${library} SOURCE_DIR)
   get_target_property(own metrikos_${library} SOURCES)

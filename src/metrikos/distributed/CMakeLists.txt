@@ -4,10 +4,10 @@ target_compile_definitions(metrikos_communicator PUBLIC OMPI_SKIP_MPICXX MPICH_S
 
 # One driver for each family of metrics.
 metrikos_library(distributed SOURCES distributions.cpp halos.cpp points.cpp regions.cpp string_grid.cpp strings.cpp
-                 WITH KOKKOS)
+                 WITH KOKKOS UNITY)
 target_link_libraries(metrikos_distributed PUBLIC metrikos_communicator metrikos_kernels)
 set_target_properties(metrikos_distributed PROPERTIES EXPORT_NAME distributed)
 
 # Starting MPI and placing ranks, for the programs.
-metrikos_library(world SOURCES placement.cpp world.cpp WITH COLD metrikos_core)
+metrikos_library(world SOURCES placement.cpp world.cpp WITH COLD UNITY metrikos_core)
 target_link_libraries(metrikos_world PUBLIC metrikos_communicator)

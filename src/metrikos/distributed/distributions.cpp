@@ -139,7 +139,8 @@ void normalize(const Communicator& comm, const ExecutionSpace& space, View<const
                Workspace& workspace) {
   const OwnBlocks<Real> blocks(comm, space, p, p, workspace);
   double communication = 0;
-  const auto sweep = [&](const Pass& pass) { return merge_pass(comm, std::cref(blocks), pass, communication); };
+  const Sweep own = std::cref(blocks);
+  const auto sweep = [&](const Pass& pass) { return merge_pass(comm, own, pass, communication); };
   divide(space, p, total_weight({{blocks.total()}}, sweep), out);
 }
 

@@ -24,7 +24,7 @@ Bounds<Real> bounds_of_forest(const Forest<Real>& forest) {
 }  // namespace
 
 template <class Real>
-Halos<Real>::Halos(const Communicator& comm, const Plan& plan, const Counter<Real>& counter,
+Halos<Real>::Halos(const Communicator& comm, const points::Plan& plan, const Counter<Real>& counter,
                    const Forest<Real>& first, const Forest<Real>& second)
     : comm_(comm),
       counter_(counter),

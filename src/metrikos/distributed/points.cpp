@@ -9,7 +9,7 @@ namespace metrikos::distributed {
 using namespace points;
 
 template <class Real>
-void MpiRanks::deliver(const Plan& plan, std::vector<PointSet<Real>>& sets, int guide) const {
+void MpiRanks::deliver(const points::Plan& plan, std::vector<PointSet<Real>>& sets, int guide) const {
   if (is_alone()) return;
   const Timed timed(communication_);
   const Regions<Real> regions(comm_, sets[guide].points, plan.reach());
@@ -18,7 +18,7 @@ void MpiRanks::deliver(const Plan& plan, std::vector<PointSet<Real>>& sets, int 
 
 /// Counts this rank's own pairs while its first halos travel, and then those with the halos.
 template <class Real>
-void MpiRanks::add_with_halos(const Plan& plan, Counter<Real>& counter, const Forest<Real>& a,
+void MpiRanks::add_with_halos(const points::Plan& plan, Counter<Real>& counter, const Forest<Real>& a,
                               const Forest<Real>& b, const Progress& progress) const {
   if (is_alone()) return Ranks::add(plan, counter, a, b, progress);
   const Stopwatch starting;
@@ -53,21 +53,21 @@ void MpiRanks::all_sum(std::vector<double>& sums) const {
   comm_.all_sum(sums);
 }
 
-void MpiRanks::divide(const Plan& plan, std::vector<PointSet<float>>& sets, int guide) const {
+void MpiRanks::divide(const points::Plan& plan, std::vector<PointSet<float>>& sets, int guide) const {
   deliver(plan, sets, guide);
 }
 
-void MpiRanks::divide(const Plan& plan, std::vector<PointSet<double>>& sets, int guide) const {
+void MpiRanks::divide(const points::Plan& plan, std::vector<PointSet<double>>& sets, int guide) const {
   deliver(plan, sets, guide);
 }
 
-void MpiRanks::add(const Plan& plan, Counter<float>& counter, const Forest<float>& a, const Forest<float>& b,
-                   const Progress& progress) const {
+void MpiRanks::add(const points::Plan& plan, Counter<float>& counter, const Forest<float>& a,
+                   const Forest<float>& b, const Progress& progress) const {
   add_with_halos(plan, counter, a, b, progress);
 }
 
-void MpiRanks::add(const Plan& plan, Counter<double>& counter, const Forest<double>& a, const Forest<double>& b,
-                   const Progress& progress) const {
+void MpiRanks::add(const points::Plan& plan, Counter<double>& counter, const Forest<double>& a,
+                   const Forest<double>& b, const Progress& progress) const {
   add_with_halos(plan, counter, a, b, progress);
 }
 

@@ -30,7 +30,7 @@ TEST_P(Views, PartialsMergeToTheSameBitsHoweverTheyAreCut) {
   const ExecutionSpace space;
   const Index size = 9 * block_size + 77;
   const View<const double> p = random_view(size, 0), q = random_view(size, 1);
-  const Plan plan = make_plan({Metric::kl});
+  const distributions::Plan plan = make_plan({Metric::kl});
   for (const Index step : {block_size, 4 * block_size}) {
     const double cut = evaluate(plan, Precision::f64, {{size}}, [&](const Pass& pass) {
       Partial sums;

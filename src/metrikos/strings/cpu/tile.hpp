@@ -37,7 +37,7 @@ class MatchSink {
 
   struct Row {
     double floor;
-    float coverage;  ///< coverage_needed() for the floor
+    float coverage;  ///< coverage_for() the floor
     std::vector<Match> found;
     Index first_column = 0, end_column = std::numeric_limits<Index>::max();
     Index last_tie = std::numeric_limits<Index>::max();  ///< a later column must beat the floor
