@@ -3,6 +3,7 @@
 import statistics
 from collections.abc import Callable
 from dataclasses import dataclass
+from operator import itemgetter
 
 from metrikos.tools.results import Entry, grouped, load
 from metrikos.tools.table import rounded
@@ -16,6 +17,7 @@ FAMILIES = {
 }
 """The runs of each family. The README's table and picture take in every workload of them."""
 _OURS = ("tuned", "cold", "naive", "python", "ceiling", "cold-ceiling")
+_workload_of = itemgetter("title", "workload", "precision", "n")
 
 
 @dataclass
@@ -72,8 +74,7 @@ def workloads(*plans: str) -> list[Workload]:
     found = []
     for plan in plans:
         cases = [(run, case) for run in load(REFERENCE / plan) for case in run.cases]
-        keys = ("title", "workload", "precision", "n")
-        for (title, data, *_), own in grouped(cases, lambda pair: tuple(pair[1][key] for key in keys)).items():
+        for (title, data, *_), own in grouped(cases, lambda pair: _workload_of(pair[1])).items():
             runs = [
                 {case["variant"]: case for _, case in pairs}
                 for pairs in grouped(own, lambda pair: pair[0]).values()

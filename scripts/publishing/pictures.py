@@ -19,7 +19,8 @@ def draw_leads() -> None:
     for row, (family, colour) in enumerate(zip(FAMILIES, COLOURS, strict=False)):
         leads = [work.lead for work in by_lead(family)]
         places = [row - 0.4 + 0.8 * (k + 0.5) / len(leads) for k in range(len(leads))]
-        axes.hlines(places, *([end(lead.values) for lead in leads] for end in (min, max)), colour, lw=0.7)
+        lows, highs = ([end(lead.values) for lead in leads] for end in (min, max))
+        axes.hlines(places, lows, highs, colour, linewidth=0.7)
         axes.plot([lead.median for lead in leads], places, "o", color=colour, markersize=2.5)
     axes.axvline(1, color=GREY, linestyle="--", linewidth=0.8)
     logarithmic(axes, y=False)

@@ -1,9 +1,34 @@
+"""The manual's figures, links and examples."""
+
+import os
 import re
 import sys
+from pathlib import Path
 
-from support import ROOT, run
+import pytest
+
+from support import BUILD, PROGRAM, ROOT, run
 
 PAGES = [ROOT / "README.md", *ROOT.glob("docs/*.md")]
+
+
+def blocks_of(page, language):
+    """Each block of code, with the output that follows it, if any does."""
+    pattern = rf"^```{language}\n([^`]*)```\n(?:\n```text\n([^`]*)```)?"
+    return re.findall(pattern, (ROOT / page).read_text(), re.MULTILINE)
+
+
+def words_of(text):
+    """Numbers are rounded, since their last digits depend on the instruction set."""
+    return re.sub(r"\d+\.\d+", lambda number: f"{float(number[0]):.10g}", text).split()
+
+
+def run_in_one_shell(blocks, **options):
+    script = "".join(f"{code}printf '\\0'\n" for code, _ in blocks)
+    outputs = run("-euc", script, program="bash", **options).stdout.split("\0")
+    for (code, shown), printed in zip(blocks, outputs[:-1], strict=True):
+        assert not shown or words_of(printed) == words_of(shown), code
+    return outputs
 
 
 def test_the_figures_are_those_of_the_reference_results():
@@ -11,5 +36,42 @@ def test_the_figures_are_those_of_the_reference_results():
 
 
 def test_every_link_leads_somewhere():
-    links = [(page, link) for page in PAGES for link in re.findall(r"\]\((?!https:)([^)#]+)", page.read_text())]
-    assert links and [(page.name, link) for page, link in links if not (page.parent / link).exists()] == []
+    def anchors(page):
+        headings = re.findall(r"^#+ (.+)", page.read_text(), re.MULTILINE)
+        return {re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings}
+
+    for page in PAGES:
+        links = re.findall(r"\]\((?!https:)([^)#]*)#?([^)]*)\)", page.read_text())
+        assert links
+        for path, anchor in links:
+            target = page.parent / path if path else page
+            assert target.exists() and (not anchor or anchor in anchors(target)), (page.name, path, anchor)
+
+
+@pytest.mark.parametrize("page", ["docs/metrics.md", "docs/inputs.md"])
+def test_the_commands_print_what_the_page_shows(page):
+    blocks = blocks_of(page, "sh")
+    assert blocks and all(shown for _, shown in blocks)
+    run_in_one_shell(blocks, env={"PATH": f"{PROGRAM.parent}:{os.environ['PATH']}"})
+
+
+def test_the_python_example_prints_what_the_page_shows(capsys):
+    code, shown = blocks_of("docs/python.md", "python")[0]
+    exec(code, {})
+    assert capsys.readouterr().out == shown
+
+
+@pytest.mark.alone
+@pytest.mark.skipif(BUILD.name != "openmp", reason="the README uses the openmp build")
+def test_the_readme_runs_as_typed(perf):
+    """In a copy of the checkout that has no results. Only scripts/test is left out, since this is part of it."""
+    for name in ("build", "examples", "scripts"):
+        Path(name).symlink_to(ROOT / name)
+    (first, _), *examples = blocks_of("README.md", "sh")
+    command, test = first.splitlines()
+    assert test.startswith("scripts/test ")
+    table, *_, advice, _ = run_in_one_shell([(f"{command}\n", ""), *examples], timeout=900)
+    shown = re.search(r"<!-- first_run -->\s+```text\n(.+)", (ROOT / "README.md").read_text())[1]
+    assert all(heading in table for heading in re.split("  +", shown)) and "SciPy (" in table
+    assert re.search(r"1\. strided-access.*\n.*matmul\.cpp", advice)
+    assert Path("results/try/report/index.html").exists()
