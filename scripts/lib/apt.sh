@@ -8,15 +8,20 @@ apt_install() {
     [[ $(dpkg-query -W -f '${db:Status-Status}' "$package" 2>/dev/null) == installed ]] || missing+=("$package")
   done
   ((${#missing[@]})) || return 0
-  say "installing with apt: ${missing[*]}"
   if ((EUID != 0)); then
     command -v sudo >/dev/null ||
-      die "these packages need root and there is no sudo; ask for them, or see docs/install.md"
+      die "root is needed to install ${missing[*]}, and there is no sudo; ask for them, or see docs/install.md"
     as_root=(sudo)
+    sudo -p "metrikos: to install ${missing[*]}, sudo needs the password of %p: " true
   fi
-  "${as_root[@]}" apt-get -q update >&2 || say "some package lists could not be refreshed"
+  step "installing ${missing[*]} with apt" apt_update_and_install
+}
+
+# For apt_install, whose variables it reads. A list that cannot be refreshed may not be needed.
+apt_update_and_install() {
+  "${as_root[@]}" apt-get -q update || true
   "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
-    apt-get -q install -y --no-install-recommends "${missing[@]}" >&2
+    apt-get -q -o APT::Status-Fd=1 install -y --no-install-recommends "${missing[@]}"
 }
 
 # apt_source PACKAGE DIR: downloads a source package from the system's own mirror, leaving the system's lists

@@ -13,6 +13,38 @@ die() {
   exit 2
 }
 
+# Reads a command's output. Every 15 seconds it prints the percentage that Ninja or apt last gave, or a dot.
+progress() {
+  local line percent="" shown="" due=$((SECONDS + 15))
+  while read -r -t 1 line || (($? > 128)); do
+    [[ ! $line =~ ^\[\ *([0-9]+)%\]|^pmstatus:[^:]*:([0-9]+) ]] || percent=${BASH_REMATCH[1]}${BASH_REMATCH[2]}
+    ((SECONDS >= due)) || continue
+    if [[ $percent == "$shown" ]]; then printf ' .'; else printf ' %s%%' "$percent"; fi
+    shown=$percent due=$((SECONDS + 15))
+  done >&2
+}
+
+# step TEXT COMMAND...: runs the command under one line that shows its progress. Its output is shown only if it fails.
+step() {
+  local - log status started=$SECONDS
+  log=$(mktemp --tmpdir metrikos-XXXXXX.log)
+  printf 'metrikos: %s ...' "$1" >&2
+  set +e # so that it can hold inside the command, which it would not under an `if`
+  (
+    set -e
+    NINJA_STATUS='[%p] ' "${@:2}"
+  ) 2>&1 | tee "$log" | progress
+  status=${PIPESTATUS[0]}
+  if ((status == 0)); then
+    printf ' done in %d s\n' $((SECONDS - started)) >&2
+    rm "$log"
+  else
+    printf ' failed\n%s\n' "$(tail -n 40 "$log")" >&2
+    say "the whole log is in $log"
+  fi
+  return "$status"
+}
+
 # quietly COMMAND...: shows the command's output only when it fails.
 quietly() {
   local output

@@ -10,17 +10,21 @@ conda_install() {
     printf 'metrikos: error: %s\n' "conda-forge needs micromamba, mamba or conda on the PATH" >&2
     return 2
   }
-  say "installing from conda-forge into $place: ${*:2}"
-  quietly "$tool" create --yes --prefix "$place" --override-channels --channel conda-forge "${@:2}" || return 2
+  step "installing ${*:2} from conda-forge" \
+    "$tool" create --yes --prefix "$place" --override-channels --channel conda-forge "${@:2}" || return 2
   touch "$place/complete"
 }
 
 # conda-forge has no libcsv. It is one C file, which apt fetches without root.
 libcsv_provide() {
-  local place=$deps/libraries work
+  local place=$deps/libraries
   if echo '#include <csv.h>' | "${CC:-cc}" -I"$place/include" -E - >/dev/null 2>&1; then return 0; fi
   command -v apt-get >/dev/null || die "the rest is installed, but libcsv is missing: \`spack install libcsv\`, and load it"
-  say "building libcsv from the distribution's source package"
+  step "building libcsv from the distribution's source package" libcsv_build "$place"
+}
+
+libcsv_build() {
+  local place=$1 work
   work=$(mktemp -d)
   apt_source libcsv "$work"
   tar -xf "$work"/libcsv_*.orig.tar.* -C "$work" --strip-components=1

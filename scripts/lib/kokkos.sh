@@ -15,9 +15,7 @@ kokkos_installed() {
   return $status
 }
 
-kokkos_source() {
-  [[ ! -d $cache/kokkos-source ]] || return 0
-  say "downloading Kokkos inside the trilinos source package (about 170 MB)"
+kokkos_download() {
   mkdir -p "$cache"
   local work
   work=$(mktemp -d "$cache/download.XXXXXX")
@@ -39,6 +37,17 @@ hipcc_openmp() {
   [[ -f $header && -f $library ]] || die "hipcc has no OpenMP; install libomp-dev"
   mkdir -p "$place" && ln -sf "$header" "$library" "$place"
   printf '%s\n' "HIPCC_COMPILE_FLAGS_APPEND=-isystem $place" "HIPCC_LINK_FLAGS_APPEND=-L$place"
+}
+
+# kokkos_compile OPTION...: for kokkos_build, whose environment it reads.
+kokkos_compile() {
+  local setting work
+  for setting in "${environment[@]}"; do export "${setting?}"; done
+  work=$(mktemp -d)
+  cmake -S "$cache/kokkos-source" -B "$work" -G Ninja "$@" \
+    -DCMAKE_PROJECT_Kokkos_INCLUDE="$root/cmake/fallback/OneUnit.cmake"
+  cmake --build "$work" --parallel "$(nproc)" --target install
+  rm -rf "$work"
 }
 
 # kokkos_build PRESET: builds the fallback into the cache and links it as $deps/kokkos-PRESET.
@@ -66,7 +75,7 @@ kokkos_build() {
       mapfile -t environment <<<"HCC_AMDGPU_TARGET=$arch${openmp:+$'\n'$openmp}"
       ;;
   esac
-  local key prefix work
+  local key prefix
   key=$({
     "$compiler" --version 2>/dev/null
     [[ $preset != cuda ]] || nvcc --version
@@ -74,16 +83,9 @@ kokkos_build() {
   } | sha256sum | cut -c1-12)
   prefix=$cache/kokkos-$preset-$key
   if [[ ! -f $prefix/complete ]]; then
-    kokkos_source
-    say "building Kokkos for $preset in $prefix"
-    work=$(mktemp -d)
-    (
-      for setting in "${environment[@]}"; do export "${setting?}"; done
-      quietly cmake -S "$cache/kokkos-source" -B "$work" -G Ninja -DCMAKE_CXX_COMPILER="$compiler" \
-        -DCMAKE_INSTALL_PREFIX="$prefix" "${flags[@]}"
-      quietly cmake --build "$work" --parallel "$(nproc)" --target install
-    )
-    rm -rf "$work"
+    [[ -d $cache/kokkos-source ]] || step "downloading Kokkos, in the trilinos source package (170 MB)" kokkos_download
+    step "building Kokkos for $preset" \
+      kokkos_compile -DCMAKE_CXX_COMPILER="$compiler" -DCMAKE_INSTALL_PREFIX="$prefix" "${flags[@]}"
   fi
   # The marker lists the environment that applications must be compiled in; cmake/Backend.cmake reads it.
   printf '%s\n' "${environment[@]}" | sed '/^$/d' >"$prefix/complete"

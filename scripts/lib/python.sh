@@ -7,8 +7,9 @@ python_install() {
   local list=$root/scripts/requirements/$1.txt stamp=$deps/venv/installed-$1.txt
   cmp -s "$list" "$stamp" && return 0
   [[ -x $deps/venv/bin/pip ]] || "${METRIKOS_BASE_PYTHON:-/usr/bin/python3}" -m venv "$deps/venv"
-  say "installing with pip into $deps/venv: $(grep -v '^#' "$list" | xargs)"
-  "$deps/venv/bin/pip" install --quiet --disable-pip-version-check -r "$list" >&2
+  # Python compiles a module when it is first imported, and most never are.
+  step "installing $(sed '/^#/d; s/[<>=].*//' "$list" | xargs) with pip" \
+    "$deps/venv/bin/pip" install --no-compile --disable-pip-version-check -r "$list"
   cp "$list" "$stamp"
 }
 
@@ -18,8 +19,7 @@ corrfunc_build() {
   local stamp=$deps/venv/installed-corrfunc processor
   processor=$(g++ -march=native -Q --help=target | sha256sum)
   [[ ! -f $stamp || $(<"$stamp") != "$processor" ]] || return 0
-  say "building Corrfunc for this processor"
-  PATH=$deps/venv/bin:$PATH quietly pip install --force-reinstall --no-deps --no-cache-dir --no-binary corrfunc \
-    --no-build-isolation corrfunc==2.5.3
+  PATH=$deps/venv/bin:$PATH step "building Corrfunc for this processor" \
+    pip install --force-reinstall --no-deps --no-cache-dir --no-binary corrfunc --no-build-isolation corrfunc==2.5.3
   echo "$processor" >"$stamp"
 }

@@ -1,11 +1,12 @@
 import os
+import re
 import subprocess
 import sys
 
 import numpy as np
 import pytest
 
-from support import BUILD, ROOT
+from support import BUILD, ROOT, require_perf
 
 sys.path.insert(0, str(BUILD / "python"))
 os.environ.update(OMPI_ALLOW_RUN_AS_ROOT="1", OMPI_ALLOW_RUN_AS_ROOT_CONFIRM="1")
@@ -13,11 +14,43 @@ os.environ.update(OMPI_ALLOW_RUN_AS_ROOT="1", OMPI_ALLOW_RUN_AS_ROOT_CONFIRM="1"
 os.environ.update(OMPI_MCA_rmaps_base_oversubscribe="1", PRTE_MCA_rmaps_default_mapping_policy=":oversubscribe")
 os.environ.setdefault("ASAN_OPTIONS", "detect_leaks=0")  # MPI and HDF5 keep memory until the process ends
 os.environ.setdefault("OMP_NUM_THREADS", str(min(4, len(os.sched_getaffinity(0)))))
+if "PYTEST_XDIST_WORKER" in os.environ:  # a thread or a rank that spins would keep its partner off the core
+    os.environ.update(OMP_WAIT_POLICY="passive", OMPI_MCA_mpi_yield_when_idle="1")
+
+
+@pytest.hookimpl(trylast=True)
+def pytest_collection_modifyitems(config, items):
+    """scripts/test makes two passes: most tests side by side, and then those that must run alone."""
+    if chosen := os.environ.get("METRIKOS_TEST_PASS"):
+        items[:] = [item for item in items if bool(item.get_closest_marker("alone")) == (chosen == "alone")]
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport():
+    return fail_unexpected_skip((yield))
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_make_collect_report():
+    return fail_unexpected_skip((yield))
+
+
+def fail_unexpected_skip(report):
+    """Where METRIKOS_EXPECTED_SKIPS is set, it is a regular expression for the reasons that are allowed."""
+    expected = os.environ.get("METRIKOS_EXPECTED_SKIPS")
+    if expected and report.skipped and not re.search(expected, str(report.longrepr)):
+        report.outcome, report.longrepr = "failed", f"This skip was not expected: {report.longrepr}"
+    return report
 
 
 @pytest.fixture(autouse=True)
 def _in_own_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
+
+
+@pytest.fixture(scope="session")
+def perf():
+    require_perf()
 
 
 @pytest.fixture

@@ -12,13 +12,8 @@ from support import BUILD, PROGRAM, error, run
 PAIRS = BUILD / "bin/metrikos_advisor_pairs"
 MEMORY = BUILD / "bin/metrikos_advisor_memory"
 NSIGHT = BUILD.parent / "deps/nsight"
-MAY_SAMPLE = (
-    shutil.which("perf")
-    and not subprocess.run(
-        ["perf", "record", "-e", "cpu-clock", "-o", os.devnull, "true"], capture_output=True
-    ).returncode
-)
-needs_perf = pytest.mark.skipif(not MAY_SAMPLE, reason="perf is missing, or may not sample here")
+pytestmark = pytest.mark.alone
+needs_perf = pytest.mark.usefixtures("perf")
 needs_nsight = pytest.mark.skipif(
     not NSIGHT.exists(), reason="needs Nsight Compute; scripts/setup --system installs it"
 )

@@ -15,13 +15,14 @@ from support import PROGRAM, QUICK, medians, results_of, run, value
 ISOLATE = ["--net", "--mount", "--uts", "--pid", "--fork", "--kill-child", "--mount-proc"]
 SMALL = '[run]\nrepetitions = 2\n[run.distributions]\nsizes = [1e5]\nvariants = ["tuned"]'
 HERE = Path(__file__).parent / "cluster"
-pytestmark = pytest.mark.skipif(
-    not shutil.which("ip")
-    or subprocess.run(["unshare", *ISOLATE, "true"], capture_output=True).returncode != 0,
-    reason="needs iproute2 and the right to make namespaces",
+needs_namespaces = pytest.mark.skipif(
+    subprocess.run(["unshare", *ISOLATE, "true"], capture_output=True).returncode != 0,
+    reason="needs the right to make namespaces",
 )
-
-
+needs_ip = pytest.mark.skipif(
+    not shutil.which("ip"), reason="needs iproute2; scripts/setup --system installs it"
+)
+pytestmark = [needs_ip, needs_namespaces]
 needs_slurm = pytest.mark.skipif(
     not shutil.which("slurmctld"), reason="needs Slurm; scripts/setup --system installs it"
 )

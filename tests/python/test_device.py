@@ -1,8 +1,6 @@
 """The kernel tests on the model of a GPU (tests/device), under ThreadSanitizer and AddressSanitizer."""
 
-import os
 import re
-from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
@@ -33,19 +31,9 @@ def run_tests(sanitizer, pattern, status=0, **settings):
     return done.returncode, done.stdout + done.stderr
 
 
-@pytest.fixture(scope="module")
-def runs():
-    """Each run keeps one core busy for up to a minute, so they run side by side."""
-    with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
-        return {
-            (sanitizer, team): pool.submit(run_tests, sanitizer, "*", team=team, seed=SEEDS[team], cases=10)
-            for sanitizer, team in RUNS
-        }
-
-
 @pytest.mark.parametrize("sanitizer, team", RUNS)
-def test_the_kernels_pass(runs, sanitizer, team):
-    _, printed = runs[sanitizer, team].result()
+def test_the_kernels_pass(sanitizer, team):
+    _, printed = run_tests(sanitizer, "*", team=team, seed=SEEDS[team], cases=10)
     assert re.search(r"PASSED +\] [1-9]\d", printed)
 
 

@@ -12,6 +12,7 @@ import pytest
 
 from support import BUILD, QUICK, ROOT, error, medians, results_of, run
 
+pytestmark = pytest.mark.xdist_group("install")  # one worker builds the fixtures
 TABLE = [
     "run",
     "--out=r",
@@ -144,9 +145,10 @@ def test_a_user_of_the_kernels_needs_no_mpi(installed):
     assert "needs MPI" in " ".join(refused.stderr.split())
 
 
+@pytest.mark.alone
 def test_the_bundle_runs_with_the_systems_mpi_and_hdf5_hidden():
     if subprocess.run(["unshare", "--mount", "true"], capture_output=True).returncode:
-        pytest.skip("needs the right to make a mount namespace")
+        pytest.skip("needs the right to make namespaces")
     run("openmp", "bundle.tar.gz", program=ROOT / "scripts/bundle")
     shutil.unpack_archive("bundle.tar.gz")
     hidden = """for file in $(ldd "$0" | awk '/mpi|hdf5|open-|hwloc/ { print $3 }'); do mount --bind /dev/null "$(realpath $file)"; done

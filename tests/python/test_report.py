@@ -13,6 +13,7 @@ from support import ROOT, error, run
 STORED = ROOT / "tests/fixtures/v1"
 ODD = "=<script>document.title='broken'</script>$\\x$"
 FIGURES = ["comparison-1", "backends", "sizes", "scaling", "phases", "hosts", "roofline", "logarithms"]
+pytestmark = pytest.mark.xdist_group("report")  # one worker makes the fixture
 
 
 @pytest.fixture(scope="module")
