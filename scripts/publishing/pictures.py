@@ -28,7 +28,7 @@ def draw_leads() -> None:
     axes.set_yticks(range(len(FAMILIES)), list(FAMILIES))
     axes.invert_yaxis()
     axes.set_xlabel(
-        "Times as fast as the fastest peer. Each dot is a workload: the median of five runs, with their range"
+        "Times as fast as the fastest peer\nEach dot is a workload: the median of five runs, with their range"
     )
     figure.savefig(REFERENCE / "leads.png", dpi=130)
 

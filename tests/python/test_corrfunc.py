@@ -12,7 +12,7 @@ pytestmark = pytest.mark.skipif(not importlib.util.find_spec("Corrfunc"), reason
 
 
 def test_both_verify_in_every_binning():
-    run("run", ROOT / "configs/correlations.toml", "--out=r", "--set=points.sizes=5000", *QUICK)
+    run("run", ROOT / "configs/correlations.toml", "--out=r", "--set=points.sizes=8000", *QUICK)
     ours, theirs = ([c for c in medians("r") if c["variant"] == name] for name in ("tuned", "corrfunc"))
     assert len(theirs) == 6 and [c["workload"] for c in theirs] == [c["workload"] for c in ours]
     assert all(case["verified"] for case in ours + theirs)

@@ -40,12 +40,12 @@ def test_every_link_leads_somewhere():
         headings = re.findall(r"^#+ (.+)", page.read_text(), re.MULTILINE)
         return {re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings}
 
-    for page in PAGES:
-        links = re.findall(r"\]\((?!https:)([^)#]*)#?([^)]*)\)", page.read_text())
-        assert links
-        for path, anchor in links:
-            target = page.parent / path if path else page
-            assert target.exists() and (not anchor or anchor in anchors(target)), (page.name, path, anchor)
+    pattern = r"\]\((?!https:)([^)#]*)#?([^)]*)\)"
+    links = [(page, *link) for page in PAGES for link in re.findall(pattern, page.read_text())]
+    assert links
+    for page, path, anchor in links:
+        target = page.parent / path if path else page
+        assert target.exists() and (not anchor or anchor in anchors(target)), (page.name, path, anchor)
 
 
 @pytest.mark.parametrize("page", ["docs/metrics.md", "docs/inputs.md"])
