@@ -25,6 +25,7 @@ progress() {
 }
 
 # step TEXT COMMAND...: runs the command under one line that shows its progress. Its output is shown only if it fails.
+# If the command is a function, do not call this in a condition, where bash would ignore that function's errors.
 step() {
   local - log status started=$SECONDS
   log=$(mktemp --tmpdir metrikos-XXXXXX.log)

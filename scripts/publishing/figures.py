@@ -5,12 +5,14 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from operator import itemgetter
 
-from metrikos.tools.results import Entry, grouped, load
+from metrikos.tools.results import Entry, Run, grouped, load
 from metrikos.tools.table import rounded
 from publishing import REFERENCE
+from publishing.runs import REPEATS
 
 FAMILIES = {
     "Divergences of one array": ("peers", "divergences", "f32", "hard-data"),
+    "Small arrays, from Python": ("small",),
     "Divergences of rows": ("matrices",),
     "String similarity": ("words", "names", "addresses", "paragraphs"),
     "Pair counts": ("binnings", "mr19", "lattice"),
@@ -42,8 +44,8 @@ class Workload:
 
     @property
     def own(self) -> str:
-        """The variant that stands for Metrikos: the cold one, where the run has it."""
-        return "cold" if "cold" in self.runs[0] else "tuned"
+        """The variant that stands for Metrikos: of those that the run has, the one with the least advantage."""
+        return next(variant for variant in ("cold", "python", "tuned") if variant in self.runs[0])
 
     @property
     def size(self) -> str:
@@ -61,19 +63,34 @@ class Workload:
         return str(self.runs[0][variant]["implementation"])
 
     @property
+    def peers(self) -> list[str]:
+        return [variant for variant in self.runs[0] if variant not in _OURS]
+
+    @property
     def fastest_peer(self) -> str:
-        peers = [variant for variant in self.runs[0] if variant not in _OURS]
-        return min(peers, key=lambda peer: self.ratio(peer, self.own).median)
+        return min(self.peers, key=lambda peer: self.ratio(peer, self.own).median)
 
     @property
     def lead(self) -> Figure:
         return self.ratio(self.fastest_peer, self.own)
 
 
+def _whole_runs(plan: str) -> list[Run]:
+    """A peer that was not installed would make a lead seem larger, so it is refused."""
+    runs = load(REFERENCE / plan)
+    if len(runs) != REPEATS or not all(run.context["complete"] for run in runs):
+        raise SystemExit(f"{plan} does not have {REPEATS} complete runs")
+    for run in runs:
+        lacking = [case for case in run.failed if case["variant"] in _OURS] + run.other["not_measured"]
+        if lacking:
+            raise SystemExit(f"{run.folder.name} has no time for {lacking[0]['implementation']}")
+    return runs
+
+
 def workloads(*plans: str) -> list[Workload]:
     found = []
     for plan in plans:
-        cases = [(run, case) for run in load(REFERENCE / plan) for case in run.cases]
+        cases = [(run, case) for run in _whole_runs(plan) for case in run.cases]
         for (title, data, *_), own in grouped(cases, lambda pair: _workload_of(pair[1])).items():
             runs = [
                 {case["variant"]: case for _, case in pairs}

@@ -14,7 +14,7 @@ _REPORTED = ("hard-data", "names", "binnings", "advice", "one-core", "two-thread
 
 def draw_leads() -> None:
     matplotlib.rcParams.update(STYLE)
-    figure = Figure((6.4, 3.2), layout="constrained")
+    figure = Figure((6.4, 3.6), layout="constrained")
     axes = figure.subplots()
     for row, (family, colour) in enumerate(zip(FAMILIES, COLOURS, strict=False)):
         leads = [work.lead for work in by_lead(family)]
@@ -24,7 +24,7 @@ def draw_leads() -> None:
         axes.plot([lead.median for lead in leads], places, "o", color=colour, markersize=2.5)
     axes.axvline(1, color=GREY, linestyle="--", linewidth=0.8)
     logarithmic(axes, y=False)
-    axes.set_xticks([1, 2, 5, 10, 20, 50, 100])
+    axes.set_xticks([0.5, 1, 2, 5, 10, 20, 50, 100])
     axes.set_yticks(range(len(FAMILIES)), list(FAMILIES))
     axes.invert_yaxis()
     axes.set_xlabel(

@@ -124,7 +124,8 @@ def simulate(line: str) -> None:
 def measure(names: list[str]) -> None:
     """The plans take turns, so that the repeats of each are minutes apart and see the machine's drift."""
     with tempfile.TemporaryDirectory() as work:
-        _write_inputs(Path(work))
+        if PLANS.keys() & names:
+            _write_inputs(Path(work))
         if "default" in names:
             _run(Plan(""), Path(work), REFERENCE / "default")
         for repeat in range(1, REPEATS + 1):

@@ -41,17 +41,19 @@ def _against_peers(*plans: str) -> str:
 
 
 def _headline() -> str:
-    table = Table(["Family", "Rank", "Workload", *_LEAD])
+    table = Table(["Family", "Rank", "Workload", "n", *_LEAD])
     for family in FAMILIES:
         ranked = by_lead(family)
         chosen = {"best": ranked[0], "middle": ranked[len(ranked) // 2], f"worst of {len(ranked)}": ranked[-1]}
+        if len(ranked) < 5:
+            del chosen["middle"]
         if ranked[0].own == "cold":
             chosen["furthest from the ceiling"] = min(
                 ranked, key=lambda w: w.of("cold", "ceiling_fraction").median
             )
-        for rank, work in chosen.items():
-            name = work.name + ", f32" * (work.own == "cold" and work.size.endswith("f32"))
-            table.rows.append([family * (rank == "best"), rank, name, *_lead_cells(work)])
+        table.rows += [
+            [family * (rank == "best"), rank, w.name, w.size, *_lead_cells(w)] for rank, w in chosen.items()
+        ]
     return _markdown(table)
 
 
@@ -68,9 +70,10 @@ def _first_run() -> str:
 def _machine() -> str:
     c = load(REFERENCE / "peers")[0].context
     labels = {
-        re.sub(r", parallel|, no vector \w+", "", work.label(work.fastest_peer))
+        re.sub(r", parallel|, no vector \w+", "", work.label(variant))
         for family in FAMILIES
         for work in by_lead(family)
+        for variant in work.peers
     }
     return (
         f"- Machine: {c['threads']} cores of an {c['cpu']}, with {c['isa']}, on {c['date'][:10]}.\n"
@@ -104,7 +107,7 @@ def _ladder() -> str:
 
 def _logarithms() -> str:
     logs, entropies = _of_suite("advice", "metric", "log"), _of_suite("advice", "workload", "by log")
-    errors = ["Max ULP", "Of 0", "Of inf", "Of NaN"]
+    errors = ["Max ULP", "Mean ULP", "Of 0", "Of subnormal", "Of inf", "Of NaN"]
     table = Table(["Natural log", "Times as fast as libm", "Entropy with it, times as fast", *errors])
     for log, entropy in zip(logs, entropies, strict=True):
         for variant, case in log.runs[0].items():
@@ -132,7 +135,7 @@ def _simulated_row(run: Run, case: Entry, efficiency: float) -> list[str]:
         f"{run.context['ranks']:,}",
         str(len(case["times"])),
         Figure(case["times"]).text(),
-        percent(efficiency),
+        Figure([efficiency * case["real_time"] / time for time in case["times"]]).text(percent),
         rounded(case["rank_time_mean"]),
         *(f"{int(case['details'][name]):,}" for name in ("Messages", "Bytes received")),
     ]
@@ -167,7 +170,7 @@ def _simulated() -> str:
 
 def passages() -> dict[str, str]:
     """By the name in the comment that opens each."""
-    arrays, rows, strings, points = FAMILIES.values()
+    arrays, small, rows, strings, points = FAMILIES.values()
     return {
         "first_run": _first_run(),
         "headline": _headline(),
@@ -176,7 +179,7 @@ def passages() -> dict[str, str]:
         "implementations": _times(
             workloads("peers"), ["python", "numkong", "naive", "numba", "numpy", "scipy"]
         ),
-        "small": _times(workloads("small"), ["tuned", "python", "numkong", "numba", "numpy", "scipy"]),
+        "small": _against_peers(*small),
         "rows": _against_peers(*rows),
         "strings": _against_peers(*strings),
         "points": _against_peers(*points),

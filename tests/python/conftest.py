@@ -1,12 +1,13 @@
 import os
 import re
+import shutil
 import subprocess
 import sys
 
 import numpy as np
 import pytest
 
-from support import BUILD, ROOT, require_perf
+from support import BUILD, ROOT, run
 
 sys.path.insert(0, str(BUILD / "python"))
 os.environ.update(OMPI_ALLOW_RUN_AS_ROOT="1", OMPI_ALLOW_RUN_AS_ROOT_CONFIRM="1")
@@ -50,7 +51,11 @@ def _in_own_folder(tmp_path, monkeypatch):
 
 @pytest.fixture(scope="session")
 def perf():
-    require_perf()
+    if not shutil.which("perf"):
+        pytest.skip("needs perf; scripts/setup --tests installs it")
+    done = run("record", "-e", "cpu-clock", "-o", os.devnull, "true", program="perf", status=None)
+    if done.returncode and re.search("paranoid|permi|not found for kernel|not implemented", done.stderr, re.I):
+        pytest.skip("needs the right to sample with perf")
 
 
 @pytest.fixture

@@ -2,12 +2,9 @@
 
 import json
 import os
-import shutil
 import subprocess
 import time
 from pathlib import Path
-
-import pytest
 
 ROOT = Path(__file__).resolve().parents[2]
 BUILD = ROOT / os.environ.get("METRIKOS_BUILD", "build/openmp")
@@ -69,13 +66,6 @@ def write_h5(name, **datasets):
 
     with h5py.File(name, "w") as file:
         file.update(datasets)
-
-
-def require_perf():
-    if not shutil.which("perf"):
-        pytest.skip("needs perf; scripts/setup --tests installs it")
-    if run("record", "-e", "cpu-clock", "-o", os.devnull, "true", program="perf", status=None).returncode:
-        pytest.skip("needs the right to sample with perf")
 
 
 def results_of(folder):

@@ -61,17 +61,29 @@ def test_the_python_example_prints_what_the_page_shows(capsys):
     assert capsys.readouterr().out == shown
 
 
-@pytest.mark.alone
-@pytest.mark.skipif(BUILD.name != "openmp", reason="the README uses the openmp build")
-def test_the_readme_runs_as_typed(perf):
-    """In a copy of the checkout that has no results. Only scripts/test is left out, since this is part of it."""
+def run_readme(wanted):
+    """Its chosen examples, in a copy of the checkout that has no results."""
+    if BUILD.name != "openmp":
+        pytest.skip("the README uses the openmp build")
     for name in ("build", "examples", "scripts"):
         Path(name).symlink_to(ROOT / name)
-    (first, _), *examples = blocks_of("README.md", "sh")
-    command, test = first.splitlines()
-    assert test.startswith("scripts/test ")
-    table, *_, advice, _ = run_in_one_shell([(f"{command}\n", ""), *examples], timeout=900)
+    # scripts/test is left out, since this is part of it.
+    blocks = [
+        (re.sub("^scripts/test .*", "", code, flags=re.M), shown)
+        for code, shown in blocks_of("README.md", "sh")
+    ]
+    return run_in_one_shell([block for block in blocks if wanted(block[0])], timeout=900)
+
+
+@pytest.mark.alone
+def test_the_readme_advises_as_typed(perf):
+    _, advice, _ = run_readme(lambda code: "export PATH" in code or "advise" in code)
+    assert re.search(r"1\. strided-access.*\n.*matmul\.cpp", advice)
+
+
+@pytest.mark.alone
+def test_the_rest_of_the_readme_runs_as_typed():
+    table, *_ = run_readme(lambda code: "advise" not in code)
     shown = re.search(r"<!-- first_run -->\s+```text\n(.+)", (ROOT / "README.md").read_text())[1]
     assert all(heading in table for heading in re.split("  +", shown)) and "SciPy (" in table
-    assert re.search(r"1\. strided-access.*\n.*matmul\.cpp", advice)
     assert Path("results/try/report/index.html").exists()

@@ -13,8 +13,10 @@ CUDA = BUILD.parent / "cuda"
 @pytest.mark.parametrize("preset, device", [("cuda", "/dev/nvidiactl"), ("hip", "/dev/kfd")])
 def test_with_no_device_it_says_so(preset, device):
     program = BUILD.parent / preset / "bin/metrikos"
-    if not program.exists() or Path(device).exists():
-        pytest.skip(f"needs the {preset} build, and no GPU")
+    if not program.exists():
+        pytest.skip(f"needs the {preset} build")
+    if Path(device).exists():
+        pytest.skip("needs a machine with no GPU")
     assert "no GPU was found" in error("run", program=program)
 
 
