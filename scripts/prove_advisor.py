@@ -17,7 +17,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NamedTuple
 
-ROOT = Path(__file__).resolve().parent.parent
+from publishing import ROOT
+from publishing.figures import Figure
+
 SOURCES = ROOT / "suites/advisor"
 ROUNDS = 5
 PLAIN, NATIVE = "-O2", "-O3 -march=native"
@@ -58,13 +60,21 @@ PROGRAMS = [
 
 @dataclass
 class Outcome:
-    """Medians over the rounds. The estimate is the first suggestion's, right or wrong, or 1 if there is none."""
+    """The estimate is the first suggestion's, right or wrong, or 1 if there is none."""
 
     program: Program
     right: int
-    estimated: float
-    achieved: float
+    estimates: Figure
+    gains: Figure
     bound: bool
+
+    @property
+    def estimated(self) -> float:
+        return self.estimates.median
+
+    @property
+    def achieved(self) -> float:
+        return self.gains.median
 
     @property
     def error(self) -> float:
@@ -128,8 +138,8 @@ def outcome_of(program: Program, build: Path, folder: Path) -> Outcome:
     return Outcome(
         program,
         sum(is_right(program, advice) for advice, _ in rounds),
-        statistics.median(advice["estimated_speedup"] for advice, _ in rounds),
-        statistics.median(achieved for _, achieved in rounds),
+        Figure([advice["estimated_speedup"] for advice, _ in rounds]),
+        Figure([achieved for _, achieved in rounds]),
         2 * sum(advice["bound"] for advice, _ in rounds) > ROUNDS,
     )
 
@@ -141,7 +151,7 @@ def summary(outcomes: list[Outcome]) -> str:
     return "\n".join(
         [
             f"- The right line and cause came first in most rounds for {sum(2 * each.right > ROUNDS for each in outcomes)} of {len(outcomes)} programs.",
-            f"- {empty} promised over 30% and gained under 5%.",
+            f"- The advice promised over 30% but gained under 5% for {empty} of them.",
             f"- For access patterns and false sharing, {sum(each.factor <= 2 for each in patterns)} of {len(patterns)} estimates are within a factor of 2. "
             f"The worst is off by a factor of {max(each.factor for each in patterns):.1f}.",
             f"- For the other programs the median error is {statistics.median(each.error for each in others):.0%}, and the largest {max(each.error for each in others):.0%}. "
@@ -157,9 +167,9 @@ def main(build: Path, folder: Path) -> None:
     for program in PROGRAMS:
         own = outcome_of(program, build, folder)
         outcomes.append(own)
-        estimate = f"{'at most ' if own.bound else ''}{own.estimated:.2f}"
+        estimate = f"{'at most ' if own.bound else ''}{own.estimates.text()}"
         print(
-            f"| {program.about} | `{program.rule}` | {own.right} of {ROUNDS} | {estimate} | {own.achieved:.2f} | {own.estimated / own.achieved - 1:+.0%} |",
+            f"| {program.about} | `{program.rule}` | {own.right} of {ROUNDS} | {estimate} | {own.gains.text()} | {own.estimated / own.achieved - 1:+.0%} |",
             flush=True,
         )
     print("\n" + summary(outcomes))

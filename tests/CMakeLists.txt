@@ -9,6 +9,9 @@ file(GLOB kernel_tests CONFIGURE_DEPENDS cpp/kernels/*.cpp)
 add_library(metrikos_kernel_tests OBJECT EXCLUDE_FROM_ALL cpp/main.cpp ${kernel_tests})
 metrikos_target(metrikos_kernel_tests COLD UNITY GTest::gtest)
 target_include_directories(metrikos_kernel_tests PUBLIC cpp "${PROJECT_SOURCE_DIR}/suites")
+if(METRIKOS_SANITIZE) # their plain definitions would otherwise take longer than the kernels
+  target_compile_options(metrikos_kernel_tests PRIVATE -O1)
+endif()
 
 file(GLOB view_tests CONFIGURE_DEPENDS cpp/views/*.cpp)
 add_library(metrikos_view_tests OBJECT EXCLUDE_FROM_ALL ${view_tests})

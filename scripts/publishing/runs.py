@@ -4,6 +4,7 @@ import json
 import os
 import shutil
 import subprocess
+import sys
 import tempfile
 from dataclasses import dataclass
 from pathlib import Path
@@ -136,4 +137,6 @@ def measure(names: list[str]) -> None:
     for line in SIMULATIONS if "simulated" in names else ():
         simulate(line)
     for name in set(names) & set(PROOFS):
-        (REFERENCE / f"{name}.md").write_bytes(subprocess.check_output([ROOT / f"scripts/prove_{name}.py"]))
+        (REFERENCE / f"{name}.md").write_bytes(
+            subprocess.check_output([sys.executable, ROOT / f"scripts/prove_{name}.py"])
+        )

@@ -59,7 +59,8 @@ struct Meeting {
 };
 
 struct Fiber {
-  ucontext_t context;
+  ucontext_t context;      ///< where it starts
+  void* resume[5] = {};    ///< where it last stopped, if it has started
   void* thread = nullptr;  ///< ThreadSanitizer's
   const void* stack = nullptr;
   std::size_t stack_size = 0, scratch_taken = 0, scratch_end = 0;
@@ -94,12 +95,18 @@ struct {
   char started, ended;
 } current;
 
+/// Not swapcontext, which makes a system call at each switch.
+[[gnu::noinline]] void jump_to(Fiber& fiber) {
+  if (fiber.resume[0] != nullptr) __builtin_longjmp(fiber.resume, 1);
+  setcontext(&fiber.context);
+}
+
 void switch_fiber(Fiber& from, Fiber& to) {
   constexpr unsigned without_order = 1;
   void* fake_stack = nullptr;
   if_linked(__sanitizer_start_switch_fiber, &fake_stack, to.stack, to.stack_size);
   if_linked(__tsan_switch_to_fiber, to.thread, without_order);
-  swapcontext(&from.context, &to.context);
+  if (__builtin_setjmp(from.resume) == 0) jump_to(to);
   if_linked(__sanitizer_finish_switch_fiber, fake_stack, nullptr, nullptr);
 }
 
@@ -153,7 +160,6 @@ void create_fibers() {
     getcontext(&fiber.context);
     fiber.context.uc_stack = {stack, 0, stack_bytes};
     makecontext(&fiber.context, run_fiber, 0);
-    fiber.context.uc_stack = {};  // or AddressSanitizer would forget the stack's red zones at each switch
     fiber.stack = stack;
     fiber.stack_size = stack_bytes;
     if (__tsan_create_fiber != nullptr) fiber.thread = __tsan_create_fiber(0);

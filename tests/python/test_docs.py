@@ -81,7 +81,7 @@ def test_the_readme_advises_as_typed(perf):
     assert re.search(r"1\. strided-access.*\n.*matmul\.cpp", advice)
 
 
-@pytest.mark.alone
+@pytest.mark.xdist_group("install")  # which also uses the build folder
 def test_the_rest_of_the_readme_runs_as_typed():
     table, *_ = run_readme(lambda code: "advise" not in code)
     shown = re.search(r"<!-- first_run -->\s+```text\n(.+)", (ROOT / "README.md").read_text())[1]

@@ -12,7 +12,7 @@ import pytest
 
 from support import BUILD, QUICK, ROOT, error, medians, results_of, run
 
-pytestmark = pytest.mark.xdist_group("install")  # one worker builds the fixtures
+pytestmark = pytest.mark.xdist_group("install")  # one worker makes the fixtures, and uses the build folder
 TABLE = [
     "run",
     "--out=r",
@@ -44,7 +44,7 @@ def test_an_install_can_be_moved(installed):
     program = installed / "bin/metrikos"
     assert "Python + Kokkos" in run(*TABLE, program=program).stdout and len(medians("r")) == 8
     assert "Verdict" in run("compare", "r", "r", program=program).stdout
-    assert not any(str(ROOT) in file.read_text() for file in installed.glob("lib*/**/*.cmake"))
+    assert not any(f"{ROOT}/" in file.read_text() for file in installed.glob("lib*/**/*.cmake"))
 
 
 def test_the_installed_headers_are_public_or_forwarders_or_detail(installed):
@@ -145,7 +145,6 @@ def test_a_user_of_the_kernels_needs_no_mpi(installed):
     assert "needs MPI" in " ".join(refused.stderr.split())
 
 
-@pytest.mark.alone
 def test_the_bundle_runs_with_the_systems_mpi_and_hdf5_hidden():
     if subprocess.run(["unshare", "--mount", "true"], capture_output=True).returncode:
         pytest.skip("needs the right to make namespaces")
