@@ -18,10 +18,10 @@ namespace {
 volatile int side = 2048;
 double result = 0;
 
-/// For half a second, on a fast processor or a slow one.
+/// For the same time on a fast processor or a slow one.
 template <class Work>
-void repeat(const Work& work) {
-  const auto end = std::chrono::steady_clock::now() + std::chrono::milliseconds(500);
+void repeat(const Work& work, int milliseconds = 500) {
+  const auto end = std::chrono::steady_clock::now() + std::chrono::milliseconds(milliseconds);
   while (std::chrono::steady_clock::now() < end) work();
 }
 
@@ -58,14 +58,16 @@ SEPARATE void indirect(bool shuffled) {
   });
 }
 
+/// The table is well past a server's last cache. It takes long to fill, so it is read for longer.
 SEPARATE void lookups() {
-  const unsigned n = 500 * side;
+  const unsigned n = 2000 * side;
   std::unordered_map<unsigned, double> table(n);
   for (unsigned key = 0; key < n; ++key) table[key] = key;
   std::minstd_rand random;
-  repeat([&] {
+  const auto look_up = [&] {
     for (int k = 0; k < 10'000; ++k) result += table.find(random() % n)->second;  // cause: lookups
-  });
+  };
+  repeat(look_up, 1500);
 }
 
 /// The label is nowhere near the loop, so only the running program can give it.

@@ -59,8 +59,9 @@ struct Meeting {
 };
 
 struct Fiber {
-  ucontext_t context;      ///< where it starts
-  void* resume[5] = {};    ///< where it last stopped, if it has started
+  ucontext_t context;    ///< where it starts
+  void* resume[5] = {};  ///< where it last stopped
+  bool has_stopped = false;
   void* thread = nullptr;  ///< ThreadSanitizer's
   const void* stack = nullptr;
   std::size_t stack_size = 0, scratch_taken = 0, scratch_end = 0;
@@ -97,7 +98,7 @@ struct {
 
 /// Not swapcontext, which makes a system call at each switch.
 [[gnu::noinline]] void jump_to(Fiber& fiber) {
-  if (fiber.resume[0] != nullptr) __builtin_longjmp(fiber.resume, 1);
+  if (fiber.has_stopped) __builtin_longjmp(fiber.resume, 1);
   setcontext(&fiber.context);
 }
 
@@ -106,6 +107,7 @@ void switch_fiber(Fiber& from, Fiber& to) {
   void* fake_stack = nullptr;
   if_linked(__sanitizer_start_switch_fiber, &fake_stack, to.stack, to.stack_size);
   if_linked(__tsan_switch_to_fiber, to.thread, without_order);
+  from.has_stopped = true;
   if (__builtin_setjmp(from.resume) == 0) jump_to(to);
   if_linked(__sanitizer_finish_switch_fiber, fake_stack, nullptr, nullptr);
 }
