@@ -60,12 +60,12 @@ SEPARATE void indirect(bool shuffled) {
 
 /// The table is well past a server's last cache. It takes long to fill, so it is read for longer.
 SEPARATE void lookups() {
-  const unsigned n = 2000 * side;
+  const unsigned n = 2048 * side;  // a power of two, so that no division hides the misses
   std::unordered_map<unsigned, double> table(n);
   for (unsigned key = 0; key < n; ++key) table[key] = key;
   std::minstd_rand random;
   const auto look_up = [&] {
-    for (int k = 0; k < 10'000; ++k) result += table.find(random() % n)->second;  // cause: lookups
+    for (int k = 0; k < 10'000; ++k) result += table.find(random() & (n - 1))->second;  // cause: lookups
   };
   repeat(look_up, 1500);
 }
