@@ -6,10 +6,13 @@ deps=${METRIKOS_DEPS:-$root/build/deps}
 cache=${XDG_CACHE_HOME:-$HOME/.cache}/metrikos
 export root deps cache
 
-say() { printf 'metrikos: %s\n' "$*" >&2; }
+# A log that is full or closed does not stop the work.
+log() { printf '%s' "$1" >&2 || true; }
+
+say() { log "metrikos: $*"$'\n'; }
 
 die() {
-  printf 'metrikos: error: %s\n' "$*" >&2
+  say "error: $*"
   exit 2
 }
 
@@ -19,9 +22,9 @@ progress() {
   while read -r -t 1 line || (($? > 128)); do
     [[ ! $line =~ ^\[\ *([0-9]+)%\]|^pmstatus:[^:]*:([0-9]+) ]] || percent=${BASH_REMATCH[1]}${BASH_REMATCH[2]}
     ((SECONDS >= due)) || continue
-    if [[ $percent == "$shown" ]]; then printf ' .'; else printf ' %s%%' "$percent"; fi
+    if [[ $percent == "$shown" ]]; then log ' .'; else log " $percent%"; fi
     shown=$percent due=$((SECONDS + 15))
-  done >&2
+  done
 }
 
 # step TEXT COMMAND...: runs the command under one line that shows its progress. Its output is shown only if it fails.
@@ -29,7 +32,7 @@ progress() {
 step() {
   local - log status started=$SECONDS
   log=$(mktemp --tmpdir metrikos-XXXXXX.log)
-  printf 'metrikos: %s ...' "$1" >&2
+  log "metrikos: $1 ..."
   set +e # so that it can hold inside the command, which it would not under an `if`
   (
     set -e
@@ -37,7 +40,7 @@ step() {
   ) 2>&1 | tee "$log" | progress
   status=${PIPESTATUS[0]}
   if ((status == 0)); then
-    printf ' done in %d s\n' $((SECONDS - started)) >&2
+    log " done in $((SECONDS - started)) s"$'\n'
     rm "$log"
   else
     printf ' failed\n%s\n' "$(tail -n 40 "$log")" >&2

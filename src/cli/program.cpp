@@ -9,6 +9,7 @@
 #include "metrikos/bench/config.hpp"
 #include "metrikos/bench/context.hpp"
 #include "metrikos/core/isa.hpp"
+#include "metrikos/core/log.hpp"
 #include "metrikos/core/runtime.hpp"
 #include "metrikos/distributed/placement.hpp"
 #include "metrikos/distributed/world.hpp"
@@ -17,6 +18,7 @@
 namespace metrikos::cli {
 
 int run_program(bool with_mpi, const std::function<int()>& body) {
+  reserve_standard_streams();
   std::signal(SIGXFSZ, SIG_IGN);  // a write past a file-size limit then fails like one to a full disk
   std::optional<distributed::Session> session;
   int status = 2;

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 #include <unistd.h>
 
+#include "metrikos/core/log.hpp"
 #include "metrikos/distributed/world.hpp"
 
 namespace metrikos::cli {
@@ -11,7 +12,7 @@ Progress::Progress(std::string what)
     : what_(std::move(what)), terminal_(isatty(STDERR_FILENO) != 0), next_(terminal_ ? 1 : 5) {}
 
 Progress::~Progress() {
-  if (shown_ && terminal_) std::fputs("\r\033[K", stderr);
+  if (shown_ && terminal_) write_log("\r\033[K");
 }
 
 void Progress::update(double fraction) {
@@ -20,9 +21,9 @@ void Progress::update(double fraction) {
   next_ = seconds + (terminal_ ? 0.25 : lesser(seconds, 300.0));
   shown_ = true;
   const auto left = static_cast<Index>(lesser(seconds * (1 - fraction) / fraction, 1e9)) + 1;
-  fmt::print(stderr, "{}metrikos: {} {}%, about {}:{:02}:{:02} left{}", terminal_ ? "\r" : "", what_,
-             static_cast<int>(100 * fraction), left / 3600, left / 60 % 60, left % 60,
-             terminal_ ? "\033[K" : "\n");
+  write_log(fmt::format("{}metrikos: {} {}%, about {}:{:02}:{:02} left{}", terminal_ ? "\r" : "", what_,
+                        static_cast<int>(100 * fraction), left / 3600, left / 60 % 60, left % 60,
+                        terminal_ ? "\033[K" : "\n"));
 }
 
 }  // namespace metrikos::cli

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "metrikos/bench/ceiling.hpp"
+#include "metrikos/bench/poison.hpp"
 #include "metrikos/bench/suite.hpp"
 #include "metrikos/core/error.hpp"
 #include "metrikos/core/memory.hpp"
@@ -12,10 +13,11 @@
 namespace metrikos::bench {
 
 /// A case that times `launch()` and a fence. What is verified is `result`, a contiguous rank-1 View that the
-/// launch writes; it is copied to the host outside the timed region.
+/// launch writes. It is poisoned before a verified call, so a kernel that also reads it needs `reset`, which
+/// gives it its starting values before every call. None of that is timed.
 template <class Result, class Launch>
 Case kernel_case(std::string variant, std::string implementation, double tolerance, Result result,
-                 Launch launch) {
+                 Launch launch, const std::function<void()>& reset = {}) {
   static_assert(Result::traits::dimension::rank == 1, "the result must be a View of rank 1");
   if (!result.span_is_contiguous())
     throw InputError("the result of the case " + variant + " must be contiguous");
@@ -24,10 +26,21 @@ Case kernel_case(std::string variant, std::string implementation, double toleran
     Kokkos::fence();
   };
   const auto value = [result] {
+    // Only rank 0 has a reference. Another rank may have no result, but not part of one.
+    const Index unwritten = count_poisoned(result);
+    if (world().all_max(unwritten > 0 && unwritten < size_of(result) ? 1 : 0) > 0) return Values{not_a_number};
     const auto copy = download(ExecutionSpace(), result);
     return Values(copy.begin(), copy.end());
   };
-  return {std::move(variant), std::move(implementation), run, value, tolerance};
+  Case timed{std::move(variant), std::move(implementation), run, value, tolerance};
+  timed.poison = [result, turn = std::make_shared<int>(0)] { poison(result, (*turn)++); };
+  if (reset) {
+    timed.reset = [reset] {
+      reset();
+      Kokkos::fence();
+    };
+  }
+  return timed;
 }
 
 }  // namespace metrikos::bench

@@ -20,6 +20,7 @@ void measure(const Communicator& comm, const bench::Group& group, int repetition
   double error = 0, working = 0, waiting = 0;
   for (int round = 0; round < repetitions; ++round) {
     bench::Phases by_the_real_clock;
+    source.poison();
     comm.barrier();
     take_traffic();
     const double start = MPI_Wtime();

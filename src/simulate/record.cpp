@@ -14,8 +14,6 @@ namespace {
 
 using io::Json;
 
-constexpr double steady = 0.03;  ///< the default of a run's config
-
 /// The processor and the build are this host's, which timed the computing. Hosts and caches are left out.
 Json describe_simulation(int ranks, const Json& simulated) {
   Json context = bench::describe_context();
@@ -45,7 +43,7 @@ bench::Measurement measurement_of(const Json& line) {
   for (const double seconds : m.verified ? line["rounds"] : Json::array())
     m.rounds.push_back({1, seconds, seconds});
   m.verifications = 1;
-  m.noisy = !bench::estimate(m.seconds()).is_within(steady);
+  m.noisy = bench::is_noisy(m.seconds());
   m.communication = line["communication"];
   m.rank_seconds = line["rank_seconds"].get<std::vector<double>>();
   return m;

@@ -54,12 +54,12 @@ void string_groups(const Communicator& comm, Index size, const std::string& data
   group.items = static_cast<double>(size) * static_cast<double>(size);
   group.smallest = 1;
   group.reference = suites::reference_matches(comm, metric.id, decoded[0], decoded[1], {{}, 0.9}, stride);
-  std::vector<Match> found;
-  group.cases = {{variant, implementation,
-                  [&](Phases&) {
-                    found = jaro_matches(comm, ExecutionSpace(), lists[0], lists[1], {{}, 0.9});
-                  },
-                  [&] { return suites::verified_matches(comm, found, stride); }, 1e-15}};
+  group.cases = {bench::returning_case(
+      variant, implementation, 1e-15,
+      [&](Phases&) {
+        return jaro_matches(comm, ExecutionSpace(), lists[0], lists[1], {{}, 0.9});
+      },
+      [&](const std::vector<Match>& found) { return suites::verified_matches(comm, found, stride); })};
   measure(group);
 }
 
@@ -74,18 +74,18 @@ void point_groups(const Communicator& comm, Index size, const Measure& measure) 
   auto* const xyz = reinterpret_cast<double*>(points.data());
   io::make_range(io::SeededCoordinates(recipe), {3 * own.begin, 3 * own.end}, xyz);
   Group group{"pair-counts", "Pair counts", "100 bins to 20", Precision::f64, size};
-  points::Counts counts = suites::reference_counts(comm, plan, points).counts;
+  const points::Counts counts = suites::reference_counts(comm, plan, points).counts;
   group.reference = {counts.begin(), counts.end()};
   group.items = std::accumulate(counts.begin(), counts.end(), 0.0);
   group.smallest = 1e5;
-  counts.clear();
   Workspace workspace;
-  group.cases = {{variant, implementation,
-                  [&](Phases& phases) {
-                    const distributed::MpiRanks ranks(comm, ExecutionSpace(), workspace, phases.communication);
-                    counts = points::analyse(ranks, {plan, {{packed_array(xyz, {own.size(), 3})}}}).dd.counts;
-                  },
-                  [&] { return Values(counts.begin(), counts.end()); }}};
+  group.cases = {bench::returning_case(
+      variant, implementation, 0,
+      [&](Phases& phases) {
+        const distributed::MpiRanks ranks(comm, ExecutionSpace(), workspace, phases.communication);
+        return points::analyse(ranks, {plan, {{packed_array(xyz, {own.size(), 3})}}}).dd.counts;
+      },
+      [](const points::Counts& found) { return Values(found.begin(), found.end()); })};
   measure(group);
 }
 

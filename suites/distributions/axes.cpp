@@ -38,13 +38,9 @@ void measure(Harness& harness, const Arrays& arrays, const Shape& shape, std::si
     }
     group.reference = digest(values.host(), own.size());
     group.smallest = 1e-4;
-    Kokkos::deep_copy(values.device(), 0);
-    group.cases.push_back(
-        {"tuned", "Kokkos tuned",
-         [&](Phases&) {
-           compute_along(space, metric.plan, data.p, q, part, axis, values.device(), &workspace);
-         },
-         [&] { return digest(values.receive(space, own.size()), own.size()); }, contract<Real>});
+    group.cases.push_back(digest_case("tuned", "Kokkos tuned", contract<Real>, values, [&] {
+      compute_along(space, metric.plan, data.p, q, part, axis, values.device(), &workspace);
+    }));
     harness.add_peer(group, {"python", "Python + Kokkos", contract<Real>}, inputs);
     if (in_scipy(group.metric))
       harness.add_peer(group, {"scipy", "SciPy", loose<Real>, Role::baseline}, inputs);

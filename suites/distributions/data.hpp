@@ -75,6 +75,14 @@ struct DistributionData {
     q = parts.back().send(ExecutionSpace(), own.size());
   }
 
+  /// Collective. Of the first `count` inputs.
+  bench::Checksum checksum(int count) const {
+    bench::Checksum sum;
+    for (int k = 0; k < count; ++k)
+      sum.add_each(k * element_count(inputs.shape) + own.begin, parts[k].host(), own.size());
+    return world().all_merge(sum);
+  }
+
   /// The workload's size, and its inputs for the peers.
   bench::PeerInputs describe(bench::Group& group, int count, const Shape& shape) const {
     group.precision = precision_of<Real>;

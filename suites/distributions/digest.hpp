@@ -1,6 +1,8 @@
 #pragma once
 
 #include "metrikos/bench/case.hpp"
+#include "metrikos/bench/poison.hpp"
+#include "metrikos/core/memory.hpp"
 #include "metrikos/distributed/world.hpp"
 
 namespace metrikos::suites {
@@ -16,6 +18,17 @@ inline bench::Values digest(const double* own, Index count) {
   }
   kept.push_back(static_cast<double>(sum));
   return kept;
+}
+
+/// A case whose `call()` fills `values` with this rank's.
+template <class Call>
+bench::Case digest_case(const char* variant, const char* implementation, double tolerance,
+                        const Staged<double>& values, const Call& call) {
+  bench::Case timed{variant, implementation, [call](bench::Phases&) { call(); },
+                    [values] { return digest(values.receive(ExecutionSpace(), values.size()), values.size()); },
+                    tolerance};
+  timed.poison = [values] { bench::poison(values.device()); };
+  return timed;
 }
 
 }  // namespace metrikos::suites

@@ -28,9 +28,8 @@ void quote_entropy_gpu(Harness& harness, const Group& group) {
   harness.quote(group, "Python (SciPy)", kl ? 340.83e-3 : 233.45e-3);
   if (!kl) harness.quote(group, "J", 227.37e-3);
   harness.note(
-      "Published: from the README of entropy-gpu 0.3.0, not measured here. Its hardware is not stated. Its "
-      "author later "
-      "swapped the two Futhark figures. Its SciPy rows normalise and its Futhark rows do not.");
+      "Published: from the README of entropy-gpu 0.3.0. Its hardware is not stated. Its author later swapped"
+      " the two Futhark figures. Its SciPy rows normalise and its Futhark rows do not.");
 }
 
 /// For each element. A multiply-add is two, and a division or a root one. Each series counts as the shortest.
@@ -103,6 +102,7 @@ void measure(Harness& harness, const DistributionData<Real>& data, const ChosenM
   tuned(untimed);  // bad weights are an error of the input, not a failed verification
   group.reference = {metric.reference(data.parts[0].host(), data.parts[count - 1].host(), data.own.size(), 1,
                                       [](long double sum) { return world().all_merge(sum); })};
+  if (!harness.texts("inputs").empty()) group.input_checksum = data.checksum(count);
   group.operations = group.items * count_operations(metric.plan.formula, group.precision);
   group.smallest = 1e-8;
   group.cases.push_back(scalar_case("tuned", "Kokkos tuned", contract<Real>, tuned));

@@ -4,7 +4,7 @@
 #include "distributions/data.hpp"
 #include "distributions/reference.hpp"
 #include "logarithms/accuracy.hpp"
-#include "metrikos/bench/ceiling.hpp"
+#include "metrikos/bench.hpp"
 #include "metrikos/core/runtime.hpp"
 
 namespace metrikos::suites::of_logarithms {
@@ -61,12 +61,9 @@ void measure_throughput(Harness& harness, int base) {
     const View<Real> y("metrikos::logarithms", arguments.size());
     Accuracy<Real> accuracy(kernels, base);
     sizeof(Real) == 4 && harness.flag("every_f32") ? accuracy.sweep() : accuracy.sample(harness.seed());
-    const auto value = [=] {
-      const std::vector<Real> got = download(space, y);
-      return Values(got.begin(), got.end());
-    };
-    Case timed{candidate.variant, candidate.implementation, [=](Phases&) { kernels.apply(x, y, repeats); },
-               value, 16 * std::numeric_limits<Real>::epsilon()};
+    Case timed =
+        kernel_case(candidate.variant, candidate.implementation, 16 * std::numeric_limits<Real>::epsilon(), y,
+                    [=] { kernels.apply(x, y, repeats); });
     timed.details = accuracy.details();
     return timed;
   });

@@ -1,7 +1,6 @@
 // What messages cost: between pairs of hosts, and in collectives. The buffers are in host memory.
 #include <algorithm>
 #include <numeric>
-#include <utility>
 
 #include "machine/pairing.hpp"
 #include "machine/tests.hpp"
@@ -33,7 +32,10 @@ Group network_group(const char* metric, const char* title, Index bytes) {
 
 Values on_all_ranks(Index wrong) { return {static_cast<double>(world().all_merge(wrong))}; }
 
-void measure_on_ranks(Harness& harness, Group group, const Case& own) {
+/// `received` is cleared before each verified call.
+template <class Buffer>
+void measure_on_ranks(Harness& harness, Group group, Case own, Buffer& received) {
+  own.poison = [&received] { std::fill(received.begin(), received.end(), 0); };
   group.cases.push_back(
       world().size() > 1 ? own : absent_case(own.variant, own.implementation, "it needs two ranks"));
   harness.measure(group);
@@ -71,6 +73,8 @@ class PingPong {
   }
 
   int messages() const { return 2 * trips_ * steps_; }
+
+  std::vector<char>& received() { return received_; }
 
   /// Returns the mean time of one message.
   double run() {
@@ -132,7 +136,7 @@ void measure_ping_pong(Harness& harness, Index bytes) {
            [&](Phases& phases) { phases.own_clock = pairs.run() * pairs.messages(); },
            [&] { return on_all_ranks(pairs.wrong()); }};
   own.links = [&] { return pairs.links(); };
-  measure_on_ranks(harness, group, own);
+  measure_on_ranks(harness, group, own, pairs.received());
 }
 
 void measure_all_reduce(Harness& harness, Index bytes) {
@@ -150,10 +154,10 @@ void measure_all_reduce(Harness& harness, Index bytes) {
   const auto value = [&] {
     const double ranks = world().size();
     Index wrong = 0;
-    for (int i = 0; i < count; ++i) wrong += std::exchange(sums[i], 0) == ranks * (i + (ranks + 1) / 2) ? 0 : 1;
+    for (int i = 0; i < count; ++i) wrong += sums[i] == ranks * (i + (ranks + 1) / 2) ? 0 : 1;
     return on_all_ranks(wrong);
   };
-  measure_on_ranks(harness, group, {"tuned", "MPI_Allreduce", run, value});
+  measure_on_ranks(harness, group, {"tuned", "MPI_Allreduce", run, value}, sums);
 }
 
 void measure_all_to_all(Harness& harness, Index bytes) {
@@ -176,10 +180,9 @@ void measure_all_to_all(Harness& harness, Index bytes) {
       const auto first = received.begin() + from * bytes;
       wrong += bytes - std::count(first, first + bytes, mark(from, rank));
     }
-    std::fill(received.begin(), received.end(), 0);
     return on_all_ranks(wrong);
   };
-  measure_on_ranks(harness, group, {"tuned", "MPI_Alltoall", run, value});
+  measure_on_ranks(harness, group, {"tuned", "MPI_Alltoall", run, value}, received);
 }
 
 void measure_swaps(Harness& harness, Index bytes) {
@@ -199,9 +202,7 @@ void measure_swaps(Harness& harness, Index bytes) {
     }
     return held.back();
   };
-  group.cases.push_back(last > 0 ? scalar_case("tuned", "MPI_Sendrecv", 0, exchange)
-                                 : absent_case("tuned", "MPI_Sendrecv", "it needs two ranks"));
-  harness.measure(group);
+  measure_on_ranks(harness, group, scalar_case("tuned", "MPI_Sendrecv", 0, exchange), received);
 }
 
 }  // namespace metrikos::suites

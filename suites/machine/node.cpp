@@ -4,6 +4,7 @@
 #include "machine/peak.hpp"
 #include "machine/tests.hpp"
 #include "metrikos/bench/hardware.hpp"
+#include "metrikos/bench/poison.hpp"
 #include "metrikos/core/memory.hpp"
 #include "metrikos/distributed/placement.hpp"
 #include "metrikos/distributed/world.hpp"
@@ -48,6 +49,7 @@ void measure_peak(Harness& harness) {
   group.operations = 2 * group.items;
   group.reference = {group.items};
   group.cases.push_back({"tuned", "Peak rate", [=](Phases&) { launch(steps); }, count});
+  group.cases.back().poison = [=] { poison(done); };
   harness.measure(group);
 }
 
@@ -70,10 +72,9 @@ struct Stream {
   }
   KOKKOS_INLINE_FUNCTION void operator()(Copy, Index i) const { a(i) = b(i); }
   KOKKOS_INLINE_FUNCTION void operator()(Triad, Index i) const { a(i) = b(i) + 3 * c(i); }
-  /// Counts the wrong elements, and clears them all so that the next call must write them again.
+  /// Counts the wrong elements.
   KOKKOS_INLINE_FUNCTION void operator()(Count, Index i, Index& wrong) const {
     wrong += a(i) == b_at(i) + factor * c_at(i) ? 0 : 1;
-    a(i) = 0;
   }
 
   template <class Tag>
@@ -123,6 +124,7 @@ void measure_stream(bench::Harness& harness, bool triad) {
     return bench::Values{static_cast<double>(world().all_merge(wrong))};
   };
   group.cases.push_back({"tuned", "Kokkos", run, count_wrong});
+  group.cases.back().poison = [&] { bench::poison(stream.a); };
   harness.measure(group);
 }
 

@@ -110,8 +110,7 @@ void race(Harness& harness, Group group, PeerInputs inputs, const std::vector<do
   group.bytes = world().all_merge(group.bytes);
   group.reference = digest(wanted.data(), count);
   group.smallest = 1e-4;
-  group.cases.push_back({"tuned", "Kokkos tuned", [&](Phases&) { call(values.device()); },
-                         [&] { return digest(values.receive(ExecutionSpace(), count), count); }, strict});
+  group.cases.push_back(digest_case("tuned", "Kokkos tuned", strict, values, [&] { call(values.device()); }));
   inputs.parameters["alpha"] = {harness.number("alpha")};
   harness.add_peer(group, {"python", "Python + Kokkos", strict}, inputs);
   for (const Peer& peer : peers) harness.add_peer(group, peer, inputs);

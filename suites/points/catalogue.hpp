@@ -72,6 +72,14 @@ struct Catalogue {
     return values_of(reference_counts(world(), plan, own, weights));
   }
 
+  /// Collective.
+  bench::Checksum checksum() const {
+    const auto count = static_cast<Index>(own.size());
+    bench::Checksum sum;
+    sum.add_each(world().sum_below(count), own.data(), count);
+    return world().all_merge(sum);
+  }
+
   bench::Group group(const points::Plan& plan, const std::string& workload) const {
     bench::Group group{"pair-counts", "Pair counts", workload, precision_of<Real>, size};
     group.reference = reference(plan);
@@ -93,23 +101,13 @@ struct Catalogue {
     const View<const double> resident =
         to_device(ExecutionSpace(), "weights", weights.data(), static_cast<Index>(weights.size()));
     const auto workspace = std::make_shared<Workspace>();
-    const auto last = std::make_shared<points::Tally>();
     const auto run = [=](bench::Phases& phases) {
       points::Arrays arrays{packed_array(xyz.data(), {size_of(xyz) / 3, 3})};
       if (plan.weighted) arrays.weights = packed_array(resident.data(), {size_of(resident)});
       const distributed::MpiRanks ranks(world(), ExecutionSpace(), *workspace, phases.communication);
-      *last = points::analyse(ranks, {plan, {arrays}}).dd;
+      return points::analyse(ranks, {plan, {arrays}}).dd;
     };
-    return {variant, implementation, run, [last] { return values_of(*last); },
-            plan.weighted ? 1e-12 : tolerance};
-  }
-
-  template <class Call>
-  static bench::Case counting_case(const std::string& variant, const std::string& implementation,
-                                   double allowed, Call call) {
-    const auto last = std::make_shared<points::Counts>();
-    return {variant, implementation, [=](bench::Phases& phases) { *last = call(phases); },
-            [last] { return bench::Values(last->begin(), last->end()); }, allowed};
+    return bench::returning_case(variant, implementation, plan.weighted ? 1e-12 : tolerance, run, values_of);
   }
 };
 

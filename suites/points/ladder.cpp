@@ -86,7 +86,7 @@ Case rung_case(const char* variant, const char* implementation, const View<const
                              world().size(),
                              spans,
                              2};
-  return Catalogue<float>::counting_case(variant, implementation, Catalogue<float>::tolerance, [=](Phases&) {
+  const auto count = [=](Phases&) {
     TeamPolicy policy(space, static_cast<int>(blocks * spans), on_gpu ? functor.points_each : 1);
     policy.set_chunk_size(1).set_scratch_size(
         0, Kokkos::PerTeam(ScratchView<unsigned>::shmem_size(limits.size())));
@@ -95,8 +95,10 @@ Case rung_case(const char* variant, const char* implementation, const View<const
     const std::vector<unsigned long long> own = download(space, functor.counts);
     points::Counts counts(own.begin(), own.end());
     world().all_sum(counts);
-    return counts;
-  });
+    return points::Tally{counts};
+  };
+  return returning_case(variant, implementation, Catalogue<float>::tolerance, count,
+                        Catalogue<float>::values_of);
 }
 
 points::Plan ladder_plan(const Settings& settings, double reach) {
@@ -167,6 +169,8 @@ reaches = [1.75, 0.1]  # the last edge, over the side of the cube that holds the
                                  "first rung",
                                  "pairs",
                                  false,
-                                 check_ladder});
+                                 check_ladder,
+                                 false,
+                                 true});
 
 }  // namespace metrikos::suites::of_ladder

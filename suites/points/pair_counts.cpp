@@ -19,10 +19,29 @@ std::string describe(const points::Plan& plan) {
   return rows + columns + (plan.about_midpoint() ? ", survey" : plan.weighted ? ", weighted" : "");
 }
 
+/// One of the config's bins, with one of its binnings.
+struct Binned {
+  std::string bins;
+  points::Plan plan;
+};
+
+/// One of the config's inputs, or generated points.
+struct Data {
+  PointSource source;
+  std::string input = {};  ///< as the config has it
+  std::string name = {};   ///< with which its workloads' names begin
+};
+
 template <class Real>
-void measure(Harness& harness, const PointSource& source, const points::Plan& plan, const std::string& data) {
-  const Catalogue<Real> catalogue(source, plan);
-  Group group = catalogue.group(plan, data + describe(plan));
+void measure(Harness& harness, const Data& data, const Binned& binned, const std::string& workload) {
+  const points::Plan& plan = binned.plan;
+  const Catalogue<Real> catalogue(data.source, plan);
+  Group group = catalogue.group(plan, workload);
+  group.settings = {{"bins", binned.bins}};
+  if (!data.input.empty()) {
+    group.settings["inputs"] = data.input;
+    group.input_checksum = catalogue.checksum();
+  }
   group.cases.push_back(catalogue.tuned("tuned", "Kokkos tuned", plan));
   PeerInputs inputs{{}, {}, {{"edges", plan.edges}, {"norm", {static_cast<double>(plan.norm)}}}};
   const auto size = static_cast<Index>(catalogue.own.size());
@@ -57,14 +76,16 @@ void choose_binning(const Settings& settings, const std::string& name, points::P
 }
 
 /// One for each of the config's bins and binnings. `side` is 0 for an open space.
-std::vector<points::Plan> plans_of(const Settings& settings, double side) {
-  std::vector<points::Plan> plans;
+std::vector<Binned> plans_of(const Settings& settings, double side) {
+  std::vector<Binned> plans;
   for (const std::string& bins : settings.texts("bins")) {
     for (const std::string& binning : settings.texts("binnings")) {
-      plans.push_back({io::parse_edges(bins), side > 0 ? std::optional(points::as_sides({side})) : std::nullopt,
-                       points::parse_norm(settings.text("norm"))});
-      choose_binning(settings, binning, plans.back());
-      plans.back().check();
+      points::Plan plan{io::parse_edges(bins),
+                        side > 0 ? std::optional(points::as_sides({side})) : std::nullopt,
+                        points::parse_norm(settings.text("norm"))};
+      choose_binning(settings, binning, plan);
+      plan.check();
+      plans.push_back({bins, plan});
     }
   }
   return plans;
@@ -90,23 +111,37 @@ std::optional<Needs> check(const Settings& settings) {
   return needs;
 }
 
-void measure_all(Harness& harness, const PointSource& source, double side, const std::string& data) {
-  for (const points::Plan& plan : plans_of(harness, side)) {
-    for (const Precision precision : plan.is_plain() ? harness.precisions() : std::vector{Precision::f64}) {
-      with_real(precision, [&](auto real) { measure<decltype(real)>(harness, source, plan, data); });
+/// A workload's name has its bins in full only if others would have the same description.
+void measure_all(Harness& harness, const Data& data, double side) {
+  const std::vector<Binned> plans = plans_of(harness, side);
+  for (const Binned& binned : plans) {
+    const auto is_alike = [&](const Binned& other) { return describe(other.plan) == describe(binned.plan); };
+    const bool is_unique = std::count_if(plans.begin(), plans.end(), is_alike) == 1;
+    std::string bins = binned.bins;
+    std::replace(bins.begin(), bins.end(), ',', ' ');
+    const std::string workload = data.name + (is_unique ? "" : bins + ", ") + describe(binned.plan);
+    for (const Precision precision :
+         binned.plan.is_plain() ? harness.precisions() : std::vector{Precision::f64}) {
+      with_real(precision, [&](auto real) { measure<decltype(real)>(harness, data, binned, workload); });
     }
   }
 }
 
+/// The stem of its file or, if another input has that too, all of it.
+std::string name_among(const std::string& input, const std::vector<std::string>& inputs) {
+  const auto stem = [](const std::string& own) { return std::filesystem::path(io::split(own, ':')[0]).stem(); };
+  const auto is_alike = [&](const std::string& other) { return stem(other) == stem(input); };
+  return std::count_if(inputs.begin(), inputs.end(), is_alike) == 1 ? stem(input).string() : input;
+}
+
 void run(Harness& harness) {
   const std::vector<std::string> files = harness.texts("inputs");
-  for (const std::string& file : files) {
-    measure_all(harness, {io::resolve_input(file)}, harness.number("box"),
-                std::filesystem::path(io::split(file, ':')[0]).stem().string() + ", ");
-  }
+  for (const std::string& file : files)
+    measure_all(harness, {{io::resolve_input(file)}, file, name_among(file, files) + ", "},
+                harness.number("box"));
   for (const Index size : files.empty() ? harness.counts("sizes") : std::vector<Index>{}) {
     const double side = side_for(harness, size);
-    measure_all(harness, generated_points(harness, size, side), side, "");
+    measure_all(harness, {generated_points(harness, size, side)}, side);
   }
   harness.note("Pairs a second are those that fall in a bin.");
 }

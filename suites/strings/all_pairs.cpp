@@ -1,6 +1,7 @@
 // Every pair from two lists. The times include preparing the strings and allocating the result.
 #include <fmt/format.h>
 
+#include "metrikos/bench/poison.hpp"
 #include "metrikos/core/memory.hpp"
 #include "metrikos/distributed/strings.hpp"
 #include "strings/lists.hpp"
@@ -50,16 +51,23 @@ class StringJob {
     });
     const auto add = [&](const char* variant, const char* implementation, auto score) {
       const auto out = std::make_shared<View<Real>>();
+      const auto poisons = std::make_shared<bool>(false);
+      // A call allocates its own result, which may be given the memory of an earlier one.
       const auto room = [=](Range rows) {
-        return *out = allocate<Real>("scores", rows.size() * lists_.size(1));
+        *out = allocate<Real>("scores", rows.size() * lists_.size(1));
+        if (std::exchange(*poisons, false)) poison(*out);
+        return *out;
       };
       const auto row = [=](Index i) {
         const Index first = (i - own.begin) * columns.size();
         return download(ExecutionSpace(), slice(*out, {first, first + columns.size()}));
       };
-      group.cases.push_back({variant, implementation, [=](Phases&) { score(room); },
-                             [=] { return checked_rows(own, row); }, tolerance});
-      group.cases.back().release = [out] { *out = {}; };
+      const auto value = [=] {
+        return world().all_merge(count_poisoned(*out)) > 0 ? Values{not_a_number} : checked_rows(own, row);
+      };
+      group.cases.push_back({variant, implementation, [=](Phases&) { score(room); }, value, tolerance});
+      group.cases.back().poison = [poisons] { *poisons = true; };
+      group.cases.back().reset = [out] { *out = {}; };
     };
     add("tuned", "Kokkos tuned", [=](const auto& room) {
       Scorer(ExecutionSpace(), metric_.id, set_of(0, own), set_of(1, columns))
@@ -78,17 +86,18 @@ class StringJob {
     group.items /= static_cast<double>(blocks);
     group.reference =
         reference_matches(world(), metric_.id, own_part(0), own_part(1), selection, stride_, blocks);
-    const auto found = std::make_shared<std::vector<Match>>();
     const auto search = [=](Phases& phases) {
       Operands own{set_of(0, share(0)), set_of(1, share(1))};
       if (blocks > 1) own.a_keys = keys_of(0, blocks), own.b_keys = keys_of(1, blocks);
       const Stopwatch watch;
       distributed::StringGrid grid(world(), ExecutionSpace(), metric_.id, std::move(own));
-      *found = grid.matches({0, grid.rows()}, selection).value();
+      std::vector<Match> found = grid.matches({0, grid.rows()}, selection).value();
       if (world().size() > 1) phases.communication += watch.seconds() - grid.compute_seconds();
+      return found;
     };
-    group.cases.push_back(
-        {"tuned", "Kokkos tuned", search, [=] { return verified_matches(world(), *found, stride_); }, 1e-15});
+    group.cases.push_back(returning_case(
+        "tuned", "Kokkos tuned", 1e-15, search,
+        [=](const std::vector<Match>& found) { return verified_matches(world(), found, stride_); }));
     finish(group, selection, 1e-15, "blocks", blocks);
   }
 
@@ -101,13 +110,12 @@ class StringJob {
     group.reference = checked_rows(own, [&](Index i) {
       return Values{reference_score(metric_.id, lists_.decoded[0][i], lists_.decoded[1][i])};
     });
-    const auto scores = std::make_shared<Values>();
-    group.cases.push_back(
-        {"tuned", "Kokkos tuned",
-         [=](Phases&) {
-           *scores = aligned_scores(ExecutionSpace(), metric_.id, set_of(0, own), set_of(1, own));
-         },
-         [=] { return checked_rows(own, [&](Index i) { return Values{(*scores)[i - own.begin]}; }); }, 1e-15});
+    group.cases.push_back(returning_case(
+        "tuned", "Kokkos tuned", 1e-15,
+        [=](Phases&) { return aligned_scores(ExecutionSpace(), metric_.id, set_of(0, own), set_of(1, own)); },
+        [=](const Values& scores) {
+          return checked_rows(own, [&](Index i) { return Values{scores[i - own.begin]}; });
+        }));
     finish(group, {}, 1e-15, "aligned");
   }
 
@@ -118,15 +126,15 @@ class StringJob {
     const auto first = world().is_root() ? std::vector{lists_.decoded[0][0]} : std::vector<std::u32string>();
     group.reference = reference_matches(world(), metric_.id, first, own_part(1), selection, 1);
     const auto index = make_index(ExecutionSpace(), set_of(1, share(1)));
-    const auto found = std::make_shared<std::vector<Match>>();
     const auto search = [=](Phases&) {
-      *found = Scorer(ExecutionSpace(), metric_.id, Operands{set_of(0, {0, 1}), {}, index})
-                   .matches({0, 1}, selection)
-                   .value();
-      for (Match& match : *found) match.j += share(1).begin;
-      if (world().size() > 1) keep_best(*found = world().gather(*found), selection.top_k);
+      std::vector<Match> found = Scorer(ExecutionSpace(), metric_.id, Operands{set_of(0, {0, 1}), {}, index})
+                                     .matches({0, 1}, selection)
+                                     .value();
+      for (Match& match : found) match.j += share(1).begin;
+      if (world().size() > 1) keep_best(found = world().gather(found), selection.top_k);
+      return found;
     };
-    group.cases.push_back({"tuned", "Kokkos tuned", search, [=] { return as_values(*found); }, 1e-15});
+    group.cases.push_back(returning_case("tuned", "Kokkos tuned", 1e-15, search, as_values));
     finish(group, selection, 1e-15, "query");
   }
 
@@ -193,6 +201,7 @@ class StringJob {
     group.items = static_cast<double>(lists_.size(0)) * static_cast<double>(lists_.size(1));
     group.read_seconds = lists_.read_seconds;
     group.smallest = 1;
+    group.input_checksum = lists_.checksum;
     return group;
   }
 
@@ -280,10 +289,19 @@ void measure_strings(Harness& harness, const StringLists& lists) {
 
 void run_strings(Harness& harness) {
   const std::vector<std::string> files = harness.texts("inputs");
-  if (!files.empty()) return measure_strings(harness, {"your data", files[0], files.back()});
+  if (!files.empty()) {
+    StringLists lists("your data", files[0], files.back());
+    lists.checksum = checksum_of(lists.utf8);
+    return measure_strings(harness, lists);
+  }
+  const std::vector<std::string> kinds = harness.texts("data");
   for (const Index size : harness.counts("sizes")) {
-    for (const std::string& data : harness.texts("data"))
-      measure_strings(harness, generated_lists(harness, data, size));
+    for (const std::string& data : kinds) {
+      const StringLists lists = generated_lists(harness, data, size);
+      // The stand-in for a missing dictionary may be among the kinds itself.
+      if (lists.workload == data || std::count(kinds.begin(), kinds.end(), lists.workload) == 0)
+        measure_strings(harness, lists);
+    }
   }
 }
 

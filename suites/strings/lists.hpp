@@ -23,11 +23,21 @@ inline std::vector<std::string> read_list(const std::string& input) {
   return io::read_string_input(io::resolve_input(input)).text;
 }
 
+inline bench::Checksum checksum_of(const ListPair& lists) {
+  bench::Checksum sum;
+  for (const int k : {0, 1}) {
+    Index index = k;
+    for (const std::string& text : lists.at(k)) sum.add(index += 2, text.data(), text.size());
+  }
+  return sum;
+}
+
 struct StringLists {
   std::string workload;
   ListPair utf8 = {};
   std::array<std::vector<std::u32string>, 2> decoded = {};
   double read_seconds = 0;
+  std::optional<bench::Checksum> checksum = {};  ///< of the files that they come from
 
   StringLists(std::string name, ListPair lists) : workload(std::move(name)), utf8(std::move(lists)) {
     decode();
@@ -79,10 +89,14 @@ inline StringLists generated_lists(bench::Harness& harness, const std::string& d
     harness.note(dictionary + " is missing (Debian's wamerican has it), so the words are generated.");
   const std::vector<std::string> words = from_list ? read_list(dictionary) : std::vector<std::string>();
   world().together([&] { require_memory(250 * static_cast<double>(size), "this list of strings"); });
+  const auto with_checksum = [&](StringLists lists) {
+    if (from_list) lists.checksum = checksum_of({words, {}});
+    return lists;
+  };
   if (harness.generates_in_memory()) {
-    return {kind, from_list ? draw_lists(words, seed, size)
-                            : ListPair{io::seeded_strings(kind, seed, {0, size}),
-                                       io::seeded_strings(kind, seed, {size, 2 * size})}};
+    return with_checksum({kind, from_list ? draw_lists(words, seed, size)
+                                          : ListPair{io::seeded_strings(kind, seed, {0, size}),
+                                                     io::seeded_strings(kind, seed, {size, 2 * size})}});
   }
   const std::string file = scratch_file(harness);
   world().on_root([&] {
@@ -92,7 +106,7 @@ inline StringLists generated_lists(bench::Harness& harness, const std::string& d
     for (const int k : {0, 1}) writer.put_strings(k == 0 ? "a" : "b", {size}, lists.at(k));
     writer.close();
   });
-  return {kind, file + ":/a", file + ":/b"};
+  return with_checksum({kind, file + ":/a", file + ":/b"});
 }
 
 }  // namespace metrikos::suites

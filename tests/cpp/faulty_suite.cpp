@@ -35,10 +35,12 @@ void run(Harness& harness) {
     };
     add("even", timed(1));
     add("uneven",
-        [=, turn = std::make_shared<int>(0)](Phases& phases) { return timed(1 + ++*turn % 4)(phases); });
+        [=, turn = std::make_shared<int>(0)](Phases& phases) { return timed(1 + ++*turn % 2 * 3)(phases); });
     add("lapses", [=, turn = std::make_shared<int>(0)](Phases& phases) {
       return timed(1)(phases) + (++*turn > 3 && *turn < 200 ? 1 : 0);
     });
+    add("wobbles",
+        [=, turn = std::make_shared<int>(0)](Phases& phases) { return timed(1 + ++*turn % 4 / 20.0)(phases); });
     for (const int milliseconds : {3, 2, 4}) {
       group.cases.push_back(
           scalar_case("ceiling", std::to_string(milliseconds) + " ms", 0, timed(milliseconds)));
@@ -50,7 +52,8 @@ void run(Harness& harness) {
 
 const Registration registration({"distributions",
                                  "faults",
-                                 {"tuned", "wrong", "drifts", "dies", "even", "uneven", "lapses", "ceiling"},
+                                 {"tuned", "wrong", "drifts", "dies", "even", "uneven", "wobbles", "lapses",
+                                  "ceiling"},
                                  "sizes = [1]\nseconds = 0.0001\n",
                                  run});
 

@@ -88,6 +88,52 @@ TEST(Statistics, TheIntervalHasTheRanksOfTheSignTest) {
   EXPECT_FALSE(estimate({1, 1, 1, 1, 1}).is_within(1));
 }
 
+TEST(Statistics, OnlyAFigureThatCannotBeUsedIsNoisy) {
+  EXPECT_FALSE(is_noisy({10, 11, 9, 10.5, 11.5, 9.5, 10}));
+  EXPECT_FALSE(is_noisy({10, 11, 9, 10.5, 11.5, 9.5, 10, 10, 90}));  // one outlier in nine
+  EXPECT_FALSE(is_noisy({10, 11}));
+  EXPECT_TRUE(is_noisy({10, 20}));
+  EXPECT_TRUE(is_noisy({10, 15, 9, 16, 11, 9.5, 17}));
+}
+
+TEST(Load, IsThatOfTheRanksOwnCpus) {
+  const io::TemporaryFolder root;
+  std::filesystem::create_directory(root / "proc");
+  std::ofstream(root / "proc/stat")
+      << "cpu  9 9 9 9 9 9 9 9 0 0\ncpu0 900 0 0 0 0 0 0 900 0 0\n"
+         "cpu1 100 20 30 5000 70 8 9 40 0 0\ncpu10 50 0 0 1 0 0 0 10 0 0\nctxt 1\n";
+  const CpuTimes times = cpu_times({1, 10}, root / "");
+  EXPECT_DOUBLE_EQ(times.working, 2);
+  EXPECT_DOUBLE_EQ(times.stolen, 0.5);
+}
+
+TEST(Load, IsBusyFromPartOfOneCpuOnAnyNode) {
+  for (const double cpus : {2, 128}) {
+    EXPECT_TRUE(load_of(10, 0, 10, cpus).is_busy);
+    EXPECT_TRUE(load_of(-1, 10, 10, cpus).is_busy);
+    EXPECT_FALSE(load_of(0.5, 0.5, 10, cpus).is_busy);
+    EXPECT_FALSE(load_of(0.02, 0, 0.01, cpus).is_busy);  // two ticks
+  }
+}
+
+TEST(Checksum, IsTheSameHoweverTheListIsSplit) {
+  const double list[] = {1, 2, 3}, swapped[] = {2, 1, 3};
+  Checksum whole, parts, other;
+  whole.add_each(0, list, 3);
+  parts.add_each(1, list + 1, 2);
+  parts.add_each(0, list, 1);
+  other.add_each(0, swapped, 3);
+  EXPECT_EQ(whole.value, parts.value);
+  EXPECT_NE(whole.value, other.value);
+}
+
+TEST(Results, HaveNoControlCharacterInATable) {
+  const io::Json results =
+      results_on({""}, 0, [](Measurement& m) { m.source.implementation = "a\x1b[2J\r\u009b"; });
+  for (const bool markdown : {false, true})
+    EXPECT_EQ(summary(results, markdown).find_first_of("\x1b\r\x9b"), std::string::npos);
+}
+
 TEST(Pairing, EveryTwoPlayersMeetOnce) {
   for (int count = 1; count < 20; ++count) {
     std::multiset<std::pair<int, int>> met;

@@ -1,5 +1,6 @@
-// Suites as a first attempt might have them: one has no sizes, and the other makes a mistake on request.
+// Suites as a first attempt might have them: one has no sizes, and the others make a mistake on request.
 #include <metrikos/bench.hpp>
+#include <utility>
 
 namespace {
 
@@ -30,6 +31,57 @@ void run_careless(bench::Harness& harness) {
   harness.measure(group);
 }
 
+/// Every variant writes one View, and the first is right.
+template <class T>
+void measure_shared(bench::Harness& harness, Precision precision) {
+  constexpr Index size = 1003;
+  const View<T> x("x", size), y("y", size);
+  Kokkos::deep_copy(x, 3);
+  bench::Group group{"twice", "Twice", "", precision, size};
+  group.reference = bench::Values(size, 6);
+  const auto up_to = [=](Index end) {
+    return [=] {
+      Kokkos::parallel_for(
+          "twice", RangePolicy(0, end), KOKKOS_LAMBDA(Index i) { y(i) = 2 * x(i); });
+    };
+  };
+  const auto in_place = [=] {
+    Kokkos::parallel_for(
+        "add", RangePolicy(0, size), KOKKOS_LAMBDA(Index i) { y(i) += x(i); });
+  };
+  const auto once = [=, done = std::make_shared<bool>(false)] {
+    up_to(std::exchange(*done, true) ? 0 : size)();
+  };
+  bench::Case general = bench::kernel_case("general", "", 0, y, up_to(size / 2));
+  general.poison = {};
+  group.cases = {bench::kernel_case("whole", "whole", 0, y, up_to(size)),
+                 bench::kernel_case("half", "half", 0, y, up_to(size / 2)),
+                 bench::kernel_case("other-rank", "other rank", 0, y, up_to(size - world().rank())),
+                 bench::kernel_case("once", "once", 0, y, once),
+                 bench::kernel_case("no-reset", "no reset", 0, y, in_place),
+                 bench::kernel_case("in-place", "in place", 0, y, in_place, [=] { Kokkos::deep_copy(y, x); }),
+                 general};
+  const bench::Words read = bench::as_words<T>(x), written = bench::as_words<T>(y);
+  for (const std::string& ceiling : harness.texts("ceilings")) {
+    if (ceiling == "read") bench::add_read_ceiling(group, read, written);
+    if (ceiling == "write") bench::add_write_ceiling(group, written, read);
+    if (ceiling == "update") bench::add_write_ceiling(group, written, read, written);
+  }
+  if (harness.flag("twice")) group.cases.push_back(group.cases[0]);
+  harness.measure(group);
+}
+
+void run_shared(bench::Harness& harness) {
+  measure_shared<double>(harness, Precision::f64);
+  measure_shared<int>(harness, Precision::f32);
+}
+
+const bench::Registration shared({"shared",
+                                  "",
+                                  {"whole", "half", "other-rank", "once", "no-reset", "in-place", "general",
+                                   "ceiling"},
+                                  "variants = ['whole']\nceilings = ['read']\ntwice = false",
+                                  run_shared});
 const bench::Registration plain({"no-sizes", "", {"copy"}, "", run_plain});
 const bench::Registration careless({"careless",
                                     "",

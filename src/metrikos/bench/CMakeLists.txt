@@ -6,16 +6,16 @@ add_custom_target(metrikos_build_info BYPRODUCTS "${build_info}" VERBATIM
           "-DCOMPILER=${CMAKE_CXX_COMPILER_ID} ${CMAKE_CXX_COMPILER_VERSION}" "-DFLAGS=${flags}"
           -P "${PROJECT_SOURCE_DIR}/cmake/WriteBuildInfo.cmake")
 
-metrikos_library(read_loops SOURCES read_loops.cpp WITH HIGHWAY metrikos_core)
+metrikos_library(memory_loops SOURCES memory_loops.cpp WITH HIGHWAY metrikos_core)
 metrikos_library(bench_cpu
-  SOURCES case.cpp config.cpp context.cpp folder.cpp hardware.cpp peer_process.cpp results.cpp rows.cpp runner.cpp
-          soak_table.cpp statistics.cpp suite.cpp summary.cpp summary_csv.cpp timer.cpp timing.cpp "${build_info}"
+  SOURCES case.cpp config.cpp context.cpp folder.cpp hardware.cpp load.cpp peer_process.cpp results.cpp rows.cpp runner.cpp
+          soak_table.cpp statistics.cpp suite.cpp summary.cpp summary_csv.cpp summary_tables.cpp timer.cpp timing.cpp "${build_info}"
   WITH COLD UNITY metrikos_io metrikos_io_json metrikos_runtime benchmark::benchmark metrikos::json)
 # It changes with every commit.
 set_source_files_properties("${build_info}" PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 add_dependencies(metrikos_bench_cpu metrikos_build_info)
 target_link_libraries(metrikos_bench_cpu PUBLIC metrikos_world)
 
-metrikos_library(bench SOURCES ceiling.cpp WITH KOKKOS metrikos_read_loops)
+metrikos_library(bench SOURCES ceiling.cpp WITH KOKKOS metrikos_memory_loops)
 target_link_libraries(metrikos_bench PUBLIC metrikos_bench_cpu metrikos_distributed)
 set_target_properties(metrikos_bench PROPERTIES EXPORT_NAME bench)

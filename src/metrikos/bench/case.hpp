@@ -3,11 +3,13 @@
 
 #include <cmath>
 #include <functional>
+#include <map>
 #include <memory>
 #include <optional>
 #include <string>
 #include <vector>
 
+#include "metrikos/bench/checksum.hpp"
 #include "metrikos/core/portable.hpp"
 #include "metrikos/core/precision.hpp"
 
@@ -33,7 +35,7 @@ enum class Role {
   ours,
   peer,
   baseline,  ///< the peer that speed-ups are taken over
-  ceiling    ///< only reads the input; if a group has several, a trial picks the fastest
+  ceiling    ///< only moves the same bytes; if a group has several, a trial picks the fastest
 };
 
 struct Case {
@@ -47,7 +49,12 @@ struct Case {
   std::optional<Values> reference = {};                           ///< in place of the group's
   std::string absent = {};                                        ///< why it cannot be measured here
   std::vector<std::pair<std::string, std::string>> details = {};  ///< further columns
-  std::function<void()> release = {};  ///< untimed, before each call: frees the last call's result
+  /// Untimed, before each call that is verified. Makes all that `run` writes wrong, so that `value` is right
+  /// only if that call wrote it. Without it, `value` is called once before the first call, and must then be
+  /// wrong.
+  std::function<void()> poison = {};
+  /// Untimed, before every call and after any `poison`. Restores what the kernel updates in place.
+  std::function<void()> reset = {};
   bool cold = false;  ///< each call reads memory that no cache holds; its ceiling is the cold one
   /// Collective. For a test of the network: the pairs that it has timed, on rank 0.
   std::function<std::vector<Link>()> links = {};
@@ -69,6 +76,9 @@ struct Group {
   std::vector<Case> cases = {};
   int repeats = 1;        ///< a call does the work this many times; times and amounts are those of one
   bool even_work = true;  ///< all hosts do the same, so one that takes longer is slow
+  /// For a key of the config that lists several values, this workload's own, if its name does not say it.
+  std::map<std::string, std::string> settings = {};
+  std::optional<Checksum> input_checksum = {};  ///< of an input that was read from the user's files
 };
 
 /// suite/metric/variant/precision/n, then /workload if there is one.
@@ -87,12 +97,23 @@ inline double largest_error(const Values& got, const Values& wanted, double smal
   return largest;
 }
 
+/// A case whose `call(phases)` returns its result. `values(result)` is collective, and gives what is verified.
+template <class Call, class ToValues>
+Case returning_case(std::string variant, std::string implementation, double tolerance, Call call,
+                    ToValues values) {
+  using Result = decltype(call(std::declval<Phases&>()));
+  const auto last = std::make_shared<std::optional<Result>>();
+  Case timed{std::move(variant), std::move(implementation), [=](Phases& phases) { *last = call(phases); },
+             [=] { return *last ? values(**last) : Values(); }, tolerance};
+  timed.poison = [last] { last->reset(); };
+  return timed;
+}
+
 /// A case whose result is the one number that `call(phases)` returns.
 template <class Call>
 Case scalar_case(std::string variant, std::string implementation, double tolerance, Call call) {
-  const auto last = std::make_shared<double>(not_a_number);
-  return {std::move(variant), std::move(implementation), [=](Phases& phases) { *last = call(phases); },
-          [last] { return Values{*last}; }, tolerance};
+  return returning_case(std::move(variant), std::move(implementation), tolerance, call,
+                        [](double result) { return Values{result}; });
 }
 
 /// A case that could not be measured.

@@ -1,10 +1,11 @@
 #include "metrikos/bench/ceiling.hpp"
 
+#include <algorithm>
 #include <array>
-#include <numeric>
 #include <tuple>
 
-#include "metrikos/bench/read_loops.hpp"
+#include "metrikos/bench/memory_loops.hpp"
+#include "metrikos/bench/poison.hpp"
 #include "metrikos/core/isa.hpp"
 #include "metrikos/core/memory.hpp"
 #include "metrikos/core/runtime.hpp"
@@ -13,14 +14,15 @@
 namespace metrikos::bench {
 namespace detail {
 
+struct alignas(16) Packet {
+  std::uint32_t x, y, z, w;
+};
+
 /// Neighbouring threads load neighbouring 16 bytes, `in_flight` times.
 template <int in_flight>
 struct SimtRead {
   static constexpr int threads = 256;
   static constexpr Index span = Index{threads} * 4 * in_flight;
-  struct alignas(16) Packet {
-    std::uint32_t x, y, z, w;
-  };
   Words a, b;
   std::uint32_t* sum;
 
@@ -61,16 +63,41 @@ std::uint32_t simt_read(const Words& a, const Words& b, const Staged<std::uint32
   return *slot.receive(space, 1);
 }
 
+/// What a WriteLoop does, 16 bytes a thread.
+struct SimtWrite {
+  std::uint32_t* out;
+  const std::uint32_t *a, *b;
+  Index size;
+
+  KOKKOS_INLINE_FUNCTION void operator()(Index packet) const {
+    const auto address = [](const std::uint32_t* words) { return reinterpret_cast<std::uintptr_t>(words); };
+    if (4 * packet + 4 <= size && (address(out) | address(a) | address(b)) % sizeof(Packet) == 0) {
+      const Packet p = a != nullptr ? reinterpret_cast<const Packet*>(a)[packet] : Packet{},
+                   q = b != nullptr ? reinterpret_cast<const Packet*>(b)[packet] : Packet{};
+      reinterpret_cast<Packet*>(out)[packet] = {1 + p.x + q.x, 1 + p.y + q.y, 1 + p.z + q.z, 1 + p.w + q.w};
+    } else {
+      for (Index i = 4 * packet; i < lesser(size, 4 * packet + 4); ++i)
+        out[i] = 1 + (a != nullptr ? a[i] : 0) + (b != nullptr ? b[i] : 0);
+    }
+  }
+};
+
+/// Null for an empty View.
+const std::uint32_t* words_from(const Words& words, Index first) {
+  return size_of(words) > 0 ? words.data() + first : nullptr;
+}
+
 #ifndef METRIKOS_GPU
-std::uint32_t cpu_read(ReadLoop loop, const Words& a, const Words& b) {
-  const Index parts = ExecutionSpace().concurrency(), span = ceil_div(size_of(a), 16 * parts) * 16;
+/// Gives each thread one run of whole cache lines, and sums what `body(first, count)` returns.
+template <class Body>
+std::uint32_t sum_over_threads(const char* label, Index size, const Body& body) {
+  const Index parts = ExecutionSpace().concurrency(), span = ceil_div(size, 16 * parts) * 16;
   std::uint32_t sum = 0;
   Kokkos::parallel_reduce(
-      "metrikos::bench::read", RangePolicy(0, parts),
+      label, RangePolicy(0, parts),
       [&](Index part, std::uint32_t& own) {
-        const Index first = lesser(part * span, size_of(a));
-        own += loop(a.data() + first, b.extent(0) > 0 ? b.data() + first : nullptr,
-                    lesser(span, size_of(a) - first));
+        const Index first = lesser(part * span, size);
+        own += body(first, lesser(span, size - first));
       },
       sum);
   return sum;
@@ -88,18 +115,48 @@ std::uint32_t plain_sum(const Words& words) {
   return sum;
 }
 
-/// A copy of `model` for each loop. The harness keeps the fastest. `next` gives `a` and `b`, or copies of them.
-void add_loops(Group& group, Case model, const Words& a, const Words& b,
-               const std::function<std::pair<Words, Words>()>& next) {
-  if (size_of(b) > 0 && size_of(b) != size_of(a))
-    throw InputError("the two Views of a read ceiling must have the same size");
-  model.role = Role::ceiling;
-  model.reference = Values{static_cast<double>(world().all_merge(plain_sum(a) + plain_sum(b)))};
+/// What the copies of a ceiling share. The harness keeps the fastest copy.
+struct Loops {
+  Group& group;
+  Case model;
+
+  Loops(Group& into, const char* variant, const char* implementation, bool cold)
+      : group(into), model{variant, implementation, {}, {}, 0, Role::ceiling, Values{0}} {
+    model.cold = cold;
+    if (std::any_of(group.cases.begin(), group.cases.end(),
+                    [&](const Case& c) { return c.variant == variant; }))
+      throw InputError("the workload " + group.metric + " has a ceiling already");
+  }
+
+  /// `expect()` poisons the loop's result, and returns the sum that `got()` must give after the next call. That
+  /// is found anew each time, since other cases may write the same memory.
+  void add(const std::function<void()>& loop, const std::function<std::uint32_t()>& expect,
+           const std::function<std::uint32_t()>& got) {
+    const auto wanted = std::make_shared<std::uint32_t>();
+    model.run = [loop](Phases&) { loop(); };
+    model.poison = [=] { *wanted = expect(); };
+    model.value = [=] { return Values{world().all_max(got() == *wanted ? 0 : 1)}; };
+    group.cases.push_back(model);
+  }
+};
+
+void require_size_of(const Words& first, const Words& other) {
+  if (size_of(other) > 0 && size_of(other) != size_of(first))
+    throw InputError("the Views of a ceiling must have the same size in bytes");
+}
+
+/// `next` gives `a` and `b`, or copies of them.
+void add_read_loops(Loops loops, const Words& a, const Words& b,
+                    const std::function<std::pair<Words, Words>()>& next) {
+  require_size_of(a, b);
   const auto add = [&](const std::function<std::uint32_t(const Words&, const Words&)>& read) {
     const auto sum = std::make_shared<std::uint32_t>();
-    model.run = [=](Phases&) { *sum = std::apply(read, next()); };
-    model.value = [=] { return Values{static_cast<double>(world().all_merge(*sum))}; };
-    group.cases.push_back(model);
+    const auto expect = [=] {
+      const std::uint32_t wanted = plain_sum(a) + plain_sum(b);
+      *sum = ~wanted;
+      return wanted;
+    };
+    loops.add([=] { *sum = std::apply(read, next()); }, expect, [=] { return *sum; });
   };
   if (current_isa() == Isa::simt) {
     const Staged<std::uint32_t> slot("sum", 1);
@@ -107,34 +164,74 @@ void add_loops(Group& group, Case model, const Words& a, const Words& b,
       add([=](const Words& p, const Words& q) { return read(p, q, slot); });
   }
 #ifndef METRIKOS_GPU
-  for (int loop = 0; loop < 8 && current_isa() != Isa::simt; ++loop) {
-    const ReadLoop words = read_loop(1 << loop / 2, loop % 2 == 1);
-    add([=](const Words& p, const Words& q) { return cpu_read(words, p, q); });
+  for (int form = 0; form < 8; ++form) {
+    add([loop = read_loop(1 << form / 2, form % 2 == 1)](const Words& p, const Words& q) {
+      return sum_over_threads("metrikos::bench::read", size_of(p), [&](Index first, Index count) {
+        return loop(words_from(p, first), words_from(q, first), count);
+      });
+    });
   }
+#endif
+}
+
+void add_write_loops(Loops loops, const Words& written, const Words& a, const Words& b) {
+  require_size_of(written, a);
+  require_size_of(written, b);
+  auto* const out = const_cast<std::uint32_t*>(written.data());
+  const Index size = size_of(written);
+  const auto expect = [=] {
+    poison(written);
+    return plain_sum(a) + plain_sum(b) + static_cast<std::uint32_t>(size);
+  };
+  const auto add = [&](const std::function<void()>& loop) {
+    loops.add(loop, expect, [=] { return plain_sum(written); });
+  };
+  if (current_isa() == Isa::simt) {
+    add([=] {
+      Kokkos::parallel_for("metrikos::bench::write", RangePolicy(0, ceil_div(size, 4)),
+                           SimtWrite{out, words_from(a, 0), words_from(b, 0), size});
+      Kokkos::fence();
+    });
+  }
+#ifndef METRIKOS_GPU
+  for (int form = 0; form < 4; ++form) {
+    add([=, loop = write_loop(form / 2 == 1, form % 2 == 1)] {
+      sum_over_threads("metrikos::bench::write", size, [&](Index first, Index count) {
+        loop(out + first, words_from(a, first), words_from(b, first), count);
+        return 0U;
+      });
+    });
+  }
+#endif
+}
+
+/// Reading, unlike writing, leaves no dirty lines for the timed kernel to write back.
+void flush_device_cache_before_calls([[maybe_unused]] Group& group) {
+#ifdef METRIKOS_GPU
+  const View<std::uint32_t> other("metrikos::flush",
+                                  static_cast<std::size_t>(runtime_info().device_cache_bytes));
+  group.before = [other] { plain_sum(other); };
 #endif
 }
 
 }  // namespace detail
 
 void add_read_ceiling(Group& group, const Words& a, const Words& b) {
-  // Views that own nothing, so that a call changes no reference count. `held` keeps the memory.
-  detail::add_loops(group, {"ceiling", "Read ceiling", {}, {}}, a, b, [held = std::pair(a, b)] {
-    return std::pair(Words(held.first.data(), held.first.extent(0)),
-                     Words(held.second.data(), held.second.extent(0)));
-  });
-#ifdef METRIKOS_GPU
-  // Reading, unlike writing, leaves no dirty lines for the timed kernel to write back.
-  const View<std::uint32_t> other("metrikos::flush",
-                                  static_cast<std::size_t>(runtime_info().device_cache_bytes));
-  group.before = [other] { detail::plain_sum(other); };
-#endif
+  // Views that own nothing, so that a call changes no reference count.
+  detail::add_read_loops(
+      {group, "ceiling", "Read ceiling", false}, a, b,
+      [p = Words(a.data(), a.extent(0)), q = Words(b.data(), b.extent(0))] { return std::pair(p, q); });
+  detail::flush_device_cache_before_calls(group);
+}
+
+void add_write_ceiling(Group& group, const Words& written, const Words& a, const Words& b) {
+  detail::add_write_loops({group, "ceiling", "Write ceiling", false}, written, a, b);
+  detail::flush_device_cache_before_calls(group);
 }
 
 void add_cold_ceiling(Group& group, const Words& a, const Words& b,
                       const std::function<std::pair<Words, Words>()>& next) {
-  Case model{"cold-ceiling", "Read ceiling, cold", {}, {}};
-  model.cold = true;
-  detail::add_loops(group, model, a, b, next);
+  detail::add_read_loops({group, "cold-ceiling", "Read ceiling, cold", true}, a, b, next);
 }
 
 }  // namespace metrikos::bench

@@ -32,8 +32,8 @@ std::string general_defaults() {
 repetitions = 7    # the fewest rounds; if it is set and max_time is not, exactly this many
 min_time = 0.05    # seconds for which a case is repeated in a round
 iterations = 0     # calls in a round, in place of min_time
-steady = 0.03      # a case is noisy unless its 95% intervals lie within this fraction of the median
-max_time = 4       # a noisy case gets more rounds until it has had this many seconds
+steady = 0.03      # a case is steady when its 95% intervals lie within this fraction of the median
+max_time = 4       # until then it gets more rounds, for up to this many seconds
 duration = 0       # a soak test: seconds for the whole run, or a text such as "30m" or "8h"
 seed = 1
 isa = "best"       # or avx512, avx2, neon, scalar, simt
@@ -83,23 +83,38 @@ void override_with(Json& config, const Json& defaults, const Json& changes, cons
   }
 }
 
+/// Commas also part the columns of one input, as in cat.csv:x,y,z. So one starts a new input only before FILE:,
+/// or after an input with no colon.
+std::vector<std::string> split_inputs(const std::string& text) {
+  const auto has_colon = [](const std::string& word) { return word.find(':') != std::string::npos; };
+  std::vector<std::string> inputs;
+  for (const std::string& word : io::split(text, ',')) {
+    if (inputs.empty() || has_colon(word) || !has_colon(inputs.back())) {
+      inputs.push_back(word);
+    } else {
+      inputs.back() += "," + word;
+    }
+  }
+  return inputs;
+}
+
 /// The value is TOML or, since a shell removes quotes, bare words or numbers between commas.
 Json from_assignment(const std::string& assignment) {
   const std::size_t equals = assignment.find('=');
   if (equals == std::string::npos) throw InputError(fmt::format("--set takes KEY=VALUE, not '{}'", assignment));
+  const std::vector<std::string> path = io::split(assignment.substr(0, equals), '.');
   std::string text = assignment.substr(equals + 1);
   Json value = Json::array();
   try {
     value = io::parse_toml("value = " + text, "")["value"];
   } catch (const InputError&) {
     if (text.size() > 1 && text.front() == '[' && text.back() == ']') text = text.substr(1, text.size() - 2);
-    for (const std::string& word : io::split(text, ',')) {
+    for (const std::string& word : path.back() == "inputs" ? split_inputs(text) : io::split(text, ',')) {
       const std::optional<double> number = io::parse_number(io::trim(word));
       value.push_back(number ? Json(*number) : Json(io::trim(word)));
     }
     if (value.size() == 1) value = Json(value[0]);
   }
-  const std::vector<std::string> path = io::split(assignment.substr(0, equals), '.');
   for (auto key = path.rbegin(); key != path.rend(); ++key) value = Json::object({{*key, value}});
   return value;
 }

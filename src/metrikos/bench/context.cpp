@@ -10,6 +10,7 @@
 #include <set>
 
 #include "metrikos/bench/build.hpp"
+#include "metrikos/bench/checksum.hpp"
 #include "metrikos/core/isa.hpp"
 #include "metrikos/core/runtime.hpp"
 #include "metrikos/distributed/placement.hpp"
@@ -38,6 +39,18 @@ std::string cpu_model() {
       return line.substr(line.find(':') + 2);
   }
   return "unknown";
+}
+
+/// Collective. It tells builds apart where the commit and the flags cannot, as with a user's own program.
+std::string program_checksum() {
+  std::string text;
+  world().on_root([&] {
+    const std::string bytes = io::contents_of("/proc/self/exe");
+    Checksum sum;
+    sum.add(0, bytes.data(), bytes.size());
+    text = fmt::format("{:08x}", sum.value >> 32);
+  });
+  return world().broadcast(text);
 }
 
 Json describe_ranks() {
@@ -99,6 +112,7 @@ Json describe_context() {
   return {{"format_version", format_version},
           {"date", fmt::format("{:%FT%TZ}", fmt::gmtime(std::time(nullptr)))},
           {"program", std::filesystem::path(io::own_executable()).filename().string()},
+          {"program_checksum", program_checksum()},
           {"version", build::version},
           {"commit", build::commit},
           {"compiler", build::compiler},

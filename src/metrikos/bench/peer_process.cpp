@@ -98,8 +98,11 @@ Case PeerProcess::prepare(const std::string& suite, const Group& group, const Pe
       phases.own_cpu_seconds += answer["cpu_seconds"].get<double>();
       phases.own_cpus = answer["cpus"];
     };
-    return {peer.variant, peer.implementation + ready["version"].get<std::string>(), run, value, peer.tolerance,
-            peer.role};
+    Case timed{
+        peer.variant, peer.implementation + ready["version"].get<std::string>(), run, value, peer.tolerance,
+        peer.role};
+    timed.poison = [request] { request("poison"); };
+    return timed;
   } catch (const InputError& error) {
     return absent_case(peer.variant, peer.implementation, error.what());
   }

@@ -82,6 +82,9 @@ Json of_median(const Measurement& m, const Group& group, const Json& placement) 
                  {"aggregate_name", "median"},
                  {"aggregate_unit", "time"},
                  {"noisy", m.noisy},
+                 {"busy", m.load.is_busy},
+                 {"foreign_cpus", m.load.foreign},
+                 {"stolen_cpus", m.load.stolen},
                  {"real_time_low", 1e3 * time.low},
                  {"real_time_high", 1e3 * time.high},
                  {"ceiling_fraction_low", m.share.low},
@@ -134,9 +137,11 @@ void add_entries(Json& benchmarks, const std::string& name, const Json& fields, 
     benchmarks.push_back(std::move(entry));
   };
   if (!m.verified) {
-    const std::string why =
-        fmt::format("wrong value: relative error {:.2g}, above {:.2g}", m.error, m.source.tolerance) +
-        (m.wrong_after >= 1 ? fmt::format(", after {:.0f} s", m.wrong_after) : "");
+    const std::string why = (m.has_nan ? "wrong value: NaN. The kernel may leave part of its output unwritten, "
+                                         "or update it in place with no `reset`"
+                                       : fmt::format("wrong value: relative error {:.2g}, above {:.2g}",
+                                                     m.error, m.source.tolerance)) +
+                            (m.wrong_after >= 1 ? fmt::format(", after {:.0f} s", m.wrong_after) : "");
     return add(
         "",
         {{"run_type", "iteration"}, {"repetition_index", 0}, {"error_occurred", true}, {"error_message", why}},
@@ -198,6 +203,8 @@ void record(Json& results, const std::string& suite, const Group& group, const M
                    {"nominal_fraction", rate(group.bytes) / nominal_bandwidth(context)},
                    {"speedup", time_of(measurements, Role::baseline) / seconds},
                    {"read_time", 1e3 * group.read_seconds}});
+    if (!group.settings.empty()) fields["settings"] = group.settings;
+    if (group.input_checksum) fields["input_checksum"] = fmt::format("{:016x}", group.input_checksum->value);
     fields.update(over_ranks(m, context["placement"]));
     fields["details"] = Json::object();
     for (const auto& [heading, text] : m.source.details) fields["details"][heading] = text;

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <regex>
+#include <set>
 
 #include "metrikos/bench/config.hpp"
 #include "metrikos/bench/configured.hpp"
@@ -14,6 +15,7 @@
 #include "metrikos/bench/suite.hpp"
 #include "metrikos/bench/summary.hpp"
 #include "metrikos/core/isa.hpp"
+#include "metrikos/core/log.hpp"
 #include "metrikos/core/stopwatch.hpp"
 #include "metrikos/distributed/world.hpp"
 #include "metrikos/io/output.hpp"
@@ -121,16 +123,13 @@ class Run : public Configured<Harness> {
   std::string scratch() const override { return folder_.scratch(); }
 
   void measure(Group group) override {
-    for (const Case& own : group.cases) {
-      if (std::find(variants_.begin(), variants_.end(), own.variant) == variants_.end())
-        throw InputError(fmt::format("the suite {} does not list its variant '{}'", suite_, own.variant));
-    }
+    register_names(group);
     const auto unwanted = [&](const Case& c) { return !selects(group, c.variant); };
     group.cases.erase(std::remove_if(group.cases.begin(), group.cases.end(), unwanted), group.cases.end());
     selected_ += group.cases.size();
     for (std::size_t i = 0; i < group.cases.size() && flags_.list && world().is_root(); ++i) {
       if (i == 0 || group.cases[i].variant != group.cases[i - 1].variant)
-        fmt::print("{}\n", case_name(suite_, group, group.cases[i].variant));
+        fmt::print("{}\n", printable(case_name(suite_, group, group.cases[i].variant)));
     }
     if (is_counting_ && can_be_timed(group)) ++workloads_left_;
     if (!group.cases.empty() && !flags_.list && !is_counting_) time_and_save(group);
@@ -156,7 +155,37 @@ class Run : public Configured<Harness> {
   }
 
  private:
+  /// The loops of one ceiling share a name, since only one of them is recorded.
+  void register_names(const Group& group) {
+    const Case* previous = nullptr;
+    for (const Case& own : group.cases) {
+      if (std::find(variants_.begin(), variants_.end(), own.variant) == variants_.end())
+        throw InputError(fmt::format("the suite {} does not list its variant '{}'", suite_, own.variant));
+      const bool is_further_loop = previous != nullptr && previous->variant == own.variant &&
+                                   previous->role == Role::ceiling && own.role == Role::ceiling;
+      const std::string name = case_name(suite_, group, own.variant);
+      if (!is_further_loop && !names_.insert(name).second) {
+        throw InputError(
+            "two cases are named " + name +
+            "; a config may list a value twice, or a suite must tell them apart by variant or workload");
+      }
+      previous = &own;
+    }
+  }
+
+  void warn_if_busy(const Group& group, const Load& load) {
+    if (!load.is_busy) return;
+    distributed::note(fmt::format(
+        "warning: the machine was busy during {}: other programs took {:.1f} CPU(s), and a hypervisor {:.1f}",
+        case_name(suite_, group, "*"), load.foreign, load.stolen));
+    const Json warning =
+        "busy: other work took CPU time during the rounds, so do not quote the figures marked busy";
+    Json& warnings = results_["context"]["warnings"];
+    if (std::find(warnings.begin(), warnings.end(), warning) == warnings.end()) warnings.push_back(warning);
+  }
+
   void run_suites() {
+    names_.clear();
     for (const Suite& suite : suites()) {
       suite_ = suite.name;
       variants_ = suite.variants;
@@ -185,6 +214,7 @@ class Run : public Configured<Harness> {
       record(partial, suite_, group, so_far);
       folder_.save(partial);
     });
+    if (can_be_timed(group)) warn_if_busy(group, measurements[0].load);
     log_rounds(suite_, group, measurements);
     record(results_, suite_, group, measurements);
     folder_.save(results_);
@@ -200,6 +230,7 @@ class Run : public Configured<Harness> {
   ResultFolder folder_;
   PeerProcess peers_;
   std::vector<std::string> variants_;  ///< all that the running suite has
+  std::set<std::string> names_;        ///< of the cases so far
   std::size_t selected_ = 0;
   bool is_counting_ = false;  ///< a soak test first goes through the suites to count their workloads
   int workloads_left_ = 0;

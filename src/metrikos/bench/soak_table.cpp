@@ -55,7 +55,7 @@ io::DisplayTable soak_table(const Json& results, const std::string& suite) {
     rounds.clear();
   }
   for (io::DisplayTable::Row& row : table.rows) row.resize(table.headings.size());
-  table.drop_empty_columns();
+  table.drop_empty_columns(3);
   return table;
 }
 

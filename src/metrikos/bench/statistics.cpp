@@ -22,6 +22,16 @@ Estimate estimate(Values values) {
   return result;
 }
 
+bool is_noisy(const Values& values) {
+  if (values.empty()) return false;
+  Estimate own = estimate(values);
+  if (std::isnan(own.low)) {
+    own.low = *std::min_element(values.begin(), values.end());
+    own.high = *std::max_element(values.begin(), values.end());
+  }
+  return !own.is_within(0.2);
+}
+
 double spread(Values values) {
   if (values.size() < 2) return not_a_number;
   std::sort(values.begin(), values.end());

@@ -16,6 +16,10 @@ struct Estimate {
 
 Estimate estimate(Values values);
 
+/// Whether the median is too unsure to be used: its interval, or the range of values that are too few for one,
+/// is wider than 20% of it on each side.
+bool is_noisy(const Values& values);
+
 /// Half the distance between the quartiles, over the median.
 double spread(Values values);
 

@@ -72,6 +72,7 @@ struct Suite {
   /// --check`, so it must use no device, file or other rank. It returns nothing if the needs are not known.
   std::function<std::optional<Needs>(const Settings&)> check = {};
   bool of_hardware = false;  ///< its table is in microseconds and GFLOP/s
+  bool keeps_order = false;  ///< its table has a group's cases as they were added, not the fastest first
 };
 
 /// The registered suites, in order of name.

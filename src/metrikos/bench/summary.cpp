@@ -6,10 +6,10 @@
 #include <algorithm>
 #include <cmath>
 #include <map>
+#include <utility>
 
-#include "metrikos/bench/rows.hpp"
 #include "metrikos/bench/soak_table.hpp"
-#include "metrikos/bench/suite.hpp"
+#include "metrikos/bench/summary_tables.hpp"
 
 namespace metrikos::bench {
 
@@ -17,31 +17,24 @@ using io::Json;
 
 namespace {
 
-void add_once(std::vector<std::string>& list, const std::string& text) {
-  if (std::find(list.begin(), list.end(), text) == list.end()) list.push_back(text);
-}
-
 void add_notes(const Json& row, std::vector<std::string>& notes) {
   const auto text = [&](const char* key) { return row[key].get<std::string>(); };
   if (row["source"] == "failed")
     add_once(notes, fmt::format("FAILED: {}, {}.", text("name"), text("error_message")));
-  if (row["source"] == "not_measured")
-    add_once(notes, fmt::format("{} was not measured: {}.", text("implementation"), text("reason")));
-  if (row.value("noisy", false)) {
-    add_once(
-        notes,
-        "Noisy: the time, or the share of the ceiling, was not steady when timing stopped. Use an idle node, "
-        "or more repetitions or max_time.");
+  if (row["source"] == "measured" && std::isnan(number(row, "real_time_low")))
+    add_once(notes, "An interval needs six rounds.");
+  if (row.value("noisy", false) && !row.value("busy", false)) {
+    add_once(notes,
+             "Noisy: the time, or its share of the ceiling, is unsure by over 20%. Use an idle node, or more "
+             "repetitions or max_time.");
   }
   if (row.value("over_ceiling", false))
-    add_once(notes,
-             "(!): faster than the read ceiling, so that was no bound in this run. Do not quote the share.");
+    add_once(notes, "(!): faster than the ceiling, so that was no bound in this run. Do not quote the share.");
   if (row.value("cold", false))
     add_once(notes, "Cold: each call reads another copy of the input, which no cache holds.");
   if (row.value("fits_in_cache", false) && row["role"] == "ceiling")
     add_once(notes, "In cache: the input fits in the last-level cache, so the ceiling is not that of memory.");
-  if (std::isfinite(number(row, "cores_used")))
-    add_once(notes, "Cores: how many a peer kept busy, of those that it could use.");
+  if (std::isfinite(number(row, "cores_used"))) add_once(notes, "Cores: how many a peer kept busy.");
   if (std::isfinite(number(row, "nominal_fraction"))) {
     add_once(notes,
              "Nominal is GB/s as a share of the GPU's specified memory bandwidth. Unlike the ceiling, that "
@@ -57,64 +50,81 @@ void add_notes(const Json& row, std::vector<std::string>& notes) {
                               rounded(1e3 * slowest["time"].get<double>(), " µs")));
 }
 
-std::string time_cell(const Json& row, const Suite& suite) {
-  if (row["source"] == "failed") return "FAILED";
-  if (row["source"] == "not_measured") return "not measured";
-  if (row["source"] == "published") return shown(row["real_time"], "{:.2f} ms");
-  const double time = number(row, "real_time");
-  return suite.of_hardware ? rounded(1e3 * time, " µs") : rounded(time, " ms");
-}
+/// Text for a terminal, or Markdown.
+class Page {
+ public:
+  explicit Page(bool markdown) : markdown_(markdown) {}
 
-/// A cell for each of the headings in table_of().
-io::DisplayTable::Row cells_of(const Json& row, const Suite& suite) {
-  const bool is_ceiling = row.value("role", "") == "ceiling";
-  const auto unless = [](bool hidden, const std::string& text) { return hidden ? "" : text; };
-  const double operations = number(row, "operations_per_second"), items = number(row, "items_per_second");
-  const double low = number(row, "ceiling_fraction_low"), cores = number(row, "cores_used");
-  return {computation_of(row),
-          size_of_row(row),
-          row["implementation"].get<std::string>() + unless(row["source"] != "published", ", published") +
-              unless(!is_ceiling || !row.value("fits_in_cache", false), ", in cache"),
-          time_cell(row, suite),
-          unless(!suite.of_hardware || operations > 0, rounded(1e6 / items, " µs")),
-          shown(100 * number(row, "spread"), "{:.1f}%") + unless(!row.value("noisy", false), " noisy"),
-          rounded(number(row, "bytes_per_second") / 1e9),
-          unless(!suite.of_hardware, rounded(operations / 1e9)),
-          unless(suite.items.empty(), rounded(items / 1e6)),
-          shown(100 * number(row, "ceiling_fraction"), "{:.0f}%") +
-              unless(!row.value("over_ceiling", false), " (!)"),
-          unless(row.value("role", "") != "ours" || std::isnan(low),
-                 fmt::format("{:.0f}-{:.0f}%", 100 * low, 100 * number(row, "ceiling_fraction_high"))),
-          shown(100 * number(row, "nominal_fraction"), "{:.0f}%"),
-          unless(is_ceiling, rounded(number(row, "speedup"), "x")),
-          unless(std::isnan(cores), fmt::format("{:.1f} of {}", cores, number(row, "cores_allowed"))),
-          unless(is_ceiling, shown(number(row, "error"), "{:.1g}"))};
-}
+  bool is_markdown() const { return markdown_; }
+  const std::string& text() const { return text_; }
 
-io::DisplayTable table_of(const Suite& suite, const std::vector<Rows>& groups,
-                          std::vector<std::string>& notes) {
-  std::vector<std::string> details;
+  void line(const std::string& text) {
+    if (std::exchange(needs_gap_, false)) text_ += "\n";
+    text_ += markdown_ ? "- " + io::markdown_text(text) + "\n" : io::wrapped(text, terminal_width);
+  }
+
+  /// A terminal gets only a gap for a level of 1 or 2.
+  void heading(int level, const std::string& title) {
+    if (markdown_ || level > 2)
+      text_ += (text_.empty() ? "" : "\n") + (markdown_ ? std::string(level, '#') + " " : "") + title + "\n";
+    needs_gap_ = !text_.empty();
+  }
+
+  void table(const io::DisplayTable& table) {
+    if (table.rows.empty()) return;
+    text_ += "\n" + (markdown_ ? table.markdown() : table.text());
+    needs_gap_ = true;
+  }
+
+ private:
+  bool markdown_, needs_gap_ = false;
+  std::string text_;
+};
+
+/// One line for a terminal, and each one's reason for Markdown.
+void add_absent(Page& page, const std::vector<Rows>& groups) {
+  std::vector<std::string> names, reasons, lines;
   for (const Rows& rows : groups) {
     for (const Json& row : rows) {
-      const Json own = row.value("details", Json::object());
-      for (const auto& item : own.items()) add_once(details, item.key());
+      if (row["source"] != "not_measured") continue;
+      const std::string name = row["implementation"], reason = row["reason"];
+      add_once(names, name.substr(0, name.find(" (")));
+      add_once(reasons, reason);
+      add_once(lines, fmt::format("{} was not measured: {}.", name, reason));
     }
   }
-  io::DisplayTable table{{"Computation", "Array Size", "Implementation", "Time", "Each", "Spread", "GB/s",
-                          "GFLOP/s", "M " + suite.items + "/s", "Ceiling", "Interval", "Nominal",
-                          suite.baseline.empty() ? "Speed-up" : "vs " + suite.baseline, "Cores", "Error"}};
-  table.headings.insert(table.headings.end(), details.begin(), details.end());
+  if (!page.is_markdown() && !names.empty()) {
+    lines = {fmt::format("Not measured: {} ({}).", fmt::join(names, "; "),
+                         reasons.size() == 1 ? reasons[0] : "summary.md says why")};
+  }
+  for (const std::string& line : lines) page.line(line);
+}
+
+void add_suite(Page& page, const Json& results, const Suite& suite) {
+  const std::vector<Rows> groups = groups_of(results, suite.name);
+  if (groups.empty()) return;
+  std::vector<std::string> notes = results["notes"].value(suite.name, std::vector<std::string>{});
+  const auto add_table = [&](const io::DisplayTable& table) {
+    if (!table.rows.empty()) page.table(page.is_markdown() ? table : narrowed(table, notes));
+  };
+  page.heading(2, suite.name);
+  add_table(measured_table(suite, groups));
+  add_table(details_table(groups));
+  if (const io::DisplayTable soak = soak_table(results, suite.name);
+      results["context"]["config"].value("duration", 0.0) > 0 && !soak.rows.empty()) {
+    page.heading(3, "Speed against time");
+    add_table(soak);
+    notes.emplace_back("Each numbered column is an equal part of the rounds, against the speed in the first.");
+  }
+  if (const io::DisplayTable published = published_table(groups); !published.rows.empty()) {
+    page.heading(3, "Published elsewhere, not measured here");
+    page.table(published);
+  }
   for (const Rows& rows : groups) {
-    if (!table.rows.empty()) table.rows.emplace_back();
-    for (const Json& row : rows) {
-      io::DisplayTable::Row& cells = table.rows.emplace_back(cells_of(row, suite));
-      add_notes(row, notes);
-      for (const std::string& key : details)
-        cells.push_back(row.value("details", Json::object()).value(key, ""));
-    }
+    for (const Json& row : rows) add_notes(row, notes);
   }
-  table.drop_empty_columns();
-  return table;
+  for (const std::string& note : notes) page.line(note);
+  add_absent(page, groups);
 }
 
 std::string describe_machine(const Json& c) {
@@ -148,36 +158,19 @@ std::vector<std::string> slow_host_lines(const Json& results) {
 }  // namespace
 
 std::string summary(const Json& results, bool markdown) {
-  const auto line = [markdown](const std::string& text) {
-    return (markdown ? "- " + io::markdown_text(text) : text) + "\n";
-  };
   const Json& context = results["context"];
-  std::string text = (markdown ? "# Metrikos results\n\n" : "") + line(describe_machine(context));
-  if (!context["complete"]) text += line("Partial run: it stopped early, or is still going.");
-  for (const Json& warning : context["warnings"]) text += line("Warning: " + warning.get<std::string>() + ".");
-  text += line(
-      "Time is the median of alternating rounds, Spread half their interquartile range, Interval that of the "
-      "share at 95%, Error relative to the reference.");
-  for (const Suite& suite : suites()) {
-    const std::vector<Rows> groups = groups_of(results, suite.name);
-    if (groups.empty()) continue;
-    std::vector<std::string> notes = results["notes"].value(suite.name, std::vector<std::string>{});
-    const io::DisplayTable table = table_of(suite, groups, notes);
-    text += markdown ? "\n## " + suite.name + "\n\n" + table.markdown() : "\n" + table.text();
-    if (!notes.empty()) text += "\n";
-    for (const std::string& note : notes) text += line(note);
-    if (context["config"].value("duration", 0.0) <= 0) continue;
-    if (const io::DisplayTable soak = soak_table(results, suite.name); !soak.rows.empty()) {
-      text += markdown ? "\n### Speed against time\n\n" + soak.markdown()
-                       : "\nSpeed against time\n\n" + soak.text();
-      text +=
-          "\n" + line("Each numbered column is an equal part of the rounds, against the speed in the first.");
-    }
-  }
+  Page page(markdown);
+  page.heading(1, "Metrikos results");
+  page.line(describe_machine(context));
+  if (!context["complete"]) page.line("Partial run: it stopped early, or is still going.");
+  for (const Json& warning : context["warnings"]) page.line("Warning: " + warning.get<std::string>() + ".");
+  page.line("Time is the median of alternating rounds, with its 95% interval. Error is relative.");
+  if (markdown) page.line("Spread is half the rounds' interquartile range.");
+  for (const Suite& suite : suites()) add_suite(page, results, suite);
   const std::vector<std::string> slow = slow_host_lines(results);
-  if (!slow.empty()) text += markdown ? "\n## Slow hosts\n\n" : "\n";
-  for (const std::string& host : slow) text += line(host);
-  return text;
+  if (!slow.empty()) page.heading(2, "Slow hosts");
+  for (const std::string& host : slow) page.line(host);
+  return page.text();
 }
 
 }  // namespace metrikos::bench

@@ -58,7 +58,8 @@ Columns columns_of(const Json& row, const Json& context) {
           {"Share high", figure("ceiling_fraction_high")},
           {"GFLOP/s", figure("operations_per_second", 1e9)},
           {"Cores used", figure("cores_used")},
-          {"Clock (MHz)", figure("clock_mhz")}};
+          {"Clock (MHz)", figure("clock_mhz")},
+          {"Busy", plain("busy")}};
 }
 
 }  // namespace

@@ -2,6 +2,7 @@
 
 #include <benchmark/benchmark.h>
 
+#include <algorithm>
 #include <thread>
 
 #include "metrikos/bench/hardware.hpp"
@@ -30,22 +31,23 @@ Timer::Timer(const std::string& suite, const Group& group, const Case& source)
     : group_(&group), name_(case_name(suite, group, source.variant)) {
   result_.source = source;
   if (!source.absent.empty()) return;
-  try {
-    Phases ignored;
-    source.run(ignored);
-  } catch (const InputError& error) {
-    if (source.role == Role::ours) throw;
-    result_.source.absent = error.what();
-    return;
+  if (!source.poison && is_right_already()) {
+    throw InputError("the value of " + name_ +
+                     " is right before it has run, so no call could be verified; give the case a `poison`");
   }
-  verify();
+  try {
+    make_verified_call();
+  } catch (const InputError& failure) {
+    if (source.role == Role::ours) throw;
+    result_.source.absent = failure.what();
+  }
 }
 
 double Timer::trial(double seconds) {
   Phases ignored;
   double total = 0, calls = 0;
   for (const Stopwatch watch; calls == 0 || world().all_max(watch.seconds()) < seconds; ++calls) {
-    if (group_->before) group_->before();
+    prepare(false);
     world().barrier();
     total += world().all_max(own_call(ignored));
   }
@@ -57,7 +59,10 @@ void Timer::time_round(const Schedule& schedule, int turn, const Stopwatch& sinc
   // The previous case's idle threads are still spinning, and its data fills the caches.
   std::this_thread::sleep_for(std::chrono::milliseconds(10));
   if (iterations_ == 0) iterations_ = schedule.iterations;
-  if (Phases ignored; iterations_ > 1) source().run(ignored);
+  if (Phases ignored; iterations_ > 1) {
+    prepare(false);
+    source().run(ignored);
+  }
   benchmark::ClearRegisteredBenchmarks();
   // All ranks report the same manual time, so Google Benchmark picks the same iteration count on each.
   // NOLINTNEXTLINE(clang-analyzer-cplusplus.NewDeleteLeaks): the registry owns it
@@ -84,7 +89,7 @@ void Timer::time_round(const Schedule& schedule, int turn, const Stopwatch& sinc
 
 Measurement Timer::result(const Stopwatch& since_start) {
   if (result_.verified && unverified_ > 0) {
-    verify();
+    make_verified_call();
     if (!result_.verified) result_.wrong_after = since_start.seconds();
   }
   Measurement all = result_;
@@ -102,15 +107,26 @@ Measurement Timer::result(const Stopwatch& since_start) {
   return all;
 }
 
+void Timer::prepare(bool poisoned) {
+  if (poisoned) {
+    const Stopwatch watch;
+    if (source().poison) source().poison();
+    verifying_cost_ = watch.seconds();
+  }
+  if (source().reset) source().reset();
+  if (group_->before) group_->before();
+}
+
 double Timer::own_call(Phases& phases) {
   const Stopwatch watch;
   source().run(phases);
   return greater(phases.own_clock.value_or(watch.seconds()), 1e-9);
 }
 
-double Timer::time_call(bool verifies) {
-  if (group_->before) group_->before();
-  if (source().release) source().release();
+double Timer::time_call(bool soaks) {
+  // As often as a tenth of the time allows, which is every call where the value is one number.
+  const bool verifies = soaks && result_.verified && unverified_ + last_call_ >= 10 * verifying_cost_;
+  prepare(verifies);
   world().barrier();
   double own = 0;
   {
@@ -119,23 +135,41 @@ double Timer::time_call(bool verifies) {
   }
   total_ += own;
   ++calls_;
-  const double seconds = world().all_max(own);
-  unverified_ += seconds;
-  // As often as a tenth of the time allows, which is after every call where the value is one number.
-  if (verifies && result_.verified && unverified_ >= 10 * verifying_cost_) verify();
-  return seconds;
+  last_call_ = world().all_max(own);
+  unverified_ += last_call_;
+  if (verifies) verify();
+  return last_call_;
+}
+
+void Timer::make_verified_call() {
+  Phases ignored;
+  prepare(true);
+  source().run(ignored);
+  verify();
+}
+
+double Timer::error() {
+  const Values got = source().value();
+  const Values& wanted = source().reference ? *source().reference : group_->reference;
+  result_.has_nan = std::any_of(got.begin(), got.end(), [](double value) { return std::isnan(value); });
+  return world().all_max(world().is_root() ? largest_error(got, wanted, group_->smallest) : 0);
+}
+
+bool Timer::is_right_already() {
+  try {
+    return error() <= source().tolerance;
+  } catch (const std::exception&) {  // it has no value yet
+    return false;
+  }
 }
 
 void Timer::verify() {
   const Stopwatch watch;
-  const Values got = source().value();
-  const Values& wanted = source().reference ? *source().reference : group_->reference;
-  const double error = world().is_root() ? largest_error(got, wanted, group_->smallest) : 0;
-  result_.error = greater(result_.error, world().all_max(error));
+  result_.error = greater(result_.error, error());
   result_.verified = result_.error <= source().tolerance;
   ++result_.verifications;
   unverified_ = 0;
-  verifying_cost_ = world().all_max(watch.seconds());
+  verifying_cost_ = world().all_max(verifying_cost_ + watch.seconds());
 }
 
 }  // namespace metrikos::bench

@@ -16,7 +16,7 @@ class Timer {
   bool is_running() const { return result_.verified; }
   const Case& source() const { return result_.source; }
   const std::vector<Round>& rounds() const { return result_.rounds; }
-  Estimate time() const { return estimate(result_.seconds()); }
+  Values seconds() const { return result_.seconds(); }
   /// The seconds that its rounds have taken.
   double spent() const { return spent_; }
 
@@ -25,12 +25,18 @@ class Timer {
 
   void time_round(const Schedule& schedule, int turn, const Stopwatch& since_start);
 
-  /// Verifies the last call, and gathers what the ranks measured. More rounds may follow.
+  /// Verifies one more call, and gathers what the ranks measured. More rounds may follow.
   Measurement result(const Stopwatch& since_start);
 
  private:
+  /// What is done before a call, untimed.
+  void prepare(bool poisoned);
   double own_call(Phases& phases);
-  double time_call(bool verifies);
+  double time_call(bool soaks);
+  void make_verified_call();
+  /// The largest error of the case's present value, which is infinite if any is poison.
+  double error();
+  bool is_right_already();
   void verify();
 
   const Group* group_;
@@ -41,7 +47,8 @@ class Timer {
   Index iterations_ = 0;
   double total_ = 0, calls_ = 0, spent_ = 0;
   double unverified_ = 0;      ///< seconds of calls since the last verification
-  double verifying_cost_ = 0;  ///< seconds of the last one
+  double verifying_cost_ = 0;  ///< seconds of the last one, with its poisoning
+  double last_call_ = 0;       ///< its seconds
 };
 
 }  // namespace metrikos::bench

@@ -17,6 +17,7 @@ class Rounds {
  public:
   Rounds(const std::string& suite, const Group& group, const Schedule& schedule) : schedule_(schedule) {
     for (const Case& source : group.cases) timers_.emplace_back(suite, group, source);
+    meter_ = LoadMeter();
     for (const bool cold : {false, true}) keep_fastest_ceiling(cold);
     // A ceiling runs just after the first case that it bounds, so that the two see the machine in one state.
     for (Timer& timer : timers_) {
@@ -60,12 +61,14 @@ class Rounds {
   }
 
   Measurements results() {
+    const Load load = meter_.read();
     Measurements all;
     for (Timer& timer : timers_) all.push_back(timer.result(start_));
     auto result = all.begin();
     for (const Timer& timer : timers_) {  // apart, since the last verification may have failed a ceiling
-      if (timer.is_running()) result->share = share_of(timer);
-      (result++)->noisy = !is_steady(timer);
+      if (timer.is_running()) result->share = estimate(shares_of(timer));
+      result->load = load;
+      (result++)->noisy = is_too_noisy(timer);
     }
     return all;
   }
@@ -84,6 +87,14 @@ class Rounds {
   /// The slower half drops out after each stage. These calls are not among the rounds, so that the ceiling is
   /// not the luckiest of several.
   void keep_fastest_ceiling(bool cold) {
+    // A wrong loop fails the ceiling, once.
+    const auto is_loop = [&](const Timer& own) {
+      return own.source().role == Role::ceiling && own.source().cold == cold;
+    };
+    const auto wrong = std::find_if(timers_.begin(), timers_.end(),
+                                    [&](const Timer& own) { return is_loop(own) && !own.is_running(); });
+    if (wrong != timers_.end())
+      timers_.remove_if([&](const Timer& own) { return is_loop(own) && &own != &*wrong; });
     std::vector<std::pair<Timer*, Values>> left;
     for (Timer& timer : timers_) {
       if (is_ceiling(timer, cold)) left.emplace_back(&timer, Values{});
@@ -102,35 +113,42 @@ class Rounds {
     }
   }
 
-  Estimate share_of(const Timer& timer) {
+  Values shares_of(const Timer& timer) {
     const Timer* const ceiling = ceiling_of(timer);
     if (ceiling == nullptr) return {};
     std::map<int, double> bounds;
     for (const Round& round : ceiling->rounds()) bounds[round.turn] = round.seconds;
     Values shares;
     for (const Round& round : timer.rounds()) shares.push_back(bounds.at(round.turn) / round.seconds);
-    return estimate(shares);
+    return shares;
   }
 
-  /// A peer's share is far from 1 and nobody quotes it, so only its time has to be steady.
-  bool is_steady(const Timer& timer) {
-    const bool has_share =
-        timer.source().role == Role::ours && timer.is_running() && ceiling_of(timer) != nullptr;
-    return timer.time().is_within(schedule_.steady) &&
-           (!has_share || share_of(timer).is_within(schedule_.steady));
+  /// The samples of each figure that is quoted. A peer's share is far from 1, and nobody quotes it.
+  std::vector<Values> figures_of(const Timer& timer) {
+    if (timer.source().role != Role::ours || !timer.is_running() || ceiling_of(timer) == nullptr)
+      return {timer.seconds()};
+    return {timer.seconds(), shares_of(timer)};
   }
 
-  /// Peers have a quarter of the time: there are many, and their ratios to the kernel are large.
+  bool is_too_noisy(const Timer& timer) {
+    const std::vector<Values> figures = figures_of(timer);
+    return std::any_of(figures.begin(), figures.end(), is_noisy);
+  }
+
+  /// A peer whose time can be used has a quarter of the time: there are many, and their ratios are large.
   bool wants_more(const Timer& timer) {
-    const Role role = timer.source().role;
-    return timer.spent() < schedule_.max_time / (role == Role::peer || role == Role::baseline ? 4 : 1) &&
-           !is_steady(timer);
+    const bool is_peer = timer.source().role == Role::peer || timer.source().role == Role::baseline;
+    const std::vector<Values> figures = figures_of(timer);
+    const auto is_steady = [&](const Values& values) { return estimate(values).is_within(schedule_.steady); };
+    return timer.spent() < schedule_.max_time / (is_peer && !is_too_noisy(timer) ? 4 : 1) &&
+           !std::all_of(figures.begin(), figures.end(), is_steady);
   }
 
   Schedule schedule_;
   std::list<Timer> timers_;
   std::vector<Timer*> order_;
   Stopwatch start_;
+  LoadMeter meter_;
 };
 
 }  // namespace

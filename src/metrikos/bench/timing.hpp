@@ -1,6 +1,7 @@
 // Verifying and timing a group with Google Benchmark, on all ranks together.
 #pragma once
 
+#include "metrikos/bench/load.hpp"
 #include "metrikos/bench/statistics.hpp"
 
 namespace metrikos::bench {
@@ -18,7 +19,8 @@ struct Measurement {
   Case source;
   bool verified = false;
   bool elsewhere = false;     ///< it ran in another process
-  bool noisy = false;         ///< the interval of its time, or of its share, is wider than the Schedule asks
+  bool noisy = false;         ///< is_noisy() holds for its times, or for its shares
+  bool has_nan = false;       ///< its last value had one, which may be poison
   double error = 0;           ///< the largest, relative
   Index verifications = 0;    ///< of its value
   double wrong_after = 0;     ///< seconds of rounds before a wrong value was seen
@@ -31,6 +33,7 @@ struct Measurement {
   std::vector<double> rank_seconds;  ///< each rank's own work, without waiting for the others
   std::vector<double> rank_clocks;   ///< each rank's median, in MHz
   std::vector<Link> links;
+  Load load;  ///< during the rounds of its group
 
   Values seconds() const;
   double median() const { return estimate(seconds()).median; }
@@ -42,14 +45,15 @@ struct Schedule {
   double min_time;   ///< seconds of a round
   Index iterations;  ///< calls in a round, in place of min_time unless it is 0
   double max_time;   ///< a case that is not steady gets more rounds until it has had this many seconds
-  double steady;     ///< the widest half-interval, over the median, that is not noise
+  double steady;     ///< the half-interval, over the median, at which a case needs no more rounds
   double duration;   ///< unless it is 0, a soak test: all cases run for this long, and are verified throughout
 };
 
 using Measurements = std::vector<Measurement>;
 
-/// Each case's value is checked before the first round and after the last. Of several ceilings, a trial keeps
-/// one. Each timed call is a Kokkos Tools region with the case's name. A soak test calls `so_far` now and then.
+/// Each case makes a verified call before the first round and after the last. Of several ceilings, a trial
+/// keeps one. Each timed call is a Kokkos Tools region with the case's name. A soak test calls `so_far` now and
+/// then.
 Measurements time_group(const std::string& suite, const Group& group, const Schedule& schedule,
                         const std::function<void(const Measurements&)>& so_far);
 

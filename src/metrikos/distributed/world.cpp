@@ -10,6 +10,7 @@
 #include <thread>
 
 #include "metrikos/core/error.hpp"
+#include "metrikos/core/log.hpp"
 
 namespace metrikos::distributed {
 namespace {
@@ -104,12 +105,12 @@ std::string library_version() {
 
 void report_failure(const std::string& message, int status) {
   const bool shared = world().size() == 1 || all_ranks_arrive();
-  if (!shared || world().is_root()) fmt::print(stderr, "metrikos: error: {}\n", message);
+  if (!shared || world().is_root()) log_line("error: " + message);
   if (!shared) MPI_Abort(MPI_COMM_WORLD, status);
 }
 
 void note(const std::string& message) {
-  if (world().is_root()) fmt::print(stderr, "metrikos: {}\n", message);
+  if (world().is_root()) log_line(message);
 }
 
 }  // namespace metrikos::distributed

@@ -22,9 +22,11 @@ Command python_command(const std::string& module) {
     if (fs::exists(place / "metrikos", ignored)) packages = place;
   }
   // The path goes first so that a folder named metrikos in the working directory cannot shadow the package.
+  // Python's own status for a fault is 1, which the commands keep for a verdict.
   return {interpreter, "-c",
-          "import runpy, sys; sys.path[0] = sys.argv.pop(1); runpy.run_module('" + module +
-              "', run_name='__main__')",
+          "import os, runpy, sys; sys.excepthook = lambda *fault: (sys.__excepthook__(*fault), os._exit(2)); "
+          "sys.path[0] = sys.argv.pop(1); runpy.run_module('" +
+              module + "', run_name='__main__')",
           packages};
 }
 

@@ -7,6 +7,7 @@
 #include <map>
 #include <utility>
 
+#include "metrikos/core/log.hpp"
 #include "metrikos/distributed/placement.hpp"
 #include "metrikos/io/binary_file.hpp"
 #include "metrikos/io/tiles.hpp"
@@ -118,10 +119,10 @@ std::unique_ptr<Array> rearrange(const Array& array, const ReadingOrder& order, 
   const std::string folder = std::filesystem::temp_directory_path(failure);
   if (failure || static_cast<double>(std::filesystem::space(folder, failure).available) < bytes) {
     if (distributed::placement().local_rank == 0) {
-      fmt::print(stderr,
-                 "metrikos: {} is read across its chunks, which is slow; set TMPDIR to a folder with {:.3g} GB "
-                 "free to avoid that\n",
-                 array.name, bytes / 1e9);
+      log_line(
+          fmt::format("{} is read across its chunks, which is slow; set TMPDIR to a folder with {:.3g} GB free "
+                      "to avoid that",
+                      array.name, bytes / 1e9));
     }
     return nullptr;
   }

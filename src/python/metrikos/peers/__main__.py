@@ -46,6 +46,12 @@ class Server:
         )
         return {"version": f" ({peer.version})" if peer.version else ""}
 
+    def poison(self, request: dict[str, Any]) -> None:
+        """The next result may be given the memory of the last."""
+        last = self.results.pop(request["variant"], None)
+        if isinstance(last, np.ndarray) and last.flags.writeable and last.dtype.kind in "fiu":
+            last.fill(np.nan if last.dtype.kind == "f" else np.iinfo(last.dtype).max)
+
     def time(self, request: dict[str, Any]) -> dict[str, Any]:
         peer = self.prepared[request["variant"]]
         self.results.pop(request["variant"], None)
