@@ -5,7 +5,8 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from operator import itemgetter
 
-from metrikos.tools.results import Entry, Run, grouped, load
+from metrikos.tools.facts import grouped
+from metrikos.tools.results import Entry, Run, load
 from metrikos.tools.table import rounded
 from publishing import REFERENCE
 from publishing.runs import REPEATS

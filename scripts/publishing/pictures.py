@@ -5,7 +5,7 @@ import subprocess
 import matplotlib
 from matplotlib.figure import Figure
 
-from metrikos.tools.report.parts import COLOURS, GREY, STYLE, logarithmic
+from metrikos.tools.figures import COLOURS, GREY, STYLE, logarithmic
 from publishing import PROGRAM, REFERENCE
 from publishing.figures import FAMILIES, by_lead
 

@@ -11,7 +11,7 @@ from pathlib import Path
 
 import numpy as np
 
-from metrikos.tools.shapes import ENTRY
+from metrikos.tools.schema import Round
 from publishing import PROGRAM, REFERENCE, ROOT
 
 REPEATS = 5
@@ -70,7 +70,7 @@ SIMULATIONS = (
 )
 """The arguments of scripts/simulate."""
 NAMES = ("default", *PLANS, "simulated", *PROOFS)
-_ROUND_KEYS = ("name", *(key for key in ENTRY if "?" not in key), "iterations", "real_time", "time_unit")
+_ROUND_KEYS = ("name", *sorted(Round.__required_keys__), "iterations", "time_unit")
 
 
 def store(made: Path, folder: Path) -> None:

@@ -2,7 +2,8 @@
 
 import re
 
-from metrikos.tools.results import Entry, Run, grouped, load
+from metrikos.tools.facts import grouped
+from metrikos.tools.results import Entry, Run, load
 from metrikos.tools.table import OVER_CEILING, Table, percent, rounded, share
 from publishing import REFERENCE
 from publishing.figures import FAMILIES, Figure, Workload, by_lead, workloads
@@ -58,13 +59,19 @@ def _headline() -> str:
 
 
 def _first_run() -> str:
-    table = Table(["Computation", "Implementation", "Time", "Ceiling", "vs SciPy", "Error"])
-    for case in load(REFERENCE / "default")[0].cases:
+    table = Table(["Implementation", "Time", "Interval", "Ceiling", "vs SciPy", "Error"])
+    for case in sorted(load(REFERENCE / "default")[0].cases, key=lambda case: case["real_time"]):
         if case["metric"] == "entropy" and case["variant"] in ("tuned", "scipy", "numpy", "ceiling"):
-            speedup = "" if case["role"] == "ceiling" else rounded(case["speedup"], "x")
-            cells = [rounded(case["real_time"], " ms"), share(case["ceiling_fraction"]), speedup]
-            table.rows.append([case["title"], case["implementation"], *cells, f"{case['error']:.0g}"])
-    return f"```text\n{table.text()}```\n"
+            interval = f"{rounded(case['real_time_low'])}-{rounded(case['real_time_high'])}"
+            cells = [rounded(case["real_time"], " ms"), interval, share(case["ceiling_fraction"])]
+            cells += (
+                ["", ""]
+                if case["role"] == "ceiling"
+                else [rounded(case["speedup"], "x"), f"{case['error']:.0g}"]
+            )
+            table.rows.append([f"  {case['implementation']}", *cells])
+    headings, rule, rows = table.text().split("\n", 2)
+    return f"```text\n{headings}\n{rule}\nEntropy, 10,000,000 f64\n{rows}```\n"
 
 
 def _machine() -> str:

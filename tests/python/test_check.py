@@ -11,6 +11,7 @@ from metrikos.tools import UsageError
 from metrikos.tools.check.reference import read_reference
 from metrikos.tools.hosts import over_the_others
 from metrikos.tools.results import load
+from metrikos.tools.table import printable
 from support import error, run
 
 FAULTS = {
@@ -27,7 +28,9 @@ FAULTS = {
 def failures(*arguments, status=1):
     printed = run("check", *arguments, "--json=out.json", status=status).stdout
     found = json.loads(Path("out.json").read_text())
-    assert found["passed"] == (status == 0) and all(host in printed for host in found["failed_hosts"])
+    assert found["passed"] == (status == 0) and all(
+        printable(host) in printed for host in found["failed_hosts"]
+    )
     return {(c["host"], c["verdict"]) for c in found["checks"] if c["verdict"] not in ("passed", "unchecked")}
 
 
@@ -62,7 +65,7 @@ def test_a_reference_has_each_kind_of_machine_and_fails_another():
 
 def test_a_bad_run_does_not_get_into_a_reference():
     assert failures(made_fleet("slow", n3={"factor": 2}), "--write-reference=a.toml") == {("n3", "slow")}
-    limits = read_reference(Path("a.toml"))[0].cases[ENTROPY]
+    limits = next(own for held, own in read_reference(Path("a.toml"))[0].cases.items() if held.name == ENTROPY)
     assert limits["max_ms"] == pytest.approx(1.2 * limits["typical_ms"], rel=1e-3)
     assert "--force" in error("check", "slow", "--write-reference=a.toml")
     failures(made_fleet("partial", 2, n2={"complete": False}), "--write-reference=b.toml")

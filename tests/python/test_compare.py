@@ -2,12 +2,13 @@ import json
 import re
 import shutil
 from pathlib import Path
+from xml.etree import ElementTree
 
 import pytest
 
 from made_results import ENTROPY, STORED, made_fleet, made_run, make_simulated, make_wrong
 from metrikos.tools.compare import Ratio, ratio_of, verdict_of
-from support import error, run
+from support import command, error, run
 
 
 def altered(folder, change):
@@ -68,10 +69,51 @@ def test_cases_on_one_side_are_listed():
         "b",
         lambda results: results.update(benchmarks=[e for e in results["benchmarks"] if e["metric"] != "kl"]),
     )
-    printed = run("compare", STORED, "b").stdout
+    printed = run("compare", STORED, "b", status=1).stdout
     assert "only in A" in printed and "WARNING: B lacks 4 of A's cases" in printed
-    run("compare", STORED, "b", "--strict", status=1)
+    assert "only in B" in run("compare", "b", STORED).stdout
     assert "B is partial" in run("compare", STORED, made_run("c", complete=False), status=1).stdout
+
+
+def test_too_noisy_fails_only_when_strict():
+    def scatter(results):
+        for entry in results["benchmarks"]:
+            entry["real_time"] *= 0.6 + entry.get("repetition_index", 2) / 5
+
+    made_run("a"), made_run("b", change=scatter)
+    assert "too noisy" in run("compare", "a", "b").stdout
+    run("compare", "a", "b", "--strict", status=1)
+    run("compare", "a", "a", "--strict")
+
+
+@pytest.mark.parametrize("tool", [["check"], ["compare", STORED], ["report", "--out=out"]], ids=lambda c: c[0])
+@pytest.mark.parametrize("key, value", [("noisy", "x"), ("read_time", float("nan")), ("real_time", 1e308)])
+def test_a_damaged_field_is_named_and_is_no_regression(tool, key, value):
+    made_run("b", change=lambda results: results["benchmarks"][-1].update({key: value}))
+    assert f".{key} cannot be" in error(*tool, "b")
+
+
+@pytest.mark.parametrize("tool", [["check"], ["compare", STORED]], ids=lambda c: c[0])
+@pytest.mark.parametrize("output", [">&-", ">/dev/full"])
+def test_an_output_that_cannot_be_written_is_no_regression(tool, output):
+    assert "standard output" in error("-c", f'"$@" {output}', "sh", *command(*tool, STORED), program="sh")
+
+
+def test_no_control_character_or_lone_surrogate_gets_out():
+    odd = "\x1b[2J\x00\x9b\u202e\ud800"
+
+    def spoil(results):
+        results["notes"] = {"distributions": [odd]}
+        for entry in results["benchmarks"]:
+            entry.update({key: entry[key] + odd for key in ("title", "implementation", "run_name")})
+
+    made_run("b", "n" + odd, keep=lambda e: e["n"] == 1000, change=spoil, compiler=odd, cpu=odd, complete=False)
+    texts = [run("compare", STORED, "b", "--markdown=a.md", status=1).stdout]
+    texts += [run("check", "b", "--junit=a.xml", status=1).stdout]
+    run("report", "b", "--out=out", "--formats=svg,md,csv,pdf")
+    files = [Path("a.md"), Path("a.xml"), *(f for f in Path("out").iterdir() if f.suffix != ".pdf")]
+    assert not re.search("[\x00\x1b\x9b\u202e]", "".join(texts + [file.read_text() for file in files]))
+    assert all("[2J" in text for text in texts) and list(map(ElementTree.parse, Path("out").glob("*.svg")))
 
 
 def verdicts_of(*sides, status=1):

@@ -9,7 +9,7 @@ import pytest
 
 from support import BUILD, PROGRAM, ROOT, run
 
-PAGES = [ROOT / "README.md", *ROOT.glob("docs/*.md")]
+PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *ROOT.glob("docs/*.md")]
 
 
 def blocks_of(page, language):

@@ -113,12 +113,45 @@ def test_the_harness_names_the_mistakes_of_an_own_benchmark(built):
     options = {"program": built / "two_suites"}
     run("run", "--out=r", *QUICK, **options)
     ran = [(case["suite"], case["variant"]) for case in medians("r")]
-    assert ran == [("careless", "copy"), ("careless", "ceiling"), ("no-sizes", "copy")]
+    assert ran[:3] == [("careless", "copy"), ("careless", "ceiling"), ("no-sizes", "copy")]
     assert "FAILED" in run("run", "--set=careless.value=2", *QUICK, status=1, **options).stdout
     assert "does not list its variant 'x'" in error("run", "--set=careless.variant=x", **options)
     assert "reads the key 'x'" in error("run", "--set=careless.key=x", **options)
     assert "must be contiguous" in error("run", "--set=careless.strided=true", **options)
     assert "must have the same size" in error("run", "--set=careless.skipped=2", **options)
+
+
+def shared(variants, *arguments):
+    return "run", "--out=r", "--set=suites=shared", f"--set=shared.variants={variants}", *arguments, *QUICK
+
+
+@pytest.mark.parametrize("soak", [[], ["--duration=1s"]], ids=["rounds", "soak"])
+def test_a_case_cannot_pass_on_values_that_it_did_not_write(built, soak):
+    variants = "whole,half,once,no-reset,in-place"
+    printed = run(*shared(variants, *soak), program=built / "two_suites", status=1).stdout
+    assert [case["variant"] for case in medians("r")] == ["whole", "in-place"] * 2 and "`reset`" in printed
+
+
+def test_an_element_that_another_rank_leaves_out_fails(built):
+    run(*shared("whole,other-rank"), program=built / "two_suites", status=1, ranks=2)
+    assert [case["variant"] for case in medians("r") if case["precision"] == "f64"] == ["whole"]
+
+
+def test_a_case_that_cannot_be_verified_or_told_apart_is_refused(built):
+    options = {"program": built / "two_suites"}
+    assert "general/f64/1003 is right before it has run" in error(*shared("whole,general"), **options)
+    assert "two cases are named shared/twice/whole" in error(
+        *shared("whole", "--set=shared.twice=true"), **options
+    )
+    assert "has a ceiling already" in error(*shared("whole", "--set=shared.ceilings=read,write"), **options)
+
+
+@pytest.mark.parametrize("isa", ["best", "simt"])
+@pytest.mark.parametrize("ceiling", ["read", "write", "update"])
+def test_a_kernel_that_writes_has_a_ceiling(built, ceiling, isa):
+    settings = f"--set=shared.ceilings={ceiling}", f"--isa={isa}"
+    run(*shared("whole,in-place,ceiling", *settings), program=built / "two_suites")
+    assert len(medians("r")) == 6 and all(case["ceiling_fraction"] > 0 for case in medians("r"))
 
 
 def test_a_read_ceiling_takes_views_at_any_address(built):

@@ -1,18 +1,25 @@
 import csv
+import itertools
 import json
 import re
 import shutil
 from pathlib import Path
 
+import matplotlib
 import pytest
+from matplotlib.text import Text
 
 from made_results import ENTROPY, made_run, make_simulated, make_soak
-from metrikos.tools.report.sweeps import portability
+from metrikos.tools.figures import STYLE
+from metrikos.tools.report import SECTIONS
+from metrikos.tools.report.backends import performance_portability
+from metrikos.tools.report.names import assign_names
+from metrikos.tools.results import load
 from support import ROOT, error, run
 
 STORED = ROOT / "tests/fixtures/v1"
 ODD = "=<script>document.title='broken'</script>$\\x$"
-FIGURES = ["comparison-1", "backends", "sizes", "scaling", "phases", "hosts", "roofline", "logarithms"]
+FIGURES = ["comparison", "backends", "sizes", "scaling", "phases", "hosts", "roofline", "logarithms"]
 pytestmark = pytest.mark.xdist_group("report")  # one worker makes the fixture
 
 
@@ -41,9 +48,10 @@ def rows_of(file):
 
 
 def test_every_figure_and_table_is_a_file_too(report):
-    assert {f"{name}.{kind}" for name in FIGURES for kind in ("svg", "pdf", "png", "csv", "md")} <= {
-        path.name for path in report.iterdir()
-    }
+    assert all(
+        any(report.glob(f"{name}*.{kind}")) for name in FIGURES for kind in ("svg", "pdf", "png", "csv", "md")
+    )
+    assert (report / "sizes-entropy-f64-amd-epyc-1x2.pdf").exists()
     assert "--force" in error("report", STORED / "run", "--out", report)
 
 
@@ -96,13 +104,100 @@ def test_nodes_trends_threads_and_soak_tests():
 
 
 def test_portability_is_a_harmonic_mean():
-    assert portability([1, 0.25]) == pytest.approx(0.4) and portability([1, None]) == 0
+    assert performance_portability([1, 0.25]) == pytest.approx(0.4)
+    assert performance_portability([1, 0]) == 0 and performance_portability([1, None]) is None
+
+
+def test_runs_take_labels_and_sections_are_chosen():
+    made_run("x1"), made_run("x2", factor=2)
+    run(
+        "report",
+        "x1",
+        "x2",
+        "--label=Before",
+        "--label=After",
+        "--sections=backends",
+        "--formats=svg,csv",
+        "--out=out",
+    )
+    assert sorted(file.name for file in Path("out").iterdir()) == [
+        "backends-distributions.svg",
+        "backends.csv",
+        "index.html",
+    ]
+    assert {row["Platform"] for row in rows_of(Path("out/backends.csv"))} == {"Before", "After"}
+    assert "a --label for each" in error("report", "x1", "x2", "--label=Before", "--out=other")
+    assert "roofline" in error("report", "x1", "--sections=roof", "--out=other")
+
+
+def test_the_roofs_are_the_best_loops_of_the_machine():
+    made_run("best"), made_run("slow", factor=20, isa="simt")
+    run("report", "best", "slow", "--sections=roofline,backends", "--formats=csv", "--out=out")
+    rows = rows_of(Path("out/roofline.csv"))
+    assert len({row["Platform"] for row in rows}) == 2
+    assert len({(row["Memory (GB/s)"], row["Peak G operations/s"]) for row in rows}) == 1
+    fast, slow = (float(row["Architectural efficiency"]) for row in rows_of(Path("out/backends.csv"))[:2])
+    assert (
+        fast == pytest.approx(20 * slow, rel=1e-3)
+        and "Left out: logarithms" in Path("out/index.html").read_text()
+    )
+
+
+def test_scaling_tables_carry_the_marks():
+    def mark(results):
+        for entry in results["benchmarks"]:
+            entry["noisy"] = True
+
+    made_run("runs/one", threads=1, change=mark), made_run("runs/two")
+    run("report", "runs", "--sections=threads", "--formats=csv,svg", "--out=out")
+    assert all("noisy" in row["Note"] for row in rows_of(Path("out/threads.csv")))
+    assert not any("noisy" in file.read_text() for file in Path("out").glob("*.svg"))
+
+
+@pytest.mark.filterwarnings("ignore:Glyph")
+def test_no_text_of_a_figure_is_cut_or_overlaps_another():
+    long = "A very long name, as a vendor might give to a processor, WITH_ONE_WORD_THAT_IS_WIDER_THAN_A_WHOLE_COLUMN_OF_A_PAPER"
+    only = {"keep": lambda entry: entry["metric"] in ("entropy", "log", "multiply-add")}
+    (
+        made_run("runs/a", **only),
+        made_run("runs/b", long, cpu=long, **only),
+        made_run("runs/c", long, threads=1, **only),
+    )
+    made_run("runs/d", long, date="2099-01-01T00:00:00Z", change=make_soak, **only)
+    runs = load(Path("runs")) + load(STORED / "study") + load(ROOT / "results/reference/simulated")
+    assign_names(runs)
+    with matplotlib.rc_context(STYLE):
+        charts = [chart for make, _ in SECTIONS.values() for section in make(runs) for chart in section.charts]
+        for chart in charts:
+            figure = chart.lay_out()
+            figure.draw_without_rendering()
+            ticks = {
+                label for axes in chart.panels for label in axes.xaxis.findobj(Text) + axes.yaxis.findobj(Text)
+            }
+            texts = [text for text in figure.findobj(Text) if text not in ticks]
+            for axis in (axis for axes in chart.panels for axis in (axes.xaxis, axes.yaxis)):
+                low, high = sorted(axis.get_view_interval())
+                texts += [axis.label, *(t.label1 for t in axis.get_major_ticks() if low <= t.get_loc() <= high)]
+            boxes = [
+                (t.get_text(), t.get_window_extent().padded(-1))
+                for t in texts
+                if t.get_text() and t.get_visible()
+            ]
+            assert [text for text, box in boxes if figure.bbox.count_contains(box.corners()) < 4] == [], (
+                chart.name
+            )
+            assert [(a, b) for (a, p), (b, q) in itertools.combinations(boxes, 2) if p.overlaps(q)] == [], (
+                chart.name
+            )
+    assert len(charts) > 20
 
 
 @pytest.mark.skipif(not shutil.which("chromium"), reason="needs Chromium; scripts/setup --system installs it")
-def test_the_page_stands_alone_in_a_browser(report):
+@pytest.mark.parametrize("width", [600, 1280])
+def test_the_page_stands_alone_in_a_browser(report, width):
     probe = """<script>onload = () => document.body.dataset.seen = [[...document.images].filter(i => i.naturalWidth > 200).length,
-        document.images.length, document.documentElement.scrollWidth <= innerWidth, document.title]</script>"""
+        document.images.length, [document.documentElement, ...document.querySelectorAll(innerWidth > 1000 ? ".table" : "none")]
+        .every(e => e.scrollWidth <= e.clientWidth && (e.className != "table" || e.scrollHeight <= e.clientHeight)), document.title]</script>"""
     Path("alone.html").write_text((report / "index.html").read_text() + probe)
     page = run(
         "--headless",
@@ -110,7 +205,7 @@ def test_the_page_stands_alone_in_a_browser(report):
         "--disable-background-networking",
         "--host-resolver-rules=MAP * ~NOTFOUND",
         "--user-data-dir=profile",
-        "--window-size=600,800",
+        f"--window-size={width},800",
         "--dump-dom",
         Path("alone.html").resolve().as_uri(),
         program="chromium",

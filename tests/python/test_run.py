@@ -2,6 +2,7 @@
 
 import csv
 import os
+import re
 import resource
 import signal
 import subprocess
@@ -48,7 +49,8 @@ all_to_all_bytes = [8]
 @pytest.mark.parametrize("ranks", [1, 2, 3])
 def test_every_suite_verifies(ranks):
     Path("all.toml").write_text(SMALL)
-    run("run", "all.toml", "--out=r", *QUICK, "--set=repetitions=1", ranks=ranks)
+    printed = run("run", "all.toml", "--out=r", *QUICK, "--set=repetitions=1", ranks=ranks).stdout
+    assert max(map(len, printed.splitlines())) <= 100
     cases = medians("r")
     assert len({case["suite"] for case in cases}) == 8 and all(
         case["verified"] and case["ranks"] == ranks for case in cases
@@ -76,6 +78,12 @@ def test_the_default_run_makes_the_comparison_table():
     published = [row for row in rows if row["Source"] == "published"]
     assert len(published) == 7 and not any(row["Speed-up"] for row in published)
     assert "swapped" in printed and "| Entropy" in Path("r/summary.md").read_text()
+    measured, rest = printed.split("Published elsewhere")
+    assert max(map(len, printed.splitlines())) <= 100 and rest.count("Not measured: ") == 1
+    for group in measured.split(" f64\n")[1:]:
+        times = [float(time) for time in re.findall(r"([\d.]+) ms", group)]
+        assert len(times) >= 8 and times == sorted(times)
+    assert rest.split()[4:9] == ["Computation", "Array", "Size", "Implementation", "Time"]
     assert sorted(os.listdir("r")) == ["results.csv", "results.json", "summary.md"]
 
 
@@ -146,6 +154,21 @@ def test_a_stopped_run_keeps_what_it_measured(stop):
     )
 
 
+@pytest.mark.parametrize("log", ["2>/dev/full", "2>&-", "2> >(true)"])
+def test_a_log_that_cannot_be_written_costs_no_result(log):
+    def unlogged(*arguments, **options):
+        return run("-c", f'"$@" {log}', "bash", *command(*arguments), program="bash", **options).stdout
+
+    settings = "--set=distributions.sizes=1000", "--set=distributions.variants=tuned,numpy", *QUICK
+    assert "NumPy" in unlogged("run", "--out=r", *settings) and len(medians("r")) == 4
+    unlogged("check", "r", "--write-reference=a.toml")
+    unlogged("compare", "r", "r")
+    unlogged("compare", "r", "nothing", status=2)
+    Path("a.csv").write_text('name\nAnn\n""\nAnn\n')
+    noted = run("compute", "jaro", "a.csv:name", "--min-score=1")
+    assert noted.stderr and unlogged("compute", "jaro", "a.csv:name", "--min-score=1") == noted.stdout
+
+
 def limited_files():
     resource.setrlimit(resource.RLIMIT_FSIZE, (20_000, 20_000))
 
@@ -180,6 +203,7 @@ def test_a_killed_output_does_not_look_finished():
         ("--set=distributions.size=5", "unknown key"),
         ("--set=distributions.sizes=1e14", "memory"),
         ("--set=suites=string", "strings"),
+        ("--set=suites=\x1b[2J", "\\u001b"),
         ("--isa=mmx", "scalar"),
         ("--benchmark_enable_random_interleaving=true", "interleaving"),
         ("--out=.", "exists"),

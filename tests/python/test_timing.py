@@ -33,11 +33,28 @@ def rows_of(folder):
 @pytest.mark.parametrize("ranks", [1, 2])
 def test_only_an_unsteady_case_gets_more_rounds_and_it_is_marked(ranks):
     """These cases report their own times, so the machine's noise does not matter."""
-    printed = faulty("even,uneven", "--set=iterations=1", "--set=max_time=1", ranks=ranks).stdout
-    even, uneven = medians("r")
+    printed = faulty("even,uneven,wobbles", "--set=iterations=1", "--set=max_time=1", ranks=ranks).stdout
+    even, uneven, wobbles = medians("r")
     assert (even["noisy"], even["repetitions"]) == (False, 7) and uneven["noisy"] and uneven["repetitions"] > 7
-    assert uneven["real_time_low"] < uneven["real_time_high"] and "noisy" in printed
-    assert [row["Noisy"] for row in rows_of("r")] == ["false", "true"]
+    assert uneven["real_time_low"] < uneven["real_time_high"] and ("noisy" in printed or uneven["busy"])
+    assert wobbles["repetitions"] > 7 and "1.00-1.00" in printed
+    assert [row["Noisy"] for row in rows_of("r")] == ["false", "true", "false"]
+
+
+@pytest.mark.parametrize("ranks", [1, 2])
+def test_a_busy_machine_is_reported(ranks):
+    hogs = [subprocess.Popen(["sh", "-c", "while :; do :; done"]) for _ in range(3)]
+    try:
+        done = faulty(
+            "tuned", "--set=iterations=1", "--set=distributions.seconds=0.2", "--set=max_time=0", ranks=ranks
+        )
+    finally:
+        for hog in hogs:
+            hog.kill()
+    (case,) = medians("r")
+    assert case["busy"] and case["foreign_cpus"] > 0.2 and rows_of("r")[0]["Busy"] == "true"
+    assert "the machine was busy" in done.stderr and "Warning: busy" in done.stdout
+    assert "B was timed on a busy machine" in run("compare", "r", "r").stdout
 
 
 def test_googles_flags_give_exact_counts():

@@ -2,14 +2,17 @@
 
 import argparse
 import importlib
+import io
 import math
 import os
 import signal
 import sys
+import traceback
 from pathlib import Path
 from typing import NoReturn
 
 from metrikos.tools import UsageError
+from metrikos.tools.table import printable
 
 FORMATS = ["svg", "pdf", "png", "csv", "md"]
 
@@ -17,6 +20,28 @@ FORMATS = ["svg", "pdf", "png", "csv", "md"]
 class Parser(argparse.ArgumentParser):
     def error(self, message: str) -> NoReturn:
         raise UsageError(message)
+
+
+class Stream(io.TextIOBase):
+    """Standard output or standard error, unbuffered, with printable lines only."""
+
+    def __init__(self, descriptor: int) -> None:
+        self.descriptor = descriptor
+
+    def isatty(self) -> bool:
+        return os.isatty(self.descriptor)
+
+    def write(self, text: str) -> int:
+        try:
+            with open(self.descriptor, "wb", closefd=False) as file:
+                file.write("\n".join(map(printable, text.split("\n"))).encode())
+        except OSError as error:
+            if self.descriptor == 2:  # a full log disk costs no result
+                return 0
+            if isinstance(error, BrokenPipeError):
+                raise
+            raise UsageError(f"cannot write to standard output: {error.strerror}") from None
+        return len(text)
 
 
 def percentage(text: str) -> float:
@@ -60,7 +85,7 @@ def parser() -> Parser:
         help="the change that counts; 10 by default",
     )
     compare.add_argument(
-        "--strict", action="store_true", help="also fail for a missing case, or too few rounds"
+        "--strict", action="store_true", help="also fail for a case that is too noisy for a verdict"
     )
     compare.add_argument("--json", type=Path, metavar="FILE", help="write the verdicts as JSON")
     compare.add_argument("--markdown", type=Path, metavar="FILE", help="write the tables as Markdown")
@@ -102,11 +127,23 @@ def parser() -> Parser:
         metavar="LIST",
         help=f"of the files beside the page: by default {','.join(FORMATS)}; or none",
     )
+    report.add_argument(
+        "--label",
+        action="append",
+        default=[],
+        metavar="NAME",
+        help="what to call a DIR's platform; give one for each DIR, in their order",
+    )
+    report.add_argument(
+        "--sections", metavar="LIST", help="the sections to make, such as backends,scaling; by default all"
+    )
     report.add_argument("--force", action="store_true", help="replace an existing report")
     return top
 
 
 def main() -> int:
+    """The status is 1 only for a command's own verdict. Any fault, foreseen or not, gives 2."""
+    sys.stdout, sys.stderr = Stream(1), Stream(2)
     try:
         arguments = parser().parse_args()
         return int(importlib.import_module(f"metrikos.tools.{arguments.command}").main(arguments))
@@ -118,6 +155,9 @@ def main() -> int:
         message = str(error)
     except KeyboardInterrupt:
         return 130
+    except Exception as error:
+        where = traceback.extract_tb(error.__traceback__)[-1]
+        message = f"an unexpected {error!r} in {Path(where.filename).name}, line {where.lineno}"
     print(f"metrikos: error: {message}", file=sys.stderr)
     return 2
 

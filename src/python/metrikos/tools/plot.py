@@ -11,7 +11,7 @@ try:
     from matplotlib.figure import Figure
     from matplotlib.ticker import LogFormatter
 
-    from metrikos.tools.report.parts import COLOURS, COLUMN_WIDTH, GREY, STYLE
+    from metrikos.tools.figures import COLOURS, GREY, STYLE, WIDTH
 except ModuleNotFoundError as error:
     sys.exit(f"it needs the Python package {error.name}, which {sys.executable} lacks")
 
@@ -38,7 +38,7 @@ def draw(result: dict[str, Any], is_angular: bool) -> Figure:
     has_errors = "covariance" in arrays
     errors = np.sqrt(np.diag(arrays["covariance"])).reshape(values.shape) * factor if has_errors else None
 
-    figure = Figure((1.3 * COLUMN_WIDTH, 3), layout="constrained")
+    figure = Figure((1.3 * WIDTH / 72, 3), layout="constrained")
     axes = figure.subplots()
     for k, name in enumerate(names):
         bars = None if errors is None else errors[k]

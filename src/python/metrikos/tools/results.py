@@ -3,30 +3,24 @@
 import contextlib
 import json
 from collections import Counter
-from collections.abc import Callable, Hashable, Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
-from metrikos.tools import UsageError, shapes
+from metrikos.tools import UsageError, schema, workloads
+from metrikos.tools.facts import Facts
+from metrikos.tools.platforms import network_of, platform_of
 
 FORMAT_VERSION = 1
 HOST_LIST = "hosts.txt"
 """In a folder that has a run for each node, the hosts that should have one."""
 Entry = dict[str, Any]
-Item = TypeVar("Item")
-Key = TypeVar("Key", bound=Hashable)
 
 
 class DamagedError(UsageError):
     """A file that cannot be read as one of ours."""
-
-
-def grouped(items: Iterable[Item], key: Callable[[Item], Key]) -> dict[Key, list[Item]]:
-    groups: dict[Key, list[Item]] = {}
-    for item in items:
-        groups.setdefault(key(item), []).append(item)
-    return groups
 
 
 @dataclass(eq=False)
@@ -36,11 +30,18 @@ class Run:
     cases: list[Entry]
     """The median entry of each verified case, with its rounds' entries under `rounds` and times under `times`."""
     failed: list[Entry]
+    """These and the cases also have the `kind` and `work` of workloads.identify()."""
     other: Entry
     """`not_measured`, `published` and `notes`."""
     point: Entry = field(default_factory=dict)
     """Its place in a study, if it has one."""
     machine: Entry = field(default_factory=dict)
+    label: str = ""
+    """The user's name for its platform."""
+    platform_name: str = ""
+    platform_tag: str = ""
+    tag: str = ""
+    """A report's words for its platform. The tags, without and with its layout, go into the names of files."""
 
     @property
     def is_done(self) -> bool:
@@ -52,11 +53,12 @@ class Run:
 
     @property
     def network(self) -> str:
-        """The simulated cluster, in words. It is empty for a real run."""
-        if not (c := self.context.get("simulated")):
-            return ""
-        sharing = f", {c['ranks_per_node']} ranks a node" * (c["ranks_per_node"] > 1)
-        return f"{c['latency_us']:g} µs, {c['bandwidth_gb_s']:g} GB/s{sharing}"
+        return network_of(self.context)
+
+    @property
+    def layout_warnings(self) -> list[str]:
+        """Why its ranks and threads are not what their numbers suggest."""
+        return [warning for warning in self.context["warnings"] if not warning.startswith("busy")]
 
     @property
     def is_soak(self) -> bool:
@@ -72,15 +74,15 @@ class Run:
             if (case["variant"] == "tuned" if case["suite"] in tuned else case["role"] == "ours")
         ]
 
-    @property
-    def platform(self) -> str:
-        c = self.context
-        real = f"{c['backend']} on {c['gpu'].split(' (')[0] or c['cpu']} ({c['isa']})"
-        return f"Simulated ({self.network}): {real}" if self.is_simulated else real
+    @cached_property
+    def platform(self) -> Facts:
+        return platform_of(self.context, self.point.get("build", ""), self.label)
 
     @property
     def layout(self) -> str:
-        return f"{self.context['ranks']} x {self.context['threads']}"
+        """Ranks x threads."""
+        nodes = len(self.context["hosts"])
+        return f"{self.context['ranks']} x {self.context['threads']}" + f" on {nodes} nodes" * (nodes > 1)
 
     @property
     def host(self) -> str:
@@ -109,40 +111,60 @@ def _reading(file: Path, holder: str | None) -> Iterator[Entry]:
         raise UsageError(f"{file} has format version {version}; this release reads up to {FORMAT_VERSION}")
     try:
         yield data
-    except shapes.Damage as damage:
+    except schema.Damage as damage:
         raise DamagedError(f"{file} is incomplete or damaged: {damage}") from None
 
 
 def _cases(entries: list[Entry]) -> list[Entry]:
-    for index, entry in enumerate(entries):
-        if entry["verified"]:
-            shape = shapes.MEDIAN if entry["run_type"] == "aggregate" else shapes.ROUND
-            shapes.require(entry, shape, f"benchmarks[{index}]")
-    cases = []
-    for name, own in grouped((e for e in entries if e["verified"]), lambda e: e["run_name"]).items():
-        rounds = [entry for entry in own if entry["run_type"] == "iteration"]
-        medians = [entry for entry in own if entry["run_type"] == "aggregate"]
-        if not rounds or not medians:
-            raise shapes.Damage(f"{name} lacks its {'median' if rounds else 'rounds'}")
-        absent: Entry = {"host_times": {}, "ceiling_fraction": None, "speedup": None, "fits_in_cache": False}
-        times = [entry["real_time"] for entry in rounds]
-        cases += [absent | median | {"rounds": rounds, "times": times} for median in medians]
+    """The medians and the failures, in order. A median follows its own rounds: names in 0.1 were not unique."""
+    cases: list[Entry] = []
+    pending: dict[str, list[Entry]] = {}
+    for entry in entries:
+        if not entry["verified"]:
+            cases.append(entry)
+        elif entry["run_type"] == "iteration":
+            pending.setdefault(entry["run_name"], []).append(entry)
+        elif rounds := pending.pop(entry["run_name"], None):
+            absent: Entry = {
+                "host_times": {},
+                "ceiling_fraction": None,
+                "speedup": None,
+                "fits_in_cache": False,
+            }
+            cases.append(absent | entry | {"rounds": rounds, "times": [own["real_time"] for own in rounds]})
+        else:
+            raise schema.Damage(f"{entry['run_name']} lacks its rounds")
+    if pending:
+        raise schema.Damage(f"{next(iter(pending))} lacks its median")
     return cases
 
 
 def load_run(file: Path) -> Run:
     with _reading(file, "context") as data:
-        shapes.require(data, shapes.RESULTS)
+        schema.validate(data, schema.RESULTS)
         context = {"hosts": [], "hdf5": "", "job_id": ""} | data["context"]
         if not context["hosts"] and not context.get("simulated"):
-            raise shapes.Damage("context lacks 'hosts'")
+            raise schema.Damage("context lacks 'hosts'")
+        cases = _cases(data["benchmarks"])
+        workloads.identify(cases, context)
         return Run(
             file.parent,
             context,
-            _cases(data["benchmarks"]),
-            [entry for entry in data["benchmarks"] if not entry["verified"]],
+            [case for case in cases if case["verified"]],
+            [case for case in cases if not case["verified"]],
             {key: data[key] for key in ("not_measured", "published", "notes")},
         )
+
+
+def unify(runs: list[Run]) -> None:
+    """Call it before the cases of several runs are grouped by their `work`."""
+    workloads.unify(case for run in runs for case in run.cases + run.failed)
+
+
+def marks(case: Entry) -> list[str]:
+    """Why a case's figures cannot be used."""
+    is_over = (case["ceiling_fraction"] or 0) > 1
+    return [mark for mark in ("noisy", "busy") if case.get(mark)] + ["over the ceiling"] * is_over
 
 
 def attempts(folder: Path) -> Iterator[Run]:
@@ -215,7 +237,7 @@ def _under(folder: Path, is_inner: bool = True) -> list[Run | Absence]:
     if not (folder / "study.json").exists():
         return [item for child in sorted(folder.glob("*/")) for item in _under(child)]
     with _reading(folder / "study.json", None) as study:
-        shapes.require(study, shapes.STUDY)
+        schema.validate(study, schema.STUDY)
     found = []
     for point in study["points"]:
         for item in _of_point(folder / point["folder"], point):

@@ -40,19 +40,25 @@ def share(value: float | None) -> str:
     return Number(f"{value:.0%} (!)", value) if value is not None and value > 1 else percent(value)
 
 
-OVER_CEILING = "(!): faster than the read ceiling, so that was no bound in this run. Do not quote the share."
+OVER_CEILING = "(!): faster than the ceiling, so that was no bound in this run. Do not quote the share."
+
+
+def printable(text: str) -> str:
+    """One line, with no character that steers a terminal, reorders text, or is barred from XML or UTF-8."""
+    barred = "[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]"
+    return re.sub(barred, "\ufffd", re.sub("[\t\n]", " ", text))
 
 
 def _csv_cell(cell: str) -> str:
     if isinstance(cell, Number):
         return str(cell.value) if isinstance(cell.value, int) else f"{cell.value:.6g}"
     is_formula = re.match(r"\s*[=+@-]", cell) and not re.fullmatch(r"-([\d.]+|inf)", cell)
-    return f"'{cell}" if is_formula else cell
+    return printable(f"'{cell}" if is_formula else cell)
 
 
 def markdown_text(text: str) -> str:
     """Text that Markdown shows as it is."""
-    return re.sub(r"[\\|*`<>\[\]&]", r"\\\g<0>", " ".join(text.split()))
+    return re.sub(r"[\\|*`<>\[\]&]", r"\\\g<0>", " ".join(printable(text).split()))
 
 
 @dataclass
@@ -68,7 +74,9 @@ class Table:
     def text(self) -> str:
         widths = [max(map(len, column)) for column in zip(self.headings, *self.rows, strict=True)]
         lines = [self.headings, ["-" * width for width in widths], *self.rows]
-        return "".join("  ".join(map(str.ljust, line, widths)).rstrip() + "\n" for line in lines)
+        return "".join(
+            "  ".join(map(str.ljust, map(printable, line), widths)).rstrip() + "\n" for line in lines
+        )
 
     def markdown(self) -> str:
         def line(cells: list[str]) -> str:

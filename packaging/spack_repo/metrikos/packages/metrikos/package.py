@@ -63,6 +63,7 @@ class Metrikos(CMakePackage, CudaPackage, ROCmPackage):
     depends_on("py-nanobind@2.10:3", type="build", when="+python")
     depends_on("py-jinja2@3:", type="run", when="+bench")
     depends_on("py-matplotlib@3.7:", type="run", when="+bench")
+    depends_on("py-pydantic@2.5:", type="run", when="+bench")
 
     def cmake_args(self) -> list[str]:
         backends = {"+cuda": "cuda", "+rocm": "hip", "+openmp": "openmp"}

@@ -10,7 +10,7 @@ from metrikos.tools.check.fleet import mutual_limits, reference_limits
 from metrikos.tools.check.reference import read_reference, reference_text
 from metrikos.tools.check.verdicts import Finding, judge
 from metrikos.tools.files import replace_file, write_json
-from metrikos.tools.results import Absence, Run, load_all
+from metrikos.tools.results import Absence, Run, load_all, unify
 
 
 def _write_reference(file: Path, runs: list[Run], absent: list[Absence], tolerance: float) -> list[Finding]:
@@ -38,6 +38,7 @@ def main(arguments: argparse.Namespace) -> int:
     found = list(map(load_all, arguments.results))
     runs = [run for own, _ in found for run in own]
     absent = [absence for _, own in found for absence in own]
+    unify(runs)
     if new:
         findings = _write_reference(new, runs, absent, tolerance)
     else:

@@ -3,8 +3,9 @@
 import statistics
 from collections import Counter
 
-from metrikos.tools.check.reference import HARDWARE, Machine, kind_of
-from metrikos.tools.results import Entry, Run, grouped
+from metrikos.tools.check.reference import HARDWARE, Held, Machine, kind_of
+from metrikos.tools.facts import grouped
+from metrikos.tools.results import Entry, Run
 
 _WIDEST = 1.5
 """However scattered the hosts are, one that takes this many times as long stands out."""
@@ -44,12 +45,12 @@ def _kinds(runs: list[Run]) -> list[list[Run]]:
     return [own for own in kinds if not any(is_stray(own, usual) for usual in kinds)]
 
 
-def _samples(runs: list[Run]) -> dict[str, list[float]]:
-    """Each case's time on each host or, if there is one host, in each run."""
+def _samples(runs: list[Run]) -> dict[Held, list[float]]:
+    """Each case's time on each host with each build or, if there is one host, in each run."""
     samples = {}
     pairs = [(run, case) for run in runs for case in run.cases if is_held(case)]
-    for name, own in grouped(pairs, lambda pair: pair[1]["run_name"]).items():
-        hosts = grouped(own, lambda pair: pair[0].host).values()
+    for name, own in grouped(pairs, lambda pair: Held.of(pair[1])).items():
+        hosts = grouped(own, lambda pair: (pair[0].host, pair[0].platform)).values()
         parts = hosts if len(hosts) > 1 else [[pair] for pair in own]
         samples[name] = [statistics.median(case["real_time"] for _, case in part) for part in parts]
     return samples
@@ -72,9 +73,7 @@ def mutual_limits(runs: list[Run], tolerance: float) -> list[Machine]:
     machines = []
     for own in _kinds(runs):
         subjects = grouped(own, subject_of).values()
-        counts = Counter(
-            name for part in subjects for name in {c["run_name"] for run in part for c in run.cases}
-        )
+        counts = Counter(name for part in subjects for name in {Held.of(c) for run in part for c in run.cases})
         machine = Machine(kind_of(own[0]))
         for name, times in _samples(own).items():
             if 2 * counts[name] >= len(subjects):
@@ -92,7 +91,7 @@ def reference_limits(runs: list[Run], tolerance: float) -> list[Machine]:
     machines = mutual_limits(runs, tolerance)
     for machine in machines:
         cases = (case for run in runs if kind_of(run) == machine.kind for case in run.cases)
-        by_name = grouped(cases, lambda case: case["run_name"])
+        by_name = grouped(cases, Held.of)
         for name, limits in machine.cases.items():
             times = [case["real_time"] for case in by_name[name]]
             typical = limits.get("typical_ms", times[0])

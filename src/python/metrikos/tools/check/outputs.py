@@ -1,13 +1,12 @@
 """The findings for a terminal, for a CI server and for scripts."""
 
 import dataclasses
-import re
 from typing import Any
 from xml.etree import ElementTree
 
 from metrikos.tools.check.verdicts import Finding
-from metrikos.tools.results import grouped
-from metrikos.tools.table import Table
+from metrikos.tools.facts import grouped
+from metrikos.tools.table import Table, printable
 
 
 def failed_hosts(findings: list[Finding]) -> list[str]:
@@ -30,7 +29,9 @@ def text(findings: list[Finding]) -> str:
             "and no other run on that kind of machine, to hold their times to."
         )
     if noisy := sum(finding.noisy for finding in findings):
-        lines.append(f"{noisy} time(s) are noisy. Run again on an idle node, or with a larger max_time.")
+        lines.append(
+            f"{noisy} time(s) are noisy, or from a busy machine. Run again on an idle node, or with a larger max_time."
+        )
     if any(finding.simulated for finding in findings):
         lines.append("Simulated runs are among these. Their times are not a real machine's.")
     hosts, passed = len({finding.host for finding in findings}), len(findings) - len(failures) - unchecked
@@ -75,4 +76,4 @@ def junit(findings: list[Finding]) -> str:
                 ElementTree.SubElement(case, "skipped", message=f.message)
     ElementTree.indent(root)
     xml = '<?xml version="1.0" encoding="utf-8"?>\n' + ElementTree.tostring(root, encoding="unicode") + "\n"
-    return re.sub("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]", "\ufffd", xml)  # XML cannot hold these
+    return "\n".join(map(printable, xml.split("\n")))

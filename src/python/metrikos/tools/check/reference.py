@@ -5,10 +5,12 @@ import math
 import tomllib
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple, Self
 
 from metrikos.tools import UsageError
-from metrikos.tools.results import FORMAT_VERSION, Run
+from metrikos.tools.facts import Facts, grouped
+from metrikos.tools.results import FORMAT_VERSION, Entry, Run
+from metrikos.tools.workloads import is_same_work
 
 Kind = dict[str, Any]
 """What a run must match. A key that is left out matches any value."""
@@ -17,14 +19,32 @@ SETUP = {"isa": str, "ranks": int, "threads": int, "build": str}
 LIMITS = ("max_ms", "min_gb_s", "min_gflop_s", "min_share")
 _HEADER = f"""# Limits for `metrikos check --reference`. A run is held to the first machine that it matches; a key that is
 # left out matches any value. A case takes any of {", ".join(LIMITS)}; typical_ms is only shown.
+# A case with `work` holds only for that work; one without it holds for any case of its name.
 """
+
+
+class Held(NamedTuple):
+    """A case that has limits."""
+
+    name: str
+    work: Facts | None
+
+    @classmethod
+    def of(cls, case: Entry) -> Self:
+        return cls(case["run_name"], case["work"])
+
+    def covers(self, case: Entry) -> bool:
+        return self.name == case["run_name"] and (self.work is None or is_same_work(self.work, case["work"]))
 
 
 @dataclass(eq=False)
 class Machine:
     kind: Kind
-    cases: dict[str, dict[str, float]] = field(default_factory=dict)
-    """The limits of each case, by its name. A case with none only has to be there."""
+    cases: dict[Held, dict[str, float]] = field(default_factory=dict)
+    """The limits of each case. A case with none only has to be there."""
+
+    def limits(self, case: Entry) -> dict[str, float]:
+        return next((limits for held, limits in self.cases.items() if held.covers(case)), {})
 
     def differences(self, kind: Kind) -> list[str]:
         return [key for key, value in self.kind.items() if kind[key] != value]
@@ -60,8 +80,14 @@ def _machine(file: Path, table: dict[str, Any]) -> Machine:
     _require(
         isinstance(cases, dict) and cases, file, "each [[machine]] needs a [machine.cases] with a case in it"
     )
-    for name, limits in cases.items():
+    machine = Machine({"simulated": ""} | table)
+    for name, limits in (
+        (n, each) for n, own in cases.items() for each in (own if type(own) is list else [own])
+    ):
         _require(isinstance(limits, dict), file, f"{name} takes a table, such as {{ max_ms = 2.5 }}")
+        work = limits.pop("work", None)
+        _require(isinstance(work, dict | None), file, f"work of {name} takes a table, such as {{ seed = 1 }}")
+        machine.cases[Held(name, None if work is None else Facts(work))] = limits
         for key, value in limits.items():
             _require(
                 key in (*LIMITS, "typical_ms"),
@@ -74,7 +100,7 @@ def _machine(file: Path, table: dict[str, Any]) -> Machine:
                 f"{key} of {name} is {value!r}, but must be a number above 0",
             )
         _require(limits.get("min_share", 0) <= 1, file, f"min_share of {name} is a fraction, such as 0.8")
-    return Machine({"simulated": ""} | table, cases)
+    return machine
 
 
 def read_reference(file: Path) -> list[Machine]:
@@ -99,6 +125,10 @@ def reference_text(machines: list[Machine]) -> str:
     def toml(value: object) -> str:
         return json.dumps(value, ensure_ascii=False).replace("\x7f", "\\u007f")
 
+    def inline(work: Facts | None, limits: dict[str, float]) -> str:
+        facts = ", ".join(f"{toml(key)} = {toml(value)}" for key, value in (work or {}).items())
+        return f"{{ {''.join(f'{key} = {value:.4g}, ' for key, value in limits.items())}work = {{ {facts} }} }}"
+
     text = f"{_HEADER}format_version = {FORMAT_VERSION}\n"
     builds = {machine.kind["build"] for machine in machines}
     for machine in machines:
@@ -108,8 +138,7 @@ def reference_text(machines: list[Machine]) -> str:
             f"{key} = {toml(value)}\n" for key, value in machine.kind.items() if not unneeded.get(key)
         )
         text += "\n[machine.cases]\n"
-        for name, limits in machine.cases.items():
-            text += (
-                f"{toml(name)} = {{ {', '.join(f'{key} = {value:.4g}' for key, value in limits.items())} }}\n"
-            )
+        for name, own in grouped(machine.cases, lambda held: held.name).items():
+            tables = ", ".join(inline(held.work, machine.cases[held]) for held in own)
+            text += f"{toml(name)} = {tables if len(own) == 1 else f'[{tables}]'}\n"
     return text

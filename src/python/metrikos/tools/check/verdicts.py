@@ -5,9 +5,11 @@ from dataclasses import dataclass
 
 from metrikos.tools.check.fleet import is_held, subject_of
 from metrikos.tools.check.reference import HARDWARE, Machine, kind_of
+from metrikos.tools.facts import grouped
 from metrikos.tools.hosts import host_ratios, periods
-from metrikos.tools.results import Absence, Entry, Run, grouped
+from metrikos.tools.results import Absence, Entry, Run
 from metrikos.tools.table import rounded, share
+from metrikos.tools.workloads import differences
 
 WHOLE_RUN = "(the run)"
 
@@ -77,10 +79,12 @@ def _of_case(run: Run, case: Entry, limits: dict[str, float], tolerance: float) 
         finding.time_ms, finding.max_ms, finding.noisy = (
             case["real_time"],
             limits.get("max_ms"),
-            case.get("noisy", False),
+            case.get("noisy", False) or case.get("busy", False),
         )
         finding.message = (
-            "; ".join(faults + ["the time is noisy"] * finding.noisy)
+            "; ".join(
+                faults + ["the machine was busy" if case.get("busy") else "the time is noisy"] * finding.noisy
+            )
             if is_judged
             else "there is no limit for its time"
         )
@@ -104,11 +108,21 @@ def _machine_for(run: Run, machines: list[Machine]) -> tuple[Machine | None, str
 
 
 def _missing(runs: list[Run], machine: Machine) -> Iterator[Finding]:
-    present = {case["run_name"] for run in runs for case in run.cases + run.failed}
-    for name in machine.cases:
-        if name not in present:
-            own = next((run for run in runs if name.split("/")[0] in run.context["config"]["suites"]), runs[-1])
-            yield _about(own, name, "missing", "it was not measured")
+    present = grouped(((run, c) for run in runs for c in run.cases + run.failed), lambda p: p[1]["run_name"])
+    for held in machine.cases:
+        named = present.get(held.name, [])
+        if any(held.covers(case) for _, case in named):
+            continue
+        others = [(run, case) for run, case in named if not any(own.covers(case) for own in machine.cases)]
+        if others and held.work is not None:
+            run, case = others[0]
+            keys = differences([case["work"], held.work])
+            message = f"different work: {case['work'].text(keys)}, not {held.work.text(keys)}"
+            yield _about(run, held.name, "mismatch", message)
+        else:
+            suite = held.name.split("/")[0]
+            own = next((run for run in runs if suite in run.context["config"]["suites"]), runs[-1])
+            yield _about(own, held.name, "missing", "it was not measured")
 
 
 def judge(runs: list[Run], absent: list[Absence], machines: list[Machine], tolerance: float) -> list[Finding]:
@@ -126,9 +140,7 @@ def judge(runs: list[Run], absent: list[Absence], machines: list[Machine], toler
             _about(run, e["run_name"], "wrong", e.get("error_message", "wrong value")) for e in run.failed
         ]
         for case in run.cases:
-            findings += _of_case(
-                run, case, machine.cases.get(case["run_name"], {}) if machine else {}, tolerance
-            )
+            findings += _of_case(run, case, machine.limits(case) if machine else {}, tolerance)
         held += [(machine, run)] if machine else []
     for (machine, _), pairs in grouped(held, lambda pair: (pair[0], subject_of(pair[1]))).items():
         findings += _missing([run for _, run in pairs], machine)

@@ -6,9 +6,10 @@ from dataclasses import asdict
 
 from metrikos.tools import UsageError
 from metrikos.tools.compare.ratios import Ratio, ratio_of, verdict_of
-from metrikos.tools.compare.sides import Comparison, Row, Side, compare, read_side
+from metrikos.tools.compare.sides import Side, read_side
+from metrikos.tools.compare.verdicts import LACKING, Comparison, Row, compare
+from metrikos.tools.facts import grouped
 from metrikos.tools.files import replace_file, write_json
-from metrikos.tools.results import grouped
 from metrikos.tools.table import Table, markdown_text, rounded
 
 __all__ = ["Ratio", "Side", "compare", "main", "ratio_of", "verdict_of"]
@@ -37,7 +38,7 @@ def _shown(sides: list[Side], comparison: Comparison, threshold: float, markdown
     if any(row.verdict == "too noisy" for row in comparison.rows):
         parts.append(
             paragraph(
-                f"Too noisy: a change of {threshold:g}% is neither shown nor ruled out.\n"
+                f"Too noisy: a change of {threshold:g}% is neither shown nor ruled out. "
                 "Run both again on an idle, exclusive node, with --set repetitions=21."
             )
         )
@@ -50,8 +51,8 @@ def main(arguments: argparse.Namespace) -> int:
     sides = [read_side(number, path) for number, path in enumerate([arguments.a, *arguments.others])]
     comparison = compare(sides, 1 + arguments.threshold / 100)
     failed = any(side.unfinished for side in sides[1:]) or any(
-        row.verdict in ("slower", f"wrong value in {row.side}")
-        or (arguments.strict and (row.verdict == "only in A" or row.has_too_few_rounds))
+        row.verdict in ("slower", f"wrong value in {row.side}", *LACKING)
+        or (arguments.strict and (row.verdict == "too noisy" or row.has_too_few_rounds))
         for row in comparison.rows
     )
     if arguments.json:

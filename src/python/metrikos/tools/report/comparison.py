@@ -1,24 +1,16 @@
-"""Each run's implementations beside each other."""
+"""The implementations beside each other, on each platform and layout."""
 
 from collections.abc import Iterator
 
-from metrikos.tools.report.parts import (
-    COLOURS,
-    GREY,
-    Section,
-    computation,
-    label_rows,
-    legend,
-    rate_errors,
-    rows_height,
-    setting,
-    size_of,
-    throughput,
-)
-from metrikos.tools.results import Entry, Run, grouped
-from metrikos.tools.table import OVER_CEILING, Number, Table, percent, rounded, share, whole
+from metrikos.tools.facts import grouped
+from metrikos.tools.figures import COLOURS, WIDTH, width_of
+from metrikos.tools.report.cases import middle, note, rate_errors, throughput
+from metrikos.tools.report.files import unique_slugs
+from metrikos.tools.report.names import computation, setting, workload
+from metrikos.tools.report.sections import Section
+from metrikos.tools.results import Entry, Run
+from metrikos.tools.table import Number, Table, percent, rounded, share, whole
 
-_MOST_REPEATS = 3
 _HEADINGS = [
     "Computation",
     "Array Size",
@@ -29,20 +21,14 @@ _HEADINGS = [
     "Ceiling",
     "Speed-up",
     "Error",
+    "Time, from",
+    "Time, to",
     "Nominal bandwidth",
     "Ceiling, from",
     "Ceiling, to",
     "Cores used",
     "Note",
 ]
-
-
-def _workload(case: Entry) -> tuple[str, str]:
-    return case["suite"], f"{computation(case)}, {size_of(case)}"
-
-
-def _is_over(case: Entry) -> bool:
-    return bool((case["ceiling_fraction"] or 0) > 1)
 
 
 def _cells(case: Entry) -> dict[str, str]:
@@ -54,23 +40,24 @@ def _cells(case: Entry) -> dict[str, str]:
         "Ceiling": share(case["ceiling_fraction"]),
         "Speed-up": "" if case["role"] == "ceiling" else rounded(case["speedup"]),
         "Error": Number(f"{case['error'] or 0:.1g}", case["error"] or 0),
+        "Time, from": rounded(case.get("real_time_low")),
+        "Time, to": rounded(case.get("real_time_high")),
         "Nominal bandwidth": percent(case.get("nominal_fraction")),
         "Ceiling, from": percent(case.get("ceiling_fraction_low")) if is_ours else "",
         "Ceiling, to": percent(case.get("ceiling_fraction_high")) if is_ours else "",
         "Cores used": rounded(case.get("cores_used")),
-        "Note": ", ".join(["noisy"] * bool(case.get("noisy")) + ["over the ceiling"] * _is_over(case)),
+        "Note": note(case),
     }
 
 
-def _table(run: Run) -> Table:
-    rows = [(c, _cells(c)) for c in run.cases]
-    rows += [(c, {"Note": "wrong value"}) for c in run.failed]
-    rows += [(c, {"Note": "not measured"}) for c in run.other["not_measured"]]
-    for c in run.other["published"]:
+def _table(runs: list[Run], cases: list[Entry]) -> Table:
+    rows = [(c, _cells(c)) for c in cases] + [(c, {"Note": "wrong value"}) for run in runs for c in run.failed]
+    published = {(workload(c), c["implementation"]): c for run in runs for c in run.other["published"]}
+    for c in published.values():
         time = Number(f"{c['real_time']:.2f}", c["real_time"])
         rows.append((c, {"Implementation": c["implementation"] + ", published", "Time (ms)": time}))
     table = Table(_HEADINGS)
-    for group in grouped(rows, lambda row: _workload(row[0])).values():
+    for group in grouped(rows, lambda row: workload(row[0])).values():
         for c, own in group:
             cells = {
                 "Computation": computation(c),
@@ -81,81 +68,77 @@ def _table(run: Run) -> Table:
     return table.without_empty_columns(keep=9)
 
 
-def _bar_label(case: Entry) -> str:
-    text = rounded(throughput(case)[0])
-    if _is_over(case) or (case["role"] == "ours" and case.get("ceiling_fraction_low")):
-        text += f", {share(case['ceiling_fraction'])}"
-    return text + (", noisy" if case.get("noisy") else "")
+def _label(case: Entry) -> str:
+    label, fraction = str(case["implementation"]), case["ceiling_fraction"]
+    if case["role"] == "ceiling":
+        return label + ", in cache" * bool(case["fits_in_cache"])
+    is_quotable = case["role"] == "ours" and fraction and not note(case)
+    return f"{label}: {percent(fraction)} of the ceiling" if is_quotable else label
 
 
-def _draw(section: Section, run: Run, group: list[Entry]) -> None:
-    """A bar for each implementation. A ceiling is a line across the bars that it bounds."""
-    cases = sorted((c for c in group if c["role"] != "ceiling"), key=lambda c: bool(c.get("cold")))
-    axes = section.add_figure(_workload(cases[0])[1], rows_height(len(cases)), setting(run))
-    rates = [throughput(case)[0] for case in cases]
+def _draw(section: Section, run: Run, cases: list[Entry]) -> None:
+    chart = section.add_chart(workload(cases[0]), setting(run), run.tag)
+    places = chart.rows(list(map(_label, cases)))
+    rates, unit = [throughput(case)[0] for case in cases], throughput(cases[0])[1]
     errors = rate_errors(cases, rates)
-    colours = [COLOURS[0 if c["role"] == "ours" or c["variant"] == "python" else 3] for c in cases]
-    axes.barh(range(len(cases)), rates, 0.4, xerr=errors, color=colours, error_kw={"lw": 0.7})
-    label_rows(axes, [case["implementation"] for case in cases])
-    for row, (case, rate, above) in enumerate(zip(cases, rates, errors[1], strict=True)):
-        box = {"facecolor": "white", "edgecolor": "none", "pad": 0.5}
-        axes.annotate(
-            _bar_label(case),
-            (rate + above, row),
-            (3, 0),
-            textcoords="offset points",
-            va="center",
-            fontsize=7,
-            bbox=box,
-        )
-    ceilings = [c for c in group if c["role"] == "ceiling"]
-    for ceiling in ceilings:
-        rate, unit = throughput(ceiling)
-        rows = [row for row, case in enumerate(cases) if case.get("cold") == ceiling.get("cold")] or [
-            len(cases) - 1
-        ]
-        label = f"{ceiling['implementation']}{', in cache' * ceiling['fits_in_cache']}: {rounded(rate)} {unit}"
-        style = ":" if ceiling.get("cold") else "--"
-        axes.vlines(rate, rows[0] - 0.6, rows[-1] + 0.35, GREY, style, label=label, zorder=1.5)
-    ends = [
-        (rate + above) / (0.96 - 0.021 * len(_bar_label(case)))
-        for case, rate, above in zip(cases, rates, errors[1], strict=True)
+    colours = [
+        "#aaaaaa"
+        if c["role"] == "ceiling"
+        else COLOURS[0 if c["role"] == "ours" or c["variant"] == "python" else 3]
+        for c in cases
     ]
-    right = max(ends + [1.05 * throughput(ceiling)[0] for ceiling in ceilings])
-    axes.set(xlabel=f"Throughput ({throughput(cases[0])[1]})", xlim=(0, right))
-    if ceilings:
-        legend(axes)
+    chart.axes.barh(places, rates, 8, xerr=errors, color=colours, error_kw={"lw": 0.7})
+    ends = [rate + above for rate, above in zip(rates, errors[1], strict=True)]
+    right = max(ends) / (1 - (max(width_of(rounded(rate)) for rate in rates) + 4) / (WIDTH - 28))
+    for place, rate, end in zip(places, rates, ends, strict=True):
+        chart.axes.text(end + 0.015 * right, place + 0.5, rounded(rate), va="center", size=7)
+    chart.axes.set(xlabel=f"Throughput ({unit})", xlim=(0, right))
+    chart.axes.locator_params("x", nbins=5)
 
 
-def _shown(runs: list[Run]) -> list[Run]:
-    """Of many runs of the same cases, only the newest: the sections on nodes and trends have the others."""
-    alike = grouped(runs, lambda run: (setting(run), *(case["run_name"] for case in run.cases)))
-    kept = {
-        run
-        for own in alike.values()
-        for run in (own if len(own) <= _MOST_REPEATS else [max(own, key=lambda run: run.context["date"])])
-    }
-    return [run for run in runs if run in kept or not run.is_done]
+def _notes(runs: list[Run]) -> Iterator[str]:
+    for run in runs:
+        yield from (text for own in run.other["notes"].values() for text in own)
+        yield from (
+            f"{c['implementation']} was not measured: {c['reason']}." for c in run.other["not_measured"]
+        )
+        if not run.context["complete"]:
+            yield f"The run {run.folder.resolve().name} is partial: it stopped early."
+        is_slowed = run.context["isa"] in ("scalar", "simt") and not run.context["gpu"]
+        if is_slowed and "program_checksum" not in run.context:
+            yield "Release 0.1 took the ceiling with the kernels' instruction set, so these shares are too high."
 
 
 def implementations(runs: list[Run]) -> Iterator[Section]:
-    single = [run for run in runs if not run.point or run.point.get("each_node")]
-    for number, run in enumerate(_shown(single), 1):
-        notes = [note for own in run.other["notes"].values() for note in own]
-        notes += sorted(
-            {f"{c['implementation']} was not measured: {c['reason']}." for c in run.other["not_measured"]}
-        )
-        notes += [OVER_CEILING] * any(map(_is_over, run.cases))
-        notes += [] if run.context["complete"] else ["This run is partial: it stopped early."]
+    settings = list(
+        grouped((run for run in runs if not run.point or run.point.get("each_node")), setting).values()
+    )
+    names = unique_slugs([f"comparison {own[0].tag}" for own in settings])
+    for name, own in zip(names, settings, strict=True):
+        groups = [
+            sorted(map(middle, grouped(same, lambda case: case["implementation"]).values()), key=_order)
+            for same in grouped((case for run in own for case in run.cases), workload).values()
+        ]
         section = Section(
-            f"comparison-{number}",
-            f"Comparison: {run.folder.resolve().name}{' (simulated)' * run.is_simulated}",
-            f"{setting(run)}. Speed-up is over the suite's baseline, such as SciPy, RapidFuzz or Corrfunc. A percentage "
-            "beside a bar is its share of the read ceiling, where the run has an interval for it.",
-            _table(run),
-            notes=notes,
+            name,
+            f"Comparison: {setting(own[0])}",
+            "Speed-up is over the suite's baseline, such as SciPy, RapidFuzz or Corrfunc. From and to are the ends of "
+            "a 95% interval."
+            + " Of several runs of a case, the one with the median time is shown."
+            * (len(own) > 1),
+            _table(own, [case for group in groups for case in group]),
+            notes=list(dict.fromkeys(_notes(own))),
         )
-        for (suite, _), group in grouped(run.cases, _workload).items():
-            if len(group) > 1 and suite != "logarithms" and any(case["role"] != "ceiling" for case in group):
-                _draw(section, run, group)
+        for group in groups:
+            if (
+                len(group) > 1
+                and group[0]["suite"] != "logarithms"
+                and any(c["role"] != "ceiling" for c in group)
+            ):
+                _draw(section, own[0], group)
         yield section
+
+
+def _order(case: Entry) -> float:
+    """The fastest first. Each of the ladder's rungs builds on the one before, so they stay as they are."""
+    return 0 if case["suite"] == "ladder" else float(case["real_time"])

@@ -6,64 +6,61 @@ from collections.abc import Iterator
 
 from matplotlib import dates
 
+from metrikos.tools.facts import Facts, grouped
+from metrikos.tools.figures import COLOURS, GREY, Chart, styles
 from metrikos.tools.hosts import periods
-from metrikos.tools.report.parts import (
-    COLOURS,
-    GREY,
-    Section,
-    legend,
-    setting,
-    sized,
-    styles,
-    throughput,
-    time_errors,
-)
-from metrikos.tools.results import Entry, Run, grouped
+from metrikos.tools.platforms import HARDWARE, REVISION, names_of, qualifiers
+from metrikos.tools.report.cases import Pair, note, throughput, time_errors
+from metrikos.tools.report.names import layout, setting, sized
+from metrikos.tools.report.sections import Section
+from metrikos.tools.results import Run
 from metrikos.tools.table import Table, percent, rounded, share, whole
 
 _MOST_LINES = 6
-Pair = tuple[Run, Entry]
 
 
 def _date(pair: Pair) -> datetime.datetime:
     return datetime.datetime.fromisoformat(pair[0].context["date"])
 
 
-def _draw_trend(section: Section, title: str, platform: str, pairs: list[Pair]) -> None:
-    """A line for each host or, when there are many, a dot for each run and a line of the days' medians."""
-    axes = section.add_figure(title, 2, platform)
-    hosts = grouped(pairs, lambda pair: pair[0].host)
-    if len(hosts) <= _MOST_LINES:
-        for (host, own), style in zip(hosts.items(), styles(), strict=False):
-            cases = [case for _, case in own]
-            axes.errorbar(
-                list(map(_date, own)), [c["real_time"] for c in cases], time_errors(cases), label=host, **style
-            )
-    else:
-        axes.plot(
-            list(map(_date, pairs)),
-            [c["real_time"] for _, c in pairs],
-            ".",
-            color=GREY,
-            alpha=0.5,
-            label="A run",
-        )
-        days = grouped(pairs, lambda pair: _date(pair).date()).values()
-        medians = [statistics.median(case["real_time"] for _, case in own) for own in days]
-        axes.plot(
-            [_date(own[len(own) // 2]) for own in days], medians, color=COLOURS[0], label="The day's median"
-        )
+def _lineage(run: Run) -> Facts:
+    """A trend follows one build through its commits."""
+    return run.platform.without(*REVISION)
+
+
+def _draw_trend(chart: Chart, builds: dict[str, list[Pair]]) -> None:
+    """A line for each host and build or, when there are many, a dot for each run and the days' medians."""
+    axes = chart.axes
+    lines = {
+        ", ".join(filter(None, (host, build))): own
+        for build, pairs in builds.items()
+        for host, own in grouped(pairs, lambda pair: pair[0].host).items()
+    }
+    is_few = len(lines) <= _MOST_LINES
+    for (label, own), style in zip((lines if is_few else builds).items(), styles(), strict=False):
+        cases, when = [case for _, case in own], list(map(_date, own))
+        if is_few:
+            axes.errorbar(when, [c["real_time"] for c in cases], time_errors(cases), label=label, **style)
+            continue
+        axes.plot(when, [c["real_time"] for c in cases], ".", color=GREY, alpha=0.5)
+        days = grouped(own, lambda pair: _date(pair).date()).values()
+        medians = [statistics.median(case["real_time"] for _, case in day) for day in days]
+        label = ", ".join(filter(None, ("The day's median", label)))
+        axes.plot([_date(day[len(day) // 2]) for day in days], medians, color=style["color"], label=label)
     locator = dates.AutoDateLocator(minticks=2, maxticks=6)
-    axes.xaxis.set(major_locator=locator, major_formatter=dates.ConciseDateFormatter(locator))
-    axes.set(xlabel="Date (UTC)", ylabel="Time (ms)", ylim=(0, 1.1 * axes.get_ylim()[1]))
-    legend(axes)
+    axes.xaxis.set(
+        major_locator=locator, major_formatter=dates.ConciseDateFormatter(locator, show_offset=False)
+    )
+    first, last = (end(_date(pair) for own in builds.values() for pair in own) for end in (min, max))
+    span = " to ".join(dict.fromkeys(f"{day:%Y-%m-%d}" for day in (first, last)))
+    axes.set(xlabel=f"{span} (UTC)", ylabel="Time (ms)", ylim=(0, 1.1 * axes.get_ylim()[1]))
 
 
 def trends(runs: list[Run]) -> Iterator[Section]:
     section = Section(
         "trends",
         "Trends",
-        "The same case and layout over dated runs. A change is against the host's first run.",
+        "The same case and layout over dated runs. A change is against the first run of that build on that host.",
         Table(
             [
                 "Computation",
@@ -79,40 +76,35 @@ def trends(runs: list[Run]) -> Iterator[Section]:
         ),
     )
     pairs = sorted(((run, case) for run in runs for case in run.featured), key=_date)
-    for (title, platform), own in grouped(pairs, lambda pair: (sized(pair[1]), setting(pair[0]))).items():
-        hosts = grouped(own, lambda pair: pair[0].host)
+    machines = {run: run.platform.only([*HARDWARE, "backend", "isa"]) for run in runs}
+    names = names_of(machines.values())
+    places = grouped(pairs, lambda pair: (sized(pair[1]), f"{names[machines[pair[0]]]}, {layout(pair[0])}"))
+    for (title, place), own in places.items():
+        builds = qualifiers(_lineage(run) for run, _ in own)
+        lines = grouped(own, lambda pair: (pair[0].host, _lineage(pair[0])))
         if len({run.point.get("study", run.folder) for run, _ in own}) == 1:  # one study is one date
             continue
-        is_repeated = any(_date(its[0]) < _date(its[-1]) for its in hosts.values())
+        is_repeated = any(_date(its[0]) < _date(its[-1]) for its in lines.values())
         if not is_repeated and _date(own[-1]) - _date(own[0]) < datetime.timedelta(hours=12):
             continue
-        _draw_trend(section, title, platform, own)
+        chart = section.add_chart(title, place, own[-1][0].tag, 1.5)
+        _draw_trend(chart, {builds[key]: its for key, its in grouped(own, lambda p: _lineage(p[0])).items()})
         for run, case in own:
-            change = case["real_time"] / hosts[run.host][0][1]["real_time"]
+            change = case["real_time"] / lines[run.host, _lineage(run)][0][1]["real_time"]
+            where = ", ".join(filter(None, (place, builds[_lineage(run)]))), run.host
             figures = rounded(case["real_time"]), rounded(change), share(case["ceiling_fraction"])
-            note = ["noisy"] * bool(case.get("noisy")) + ["over the ceiling"] * (
-                (case["ceiling_fraction"] or 0) > 1
-            )
             section.table.rows.append(
-                [
-                    title,
-                    platform,
-                    run.host,
-                    run.context["date"],
-                    run.context["commit"],
-                    *figures,
-                    ", ".join(note),
-                ]
+                [title, *where, run.context["date"], run.context["commit"], *figures, note(case)]
             )
-    if section.figures:
+    if section.charts:
         yield section
 
 
 def _draw_soak(section: Section, title: str, platform: str, pairs: list[Pair]) -> None:
     """`pairs` has the hosts that slowed most first. Those get a colour."""
     has_clock = any(entry.get("clock_mhz") for _, case in pairs for entry in case["rounds"])
-    made = section.add_figure(title, 2.9 if has_clock else 2, platform, panels=1 + has_clock)
-    speed, bottom = (made[0], made[1]) if has_clock else (made, made)
+    chart = section.add_chart(title, platform, pairs[0][0].tag, 2.4 if has_clock else 1.5, 1 + has_clock)
+    speed, bottom = chart.panels[0], chart.panels[-1]
     length = max(case["rounds"][-1].get("elapsed") or 0 for _, case in pairs)
     scale, unit = (3600, "hours") if length > 7200 else (60, "minutes") if length > 180 else (1, "s")
     for place, (run, case) in enumerate(pairs):
@@ -128,7 +120,6 @@ def _draw_soak(section: Section, title: str, platform: str, pairs: list[Pair]) -
     for axes, label in ((bottom, "Clock (MHz)"), (speed, throughput(pairs[0][1])[1])):
         axes.set(ylabel=label, ylim=(0, 1.1 * axes.dataLim.ymax))
     bottom.set(xlabel=f"Time under this load ({unit})", xlim=(0, None))
-    legend(speed)
 
 
 def soaks(runs: list[Run]) -> Iterator[Section]:
@@ -172,5 +163,5 @@ def soaks(runs: list[Run]) -> Iterator[Section]:
                     rounded(min(clocks, default=None)),
                 ]
             )
-    if section.figures:
+    if section.charts:
         yield section

@@ -1,25 +1,14 @@
 """Where the time goes, and what the machine allows."""
 
-import math
 import statistics
 from collections.abc import Iterator
 
-from metrikos.tools.report.parts import (
-    COLOURS,
-    GREY,
-    Section,
-    computation,
-    label_rows,
-    legend,
-    logarithmic,
-    rate_errors,
-    rows_height,
-    setting,
-    sized,
-    styles,
-    subject,
-)
-from metrikos.tools.results import Entry, Run, grouped
+from metrikos.tools.facts import grouped
+from metrikos.tools.figures import COLOURS, styles
+from metrikos.tools.report.cases import Pair, by_family, middle, note, rate_errors
+from metrikos.tools.report.names import computation, layout, setting, sized, subject
+from metrikos.tools.report.sections import Section
+from metrikos.tools.results import Entry, Run
 from metrikos.tools.table import Table, rounded, whole
 
 _PHASES = {
@@ -29,30 +18,19 @@ _PHASES = {
     "communication_time": "Communication",
 }
 _PHASE_STYLES = ((COLOURS[3], ""), (COLOURS[4], "xxx"), (COLOURS[5], "///"), (COLOURS[1], "..."))
-_MOST_ROWS = 14
 
 
-def _draw_phases(section: Section, suite: str, pairs: list[tuple[Run, Entry]]) -> None:
-    axes = section.add_figure(f"Phases: {suite}", rows_height(len(pairs)))
-    left = [0.0] * len(pairs)
+def _draw_phases(section: Section, family: str, pairs: list[Pair]) -> None:
+    chart = section.add_chart(f"Phases: {family}", pairs[0][0].platform_name, pairs[0][0].platform_tag)
+    places, left = chart.rows([f"{sized(c)}; {layout(run)}" for run, c in pairs]), [0.0] * len(pairs)
     for (key, name), (colour, hatch) in zip(_PHASES.items(), _PHASE_STYLES, strict=True):
         shares = [100 * c[key] / (sum(c[phase] for phase in _PHASES) or 1) for _, c in pairs]
         if max(shares) > 0.1:
-            axes.barh(
-                range(len(pairs)),
-                shares,
-                0.4,
-                left,
-                label=name,
-                color=colour,
-                hatch=hatch,
-                edgecolor="white",
-                lw=0,
+            chart.axes.barh(
+                places, shares, 8, left, label=name, color=colour, hatch=hatch, edgecolor="white", lw=0
             )
         left = [a + b for a, b in zip(left, shares, strict=True)]
-    label_rows(axes, [f"{'Simulated: ' * run.is_simulated}{subject(c)}; {run.layout}" for run, c in pairs])
-    axes.set(xlabel="Share of one reading and one call (%)", xlim=(0, 100))
-    legend(axes)
+    chart.axes.set(xlabel="Share of one reading and one call (%)", xlim=(0, 100))
 
 
 def phases(runs: list[Run]) -> Iterator[Section]:
@@ -67,24 +45,23 @@ def phases(runs: list[Run]) -> Iterator[Section]:
     section = Section(
         "phases",
         "Reading, kernel and communication",
-        "The input is read once; the other phases are means over the calls. The figures have each computation's largest "
-        "run, with its ranks x threads.",
+        "The input is read once; the other phases are means over the calls. The figures have each computation's largest run.",
         Table(
             ["Computation", "Platform", "Ranks x threads", *(f"{name} (ms)" for name in _PHASES.values())],
             [
-                [sized(c), run.platform, run.layout, *(rounded(c[key] or None) for key in _PHASES)]
+                [sized(c), run.platform_name, run.layout, *(rounded(c[key] or None) for key in _PHASES)]
                 for run, c in pairs
             ],
         ),
     )
     largest = [
         max(group, key=lambda pair: (pair[1]["ranks"], pair[1]["n"]))
-        for group in grouped(pairs, lambda pair: (subject(pair[1]), pair[0].is_simulated)).values()
+        for group in grouped(pairs, lambda pair: (subject(pair[1]), pair[0].platform)).values()
     ]
     drawn = [pair for pair in largest if pair[1]["suite"] != "ladder"] or largest  # its rungs share one reading
-    for suite, own in grouped(drawn, lambda pair: pair[1]["suite"]).items():
-        for first in range(0, len(own), _MOST_ROWS):
-            _draw_phases(section, suite, own[first : first + _MOST_ROWS])
+    for own in grouped(drawn, lambda pair: pair[0].platform).values():
+        for family, shown in by_family(own):
+            _draw_phases(section, family, shown)
     yield section
 
 
@@ -92,9 +69,9 @@ def limits(runs: list[Run]) -> Iterator[Section]:
     def median(cases: list[Entry], key: str, unit: float) -> str:
         return rounded(statistics.median(case[key] or 0 for case in cases) / unit or None)
 
-    table = Table(["Platform", "Hosts", "Test", "Size", "Runs", "Time (µs)", "GB/s", "GFLOP/s"])
+    table = Table(["Platform", "Hosts", "Test", "Size", "Runs", "Time (µs)", "GB/s", "GFLOP/s", "Note"])
     pairs = [(run, case) for run in runs for case in run.cases if case["suite"] == "machine"]
-    groups = grouped(pairs, lambda pair: (setting(pair[0]), len(pair[0].context["hosts"]), pair[1]["run_name"]))
+    groups = grouped(pairs, lambda pair: (setting(pair[0]), len(pair[0].context["hosts"]), sized(pair[1])))
     for (platform, hosts, _), group in groups.items():
         cases = [case for _, case in group]
         figures = (
@@ -103,94 +80,20 @@ def limits(runs: list[Run]) -> Iterator[Section]:
             median(cases, "operations_per_second", 1e9),
         )
         table.rows.append(
-            [platform, whole(hosts), computation(cases[0]), whole(cases[0]["n"]), whole(len(cases)), *figures]
+            [
+                platform,
+                whole(hosts),
+                computation(cases[0]),
+                whole(cases[0]["n"]),
+                whole(len(cases)),
+                *figures,
+                note(middle(cases)),
+            ]
         )
     if table.rows:
         yield Section(
             "machine", "The machine's limits", "Medians over the runs. A message's size is in bytes.", table
         )
-
-
-def _draw_roof(
-    section: Section, title: str, platform: str, peak: float, bandwidth: float, kernels: list[Entry]
-) -> None:
-    axes = section.add_figure(title, 2.4, platform)
-    intensities = [case["operations_per_second"] / case["bytes_per_second"] for case in kernels]
-    ridge = peak / bandwidth
-    left, right = min(ridge / 8, min(intensities) / 2), max(4 * ridge, 2 * max(intensities))
-    axes.plot([left, ridge, right], [left * bandwidth, peak, peak], color=GREY)
-    for case, intensity, style in zip(kernels, intensities, styles(), strict=False):
-        rate = case["operations_per_second"] / 1e9
-        axes.errorbar([intensity], [rate], rate_errors([case], [rate]), ls="", label=case["title"], **style)
-        section.table.rows.append(
-            [
-                f"{platform}, {case['precision']}",
-                case["title"],
-                *map(rounded, (intensity, rate, peak, bandwidth)),
-            ]
-        )
-    lowest = min(left * bandwidth, *(case["operations_per_second"] / 1.3e9 for case in kernels))
-    axes.set(
-        xlim=(left, right), ylim=(lowest, 1.7 * peak), xlabel="Intensity (FLOP a byte)", ylabel="Rate (GFLOP/s)"
-    )
-    logarithmic(axes)
-    axes.text(right, 1.06 * peak, f"Peak: {rounded(peak)} GFLOP/s", ha="right", va="bottom", fontsize=7)
-    slope = {
-        "rotation": math.degrees(math.atan(bandwidth)),
-        "rotation_mode": "anchor",
-        "transform_rotates_text": True,
-    }
-    axes.text(
-        0.85 * ridge,
-        0.92 * peak,
-        f"Memory: {rounded(bandwidth)} GB/s",
-        ha="right",
-        va="bottom",
-        fontsize=7,
-        **slope,
-    )
-    legend(axes)
-
-
-def roofline(runs: list[Run]) -> Iterator[Section]:
-    section = Section(
-        "roofline",
-        "Roofline",
-        "Both roofs are measured; that of memory is the read ceiling. Operations are the formulas' floating-point ones; "
-        "their integer and comparing work uses the same units and is not counted.",
-        Table(
-            [
-                "Platform",
-                "Kernel",
-                "Operations a byte",
-                "G operations/s",
-                "Peak G operations/s",
-                "Read ceiling (GB/s)",
-            ]
-        ),
-    )
-    pairs = [(run, c) for run in runs for c in run.cases if not run.context["warnings"]]
-    for (platform, precision), group in grouped(
-        pairs, lambda pair: (setting(pair[0]), pair[1]["precision"])
-    ).items():
-        cases = [case for _, case in group]
-        peak = max((c["operations_per_second"] or 0 for c in cases if c["metric"] == "multiply-add"), default=0)
-        reads = [
-            c for c in cases if c["role"] == "ceiling" and c["bytes_per_second"] and not c["fits_in_cache"]
-        ]
-        reads = [c for c in reads if c.get("cold")] or reads
-        kernels = {  # the largest case of each, and cold if there is one
-            c["title"]: c
-            for c in sorted(cases, key=lambda c: (bool(c.get("cold")), c["n"]))
-            if c["operations_per_second"] and c["bytes_per_second"] and not c["workload"]
-        }
-        if peak and reads and kernels:
-            bandwidth = statistics.median(c["bytes_per_second"] for c in reads) / 1e9
-            _draw_roof(
-                section, f"Roofline, {precision}", platform, peak / 1e9, bandwidth, list(kernels.values())
-            )
-    if section.figures:
-        yield section
 
 
 def logarithms(runs: list[Run]) -> Iterator[Section]:
@@ -204,10 +107,11 @@ def logarithms(runs: list[Run]) -> Iterator[Section]:
         "In cache. Up and to the left is better.",
         Table(["Function", "Library", "Time a call (ms)", "G logarithms/s", *details]),
     )
-    charts = grouped(pairs, lambda pair: (f"{pair[1]['title']}, {pair[1]['precision']}", pair[0].platform))
+    charts = grouped(pairs, lambda pair: (computation(pair[1]), setting(pair[0])))
     for (title, platform), group in charts.items():
-        axes = section.add_figure(title, 2, platform)
-        for case, style in zip({c["implementation"]: c for _, c in group}.values(), styles(), strict=False):
+        axes = section.add_chart(title, platform, group[0][0].tag, 1.5).axes
+        libraries = grouped((case for _, case in group), lambda case: case["implementation"]).values()
+        for case, style in zip(map(middle, libraries), styles(), strict=False):
             rate, library = case["items_per_second"] / 1e9, case["implementation"]
             axes.errorbar(
                 [float(case["details"]["Max ULP"])],
@@ -223,7 +127,6 @@ def logarithms(runs: list[Run]) -> Iterator[Section]:
             )
         axes.set(xlabel="Largest error (ULP)", ylabel="Rate (G logarithms/s)")
         axes.set(xlim=(0, 1.1 * axes.get_xlim()[1]), ylim=(0, 1.05 * axes.get_ylim()[1]))
-        legend(axes)
     yield section
 
 
@@ -251,7 +154,9 @@ def provenance(runs: list[Run]) -> Iterator[Section]:
             ", ".join(value) if isinstance(value, list) else value
             for value in map(run.context.__getitem__, keys)
         ]
-        table.rows.append([run.point.get("name", run.folder.resolve().name), run.platform, run.layout, *values])
+        table.rows.append(
+            [run.point.get("name", run.folder.resolve().name), run.platform_name, run.layout, *values]
+        )
     yield Section(
         "provenance",
         "Provenance",

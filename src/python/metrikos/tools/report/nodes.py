@@ -3,9 +3,13 @@
 import statistics
 from collections.abc import Iterator
 
+from metrikos.tools.facts import grouped
+from metrikos.tools.figures import COLOURS, GREY, Chart, height_of, wrap
 from metrikos.tools.hosts import SLOW, host_ratios, over_the_others
-from metrikos.tools.report.parts import COLOURS, GREY, Section, legend, setting, size_of, sized
-from metrikos.tools.results import Run, grouped
+from metrikos.tools.report.cases import middle
+from metrikos.tools.report.names import setting, sized, workload
+from metrikos.tools.report.sections import Section
+from metrikos.tools.results import Run
 from metrikos.tools.table import Number, Table, rounded, whole
 
 _MOST_DRAWN = 32
@@ -16,24 +20,21 @@ def _ratio(value: float) -> str:
     return Number(f"{value:.2f}", value)
 
 
-def _draw(section: Section, title: str, subtitle: str, ratios: dict[str, list[float]], slow: set[str]) -> None:
+def _draw(chart: Chart, ratios: dict[str, list[float]], slow: set[str]) -> None:
     """A row for each of the slowest hosts, and on it a dot for each case."""
     shown = sorted(ratios, key=lambda host: (host not in slow, -statistics.median(ratios[host])))[:_MOST_DRAWN]
     if len(shown) < len(ratios):
-        title += f": the {len(shown)} slowest of {len(ratios):,}"
-    axes = section.add_figure(title, 0.7 + 0.15 * len(shown), subtitle)
+        chart.title += f": the {len(shown)} slowest of {len(ratios):,}"
+    axes, names = chart.axes, [wrap(host + " (slow)" * (host in slow), 100) for host in shown]
+    chart.height = len(shown) * (max(map(height_of, names)) + 2)
     for row, host in enumerate(shown):
         style = {"color": COLOURS[host in slow], "marker": "oD"[host in slow], "markersize": 3.5, "alpha": 0.7}
         axes.plot(ratios[host], [row] * len(ratios[host]), ls="", **style)
-    names = [host if len(host) <= 24 else f"{host[:11]}…{host[-12:]}" for host in shown]
-    axes.set_yticks(
-        range(len(shown)), [name + " (SLOW)" * (host in slow) for name, host in zip(names, shown, strict=True)]
-    )
+    axes.set_yticks(range(len(shown)), names)
     axes.grid(axis="y", color="#eeeeee")
     axes.axvline(1, color=GREY, lw=0.8, label="The others' median")
     axes.axvline(SLOW, color=GREY, lw=0.8, ls="--", label=f"{SLOW} times that")
     axes.set(xlabel="Relative time", ylim=(len(shown) - 0.5, -0.5))
-    legend(axes)
 
 
 def nodes(runs: list[Run]) -> Iterator[Section]:
@@ -74,8 +75,8 @@ def nodes(runs: list[Run]) -> Iterator[Section]:
             figures = whole(len(ratios[host])), _ratio(statistics.median(ratios[host])), _ratio(worst)
             section.table.rows.append([host, platform, flag, *figures, title, rounded(time)])
         if found:
-            _draw(section, "Nodes", platform, ratios, slow)
-    if section.figures:
+            _draw(section.add_chart("Nodes", platform, own[0].tag), ratios, slow)
+    if section.charts:
         yield section
 
 
@@ -106,7 +107,7 @@ def hosts(runs: list[Run]) -> Iterator[Section]:
             ],
         ),
     )
-    _draw(section, "Hosts and devices", "", ratios, slow)
+    _draw(section.add_chart("Hosts and devices"), ratios, slow)
     yield section
 
 
@@ -129,7 +130,10 @@ def links(runs: list[Run]) -> Iterator[Section]:
             ]
         ),
     )
-    for run, case in [(own, c) for own in runs for c in own.cases if c.get("links")]:
+    tests = [(run, case) for run in runs for case in run.cases if case.get("links")]
+    places = grouped(tests, lambda pair: (setting(pair[0]), pair[0].host, workload(pair[1])))
+    for own in places.values():
+        run, case = own[0][0], middle([case for _, case in own])
         pairs = sorted(case["links"], key=lambda link: -link["time"])
         times = [1e3 * link["time"] for link in pairs]
         median = statistics.median(times)
@@ -142,12 +146,12 @@ def links(runs: list[Run]) -> Iterator[Section]:
             figures = rounded(time), rounded(case["n"] / time / 1e3), _ratio(time / median)
             section.table.rows.append([setting(run), whole(case["n"]), *ends, *figures])
         if len(pairs) > 2:
-            axes = section.add_figure(f"One message of {size_of(case)}", 1.9, setting(run))
+            tag = f"{run.tag} {run.host if len({key[1] for key in places}) > 1 else ''}"
+            axes = section.add_chart(workload(case), setting(run), tag, 1.4).axes
             axes.plot(range(1, len(times) + 1), times, ".", color=COLOURS[0])
             axes.axhline(median, color=GREY, lw=0.8, label=f"Median: {rounded(median)} µs")
             axes.plot(1, times[0], "D", color=COLOURS[1], markersize=4, label=" and ".join(pairs[0]["hosts"]))
             axes.set(xlabel="Pairs, slowest first", ylabel="Time (µs)", ylim=(0, 1.1 * times[0]))
             axes.xaxis.get_major_locator().set_params(integer=True)
-            legend(axes)
     if section.table.rows:
         yield section

@@ -3,12 +3,14 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-from metrikos.tools.report.parts import Section, counted, middle, subject
+from metrikos.tools.facts import grouped
+from metrikos.tools.report.cases import Pair, middle, note
+from metrikos.tools.report.names import counted, subject
+from metrikos.tools.report.sections import Section
 from metrikos.tools.report.speedup import Line, draw_speedup
-from metrikos.tools.results import Entry, Run, grouped
+from metrikos.tools.results import Entry, Run
 from metrikos.tools.table import Table, rounded, whole
 
-Pair = tuple[Run, Entry]
 _HEADINGS = [
     "Computation",
     "Series",
@@ -19,6 +21,7 @@ _HEADINGS = [
     "Speed-up",
     "Efficiency",
     "Relative to",
+    "Note",
 ]
 
 
@@ -30,39 +33,49 @@ def _title(pair: Pair) -> str:
 
 
 def _line(label: str, pairs: list[Pair]) -> Line:
-    by_ranks = grouped((case for run, case in pairs if not run.context["warnings"]), lambda c: c["ranks"])
+    by_ranks = grouped((case for run, case in pairs if not run.layout_warnings), lambda c: c["ranks"])
     cases = {ranks: middle(own) for ranks, own in by_ranks.items()}
     return Line(label, cases, weak=pairs[0][0].point["scaling"] == "weak")
 
 
 def _cells(line: Line, run: Run, case: Entry) -> list[str]:
     """From the time onwards."""
-    if run.context["warnings"]:
-        return [rounded(case["real_time"]), "", "", "left out: " + "; ".join(run.context["warnings"])]
-    return [*line.cells(case["ranks"], case), counted(min(line.cases), "rank")]
+    if run.layout_warnings:
+        return [rounded(case["real_time"]), "", "", "left out: " + "; ".join(run.layout_warnings), note(case)]
+    return [*line.cells(case["ranks"], case), counted(min(line.cases), "rank"), line.note(case)]
+
+
+def _series(pairs: list[Pair], names_platforms: bool) -> dict[str, list[Pair]]:
+    """Where the same ranks were spread over different numbers of nodes, each way of filling a node is a series."""
+    series: dict[str, list[Pair]] = {}
+    for (platform, threads), own in grouped(
+        pairs, lambda p: (p[0].platform_name, p[0].context["threads"])
+    ).items():
+        spreads = {(run.context["ranks"], run.point["nodes"]) for run, _ in own}
+        is_ambiguous = len(spreads) > len(dict(spreads))
+        for each, same in grouped(own, lambda p: p[0].context["ranks"] // p[0].point["nodes"]).items():
+            words = [platform] * names_platforms + [f"{counted(threads, 'thread')} a rank"]
+            label = ", ".join(words + [f"{counted(each, 'rank')} a node"] * is_ambiguous)
+            series[label] = sorted(series.get(label, []) + same, key=lambda pair: pair[0].context["ranks"])
+    return series
 
 
 def _sections(name: str, heading: str, text: str, runs: list[Run]) -> Iterator[Section]:
-    several = len({run.point["study"] for run in runs}) > 1
-
-    def series(pair: Pair) -> str:
-        point = pair[0].point
-        threads = "" if pair[0].is_simulated else f", {counted(point['threads'], 'thread')} a rank"
-        return f"{point['study'] + ': ' if several else ''}{point['build']}{threads}"
-
     section = Section(name, heading, text, Table(_HEADINGS))
     pairs = [(run, case) for run in runs for case in run.featured if case["suite"] != "machine"]
     pairs.sort(key=lambda p: (p[1]["suite"], p[0].point["scaling"], p[1]["ranks"], p[0].point["nodes"]))
     for title, chart in grouped(pairs, _title).items():
         lines = []
-        for label, own in grouped(chart, series).items():
-            line = _line(label.removeprefix("default, "), own)
+        platforms = {run.platform_name for run, _ in chart}
+        for label, own in _series(chart, len(platforms) > 1).items():
+            line = _line(label, own)
             lines += [line] if len(line.cases) > 1 else []
             for run, case in own:
                 counts = map(whole, (run.point["nodes"], case["ranks"], case["n"]))
                 section.table.rows.append([title, label, *counts, *_cells(line, run, case)])
         if lines:
-            draw_speedup(section, title, "", "Ranks", lines)
+            subtitle = min(platforms) if len(platforms) == 1 else ""
+            draw_speedup(section.add_chart(title, subtitle, height=2.6, panels=2), "Ranks", lines)
     if pairs:
         yield section
 
@@ -81,9 +94,5 @@ def simulated(runs: list[Run]) -> Iterator[Section]:
         "Not a real cluster. The real code ran under SimGrid, which timed each rank's computing on one real core "
         "and simulated the network. Every value was verified. Each series is relative to its smallest run."
     )
-    points = [
-        replace(run, point=run.context["simulated"] | {"study": "", "build": run.network})
-        for run in runs
-        if run.is_simulated
-    ]
+    points = [replace(run, point=run.context["simulated"]) for run in runs if run.is_simulated]
     return _sections("simulated", "Scaling, simulated", text, points)

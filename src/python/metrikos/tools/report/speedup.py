@@ -2,7 +2,8 @@
 
 from dataclasses import dataclass
 
-from metrikos.tools.report.parts import GREY, Section, legend, logarithmic, rate_errors, styles, time_errors
+from metrikos.tools.figures import GREY, Chart, logarithmic, styles
+from metrikos.tools.report.cases import note, rate_errors, time_errors
 from metrikos.tools.results import Entry
 from metrikos.tools.table import percent, rounded
 
@@ -31,16 +32,20 @@ class Line:
         speedup = self.speedup(count, case)
         return [rounded(case["real_time"]), rounded(speedup), percent(speedup / self.growth(count))]
 
+    def note(self, case: Entry) -> str:
+        """A speed-up is no surer than the first case, to which it is relative."""
+        return note(case, self.cases[min(self.cases)])
 
-def draw_speedup(section: Section, title: str, subtitle: str, counts_of: str, lines: list[Line]) -> None:
-    time, speedup = section.add_figure(title, 3.1, subtitle, panels=2)
+
+def draw_speedup(chart: Chart, counts_of: str, lines: list[Line]) -> None:
+    time, speedup = chart.panels
     for line, style in zip(lines, styles(), strict=False):
         counts, cases = list(line.cases), list(line.cases.values())
         gains = list(map(line.speedup, counts))
         time.errorbar(counts, [case["real_time"] for case in cases], time_errors(cases), **style)
         ideal = "Ideal" if line is lines[0] else None
         speedup.plot(counts, list(map(line.growth, counts)), "--", color=GREY, lw=0.8, label=ideal)
-        label = f"{line.label}: {percent(line.efficiency(counts[-1]))} efficiency at {counts[-1]:,}"
+        label = f"{line.label}: {percent(line.efficiency(counts[-1]))} efficiency at {counts[-1]:,} {counts_of.split()[0].lower()}"
         speedup.errorbar(counts, gains, rate_errors(cases, gains), label=label, **style)
     is_wide = max(line.growth(max(line.cases)) for line in lines) > 8
     logarithmic(time, x=False, y=is_wide and not lines[0].weak)
@@ -52,4 +57,3 @@ def draw_speedup(section: Section, title: str, subtitle: str, counts_of: str, li
     speedup.set_xticks(ticks, [f"{count:,}" for count in ticks])
     time.set(ylabel="Time (ms)")
     speedup.set(xlabel=counts_of, ylabel="Scaled speed-up" if lines[0].weak else "Speed-up")
-    legend(speedup)
