@@ -164,9 +164,9 @@ def test_a_log_that_cannot_be_written_costs_no_result(log):
     unlogged("check", "r", "--write-reference=a.toml")
     unlogged("compare", "r", "r")
     unlogged("compare", "r", "nothing", status=2)
-    Path("a.csv").write_text('name\nAnn\n""\nAnn\n')
-    noted = run("compute", "jaro", "a.csv:name", "--min-score=1")
-    assert noted.stderr and unlogged("compute", "jaro", "a.csv:name", "--min-score=1") == noted.stdout
+    Path("a.csv").write_text(",p\nx,1\ny,1\n")  # its column of names gets a note
+    noted = run("compute", "entropy", "a.csv")
+    assert noted.stderr and unlogged("compute", "entropy", "a.csv") == noted.stdout
 
 
 def limited_files():
