@@ -19,7 +19,7 @@ FAMILIES = {
     "Pair counts": ("binnings", "mr19", "lattice"),
 }
 """The runs of each family. The README's table and picture take in every workload of them."""
-_OURS = ("tuned", "cold", "naive", "python", "ceiling", "cold-ceiling")
+_OURS = ("tuned", "cold", "portable", "native", "naive", "python", "ceiling", "cold-ceiling")
 _workload_of = itemgetter("title", "workload", "precision", "n")
 
 

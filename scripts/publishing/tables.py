@@ -61,7 +61,14 @@ def _headline() -> str:
 def _first_run() -> str:
     table = Table(["Implementation", "Time", "Interval", "Ceiling", "vs SciPy", "Error"])
     for case in sorted(load(REFERENCE / "default")[0].cases, key=lambda case: case["real_time"]):
-        if case["metric"] == "entropy" and case["variant"] in ("tuned", "scipy", "numpy", "ceiling"):
+        if case["metric"] == "entropy" and case["variant"] in (
+            "tuned",
+            "portable",
+            "native",
+            "libmvec",
+            "scipy",
+            "ceiling",
+        ):
             interval = f"{rounded(case['real_time_low'])}-{rounded(case['real_time_high'])}"
             cells = [rounded(case["real_time"], " ms"), interval, share(case["ceiling_fraction"])]
             cells += (

@@ -25,15 +25,16 @@ Case kernel_case(std::string variant, std::string implementation, double toleran
     launch();
     Kokkos::fence();
   };
-  const auto value = [result] {
+  const auto turn = std::make_shared<int>(0);
+  const auto value = [result, turn] {
     // Only rank 0 has a reference. Another rank may have no result, but not part of one.
-    const Index unwritten = count_poisoned(result);
+    const Index unwritten = count_poisoned(result, *turn);
     if (world().all_max(unwritten > 0 && unwritten < size_of(result) ? 1 : 0) > 0) return Values{not_a_number};
     const auto copy = download(ExecutionSpace(), result);
     return Values(copy.begin(), copy.end());
   };
   Case timed{std::move(variant), std::move(implementation), run, value, tolerance};
-  timed.poison = [result, turn = std::make_shared<int>(0)] { poison(result, (*turn)++); };
+  timed.poison = [result, turn] { poison(result, ++*turn); };
   if (reset) {
     timed.reset = [reset] {
       reset();

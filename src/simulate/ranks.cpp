@@ -4,6 +4,7 @@
 
 #include <nlohmann/json.hpp>
 
+#include "metrikos/core/caller.hpp"
 #include "metrikos/core/error.hpp"
 #include "metrikos/core/runtime.hpp"
 #include "simulate/traffic.hpp"
@@ -62,6 +63,7 @@ int main(int argc, char** argv) {
   try {
     const std::vector<std::string> arguments(argv, argv + argc);
     start_runtime(1, 0, {});
+    const LimitedCalls one_thread({1});  // so that every loop goes through turns.cpp
     const Communicator comm(MPI_COMM_WORLD);
     simulate::for_each_group(
         comm, arguments.at(1), std::stoll(arguments.at(2)), arguments.at(3),

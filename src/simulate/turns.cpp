@@ -31,8 +31,8 @@ void for_each_on_host(const ExecutionSpace& /*space*/, const char* /*label*/, In
 }
 
 // These tasks stream through memory, and keep little in the caches.
-void for_runs_on_host(const ExecutionSpace& /*space*/, const char* /*label*/, int /*threads*/, Index tasks,
-                      const std::function<void(int, Index)>& body) {
+void for_runs_on_own_threads(const ExecutionSpace& /*space*/, const char* /*label*/, int /*threads*/,
+                             Index tasks, const std::function<void(int, Index)>& body) {
   take_turns(1e-4, tasks, [&](Index task) { body(0, task); });
 }
 

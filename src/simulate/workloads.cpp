@@ -14,7 +14,7 @@ using bench::Phases;
 using bench::Values;
 using Measure = std::function<void(const Group&)>;
 
-constexpr const char *variant = "tuned", *implementation = "Kokkos tuned, simulated";
+constexpr const char *variant = "tuned", *implementation = "Tuned, simulated";
 
 void distribution_groups(const Communicator& comm, Index size, const Measure& measure) {
   using namespace distributions;

@@ -4,6 +4,7 @@
 #include "distributions/data.hpp"
 #include "distributions/digest.hpp"
 #include "distributions/settings.hpp"
+#include "distributions/twins.hpp"
 #include "metrikos/bench/ceiling.hpp"
 
 namespace metrikos::suites::of_axes {
@@ -22,6 +23,7 @@ void measure(Harness& harness, const Arrays& arrays, const Shape& shape, std::si
   Inputs part{shape};
   part.shape[1 - axis] = own.size();
   const Staged<double> values("values", own.size());
+  const auto sums = allocate<divergences::Sums>("sums", wants_twins(harness) ? own.size() : 0);
   Workspace workspace;
   for (const ChosenMetric& metric : chosen_metrics(harness)) {
     const int count = metric.info.inputs;
@@ -38,10 +40,30 @@ void measure(Harness& harness, const Arrays& arrays, const Shape& shape, std::si
     }
     group.reference = digest(values.host(), own.size());
     group.smallest = 1e-4;
-    group.cases.push_back(digest_case("tuned", "Kokkos tuned", contract<Real>, values, [&] {
-      compute_along(space, metric.plan, data.p, q, part, axis, values.device(), &workspace);
-    }));
-    harness.add_peer(group, {"python", "Python + Kokkos", contract<Real>}, inputs);
+    add_tuned(harness, group, digest_case("tuned", tuned_name(), contract<Real>, values, [&] {
+                compute_along(space, metric.plan, data.p, q, part, axis, values.device(), &workspace);
+              }));
+    if (const auto formula = divergences::formula_of(metric.reference)) {
+      add_twins(harness, group, [&](Twin twin, const Tuning& tuning) {
+        const divergences::Job<Real> job{data.p.data(),
+                                         q.data(),
+                                         *formula,
+                                         tuning,
+                                         length,
+                                         own.size(),
+                                         axis == 0 && own.size() > 1,
+                                         1,
+                                         sums.data(),
+                                         values.device().data()};
+        Case timed = digest_case("", "", loose<Real>, values, [=] { divergences::along(twin, job); });
+        timed.poison = [&] {
+          poison(values.device());
+          poison(View<double>(reinterpret_cast<double*>(sums.data()), 3 * sums.size()));
+        };
+        return timed;
+      });
+    }
+    harness.add_peer(group, {"python", python_name, contract<Real>}, inputs);
     if (in_scipy(group.metric))
       harness.add_peer(group, {"scipy", "SciPy", loose<Real>, Role::baseline}, inputs);
     add_read_ceiling(group, as_words(data.p), count == 2 ? as_words(q) : Words());
@@ -50,6 +72,7 @@ void measure(Harness& harness, const Arrays& arrays, const Shape& shape, std::si
 }
 
 Needs check(const Settings& settings) {
+  check_tuning(settings);
   const int inputs = inputs_needed(chosen_metrics(settings));
   Needs needs;
   for (const Precision precision : settings.precisions()) {
@@ -61,8 +84,9 @@ Needs check(const Settings& settings) {
       }
       Needs own = array_needs(settings, size, precision, inputs);
       const double values = bytes_of(slices, Precision::f64);
-      own.split_memory += 2 * values;
-      own.device_memory += values;
+      const double sums = wants_twins(settings) ? 3 * values : 0;
+      own.split_memory += 2 * values + sums;
+      own.device_memory += values + sums;
       own.root_memory = 2 * values;  // digest() gathers them
       needs.then(own);
     }
@@ -88,13 +112,13 @@ void run(Harness& harness) {
 
 const Registration registration({"axes",
                                  "the same metrics along each axis of a matrix",
-                                 {"tuned", "python", "scipy", "ceiling"},
-                                 R"(metrics = ["entropy", "kl"]
+                                 {"tuned", "portable", "native", "python", "scipy", "ceiling"},
+                                 std::string(R"(metrics = ["entropy", "kl"]
 sizes = [10_000_000]
 rows = [1_000_000, 10]
 precisions = ["f64"]
 alpha = 0.3
-)",
+)") + tuning_keys,
                                  run,
                                  "SciPy",
                                  "",

@@ -22,7 +22,7 @@ inline bench::Values digest(const double* own, Index count) {
 
 /// A case whose `call()` fills `values` with this rank's.
 template <class Call>
-bench::Case digest_case(const char* variant, const char* implementation, double tolerance,
+bench::Case digest_case(const std::string& variant, const std::string& implementation, double tolerance,
                         const Staged<double>& values, const Call& call) {
   bench::Case timed{variant, implementation, [call](bench::Phases&) { call(); },
                     [values] { return digest(values.receive(ExecutionSpace(), values.size()), values.size()); },

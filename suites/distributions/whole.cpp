@@ -1,7 +1,9 @@
 // One long distribution, or a pair.
 #include "distributions/data.hpp"
+#include "distributions/libmvec.hpp"
 #include "distributions/naive.hpp"
 #include "distributions/settings.hpp"
+#include "distributions/twins.hpp"
 #include "metrikos/bench/ceiling.hpp"
 #include "metrikos/bench/cold.hpp"
 #include "metrikos/core/isa.hpp"
@@ -20,7 +22,7 @@ void quote_entropy_gpu(Harness& harness, const Group& group) {
     return;
   const auto is_peer = [](const Case& own) {
     return (own.role == Role::peer || own.role == Role::baseline) && own.variant != "python" &&
-           own.absent.empty();
+           own.variant != "libmvec" && own.absent.empty();
   };
   if (std::none_of(group.cases.begin(), group.cases.end(), is_peer)) return;
   harness.quote(group, "Futhark (OpenCL)", kl ? 19.61e-3 : 27.41e-3);
@@ -45,7 +47,7 @@ void add_peers(Harness& harness, Group& group, const PeerInputs& inputs, double 
   const auto among = [&](std::initializer_list<const char*> names) {
     return std::find(names.begin(), names.end(), group.metric) != names.end();
   };
-  harness.add_peer(group, {"python", "Python + Kokkos", strict}, inputs);
+  harness.add_peer(group, {"python", python_name, strict}, inputs);
   if (!among({"entropy", "cross-entropy", "kl", "js", "hellinger", "alpha", "renyi"})) return;
   if (in_scipy(group.metric)) harness.add_peer(group, {"scipy", "SciPy", tolerance, Role::baseline}, inputs);
   harness.add_peer(group, {"numpy", "NumPy", tolerance}, inputs);
@@ -61,6 +63,24 @@ void add_peers(Harness& harness, Group& group, const PeerInputs& inputs, double 
   harness.add_peer(group, {"torch", "PyTorch", tolerance}, inputs);
 }
 
+template <class Real>
+Case libmvec_case([[maybe_unused]] const divergences::Formula& formula, [[maybe_unused]] const Weights<Real>& p,
+                  [[maybe_unused]] const Weights<Real>& q) {
+#ifdef METRIKOS_HAS_LIBMVEC
+  Case loop =
+      scalar_case("libmvec", "libmvec loop", loose<Real>, [=, tuning = default_tuning()](Phases& phases) {
+        const Real* const second = formula.term == divergences::Term::p_log_p ? nullptr : q.data();
+        const divergences::Sums own = divergences::libmvec_sums(p.data(), second, size_of(p), tuning);
+        const Timed timed(phases.communication);
+        return formula.value(world().all_merge(own));
+      });
+  loop.role = Role::peer;
+  return loop;
+#else
+  return absent_case("libmvec", "libmvec loop", "this C library has no vector logarithm");
+#endif
+}
+
 /// The tuned kernel and the ceiling on copies of the input that no cache holds. `q` is empty for one input.
 template <class Real, class Compute>
 void add_cold_cases(Group& group, const Weights<Real>& p, const Weights<Real>& q, const Compute& compute) {
@@ -68,9 +88,9 @@ void add_cold_cases(Group& group, const Weights<Real>& p, const Weights<Real>& q
   try {
     copies = std::make_shared<ColdCopies<Real>>(p, q);
   } catch (const InputError& error) {  // the other cases need less
-    return group.cases.push_back(absent_case("cold", "Kokkos tuned, cold", error.what()));
+    return group.cases.push_back(absent_case("cold", tuned_name() + ", cold", error.what()));
   }
-  Case cold = scalar_case("cold", "Kokkos tuned, cold", contract<Real>, [copies, compute](Phases& phases) {
+  Case cold = scalar_case("cold", tuned_name() + ", cold", contract<Real>, [copies, compute](Phases& phases) {
     const auto [a, b] = copies->next();
     return compute(a, size_of(b) > 0 ? b : a, phases);
   });
@@ -105,10 +125,10 @@ void measure(Harness& harness, const DistributionData<Real>& data, const ChosenM
   if (!harness.texts("inputs").empty()) group.input_checksum = data.checksum(count);
   group.operations = group.items * count_operations(metric.plan.formula, group.precision);
   group.smallest = 1e-8;
-  group.cases.push_back(scalar_case("tuned", "Kokkos tuned", contract<Real>, tuned));
+  add_tuned(harness, group, scalar_case("tuned", tuned_name(), contract<Real>, tuned));
   if (on_gpu) {
     group.cases.push_back(
-        scalar_case("transfer", "Kokkos tuned, with transfer", contract<Real>, [&](Phases& phases) {
+        scalar_case("transfer", tuned_name() + ", with transfer", contract<Real>, [&](Phases& phases) {
           for (int k = 0; k < count; ++k) {
             const Timed timed(phases.transfer);
             data.parts[k].send(space, data.own.size());
@@ -117,9 +137,17 @@ void measure(Harness& harness, const DistributionData<Real>& data, const ChosenM
           return tuned(phases);
         }));
   }
+  if (const auto formula = divergences::formula_of(metric.reference)) {
+    add_twins(harness, group, [&](Twin twin, const Tuning& tuning) {
+      const divergences::Job<Real> job{p.data(), q.data(), *formula, tuning, size_of(p)};
+      return scalar_case("", "", loose<Real>,
+                         [=](Phases& phases) { return divergences::whole(twin, job, phases.communication); });
+    });
+    if (!on_gpu && (group.metric == "entropy" || group.metric == "kl"))
+      group.cases.push_back(libmvec_case(*formula, p, q));
+  }
   if (const auto plain = naive(metric.reference, p, q))
-    group.cases.push_back(
-        scalar_case("naive", "Kokkos naive", loose<Real>, [plain](Phases&) { return plain(); }));
+    group.cases.push_back(scalar_case("naive", naive_name, loose<Real>, [plain](Phases&) { return plain(); }));
   add_peers(harness, group, inputs, contract<Real>, loose<Real>);
   add_read_ceiling(group, as_words(p), count == 2 ? as_words(q) : Words());
   if (!on_gpu) add_cold_cases(group, p, count == 2 ? q : Weights<Real>(), compute);
@@ -152,6 +180,7 @@ io::Recipe recipe_of(const std::string& data, io::Recipe recipe) {
 }
 
 std::optional<Needs> check(const Settings& settings) {
+  check_tuning(settings);
   const int needed = inputs_needed(chosen_metrics(settings));
   const std::vector<std::string> files = settings.texts("inputs");
   if (files.size() > 2 || (!files.empty() && static_cast<int>(files.size()) < needed)) {
@@ -186,16 +215,16 @@ void run(Harness& harness) {
 
 const Registration registration({"distributions",
                                  "entropy and divergences of one long array",
-                                 {"tuned", "transfer", "naive", "python", "scipy", "numpy", "numba", "numkong",
-                                  "futhark", "entropy-gpu", "cupy", "cupy-fused", "torch", "ceiling", "cold",
-                                  "cold-ceiling"},
-                                 R"(metrics = ["entropy", "kl"]
+                                 {"tuned", "transfer", "portable", "native", "naive", "python", "libmvec",
+                                  "scipy", "numpy", "numba", "numkong", "futhark", "entropy-gpu", "cupy",
+                                  "cupy-fused", "torch", "ceiling", "cold", "cold-ceiling"},
+                                 std::string(R"(metrics = ["entropy", "kl"]
 sizes = [10_000_000]
 precisions = ["f64"]
 data = ["uniform"]  # normalised; or half-zeros, counts, similar, equal, or infinite (KL is)
 inputs = []         # your own p and q, as "file.h5:/dataset", in place of sizes and data
 alpha = 0.3
-)",
+)") + tuning_keys,
                                  run,
                                  "SciPy",
                                  "",

@@ -18,6 +18,8 @@ struct Test {
 constexpr Test tests[] = {{"multiply-add", nullptr, [](Harness& harness, Index) { measure_peak(harness); }},
                           {"copy", nullptr, [](Harness& harness, Index) { measure_stream(harness, false); }},
                           {"triad", nullptr, [](Harness& harness, Index) { measure_stream(harness, true); }},
+                          {"launch", nullptr, [](Harness& harness, Index) { measure_launches(harness); }},
+                          {"atomics", nullptr, [](Harness& harness, Index) { measure_atomics(harness); }},
                           {"ping-pong", "message_bytes", measure_ping_pong},
                           {"all-reduce", "message_bytes", measure_all_reduce},
                           {"all-to-all", "all_to_all_bytes", measure_all_to_all},
@@ -59,17 +61,19 @@ void run(Harness& harness) {
 }
 
 Suite machine_suite() {
-  Suite suite{"machine",
-              "the peak arithmetic rate, memory bandwidth, and MPI's latency and bandwidth",
-              {"tuned"},
-              R"(tests = ["multiply-add", "copy", "triad", "ping-pong", "all-reduce", "all-to-all", "message"]
+  Suite suite{
+      "machine",
+      "the peak arithmetic rate, memory bandwidth, launches, atomics and MPI's messages",
+      {"tuned", "portable", "native"},
+      R"(tests = ["multiply-add", "copy", "triad", "launch", "atomics", "ping-pong", "all-reduce", "all-to-all",
+         "message"]
 precisions = ["f32", "f64"]     # of the multiply-adds
 stream_size = 0                 # elements of each array on each rank; 0 is well past the caches
 message_bytes = [8, 4_194_304]
 all_to_all_bytes = [8, 65_536]  # from each rank to each
 pairings = 8                    # partners of each host in the ping-pong
 )",
-              run};
+      run};
   suite.check = check;
   suite.of_hardware = true;
   return suite;

@@ -8,6 +8,8 @@ namespace metrikos::suites {
 void measure_peak(bench::Harness& harness);
 /// STREAM's triad, or its copy.
 void measure_stream(bench::Harness& harness, bool triad);
+void measure_launches(bench::Harness& harness);
+void measure_atomics(bench::Harness& harness);
 
 void measure_ping_pong(bench::Harness& harness, Index bytes);
 void measure_all_reduce(bench::Harness& harness, Index bytes);

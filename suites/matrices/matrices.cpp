@@ -9,6 +9,7 @@
 #include "matrices/workloads.hpp"
 #include "metrikos/distributions/information.hpp"
 #include "metrikos/distributions/pairwise.hpp"
+#include "variants.hpp"
 
 namespace metrikos::suites::of_matrices {
 namespace {
@@ -110,9 +111,9 @@ void race(Harness& harness, Group group, PeerInputs inputs, const std::vector<do
   group.bytes = world().all_merge(group.bytes);
   group.reference = digest(wanted.data(), count);
   group.smallest = 1e-4;
-  group.cases.push_back(digest_case("tuned", "Kokkos tuned", strict, values, [&] { call(values.device()); }));
+  group.cases.push_back(digest_case("tuned", tuned_name(), strict, values, [&] { call(values.device()); }));
   inputs.parameters["alpha"] = {harness.number("alpha")};
-  harness.add_peer(group, {"python", "Python + Kokkos", strict}, inputs);
+  harness.add_peer(group, {"python", python_name, strict}, inputs);
   for (const Peer& peer : peers) harness.add_peer(group, peer, inputs);
   harness.measure(group);
 }

@@ -12,6 +12,7 @@
 #include "metrikos/io/read_points.hpp"
 #include "points/verify.hpp"
 #include "scratch_file.hpp"
+#include "variants.hpp"
 
 namespace metrikos::suites {
 

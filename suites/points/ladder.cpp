@@ -140,9 +140,9 @@ void measure_ladder(Harness& harness, Index size, double reach) {
   if (harness.wants("l1")) group.cases[5].reference = catalogue.reference({plan.edges, {}, points::Norm::l1});
   if (harness.wants("max")) group.cases[6].reference = catalogue.reference({plan.edges, {}, points::Norm::max});
   plan.kernel = points::Kernel::all_pairs;
-  group.cases.push_back(catalogue.tuned("all-pairs", "Kokkos tuned, all pairs", plan));
+  group.cases.push_back(catalogue.tuned("all-pairs", tuned_name() + ", all pairs", plan));
   plan.kernel = points::Kernel::cells;
-  group.cases.push_back(catalogue.tuned("cells", "Kokkos tuned, cells", plan));
+  group.cases.push_back(catalogue.tuned("cells", tuned_name() + ", cells", plan));
   harness.measure(group);
   harness.note(
       "Each rung keeps the changes above it, but for the two norms. Compilers fold pow(d, 2) into d * d, so "

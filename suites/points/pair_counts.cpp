@@ -4,7 +4,7 @@
 #include <filesystem>
 
 #include "metrikos/io/point_options.hpp"
-#include "points/catalogue.hpp"
+#include "points/twins.hpp"
 
 namespace metrikos::suites::of_points {
 namespace {
@@ -27,7 +27,7 @@ struct Binned {
 
 /// One of the config's inputs, or generated points.
 struct Data {
-  PointSource source;
+  const PointSource& source;
   std::string input = {};  ///< as the config has it
   std::string name = {};   ///< with which its workloads' names begin
 };
@@ -42,7 +42,17 @@ void measure(Harness& harness, const Data& data, const Binned& binned, const std
     group.settings["inputs"] = data.input;
     group.input_checksum = catalogue.checksum();
   }
-  group.cases.push_back(catalogue.tuned("tuned", "Kokkos tuned", plan));
+  add_tuned(harness, group, catalogue.tuned("tuned", tuned_name(), plan));
+  const double tolerance = group.cases[0].tolerance;
+  if (wants_twins(harness) && cells::has_twins(plan)) {
+    const auto counter = std::make_shared<cells::PairCounter<Real>>(plan, catalogue);
+    add_twins(harness, group, [&](Twin twin, const Tuning& tuning) {
+      const auto count = [=](Phases& phases) { return counter->count(twin, tuning, phases.communication); };
+      Case timed = returning_case("", "", tolerance, count, Catalogue<Real>::values_of);
+      timed.poison = [counter] { counter->poison(); };
+      return timed;
+    });
+  }
   PeerInputs inputs{{}, {}, {{"edges", plan.edges}, {"norm", {static_cast<double>(plan.norm)}}}};
   const auto size = static_cast<Index>(catalogue.own.size());
   inputs.add(reinterpret_cast<const Real*>(catalogue.own.data()), {size, 3});
@@ -53,7 +63,7 @@ void measure(Harness& harness, const Data& data, const Binned& binned, const std
   if (plan.about_midpoint()) inputs.parameters["midpoint"] = {1};
   // The peers round differently, so a pair on an edge may change sides.
   const double loose = greater(Catalogue<Real>::tolerance, 2e-5);
-  harness.add_peer(group, Peer{"python", "Python + Kokkos", group.cases[0].tolerance}, inputs);
+  harness.add_peer(group, Peer{"python", python_name, tolerance}, inputs);
   harness.add_peer(group, {"corrfunc", "Corrfunc", 5 * loose, Role::baseline}, inputs);
   if (plan.is_plain()) harness.add_peer(group, {"scipy", "SciPy cKDTree", loose}, inputs);
   harness.measure(group);
@@ -99,6 +109,7 @@ double side_for(const Settings& settings, Index size) {
 std::optional<Needs> check(const Settings& settings) {
   if (!(settings.number("density") > 0)) throw InputError("points.density must be above 0");
   settings.precisions();
+  check_tuning(settings);
   if (!settings.texts("inputs").empty()) {
     plans_of(settings, settings.number("box"));
     return std::nullopt;
@@ -148,8 +159,8 @@ void run(Harness& harness) {
 
 const Registration registration({"points",
                                  "pair counts in a periodic box, out to a limited range",
-                                 {"tuned", "python", "corrfunc", "scipy"},
-                                 R"(sizes = [200_000]
+                                 {"tuned", "portable", "native", "python", "corrfunc", "scipy"},
+                                 std::string(R"(sizes = [200_000]
 density = 0.0135          # of the generated points; 1,000,000 fill a box of 420
 bins = ["lin:0:20:100"]   # or log:MIN:MAX:COUNT, or "E0,E1,..."
 binnings = ["plain"]      # also weighted, s-mu, rp-pi, survey-s-mu and survey-rp-pi, all in f64
@@ -159,7 +170,7 @@ norm = "l2"
 precisions = ["f64"]
 inputs = []               # your own N x 3 datasets, in place of sizes
 box = 0                   # their periodic side; 0 is an open space
-)",
+)") + tuning_keys,
                                  run,
                                  "Corrfunc",
                                  "pairs",

@@ -5,28 +5,14 @@
 #include "metrikos/core/memory.hpp"
 #include "metrikos/distributed/strings.hpp"
 #include "strings/lists.hpp"
+#include "strings/naive.hpp"
+#include "strings/twins.hpp"
 #include "strings/verify.hpp"
 
 namespace metrikos::suites::of_strings {
 
 using namespace bench;
 using namespace strings;
-
-/// The textbook's loops. Each row is shared by `slices` threads, which take its columns in turn.
-template <class S, class Real>
-struct NaivePairs {
-  S scorer;
-  Text a, b;
-  Index columns, slices, room_each;
-  char* room;
-  Real* out;
-
-  KOKKOS_INLINE_FUNCTION void operator()(Index thread) const {
-    const Index i = thread / slices;
-    for (Index j = thread % slices; j < columns; j += slices)
-      out[i * columns + j] = static_cast<Real>(scorer.textbook(a[i], b[j], room + thread * room_each));
-  }
-};
 
 class StringJob {
  public:
@@ -49,8 +35,8 @@ class StringJob {
         row.push_back(reference_score(metric_.id, lists_.decoded[0][i], text));
       return row;
     });
-    const auto add = [&](const char* variant, const char* implementation, auto score) {
-      const auto out = std::make_shared<View<Real>>();
+    const auto out = std::make_shared<View<Real>>();  // one for all cases, since it may fill the memory
+    const auto filling = [&](const std::string& variant, const std::string& implementation, auto score) {
       const auto poisons = std::make_shared<bool>(false);
       // A call allocates its own result, which may be given the memory of an earlier one.
       const auto room = [=](Range rows) {
@@ -65,16 +51,24 @@ class StringJob {
       const auto value = [=] {
         return world().all_merge(count_poisoned(*out)) > 0 ? Values{not_a_number} : checked_rows(own, row);
       };
-      group.cases.push_back({variant, implementation, [=](Phases&) { score(room); }, value, tolerance});
-      group.cases.back().poison = [poisons] { *poisons = true; };
-      group.cases.back().reset = [out] { *out = {}; };
+      Case timed{variant, implementation, [=](Phases&) { score(room); }, value, tolerance};
+      timed.poison = [poisons] { *poisons = true; };
+      timed.reset = [out] { *out = {}; };
+      return timed;
     };
-    add("tuned", "Kokkos tuned", [=](const auto& room) {
-      Scorer(ExecutionSpace(), metric_.id, set_of(0, own), set_of(1, columns))
-          .matrix({0, own.size()}, room(own));
-    });
-    add("naive", "Kokkos naive",
-        [=](const auto& room) { with_scorer(metric_.id, [&](auto kind) { naive(kind, own, room(own)); }); });
+    add_tuned(harness_, group, filling("tuned", tuned_name(), [=](const auto& room) {
+                Scorer(ExecutionSpace(), metric_.id, set_of(0, own), set_of(1, columns))
+                    .matrix({0, own.size()}, room(own));
+              }));
+    if (similarity::has_twins(metric_.id)) {
+      add_twins(harness_, group, [&](Twin twin, const Tuning& tuning) {
+        return filling("", "", [=](const auto& room) { twin_lists(twin, tuning).matrix(room(own)); });
+      });
+    }
+    group.cases.push_back(filling("naive", naive_name, [=](const auto& room) {
+      with_scorer(metric_.id,
+                  [&](auto kind) { naive_matrix(kind, set_of(0, own), set_of(1, columns), room(own)); });
+    }));
     finish(group, {}, tolerance);
   }
 
@@ -95,9 +89,20 @@ class StringJob {
       if (world().size() > 1) phases.communication += watch.seconds() - grid.compute_seconds();
       return found;
     };
-    group.cases.push_back(returning_case(
-        "tuned", "Kokkos tuned", 1e-15, search,
-        [=](const std::vector<Match>& found) { return verified_matches(world(), found, stride_); }));
+    const auto verified = [=](const std::vector<Match>& found) {
+      return verified_matches(world(), found, stride_);
+    };
+    add_tuned(harness_, group, returning_case("tuned", tuned_name(), 1e-15, search, verified));
+    if (similarity::has_twins(metric_.id) && !selection.top_k && blocks == 1) {
+      add_twins(harness_, group, [&](Twin twin, const Tuning& tuning) {
+        const auto scan = [=](Phases&) {
+          std::vector<Match> found = twin_lists(twin, tuning).matches(*selection.min_score);
+          for (Match& match : found) match.i += share(0).begin;
+          return found;
+        };
+        return returning_case("", "", 1e-15, scan, verified);
+      });
+    }
     finish(group, selection, 1e-15, "blocks", blocks);
   }
 
@@ -110,12 +115,15 @@ class StringJob {
     group.reference = checked_rows(own, [&](Index i) {
       return Values{reference_score(metric_.id, lists_.decoded[0][i], lists_.decoded[1][i])};
     });
-    group.cases.push_back(returning_case(
-        "tuned", "Kokkos tuned", 1e-15,
-        [=](Phases&) { return aligned_scores(ExecutionSpace(), metric_.id, set_of(0, own), set_of(1, own)); },
-        [=](const Values& scores) {
-          return checked_rows(own, [&](Index i) { return Values{scores[i - own.begin]}; });
-        }));
+    add_tuned(harness_, group,
+              returning_case(
+                  "tuned", tuned_name(), 1e-15,
+                  [=](Phases&) {
+                    return aligned_scores(ExecutionSpace(), metric_.id, set_of(0, own), set_of(1, own));
+                  },
+                  [=](const Values& scores) {
+                    return checked_rows(own, [&](Index i) { return Values{scores[i - own.begin]}; });
+                  }));
     finish(group, {}, 1e-15, "aligned");
   }
 
@@ -134,7 +142,7 @@ class StringJob {
       if (world().size() > 1) keep_best(found = world().gather(found), selection.top_k);
       return found;
     };
-    group.cases.push_back(returning_case("tuned", "Kokkos tuned", 1e-15, search, as_values));
+    add_tuned(harness_, group, returning_case("tuned", tuned_name(), 1e-15, search, as_values));
     finish(group, selection, 1e-15, "query");
   }
 
@@ -158,32 +166,9 @@ class StringJob {
     return set;
   }
 
-  template <class S, class Real>
-  void naive(const S& kind, Range own, const View<Real>& out) const {
-    const ExecutionSpace space;
-    const StringSet a = set_of(0, own), b = set_of(1, {0, lists_.size(1)});
-    int longest = 1;
-    for (const auto& list : lists_.decoded) {
-      for (const std::u32string& text : list) longest = greater(longest, static_cast<int>(text.size()));
-    }
-    const View<Letter> letters[] = {upload(space, "a", a.letters()), upload(space, "b", b.letters())};
-    const View<Index> starts[] = {upload(space, "a", a.starts()), upload(space, "b", b.starts())};
-    const Index room_each = ceil_div(S::textbook_room(longest, longest), 8) * 8;
-    // Rows alone would leave most of a GPU idle. It gets twice the threads that it holds, within 1 GiB of room.
-    const Index threads = on_gpu ? lesser(Index{2} * space.concurrency(), (Index{1} << 30) / room_each) : 1;
-    const Index slices =
-        std::clamp<Index>(ceil_div(threads, greater<Index>(own.size(), 1)), 1, greater<Index>(b.size(), 1));
-    const View<char> room = allocate<char>("room", own.size() * slices * room_each);
-    device::for_each(space, "metrikos::suites::naive_strings", own.size() * slices,
-                     NaivePairs<S, Real>{kind,
-                                         {letters[0].data(), starts[0].data()},
-                                         {letters[1].data(), starts[1].data()},
-                                         b.size(),
-                                         slices,
-                                         room_each,
-                                         room.data(),
-                                         out.data()});
-    space.fence();
+  /// This rank's share of the first list, and all of the second.
+  similarity::Lists twin_lists(Twin twin, const Tuning& tuning) const {
+    return {twin, tuning, metric_.id, set_of(0, share(0)), set_of(1, {0, lists_.size(1)})};
   }
 
   /// Collective. Rank 0 gets `row(i)` of the verified rows, each from its owner. peers.py picks the same ones.
@@ -211,7 +196,7 @@ class StringJob {
     inputs.parameters[form] = {static_cast<double>(count)};
     if (selection.top_k) inputs.parameters["top_k"] = {static_cast<double>(*selection.top_k)};
     if (selection.min_score) inputs.parameters["min_score"] = {*selection.min_score};
-    harness_.add_peer(group, {"python", "Python + Kokkos", tolerance}, inputs);
+    harness_.add_peer(group, {"python", python_name, tolerance}, inputs);
     harness_.add_peer(group, {"rapidfuzz", "RapidFuzz", tolerance, Role::baseline}, inputs);
     harness_.measure(group);
   }
@@ -259,6 +244,7 @@ std::optional<Needs> check_strings(const Settings& settings) {
   for (const std::string& output : settings.texts("outputs")) selection_of(settings, output);
   settings.precisions();
   settings.counts("blocks");
+  check_tuning(settings);
   const std::size_t files = settings.texts("inputs").size();
   if (files > 2) throw InputError("strings.inputs takes one list or two");
   if (files > 0) return std::nullopt;
@@ -305,10 +291,11 @@ void run_strings(Harness& harness) {
   }
 }
 
-const Registration string_suite({"strings",
-                                 "the similarity of strings from two lists",
-                                 {"tuned", "naive", "python", "rapidfuzz"},
-                                 R"(metrics = ["jaro"]               # or jaro-winkler, levenshtein, indel, osa
+const Registration string_suite(
+    {"strings",
+     "the similarity of strings from two lists",
+     {"tuned", "portable", "native", "naive", "python", "rapidfuzz"},
+     std::string(R"(metrics = ["jaro"]               # or jaro-winkler, levenshtein, indel, osa
 sizes = [4096]                   # strings in each list
 data = ["dictionary", "names", "addresses"]  # or words, which are generated
 dictionary = "/usr/share/dict/american-english"
@@ -318,11 +305,11 @@ precisions = ["f32"]             # of the matrix
 min_score = 0.9
 top_k = 5
 blocks = 100                     # how many, under the output `blocks`
-)",
-                                 run_strings,
-                                 "RapidFuzz",
-                                 "pairs",
-                                 false,
-                                 check_strings});
+)") + tuning_keys,
+     run_strings,
+     "RapidFuzz",
+     "pairs",
+     false,
+     check_strings});
 
 }  // namespace metrikos::suites::of_strings

@@ -2,6 +2,7 @@
 #include <csignal>
 
 #include "metrikos/bench/suite.hpp"
+#include "metrikos/core/error.hpp"
 #include "metrikos/core/stopwatch.hpp"
 #include "metrikos/distributed/world.hpp"
 
@@ -41,6 +42,30 @@ void run(Harness& harness) {
     });
     add("wobbles",
         [=, turn = std::make_shared<int>(0)](Phases& phases) { return timed(1 + ++*turn % 4 / 20.0)(phases); });
+    // Twins whose times drift together, by up to a half in a few rounds. `portable` has the planted overhead.
+    const auto drifting = [=](double factor) {
+      return [=, turn = std::make_shared<int>(0)](Phases& phases) {
+        return timed(factor * (1 + ++*turn % 6 / 10.0))(phases);
+      };
+    };
+    // With `steps`, they do real work instead: that many steps of one chain of multiply-adds.
+    const auto working = [](double steps) {
+      return [steps](Phases&) {
+        volatile double x = 42;
+        for (Index step = 0; step < static_cast<Index>(steps); ++step) x = x * 0.5 + 21;
+        return double{x};
+      };
+    };
+    for (const auto& [variant, factor] : {std::pair("portable", harness.number("overhead")), {"native", 1}})
+      harness.number("steps") > 0 ? add(variant, working(factor * harness.number("steps")))
+                                  : add(variant, drifting(factor));
+    for (const Parameters& parameters : harness.sweep({"tile"})) {
+      add("tiled", [=](Phases& phases) {
+        if (parameters["tile"] > 64) throw InputError("a tile has at most 64 rows");
+        return timed(1 + std::fabs(parameters["tile"] - 16))(phases);
+      });
+      group.cases.back().parameters = parameters;
+    }
     for (const int milliseconds : {3, 2, 4}) {
       group.cases.push_back(
           scalar_case("ceiling", std::to_string(milliseconds) + " ms", 0, timed(milliseconds)));
@@ -53,8 +78,8 @@ void run(Harness& harness) {
 const Registration registration({"distributions",
                                  "faults",
                                  {"tuned", "wrong", "drifts", "dies", "even", "uneven", "wobbles", "lapses",
-                                  "ceiling"},
-                                 "sizes = [1]\nseconds = 0.0001\n",
+                                  "portable", "native", "tiled", "ceiling"},
+                                 "sizes = [1]\nseconds = 0.0001\noverhead = 1\nsteps = 0\ntile = [8]\n",
                                  run});
 
 }  // namespace

@@ -31,6 +31,22 @@ struct Link {
   double seconds;
 };
 
+/// The values that one case has of the config's swept keys.
+struct Parameters {
+  struct Value {
+    std::string key;
+    double value;
+    bool is_default;  ///< it is the first in the suite's defaults
+  };
+  std::vector<Value> values = {};
+
+  /// Throws InputError for a key that was not swept.
+  double operator[](const std::string& key) const;
+  bool are_defaults() const;
+  /// Those that are not the defaults, as "/team_size:64".
+  std::string suffix() const;
+};
+
 enum class Role {
   ours,
   peer,
@@ -50,14 +66,16 @@ struct Case {
   std::string absent = {};                                        ///< why it cannot be measured here
   std::vector<std::pair<std::string, std::string>> details = {};  ///< further columns
   /// Untimed, before each call that is verified. Makes all that `run` writes wrong, so that `value` is right
-  /// only if that call wrote it. Without it, `value` is called once before the first call, and must then be
-  /// wrong.
+  /// only if that call wrote it. Without it, a case that follows another must have a wrong `value` before its
+  /// first call.
   std::function<void()> poison = {};
   /// Untimed, before every call and after any `poison`. Restores what the kernel updates in place.
   std::function<void()> reset = {};
   bool cold = false;  ///< each call reads memory that no cache holds; its ceiling is the cold one
   /// Collective. For a test of the network: the pairs that it has timed, on rank 0.
   std::function<std::vector<Link>()> links = {};
+  /// From Harness::sweep(). Unless they are the defaults, an InputError in the first call only skips the case.
+  Parameters parameters = {};
 };
 
 /// Cases that are timed in alternation, so that their ratios hold on a machine whose speed drifts.
@@ -83,6 +101,8 @@ struct Group {
 
 /// suite/metric/variant/precision/n, then /workload if there is one.
 std::string case_name(const std::string& suite, const Group& group, const std::string& variant);
+/// That, and then the suffix of its parameters.
+std::string case_name(const std::string& suite, const Group& group, const Case& own);
 
 /// The largest error of the values, each relative to the larger of its reference and `smallest`. It is infinite
 /// for a NaN, and for lists that are empty or differ in length.

@@ -117,6 +117,7 @@ Json describe_context() {
           {"commit", build::commit},
           {"compiler", build::compiler},
           {"flags", build::flags},
+          {"source_lines", Json::parse(std::string(build::source_lines))},
           {"kokkos", runtime_info().kokkos_version},
           {"mpi", distributed::library_version()},
           {"hdf5", io::hdf5_version()},

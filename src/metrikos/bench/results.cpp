@@ -97,6 +97,10 @@ Json of_median(const Measurement& m, const Group& group, const Json& placement) 
                  {"host_clocks", host_clocks},
                  {"even_work", group.even_work},
                  {"slow_hosts", group.even_work ? slow_hosts(host_times(m, placement)) : Json::object()}};
+  if (std::isfinite(m.overhead.median))
+    fields.update({{"overhead", m.overhead.median},
+                   {"overhead_low", m.overhead.low},
+                   {"overhead_high", m.overhead.high}});
   for (const Link& link : m.links) {
     fields["links"].push_back(
         {{"hosts", Json::array({placement[link.first]["host"], placement[link.second]["host"]})},
@@ -177,6 +181,11 @@ void record(Json& results, const std::string& suite, const Group& group, const M
   for (const Measurement& m : measurements) {
     Json fields = group_fields(suite, group);
     fields.update({{"variant", m.source.variant}, {"implementation", m.source.implementation}});
+    for (const Parameters::Value& own : m.source.parameters.values) {
+      const bool is_whole = own.value == std::floor(own.value) && std::fabs(own.value) < 0x1p53;
+      fields["parameters"][own.key] = is_whole ? Json(static_cast<Index>(own.value)) : Json(own.value);
+    }
+    if (!m.source.parameters.are_defaults()) fields["tuning"] = m.source.parameters.suffix().substr(1);
     if (!m.source.absent.empty()) {
       fields["reason"] = m.source.absent;
       results["not_measured"].push_back(fields);
@@ -208,7 +217,7 @@ void record(Json& results, const std::string& suite, const Group& group, const M
     fields.update(over_ranks(m, context["placement"]));
     fields["details"] = Json::object();
     for (const auto& [heading, text] : m.source.details) fields["details"][heading] = text;
-    add_entries(results["benchmarks"], case_name(suite, group, m.source.variant), fields,
+    add_entries(results["benchmarks"], case_name(suite, group, m.source), fields,
                 of_median(m, group, context["placement"]), m);
   }
 }
@@ -218,7 +227,7 @@ void log_rounds(const std::string& suite, const Group& group, const Measurements
   for (const Measurement& m : measurements) {
     if (file == nullptr || !m.verified || m.elsewhere || m.source.role == Role::ceiling) continue;
     std::ofstream(file, std::ios::app)
-        << std::quoted(case_name(suite, group, m.source.variant))
+        << std::quoted(case_name(suite, group, m.source))
         << fmt::format(" {} {}\n", std::isnan(m.share.median) ? 0 : m.share.median, fmt::join(m.spans, " "));
   }
 }

@@ -48,6 +48,12 @@ std::string computation_of(const Json& row) {
   return row["title"].get<std::string>() + (workload.empty() || workload == "bytes" ? "" : ", " + workload);
 }
 
+std::string implementation_of(const Json& row) {
+  std::string tuning = row.value("tuning", "");
+  std::replace(tuning.begin(), tuning.end(), '/', ' ');
+  return row["implementation"].get<std::string>() + (tuning.empty() ? "" : ", " + tuning);
+}
+
 std::string size_of_row(const Json& row) {
   return fmt::format("{} {}", fmt::group_digits(row["n"].get<Index>()),
                      row[row["workload"] == "bytes" ? "workload" : "precision"].get<std::string>());

@@ -22,6 +22,9 @@ std::string rounded(double value, const char* unit = "");
 /// The title, with the workload.
 std::string computation_of(const io::Json& row);
 
+/// With any parameters that are not the defaults.
+std::string implementation_of(const io::Json& row);
+
 /// Such as "1,000 f64" or "8 bytes".
 std::string size_of_row(const io::Json& row);
 

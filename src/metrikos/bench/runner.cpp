@@ -18,6 +18,7 @@
 #include "metrikos/core/log.hpp"
 #include "metrikos/core/stopwatch.hpp"
 #include "metrikos/distributed/world.hpp"
+#include "metrikos/io/formats/toml.hpp"
 #include "metrikos/io/output.hpp"
 
 namespace metrikos::bench {
@@ -124,16 +125,37 @@ class Run : public Configured<Harness> {
 
   void measure(Group group) override {
     register_names(group);
-    const auto unwanted = [&](const Case& c) { return !selects(group, c.variant); };
+    const auto unwanted = [&](const Case& c) {
+      return !wants(c.variant) || !flags_.selects(case_name(suite_, group, c));
+    };
     group.cases.erase(std::remove_if(group.cases.begin(), group.cases.end(), unwanted), group.cases.end());
     selected_ += group.cases.size();
     for (std::size_t i = 0; i < group.cases.size() && flags_.list && world().is_root(); ++i) {
-      if (i == 0 || group.cases[i].variant != group.cases[i - 1].variant)
-        fmt::print("{}\n", printable(case_name(suite_, group, group.cases[i].variant)));
+      if (i == 0 || case_name(suite_, group, group.cases[i]) != case_name(suite_, group, group.cases[i - 1]))
+        fmt::print("{}\n", printable(case_name(suite_, group, group.cases[i])));
     }
     if (is_counting_ && can_be_timed(group)) ++workloads_left_;
     if (!group.cases.empty() && !flags_.list && !is_counting_) time_and_save(group);
     peers_.forget();
+  }
+
+  std::vector<Parameters> sweep(const std::vector<std::string>& keys) override {
+    std::vector<Parameters> all(1);
+    for (const std::string& key : keys) {
+      if (config_[suite_].contains(key) && (defaults_[key].empty() || defaults_[key].front().is_string()))
+        throw InputError(fmt::format("the suite {} sweeps '{}', which is not a list of numbers", suite_, key));
+      const Values values = numbers(key);
+      const double usual = Configured<Settings>({{suite_, defaults_}}, suite_).number(key);
+      std::vector<Parameters> longer;
+      for (const Parameters& known : all) {
+        for (const double value : values)
+          longer.emplace_back(known).values.push_back({key, value, value == usual});
+      }
+      all = longer;
+      Json& swept = results_["context"]["swept"][suite_];
+      if (std::find(swept.begin(), swept.end(), key) == swept.end()) swept.push_back(key);
+    }
+    return all;
   }
 
   void add_peer(Group& group, const Peer& peer, const PeerInputs& inputs) override {
@@ -163,7 +185,7 @@ class Run : public Configured<Harness> {
         throw InputError(fmt::format("the suite {} does not list its variant '{}'", suite_, own.variant));
       const bool is_further_loop = previous != nullptr && previous->variant == own.variant &&
                                    previous->role == Role::ceiling && own.role == Role::ceiling;
-      const std::string name = case_name(suite_, group, own.variant);
+      const std::string name = case_name(suite_, group, own);
       if (!is_further_loop && !names_.insert(name).second) {
         throw InputError(
             "two cases are named " + name +
@@ -189,6 +211,7 @@ class Run : public Configured<Harness> {
     for (const Suite& suite : suites()) {
       suite_ = suite.name;
       variants_ = suite.variants;
+      defaults_ = io::parse_toml(suite.defaults, suite.name);
       if (config_.contains(suite_)) suite.run(*this);
     }
   }
@@ -230,6 +253,7 @@ class Run : public Configured<Harness> {
   ResultFolder folder_;
   PeerProcess peers_;
   std::vector<std::string> variants_;  ///< all that the running suite has
+  Json defaults_;                      ///< of its keys
   std::set<std::string> names_;        ///< of the cases so far
   std::size_t selected_ = 0;
   bool is_counting_ = false;  ///< a soak test first goes through the suites to count their workloads

@@ -43,7 +43,7 @@ io::DisplayTable soak_table(const Json& results, const std::string& suite) {
       rounds.push_back(&entry);
       continue;
     }
-    io::DisplayTable::Row speeds = {computation_of(entry), size_of_row(entry), entry["implementation"],
+    io::DisplayTable::Row speeds = {computation_of(entry), size_of_row(entry), implementation_of(entry),
                                     rounded(rounds.back()->at("elapsed"), " s"),
                                     io::dump(entry["verifications"])},
                           clocks = {"", "", "clock (MHz)", "", ""};

@@ -38,6 +38,10 @@ class Harness : public Settings {
   /// Collective. Verifies, times and records those of the group's cases that the config selects.
   virtual void measure(Group group) = 0;
 
+  /// Every combination of the numbers that these keys list. Give each to a case of its own, as its
+  /// `parameters`. The keys then count as tuning, which changes how a case runs but not its work.
+  virtual std::vector<Parameters> sweep(const std::vector<std::string>& keys) = 0;
+
   /// Adds a peer to the group, if it is wanted. One that is not installed is added as absent.
   virtual void add_peer(Group& group, const Peer& peer, const PeerInputs& inputs) = 0;
 

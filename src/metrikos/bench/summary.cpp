@@ -83,11 +83,15 @@ class Page {
 
 /// One line for a terminal, and each one's reason for Markdown.
 void add_absent(Page& page, const std::vector<Rows>& groups) {
-  std::vector<std::string> names, reasons, lines;
+  std::vector<std::string> names, reasons, lines, skipped;
   for (const Rows& rows : groups) {
     for (const Json& row : rows) {
       if (row["source"] != "not_measured") continue;
-      const std::string name = row["implementation"], reason = row["reason"];
+      const std::string name = implementation_of(row), reason = row["reason"];
+      if (row.contains("tuning")) {
+        add_once(skipped, fmt::format("Skipped {}: {}.", name, reason));
+        continue;
+      }
       add_once(names, name.substr(0, name.find(" (")));
       add_once(reasons, reason);
       add_once(lines, fmt::format("{} was not measured: {}.", name, reason));
@@ -97,6 +101,7 @@ void add_absent(Page& page, const std::vector<Rows>& groups) {
     lines = {fmt::format("Not measured: {} ({}).", fmt::join(names, "; "),
                          reasons.size() == 1 ? reasons[0] : "summary.md says why")};
   }
+  for (const std::string& line : skipped) page.line(line);
   for (const std::string& line : lines) page.line(line);
 }
 
@@ -110,6 +115,10 @@ void add_suite(Page& page, const Json& results, const Suite& suite) {
   page.heading(2, suite.name);
   add_table(measured_table(suite, groups));
   add_table(details_table(groups));
+  if (const io::DisplayTable overhead = overhead_table(groups); !overhead.rows.empty()) {
+    page.heading(3, "Kokkos's overhead: the portable time over the native, in paired rounds");
+    add_table(overhead);
+  }
   if (const io::DisplayTable soak = soak_table(results, suite.name);
       results["context"]["config"].value("duration", 0.0) > 0 && !soak.rows.empty()) {
     page.heading(3, "Speed against time");

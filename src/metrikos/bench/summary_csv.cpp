@@ -59,7 +59,11 @@ Columns columns_of(const Json& row, const Json& context) {
           {"GFLOP/s", figure("operations_per_second", 1e9)},
           {"Cores used", figure("cores_used")},
           {"Clock (MHz)", figure("clock_mhz")},
-          {"Busy", plain("busy")}};
+          {"Busy", plain("busy")},
+          {"Tuning", word("tuning")},
+          {"Overhead", figure("overhead")},
+          {"Overhead low", figure("overhead_low")},
+          {"Overhead high", figure("overhead_high")}};
 }
 
 }  // namespace

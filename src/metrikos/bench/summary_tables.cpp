@@ -17,7 +17,7 @@ using Cells = std::vector<std::pair<std::string, std::string>>;
 Cells naming_cells(const Json& row) {
   return {{"Computation", computation_of(row)},
           {"Array Size", size_of_row(row)},
-          {"Implementation", row["implementation"].get<std::string>()}};
+          {"Implementation", implementation_of(row)}};
 }
 
 std::string share_cell(const Json& row) {
@@ -95,6 +95,22 @@ DisplayTable measured_table(const Suite& suite, const std::vector<Rows>& groups)
   }
   return table_of(
       sorted, [&](const Json& row) { return row.contains("verified") ? measured_cells(row, suite) : Cells(); });
+}
+
+DisplayTable overhead_table(const std::vector<Rows>& groups) {
+  // Equal code differs by about this much, from where the linker puts it.
+  constexpr double margin = 1.02;
+  return table_of(groups, [](const Json& row) {
+    const double low = number(row, "overhead_low"), high = number(row, "overhead_high");
+    Cells cells = naming_cells(row);
+    cells.insert(cells.end(), {{"Over native", shown(number(row, "overhead"), "{:.2f}")},
+                               {"Interval", std::isnan(low) ? "" : fmt::format("{:.2f}-{:.2f}", low, high)},
+                               {"Note", row.value("busy", false) ? "busy"
+                                        : low > margin           ? "slower"
+                                        : high < 1 / margin      ? "faster"
+                                                                 : ""}});
+    return row.contains("overhead") ? cells : Cells();
+  });
 }
 
 DisplayTable details_table(const std::vector<Rows>& groups) {

@@ -10,6 +10,9 @@ namespace metrikos::bench {
 /// What was measured here, with every column. A workload's fastest case is first.
 io::DisplayTable measured_table(const Suite& suite, const std::vector<Rows>& groups);
 
+/// The time of each `portable` case over that of its `native` twin.
+io::DisplayTable overhead_table(const std::vector<Rows>& groups);
+
 /// The further columns that cases have given themselves.
 io::DisplayTable details_table(const std::vector<Rows>& groups);
 

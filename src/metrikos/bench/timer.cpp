@@ -27,18 +27,19 @@ class Capture : public benchmark::BenchmarkReporter {
 
 }  // namespace
 
-Timer::Timer(const std::string& suite, const Group& group, const Case& source)
-    : group_(&group), name_(case_name(suite, group, source.variant)) {
+Timer::Timer(const std::string& suite, const Group& group, const Case& source, bool follows_another)
+    : group_(&group), name_(case_name(suite, group, source)) {
   result_.source = source;
   if (!source.absent.empty()) return;
-  if (!source.poison && is_right_already()) {
+  if (!source.poison && follows_another && is_right_already()) {
     throw InputError("the value of " + name_ +
-                     " is right before it has run, so no call could be verified; give the case a `poison`");
+                     " is right before it has run, at least in part, so no call could be verified; give the "
+                     "case a `poison`");
   }
   try {
     make_verified_call();
   } catch (const InputError& failure) {
-    if (source.role == Role::ours) throw;
+    if (source.role == Role::ours && source.parameters.are_defaults()) throw;
     result_.source.absent = failure.what();
   }
 }
@@ -148,24 +149,27 @@ void Timer::make_verified_call() {
   verify();
 }
 
-double Timer::error() {
-  const Values got = source().value();
-  const Values& wanted = source().reference ? *source().reference : group_->reference;
-  result_.has_nan = std::any_of(got.begin(), got.end(), [](double value) { return std::isnan(value); });
-  return world().all_max(world().is_root() ? largest_error(got, wanted, group_->smallest) : 0);
-}
-
 bool Timer::is_right_already() {
+  Values got;
   try {
-    return error() <= source().tolerance;
+    got = source().value();
   } catch (const std::exception&) {  // it has no value yet
-    return false;
   }
+  const Values& wanted = source().reference ? *source().reference : group_->reference;
+  bool is_right = largest_error(got, wanted, group_->smallest) <= source().tolerance;
+  // A new output is often all zeros.
+  for (std::size_t i = 0; i < lesser(got.size(), wanted.size()); ++i)
+    is_right |= got[i] != 0 && largest_error({got[i]}, {wanted[i]}, 0) <= source().tolerance;
+  return world().all_max(world().is_root() && is_right ? 1 : 0) > 0;
 }
 
 void Timer::verify() {
   const Stopwatch watch;
-  result_.error = greater(result_.error, error());
+  const Values got = source().value();
+  const Values& wanted = source().reference ? *source().reference : group_->reference;
+  const double error = world().is_root() ? largest_error(got, wanted, group_->smallest) : 0;
+  result_.has_nan = std::any_of(got.begin(), got.end(), [](double value) { return std::isnan(value); });
+  result_.error = greater(result_.error, world().all_max(error));
   result_.verified = result_.error <= source().tolerance;
   ++result_.verifications;
   unverified_ = 0;

@@ -9,8 +9,9 @@ namespace metrikos::bench {
 /// Members that run the case are collective. All ranks get the same times, so they make the same decisions.
 class Timer {
  public:
-  /// Warms up and verifies.
-  Timer(const std::string& suite, const Group& group, const Case& source);
+  /// Warms up and verifies. `follows_another` says that an earlier case of the group may have written its
+  /// output.
+  Timer(const std::string& suite, const Group& group, const Case& source, bool follows_another);
 
   /// Whether it is present and has been right so far.
   bool is_running() const { return result_.verified; }
@@ -34,8 +35,6 @@ class Timer {
   double own_call(Phases& phases);
   double time_call(bool soaks);
   void make_verified_call();
-  /// The largest error of the case's present value, which is infinite if any is poison.
-  double error();
   bool is_right_already();
   void verify();
 

@@ -16,12 +16,12 @@ constexpr double seconds_between_saves = 10;
 class Rounds {
  public:
   Rounds(const std::string& suite, const Group& group, const Schedule& schedule) : schedule_(schedule) {
-    for (const Case& source : group.cases) timers_.emplace_back(suite, group, source);
+    for (const Case& source : group.cases) timers_.emplace_back(suite, group, source, !timers_.empty());
     meter_ = LoadMeter();
     for (const bool cold : {false, true}) keep_fastest_ceiling(cold);
     // A ceiling runs just after the first case that it bounds, so that the two see the machine in one state.
     for (Timer& timer : timers_) {
-      for (Timer* next : {&timer, ceiling_of(timer)}) {
+      for (Timer* next : {&timer, twin_of(timer), ceiling_of(timer)}) {
         if (next != nullptr && std::count(order_.begin(), order_.end(), next) == 0) order_.push_back(next);
       }
     }
@@ -33,10 +33,10 @@ class Rounds {
       std::vector<const Timer*> wanted;
       for (Timer* timer : order_) {
         if (timer->is_running() && (turn < schedule_.repetitions || wants_more(*timer)))
-          wanted.insert(wanted.end(), {timer, ceiling_of(*timer)});
+          wanted.insert(wanted.end(), {timer, twin_of(*timer), ceiling_of(*timer)});
       }
       if (wanted.empty()) return;
-      for (Timer* timer : order_) {
+      for (Timer* timer : order_of(turn)) {
         if (std::count(wanted.begin(), wanted.end(), timer) > 0) timer->time_round(schedule_, turn, start_);
       }
     }
@@ -49,7 +49,7 @@ class Rounds {
     const auto is_running = [](const Timer* timer) { return timer->is_running(); };
     double saved = 0;
     for (int turn = 0; std::any_of(order_.begin(), order_.end(), is_running); ++turn) {
-      for (Timer* timer : order_) {
+      for (Timer* timer : order_of(turn)) {
         if (timer->is_running()) timer->time_round(schedule_, turn, start_);
       }
       const double elapsed = world().all_max(start_.seconds());
@@ -66,7 +66,8 @@ class Rounds {
     for (Timer& timer : timers_) all.push_back(timer.result(start_));
     auto result = all.begin();
     for (const Timer& timer : timers_) {  // apart, since the last verification may have failed a ceiling
-      if (timer.is_running()) result->share = estimate(shares_of(timer));
+      if (timer.is_running()) result->share = estimate(ratios(ceiling_of(timer), &timer));
+      if (timer.is_running()) result->overhead = estimate(ratios(&timer, twin_of(timer)));
       result->load = load;
       (result++)->noisy = is_too_noisy(timer);
     }
@@ -82,6 +83,27 @@ class Rounds {
     const auto found = std::find_if(timers_.begin(), timers_.end(),
                                     [&](const Timer& other) { return is_ceiling(other, timer.source().cold); });
     return found == timers_.end() ? nullptr : &*found;
+  }
+
+  /// For `portable`, the `native` that has its parameters, or else the one that has the defaults.
+  Timer* twin_of(const Timer& timer) {
+    for (const std::string& suffix : {timer.source().parameters.suffix(), std::string()}) {
+      for (Timer& other : timers_) {
+        if (timer.source().variant == "portable" && other.source().variant == "native" && other.is_running() &&
+            other.source().parameters.suffix() == suffix)
+          return &other;
+      }
+    }
+    return nullptr;
+  }
+
+  /// Twins swap places in every other turn, so that neither always follows the same case.
+  std::vector<Timer*> order_of(int turn) {
+    std::vector<Timer*> order = order_;
+    for (std::size_t k = 1; turn % 2 == 1 && k < order.size(); ++k) {
+      if (twin_of(*order_[k - 1]) == order_[k]) std::swap(order[k - 1], order[k]);
+    }
+    return order;
   }
 
   /// The slower half drops out after each stage. These calls are not among the rounds, so that the ceiling is
@@ -113,21 +135,25 @@ class Rounds {
     }
   }
 
-  Values shares_of(const Timer& timer) {
-    const Timer* const ceiling = ceiling_of(timer);
-    if (ceiling == nullptr) return {};
-    std::map<int, double> bounds;
-    for (const Round& round : ceiling->rounds()) bounds[round.turn] = round.seconds;
-    Values shares;
-    for (const Round& round : timer.rounds()) shares.push_back(bounds.at(round.turn) / round.seconds);
-    return shares;
+  /// One's time over the other's, in each turn that both took. Empty if either is null.
+  static Values ratios(const Timer* above, const Timer* below) {
+    if (above == nullptr || below == nullptr) return {};
+    std::map<int, double> times;
+    for (const Round& round : above->rounds()) times[round.turn] = round.seconds;
+    Values all;
+    for (const Round& round : below->rounds()) {
+      if (times.count(round.turn) > 0) all.push_back(times[round.turn] / round.seconds);
+    }
+    return all;
   }
 
   /// The samples of each figure that is quoted. A peer's share is far from 1, and nobody quotes it.
   std::vector<Values> figures_of(const Timer& timer) {
-    if (timer.source().role != Role::ours || !timer.is_running() || ceiling_of(timer) == nullptr)
-      return {timer.seconds()};
-    return {timer.seconds(), shares_of(timer)};
+    std::vector<Values> figures = {timer.seconds()};
+    if (timer.source().role != Role::ours || !timer.is_running()) return figures;
+    if (ceiling_of(timer) != nullptr) figures.push_back(ratios(ceiling_of(timer), &timer));
+    if (twin_of(timer) != nullptr) figures.push_back(ratios(&timer, twin_of(timer)));
+    return figures;
   }
 
   bool is_too_noisy(const Timer& timer) {

@@ -27,6 +27,7 @@ struct Measurement {
   std::vector<Round> rounds;  ///< of the slowest rank; none unless verified
   Values spans;               ///< the start and the end of each round
   Estimate share;             ///< the ceiling's time over this one's, in the same turns
+  Estimate overhead;          ///< for `portable`, its time over that of `native` in the same turns
   double communication = 0, transfer = 0;
   double cores_used = not_a_number;  ///< by a case that ran elsewhere: its CPU time over its time
   int cores_allowed = 0;

@@ -16,6 +16,7 @@ struct CallLimits {
   int threads = 0;  ///< on the host; 0 is all of the execution space's
   /// A signal handler or another thread may set this. The call then throws Interrupted.
   const std::atomic<bool>* stop = nullptr;
+  int team_size = 0;  ///< on a GPU: a power of two from a warp to 256, which 0 stands for
 
   bool must_stop() const { return stop != nullptr && stop->load(std::memory_order_relaxed); }
   void throw_if_stopped() const {
@@ -42,6 +43,10 @@ class LimitedCalls {
 
 /// The present limits, with one thread if the work is small. On a busy machine, waiting for a thread that was
 /// woken costs milliseconds.
-inline CallLimits alone_if(bool small) { return {small ? 1 : call_limits().threads, call_limits().stop}; }
+inline CallLimits alone_if(bool small) {
+  CallLimits limits = call_limits();
+  if (small) limits.threads = 1;
+  return limits;
+}
 
 }  // namespace metrikos

@@ -6,39 +6,40 @@ int host_threads(const ExecutionSpace& space) {
   return call_limits().threads > 0 ? call_limits().threads : host_space(space).concurrency();
 }
 
-void on_host_threads(const ExecutionSpace& space, const char* label, int threads,
-                     const std::function<void(int)>& body) {
-  const CallLimits limits = call_limits();
-  const auto run = [&](int k) {
-    const LimitedCalls same(limits);
-    body(k);
+void for_each_on_host(const ExecutionSpace& space, const char* label, Index tasks,
+                      const std::function<void(Index)>& body) {
+  const CallLimits limits = alone_if(tasks <= 1), inside = alone_if(true);
+  const auto run = [&](Index task) {
+    if (limits.must_stop()) return;
+    const LimitedCalls own(inside);
+    body(task);
   };
   const HostExecutionSpace host = host_space(space);
   if (limits.threads == 0) {
-    Kokkos::parallel_for(label, Kokkos::RangePolicy<HostExecutionSpace>(host, 0, threads), run);
+    using Static = Kokkos::RangePolicy<HostExecutionSpace, Kokkos::IndexType<Index>>;
+    using Dynamic =
+        Kokkos::RangePolicy<HostExecutionSpace, Kokkos::Schedule<Kokkos::Dynamic>, Kokkos::IndexType<Index>>;
+    // A dynamic launch costs a barrier more, and gains nothing where each thread has one task.
+    if (tasks <= host.concurrency()) {
+      Kokkos::parallel_for(label, Static(host, 0, tasks, Kokkos::ChunkSize(1)), run);
+    } else {
+      Kokkos::parallel_for(label, Dynamic(host, 0, tasks, Kokkos::ChunkSize(1)), run);
+    }
     host.fence();
   } else {
-    run_on_own_threads(host, label, threads, run);
+    run_on_own_threads(host, label, static_cast<int>(lesser<Index>(limits.threads, tasks)), tasks, run);
   }
-  throw_if_interrupted();
+  limits.throw_if_stopped();
 }
 
-void for_runs_on_host(const ExecutionSpace& space, const char* label, int threads, Index tasks,
-                      const std::function<void(int, Index)>& body) {
-  on_host_threads(space, label, threads, [&](int k) {
-    const CallLimits limits = call_limits();
+void for_runs_on_own_threads(const ExecutionSpace& space, const char* label, int threads, Index tasks,
+                             const std::function<void(int, Index)>& body) {
+  const CallLimits limits = call_limits();
+  run_on_own_threads(host_space(space), label, threads, threads, [&](Index k) {
     for (Index task = tasks * k / threads; task < tasks * (k + 1) / threads && !limits.must_stop(); ++task)
-      body(k, task);
+      body(static_cast<int>(k), task);
   });
-}
-
-void for_each_on_host(const ExecutionSpace& space, const char* label, Index tasks,
-                      const std::function<void(Index)>& body) {
-  const LimitedCalls limits(alone_if(tasks <= 1));
-  std::atomic<Index> next = 0;
-  on_host_threads(space, label, static_cast<int>(lesser<Index>(host_threads(space), tasks)), [&](int) {
-    for (Index task = next++; task < tasks && !call_limits().must_stop(); task = next++) body(task);
-  });
+  limits.throw_if_stopped();
 }
 
 }  // namespace metrikos

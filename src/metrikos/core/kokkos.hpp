@@ -6,6 +6,10 @@
 
 #include "metrikos/core/portable.hpp"
 
+#ifdef KOKKOS_ENABLE_OPENMP
+#include <omp.h>
+#endif
+
 namespace metrikos {
 
 #if defined(METRIKOS_SERIAL)
@@ -79,19 +83,28 @@ HostExecutionSpace host_space(const Space& space) {
   }
 }
 
-/// Calls `body(k)` for each k below `threads`, and waits. Kokkos 3 cannot do this, since each of its launches
-/// wakes its whole pool. Kokkos Tools see a launch all the same.
+/// Whether the caller is inside an OpenMP region of its own, where Kokkos 3 would reduce only part of a range.
+inline bool is_in_parallel_region() {
+#ifdef KOKKOS_ENABLE_OPENMP
+  return omp_in_parallel() != 0;
+#else
+  return false;
+#endif
+}
+
+/// Calls `body(task)` for each task on `threads` threads, and waits. Kokkos 3 cannot do this, since each of its
+/// launches wakes its whole pool. Kokkos Tools see a launch all the same.
 template <class Space, class Body>
-void run_on_own_threads(const Space& /*host*/, const char* label, int threads, const Body& body) {
+void run_on_own_threads(const Space& /*host*/, const char* label, int threads, Index tasks, const Body& body) {
   std::uint64_t kernel = 0;
   if (Kokkos::Profiling::profileLibraryLoaded()) Kokkos::Profiling::beginParallelFor(label, 0, &kernel);
-  if (threads == 1) {
-    body(0);
+  if (threads <= 1) {
+    for (Index task = 0; task < tasks; ++task) body(task);
   } else {
 #ifdef KOKKOS_ENABLE_OPENMP
-#pragma omp parallel for num_threads(greater(threads, 1)) if (std::is_same_v <Space, Kokkos::OpenMP>)
+#pragma omp parallel for schedule(dynamic) num_threads(threads) if (std::is_same_v <Space, Kokkos::OpenMP>)
 #endif
-    for (int k = 0; k < threads; ++k) body(k);
+    for (Index task = 0; task < tasks; ++task) body(task);
   }
   if (Kokkos::Profiling::profileLibraryLoaded()) Kokkos::Profiling::endParallelFor(kernel);
 }

@@ -8,9 +8,10 @@ namespace metrikos::device {
 /// A bit for each lane of a warp.
 using LaneMask = std::conditional_t<warp_size == 32, std::uint32_t, std::uint64_t>;
 
-constexpr int team_threads = on_gpu ? 256 : 1;
-
-inline TeamShape team_shape() { return {team_threads, warp_size}; }
+inline TeamShape team_shape() {
+  if (!on_gpu) return {1, 1};
+  return {call_limits().team_size > 0 ? call_limits().team_size : largest_team, warp_size};
+}
 
 class Team {
  public:
@@ -22,11 +23,11 @@ class Team {
   /// Which team of the launch this is.
   METRIKOS_FN Index index() const { return first_ + member_.league_rank(); }
   METRIKOS_FN int rank() const { return member_.team_rank(); }
-  METRIKOS_FN static constexpr int size() { return team_threads; }
+  METRIKOS_FN int size() const { return on_gpu ? member_.team_size() : 1; }
   METRIKOS_FN int lane() const { return static_cast<int>(static_cast<unsigned>(rank()) % warp_size); }
   METRIKOS_FN static constexpr int lanes() { return warp_size; }
   METRIKOS_FN int warp() const { return static_cast<int>(static_cast<unsigned>(rank()) / warp_size); }
-  METRIKOS_FN static constexpr int warps() { return team_threads / warp_size; }
+  METRIKOS_FN int warps() const { return static_cast<int>(static_cast<unsigned>(size()) / warp_size); }
 
   /// The next array of the team's scratch, uninitialised. All threads take the same arrays in the same order.
   template <class T>
@@ -144,7 +145,7 @@ struct EachTeam {
 template <class Body>
 void for_each_team(const ExecutionSpace& space, const char* label, Range teams, std::size_t scratch,
                    const Body& body) {
-  TeamPolicy policy(space, static_cast<int>(teams.size()), team_threads);
+  TeamPolicy policy(space, static_cast<int>(teams.size()), team_shape().threads);
   policy.set_scratch_size(0, Kokkos::PerTeam(scratch + 16));  // 16 to align it
   Kokkos::parallel_for(label, light(policy), EachTeam<Body>{body, teams.begin});
 }

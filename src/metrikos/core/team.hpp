@@ -1,9 +1,10 @@
 // What a kernel shaped for a GPU may ask of its team and its warp.
 //
-// A kernel assumes neither size. A team is 256 threads on a GPU, in warps of 32 or 64. On a host it is one
-// thread, and in the device tests 32, 64 or 256. So loops step by team.size() or team.lanes().
+// A kernel assumes neither size. A team is up to 256 threads on a GPU, in warps of 32 or 64. On a host it is
+// one thread, and in the device tests 32, 64 or 256. So loops step by team.size() or team.lanes().
 #pragma once
 
+#include "metrikos/core/caller.hpp"
 #include "metrikos/core/kokkos.hpp"
 
 namespace metrikos::device {
@@ -12,6 +13,8 @@ struct TeamShape {
   int threads, lanes;
   int warps() const { return threads / lanes; }
 };
+
+constexpr int largest_team = 256;
 
 /// The scratch that a team can have on every back end.
 constexpr std::size_t most_scratch = 39 << 10;

@@ -18,15 +18,15 @@ const char* label_of(const Pass& pass) {
                             : "metrikos::distributions::fast";
 }
 
-/// Calls `take(thread, block, tally)` for each block.
-template <class Take>
-void sum_blocks(const ExecutionSpace& space, const Pass& pass, const Stretch& input, int threads,
-                const Take& take) {
-  const BlockFunction sum = block_function(pass, input);
-  for_runs_on_host(space, label_of(pass), threads, ceil_div(input.size, block_size), [&](int thread, Index k) {
-    take(thread, k, sum(pass, input.part(k * block_size, block_size)));
-  });
-}
+/// The exact sum of the blocks' tallies, as a reduction's value.
+struct ExactTotal {
+  Partial sums;
+
+  /// Kokkos before 3.7 passes these as volatile, though no other thread uses them then.
+  static void merge(volatile ExactTotal& into, const volatile ExactTotal& from) {
+    const_cast<Partial&>(into.sums) += const_cast<const Partial&>(from.sums);
+  }
+};
 
 /// The sums of a slice, from those of its folded columns.
 scalar::Sums<double> merged(const Columns& columns, const scalar::Sums<double>* all, Index slice) {
@@ -84,7 +84,8 @@ Tally sum_slice(const ExecutionSpace& space, const Pass& pass, const Stretch& sl
       total += sum(pass, input.part(i, block_size));
   } else {
     std::vector<Tally> blocks(ceil_div(input.size, block_size));
-    sum_blocks(space, pass, input, threads, [&](int, Index k, const Tally& tally) { blocks[k] = tally; });
+    for_each_on_host(space, label_of(pass), static_cast<Index>(blocks.size()),
+                     [&](Index k) { blocks[k] = sum(pass, input.part(k * block_size, block_size)); });
     for (const Tally& block : blocks) total += block;
   }
   return total;
@@ -110,15 +111,14 @@ Index finish_slice(const ExecutionSpace& space, const AxisPass& pass, Index k, i
 
 Partial partial(const ExecutionSpace& space, const Pass& pass, const Stretch& input) {
   const LimitedCalls limits(alone_if(input.size <= (pass.is_careful() ? block_size : small_size)));
-  const auto threads = static_cast<int>(lesser<Index>(host_threads(space), ceil_div(input.size, block_size)));
+  const BlockFunction sum = block_function(pass, input);
   space.fence();
-  Partial sums;
-  std::vector<Partial> others(threads - 1);
-  sum_blocks(space, pass, input, threads, [&](int thread, Index, const Tally& tally) {
-    (thread == 0 ? sums : others[thread - 1]).add(tally);
-  });
-  for (const Partial& other : others) sums += other;
-  return sums;
+  const Index blocks = ceil_div(input.size, block_size);
+  // Kokkos gives the first threads the most tasks, so the last block, which may be short, goes first.
+  const auto add_block = [&](Index task, ExactTotal& total) {
+    total.sums.add(sum(pass, input.part((task == 0 ? blocks - 1 : task - 1) * block_size, block_size)));
+  };
+  return reduce_on_host<ExactTotal>(space, label_of(pass), blocks, add_block).sums;
 }
 
 Index along(const ExecutionSpace& space, Workspace& workspace, const AxisPass& pass) {

@@ -38,6 +38,8 @@ class Run:
     machine: Entry = field(default_factory=dict)
     label: str = ""
     """The user's name for its platform."""
+    swept: list[Entry] = field(default_factory=list)
+    """In a report, all its cases that have parameters. `cases` then keeps only the best."""
     platform_name: str = ""
     platform_tag: str = ""
     tag: str = ""
@@ -139,6 +141,31 @@ def _cases(entries: list[Entry]) -> list[Entry]:
     return cases
 
 
+def _update(case: Entry, context: Entry) -> None:
+    """Gives the words of a case from release 0.1 today's meaning."""
+    sets = {
+        "avx512": "Highway, AVX-512",
+        "avx2": "Highway, AVX2",
+        "neon": "Highway, NEON",
+        "simt": "GPU code on CPU",
+    }
+    code = f"{context['backend']} warps" if context["gpu"] else sets.get(context["isa"], "scalar")
+    names = {
+        "Kokkos tuned": f"Tuned ({code})",
+        "Kokkos naive": "Kokkos, naive",
+        "Python + Kokkos": "Tuned, from Python",
+    }
+    first, comma, rest = case["implementation"].partition(",")
+    if first in names and "program_checksum" not in context:
+        case["implementation"] = names[first] + comma + rest
+    if case["verified"] and "real_time_low" in case and "busy" not in case:  # `noisy` meant unsure by 3%
+        low, high = (
+            case["real_time_low"] or min(case["times"]),
+            case.get("real_time_high") or max(case["times"]),
+        )
+        case["noisy"] = high - low > 2 * 0.2 * case["real_time"]
+
+
 def load_run(file: Path) -> Run:
     with _reading(file, "context") as data:
         schema.validate(data, schema.RESULTS)
@@ -146,6 +173,8 @@ def load_run(file: Path) -> Run:
         if not context["hosts"] and not context.get("simulated"):
             raise schema.Damage("context lacks 'hosts'")
         cases = _cases(data["benchmarks"])
+        for case in cases:
+            _update(case, context)
         workloads.identify(cases, context)
         return Run(
             file.parent,

@@ -33,6 +33,8 @@ class Described(TypedDict):
     precision: str
     implementation: str
     n: Whole
+    parameters: NotRequired[dict[str, Number]]
+    tuning: NotRequired[str]
 
 
 class Absent(Described):
@@ -93,6 +95,9 @@ class Median(Round):
     ceiling_fraction_low: NotRequired[Amount | None]
     ceiling_fraction_high: NotRequired[Amount | None]
     nominal_fraction: NotRequired[Amount | None]
+    overhead: NotRequired[Positive]
+    overhead_low: NotRequired[Positive | None]
+    overhead_high: NotRequired[Positive | None]
     speedup: NotRequired[Amount | None]
     cores_used: NotRequired[Amount | None]
 
@@ -138,6 +143,8 @@ class Context(TypedDict):
     job_id: NotRequired[str]
     program: NotRequired[str]
     program_checksum: NotRequired[str]
+    swept: NotRequired[dict[str, list[str]]]
+    source_lines: NotRequired[dict[str, dict[str, dict[str, Whole]]]]
     binding: NotRequired[dict[str, str]]
     simulated: NotRequired[Simulated]
 

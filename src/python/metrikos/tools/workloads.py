@@ -87,6 +87,7 @@ _SUITES: dict[str, tuple[Callable[[Entry, Entry], Entry], str]] = {
 }
 """What a built-in suite's case does not say in its name, and the keys for which that function or the name stands."""
 _IN_EVERY_NAME = ["sizes", "precisions", "variants"]
+_TUNING = ["team_size", "vector_length"]
 
 
 def _has_bins(bins: str, count: str, reach: str) -> bool:
@@ -116,16 +117,33 @@ def _infer_point_settings(cases: list[Entry], keys: Entry) -> None:
         seen[name] += 1
 
 
-def _own_values(value: Any, case: Entry, cases: list[Entry]) -> Any:
-    """A list whose values all appear in the names of cases was swept, and a case has those in its own name."""
+def _own_values(key: str, value: Any, case: Entry, cases: list[Entry]) -> Any:
+    """A list whose values all appear in the names of cases was swept, and a case has the one in its own name. A
+    number appears only after its key, as in "tile 8" for `tiles`, since it could be another key's."""
 
     def names(entry: Entry, item: Any) -> bool:
-        word = rf"(?<![\w.-]){re.escape(text_of(item))}(?![\w.-])"
-        return bool(re.search(word, f"{entry['metric']} {entry['workload']}"))
+        before = r"(?<![\w.-])" if isinstance(item, str) else rf"\b{re.escape(key.removesuffix('s'))}s?[ =:]*"
+        return bool(
+            re.search(
+                rf"{before}{re.escape(text_of(item))}(?![\w.-])", f"{entry['metric']} {entry['workload']}"
+            )
+        )
 
     if isinstance(value, list) and all(any(names(other, item) for other in cases) for item in value):
-        return [item for item in value if names(case, item)]
+        own = [item for item in value if names(case, item)]
+        return own if len(own) <= 1 else value
     return value
+
+
+def _is_built_in(suite: str, table: Entry, context: Entry) -> bool:
+    """A user's suite may have the name of one of ours, and our program may have been renamed."""
+    is_ours = context.get("program", "metrikos") in ("metrikos", "scripts/simulate")
+    return suite in _SUITES and (is_ours or set(_SUITES[suite][1].split()) <= table.keys())
+
+
+def plain_name(run_name: str) -> str:
+    """Without the part of a points workload that depends on the file's name, and on what else was in its run."""
+    return re.sub(r"^(points/(?:[^/]+/){4}).*_(?=\d+_bins_to_)", r"\1", run_name)
 
 
 def identify(cases: list[Entry], context: Entry) -> None:
@@ -137,20 +155,21 @@ def identify(cases: list[Entry], context: Entry) -> None:
     }
     for suite, own in grouped(cases, lambda case: case["suite"]).items():
         table = config[suite] if isinstance(config.get(suite), dict) else {}
-        of_suite, known = _SUITES.get(suite, (_of_seed, ""))
-        if suite == "points":
+        of_suite, known = _SUITES[suite] if _is_built_in(suite, table, context) else (_of_seed, "")
+        tuning = [*context.get("swept", {}).get(suite, []), *(_TUNING if known else [])]
+        if of_suite is _of_points:
             _infer_point_settings(own, table)
         for case in own:
             keys = table | case.get("settings", {})
             others = {
-                key: _own_values(value, case, own)
+                key: _own_values(key, value, case, own)
                 for key, value in keys.items()
-                if key not in (*known.split(), *_IN_EVERY_NAME)
+                if key not in (*known.split(), *_IN_EVERY_NAME, *tuning)
             }
             checksum = {"checksum": case.get("input_checksum")}
             case["work"] = Facts(of_suite(case, general | keys) | others | checksum)
             # The name of a points workload begins with as much of its input and bins as its run needed.
-            binning = _BINNING.search(case["workload"]) if suite == "points" else None
+            binning = _BINNING.search(case["workload"]) if of_suite is _of_points else None
             workload = binning[0] if binning else case["workload"]
             case["kind"] = (suite, case["metric"], workload, case["precision"], case["n"])
 

@@ -3,8 +3,9 @@
 import statistics
 from collections import Counter
 
-from metrikos.tools.check.reference import HARDWARE, Held, Machine, kind_of
-from metrikos.tools.facts import grouped
+from metrikos.tools import UsageError
+from metrikos.tools.check.reference import BUILD, HARDWARE, Held, Machine, kind_of
+from metrikos.tools.facts import Facts, differing, grouped
 from metrikos.tools.results import Entry, Run
 
 _WIDEST = 1.5
@@ -21,7 +22,7 @@ def _kinds(runs: list[Run]) -> list[list[Run]]:
     """The runs of each kind of machine, those on the most hosts first.
 
     A kind is dropped when more hosts of the same hardware ran its cases with another setup, and its own hosts
-    never did: they have lost cores or an instruction set. The points of a scaling study differ on purpose.
+    never did: they have lost cores or an instruction set, or ran another build. The points of a scaling study differ on purpose.
     """
 
     def hosts(own: list[Run]) -> set[str]:
@@ -46,11 +47,11 @@ def _kinds(runs: list[Run]) -> list[list[Run]]:
 
 
 def _samples(runs: list[Run]) -> dict[Held, list[float]]:
-    """Each case's time on each host with each build or, if there is one host, in each run."""
+    """Each case's time on each host or, if there is one host, in each run."""
     samples = {}
     pairs = [(run, case) for run in runs for case in run.cases if is_held(case)]
     for name, own in grouped(pairs, lambda pair: Held.of(pair[1])).items():
-        hosts = grouped(own, lambda pair: (pair[0].host, pair[0].platform)).values()
+        hosts = grouped(own, lambda pair: pair[0].host).values()
         parts = hosts if len(hosts) > 1 else [[pair] for pair in own]
         samples[name] = [statistics.median(case["real_time"] for _, case in part) for part in parts]
     return samples
@@ -89,6 +90,9 @@ def mutual_limits(runs: list[Run], tolerance: float) -> list[Machine]:
 def reference_limits(runs: list[Run], tolerance: float) -> list[Machine]:
     """The tolerance over the typical time, or more where a run that does not stand out needs it."""
     machines = mutual_limits(runs, tolerance)
+    for same in grouped(machines, lambda machine: Facts(machine.kind).without(*BUILD)).values():
+        if keys := differing(Facts(machine.kind) for machine in same):
+            raise UsageError(f"limits come from one build, but these runs differ in {', '.join(keys)}")
     for machine in machines:
         cases = (case for run in runs if kind_of(run) == machine.kind for case in run.cases)
         by_name = grouped(cases, Held.of)

@@ -10,12 +10,15 @@ from typing import Any, NamedTuple, Self
 from metrikos.tools import UsageError
 from metrikos.tools.facts import Facts, grouped
 from metrikos.tools.results import FORMAT_VERSION, Entry, Run
-from metrikos.tools.workloads import is_same_work
+from metrikos.tools.table import printable
+from metrikos.tools.workloads import is_same_work, plain_name
 
 Kind = dict[str, Any]
 """What a run must match. A key that is left out matches any value."""
 HARDWARE = {"cpu": str, "gpu": str, "backend": str, "nodes": int, "simulated": str}
 SETUP = {"isa": str, "ranks": int, "threads": int, "build": str}
+BUILD = ("compiler", "flags", "Kokkos", "MPI", "HDF5", "program", "binding", "commit", "checksum")
+"""Runs that are held to each other must agree in these too. A reference file holds for later builds."""
 LIMITS = ("max_ms", "min_gb_s", "min_gflop_s", "min_share")
 _HEADER = f"""# Limits for `metrikos check --reference`. A run is held to the first machine that it matches; a key that is
 # left out matches any value. A case takes any of {", ".join(LIMITS)}; typical_ms is only shown.
@@ -31,10 +34,14 @@ class Held(NamedTuple):
 
     @classmethod
     def of(cls, case: Entry) -> Self:
-        return cls(case["run_name"], case["work"])
+        return cls(printable(case["run_name"]), case["work"])
 
     def covers(self, case: Entry) -> bool:
-        return self.name == case["run_name"] and (self.work is None or is_same_work(self.work, case["work"]))
+        if self.work is None:
+            return self.name == printable(case["run_name"])
+        return plain_name(self.name) == plain_name(printable(case["run_name"])) and is_same_work(
+            self.work, case["work"]
+        )
 
 
 @dataclass(eq=False)
@@ -62,7 +69,7 @@ def kind_of(run: Run) -> Kind:
         "ranks": c["ranks"],
         "threads": c["threads"],
         "build": run.point.get("build", "default"),
-    }
+    } | {key: run.platform.get(key, "") for key in BUILD}
 
 
 def _require(condition: object, file: Path, message: str) -> None:
@@ -132,7 +139,9 @@ def reference_text(machines: list[Machine]) -> str:
     text = f"{_HEADER}format_version = {FORMAT_VERSION}\n"
     builds = {machine.kind["build"] for machine in machines}
     for machine in machines:
-        unneeded = {"build": len(builds) == 1, "simulated": not machine.kind["simulated"]}
+        unneeded = {"build": len(builds) == 1, "simulated": not machine.kind["simulated"]} | dict.fromkeys(
+            BUILD, True
+        )
         text += "\n[[machine]]\n"
         text += "".join(
             f"{key} = {toml(value)}\n" for key, value in machine.kind.items() if not unneeded.get(key)

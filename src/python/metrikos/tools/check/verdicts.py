@@ -4,12 +4,12 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from metrikos.tools.check.fleet import is_held, subject_of
-from metrikos.tools.check.reference import HARDWARE, Machine, kind_of
+from metrikos.tools.check.reference import HARDWARE, Held, Machine, kind_of
 from metrikos.tools.facts import grouped
 from metrikos.tools.hosts import host_ratios, periods
 from metrikos.tools.results import Absence, Entry, Run
 from metrikos.tools.table import rounded, share
-from metrikos.tools.workloads import differences
+from metrikos.tools.workloads import differences, plain_name
 
 WHOLE_RUN = "(the run)"
 
@@ -108,9 +108,11 @@ def _machine_for(run: Run, machines: list[Machine]) -> tuple[Machine | None, str
 
 
 def _missing(runs: list[Run], machine: Machine) -> Iterator[Finding]:
-    present = grouped(((run, c) for run in runs for c in run.cases + run.failed), lambda p: p[1]["run_name"])
+    present = grouped(
+        ((run, c) for run in runs for c in run.cases + run.failed), lambda p: plain_name(Held.of(p[1]).name)
+    )
     for held in machine.cases:
-        named = present.get(held.name, [])
+        named = present.get(plain_name(held.name), [])
         if any(held.covers(case) for _, case in named):
             continue
         others = [(run, case) for run, case in named if not any(own.covers(case) for own in machine.cases)]

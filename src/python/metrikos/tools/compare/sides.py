@@ -58,7 +58,7 @@ class Side:
     unfinished: list[str]
 
     def pools(self, with_places: bool) -> dict[Hashable, list[Pool]]:
-        """By kind and variant. `with_places` puts the build and the layout in every label."""
+        """By kind, variant and parameters. `with_places` puts the build and the layout in every label."""
 
         def place(sample: Sample) -> str:
             run = sample.run
@@ -80,7 +80,7 @@ class Side:
         pools = [
             pool for own in grouped(samples, lambda s: s.entry["run_name"]).values() for pool in of_name(own)
         ]
-        return grouped(pools, lambda pool: (pool.samples[0].entry["kind"], pool.samples[0].entry["variant"]))
+        return grouped(pools, lambda pool: tuple(map(pool.samples[0].entry.get, ("kind", "variant", "tuning"))))
 
 
 def read_side(number: int, path: Path) -> Side:

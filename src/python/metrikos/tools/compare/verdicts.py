@@ -134,8 +134,10 @@ def _rows(letter: str, a: list[Pool], b: list[Pool], limit: float) -> Iterator[R
         verdict = "different work" if times[1] else f"wrong value in {letter}"
         a_time, time = map(_median, times)
         yield Row(letter, _title(before, after), "", verdict, a_time, time, differs=differs)
-    used = {pool for pair in pairs + unlike for pool in pair}
-    for pool in (pool for pool in a if pool not in used):
+    used = {after for _, after in pairs + unlike}
+    # Of several builds in one of A's places, B is held to the most alike, and does not lack the others.
+    places = {(before.work, before.setup.only(PLACE)) for before, _ in pairs + unlike}
+    for pool in (pool for pool in a if (pool.work, pool.setup.only(PLACE)) not in places):
         yield from _by_host(letter, _title(pool), pool.samples, [], limit)
     for pool in (pool for pool in b if pool not in used):
         yield from _by_host(letter, _title(pool), [], pool.samples, limit)

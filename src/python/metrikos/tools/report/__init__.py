@@ -12,7 +12,19 @@ import matplotlib
 
 from metrikos.tools import UsageError
 from metrikos.tools.figures import STYLE
-from metrikos.tools.report import backends, comparison, history, machine, nodes, roofline, scaling, sweeps
+from metrikos.tools.report import (
+    backends,
+    comparison,
+    divergence,
+    history,
+    machine,
+    nodes,
+    overhead,
+    roofline,
+    scaling,
+    sweeps,
+    tuning,
+)
 from metrikos.tools.report.cases import MARKS
 from metrikos.tools.report.files import chart_names, draw_all
 from metrikos.tools.report.names import assign_names
@@ -24,6 +36,9 @@ SECTIONS: dict[str, tuple[Callable[[list[Run]], Iterator[Section]], str]] = {
     "comparison": (comparison.implementations, ""),
     "backends": (backends.times, "Back ends: the same workload on two platforms."),
     "portability": (backends.portability, ""),
+    "overhead": (overhead.overheads, "Kokkos's overhead: a run with the variants portable and native."),
+    "divergence": (divergence.divergence, ""),
+    "tuning": (tuning.sweeps, "Tuning: a case with two values of a parameter, such as team_size."),
     "sizes": (sweeps.sizes, "Time against size: a case at two sizes."),
     "threads": (sweeps.threads, "Thread scaling: a case with two numbers of threads, and the same ranks."),
     "scaling": (scaling.measured, "Scaling: a study."),
@@ -90,6 +105,7 @@ def main(arguments: argparse.Namespace) -> int:
         raise UsageError(f"{out} is not empty; --force replaces the report's files there")
     runs = _labelled_runs(arguments.folders, arguments.label)
     assign_names(runs)
+    tuning.keep_best(runs)
     warnings.filterwarnings("ignore", "Glyph")
     matplotlib.rcParams.update(STYLE)
     made = {name: list(SECTIONS[name][0](runs)) for name in chosen}

@@ -8,7 +8,7 @@ from metrikos.tools.facts import grouped
 from metrikos.tools.figures import logarithmic, styles
 from metrikos.tools.platforms import HARDWARE
 from metrikos.tools.report.cases import Pair, by_family, middle, note, time_errors
-from metrikos.tools.report.names import layout, setting, workload
+from metrikos.tools.report.names import implementation, layout, setting, workload
 from metrikos.tools.report.sections import Section
 from metrikos.tools.results import Entry, Run
 from metrikos.tools.table import Table, percent, rounded, share
@@ -132,12 +132,12 @@ def _row(work: Workload, platform: str, variant: str) -> dict[str, str]:
         return {"Note": work.failures.get((platform, variant), "not run")}
     (run, case), best = work.best[platform][variant], work.fastest(platform)
     cells = {
-        "Implementation": case["implementation"],
+        "Implementation": implementation(case),
         "Layout": layout(run),
         "Time (ms)": rounded(case["real_time"]),
         "Application efficiency": percent(work.efficiency(platform, variant)),
         "Architectural efficiency": share(work.ceiling_share(platform, variant)),
-        "Fastest there": best["implementation"],
+        "Fastest there": implementation(best),
         "Note": note(case),
     }
     if case is not best and case.get("real_time_low") and best.get("real_time_low"):
@@ -231,6 +231,8 @@ def portability(runs: list[Run]) -> Iterator[Section]:
             own = {platform: work.efficiency(platform, variant) for platform in work.best}
             cells = [*map(own.get, platforms), performance_portability(list(own.values()))]
             section.table.rows.append([work.name, variant, *map(percent, cells)])
+            if marked := note(*(best[variant][1] for best in work.best.values() if variant in best)):
+                section.notes.append(f"{work.name}, {variant}: {marked}.")
     timed = [(work, case) for work in works for own in work.best.values() for _, case in own.values()]
     for suite, pairs in grouped(timed, lambda pair: pair[1]["suite"]).items():
         _draw_cascade(section, suite, list({work.name: work for work, _ in pairs}.values()))

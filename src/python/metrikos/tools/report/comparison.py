@@ -6,7 +6,7 @@ from metrikos.tools.facts import grouped
 from metrikos.tools.figures import COLOURS, WIDTH, width_of
 from metrikos.tools.report.cases import middle, note, rate_errors, throughput
 from metrikos.tools.report.files import unique_slugs
-from metrikos.tools.report.names import computation, setting, workload
+from metrikos.tools.report.names import computation, implementation, setting, workload
 from metrikos.tools.report.sections import Section
 from metrikos.tools.results import Entry, Run
 from metrikos.tools.table import Number, Table, percent, rounded, share, whole
@@ -62,14 +62,14 @@ def _table(runs: list[Run], cases: list[Entry]) -> Table:
             cells = {
                 "Computation": computation(c),
                 "Array Size": whole(c["n"]),
-                "Implementation": c["implementation"],
+                "Implementation": implementation(c),
             }
             table.rows.append([(cells | own).get(heading, "") for heading in _HEADINGS])
     return table.without_empty_columns(keep=9)
 
 
 def _label(case: Entry) -> str:
-    label, fraction = str(case["implementation"]), case["ceiling_fraction"]
+    label, fraction = implementation(case), case["ceiling_fraction"]
     if case["role"] == "ceiling":
         return label + ", in cache" * bool(case["fits_in_cache"])
     is_quotable = case["role"] == "ours" and fraction and not note(case)
@@ -100,7 +100,9 @@ def _notes(runs: list[Run]) -> Iterator[str]:
     for run in runs:
         yield from (text for own in run.other["notes"].values() for text in own)
         yield from (
-            f"{c['implementation']} was not measured: {c['reason']}." for c in run.other["not_measured"]
+            f"{c['implementation']} was not measured: {c['reason']}."
+            for c in run.other["not_measured"]
+            if "tuning" not in c
         )
         if not run.context["complete"]:
             yield f"The run {run.folder.resolve().name} is partial: it stopped early."

@@ -76,7 +76,7 @@ def trends(runs: list[Run]) -> Iterator[Section]:
         ),
     )
     pairs = sorted(((run, case) for run in runs for case in run.featured), key=_date)
-    machines = {run: run.platform.only([*HARDWARE, "backend", "isa"]) for run in runs}
+    machines = {run: run.platform.only([*HARDWARE, "backend", "isa", "label"]) for run in runs}
     names = names_of(machines.values())
     places = grouped(pairs, lambda pair: (sized(pair[1]), f"{names[machines[pair[0]]]}, {layout(pair[0])}"))
     for (title, place), own in places.items():
@@ -87,7 +87,7 @@ def trends(runs: list[Run]) -> Iterator[Section]:
         is_repeated = any(_date(its[0]) < _date(its[-1]) for its in lines.values())
         if not is_repeated and _date(own[-1]) - _date(own[0]) < datetime.timedelta(hours=12):
             continue
-        chart = section.add_chart(title, place, own[-1][0].tag, 1.5)
+        chart = section.add_chart(title, place, place * (len({key[1] for key in places}) > 1), 1.5)
         _draw_trend(chart, {builds[key]: its for key, its in grouped(own, lambda p: _lineage(p[0])).items()})
         for run, case in own:
             change = case["real_time"] / lines[run.host, _lineage(run)][0][1]["real_time"]
@@ -137,6 +137,7 @@ def soaks(runs: list[Run]) -> Iterator[Section]:
                 "Slowest",
                 "Last",
                 "Lowest clock (MHz)",
+                "Note",
             ]
         ),
     )
@@ -161,6 +162,7 @@ def soaks(runs: list[Run]) -> Iterator[Section]:
                     percent(times[0] / max(times)),
                     percent(times[0] / times[-1]),
                     rounded(min(clocks, default=None)),
+                    note(case),
                 ]
             )
     if section.charts:

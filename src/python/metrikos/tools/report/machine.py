@@ -21,6 +21,8 @@ _PHASE_STYLES = ((COLOURS[3], ""), (COLOURS[4], "xxx"), (COLOURS[5], "///"), (CO
 
 
 def _draw_phases(section: Section, family: str, pairs: list[Pair]) -> None:
+    if all(case["kernel_time"] > 0.99 * sum(case[phase] for phase in _PHASES) for _, case in pairs):
+        return
     chart = section.add_chart(f"Phases: {family}", pairs[0][0].platform_name, pairs[0][0].platform_tag)
     places, left = chart.rows([f"{sized(c)}; {layout(run)}" for run, c in pairs]), [0.0] * len(pairs)
     for (key, name), (colour, hatch) in zip(_PHASES.items(), _PHASE_STYLES, strict=True):
@@ -47,9 +49,21 @@ def phases(runs: list[Run]) -> Iterator[Section]:
         "Reading, kernel and communication",
         "The input is read once; the other phases are means over the calls. The figures have each computation's largest run.",
         Table(
-            ["Computation", "Platform", "Ranks x threads", *(f"{name} (ms)" for name in _PHASES.values())],
             [
-                [sized(c), run.platform_name, run.layout, *(rounded(c[key] or None) for key in _PHASES)]
+                "Computation",
+                "Platform",
+                "Ranks x threads",
+                *(f"{name} (ms)" for name in _PHASES.values()),
+                "Note",
+            ],
+            [
+                [
+                    sized(c),
+                    run.platform_name,
+                    run.layout,
+                    *(rounded(c[key] or None) for key in _PHASES),
+                    note(c),
+                ]
                 for run, c in pairs
             ],
         ),
@@ -83,7 +97,7 @@ def limits(runs: list[Run]) -> Iterator[Section]:
             [
                 platform,
                 whole(hosts),
-                computation(cases[0]),
+                subject(cases[0]),
                 whole(cases[0]["n"]),
                 whole(len(cases)),
                 *figures,
@@ -105,7 +119,7 @@ def logarithms(runs: list[Run]) -> Iterator[Section]:
         "logarithms",
         "Logarithms: speed against error",
         "In cache. Up and to the left is better.",
-        Table(["Function", "Library", "Time a call (ms)", "G logarithms/s", *details]),
+        Table(["Function", "Library", "Time a call (ms)", "G logarithms/s", *details, "Note"]),
     )
     charts = grouped(pairs, lambda pair: (computation(pair[1]), setting(pair[0])))
     for (title, platform), group in charts.items():
@@ -123,7 +137,7 @@ def logarithms(runs: list[Run]) -> Iterator[Section]:
             )
             cells = [case["details"].get(heading, "") for heading in details]
             section.table.rows.append(
-                [f"{title}: {platform}", library, rounded(case["real_time"]), rounded(rate), *cells]
+                [f"{title}: {platform}", library, rounded(case["real_time"]), rounded(rate), *cells, note(case)]
             )
         axes.set(xlabel="Largest error (ULP)", ylabel="Rate (G logarithms/s)")
         axes.set(xlim=(0, 1.1 * axes.get_xlim()[1]), ylim=(0, 1.05 * axes.get_ylim()[1]))

@@ -1,11 +1,29 @@
 """The words for workloads and platforms. Different ones get different words, so sections may group by them."""
 
+from collections.abc import Iterator
+
 from metrikos.tools.facts import Facts, grouped, telling
 from metrikos.tools.platforms import names_of
 from metrikos.tools.results import Entry, Run, unify
 from metrikos.tools.workloads import differences
 
-_TAG_ORDER = ("label", "build", "backend", "gpu", "cpu", "network", "isa", "compiler")
+_ORDER = ("label", "build", "backend", "gpu", "cpu", "network", "isa", "compiler", "Kokkos", "MPI", "HDF5")
+_LAST = ("program", "binding", "commit", "flags", "checksum")
+
+
+def _telling(runs: list[Run]) -> list[str]:
+    return telling({run.platform for run in runs}, (*_ORDER, *_LAST))
+
+
+def short_names(runs: list[Run]) -> dict[Facts, str]:
+    """For a legend: only what tells the platforms apart."""
+    keys = _telling(runs)
+
+    def words(platform: Facts) -> Iterator[str]:
+        for key in keys:
+            yield platform.get(key, "") if key in _ORDER[:-3] else platform.text([key])
+
+    return {run.platform: ", ".join(filter(None, words(run.platform))) for run in runs}
 
 
 def _plain(case: Entry) -> str:
@@ -18,8 +36,7 @@ def assign_names(runs: list[Run]) -> None:
     """Names each run's platform, and adds to each case what tells it from others of the same words."""
     unify(runs)
     names = names_of(run.platform for run in runs)
-    platforms = {run.platform for run in runs}
-    keys = telling(platforms, [*_TAG_ORDER, *sorted({key for platform in platforms for key in platform})])
+    keys = _telling(runs)
     has_layouts = len({run.layout for run in runs}) > 1
     for run in runs:
         run.platform_name, run.platform_tag = names[run.platform], " ".join(run.platform.only(keys).values())
@@ -37,6 +54,11 @@ def assign_names(runs: list[Run]) -> None:
 
 def computation(case: Entry) -> str:
     return ", ".join(filter(None, (_plain(case), case.get("differs"))))
+
+
+def implementation(case: Entry) -> str:
+    """With any parameters that are not the defaults."""
+    return ", ".join(filter(None, (case["implementation"], case.get("tuning", "").replace("/", " "))))
 
 
 def subject(case: Entry) -> str:

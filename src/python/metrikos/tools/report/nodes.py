@@ -3,10 +3,11 @@
 import statistics
 from collections.abc import Iterator
 
-from metrikos.tools.facts import grouped
+from metrikos.tools.facts import differing, grouped
 from metrikos.tools.figures import COLOURS, GREY, Chart, height_of, wrap
 from metrikos.tools.hosts import SLOW, host_ratios, over_the_others
-from metrikos.tools.report.cases import middle
+from metrikos.tools.platforms import HARDWARE
+from metrikos.tools.report.cases import Pair, middle, note
 from metrikos.tools.report.names import setting, sized, workload
 from metrikos.tools.report.sections import Section
 from metrikos.tools.results import Run
@@ -25,7 +26,11 @@ def _draw(chart: Chart, ratios: dict[str, list[float]], slow: set[str]) -> None:
     shown = sorted(ratios, key=lambda host: (host not in slow, -statistics.median(ratios[host])))[:_MOST_DRAWN]
     if len(shown) < len(ratios):
         chart.title += f": the {len(shown)} slowest of {len(ratios):,}"
-    axes, names = chart.axes, [wrap(host + " (slow)" * (host in slow), 100) for host in shown]
+    has_one_domain = len({host.partition(".")[2] for host in shown}) == 1
+    names = [
+        (host.partition(".")[0] if has_one_domain else host) + " (slow)" * (host in slow) for host in shown
+    ]
+    axes, names = chart.axes, [wrap(name, 100) for name in names]
     chart.height = len(shown) * (max(map(height_of, names)) + 2)
     for row, host in enumerate(shown):
         style = {"color": COLOURS[host in slow], "marker": "oD"[host in slow], "markersize": 3.5, "alpha": 0.7}
@@ -35,6 +40,33 @@ def _draw(chart: Chart, ratios: dict[str, list[float]], slow: set[str]) -> None:
     axes.axvline(1, color=GREY, lw=0.8, label="The others' median")
     axes.axvline(SLOW, color=GREY, lw=0.8, ls="--", label=f"{SLOW} times that")
     axes.set(xlabel="Relative time", ylim=(len(shown) - 0.5, -0.5))
+
+
+def _add_nodes(section: Section, runs: list[Run]) -> None:
+    """Of one hardware and layout. A host with another build or setup is divided by the usual one, not pooled."""
+    found: dict[str, list[tuple[float, Pair, str]]] = {}
+    for same in grouped(((run, case) for run in runs for case in run.featured), lambda p: sized(p[1])).values():
+        latest = {run.host: (run, case) for run, case in same}
+        usual = max(grouped(latest.values(), lambda pair: pair[0].platform).values(), key=len)
+        times = {run.host: case["real_time"] for run, case in usual}
+        ratios = over_the_others(times)
+        for host, (run, case) in latest.items():
+            keys = differing([run.platform, usual[0][0].platform])
+            if host in ratios or keys:
+                ratio = ratios.get(host) or case["real_time"] / statistics.median(times.values())
+                found.setdefault(host, []).append((ratio, (run, case), run.platform.text(keys)))
+    all_ratios = {host: [ratio for ratio, _, _ in cases] for host, cases in found.items()}
+    slow = {host for host in found if max(all_ratios[host]) > SLOW}
+    wrong = {run.host for run in runs if run.failed}
+    for host in sorted(found, key=lambda host: (host not in slow | wrong, host)):
+        worst, (run, case), differs = max(found[host], key=lambda item: item[0])
+        flag = "WRONG VALUE" if host in wrong else "SLOW" if host in slow else ""
+        figures = whole(len(found[host])), _ratio(statistics.median(all_ratios[host])), _ratio(worst)
+        cells = sized(case), rounded(case["real_time"]), differs, note(case)
+        section.table.rows.append([host, setting(run), flag, *figures, *cells])
+    if found:
+        run = max(grouped(runs, lambda run: run.platform).values(), key=len)[0]
+        _draw(section.add_chart("Nodes", setting(run), run.tag), all_ratios, slow)
 
 
 def nodes(runs: list[Run]) -> Iterator[Section]:
@@ -53,29 +85,17 @@ def nodes(runs: list[Run]) -> Iterator[Section]:
                 "Worst relative time",
                 "Worst case",
                 "Its time (ms)",
+                "Unlike the others",
+                "Note",
             ]
         ),
     )
     single = [run for run in runs if len(run.context["hosts"]) == 1 and not run.is_simulated]
     single.sort(key=lambda run: run.context["date"])
-    for platform, own in grouped(single, setting).items():
-        found: dict[str, list[tuple[float, str, float]]] = {}
-        pairs = [(run.host, case) for run in own for case in run.featured]
-        for title, same in grouped(pairs, lambda pair: sized(pair[1])).items():
-            by_host = grouped(same, lambda pair: pair[0]).items()
-            times = {host: its[-1][1]["real_time"] for host, its in by_host}
-            for host, ratio in over_the_others(times).items():
-                found.setdefault(host, []).append((ratio, title, times[host]))
-        ratios = {host: [ratio for ratio, _, _ in cases] for host, cases in found.items()}
-        slow = {host for host in found if max(ratios[host]) > SLOW}
-        wrong = {run.host for run in own if run.failed}
-        for host in sorted(found, key=lambda host: (host not in slow | wrong, host)):
-            worst, title, time = max(found[host])
-            flag = "WRONG VALUE" if host in wrong else "SLOW" if host in slow else ""
-            figures = whole(len(ratios[host])), _ratio(statistics.median(ratios[host])), _ratio(worst)
-            section.table.rows.append([host, platform, flag, *figures, title, rounded(time)])
-        if found:
-            _draw(section.add_chart("Nodes", platform, own[0].tag), ratios, slow)
+    for own in grouped(
+        single, lambda run: (run.platform.only([*HARDWARE, "backend", "label"]), run.layout)
+    ).values():
+        _add_nodes(section, own)
     if section.charts:
         yield section
 
@@ -107,6 +127,8 @@ def hosts(runs: list[Run]) -> Iterator[Section]:
             ],
         ),
     )
+    if marked := note(*(case for run in runs for case in run.featured if host_ratios(case))):
+        section.notes.append(f"Some of these cases are marked: {marked}.")
     _draw(section.add_chart("Hosts and devices"), ratios, slow)
     yield section
 
@@ -127,6 +149,7 @@ def links(runs: list[Run]) -> Iterator[Section]:
                 "Time (µs)",
                 "GB/s",
                 "Over the median",
+                "Note",
             ]
         ),
     )
@@ -144,7 +167,7 @@ def links(runs: list[Run]) -> Iterator[Section]:
                 for cell in (host, whole(rank))
             ]
             figures = rounded(time), rounded(case["n"] / time / 1e3), _ratio(time / median)
-            section.table.rows.append([setting(run), whole(case["n"]), *ends, *figures])
+            section.table.rows.append([setting(run), whole(case["n"]), *ends, *figures, note(case)])
         if len(pairs) > 2:
             tag = f"{run.tag} {run.host if len({key[1] for key in places}) > 1 else ''}"
             axes = section.add_chart(workload(case), setting(run), tag, 1.4).axes

@@ -29,7 +29,7 @@ def _bandwidth(pairs: list[Pair]) -> float:
 
 def _kernels(cases: list[Entry]) -> list[Entry]:
     """Of each kernel that counts its bytes and operations, the typical run at the largest size, cold if it can be."""
-    counted = [c for c in cases if c["operations_per_second"] and c["bytes_per_second"] and not c["workload"]]
+    counted = [c for c in cases if c["operations_per_second"] and c["bytes_per_second"]]
     chosen = []
     for own in grouped(counted, _label).values():
         sizes = grouped(own, lambda case: (bool(case.get("cold")), case["n"]))
@@ -38,7 +38,7 @@ def _kernels(cases: list[Entry]) -> list[Entry]:
 
 
 def _label(case: Entry) -> str:
-    return ", ".join(filter(None, (case["title"], case["differs"])))
+    return ", ".join(filter(None, (case["title"], case["workload"], case["differs"])))
 
 
 def _draw(section: Section, run: Run, peak: float, bandwidth: float, kernels: list[Entry]) -> None:

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from metrikos.tools.facts import grouped
 from metrikos.tools.report.cases import Pair, middle, note
-from metrikos.tools.report.names import counted, subject
+from metrikos.tools.report.names import counted, short_names, subject
 from metrikos.tools.report.sections import Section
 from metrikos.tools.report.speedup import Line, draw_speedup
 from metrikos.tools.results import Entry, Run
@@ -45,16 +45,20 @@ def _cells(line: Line, run: Run, case: Entry) -> list[str]:
     return [*line.cells(case["ranks"], case), counted(min(line.cases), "rank"), line.note(case)]
 
 
-def _series(pairs: list[Pair], names_platforms: bool) -> dict[str, list[Pair]]:
+def _series(pairs: list[Pair]) -> dict[str, list[Pair]]:
     """Where the same ranks were spread over different numbers of nodes, each way of filling a node is a series."""
     series: dict[str, list[Pair]] = {}
-    for (platform, threads), own in grouped(
-        pairs, lambda p: (p[0].platform_name, p[0].context["threads"])
-    ).items():
+    names, has_threads = (
+        short_names([run for run, _ in pairs]),
+        len({run.context["threads"] for run, _ in pairs}) > 1,
+    )
+    for (platform, threads), own in grouped(pairs, lambda p: (p[0].platform, p[0].context["threads"])).items():
         spreads = {(run.context["ranks"], run.point["nodes"]) for run, _ in own}
         is_ambiguous = len(spreads) > len(dict(spreads))
         for each, same in grouped(own, lambda p: p[0].context["ranks"] // p[0].point["nodes"]).items():
-            words = [platform] * names_platforms + [f"{counted(threads, 'thread')} a rank"]
+            words = [names[platform]] * (len(names) > 1) + [f"{counted(threads, 'thread')} a rank"] * (
+                has_threads or len(names) == 1
+            )
             label = ", ".join(words + [f"{counted(each, 'rank')} a node"] * is_ambiguous)
             series[label] = sorted(series.get(label, []) + same, key=lambda pair: pair[0].context["ranks"])
     return series
@@ -67,7 +71,7 @@ def _sections(name: str, heading: str, text: str, runs: list[Run]) -> Iterator[S
     for title, chart in grouped(pairs, _title).items():
         lines = []
         platforms = {run.platform_name for run, _ in chart}
-        for label, own in _series(chart, len(platforms) > 1).items():
+        for label, own in _series(chart).items():
             line = _line(label, own)
             lines += [line] if len(line.cases) > 1 else []
             for run, case in own:

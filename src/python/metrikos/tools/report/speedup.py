@@ -48,7 +48,8 @@ def draw_speedup(chart: Chart, counts_of: str, lines: list[Line]) -> None:
         label = f"{line.label}: {percent(line.efficiency(counts[-1]))} efficiency at {counts[-1]:,} {counts_of.split()[0].lower()}"
         speedup.errorbar(counts, gains, rate_errors(cases, gains), label=label, **style)
     is_wide = max(line.growth(max(line.cases)) for line in lines) > 8
-    logarithmic(time, x=False, y=is_wide and not lines[0].weak)
+    times = [case["real_time"] for line in lines for case in line.cases.values()]
+    logarithmic(time, x=False, y=max(times) > 8 * min(times))
     logarithmic(speedup, y=is_wide, base=2)
     if time.get_yscale() == "linear":
         time.set_ylim(0, 1.1 * time.get_ylim()[1])

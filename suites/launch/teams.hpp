@@ -1,0 +1,43 @@
+// The team policies of the portable kernels.
+#pragma once
+
+#include "launch/tuning.hpp"
+#include "metrikos/core/error.hpp"
+#include "metrikos/core/kokkos.hpp"
+
+namespace metrikos::suites::portable {
+
+using EvenTeams = Kokkos::TeamPolicy<ExecutionSpace>;
+using UnevenTeams = Kokkos::TeamPolicy<ExecutionSpace, Kokkos::Schedule<Kokkos::Dynamic>>;
+
+/// Level 0 is a GPU's shared memory. What does not fit there goes to level 1, which is ordinary memory.
+KOKKOS_INLINE_FUNCTION int scratch_level(std::size_t bytes) { return bytes <= 31 << 10 ? 0 : 1; }
+
+/// The threads of a team, times their vector lanes. TeamVectorRange spreads its indices over these.
+template <class Policy>
+int lanes_of(const Policy& policy) {
+  return policy.team_size() * policy.impl_vector_length();
+}
+
+/// `league` teams of the shape that `tuning` asks for. Throws InputError if the kernel cannot have that.
+template <class Policy, class Kernel, class Pattern = Kokkos::ParallelForTag>
+Policy teams(Index league, const Tuning& tuning, const Kernel& kernel, Pattern pattern = {}) {
+  const int lanes = greater(tuning.vector_length, 1);  // one is Kokkos's default
+  if (lanes > Policy::vector_length_max() || (lanes & (lanes - 1)) != 0)
+    throw InputError("vector_length is a power of two, up to " + std::to_string(Policy::vector_length_max()));
+  const Policy any(1, Kokkos::AUTO, lanes);
+  const int size = tuning.team_size > 0 ? tuning.team_size : any.team_size_recommended(kernel, pattern);
+  if (tuning.team_size > 0 && size > any.team_size_max(kernel, pattern))
+    throw InputError("this kernel's teams have at most " + std::to_string(any.team_size_max(kernel, pattern)) +
+                     " threads here");
+  return Policy(static_cast<int>(league), size, lanes).set_chunk_size(1);
+}
+
+template <class Policy>
+Policy with_scratch(Policy policy, int level, std::size_t bytes) {
+  if (bytes > static_cast<std::size_t>(Policy::scratch_size_max(1)))
+    throw InputError("a team would need more scratch memory than Kokkos allows");
+  return policy.set_scratch_size(level, Kokkos::PerTeam(bytes));
+}
+
+}  // namespace metrikos::suites::portable
