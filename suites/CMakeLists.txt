@@ -30,7 +30,7 @@ if(METRIKOS_HAS_LIBMVEC) # with a true division, since an estimate of p/q fails 
   metrikos_library(suites_libmvec SOURCES distributions/libmvec.cpp WITH KOKKOS)
   target_include_directories(metrikos_suites_libmvec PRIVATE .)
   target_compile_definitions(metrikos_suites_libmvec INTERFACE METRIKOS_HAS_LIBMVEC)
-  target_compile_options(metrikos_suites_libmvec PRIVATE -ffast-math -mrecip=none -ffp-contract=fast -fopenmp-simd
+  target_compile_options(metrikos_suites_libmvec PRIVATE -ffast-math -mrecip=!vec-div -ffp-contract=fast -fopenmp-simd
                                                          $<$<CXX_COMPILER_ID:Clang>:-fveclib=libmvec>)
   target_link_libraries(metrikos_suites_twins PUBLIC metrikos_suites_libmvec)
 endif()

@@ -16,7 +16,7 @@ from publishing import PROGRAM, REFERENCE, ROOT
 
 REPEATS = 5
 """How often each run is made, as a process of its own."""
-PROOFS = ("advisor", "compare")
+PROOFS = ("advisor", "compare", "overhead")
 """Each is a table that scripts/prove_NAME.py prints."""
 
 

@@ -63,7 +63,7 @@ template <class Real>
 KOKKOS_INLINE_FUNCTION void sum_tile(const Member& team, const Job<Real>& job) {
   const Tile tile = job.tile(team.league_rank());
   const bool is_shared = job.shares_slices();
-  LaneSums* const sums = ScratchView<LaneSums>(team.team_scratch(0), 1).data();
+  auto* const sums = static_cast<LaneSums*>(team.team_scratch(0).get_shmem(sizeof(LaneSums)));
   const auto lanes = Kokkos::TeamVectorRange(team, tile.lanes);  // a lane stays with one thread
   Kokkos::parallel_for(lanes, [&](int lane) { sums->start(job, tile, lane); });
   with_term(job.formula.term, [&](auto term) {
@@ -87,8 +87,7 @@ template <class Real>
 void sum_tiles(const Job<Real>& job) {
   const auto kernel = KOKKOS_LAMBDA(const Member& team) { sum_tile(team, job); };
   const auto policy = teams<EvenTeams>(job.tiles(), job.tuning, kernel);
-  Kokkos::parallel_for("portable::tiles", with_scratch(policy, 0, ScratchView<LaneSums>::shmem_size(1)),
-                       kernel);
+  Kokkos::parallel_for("portable::tiles", with_scratch(policy, 0, sizeof(LaneSums)), kernel);
 }
 
 template <class Real>

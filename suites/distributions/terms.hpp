@@ -96,7 +96,7 @@ METRIKOS_FN Sums element(Real p, Real q, [[maybe_unused]] Real parameter) {
   }
   if constexpr (term == Term::root_gap) value = (std::sqrt(p) - std::sqrt(q)) * (std::sqrt(p) - std::sqrt(q));
   if constexpr (term == Term::power) {
-    const Real where_p_is_zero = (q > 0) & (parameter > 1) ? Format<Real>::inf : 0;
+    const Real where_p_is_zero = ((q > 0) & (parameter > 1)) ? Format<Real>::inf : 0;
     value = p * exponential(parameter * logarithm(p > 0 ? q / p : 1)) + (p > 0 ? 0 : where_p_is_zero);
   }
   return {p, q, value};

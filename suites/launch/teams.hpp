@@ -13,6 +13,14 @@ using UnevenTeams = Kokkos::TeamPolicy<ExecutionSpace, Kokkos::Schedule<Kokkos::
 /// Level 0 is a GPU's shared memory. What does not fit there goes to level 1, which is ordinary memory.
 KOKKOS_INLINE_FUNCTION int scratch_level(std::size_t bytes) { return bytes <= 31 << 10 ? 0 : 1; }
 
+/// The next array of a team's scratch. With the level as a variable, a GPU would keep the team in local memory.
+template <class T, class Member>
+KOKKOS_INLINE_FUNCTION ScratchView<T> take_scratch(const Member& team, int level, Index count) {
+  const ScratchView<T> near(team.team_scratch(0), level == 0 ? count : 0),
+      far(team.team_scratch(1), level == 1 ? count : 0);
+  return ScratchView<T>(level == 0 ? near.data() : far.data(), count);
+}
+
 /// The threads of a team, times their vector lanes. TeamVectorRange spreads its indices over these.
 template <class Policy>
 int lanes_of(const Policy& policy) {

@@ -30,9 +30,9 @@ struct CountTeam {
   bool is_alone = false;  ///< a team of one lane needs no atomics in its scratch
 
   KOKKOS_INLINE_FUNCTION void operator()(const UnevenTeams::member_type& team) const {
-    const ScratchView<double> sums(team.team_scratch(level), job.weighted_bins());
-    const ScratchView<Real> kept(team.team_scratch(level), cells::batch);
-    const ScratchView<unsigned> counts(team.team_scratch(level), job.bins);
+    const auto sums = take_scratch<double>(team, level, job.weighted_bins());
+    const auto kept = take_scratch<Real>(team, level, cells::batch);
+    const auto counts = take_scratch<unsigned>(team, level, job.bins);
     const bool is_weighted = job.weights != nullptr;
     Kokkos::parallel_for(Kokkos::TeamVectorRange(team, job.bins), [&](int bin) {
       counts(bin) = 0;

@@ -5,13 +5,12 @@
 namespace metrikos::suites::portable {
 
 struct ScoreRow {
-  using Scratch = ScratchView<similarity::Word>;
   similarity::Job job;
   int lanes = 1, level = 0;
 
   KOKKOS_INLINE_FUNCTION void operator()(const UnevenTeams::member_type& team) const {
     const Index row = team.league_rank();
-    const Scratch scratch(team.team_scratch(level), job.scratch_words(lanes));
+    const auto scratch = take_scratch<similarity::Word>(team, level, job.scratch_words(lanes));
     Kokkos::parallel_for(Kokkos::TeamVectorRange(team, job.table_words(row)), [&](Index k) { scratch(k) = 0; });
     team.team_barrier();
     Kokkos::parallel_for(Kokkos::TeamVectorRange(team, similarity::words_for(job.a[row].length)),
@@ -28,7 +27,7 @@ void score_rows(const similarity::Job& job) {
   ScoreRow kernel{job};
   const auto policy = teams<UnevenTeams>(job.rows, job.tuning, kernel);
   kernel.lanes = lanes_of(policy);
-  const std::size_t bytes = ScoreRow::Scratch::shmem_size(job.scratch_words(kernel.lanes));
+  const std::size_t bytes = ScratchView<similarity::Word>::shmem_size(job.scratch_words(kernel.lanes));
   kernel.level = scratch_level(bytes);
   Kokkos::parallel_for("portable::strings", with_scratch(policy, kernel.level, bytes), kernel);
   Kokkos::fence();

@@ -2,6 +2,7 @@
 
 import csv
 import json
+import re
 import shutil
 import tomllib
 from pathlib import Path
@@ -84,6 +85,9 @@ def test_an_input_is_known_by_its_contents(suite, rng):
     write()
     measure("changed", "a.txt")
     assert [bool(case["ratio"]) for case in cases_of("a", "moved", "changed", status=1)] == [True, False]
+    run("check", "a", "--write-reference=a.toml")
+    measure("renamed", "b.txt")
+    assert "missing" not in run("check", "renamed", "--reference=a.toml", status=None).stdout
     results = results_of("a")
     for entry in results["benchmarks"]:  # as release 0.1 wrote it
         del entry["input_checksum"]
@@ -111,7 +115,11 @@ def test_a_size_that_is_listed_twice_is_refused():
 def test_every_key_of_a_built_in_suite_is_accounted_for():
     for suite, table in tomllib.loads(run("list").stdout[run("list").stdout.index("suites = ") :]).items():
         if isinstance(table, dict):
-            assert set(table) <= {*workloads._SUITES[suite][1].split(), *workloads._IN_EVERY_NAME}, suite
+            assert set(table) <= {
+                *workloads._SUITES[suite][1].split(),
+                *workloads._IN_EVERY_NAME,
+                *workloads._TUNING,
+            }, suite
 
 
 def test_a_key_that_changes_no_work_of_a_case_does_not_part_it():
@@ -143,7 +151,10 @@ def test_a_swept_key_of_a_user_counts_by_the_cases_own_value():
         workloads.identify(cases, {"config": {"mine": {"tiles": values}}})
         return [case["work"]["tiles"] for case in cases]
 
-    assert works([8, 16], "tile 8", "tile 16") == ["8", "16"] and works([8, 16], "8 rows") == ["8, 16"]
+    assert (
+        works([8, 16], "tile 8", "tile 16") == ["8", "16"]
+        and works([8, 16], "8 rows", "16 rows") == ["8, 16"] * 2
+    )
 
 
 def test_builds_and_layouts_are_divided_but_never_pooled():
@@ -160,6 +171,38 @@ def test_builds_and_layouts_are_divided_but_never_pooled():
     ratios = {case["case"]: case["ratio"] for case in cases_of("runs/gcc", "runs", status=1)}
     assert [round(ratio) for name, ratio in ratios.items() if "Clang" in name] == [3]
     assert round(cases_of("runs/gcc", "runs/narrow", status=1)[0]["ratio"]) == 2
+
+
+def test_a_side_of_several_builds_lacks_nothing():
+    for day in "123":
+        made_run(f"nightly/{day}", commit=day)
+    assert {case["verdict"] for case in cases_of("nightly", "nightly/3")} <= {"same", "the machine's drift"}
+
+
+def test_a_slow_build_cannot_hide_a_slow_host():
+    for k in range(4):
+        made_run(f"runs/n{k}", f"n{k}", factor=5, flags="-O0")
+    made_run("runs/n4", "n4"), made_run("runs/n5", "n5", factor=4)
+    assert re.search(r"n5 +mismatch .*flags is", run("check", "runs", status=1).stdout)
+    assert "flags" in {row["Host"]: row for row in report_rows("nodes", "runs")}["n5"]["Unlike the others"]
+    made_run("one/a"), made_run("one/b", flags="-O0")
+    assert "differ in flags" in error("check", "one", "--write-reference=a.toml")
+
+
+def test_a_suite_of_a_users_may_have_the_name_of_ours():
+    for folder, alpha in (("a", 1), ("b", 50)):
+        made_run(
+            folder,
+            program="mine",
+            change=lambda r, a=alpha: r["context"]["config"].update(distributions={"alpha": a}),
+        )
+    assert "different work" in {case["verdict"] for case in cases_of("a", "b", status=1)}
+
+
+def test_an_old_noisy_mark_gets_todays_meaning():
+    cases = load(ROOT / "results/reference/peers/peers-1")[0].cases
+    assert all(case["noisy"] for case in medians(ROOT / "results/reference/peers/peers-1"))
+    assert not all(case["noisy"] for case in cases)
 
 
 def test_a_trend_follows_a_build_through_its_commits():

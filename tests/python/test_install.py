@@ -42,7 +42,7 @@ def built(installed):
 
 def test_an_install_can_be_moved(installed):
     program = installed / "bin/metrikos"
-    assert "Python + Kokkos" in run(*TABLE, program=program).stdout and len(medians("r")) == 8
+    assert "Tuned, from Python" in run(*TABLE, program=program).stdout and len(medians("r")) == 8
     assert "Verdict" in run("compare", "r", "r", program=program).stdout
     assert not any(f"{ROOT}/" in file.read_text() for file in installed.glob("lib*/**/*.cmake"))
 
@@ -134,12 +134,13 @@ def test_a_case_cannot_pass_on_values_that_it_did_not_write(built, soak):
 
 def test_an_element_that_another_rank_leaves_out_fails(built):
     run(*shared("whole,other-rank"), program=built / "two_suites", status=1, ranks=2)
-    assert [case["variant"] for case in medians("r") if case["precision"] == "f64"] == ["whole"]
+    assert [case["variant"] for case in medians("r")] == ["whole"] * 2
 
 
 def test_a_case_that_cannot_be_verified_or_told_apart_is_refused(built):
     options = {"program": built / "two_suites"}
     assert "general/f64/1003 is right before it has run" in error(*shared("whole,general"), **options)
+    assert "in part" in error(*shared("half,general"), **options)
     assert "two cases are named shared/twice/whole" in error(
         *shared("whole", "--set=shared.twice=true"), **options
     )
@@ -207,7 +208,7 @@ def test_a_wheel_has_the_typed_package_and_the_command(monkeypatch):
     # With the build folder as its base, ccache finds the objects of the other builds.
     run("wheel", *options, ROOT, program="env/bin/pip", env={"CCACHE_BASEDIR": str(folder)}, timeout=1200)
     run("install", *Path().glob("*.whl"), program="env/bin/pip")
-    assert "Python + Kokkos" in run(*TABLE, program="env/bin/metrikos").stdout and len(medians("r")) == 8
+    assert "Tuned, from Python" in run(*TABLE, program="env/bin/metrikos").stdout and len(medians("r")) == 8
     run("report", "r", "--out=report", program="env/bin/metrikos")
     assert (
         run("-c", "import metrikos; print(metrikos.entropy([1, 1], base=2))", program="env/bin/python").stdout

@@ -11,11 +11,11 @@ from matplotlib.text import Text
 
 from made_results import ENTROPY, made_run, make_simulated, make_soak
 from metrikos.tools.figures import STYLE
-from metrikos.tools.report import SECTIONS
+from metrikos.tools.report import SECTIONS, tuning
 from metrikos.tools.report.backends import performance_portability
 from metrikos.tools.report.names import assign_names
 from metrikos.tools.results import load
-from support import ROOT, error, run
+from support import QUICK, ROOT, error, run
 
 STORED = ROOT / "tests/fixtures/v1"
 ODD = "=<script>document.title='broken'</script>$\\x$"
@@ -165,7 +165,20 @@ def test_no_text_of_a_figure_is_cut_or_overlaps_another():
     )
     made_run("runs/d", long, date="2099-01-01T00:00:00Z", change=make_soak, **only)
     runs = load(Path("runs")) + load(STORED / "study") + load(ROOT / "results/reference/simulated")
+    settings = (
+        "variants=tuned,portable,native",
+        "sizes=100,9000",
+        "metrics=kl",
+        "team_size=0,1",
+        "vector_length=0,4",
+    )
+    for isa in ("best", "simt"):
+        run(
+            "run", f"--out={isa}", f"--isa={isa}", *(f"--set=distributions.{each}" for each in settings), *QUICK
+        )
+        runs += load(Path(isa))
     assign_names(runs)
+    tuning.keep_best(runs)
     with matplotlib.rc_context(STYLE):
         charts = [chart for make, _ in SECTIONS.values() for section in make(runs) for chart in section.charts]
         for chart in charts:

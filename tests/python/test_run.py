@@ -18,7 +18,7 @@ SMALL = """suites = ["distributions", "axes", "matrices", "logarithms", "strings
 metrics = ["entropy", "cross-entropy", "kl", "js", "hellinger", "alpha", "renyi"]
 sizes = [20_001]
 precisions = ["f32", "f64"]
-variants = ["tuned", "naive", "python", "scipy", "numpy", "ceiling"]
+variants = ["tuned", "portable", "native", "naive", "python", "scipy", "numpy", "ceiling"]
 [axes]
 sizes = [20_000]
 rows = [10, 2000]
@@ -67,6 +67,8 @@ def test_the_default_run_makes_the_comparison_table():
     assert list(rows[0])[:3] == ["Computation", "Array Size", "Implementation"]
     assert {row["Variant"] for row in rows if row["Source"] == "measured"} >= {
         "tuned",
+        "portable",
+        "native",
         "naive",
         "python",
         "scipy",
@@ -78,7 +80,7 @@ def test_the_default_run_makes_the_comparison_table():
     published = [row for row in rows if row["Source"] == "published"]
     assert len(published) == 7 and not any(row["Speed-up"] for row in published)
     assert "swapped" in printed and "| Entropy" in Path("r/summary.md").read_text()
-    measured, rest = printed.split("Published elsewhere")
+    measured, _, rest = re.split("Kokkos's overhead|Published elsewhere", printed)
     assert max(map(len, printed.splitlines())) <= 100 and rest.count("Not measured: ") == 1
     for group in measured.split(" f64\n")[1:]:
         times = [float(time) for time in re.findall(r"([\d.]+) ms", group)]
@@ -96,10 +98,11 @@ def test_the_users_own_data_and_an_absent_python(rng):
         *QUICK,
         env={"METRIKOS_PYTHON": "/no/python"},
     )
-    assert {(case["n"], case["variant"]) for case in medians("r")} == {
-        (999, variant) for variant in ("tuned", "naive", "ceiling", "cold", "cold-ceiling")
+    assert {(case["n"], case["variant"]) for case in medians("r") if case["variant"] != "libmvec"} == {
+        (999, variant)
+        for variant in ("tuned", "portable", "native", "naive", "ceiling", "cold", "cold-ceiling")
     }
-    assert "did not start" in results_of("r")["not_measured"][0]["reason"]
+    assert "did not start" in results_of("r")["not_measured"][-1]["reason"]
 
 
 @pytest.mark.parametrize("ranks", [1, 2])

@@ -74,7 +74,8 @@ struct Case {
   bool cold = false;  ///< each call reads memory that no cache holds; its ceiling is the cold one
   /// Collective. For a test of the network: the pairs that it has timed, on rank 0.
   std::function<std::vector<Link>()> links = {};
-  /// From Harness::sweep(). Unless they are the defaults, an InputError in the first call only skips the case.
+  /// From Harness::sweep(). Unless they are the defaults, a runtime_error in the first call only skips the
+  /// case.
   Parameters parameters = {};
 };
 

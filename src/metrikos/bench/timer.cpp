@@ -38,9 +38,12 @@ Timer::Timer(const std::string& suite, const Group& group, const Case& source, b
   }
   try {
     make_verified_call();
-  } catch (const InputError& failure) {
-    if (source.role == Role::ours && source.parameters.are_defaults()) throw;
-    result_.source.absent = failure.what();
+  } catch (const std::runtime_error& failure) {  // as Kokkos throws for a team that is too large
+    const bool is_peers_refusal =
+        source.role != Role::ours && dynamic_cast<const InputError*>(&failure) != nullptr;
+    if (!is_peers_refusal && source.parameters.are_defaults()) throw;
+    const std::string reason = failure.what();
+    result_.source.absent = reason.substr(0, reason.find('\n'));
   }
 }
 

@@ -61,6 +61,7 @@ class Metrikos(CMakePackage, CudaPackage, ROCmPackage):
         depends_on("python@3.11:", type=("build", "link", "run"), when=part)
         depends_on("py-numpy@1.24:", type="run", when=part)
     depends_on("py-nanobind@2.10:3", type="build", when="+python")
+    depends_on("rocprim", when="+bench+rocm")
     depends_on("py-jinja2@3:", type="run", when="+bench")
     depends_on("py-matplotlib@3.7:", type="run", when="+bench")
     depends_on("py-pydantic@2.5:", type="run", when="+bench")
