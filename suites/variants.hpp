@@ -78,6 +78,7 @@ template <class Make>
 void add_twins(bench::Harness& harness, bench::Group& group, const Make& make) {
   const auto add = [&](Twin twin, const bench::Parameters& parameters, const Tuning& tuning) -> bench::Case& {
     bench::Case& own = group.cases.emplace_back(named(make(twin, tuning), twin));
+    own.may_refuse = true;
     own.parameters = parameters;
     return own;
   };

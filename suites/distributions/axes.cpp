@@ -60,6 +60,7 @@ void measure(Harness& harness, const Arrays& arrays, const Shape& shape, std::si
           poison(values.device());
           poison(View<double>(reinterpret_cast<double*>(sums.data()), 3 * sums.size()));
         };
+        timed.absent = divergences::why_unfit(*formula, length);
         return timed;
       });
     }

@@ -30,10 +30,8 @@ struct Job {
   Sums* sums = nullptr;     ///< room for each slice's
   double* values = nullptr;
 
-  METRIKOS_FN Real parameter(Index slice) const {
-    return static_cast<Real>(formula.term != Term::js ? formula.exponent
-                             : values != nullptr      ? values[slice]
-                                                      : scale);
+  METRIKOS_FN double parameter(Index slice) const {
+    return formula.term != Term::js ? formula.exponent : values != nullptr ? values[slice] : scale;
   }
 
   METRIKOS_FN bool by_rows() const { return !is_strided && length >= shortest_row; }
@@ -81,7 +79,7 @@ struct LaneSums {
   template <Term kind, class Real>
   METRIKOS_FN void add(const Real* from_p, const Real* from_q, const Tile& tile, int step, int lane) {
     const Index i = tile.first + step * tile.step_stride + lane * tile.lane_stride;
-    const Sums own = element<kind>(from_p[i], from_q[i], static_cast<Real>(parameter[lane]));
+    const Sums own = element<kind>(from_p[i], from_q[i], parameter[lane]);
     p[lane] += own.p;
     q[lane] += own.q;
     term[lane] += own.term;

@@ -16,18 +16,30 @@ __device__ inline void deposit(Sums& into, const Sums& part, bool is_shared) {
   }
 }
 
+/// Thread 0 gets the sums.
 template <class Real>
-__global__ void sum_rows(const Job<Real> job) {
+__device__ Sums sum_row_part(const Job<Real>& job) {
   const Range part = job.row_part(blockIdx.x);
-  const Index slice = blockIdx.x / job.chunks();
-  const Real *const p = job.p + part.begin, *const q = job.q + part.begin, parameter = job.parameter(slice);
+  const Real *const p = job.p + part.begin, *const q = job.q + part.begin;
+  const double parameter = job.parameter(blockIdx.x / job.chunks());
   Sums own;
   with_term(job.formula.term, [&](auto term) {
     for (int i = thread_in_block(); i < part.size(); i += threads_in_block())
       own += element<decltype(term)::value>(p[i], q[i], parameter);
   });
-  const Sums sums = {block_sum(own.p), block_sum(own.q), block_sum(own.term)};
-  if (thread_in_block() == 0) deposit(job.sums[slice], sums, job.shares_slices());
+  return {block_sum(own.p), block_sum(own.q), block_sum(own.term)};
+}
+
+template <class Real>
+__global__ void sum_chunks(const Job<Real> job, Sums* of_blocks) {
+  const Sums part = sum_row_part(job);
+  if (thread_in_block() == 0) of_blocks[blockIdx.x] = part;
+}
+
+template <class Real>
+__global__ void sum_rows(const Job<Real> job) {
+  const Sums part = sum_row_part(job);
+  if (thread_in_block() == 0) deposit(job.sums[blockIdx.x / job.chunks()], part, job.shares_slices());
 }
 
 template <class Real>
@@ -51,13 +63,21 @@ __global__ void set_values(const Job<Real> job) {
   if (const Index s = thread_in_grid(); s < job.slices) job.values[s] = job.formula.value(job.sums[s]);
 }
 
+/// One block. Unlike atomics, it adds p and q in the same order, so equal inputs have equal sums.
+__global__ void sum_blocks(const Sums* of_blocks, Index count, Sums* total) {
+  Sums own;
+  for (Index k = thread_in_block(); k < count; k += threads_in_block()) own += of_blocks[k];
+  const Sums all = {block_sum(own.p), block_sum(own.q), block_sum(own.term)};
+  if (thread_in_block() == 0) *total = all;
+}
+
 template <class Real>
-Sums sum(const Job<Real>& given) {
-  Job<Real> job = given;
-  job.sums = static_cast<Sums*>(kept_memory(sizeof(Sums)));
-  clear(job.sums, 1);
-  launch(sum_rows<Real>, job.chunks(), block_threads(job.tuning), 0, job);
-  return fetch(job.sums);
+Sums sum(const Job<Real>& job) {
+  const Index blocks = job.chunks();
+  auto* const of_blocks = static_cast<Sums*>(kept_memory((blocks + 1) * sizeof(Sums)));
+  launch(sum_chunks<Real>, blocks, block_threads(job.tuning), 0, job, of_blocks);
+  launch(sum_blocks, 1, 256, 0, static_cast<const Sums*>(of_blocks), blocks, of_blocks + blocks);
+  return fetch(of_blocks + blocks);
 }
 
 template <class Real>

@@ -9,7 +9,7 @@ template <class Real>
 Sums sum_row_part(const Job<Real>& job, Index team) {
   const Range part = job.row_part(team);
   const Real *const p = job.p + part.begin, *const q = job.q + part.begin;
-  const Real parameter = job.parameter(team / job.chunks());
+  const double parameter = job.parameter(team / job.chunks());
   const auto size = static_cast<int>(part.size());
   Sums sums;
   with_term(job.formula.term, [&](auto term) {

@@ -12,7 +12,7 @@ template <class Real>
 KOKKOS_INLINE_FUNCTION Sums sum_row_part(const Member& team, const Job<Real>& job) {
   const Range part = job.row_part(team.league_rank());
   const Real *const p = job.p + part.begin, *const q = job.q + part.begin;
-  const Real parameter = job.parameter(team.league_rank() / job.chunks());
+  const double parameter = job.parameter(team.league_rank() / job.chunks());
   Sums sums;
   with_term(job.formula.term, [&](auto term) {
     run_as(job.tuning.isa, [&] {
@@ -33,7 +33,7 @@ Sums sum(const Job<Real>& job) {
   };
   Sums total;
   Kokkos::parallel_reduce("portable::divergence",
-                          teams<EvenTeams>(job.chunks(), job.tuning, kernel, Kokkos::ParallelReduceTag()),
+                          teams<EvenTeams>(job.chunks(), job.tuning, kernel, 0, Kokkos::ParallelReduceTag()),
                           kernel, Merge<Sums, Kokkos::HostSpace>(total));
   return total;
 }
@@ -86,8 +86,8 @@ KOKKOS_INLINE_FUNCTION void sum_tile(const Member& team, const Job<Real>& job) {
 template <class Real>
 void sum_tiles(const Job<Real>& job) {
   const auto kernel = KOKKOS_LAMBDA(const Member& team) { sum_tile(team, job); };
-  const auto policy = teams<EvenTeams>(job.tiles(), job.tuning, kernel);
-  Kokkos::parallel_for("portable::tiles", with_scratch(policy, 0, sizeof(LaneSums)), kernel);
+  Kokkos::parallel_for("portable::tiles", teams<EvenTeams>(job.tiles(), job.tuning, kernel, sizeof(LaneSums)),
+                       kernel);
 }
 
 template <class Real>

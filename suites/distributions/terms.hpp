@@ -50,19 +50,18 @@ METRIKOS_FN Real logarithm(Real x) {
          (x == F::inf ? x : 0);
 }
 
-/// e^x = 2^k e^r with |r| < 0.35, by Taylor's series to 6e-9 in f32 and 2e-16 in f64. A subnormal result is 0.
-template <class Real>
-METRIKOS_FN Real exponential(Real x) {
-  using F = Format<Real>;
-  constexpr auto limit = static_cast<Real>((F::bias - 1) * ln2), per_octave = static_cast<Real>(1 / ln2);
-  const Real inside = lesser(greater(x, -limit), limit), outside = x > limit ? F::inf : 0;
-  const int field = static_cast<int>(inside * per_octave + (F::bias + Real{0.5}));  // positive, so this rounds
-  const Real r = inside - static_cast<Real>(field - F::bias) * static_cast<Real>(ln2);
-  Real series = 1;
+/// e^x = 2^k e^r with |r| < 0.35, by Taylor's series to 2e-16. A subnormal result is 0.
+METRIKOS_FN double exponential(double x) {
+  using F = Format<double>;
+  constexpr double limit = (F::bias - 1) * ln2;
+  const double inside = lesser(greater(x, -limit), limit), outside = x > limit ? infinity : 0;
+  const int field =
+      static_cast<int>(inside * (1 / ln2) + (F::bias + 0.5));  // NOLINT: it is positive, so this rounds
+  const double r = inside - (field - F::bias) * ln2;
+  double series = 1;
   METRIKOS_UNROLL
-  for (int k = F::is_single ? 7 : 12; k > 0; --k) series = 1 + series * (r * (1 / static_cast<Real>(k)));
-  const Real finite = series * bit_cast<Real>(static_cast<typename F::Bits>(field) << F::mantissa);
-  return finite * (x < -limit ? 0 : 1) + outside;
+  for (int k = 12; k > 0; --k) series = 1 + series * (r * (1.0 / k));
+  return series * bit_cast<double>(static_cast<F::Bits>(field) << F::mantissa) * (x < -limit ? 0 : 1) + outside;
 }
 
 /// The sums from which a metric follows. The weights are not normalised.
@@ -83,7 +82,7 @@ enum class Term { none, p_log_p, p_log_q, p_log_ratio, js, root_gap, power };
 /// What one element adds. `parameter` is the exponent of q for `power`, and for `js` what scales q to the sum
 /// of p.
 template <Term term, class Real>
-METRIKOS_FN Sums element(Real p, Real q, [[maybe_unused]] Real parameter) {
+METRIKOS_FN Sums element(Real p, Real q, [[maybe_unused]] double parameter) {
   // A term with a weight of zero is zero, and a subnormal weight adds next to nothing, whatever the logarithm.
   Real value = 0;
   if constexpr (term == Term::p_log_p) return {p, 0, p * normal_logarithm(p)};
@@ -91,13 +90,16 @@ METRIKOS_FN Sums element(Real p, Real q, [[maybe_unused]] Real parameter) {
   if constexpr (term == Term::p_log_ratio)
     value = p * normal_logarithm(p / q) + (p / q == Format<Real>::inf ? p / q : 0);
   if constexpr (term == Term::js) {
-    const Real scaled = q * parameter, middle = (p + scaled) / 2;
+    const Real scaled = q * static_cast<Real>(parameter), middle = (p + scaled) / 2;
     value = p * normal_logarithm(p / middle) + scaled * normal_logarithm(scaled / middle);
   }
-  if constexpr (term == Term::root_gap) value = (std::sqrt(p) - std::sqrt(q)) * (std::sqrt(p) - std::sqrt(q));
+  // The metrics of these two are small differences of their sums, which f32 terms would lose.
+  [[maybe_unused]] const double x = p, y = q;
+  if constexpr (term == Term::root_gap)
+    return {x, y, (std::sqrt(x) - std::sqrt(y)) * (std::sqrt(x) - std::sqrt(y))};
   if constexpr (term == Term::power) {
-    const Real where_p_is_zero = ((q > 0) & (parameter > 1)) ? Format<Real>::inf : 0;
-    value = p * exponential(parameter * logarithm(p > 0 ? q / p : 1)) + (p > 0 ? 0 : where_p_is_zero);
+    const double where_p_is_zero = ((y > 0) & (parameter > 1)) ? infinity : 0;
+    return {x, y, x * exponential(parameter * logarithm(x > 0 ? y / x : 1)) + (x > 0 ? 0 : where_p_is_zero)};
   }
   return {p, q, value};
 }

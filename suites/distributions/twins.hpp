@@ -23,6 +23,16 @@ inline std::optional<Formula> formula_of(const Reference& definition) {
   return std::nullopt;
 }
 
+/// Why plain sums could not give the metric of slices this long to the tolerance, or else an empty string.
+inline std::string why_unfit(const Formula& formula, Index length) {
+  if (length == 1) return "a slice of one element has the value 0, which plain sums miss by their rounding";
+  const double t = formula.exponent,
+               from_kl = std::fabs(formula.metric == distributions::Metric::alpha ? t * (1 - t) : t);
+  if (formula.term == Term::power && (std::fabs(t) > 16 || from_kl < 1e-3))
+    return "plain sums overflow or cancel at this alpha";
+  return "";
+}
+
 /// Collective. The metric of one array, of which each rank has a part.
 template <class Real>
 double whole(Twin twin, Job<Real> job, double& communication) {

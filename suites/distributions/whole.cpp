@@ -140,8 +140,11 @@ void measure(Harness& harness, const DistributionData<Real>& data, const ChosenM
   if (const auto formula = divergences::formula_of(metric.reference)) {
     add_twins(harness, group, [&](Twin twin, const Tuning& tuning) {
       const divergences::Job<Real> job{p.data(), q.data(), *formula, tuning, size_of(p)};
-      return scalar_case("", "", loose<Real>,
-                         [=](Phases& phases) { return divergences::whole(twin, job, phases.communication); });
+      Case timed = scalar_case("", "", loose<Real>, [=](Phases& phases) {
+        return divergences::whole(twin, job, phases.communication);
+      });
+      timed.absent = divergences::why_unfit(*formula, group.n);
+      return timed;
     });
     if (!on_gpu && (group.metric == "entropy" || group.metric == "kl"))
       group.cases.push_back(libmvec_case(*formula, p, q));

@@ -27,25 +27,29 @@ int lanes_of(const Policy& policy) {
   return policy.team_size() * policy.impl_vector_length();
 }
 
-/// `league` teams of the shape that `tuning` asks for. Throws InputError if the kernel cannot have that.
+/// Throws InputError if a team cannot have that much.
+template <class Policy>
+Policy with_scratch(Policy policy, std::size_t bytes) {
+  if (bytes > static_cast<std::size_t>(Policy::scratch_size_max(1)))
+    throw InputError("a team would need more scratch memory than Kokkos allows");
+  const int level = scratch_level(bytes);
+  return policy.set_scratch_size(1 - level, Kokkos::PerTeam(0)).set_scratch_size(level, Kokkos::PerTeam(bytes));
+}
+
+/// `league` teams of the shape that `tuning` asks for, each with this much scratch. Throws InputError if the
+/// kernel cannot have that.
 template <class Policy, class Kernel, class Pattern = Kokkos::ParallelForTag>
-Policy teams(Index league, const Tuning& tuning, const Kernel& kernel, Pattern pattern = {}) {
+Policy teams(Index league, const Tuning& tuning, const Kernel& kernel, std::size_t scratch = 0,
+             Pattern pattern = {}) {
   const int lanes = greater(tuning.vector_length, 1);  // one is Kokkos's default
   if (lanes > Policy::vector_length_max() || (lanes & (lanes - 1)) != 0)
     throw InputError("vector_length is a power of two, up to " + std::to_string(Policy::vector_length_max()));
-  const Policy any(1, Kokkos::AUTO, lanes);
+  const Policy any = with_scratch(Policy(1, Kokkos::AUTO, lanes), scratch);
   const int size = tuning.team_size > 0 ? tuning.team_size : any.team_size_recommended(kernel, pattern);
   if (tuning.team_size > 0 && size > any.team_size_max(kernel, pattern))
     throw InputError("this kernel's teams have at most " + std::to_string(any.team_size_max(kernel, pattern)) +
                      " threads here");
-  return Policy(static_cast<int>(league), size, lanes).set_chunk_size(1);
-}
-
-template <class Policy>
-Policy with_scratch(Policy policy, int level, std::size_t bytes) {
-  if (bytes > static_cast<std::size_t>(Policy::scratch_size_max(1)))
-    throw InputError("a team would need more scratch memory than Kokkos allows");
-  return policy.set_scratch_size(level, Kokkos::PerTeam(bytes));
+  return with_scratch(Policy(static_cast<int>(league), size, lanes).set_chunk_size(1), scratch);
 }
 
 }  // namespace metrikos::suites::portable

@@ -26,8 +26,9 @@ struct Axis {
   double period;  ///< infinite in open space
   int cells;
 
+  /// A point beyond either end belongs to the cell at that end.
   METRIKOS_FN int cell_of(double x) const {
-    return lesser(static_cast<int>((x - low) * cells_per_length), cells - 1);
+    return static_cast<int>(lesser(greater((x - low) * cells_per_length, 0.0), cells - 1.0));
   }
 
   /// The cells near this one, each once. In a box the range may pass the last cell, and goes on from the first.

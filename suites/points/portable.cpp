@@ -64,13 +64,13 @@ void count_pairs(const cells::Job<Real>& job) {
                             ScratchView<Real>::shmem_size(cells::batch) +
                             ScratchView<unsigned>::shmem_size(job.bins);
   CountTeam<Real> kernel{job, scratch_level(bytes)};
-  const auto policy = teams<UnevenTeams>(ceil_div(job.size, cells::team_points), job.tuning, kernel);
+  const auto policy = teams<UnevenTeams>(ceil_div(job.size, cells::team_points), job.tuning, kernel, bytes);
   kernel.is_alone = lanes_of(policy) == 1;
   sort_into_cells(job);
   Kokkos::parallel_for(
       "portable::clear", RangePolicy(0, job.bins),
       KOKKOS_LAMBDA(Index bin) { job.counts[bin] = 0, job.sums[bin] = 0; });
-  Kokkos::parallel_for("portable::pairs", with_scratch(policy, kernel.level, bytes), kernel);
+  Kokkos::parallel_for("portable::pairs", policy, kernel);
   Kokkos::fence();
 }
 

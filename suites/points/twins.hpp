@@ -56,14 +56,25 @@ class PairCounter {
   }
 
  private:
+  /// Of this rank's points along an axis, without the outer hundredths: a few strays must not stretch the grid.
+  std::pair<double, double> extent(int axis) const {
+    std::vector<double> x;
+    x.reserve(catalogue_.own.size());
+    for (const points::Point<Real>& point : catalogue_.own) x.push_back(point.x[axis]);
+    if (x.empty()) return {infinity, -infinity};
+    const auto ranked = [&](std::size_t place) {
+      std::nth_element(x.begin(), x.begin() + static_cast<Index>(place), x.end());
+      return x[place];
+    };
+    return {ranked(x.size() / 100), ranked(x.size() - 1 - x.size() / 100)};
+  }
+
   /// Cells are widened until there are no more of them than four for each point.
   void choose_grid(const points::Plan& plan) {
     Axis* const axes[] = {&job_.x, &job_.y, &job_.z};
     std::array<double, 3> sides{};
     for (int k = 0; k < 3; ++k) {
-      double low = infinity, high = -infinity;
-      for (const points::Point<Real>& point : catalogue_.own)
-        low = lesser<double>(low, point.x[k]), high = greater<double>(high, point.x[k]);
+      const auto [low, high] = extent(k);
       axes[k]->period = plan.box ? plan.box->at(k) : infinity;
       axes[k]->low = plan.box ? 0 : -world().all_max(-low);
       sides.at(k) = plan.box ? axes[k]->period : world().all_max(high) - axes[k]->low;

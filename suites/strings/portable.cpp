@@ -25,11 +25,12 @@ struct ScoreRow {
 
 void score_rows(const similarity::Job& job) {
   ScoreRow kernel{job};
-  const auto policy = teams<UnevenTeams>(job.rows, job.tuning, kernel);
+  const auto policy =
+      teams<UnevenTeams>(job.rows, job.tuning, kernel, job.table_words() * sizeof(similarity::Word));
   kernel.lanes = lanes_of(policy);
   const std::size_t bytes = ScratchView<similarity::Word>::shmem_size(job.scratch_words(kernel.lanes));
   kernel.level = scratch_level(bytes);
-  Kokkos::parallel_for("portable::strings", with_scratch(policy, kernel.level, bytes), kernel);
+  Kokkos::parallel_for("portable::strings", with_scratch(policy, bytes), kernel);
   Kokkos::fence();
 }
 

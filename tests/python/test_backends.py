@@ -6,7 +6,6 @@ import os
 from pathlib import Path
 
 import h5py
-import numpy as np
 import pytest
 
 from made_results import ENTROPY, made_run, make_wrong
@@ -57,7 +56,7 @@ def test_the_divergences_are_right_along_any_axis(ranks, isa):
         "sizes=80003",
         "rows=1,3,131,300",
     )  # one slice, a few long ones with a ragged end, and many short ones
-    assert verify("axes", "metrics=js,renyi", *shapes, ranks=ranks, isa=isa) == 16
+    assert verify("axes", "metrics=js,renyi", *shapes, ranks=ranks, isa=isa) == 14
 
 
 @pytest.mark.parametrize(
@@ -80,6 +79,24 @@ def test_the_scores_are_right_at_every_length(letters, ranks, isa, rng):
     assert verify("strings", *settings, "min_score=0.75", ranks=ranks, isa=isa) == 10
 
 
+def test_short_slices_in_f32_are_right_and_hopeless_ones_are_skipped():
+    shapes = "sizes=200000", "precisions=f32"
+    assert verify("axes", DIVERGENCES, *shapes, "rows=2", "alpha=10") == 14
+    assert verify("axes", "metrics=kl,renyi", *shapes, "rows=1", "alpha=50", out="b") == 1
+
+
+def test_a_table_that_is_too_large_for_scratch_is_skipped_on_every_rank():
+    with h5py.File("a.h5", "w") as file:
+        file["a"], file["b"] = ["a", "".join(chr(0x4E00 + k % 6000) for k in range(30000))], ["a", "b"]
+    settings = "variants=portable,native", "inputs=a.h5:/a,a.h5:/b", "outputs=matrix"
+    done = run(
+        "run", "--out=r", "--set=suites=strings", *(f"--set=strings.{s}" for s in settings), *ONCE, ranks=2
+    )
+    assert [case["variant"] for case in medians("r")] == ["native"] and "more scratch" in " ".join(
+        done.stdout.split()
+    )
+
+
 def test_a_search_makes_room_for_all_its_matches():
     assert verify("strings", "sizes=100", "data=words", "outputs=threshold", "min_score=0") == 1
 
@@ -88,6 +105,7 @@ def test_a_search_makes_room_for_all_its_matches():
 @pytest.mark.parametrize("box, norm", [(0, "l2"), (20, "l2"), (20, "l1"), (0, "max")])
 def test_the_pair_counts_are_exact_with_any_grid(box, norm, ranks, isa, rng):
     flat = rng.random((700, 3)) * [20, 20, 0]
+    flat[:4] = [[-1e5, 3, 0], [-1e5, 4, 0], [5, 5, 1e5], [5, 6, 1e5]]  # strays, outside the grid
     write_h5("a.h5", lattice=rng.integers(0, 20, (1100, 3)) * 1.0, flat=flat)
     bins = (
         'bins=["lin:0:10:5", "log:0.5:3:7", "lin:0:7:9000"]'  # from 3 cells a side to 13; too many for scratch

@@ -74,9 +74,9 @@ struct Case {
   bool cold = false;  ///< each call reads memory that no cache holds; its ceiling is the cold one
   /// Collective. For a test of the network: the pairs that it has timed, on rank 0.
   std::function<std::vector<Link>()> links = {};
-  /// From Harness::sweep(). Unless they are the defaults, a runtime_error in the first call only skips the
-  /// case.
-  Parameters parameters = {};
+  Parameters parameters = {};  ///< from Harness::sweep()
+  /// A runtime_error in its first call only skips it. That also holds if its parameters are not the defaults.
+  bool may_refuse = false;
 };
 
 /// Cases that are timed in alternation, so that their ratios hold on a machine whose speed drifts.

@@ -36,14 +36,22 @@ Timer::Timer(const std::string& suite, const Group& group, const Case& source, b
                      " is right before it has run, at least in part, so no call could be verified; give the "
                      "case a `poison`");
   }
+  std::string refusal;
   try {
-    make_verified_call();
+    Phases ignored;
+    prepare(true);
+    source.run(ignored);
   } catch (const std::runtime_error& failure) {  // as Kokkos throws for a team that is too large
     const bool is_peers_refusal =
         source.role != Role::ours && dynamic_cast<const InputError*>(&failure) != nullptr;
-    if (!is_peers_refusal && source.parameters.are_defaults()) throw;
-    const std::string reason = failure.what();
-    result_.source.absent = reason.substr(0, reason.find('\n'));
+    if (!is_peers_refusal && !source.may_refuse && source.parameters.are_defaults()) throw;
+    refusal = failure.what();
+    refusal = refusal.empty() ? "it refused" : refusal.substr(0, refusal.find('\n'));
+  }
+  if (const double rank = world().all_max(refusal.empty() ? -1 : world().rank()); rank >= 0) {
+    result_.source.absent = world().broadcast(refusal, static_cast<int>(rank));
+  } else {
+    verify();
   }
 }
 
@@ -93,7 +101,10 @@ void Timer::time_round(const Schedule& schedule, int turn, const Stopwatch& sinc
 
 Measurement Timer::result(const Stopwatch& since_start) {
   if (result_.verified && unverified_ > 0) {
-    make_verified_call();
+    Phases ignored;
+    prepare(true);
+    source().run(ignored);
+    verify();
     if (!result_.verified) result_.wrong_after = since_start.seconds();
   }
   Measurement all = result_;
@@ -143,13 +154,6 @@ double Timer::time_call(bool soaks) {
   unverified_ += last_call_;
   if (verifies) verify();
   return last_call_;
-}
-
-void Timer::make_verified_call() {
-  Phases ignored;
-  prepare(true);
-  source().run(ignored);
-  verify();
 }
 
 bool Timer::is_right_already() {

@@ -34,7 +34,6 @@ class Timer {
   void prepare(bool poisoned);
   double own_call(Phases& phases);
   double time_call(bool soaks);
-  void make_verified_call();
   bool is_right_already();
   void verify();
 

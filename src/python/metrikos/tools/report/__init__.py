@@ -35,7 +35,7 @@ from metrikos.tools.table import OVER_CEILING, Number, Table, printable
 SECTIONS: dict[str, tuple[Callable[[list[Run]], Iterator[Section]], str]] = {
     "comparison": (comparison.implementations, ""),
     "backends": (backends.times, "Back ends: the same workload on two platforms."),
-    "portability": (backends.portability, ""),
+    "portability": (backends.portability, "Portability: the same workload on two platforms."),
     "overhead": (overhead.overheads, "Kokkos's overhead: a run with the variants portable and native."),
     "divergence": (divergence.divergence, ""),
     "tuning": (tuning.sweeps, "Tuning: a case with two values of a parameter, such as team_size."),
