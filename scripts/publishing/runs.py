@@ -69,7 +69,18 @@ SIMULATIONS = (
     "strings --ranks 8,256 --size 200000 --scaling strong --repetitions 5",
 )
 """The arguments of scripts/simulate."""
-NAMES = ("default", *PLANS, "simulated", *PROOFS)
+_TWINS = "variants=tuned,portable,native"
+SINGLE_RUNS = {
+    "default": Plan(""),
+    "twins": Plan(
+        f"suites=distributions,strings,points,machine generate_in=memory max_time=2 distributions.{_TWINS},naive "
+        f"distributions.sizes=1e3,1e7 strings.{_TWINS},naive strings.sizes=1024 strings.data=dictionary "
+        f"strings.metrics=jaro,levenshtein strings.outputs=matrix points.{_TWINS} points.binnings=plain,weighted "
+        "machine.tests=launch"
+    ),
+}
+"""These have enough rounds for intervals, and are made once."""
+NAMES = (*SINGLE_RUNS, *PLANS, "simulated", *PROOFS)
 _ROUND_KEYS = ("name", *sorted(Round.__required_keys__), "iterations", "time_unit")
 
 
@@ -127,8 +138,8 @@ def measure(names: list[str]) -> None:
     with tempfile.TemporaryDirectory() as work:
         if PLANS.keys() & names:
             _write_inputs(Path(work))
-        if "default" in names:
-            _run(Plan(""), Path(work), REFERENCE / "default")
+        for name in (name for name in names if name in SINGLE_RUNS):
+            _run(SINGLE_RUNS[name], Path(work), REFERENCE / name)
         for repeat in range(1, REPEATS + 1):
             for name in (name for name in names if name in PLANS):
                 plan = PLANS[name]

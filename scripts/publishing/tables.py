@@ -81,6 +81,28 @@ def _first_run() -> str:
     return f"```text\n{headings}\n{rule}\nEntropy, 10,000,000 f64\n{rows}```\n"
 
 
+def _twins() -> str:
+    (run,) = load(REFERENCE / "twins")
+    table = Table(
+        ["Workload", "n", "Portable (ms)", "Times as fast as naive", "Times as slow as tuned", "Overhead"]
+    )
+    for own in grouped(run.cases, lambda case: case["kind"]).values():
+        times = {case["variant"]: case["real_time"] for case in own}
+        case = next(case for case in own if case["variant"] == "portable")
+        table.rows.append(
+            [
+                ", ".join(filter(None, (case["title"], case["workload"]))),
+                f"{case['n']:,}",
+                rounded(times["portable"]),
+                rounded(times["naive"] / times["portable"]) if "naive" in times else "",
+                rounded(times["portable"] / times["tuned"]) if "tuned" in times else "",
+                f"{case['overhead']:.2f} ({case['overhead_low']:.2f} to {case['overhead_high']:.2f})",
+            ]
+        )
+    c = run.context
+    return f"{table.markdown()}\nOne run on {c['threads']} cores of an {c['cpu']}, with {c['isa']} and Kokkos {c['kokkos']}.\n"
+
+
 def _machine() -> str:
     c = load(REFERENCE / "peers")[0].context
     labels = {
@@ -188,6 +210,7 @@ def passages() -> dict[str, str]:
     return {
         "first_run": _first_run(),
         "headline": _headline(),
+        "twins": _twins(),
         "machine": _machine(),
         "arrays": _against_peers(*arrays),
         "implementations": _times(
