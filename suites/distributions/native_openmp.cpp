@@ -54,10 +54,11 @@ void sum_tile(const Job<Real>& job, Index team) {
   for (int lane = 0; lane < tile.lanes; ++lane) sums.start(job, tile, lane);
   with_term(job.formula.term, [&](auto term) {
     run_as(job.tuning.isa, [&, tile, p = job.p, q = job.q] {
-      for (int step = 0; step <= tile.steps; ++step) {
-        const int lanes = step < tile.steps ? tile.lanes : tile.ragged;
+      const auto add = [&](int lanes, int step) {
         for (int lane = 0; lane < lanes; ++lane) sums.add<decltype(term)::value>(p, q, tile, step, lane);
-      }
+      };
+      for (int step = 0; step < tile.steps; ++step) add(tile.lanes, step);
+      add(tile.ragged, tile.steps);
     });
   });
   for (int lane = 0; lane < tile.lanes; ++lane)

@@ -68,13 +68,14 @@ KOKKOS_INLINE_FUNCTION void sum_tile(const Member& team, const Job<Real>& job) {
   Kokkos::parallel_for(lanes, [&](int lane) { sums->start(job, tile, lane); });
   with_term(job.formula.term, [&](auto term) {
     run_as(job.tuning.isa, [&] {
-      for (int step = 0; step <= tile.steps; ++step) {
-        if (step == tile.steps) team.team_barrier();  // the ragged step deals the lanes out anew
-        Kokkos::parallel_for(Kokkos::TeamVectorRange(team, step < tile.steps ? tile.lanes : tile.ragged),
-                             [=, p = job.p, q = job.q](int lane) {
-                               sums->template add<decltype(term)::value>(p, q, tile, step, lane);
-                             });
-      }
+      const auto add = [&](const auto& range, int step) {
+        Kokkos::parallel_for(range, [=, p = job.p, q = job.q](int lane) {
+          sums->template add<decltype(term)::value>(p, q, tile, step, lane);
+        });
+      };
+      for (int step = 0; step < tile.steps; ++step) add(lanes, step);
+      team.team_barrier();  // the ragged step deals the lanes out anew
+      add(Kokkos::TeamVectorRange(team, tile.ragged), tile.steps);
     });
   });
   team.team_barrier();
