@@ -15,6 +15,15 @@ conda_install() {
   touch "$place/complete"
 }
 
+# conda_libraries NAME: the newest versions of the small libraries.
+conda_libraries() {
+  conda_install "$1" benchmark libhwy sleef cli11 tomlplusplus nlohmann_json fmt libutf8proc liblzf zlib
+  rm -f "$deps/$1"/lib/libgomp.so* # the compiler's own OpenMP is the one to use
+}
+
+# A Python with the stable ABI that the bundle's module is built for.
+conda_python() { conda_install python3.12 python=3.12 numpy; }
+
 # conda-forge has no libcsv. It is one C file, which apt fetches without root.
 libcsv_provide() {
   local place=$deps/libraries

@@ -1,5 +1,6 @@
 #include "simulate/workloads.hpp"
 
+#include "all_cores.hpp"
 #include "distributions/reference.hpp"
 #include "metrikos/distributed.hpp"
 #include "metrikos/io/recipes.hpp"
@@ -30,7 +31,7 @@ void distribution_groups(const Communicator& comm, Index size, const Measure& me
     group.items = static_cast<double>(size);
     group.bytes = group.items * metric.inputs * sizeof(double);
     group.smallest = 1e-8;
-    group.reference = {suites::Reference{metric.id}(p.data(), q.data(), own.size(), 1,
+    group.reference = {suites::Reference{metric.id}(p.data(), q.data(), own.size(), 1, suites::on_all_cores,
                                                     [&](long double sum) { return comm.all_merge(sum); })};
     const Plan plan = make_plan({metric.id});
     group.cases = {bench::scalar_case(variant, implementation, 1e-10, [&](Phases& phases) {

@@ -1,6 +1,7 @@
 // Many distributions at once: the rows or columns of a matrix.
 #include <fmt/format.h>
 
+#include "all_cores.hpp"
 #include "distributions/data.hpp"
 #include "distributions/digest.hpp"
 #include "distributions/settings.hpp"
@@ -32,12 +33,11 @@ void measure(Harness& harness, const Arrays& arrays, const Shape& shape, std::si
     PeerInputs inputs = data.describe(group, count, shape);
     inputs.parameters = {{"axis", {static_cast<double>(axis)}}};
     if (metric.info.takes_alpha) inputs.parameters["alpha"] = {harness.number("alpha")};
-    for (Index i = 0; i < own.size(); ++i) {
+    on_all_cores(own.size(), [&](Index i) {
       const Index first = axis == 0 ? i : i * length;
-      values.host()[i] =
-          metric.reference(data.parts[0].host() + first, data.parts[count - 1].host() + first, length,
-                           axis == 0 ? own.size() : 1, [](long double sum) { return sum; });
-    }
+      values.host()[i] = metric.reference(data.parts[0].host() + first, data.parts[count - 1].host() + first,
+                                          length, axis == 0 ? own.size() : 1);
+    });
     group.reference = digest(values.host(), own.size());
     group.smallest = 1e-4;
     add_tuned(harness, group, digest_case("tuned", tuned_name(), contract<Real>, values, [&] {

@@ -2,6 +2,7 @@
 
 import math
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -120,20 +121,37 @@ def torch(work: Workload) -> Prepared:
     return _expression(torch, work, resident[0], resident[-1])
 
 
+def torch_compiled(work: Workload) -> Prepared:
+    """torch.compile fuses the three sums into one pass, and the first call, which is not timed, compiles it."""
+    import torch
+
+    resident = [torch.from_numpy(array).cuda() for array in work.arrays]
+    is_kl = work.metric == "kl"
+
+    def sums(p: Any, q: Any) -> Any:
+        terms = torch.where(p > 0, p * torch.log(p / q if is_kl else p), 0).sum()
+        return torch.stack([p.sum(), q.sum() if is_kl else p.sum(), terms])
+
+    torch.compiler.reset()  # past a few workloads, it would go back to running the function uncompiled
+    compiled = torch.compile(sums, fullgraph=True, dynamic=False)
+    return Prepared(lambda: _finish(work, *compiled(resident[0], resident[-1]).tolist()), torch.__version__)
+
+
 def cupy_fused(work: Workload) -> Prepared:
-    """One reduction for the terms and the sum of p, as a complex number, and for KL one for the sum of q."""
+    """A kernel of its own, since CuPy runs a ReductionKernel of two inputs on one block."""
     import cupy
 
     resident = [cupy.asarray(array) for array in work.arrays]
-    is_kl = work.metric == "kl"
-    term = f"complex<double>(x, x > 0 ? x * log({'x / y' if is_kl else 'x'}) : 0)"
-    kernel = cupy.ReductionKernel(
-        "T x, T y" if is_kl else "T x", "complex128 s", term, "a + b", "s = a", "0", "f"
-    )
+    real = "float" if work.arrays[0].dtype == np.float32 else "double"
+    options = (f"-DREAL={real}", f"-DIS_KL={int(work.metric == 'kl')}")
+    kernel = cupy.RawKernel(Path(__file__).with_name("fused.cu").read_text(), "fused", options)
+    size = resident[0].size
+    blocks = min(-(-size // 256), 32 * cupy.cuda.Device().attributes["MultiProcessorCount"])
 
     def call() -> float:
-        sums = complex(kernel(*resident))
-        return _finish(work, sums.real, resident[1].sum() if is_kl else sums.real, sums.imag)
+        sums = cupy.zeros(3)
+        kernel((blocks,), (256,), (resident[0], resident[-1], np.int64(size), sums))
+        return _finish(work, *sums.get())
 
     return Prepared(call, cupy.__version__)
 

@@ -2,6 +2,8 @@
 #pragma once
 
 #include <cmath>
+#include <numeric>
+#include <vector>
 
 #include "metrikos/core/portable.hpp"
 #include "metrikos/distributions/metric.hpp"
@@ -39,17 +41,29 @@ struct Reference {
     return static_cast<double>(sum);
   }
 
-  /// Of `count` weights `stride` apart. `merge` sums over ranks, or is the identity.
-  template <class Real, class Merge>
-  double operator()(const Real* p, const Real* q, Index count, Index stride, const Merge& merge) const {
+  /// Of `count` weights `stride` apart.
+  template <class Real>
+  double operator()(const Real* p, const Real* q, Index count, Index stride = 1) const {
+    const auto in_turn = [](Index blocks, const auto& body) {
+      for (Index block = 0; block < blocks; ++block) body(block);
+    };
+    return (*this)(p, q, count, stride, in_turn, [](long double sum) { return sum; });
+  }
+
+  /// `for_each(blocks, body)` may share the work among threads, and `merge` sums over ranks.
+  template <class Real, class ForEach, class Merge>
+  double operator()(const Real* p, const Real* q, Index count, Index stride, const ForEach& for_each,
+                    const Merge& merge) const {
+    constexpr Index block_size = 4096;
+    std::vector<long double> parts(ceil_div(count, block_size));
     const auto sum = [&](const auto& element) {
-      long double total = 0;
-      for (Index first = 0; first < count; first += 4096) {
+      for_each(static_cast<Index>(parts.size()), [&](Index block) {
         long double part = 0;
-        for (Index i = first; i < lesser(first + 4096, count); ++i) part += element(i * stride);
-        total += part;
-      }
-      return merge(total);
+        for (Index i = block * block_size; i < lesser((block + 1) * block_size, count); ++i)
+          part += element(i * stride);
+        parts[block] = part;
+      });
+      return merge(std::accumulate(parts.begin(), parts.end(), 0.0L));
     };
     const long double total_p = sum([&](Index i) { return p[i]; }),
                       total_q = sum([&](Index i) { return q[i]; });

@@ -1,4 +1,5 @@
 // One long distribution, or a pair.
+#include "all_cores.hpp"
 #include "distributions/data.hpp"
 #include "distributions/libmvec.hpp"
 #include "distributions/naive.hpp"
@@ -61,6 +62,7 @@ void add_peers(Harness& harness, Group& group, const PeerInputs& inputs, double 
   harness.add_peer(group, {"cupy", "CuPy", tolerance}, inputs);
   harness.add_peer(group, {"cupy-fused", "CuPy, fused", tolerance}, inputs);
   harness.add_peer(group, {"torch", "PyTorch", tolerance}, inputs);
+  harness.add_peer(group, {"torch-compiled", "PyTorch, compiled", tolerance}, inputs);
 }
 
 template <class Real>
@@ -121,7 +123,7 @@ void measure(Harness& harness, const DistributionData<Real>& data, const ChosenM
   Phases untimed;
   tuned(untimed);  // bad weights are an error of the input, not a failed verification
   group.reference = {metric.reference(data.parts[0].host(), data.parts[count - 1].host(), data.own.size(), 1,
-                                      [](long double sum) { return world().all_merge(sum); })};
+                                      on_all_cores, [](long double sum) { return world().all_merge(sum); })};
   if (!harness.texts("inputs").empty()) group.input_checksum = data.checksum(count);
   group.operations = group.items * count_operations(metric.plan.formula, group.precision);
   group.smallest = 1e-8;
@@ -218,9 +220,10 @@ void run(Harness& harness) {
 
 const Registration registration({"distributions",
                                  "entropy and divergences of one long array",
-                                 {"tuned", "transfer", "portable", "native", "naive", "python", "libmvec",
-                                  "scipy", "numpy", "numba", "numkong", "futhark", "entropy-gpu", "cupy",
-                                  "cupy-fused", "torch", "ceiling", "cold", "cold-ceiling"},
+                                 {"tuned",   "transfer",       "portable",    "native", "naive",
+                                  "python",  "libmvec",        "scipy",       "numpy",  "numba",
+                                  "numkong", "futhark",        "entropy-gpu", "cupy",   "cupy-fused",
+                                  "torch",   "torch-compiled", "ceiling",     "cold",   "cold-ceiling"},
                                  std::string(R"(metrics = ["entropy", "kl"]
 sizes = [10_000_000]
 precisions = ["f64"]

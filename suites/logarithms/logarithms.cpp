@@ -1,6 +1,7 @@
 // Which logarithm should a kernel call?
 #include <numeric>
 
+#include "all_cores.hpp"
 #include "distributions/data.hpp"
 #include "distributions/reference.hpp"
 #include "logarithms/accuracy.hpp"
@@ -96,7 +97,7 @@ void measure_all(Harness& harness, const std::vector<int>& bases) {
                                       world().share(size, log_granule));
     const Real* const p = data.parts[0].host();
     const double reference = Reference{distributions::Metric::entropy}(
-        p, p, data.own.size(), 1, [](long double sum) { return world().all_merge(sum); });
+        p, p, data.own.size(), 1, on_all_cores, [](long double sum) { return world().all_merge(sum); });
     const auto sum = static_cast<double>(world().all_merge(std::accumulate(p, p + data.own.size(), 0.0L)));
     for (const int base : bases) measure_entropy(harness, data, base, sum, reference);
   }

@@ -4,9 +4,11 @@
 
 #include <deque>
 
+#include "all_cores.hpp"
 #include "distributions/digest.hpp"
 #include "distributions/settings.hpp"
 #include "matrices/workloads.hpp"
+#include "metrikos/bench/ceiling.hpp"
 #include "metrikos/distributions/information.hpp"
 #include "metrikos/distributions/pairwise.hpp"
 #include "variants.hpp"
@@ -25,17 +27,25 @@ class Rows {
     world().together(
         [&] { require_memory(48.0 * static_cast<double>(element_count(shape_)), "this size of matrices"); });
     const Random random(harness.seed());
-    for (Index i = rows.begin * workload.length; i < rows.end * workload.length; ++i) {
-      const std::pair<double, double> both = workload.element(random, i);
+    weights_.resize(element_count(shape_));
+    on_all_cores(element_count(shape_), [&](Index i) {
+      const std::pair<double, double> both = workload.element(random, rows.begin * workload.length + i);
       const double own = input == 0 ? both.first : both.second;
-      weights_.push_back(precision == Precision::f32 ? static_cast<float>(own) : own);
-    }
+      weights_[i] = precision == Precision::f32 ? static_cast<float>(own) : own;
+    });
     store(workload.storage, precision);
-    for (double& weight : weights_) weight = workload.logs ? std::exp(weight) : weight;
+    if (workload.logs)
+      on_all_cores(element_count(shape_), [&](Index i) { weights_[i] = std::exp(weights_[i]); });
   }
 
   const double* row(Index i) const { return weights_.data() + i * shape_[1]; }
   const Operand& operand() const { return operand_; }
+
+  /// What a dense matrix is stored as.
+  Words words() const {
+    return Words(static_cast<const std::uint32_t*>(std::get<AnyArray>(operand_).data),
+            stored_[0].bytes / sizeof(std::uint32_t));
+  }
 
   /// Adds the stored arrays to a workload.
   void describe(Group& group, PeerInputs& inputs) const {
@@ -85,6 +95,7 @@ class Rows {
         operand_ = transposed(keep_reals(values, {shape_[1], shape_[0]}, precision));
         break;
       case Storage::f16: operand_ = keep<Float16>(weights_, shape_, "float16", as_half); break;
+      case Storage::bf16: operand_ = keep<BFloat16>(weights_, shape_, "uint16", elements::as_bfloat); break;
       case Storage::i32: operand_ = keep_integers(weights_, shape_); break;
       case Storage::sparse:
         operand_ = SparseMatrix{shape_, true, keep_integers(starts, {shape_[0] + 1}),
@@ -100,8 +111,6 @@ class Rows {
   Operand operand_;
 };
 
-long double alone(long double sum) { return sum; }
-
 /// Verifies and times `call`, which fills this rank's values, beside the peers.
 void race(Harness& harness, Group group, PeerInputs inputs, const std::vector<double>& wanted,
           const std::function<void(const View<double>&)>& call, std::initializer_list<Peer> peers) {
@@ -111,7 +120,8 @@ void race(Harness& harness, Group group, PeerInputs inputs, const std::vector<do
   group.bytes = world().all_merge(group.bytes);
   group.reference = digest(wanted.data(), count);
   group.smallest = 1e-4;
-  group.cases.push_back(digest_case("tuned", tuned_name(), strict, values, [&] { call(values.device()); }));
+  group.cases.insert(group.cases.begin(),
+                     digest_case("tuned", tuned_name(), strict, values, [&] { call(values.device()); }));
   inputs.parameters["alpha"] = {harness.number("alpha")};
   harness.add_peer(group, {"python", python_name, strict}, inputs);
   for (const Peer& peer : peers) harness.add_peer(group, peer, inputs);
@@ -125,7 +135,7 @@ void measure_rows(Harness& harness, const Workload& workload, Index size, Precis
   const Index rows = greater<Index>(size / workload.length, 1);
   const Range own = world().share(rows);
   const Rows p(workload, harness, 0, own, precision), q(workload, harness, 1, own, precision);
-  if (workload.storage == Storage::f16) precision = Precision::f32;
+  if (workload.storage == Storage::f16 || workload.storage == Storage::bf16) precision = Precision::f32;
   Workspace workspace;
   for (ChosenMetric metric : chosen_metrics(harness)) {
     const Rows& second = metric.info.inputs == 2 ? q : p;
@@ -136,9 +146,11 @@ void measure_rows(Harness& harness, const Workload& workload, Index size, Precis
     PeerInputs inputs{{}, {}, {{workload.name, {static_cast<double>(workload.length)}}}};
     p.describe(group, inputs);
     if (metric.info.inputs == 2) q.describe(group, inputs);
-    std::vector<double> wanted;
-    for (Index i = 0; i < own.size(); ++i)
-      wanted.push_back(metric.reference(p.row(i), second.row(i), workload.length, 1, alone));
+    if (workload.storage != Storage::sparse)
+      add_read_ceiling(group, p.words(), metric.info.inputs == 2 ? q.words() : Words());
+    std::vector<double> wanted(own.size());
+    on_all_cores(own.size(),
+                 [&](Index i) { wanted[i] = metric.reference(p.row(i), second.row(i), workload.length); });
     metric.plan.logs = workload.logs;
     const Inputs part{{own.size(), workload.length}, {"p", "q"}, {}, 1};
     const auto call = [&](const View<double>& values) {
@@ -152,32 +164,30 @@ void measure_rows(Harness& harness, const Workload& workload, Index size, Precis
   }
 }
 
-constexpr Index paired_length = 200;
-
 /// `size` is the number of terms, over 16.
-Index paired_rows(Index size) {
-  return greater<Index>(2, std::lround(std::sqrt(16.0 * static_cast<double>(size) / paired_length)));
+Index paired_rows(const Workload& workload, Index size) {
+  return greater<Index>(
+      2, std::lround(std::sqrt(16.0 * static_cast<double>(size) / static_cast<double>(workload.length))));
 }
 
 /// Each rank takes a share of the rows of p, and all of q.
-void measure_pairs(Harness& harness, Index size, Precision precision) {
-  const Workload workload{"pairwise", paired_length, Storage::rows, false, elements::uniform};
-  const Index rows = paired_rows(size);
+void measure_pairs(Harness& harness, const Workload& workload, Index size, Precision precision) {
+  const Index rows = paired_rows(workload, size);
+  const std::string kind = &workload == paired_workloads ? "rows" : fmt::format("rows of {}", workload.length);
   const Range own = world().share(rows);
   const Rows p(workload, harness, 0, own, precision), q(workload, harness, 1, {0, rows}, precision);
   Workspace workspace;
   for (const ChosenMetric& metric : chosen_metrics(harness, "pairwise")) {
-    Group group{metric.info.name, metric.info.title, fmt::format("{0}x{0} pairs of rows", rows), precision,
+    Group group{metric.info.name, metric.info.title, fmt::format("{0}x{0} pairs of {1}", rows, kind), precision,
                 rows * rows * workload.length};
     group.items = static_cast<double>(group.n);
-    PeerInputs inputs{{}, {}, {{workload.name, {1}}}};
+    PeerInputs inputs{{}, {}, {{"pairwise", {1}}}};
     p.describe(group, inputs);
     q.describe(group, inputs);
     group.bytes = 0;
     std::vector<double> wanted(own.size() * rows);
-    for_each_on_host("metrikos::suites::reference", own.size(), [&](Index i) {
-      for (Index j = 0; j < rows; ++j)
-        wanted[i * rows + j] = metric.reference(p.row(i), q.row(j), workload.length, 1, alone);
+    on_all_cores(own.size() * rows, [&](Index k) {
+      wanted[k] = metric.reference(p.row(k / rows), q.row(k % rows), workload.length);
     });
     const auto call = [&](const View<double>& values) {
       Pairwise(ExecutionSpace(), metric.plan, {{rows, workload.length}}, q.operand(), workspace)
@@ -210,7 +220,9 @@ void measure_information(Harness& harness, Index size, Precision precision) {
   }
   for (Index k = 0; k < own * workload.length; ++k)
     product.push_back(sums[0][k / workload.length] * sums[1][k % workload.length]);
-  if (own > 0) wanted.push_back(Reference{Metric::kl}(table.row(0), product.data(), group.n, 1, alone));
+  if (own > 0)
+    wanted.push_back(Reference{Metric::kl}(table.row(0), product.data(), group.n, 1, on_all_cores,
+                                           [](long double sum) { return sum; }));
   Workspace workspace;
   const auto call = [&](const View<double>& values) {
     if (own == 0) return;
@@ -222,11 +234,16 @@ void measure_information(Harness& harness, Index size, Precision precision) {
 }
 
 Needs needs_of(const std::string& data, Index size) {
-  const auto elements = static_cast<double>(size), rows = static_cast<double>(paired_rows(size));
+  const auto elements = static_cast<double>(size);
   if (data == "table") return {0, 0, 32 * elements};
-  if (data == "pairwise")
-    return {24 * rows * rows, 64 * rows * paired_length, 16 * rows * rows, 8 * rows * rows};
-  std::vector<std::string> names = {"pairwise", "table"};
+  std::vector<std::string> names = {"table"};
+  for (const Workload& workload : paired_workloads) {
+    const auto rows = static_cast<double>(paired_rows(workload, size)),
+               weights = rows * static_cast<double>(workload.length);
+    if (data == workload.name)
+      return {24 * rows * rows, 64 * weights, 16 * rows * rows, 8 * rows * rows + 32 * weights};
+    names.emplace_back(workload.name);
+  }
   for (const Workload& workload : workloads) {
     if (data == workload.name)
       return {56 * elements, 0, 16 * elements / static_cast<double>(workload.length), 17 * elements};
@@ -251,10 +268,13 @@ void run(Harness& harness) {
   for (const Precision precision : precisions) {
     for (const Index size : harness.counts("sizes")) {
       for (const std::string& name : harness.texts("data")) {
-        if (name == "pairwise") measure_pairs(harness, size, precision);
+        for (const Workload& workload : paired_workloads) {
+          if (name == workload.name) measure_pairs(harness, workload, size, precision);
+        }
         if (name == "table") measure_information(harness, size, precision);
         for (const Workload& workload : workloads) {
-          const bool has_own_type = workload.storage == Storage::f16 || workload.storage == Storage::i32;
+          const bool has_own_type = workload.storage == Storage::f16 || workload.storage == Storage::bf16 ||
+                                    workload.storage == Storage::i32;
           if (name == workload.name && (!has_own_type || precision == precisions[0]))
             measure_rows(harness, workload, size, has_own_type ? Precision::f64 : precision);
         }
@@ -266,12 +286,12 @@ void run(Harness& harness) {
 const Registration registration(
     {"matrices",
      "the same metrics on rows as people have them, on pairs of rows, and of a table",
-     {"tuned", "python", "scipy", "numkong"},
+     {"tuned", "python", "scipy", "numkong", "ceiling"},
      R"(metrics = ["entropy", "kl"]
 pairwise = ["js"]    # the metrics between pairs of rows
 sizes = [4_000_000]  # elements of a matrix; for pairs of rows, 16 times as many terms
 data = ["uniform", "similar", "confident", "one-hot", "long", "fortran", "f16", "integers", "logits", "sparse",
-        "pairwise", "table"]
+        "pairwise", "table"]  # also bf16-logits, and long-pairwise, whose rows have 50,000 elements
 precisions = ["f64"]
 alpha = 0.3
 )",

@@ -19,6 +19,8 @@ def _matrices(work: Workload) -> list[Any]:
         width = int(work.parameters["sparse"][0])
         parts = [work.arrays[k : k + 3] for k in range(0, len(work.arrays), 3)]
         return [sparse.csr_array((data, at, starts), (len(starts) - 1, width)) for starts, at, data in parts]
+    if "bf16-logits" in work.parameters:  # NumPy has no bf16, so it gets the same numbers in f32
+        return [(bits.astype(np.uint32) << 16).view(np.float32) for bits in work.arrays]
     return [array.T if "fortran" in work.parameters else array for array in work.arrays]
 
 
@@ -30,7 +32,8 @@ def python(work: Workload) -> Prepared:
     function = getattr(package, work.metric.replace("-", "_"))
     if "table" in work.parameters:
         return Prepared(lambda: function(*matrices))
-    return Prepared(lambda: function(*matrices, **order, axis=1, log="logits" in work.parameters))
+    are_logs = any(name.endswith("logits") for name in work.parameters)
+    return Prepared(lambda: function(*matrices, **order, axis=1, log=are_logs))
 
 
 def scipy(work: Workload) -> Prepared:
@@ -59,6 +62,7 @@ def scipy(work: Workload) -> Prepared:
 
     calls = {
         "logits": of_logits,
+        "bf16-logits": of_logits,
         "sparse": of_sparse,
         "f16": lambda: stats.entropy(
             *(matrix.astype(np.float32) for matrix in matrices), axis=1

@@ -10,7 +10,7 @@
 
 namespace metrikos::suites {
 
-enum class Storage { rows, columns, f16, i32, sparse };
+enum class Storage { rows, columns, f16, bf16, i32, sparse };
 
 struct Workload {
   const char* name;
@@ -51,6 +51,16 @@ inline std::pair<double, double> logits(const Random& random, Index i) {
   return {3 * bell(random, i, 0), 3 * bell(random, i, 0) + 0.3 * bell(random, i, 2)};
 }
 
+inline BFloat16 as_bfloat(double x) {
+  return {static_cast<std::uint16_t>(bit_cast<std::uint32_t>(static_cast<float>(x)) >> 16)};
+}
+
+/// Cut to the digits that bf16 holds.
+inline std::pair<double, double> short_logits(const Random& random, Index i) {
+  const auto [p, q] = logits(random, i);
+  return {static_cast<double>(as_bfloat(p)), static_cast<double>(as_bfloat(q))};
+}
+
 /// Whole numbers that f16 holds.
 inline std::pair<double, double> counts(const Random& random, Index i) {
   return {std::ceil(2000 * draw(random, i, 0)), std::ceil(2000 * draw(random, i, 1))};
@@ -73,7 +83,12 @@ constexpr Workload workloads[] = {{"uniform", 10, Storage::rows, false, elements
                                   {"f16", 2000, Storage::f16, false, elements::counts},
                                   {"integers", 2000, Storage::i32, false, elements::counts},
                                   {"logits", 2000, Storage::rows, true, elements::logits},
+                                  {"bf16-logits", 2000, Storage::bf16, true, elements::short_logits},
                                   {"sparse", 2000, Storage::sparse, false, elements::sparse}};
+
+/// For all pairs of rows.
+constexpr Workload paired_workloads[] = {{"pairwise", 200, Storage::rows, false, elements::uniform},
+                                         {"long-pairwise", 50'000, Storage::rows, false, elements::uniform}};
 
 /// A whole number from 1 to 2048.
 inline Float16 as_half(double count) {

@@ -30,16 +30,17 @@ class StringJob {
     const double tolerance = sizeof(Real) == 4 ? 1e-6 : 1e-15;
     const Range own = share(0), columns = {0, lists_.size(1)};
     group.reference = checked_rows(own, [&](Index i) {
-      Values row;
-      for (const std::u32string& text : lists_.decoded[1])
-        row.push_back(reference_score(metric_.id, lists_.decoded[0][i], text));
+      Values row(columns.size());
+      on_all_cores(columns.size(), [&](Index j) {
+        row[j] = reference_score(metric_.id, lists_.decoded[0][i], lists_.decoded[1][j]);
+      });
       return row;
     });
     const auto out = std::make_shared<View<Real>>();  // one for all cases, since it may fill the memory
     const auto filling = [&](const std::string& variant, const std::string& implementation, auto score) {
       const auto poisons = std::make_shared<bool>(false);
       // A call allocates its own result, which may be given the memory of an earlier one.
-      const auto room = [=](Range rows) {
+      const auto room = [this, out, poisons](Range rows) {
         *out = allocate<Real>("scores", rows.size() * lists_.size(1));
         if (std::exchange(*poisons, false)) poison(*out);
         return *out;
@@ -48,7 +49,7 @@ class StringJob {
         const Index first = (i - own.begin) * columns.size();
         return download(ExecutionSpace(), slice(*out, {first, first + columns.size()}));
       };
-      const auto value = [=] {
+      const auto value = [this, out, own, row] {
         return world().all_merge(count_poisoned(*out)) > 0 ? Values{not_a_number} : checked_rows(own, row);
       };
       Case timed{variant, implementation, [=](Phases&) { score(room); }, value, tolerance};
@@ -56,16 +57,16 @@ class StringJob {
       timed.reset = [out] { *out = {}; };
       return timed;
     };
-    add_tuned(harness_, group, filling("tuned", tuned_name(), [=](const auto& room) {
+    add_tuned(harness_, group, filling("tuned", tuned_name(), [this, own, columns](const auto& room) {
                 Scorer(ExecutionSpace(), metric_.id, set_of(0, own), set_of(1, columns))
                     .matrix({0, own.size()}, room(own));
               }));
     if (similarity::has_twins(metric_.id)) {
       add_twins(harness_, group, [&](Twin twin, const Tuning& tuning) {
-        return filling("", "", [=](const auto& room) { twin_lists(twin, tuning).matrix(room(own)); });
+        return filling("", "", [this, twin, tuning, own](const auto& room) { twin_lists(twin, tuning).matrix(room(own)); });
       });
     }
-    group.cases.push_back(filling("naive", naive_name, [=](const auto& room) {
+    group.cases.push_back(filling("naive", naive_name, [this, own, columns](const auto& room) {
       with_scorer(metric_.id,
                   [&](auto kind) { naive_matrix(kind, set_of(0, own), set_of(1, columns), room(own)); });
     }));
@@ -80,7 +81,7 @@ class StringJob {
     group.items /= static_cast<double>(blocks);
     group.reference =
         reference_matches(world(), metric_.id, own_part(0), own_part(1), selection, stride_, blocks);
-    const auto search = [=](Phases& phases) {
+    const auto search = [this, selection, blocks](Phases& phases) {
       Operands own{set_of(0, share(0)), set_of(1, share(1))};
       if (blocks > 1) own.a_keys = keys_of(0, blocks), own.b_keys = keys_of(1, blocks);
       const Stopwatch watch;
@@ -89,13 +90,13 @@ class StringJob {
       if (world().size() > 1) phases.communication += watch.seconds() - grid.compute_seconds();
       return found;
     };
-    const auto verified = [=](const std::vector<Match>& found) {
+    const auto verified = [this](const std::vector<Match>& found) {
       return verified_matches(world(), found, stride_);
     };
     add_tuned(harness_, group, returning_case("tuned", tuned_name(), 1e-15, search, verified));
     if (similarity::has_twins(metric_.id) && !selection.top_k && blocks == 1) {
       add_twins(harness_, group, [&](Twin twin, const Tuning& tuning) {
-        const auto scan = [=](Phases&) {
+        const auto scan = [this, twin, tuning, selection](Phases&) {
           std::vector<Match> found = twin_lists(twin, tuning).matches(*selection.min_score);
           for (Match& match : found) match.i += share(0).begin;
           return found;
@@ -118,10 +119,10 @@ class StringJob {
     add_tuned(harness_, group,
               returning_case(
                   "tuned", tuned_name(), 1e-15,
-                  [=](Phases&) {
+                  [this, own](Phases&) {
                     return aligned_scores(ExecutionSpace(), metric_.id, set_of(0, own), set_of(1, own));
                   },
-                  [=](const Values& scores) {
+                  [this, own](const Values& scores) {
                     return checked_rows(own, [&](Index i) { return Values{scores[i - own.begin]}; });
                   }));
     finish(group, {}, 1e-15, "aligned");
@@ -134,7 +135,7 @@ class StringJob {
     const auto first = world().is_root() ? std::vector{lists_.decoded[0][0]} : std::vector<std::u32string>();
     group.reference = reference_matches(world(), metric_.id, first, own_part(1), selection, 1);
     const auto index = make_index(ExecutionSpace(), set_of(1, share(1)));
-    const auto search = [=](Phases&) {
+    const auto search = [this, index, selection](Phases&) {
       std::vector<Match> found = Scorer(ExecutionSpace(), metric_.id, Operands{set_of(0, {0, 1}), {}, index})
                                      .matches({0, 1}, selection)
                                      .value();

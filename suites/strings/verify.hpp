@@ -3,6 +3,7 @@
 
 #include <cmath>
 
+#include "all_cores.hpp"
 #include "metrikos/distributed/communicator.hpp"
 #include "metrikos/strings/matches.hpp"
 #include "strings/reference.hpp"
@@ -63,12 +64,13 @@ inline std::vector<double> reference_matches(const Communicator& comm, strings::
   Index i = 0;
   for (auto next = rows.begin(); next != rows.end(); next += 1 + *next, i += stride) {
     const std::u32string text(next + 1, next + 1 + *next);
+    std::vector<double> scores(count_b, not_a_number);
+    on_all_cores(count_b, [&](Index j) {
+      if ((first_b + j) % blocks == i % blocks) scores[j] = reference_score(metric, text, own_b[j]);
+    });
     std::vector<Match> row;
     for (Index j = 0; j < count_b; ++j) {
-      if ((first_b + j) % blocks != i % blocks) continue;
-      if (const double score = reference_score(metric, text, own_b[j]);
-          score >= selection.min_score.value_or(0))
-        row.push_back({i, first_b + j, score});
+      if (scores[j] >= selection.min_score.value_or(0)) row.push_back({i, first_b + j, scores[j]});
     }
     for (const Match& match : best_of(row)) wanted.push_back(match);
   }

@@ -42,6 +42,27 @@ TEST(Logarithm, HasTheRelativeErrorOfTwoRoundings) {
   });
 }
 
+/// A GPU's estimate of 1/b has 20 good bits in f64, and all but one in f32.
+template <class Real>
+void check_quotient(std::mt19937_64& random, int largest_exponent, double estimate_error) {
+  const int exponent = static_cast<int>(random() % (2 * largest_exponent)) - largest_exponent;
+  const auto b = static_cast<Real>(std::ldexp(1 + uniform(random), exponent));
+  const auto a = static_cast<Real>(b * (uniform(random) - 0.5));
+  const auto estimate = static_cast<Real>((1 + estimate_error * (2 * uniform(random) - 1)) / b);
+  ASSERT_LE(std::fabs(scalar::refined_quotient(a, b, estimate) - a / b),
+            std::numeric_limits<Real>::epsilon() * std::fabs(a / b));
+  ASSERT_EQ(scalar::refined_quotient(Real{0}, b, estimate), 0);
+}
+
+TEST(Logarithm, HasAQuotientThatNeedsNoDivision) {
+  for_all_seeds([](auto& random) {
+    for (int k = 0; k < 1000; ++k) {
+      check_quotient<double>(random, 1000, 0x1p-19);
+      check_quotient<float>(random, 100, 0x1p-22);
+    }
+  });
+}
+
 TEST(Logarithm, FollowsLibmAtTheEnds) {
   EXPECT_EQ(scalar::logarithm<2>(0.0), -infinity);
   EXPECT_EQ(scalar::logarithm<2>(infinity), infinity);

@@ -13,6 +13,7 @@
 #include "metrikos/bench/hardware.hpp"
 #include "metrikos/bench/suite.hpp"
 #include "metrikos/bench/summary.hpp"
+#include "metrikos/core/gpu_memory.hpp"
 #include "metrikos/io/process.hpp"
 
 namespace metrikos::bench {
@@ -147,6 +148,16 @@ TEST(Pairing, EveryTwoPlayersMeetOnce) {
     }
     EXPECT_EQ(static_cast<int>(met.size()), count * (count - 1));
   }
+}
+
+/// What the drivers report, against the data sheets.
+TEST(GpuMemory, HasTheNominalBandwidthAndTheLastCache) {
+  EXPECT_NEAR(gpu_memory("", 50 << 20, 2'619'000, 5120).bandwidth, 3.35e12, 1e10);  // H100
+  EXPECT_NEAR(gpu_memory("gfx90a:sramecc+:xnack-", 8 << 20, 1'600'000, 4096).bandwidth, 1.638e12,
+              1e10);  // MI250X die
+  const GpuMemory mi300 = gpu_memory("gfx942:sramecc+:xnack-", 4 << 20, 1'300'000, 8192);
+  EXPECT_NEAR(mi300.bandwidth, 5.325e12, 1e10);
+  EXPECT_EQ(mi300.cache_bytes, 256 << 20);
 }
 
 TEST(Clock, IsThatOfTheRanksOwnBusyCpus) {

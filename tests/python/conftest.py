@@ -65,6 +65,8 @@ def rng():
 
 @pytest.fixture(scope="session")
 def event_tool(tmp_path_factory):
+    if not shutil.which("cc"):  # the bundle runs these tests on compute nodes
+        pytest.skip("needs a C compiler")
     tool = tmp_path_factory.mktemp("tool") / "print_events.so"
     subprocess.run(["cc", "-shared", "-fPIC", "-o", tool, ROOT / "tests/python/print_events.c"], check=True)
     return tool

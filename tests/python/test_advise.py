@@ -204,5 +204,6 @@ def test_a_gpu_program_is_timed_and_then_its_costly_kernels_profiled():
     )
     assert advice("--on=gpu", "--", "true", env=env)[0]["rule"] == "bank-conflicts"
     timed, profiled = Path("runs").read_text().splitlines()
+    assert "--clock-control none" in timed and "--clock-control none" in profiled
     assert "gpu__time_duration" in timed and "--set full" not in timed
     assert "--set full" in profiled and "::regex:^(_Z18transposeCoalescedPfS_ii)$:^(1)$" in profiled

@@ -1,5 +1,6 @@
 """What configuring does when a library is missing, too old or of the wrong kind."""
 
+import json
 import os
 import re
 from pathlib import Path
@@ -54,21 +55,65 @@ def test_an_old_library_is_refused_with_its_version():
     assert f"Missing: CLI11 2.1 ({old} has 1.9)" in printed and "is not known" not in printed
 
 
-def test_hdf5_2_is_used_if_it_says_that_it_is_parallel():
-    """A stand-in for the package that HDF5 2.x installs, which has no HDF5_ENABLE_PARALLEL."""
-    write("hdf5/libhdf5.so", "")
+def pkg_config(package, *options):
+    return run(*options, package, program="pkg-config").stdout.strip()
+
+
+def test_hdf5_is_used_if_it_is_parallel_and_links():
+    """A stand-in for the package that HDF5 2.x installs, around the system's library."""
+    include = pkg_config("hdf5-openmpi", "--cflags-only-I").split()[0][2:]
+    library = Path(pkg_config("hdf5-openmpi", "--libs-only-L").split()[0][2:], "libhdf5.so")
+    write("serial/hdf5.h", "#define H5_VERSION_GE(a, b, c) 1\n")
+    write("hdf5/empty.so", "")
     write("hdf5/hdf5-config-version.cmake", "set(PACKAGE_VERSION 2.0.0)\nset(PACKAGE_VERSION_COMPATIBLE TRUE)")
     write(
         "hdf5/hdf5-config.cmake",
-        """set(HDF5_PROVIDES_PARALLEL ${IS_PARALLEL})
-        set(HDF5_INCLUDE_DIR "${CMAKE_CURRENT_LIST_DIR}")
+        """set(HDF5_INCLUDE_DIR "${INCLUDE}")
         add_library(hdf5-shared SHARED IMPORTED)
-        set_target_properties(hdf5-shared PROPERTIES IMPORTED_LOCATION "${CMAKE_CURRENT_LIST_DIR}/libhdf5.so"
-                              INTERFACE_INCLUDE_DIRECTORIES "${CMAKE_CURRENT_LIST_DIR}")""",
+        set_target_properties(hdf5-shared PROPERTIES IMPORTED_LOCATION "${LIBRARY}"
+                              INTERFACE_INCLUDE_DIRECTORIES "${INCLUDE}")""",
     )
-    assert "is serial" in configure(f"-DHDF5_DIR={Path('hdf5').resolve()}", "-DIS_PARALLEL=OFF")
-    assert "leaves out Metrikos::bench" not in configure("-DIS_PARALLEL=ON")
-    assert str(Path("hdf5/libhdf5.so").resolve()) in Path("build/MetrikosConfig.cmake").read_text()
+    here = Path.cwd()
+    assert "is serial" in configure(
+        f"-DHDF5_DIR={here}/hdf5", f"-DINCLUDE={here}/serial", f"-DLIBRARY={library}"
+    )
+    assert "can link with this MPI" in configure(f"-DINCLUDE={include}", f"-DLIBRARY={here}/hdf5/empty.so")
+    assert "leaves out Metrikos::bench" not in configure(f"-DLIBRARY={library}")
+    assert str(library) in Path("build/MetrikosConfig.cmake").read_text()
+
+
+def test_mpi_and_hdf5_are_found_where_only_crays_wrappers_know_them(monkeypatch):
+    """The C compiler is such a wrapper. The C++ compiler is not, as hipcc is not."""
+    includes, libraries = (
+        f"{pkg_config('hdf5-openmpi', option)} {pkg_config('ompi-c', option)}"
+        for option in ("--cflags", "--libs")
+    )
+    for name, compiler in (("cc", "gcc"), ("CC", "g++")):
+        write(
+            f"cray/{name}",
+            f"""#!/bin/sh
+            case "$*" in
+              *--cray-print-opts=cflags*) echo {includes} ;;
+              *--cray-print-opts=libs*) echo {libraries} ;;
+              *) exec {compiler} {includes} "$@" {libraries} ;;
+            esac""",
+        )
+        Path("cray", name).chmod(0o755)
+    monkeypatch.setenv("PATH", f"{Path.cwd()}/cray:{os.environ['PATH']}")
+    monkeypatch.setenv("PE_ENV", "AMD")
+    no_mpicxx = "-DMPI_EXECUTABLE_SUFFIX=.none", "-DMPI_SKIP_GUESSING=ON"
+    assert "leaves out Metrikos::" not in configure(f"-DCMAKE_C_COMPILER={Path.cwd()}/cray/cc", *no_mpicxx)
+    commands = json.loads(Path("build/compile_commands.json").read_text())
+    flags = next(own["command"] for own in commands if "metrikos_io.dir" in own["command"]).split(" -o ")[0]
+    run("-c", f"{flags} -fsyntax-only {ROOT}/cmake/probe/hdf5.cpp", program="sh")
+    assert (
+        "libhdf5" in run("-C", "build", "-t", "commands", "metrikos", program="ninja").stdout.splitlines()[-1]
+    )
+
+
+def test_the_fallback_kokkos_says_that_it_is_old():
+    is_fallback = "/metrikos/kokkos-" in cached("Kokkos_DIR")
+    assert ("which is old. To use your own, set Kokkos_ROOT" in configure(*NOTHING_OPTIONAL)) == is_fallback
 
 
 def test_compute_calls_nothing_of_the_harness():

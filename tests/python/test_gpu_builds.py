@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from support import BUILD, error, run
+from support import BUILD, ROOT, error, run
 
 CUDA = BUILD.parent / "cuda"
 
@@ -18,6 +18,14 @@ def test_with_no_device_it_says_so(preset, device):
     if Path(device).exists():
         pytest.skip("needs a machine with no GPU")
     assert "no GPU was found" in error("run", program=program)
+
+
+@pytest.mark.parametrize("real, is_kl", [("float", 0), ("double", 1)])
+def test_cupys_fused_kernel_compiles(real, is_kl):
+    if not (CUDA / "CMakeCache.txt").exists():
+        pytest.skip("needs the cuda build")
+    source = ROOT / "suites/distributions/fused.cu"
+    run("--cubin", "--Werror=all-warnings", f"-DREAL={real}", f"-DIS_KL={is_kl}", source, program="nvcc")
 
 
 def test_a_spill_fails_the_build():

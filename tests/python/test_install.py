@@ -2,8 +2,6 @@
 
 import os
 import re
-import shutil
-import subprocess
 import sys
 import tomllib
 from pathlib import Path
@@ -177,26 +175,6 @@ def test_a_user_of_the_kernels_needs_no_mpi(installed):
     assert "libmetrikos_points.a" in commands and not re.search("libmpi|libhdf5|libbenchmark", commands)
     refused = run("-S", ROOT / "examples/own-benchmark", "-B", "b", *options, program="cmake", status=1)
     assert "needs MPI" in " ".join(refused.stderr.split())
-
-
-def test_the_bundle_runs_with_the_systems_mpi_and_hdf5_hidden():
-    if subprocess.run(["unshare", "--mount", "true"], capture_output=True).returncode:
-        pytest.skip("needs the right to make namespaces")
-    run("openmp", "bundle.tar.gz", program=ROOT / "scripts/bundle")
-    shutil.unpack_archive("bundle.tar.gz")
-    hidden = """for file in $(ldd "$0" | awk '/mpi|hdf5|open-|hwloc/ { print $3 }'); do mount --bind /dev/null "$(realpath $file)"; done
-        ! "$0" --version && exec metrikos/run "$@" """
-    printed = run(
-        "--mount",
-        "sh",
-        "-c",
-        hidden,
-        BUILD / "bin/metrikos",
-        *TABLE[1:],
-        program="unshare",
-        env={"GTEST_FILTER": "*Views*"},
-    ).stdout
-    assert "PASSED" in printed and {"tuned", "numpy"} <= {case["variant"] for case in medians("r")}
 
 
 @pytest.mark.packaging

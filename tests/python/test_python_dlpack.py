@@ -7,7 +7,6 @@ import weakref
 import numpy as np
 import pytest
 from dlpack_arrays import GPU_BUILD, Bare, Library, events_of
-from scipy import stats
 
 import metrikos
 
@@ -18,6 +17,12 @@ VIEWS = {
     "strided": lambda x: x[1::2, ::3],
     "many-strides": lambda x: x.reshape(4, 3, 3, 3, 3, 3, 5, 3)[:, :2, :2, :2, :2, :2, :2, :2],
 }
+
+
+def plain_entropy(p, axis=0):
+    """Without SciPy, which the bundle's node may lack."""
+    shares = p / p.sum(axis, keepdims=True)
+    return -(shares * np.log(np.where(shares > 0, shares, 1))).sum(axis)
 
 
 @pytest.fixture(params=["bare", "bare-gpu", "cupy", "torch", "jax"])
@@ -35,7 +40,7 @@ def test_any_layout_gives_the_bits_of_a_packed_array(library, rng, view, dtype):
     for axis in (0, -1):
         got = library.fetch(metrikos.entropy(x, axis=axis))
         np.testing.assert_array_equal(got, metrikos.entropy(view(p), axis=axis), strict=True)
-        assert got == pytest.approx(stats.entropy(view(p), axis=axis), rel=1e-5)
+        assert got == pytest.approx(plain_entropy(view(p), axis=axis), rel=1e-5)
     np.testing.assert_array_equal(
         library.fetch(metrikos.normalize(x)), metrikos.normalize(view(p)), strict=True
     )
@@ -71,7 +76,7 @@ def test_strides_may_be_negative_or_zero(rng, name):
         metrikos.normalize(p[::-1, ::-2]),
     )
     repeated = library.make(p[0], lambda x: library.module.broadcast_to(x, (4, 7)))
-    assert list(library.fetch(metrikos.entropy(repeated, axis=1))) == pytest.approx([stats.entropy(p[0])] * 4)
+    assert list(library.fetch(metrikos.entropy(repeated, axis=1))) == pytest.approx([plain_entropy(p[0])] * 4)
 
 
 @pytest.mark.parametrize("shape", [(40,), (6, 1), (3, 1, 40), ()])

@@ -294,3 +294,5 @@ def test_shipped_machines_give_scripts_that_parse(machine):
     write_study(machine.read_text(), head="each_node = true" * (machine.stem in ("pbs", "amd")))
     script = run("study", "s.toml", "--dry-run").stdout.partition("\nPoint ")[0]
     assert str(PROGRAM) in script and run("-n", program="bash", input=script).stderr == ""
+    # Alone, this binding gives one GPU to all ranks whose cores are near it.
+    assert "--gpu-bind=closest" not in script or "--gpus-per-task=1" in script

@@ -209,7 +209,7 @@ void add_write_loops(Loops loops, const Words& written, const Words& a, const Wo
 void flush_device_cache_before_calls([[maybe_unused]] Group& group) {
 #ifdef METRIKOS_GPU
   const View<std::uint32_t> other("metrikos::flush",
-                                  static_cast<std::size_t>(runtime_info().device_cache_bytes));
+                                  static_cast<std::size_t>(runtime_info().device_memory.cache_bytes));
   group.before = [other] { plain_sum(other); };
 #endif
 }

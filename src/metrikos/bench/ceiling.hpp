@@ -13,7 +13,7 @@ Words as_words(const View<const Real>& view) {
 }
 
 /// Adds the cases that only read this rank's `a` and `b`, which is empty or as long. On a GPU it also makes the
-/// group empty the L2 cache before each call.
+/// group empty the last-level cache before each call.
 void add_read_ceiling(Group& group, const Words& a, const Words& b = {});
 
 /// For a kernel that writes: the cases that read `a` and `b`, and overwrite `written` with arbitrary bytes. `a`

@@ -64,7 +64,7 @@ Json describe_ranks() {
                                     {"threads", runtime_info().threads},
                                     {"isa", name(current_isa())},
                                     {"device", runtime_info().device},
-                                    {"device_bandwidth", runtime_info().device_bandwidth}}) +
+                                    {"device_bandwidth", runtime_info().device_memory.bandwidth}}) +
                           "\n";
   const std::vector<char> all = world().all_concatenate(std::vector<char>(own.begin(), own.end()));
   Json ranks = Json::array();
@@ -148,7 +148,7 @@ double nominal_bandwidth(const Json& context) {
 }
 
 double cache_bytes(const Json& context) {
-  if (context["gpu"] != "") return runtime_info().device_cache_bytes * world().size();
+  if (context["gpu"] != "") return runtime_info().device_memory.cache_bytes * world().size();
   if (context["caches"].empty()) return 0;
   const Json& last = context["caches"].back();
   const Index instances =

@@ -61,6 +61,15 @@ auto with_elements(ElementType type, const void* data, const Body& body) {
   __builtin_unreachable();
 }
 
+template <class T, class Real, int count>
+METRIKOS_FN void load_elements(const T* data, const Index (&at)[count], Real (&to)[count]) {
+  T loaded[count];
+  METRIKOS_DEVICE_UNROLL
+  for (int k = 0; k < count; ++k) loaded[k] = data[at[k]];
+  METRIKOS_DEVICE_UNROLL
+  for (int k = 0; k < count; ++k) to[k] = static_cast<Real>(loaded[k]);
+}
+
 /// Every thread of a launch takes the same branch, so one kernel can serve all types.
 template <class Real>
 METRIKOS_FN Real load_element(const void* data, ElementType type, Index at) {
@@ -71,6 +80,18 @@ METRIKOS_FN Real load_element(const void* data, ElementType type, Index at) {
 #undef METRIKOS_ROW
   }
   __builtin_unreachable();
+}
+
+/// The same for several elements. No load waits for the conversion of another, so all are in flight at once.
+template <class Real, int count>
+METRIKOS_FN void load_elements(const void* data, ElementType type, const Index (&at)[count],
+                               Real (&to)[count]) {
+  switch (type) {
+#define METRIKOS_ROW(id, T) \
+  case ElementType::id: return load_elements(static_cast<const T*>(data), at, to);
+    METRIKOS_ELEMENT_TYPES(METRIKOS_ROW)
+#undef METRIKOS_ROW
+  }
 }
 
 template <class T>

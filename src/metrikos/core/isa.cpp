@@ -15,7 +15,10 @@ std::vector<Isa> detect() {
   const auto targets = hwy::SupportedTargets() & HWY_TARGETS;
   if ((targets & HWY_AVX3) != 0) found.push_back(Isa::avx512);
   if ((targets & HWY_AVX2) != 0) found.push_back(Isa::avx2);
-  if ((targets & HWY_NEON) != 0) found.push_back(Isa::neon);
+#if HWY_ARCH_ARM_A64
+  // Every such processor has NEON. Highway would also ask for AES, which no kernel uses and some lack.
+  if ((HWY_TARGETS & HWY_NEON) != 0) found.push_back(Isa::neon);
+#endif
   found.push_back(Isa::scalar);
 #endif
   found.push_back(Isa::simt);

@@ -27,6 +27,15 @@
 #define METRIKOS_UNROLL _Pragma("GCC unroll 16")
 #endif
 
+// A host runs the device's kernels only to check them, and unrolling them there would take long to compile.
+#if METRIKOS_DEVICE_CODE
+#define METRIKOS_DEVICE_UNROLL METRIKOS_UNROLL
+#define METRIKOS_NO_UNROLL _Pragma("unroll 1")
+#else
+#define METRIKOS_DEVICE_UNROLL
+#define METRIKOS_NO_UNROLL
+#endif
+
 namespace metrikos {
 
 using Index = std::int64_t;

@@ -10,10 +10,12 @@
 #define METRIKOS_VENDOR(name) cuda##name
 using DeviceProperties = cudaDeviceProp;
 constexpr auto memory_clock = cudaDevAttrMemoryClockRate, bus_width = cudaDevAttrGlobalMemoryBusWidth;
+static const char* architecture_of(const DeviceProperties& /*device*/) { return ""; }
 #elif defined(METRIKOS_GPU) && defined(KOKKOS_ENABLE_HIP)
 #define METRIKOS_VENDOR(name) hip##name
 using DeviceProperties = hipDeviceProp_t;
 constexpr auto memory_clock = hipDeviceAttributeMemoryClockRate, bus_width = hipDeviceAttributeMemoryBusWidth;
+static const char* architecture_of(const DeviceProperties& device) { return device.gcnArchName; }
 #endif
 
 namespace metrikos {
@@ -33,11 +35,10 @@ void describe_device() {
   static_cast<void>(METRIKOS_VENDOR(DriverGetVersion)(&driver));
   info.device = std::string(properties.name) + " (bus " + std::to_string(properties.pciDomainID) + ":" +
                 std::to_string(properties.pciBusID) + ", driver " + std::to_string(driver) + ")";
-  info.device_cache_bytes = properties.l2CacheSize;
   int kilohertz = 0, bits = 0;
   static_cast<void>(METRIKOS_VENDOR(DeviceGetAttribute)(&kilohertz, memory_clock, device));
   static_cast<void>(METRIKOS_VENDOR(DeviceGetAttribute)(&bits, bus_width, device));
-  info.device_bandwidth = 2 * (1e3 * kilohertz) * bits / 8;  // two transfers a clock
+  info.device_memory = gpu_memory(architecture_of(properties), properties.l2CacheSize, kilohertz, bits);
 }
 #else
 void make_device_current() {}

@@ -5,14 +5,15 @@
 #include <string>
 #include <vector>
 
+#include "metrikos/core/gpu_memory.hpp"
+
 namespace metrikos {
 
 struct RuntimeInfo {
   std::string backend, kokkos_version;
   int threads = 1;     ///< on the host
   std::string device;  ///< name, bus address and driver; empty on a CPU
-  double device_cache_bytes = 0;
-  double device_bandwidth = 0;  ///< nominal, in bytes a second, from the memory's clock and bus width
+  GpuMemory device_memory;
 };
 
 /// `threads` applies unless OMP_NUM_THREADS or one of Kokkos's `flags` says otherwise; 0 leaves it to Kokkos.

@@ -6,7 +6,7 @@ target_compile_options(metrikos_distributions_cpu PRIVATE $<$<AND:$<CONFIG:Relea
 if(NOT METRIKOS_GPU) # a host runs these kernels only to check them
   set(device_speed COLD)
 endif()
-metrikos_library(distributions_device SOURCES device/axis.cpp device/pairwise.cpp device/whole.cpp
+metrikos_library(distributions_device SOURCES device/axis.cpp device/pairwise.cpp device/prepare.cpp device/whole.cpp
                  WITH KOKKOS UNITY ${device_speed} metrikos_distributions_cpu metrikos_device)
 metrikos_library(distributions
   SOURCES arrays.cpp cpu/launch.cpp information.cpp kernels.cpp lines.cpp pairwise.cpp sparse.cpp

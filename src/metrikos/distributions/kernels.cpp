@@ -40,11 +40,18 @@ Index along(const ExecutionSpace& space, Workspace& workspace, AxisPass pass) {
   return simt::along(space, workspace, pass);
 }
 
-void multiply(const ExecutionSpace& space, const PairwisePass& pass) {
+void prepare(const ExecutionSpace& space, Workspace& workspace, const Preparation& rows) {
+#ifndef METRIKOS_GPU
+  if (current_isa() != Isa::simt) return cpu::prepare(space, rows);
+#endif
+  simt::prepare(space, workspace, rows);
+}
+
+void multiply(const ExecutionSpace& space, Workspace& workspace, const PairwisePass& pass) {
 #ifndef METRIKOS_GPU
   if (current_isa() != Isa::simt) return cpu::multiply(space, pass);
 #endif
-  simt::multiply(space, pass);
+  simt::multiply(space, workspace, pass);
 }
 
 template <class Real>

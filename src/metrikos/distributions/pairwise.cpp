@@ -7,51 +7,13 @@
 #include "metrikos/distributions/shapes.hpp"
 
 namespace metrikos::distributions {
-namespace detail {
-
-template <class F>
-struct PrepareRow {
-  Pass pass;
-  Source weights;
-  Index pitch;
-  bool as_second;  ///< the formula sees these rows as q
-  Panels panels;
-
-  KOKKOS_INLINE_FUNCTION void operator()(Index row) const {
-    double* const factors = panels.of(row);
-    const Index length = panels.length, step = Panels::height;
-    double peak = -infinity;
-    for (Index k = 0; k < length; ++k) {
-      factors[k * step] = row < panels.rows ? weights[row * pitch + k] : pass.nothing();
-      peak = greater(factors[k * step], peak);
-    }
-    DoubleDouble total, own;
-    for (Index k = 0; k < length; ++k) {
-      if (pass.logs) factors[k * step] = scalar::weight_of(factors[k * step], peak);
-      total += factors[k * step];
-    }
-    const double inverse = row < panels.rows ? 1 / total.value() : 0;
-    bool fit = inverse > 0x1p-900 && inverse < 0x1p900;
-    for (Index k = 0; k < length; ++k) {
-      const double share = factors[k * step] * inverse;
-      fit = fit && (share > 0x1p-700 || factors[k * step] == 0);
-      own += F::Paired::own(share);
-      factors[k * step] =
-          as_second ? F::Paired::right(share, pass.parameter) : F::Paired::left(share, pass.parameter);
-    }
-    panels.own[row] = fit ? own.value() : not_a_number;
-  }
-};
-
-}  // namespace detail
-
 namespace {
 
 /// With fewer rows on either side, preparing them costs more than it saves.
 constexpr Index fewest_prepared = 16;
 
-template <class F>
-constexpr bool has_factors = !std::is_void_v<typename F::Paired>;
+/// The rows of a batch, if each takes `doubles` of a buffer of about `room`.
+Index rows_within(Index room, Index doubles) { return Panels::padded(1 + room / doubles); }
 
 }  // namespace
 
@@ -105,17 +67,12 @@ Panels Pairwise::prepared(const AnyArray& rows, int input) {
   const std::string label = input == 0 ? "distributions::a " : "distributions::b ";
   const Panels panels{rows.shape[0], length, workspace_.get<double>(label + "factors", count * length).data(),
                       workspace_.get<double>(label + "own", count).data()};
-  scalar::with_formula(plan_.formula, [&](auto f) {
-    using F = decltype(f);
-    if constexpr (has_factors<F>) {
-      spread(space_, "metrikos::distributions::prepare", count, lesser<Index>(8 * length, 8192),
-             detail::PrepareRow<F>{pass_of(plan_, Stage::wide),
-                                   {rows.data, rows.element},
-                                   rows.strides[0],
-                                   (input == 1) != plan_.swapped,
-                                   panels});
-    }
-  });
+  prepare(space_, workspace_,
+          {pass_of(plan_, Stage::wide),
+           {rows.data, rows.element},
+           rows.strides[0],
+           (input == 1) != plan_.swapped,
+           panels});
   return panels;
 }
 
@@ -126,15 +83,28 @@ void Pairwise::rows(const Operand& a, Index first, View<double> values) {
     throw InputError(
         fmt::format("values has {} elements, but needs {} x {}", size_of(values), count, columns()));
   if (columns() == 0) return;
-  // A batch's factors, and on a GPU the partial sums of its repairs, take some tens of megabytes.
-  const Index each =
-      Panels::padded(1 + (Index{1} << 22) / greater(length, columns() * (on_gpu ? ceil_div(length, 512) : 1)));
+  // A batch has 32 MB of factors. It takes 256 MB, with the partial sums, to fill a GPU with long rows.
+  const Index each = on_gpu ? rows_within(Index{1} << 25, length + columns() * PairwisePass::chunks_in(length))
+                            : rows_within(Index{1} << 22, greater(length, columns()));
   for (Index row = 0; row < count; row += each)
     batch(rows_of(dense, {row, lesser(row + each, count)}), first + row, values.data() + row * columns());
   space_.fence();
 }
 
 void Pairwise::batch(const AnyArray& a, Index first, double* values) {
+  const Index count = a.shape[0], length = a.shape[1];
+  if (b_panels_) {
+    const Limits limits = limits_of(false, precision_for(a, b_) == Precision::f32, length);
+    multiply(space_, workspace_, {plan_, limits, prepared(a, 0), *b_panels_, values});
+  }
+  // A GPU keeps a partial sum for every 512 terms of a pair.
+  const Index each = on_gpu ? rows_within(Index{1} << 22, columns() * ceil_div(length, 512)) : count;
+  for (Index row = 0; row < count; row += each)
+    sum_pairs(rows_of(a, {row, lesser(row + each, count)}), first + row, values + row * columns());
+}
+
+/// Sums each pair that the panels gave no value as a slice of its own.
+void Pairwise::sum_pairs(const AnyArray& a, Index first, double* values) {
   const Index length = a.shape[1];
   const AxisPass pass{plan_,
                       {a.shape[0], length, columns()},
@@ -147,7 +117,6 @@ void Pairwise::batch(const AnyArray& a, Index first, double* values) {
                       nullptr,
                       true,
                       b_panels_.has_value()};
-  if (b_panels_) multiply(space_, {plan_, pass.limits(), prepared(a, 0), *b_panels_, values});
   const Index flaw = along(space_, workspace_, pass);
   if (flaw == no_flaw) return;
   const Index pair = careful::Outcome::from_key(flaw).index / length;  // each row alone has been checked

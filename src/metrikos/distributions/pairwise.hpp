@@ -24,6 +24,7 @@ class Pairwise {
   AnyArray checked(const Operand& rows, int input, Index first);
   Panels prepared(const AnyArray& rows, int input);
   void batch(const AnyArray& a, Index first, double* values);
+  void sum_pairs(const AnyArray& a, Index first, double* values);
 
   ExecutionSpace space_;
   Plan plan_;

@@ -6,6 +6,7 @@
 #pragma once
 
 #include "metrikos/distributions/formulas.hpp"
+#include "metrikos/distributions/source.hpp"
 
 namespace metrikos::distributions {
 
@@ -21,11 +22,42 @@ struct Panels {
   METRIKOS_FN double* of(Index row) const { return factors + row / height * height * length + row % height; }
 };
 
+/// Rows on their way into panels.
+struct Preparation {
+  Pass pass;
+  Source stored;
+  Index pitch;     ///< from one row to the next
+  bool as_second;  ///< the formula sees these rows as q
+  Panels panels;
+
+  /// `peak` is the largest of the row's logarithms, if it holds any.
+  METRIKOS_FN double weight_of(double x, double peak) const {
+    return pass.logs ? scalar::weight_of(x, peak) : x;
+  }
+
+  /// Whether a weight's share, given the inverse of its row's total, is in the range of the factors.
+  METRIKOS_FN static bool is_in_range(double weight, double inverse) {
+    return inverse > 0x1p-900 && inverse < 0x1p900 && (weight * inverse > 0x1p-700 || weight == 0);
+  }
+
+  template <class F>
+  METRIKOS_FN double factor_of(double share) const {
+    return as_second ? F::Paired::right(share, pass.parameter) : F::Paired::left(share, pass.parameter);
+  }
+};
+
+template <class F>
+constexpr bool has_factors = !std::is_void_v<typename F::Paired>;
+
 struct PairwisePass {
   Plan plan;
   Limits limits;
   Panels a, b;
   double* values;  ///< a row for each of a's
+
+  /// A GPU sums this many terms of a pair in one team, so that a few long rows still make many teams.
+  static constexpr Index chunk = 1024;
+  METRIKOS_FN static Index chunks_in(Index length) { return ceil_div(length, chunk); }
 };
 
 }  // namespace metrikos::distributions

@@ -15,6 +15,8 @@ Partial partial(const ExecutionSpace& space, const Pass& pass, const Stretch& in
 /// Writes every slice's value. Returns the key of the first flaw, or no_flaw.
 Index along(const ExecutionSpace& space, Workspace& workspace, const AxisPass& pass);
 
+void prepare(const ExecutionSpace& space, const Preparation& rows);
+
 void multiply(const ExecutionSpace& space, const PairwisePass& pass);
 
 }  // namespace cpu
@@ -25,7 +27,9 @@ Partial partial(const ExecutionSpace& space, Workspace& workspace, const Pass& p
 
 Index along(const ExecutionSpace& space, Workspace& workspace, const AxisPass& pass);
 
-void multiply(const ExecutionSpace& space, const PairwisePass& pass);
+void prepare(const ExecutionSpace& space, Workspace& workspace, const Preparation& rows);
+
+void multiply(const ExecutionSpace& space, Workspace& workspace, const PairwisePass& pass);
 
 }  // namespace simt
 
@@ -35,6 +39,8 @@ Partial partial(const ExecutionSpace& space, const Pass& pass, Stretch input, Wo
 
 Index along(const ExecutionSpace& space, Workspace& workspace, AxisPass pass);
 
-void multiply(const ExecutionSpace& space, const PairwisePass& pass);
+void prepare(const ExecutionSpace& space, Workspace& workspace, const Preparation& rows);
+
+void multiply(const ExecutionSpace& space, Workspace& workspace, const PairwisePass& pass);
 
 }  // namespace metrikos::distributions

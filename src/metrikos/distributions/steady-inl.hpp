@@ -37,7 +37,7 @@ template <class V>
 METRIKOS_FN Gap<V> gap_of(V p, V q, V difference) {
   const V both = at_least_normal(p + q), reach = both * V(0.14);
   if (all_between(V(0) - reach, difference, reach)) {
-    const V z = difference / both, rest = log_past_first_term(z);
+    const V z = quotient(difference, both), rest = log_past_first_term(z);
     return {mul_add(z, difference, p * rest), (z + z) + rest};
   }
   const V top = at_least_normal(p), bottom = at_least_normal(q);
@@ -45,7 +45,7 @@ METRIKOS_FN Gap<V> gap_of(V p, V q, V difference) {
   const V moves = magnitude(near.exponent);
   const V dropped = if_less(moves, V(2.5), difference - (p - q), V(0));
   const V above = if_less(moves, V(0.5), difference, (top + near.minus_q) + dropped);
-  const V z = above / (top - near.minus_q), rest = log_past_first_term(z);
+  const V z = quotient(above, top - near.minus_q), rest = log_past_first_term(z);
   const V high = by_precision<V>(0x1.62e43p-1F, ln2),
           low = by_precision<V>(-0x1.05c61p-29F, 0x1.abc9e3b39803fp-56);
   const V move = fused(p * near.exponent, high, bottom + near.minus_q);

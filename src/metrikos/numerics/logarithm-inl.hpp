@@ -43,7 +43,8 @@ METRIKOS_FN Reduced<V> reduce(V x) {
   // The addition carries into the exponent from sqrt(2) up, and adds one more so that zero has a power too.
   const Bits<V> rounded = to_bits(x) + bits_by_precision<V>(0x00cafb0d, 0x00195f619980c433);
   const V twice_power = from_bits<V>(rounded & bits_by_precision<V>(0x7f800000, 0x7ff0000000000000));
-  return {exponent_field<V>(rounded, 128, 1024), mul_sub(x, V(2), twice_power) / mul_add(x, V(2), twice_power)};
+  return {exponent_field<V>(rounded, 128, 1024),
+          quotient(mul_sub(x, V(2), twice_power), mul_add(x, V(2), twice_power))};
 }
 
 template <class V>
@@ -124,7 +125,7 @@ METRIKOS_FN Aligned<V> align(V p, V q) {
 template <class V>
 METRIKOS_FN Reduced<V> reduce_ratio(V p, V q) {
   const Aligned<V> near = align(p, q);
-  return {copy_of(near.exponent), (p + near.minus_q) / (p - near.minus_q)};
+  return {copy_of(near.exponent), quotient(p + near.minus_q, p - near.minus_q)};
 }
 
 /// log2(p/q) with one division and no overflow, to full relative accuracy when p is near q, on the domain of

@@ -40,6 +40,31 @@ METRIKOS_FN V mul_sub(V a, V b, V c) {
   return mul_add(a, b, -c);
 }
 
+/// a/b to one unit in the last place, from an estimate of 1/b that has a third of the digits.
+template <class V>
+METRIKOS_FN V refined_quotient(V a, V b, V estimate) {
+  const V error = fused(-b, estimate, V(1)), inverse = fused(estimate, fused(error, error, error), estimate);
+  const V first = a * inverse;
+  return fused(fused(-b, first, a), inverse, first);
+}
+
+/// a/b, where b and 1/b are normal numbers. CUDA's own division calls a slow routine for a numerator that is
+/// zero or tiny, as that of a logarithm is for equal weights, a power of two or a zero.
+template <class V>
+METRIKOS_FN V quotient(V a, V b) {
+#ifdef __CUDA_ARCH__
+  V estimate;
+  if constexpr (is_single<V>) {
+    asm("rcp.approx.ftz.f32 %0, %1;" : "=f"(estimate) : "f"(b));
+  } else {
+    asm("rcp.approx.ftz.f64 %0, %1;" : "=d"(estimate) : "d"(b));
+  }
+  return refined_quotient(a, b, estimate);
+#else
+  return a / b;
+#endif
+}
+
 template <class V>
 METRIKOS_FN V root(V x) {
   return std::sqrt(x);

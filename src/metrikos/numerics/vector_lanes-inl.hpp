@@ -54,6 +54,7 @@ METRIKOS_LANEWISE(lesser(Pack<T, N> a, Pack<T, N> b), hn::Min(a.v[k], b.v[k]))
 METRIKOS_LANEWISE(greater(Pack<T, N> a, Pack<T, N> b), hn::Max(a.v[k], b.v[k]))
 /// GCC may copy a whole pack through memory in pieces, and the next load of a vector then stalls.
 METRIKOS_LANEWISE(copy_of(Pack<T, N> x), x.v[k])
+METRIKOS_LANEWISE(quotient(Pack<T, N> a, Pack<T, N> b), hn::Div(a.v[k], b.v[k]))
 METRIKOS_LANEWISE(root(Pack<T, N> x), hn::Sqrt(x.v[k]))
 METRIKOS_LANEWISE(magnitude(Pack<T, N> x), hn::Abs(x.v[k]))
 METRIKOS_LANEWISE(mul_add(Pack<T, N> a, Pack<T, N> b, Pack<T, N> c), hn::MulAdd(a.v[k], b.v[k], c.v[k]))

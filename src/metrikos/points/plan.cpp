@@ -1,6 +1,7 @@
 #include "metrikos/points/plan.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <cmath>

@@ -31,8 +31,7 @@ void check_against_reference(std::mt19937_64& random, const Shape& shape, std::o
   python::distribution(plan, p.data(), q.data(), {shape, {"p", "q"}, {}, axis}, got.data());
   for (Index slice = 0; slice < around.slices(); ++slice) {
     const Index first = slice / around.inner * around.length * around.inner + slice % around.inner;
-    const double wanted = suites::Reference{info.id, alpha}(&p[first], &q[first], around.length, around.inner,
-                                                            [](long double sum) { return sum; });
+    const double wanted = suites::Reference{info.id, alpha}(&p[first], &q[first], around.length, around.inner);
     ASSERT_TRUE(got[slice] >= 0.0);
     // The constant is the reference's own rounding.
     ASSERT_TRUE(got[slice] == wanted ||

@@ -1,5 +1,6 @@
 // Weights, bins of mu and pi, and the jackknife, against every pair.
 #include <algorithm>
+#include <numeric>
 
 #include "each_isa.hpp"
 #include "points/reference.hpp"
@@ -109,7 +110,7 @@ struct EveryPair {
 TEST_P(GridCounts, CountEveryPair) {
   for_all_seeds([](std::mt19937_64& random) {
     for (int turn = 0; turn < (on_model ? 1 : 3); ++turn) {
-      const Plan plan = random_plan(random, on_model ? 200 : 9000);
+      const Plan plan = random_plan(random, on_model && random() % 4 != 0 ? 200 : 9000);
       const double shift = plan.box ? 0 : one_of(random, {0.0, -8.0, 300.0});
       const Set a = random_set(random, shift), b = random_set(random, shift);
       Request request{plan, {a.arrays(plan.weighted)}};
@@ -128,6 +129,19 @@ TEST_P(GridCounts, ALongSumOfEqualWeightsKeepsItsDigits) {
   plan.pi_edges = {0, 5000};
   const Tally tally = python::analyse({plan, {set.arrays(true)}}).dd;
   EXPECT_EQ(tally.counts, Counts{static_cast<Index>(size * (size - 1) / 2)});
+  EXPECT_NEAR(tally.weighted.at(0) / pairs_among(static_cast<Index>(size)), 0.3 * 0.3, 0.09e-12);
+}
+
+/// A team's scratch holds only the outer rows of so many bins, and all pairs here fall in an inner one.
+TEST_P(GridCounts, SoDoesOneInTheFirstOfManyBins) {
+  const std::size_t size = on_model ? 300 : 1200;
+  Set set{std::vector<Triple>(size), std::vector<double>(size, 0.3), {}};
+  for (std::size_t i = 0; i < size; ++i) set.xyz[i] = {0, 0, static_cast<double>(i)};
+  Plan plan{std::vector<double>(2001)};
+  std::iota(plan.edges.begin(), plan.edges.end(), 0);
+  plan.pi_edges = {0, 5000};
+  const Tally tally = python::analyse({plan, {set.arrays(true)}}).dd;
+  EXPECT_EQ(tally.counts.at(0), static_cast<Index>(size * (size - 1) / 2));
   EXPECT_NEAR(tally.weighted.at(0) / pairs_among(static_cast<Index>(size)), 0.3 * 0.3, 0.09e-12);
 }
 

@@ -133,6 +133,24 @@ TEST_P(DistributionViews, PairsOfRowsAreTheirOwnDivergences) {
   check([&](const auto& row) { renyi_along(space, a, row, 0.3, 1, wanted); });
 }
 
+/// On a GPU such rows are prepared by several teams, and multiplied in several chunks.
+TEST_P(DistributionViews, PairsOfLongRowsAreToo) {
+  const ExecutionSpace space;
+  const Index rows = 17, length = 1100;
+  const auto a = filled(Matrix<float>("a", rows, length), [](Index i, Index j) { return 1 + weight(i, j) / 4; });
+  const Matrix<double> values("values", rows, rows);
+  const View<double> wanted("wanted", rows);
+  for (const bool logs : {false, true}) {
+    DistributionOptions options;
+    options.log = logs;
+    kl_pairwise(space, a, a, values, options);
+    kl_along(space, a, Kokkos::subview(a, 16, Kokkos::ALL), 1, wanted, options);
+    const auto got = on_host(values);
+    const auto own = on_host(wanted);
+    for (int i = 0; i < rows; ++i) ASSERT_NEAR(got(i, 16), own(i), 1e-6 * own(i)) << i << " " << logs;
+  }
+}
+
 TEST_P(DistributionViews, ASparseMatrixIsItsDenseTwin) {
   const ExecutionSpace space;
   const auto starts = upload<int>(space, "test", {0, 2, 5, 6}),

@@ -135,7 +135,8 @@ std::vector<Profile> profiles_of(const std::string& report, const std::vector<La
 
 /// Returns the report. Newer versions of ncu compress it, and give it another extension.
 std::string run_under_ncu(const io::Command& program, io::Command options, const std::string& stem) {
-  options.insert(options.begin(), {"ncu", "--export", stem});
+  // By default ncu locks the clocks, for everyone who shares the GPU.
+  options.insert(options.begin(), {"ncu", "--export", stem, "--clock-control", "none"});
   options.insert(options.end(), program.begin(), program.end());
   if (const int status = io::run(options); status != 0) {
     throw InputError(fmt::format(

@@ -160,6 +160,39 @@ Index along(const ExecutionSpace& space, Workspace& workspace, const AxisPass& p
   return flaw;
 }
 
+template <class F>
+void prepare_row(const Preparation& rows, Index row) {
+  const Panels& panels = rows.panels;
+  double* const factors = panels.of(row);
+  const Index length = panels.length, step = Panels::height;
+  double peak = -infinity;
+  for (Index k = 0; k < length; ++k) {
+    factors[k * step] = row < panels.rows ? rows.stored[row * rows.pitch + k] : rows.pass.nothing();
+    peak = greater(factors[k * step], peak);
+  }
+  DoubleDouble total, own;
+  for (Index k = 0; k < length; ++k) total += factors[k * step] = rows.weight_of(factors[k * step], peak);
+  const double inverse = row < panels.rows ? 1 / total.value() : 0;
+  bool in_range = true;
+  for (Index k = 0; k < length; ++k) {
+    const double share = factors[k * step] * inverse;
+    in_range = in_range && Preparation::is_in_range(factors[k * step], inverse);
+    own += F::Paired::own(share);
+    factors[k * step] = rows.factor_of<F>(share);
+  }
+  panels.own[row] = in_range ? own.value() : not_a_number;
+}
+
+void prepare(const ExecutionSpace& space, const Preparation& rows) {
+  scalar::with_formula(rows.pass.formula, [&](auto formula) {
+    using F = decltype(formula);
+    if constexpr (has_factors<F>) {
+      spread(space, "metrikos::distributions::prepare", Panels::padded(rows.panels.rows),
+             lesser<Index>(8 * rows.panels.length, 8192), [rows](Index row) { prepare_row<F>(rows, row); });
+    }
+  });
+}
+
 void multiply(const ExecutionSpace& space, const PairwisePass& pass) {
   const LimitedCalls limits(alone_if(pass.a.rows * pass.b.rows * pass.a.length <= 8 * small_size));
   const PanelFunction panel = panel_function(pass.plan.formula);

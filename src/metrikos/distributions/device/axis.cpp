@@ -98,6 +98,15 @@ struct Settle {
   }
 };
 
+struct FindRefused {
+  const double* values;
+  Answer* any;
+
+  KOKKOS_INLINE_FUNCTION void operator()(Index slice) const {
+    if (values[slice] != values[slice] && device::atomic_load(any) == 0) device::atomic_or(any, 1);
+  }
+};
+
 /// Lists, in order, the slices of a batch that the fast pass left as NaN.
 struct ListRefused {
   using value_type = unsigned;
@@ -207,6 +216,12 @@ bool launch_plain(const ExecutionSpace& space, Workspace& workspace, const Slice
 Index along(const ExecutionSpace& space, Workspace& workspace, const AxisPass& given) {
   const Slices slices{given.shape.slices(), given.shape.length, given.p.step == 1, given.starts != nullptr};
   const View<Answer> any_refused = workspace.get<Answer>("distributions::refused", 1);
+  if (given.repairs) {  // there is usually nothing to repair
+    device::fill(space, any_refused, 0);
+    device::for_each(space, "metrikos::distributions::find_refused", slices.count,
+                     FindRefused{given.values, any_refused.data()});
+    if (fetch(space, any_refused) == 0) return no_flaw;
+  }
   const Plan& plan = given.plan;
   StepPass pass{given,
                 Step::fast,

@@ -1,13 +1,21 @@
-// The prepared rows of two matrices against each other, shaped for a GPU. A team takes 64 rows of each, and
-// brings a few elements of them at a time into scratch. Each of its 256 seats keeps 4 x 4 sums in registers.
+// The prepared rows of two matrices against each other, shaped for a GPU. A team takes a chunk of 64
+// rows of each, and brings a few elements of them at a time into scratch. Each of its 256 seats keeps 4 x 4
+// sums in registers.
 #include "metrikos/distributions/device/sums.hpp"
 
 namespace metrikos::distributions::simt {
 
 template <class F>
+METRIKOS_FN void finish_pair(const PairwisePass& pass, Index x, Index y, double sum) {
+  const double core = scalar::certified_pair<F>(sum, pass.a.own[x], pass.b.own[y], pass.plan, pass.limits);
+  pass.values[x * pass.b.rows + y] = scalar::present<F>(pass.plan, core);
+}
+
+template <class F>
 struct MultiplyPanels {
   static constexpr int side = 2 * Panels::height, each = 4, across = side / each, depth = 16;
   PairwisePass pass;
+  double* parts;  ///< the sum of each chunk and pair; null when a row is one chunk
 
   METRIKOS_FN void bring(const device::Team& team, const Panels& from, Index first, Index done,
                          double* to) const {
@@ -18,13 +26,15 @@ struct MultiplyPanels {
   }
 
   KOKKOS_INLINE_FUNCTION void operator()(const device::Team& team) const {
-    const Index tiles = ceil_div(pass.b.rows, side), i = team.index() / tiles * side,
-                j = team.index() % tiles * side;
+    const Index wide = ceil_div(pass.b.rows, side), tiles = ceil_div(pass.a.rows, side) * wide;
+    const Index chunk = team.index() / tiles, i = team.index() % tiles / wide * side,
+                j = team.index() % wide * side;
+    const Range terms = {chunk * PairwisePass::chunk, lesser((chunk + 1) * PairwisePass::chunk, pass.a.length)};
     double *const a = team.scratch<double>(depth * side), *const b = team.scratch<double>(depth * side);
     for (int seat = team.rank(); seat < across * across; seat += team.size()) {
       const int row = seat / across, column = seat % across;
       double totals[each * each] = {};
-      for (Index done = 0; done < pass.a.length; done += depth) {
+      for (Index done = terms.begin; done < terms.end; done += depth) {
         team.barrier();
         bring(team, pass.a, i, done, a);
         bring(team, pass.b, j, done, b);
@@ -43,23 +53,43 @@ struct MultiplyPanels {
       for (int n = 0; n < each * each; ++n) {
         const Index x = i + n / each * across + row, y = j + n % each * across + column;
         if (x >= pass.a.rows || y >= pass.b.rows) continue;
-        const double core =
-            scalar::certified_pair<F>(totals[n], pass.a.own[x], pass.b.own[y], pass.plan, pass.limits);
-        pass.values[x * pass.b.rows + y] = scalar::present<F>(pass.plan, core);
+        if (parts == nullptr) {
+          finish_pair<F>(pass, x, y, totals[n]);
+        } else {
+          parts[(chunk * pass.a.rows + x) * pass.b.rows + y] = totals[n];
+        }
       }
     }
   }
 };
 
-void multiply(const ExecutionSpace& space, const PairwisePass& pass) {
+template <class F>
+struct MergeChunks {
+  PairwisePass pass;
+  const double* parts;
+
+  KOKKOS_INLINE_FUNCTION void operator()(Index pair) const {
+    DoubleDouble sum;
+    for (Index chunk = 0; chunk < PairwisePass::chunks_in(pass.a.length); ++chunk)
+      sum += parts[chunk * pass.a.rows * pass.b.rows + pair];
+    finish_pair<F>(pass, pair / pass.b.rows, pair % pass.b.rows, sum.value());
+  }
+};
+
+void multiply(const ExecutionSpace& space, Workspace& workspace, const PairwisePass& pass) {
+  const Index chunks = PairwisePass::chunks_in(pass.a.length), pairs = pass.a.rows * pass.b.rows;
+  double* const parts =
+      chunks == 1 ? nullptr : workspace.get<double>("distributions::chunks", chunks * pairs).data();
   scalar::with_formula(pass.plan.formula, [&](auto formula) {
     using F = decltype(formula);
-    if constexpr (!std::is_void_v<typename F::Paired>) {
+    if constexpr (has_factors<F>) {
       using Kernel = MultiplyPanels<F>;
       device::for_each_team(space, "metrikos::distributions::pairwise",
-                            ceil_div(pass.a.rows, Kernel::side) * ceil_div(pass.b.rows, Kernel::side),
+                            chunks * ceil_div(pass.a.rows, Kernel::side) * ceil_div(pass.b.rows, Kernel::side),
                             2 * device::scratch_bytes<double>(Index{Kernel::depth} * Kernel::side),
-                            Kernel{pass});
+                            Kernel{pass, parts});
+      if (parts != nullptr)
+        device::for_each(space, "metrikos::distributions::merge_chunks", pairs, MergeChunks<F>{pass, parts});
     }
   });
 }

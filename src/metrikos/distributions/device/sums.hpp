@@ -3,15 +3,6 @@
 
 #include "metrikos/distributions/shapes.hpp"
 
-// A host runs these kernels only to check them, and unrolling them there would take long to compile.
-#if METRIKOS_DEVICE_CODE
-#define METRIKOS_DEVICE_UNROLL METRIKOS_UNROLL
-#define METRIKOS_NO_UNROLL _Pragma("unroll 1")
-#else
-#define METRIKOS_NO_UNROLL
-#define METRIKOS_DEVICE_UNROLL
-#endif
-
 namespace metrikos::distributions::simt {
 
 using Sums = scalar::Sums<double>;
@@ -29,11 +20,43 @@ struct Add {
   METRIKOS_FN Tally operator()(Tally a, const Tally& b) const { return a += b; }
 };
 
+/// A thread's next few elements, whose loads are in flight together.
+class Prefetched {
+ public:
+  static constexpr int size = 4;
+
+  /// Takes every `step`-th element of `range`. The last one of the range stands for those past its end.
+  METRIKOS_FN void load(const Source& source, Range range, Index step) {
+    Index at[size];
+    METRIKOS_DEVICE_UNROLL
+    for (int k = 0; k < size; ++k) at[k] = lesser(range.begin + k * step, range.end - 1);
+    if (source.top != nullptr) {
+      METRIKOS_DEVICE_UNROLL
+      for (int k = 0; k < size; ++k) values_[k] = source[at[k]];
+      return;
+    }
+    METRIKOS_DEVICE_UNROLL
+    for (Index& place : at) place = source.origin + place * source.step;
+    load_elements(source.data, source.type, at, values_);
+  }
+
+  /// The others move up, since an array that is indexed at run time would leave the registers.
+  METRIKOS_FN double pop() {
+    const double first = values_[0];
+    METRIKOS_DEVICE_UNROLL
+    for (int k = 1; k < size; ++k) values_[k - 1] = values_[k];
+    return first;
+  }
+
+ private:
+  double values_[size] = {};
+};
+
 /// Any vector pass over every `step`-th of the elements `range`, in f64, whatever is stored. Fast passes over
 /// plain floats have kernels of their own.
 template <class F>
 METRIKOS_FN Tally tally_of_any(const Pass& pass, const Stretch& input, Range range, Index step) {
-  const int run = pass.thorough ? 1 : 4;
+  const int run = pass.thorough ? 1 : Prefetched::size;
   const scalar::Anchor<double> anchor{pass.sum_p, pass.sum_q, pass.peak_p, pass.peak_q};
   // The frame is that of the lanes that were asked for, since the host reads the sums in its scale.
   const bool steady = pass.is_steady(), single = pass.stage == Stage::steady;
@@ -43,10 +66,13 @@ METRIKOS_FN Tally tally_of_any(const Pass& pass, const Stretch& input, Range ran
   if (steady && !pass.logs) weights = weights.of(anchor, F::compares, pass.normalize, single);
   Tally tally;
   for (Index i = range.begin; i < range.end;) {
+    Prefetched p, q;
+    p.load(input.p, {i, range.end}, step);
+    if (F::inputs == 2) q.load(input.q, {i, range.end}, step);
     Sums sums;
     METRIKOS_NO_UNROLL
     for (int k = 0; k < run && i < range.end; ++k, i += step) {
-      double x = input.p[i], y = F::inputs == 2 ? input.q[i] : x;
+      double x = p.pop(), y = F::inputs == 2 ? q.pop() : x;
       if (pass.omits_nan && (x != x || y != y)) continue;
       if (steady && pass.logs) {
         F::add_steadily(sums, logs.pair(x, y), pass.parameter);

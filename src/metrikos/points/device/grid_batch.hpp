@@ -9,9 +9,9 @@ namespace metrikos::points::simt {
 
 struct GridJob : Work<double> {
   Grid grid;
-  /// Of the slots in team scratch, so that the lanes of a warp seldom add to the same word. A power of two, or
-  /// 0 if not even one fits.
-  int copies;
+  /// The slots that a team keeps in scratch. If not all fit, they are the outermost, which get the most pairs.
+  int first_kept, kept;
+  int copies;  ///< of those, so that the lanes of a warp seldom add to the same word; a power of two
   Totals totals;
 };
 
@@ -23,9 +23,6 @@ constexpr int queue_points = 2 * cell_size;
 
 /// A team's share of the histogram.
 struct TeamSlots {
-  /// A slot is moved to the totals after this many pairs, which bounds the rounding of its sum. It divides
-  /// 2^32, so a counter may wrap.
-  static constexpr unsigned most_terms = 2048;
   unsigned* pairs;
   double* weights;
 };
@@ -112,15 +109,16 @@ class GridBatch {
     double part[Shape::parts];
     if (!shape().measure(scalar::pair_of<Shape::norm, wraps>(a.x, b.x, job_.task.sides), part)) return;
     const scalar::Place<double> place = Shape::place(part);
-    auto slot = static_cast<int>(grid.rows.slot_of(place.row));
+    const std::uint64_t row = grid.rows.slot_of(place.row);
+    if (row == 0 || row == grid.rows.count) return;  // outside the edges
+    auto slot = static_cast<int>(row);
     if constexpr (Shape::has_columns)
       slot = slot * grid.stride + static_cast<int>(grid.columns.slot_of(place.column));
-    if (job_.copies == 0) return job_.totals.add(slot, 1, a.weight * b.weight);
-    const int own = slot * job_.copies + (team_.lane() & (job_.copies - 1));
+    if (slot < job_.first_kept) return job_.totals.add(slot, 1, a.weight * b.weight);
+    const int own = (slot - job_.first_kept) * job_.copies + (team_.lane() & (job_.copies - 1));
     if (grid.weighted) device::atomic_add(slots_.weights + own, a.weight * b.weight);
-    if ((device::atomic_add(slots_.pairs + own, 1) + 1) % TeamSlots::most_terms != 0) return;
-    job_.totals.add(slot, TeamSlots::most_terms,
-                    grid.weighted ? device::atomic_swap(slots_.weights + own, 0) : 0);
+    if ((device::atomic_add(slots_.pairs + own, 1) + 1) % most_terms != 0) return;
+    job_.totals.add(slot, most_terms, grid.weighted ? device::atomic_swap(slots_.weights + own, 0) : 0);
   }
 
   const device::Team& team_;

@@ -10,7 +10,7 @@ struct CountGrid {
   GridJob job;
 
   KOKKOS_INLINE_FUNCTION void operator()(const device::Team& team) const {
-    const int stack = stack_size(team.lanes(), job.task.b.top), words = job.grid.slots() * job.copies;
+    const int stack = stack_size(team.lanes(), job.task.b.top), words = job.kept * job.copies;
     auto* const queues = team.scratch<Queued>(Index{team.warps()} * queue_points);
     auto* const stacks = team.scratch<Node>(Index{team.warps()} * stack);
     const TeamSlots slots{team.scratch<unsigned>(words), team.scratch<double>(job.grid.weighted ? words : 0)};
@@ -23,9 +23,9 @@ struct CountGrid {
     walk_cells<double>(team, job, batch, stacks + Index{team.warp()} * stack);
     team.barrier();
     for (int k = team.rank(); k < words; k += team.size()) {
-      const unsigned pairs = slots.pairs[k] % TeamSlots::most_terms;
+      const unsigned pairs = slots.pairs[k] % most_terms;
       const double weight = job.grid.weighted ? slots.weights[k] : 0;
-      if (pairs > 0 || weight != 0) job.totals.add(k / job.copies, pairs, weight);
+      if (pairs > 0 || weight != 0) job.totals.add(job.first_kept + k / job.copies, pairs, weight);
     }
   }
 };
@@ -34,16 +34,18 @@ struct CountGrid {
 inline void count_grid(const ExecutionSpace& space, const char* label, const Task<double>& task,
                        const Grid& grid, const View<unsigned>& next_item, const Totals& totals) {
   const device::TeamShape shape = device::team_shape();
-  const auto scratch = [&](int copies) {
-    const Index words = Index{grid.slots()} * copies;
+  const auto scratch = [&](Index words) {
     return device::scratch_bytes<Queued>(Index{shape.warps()} * queue_points) + stack_scratch(task.b.top) +
            device::scratch_bytes<unsigned>(words) + device::scratch_bytes<double>(grid.weighted ? words : 0);
   };
-  GridJob job{{task, 0, next_item.data()}, grid, lesser(shape.lanes, 32), totals};
-  while (scratch(job.copies) > device::most_scratch) job.copies /= 2;
+  const int room = static_cast<int>((device::most_scratch - scratch(0)) / (scratch(4) - scratch(0))) * 4;
+  const int end = grid.slots() - grid.stride, kept = lesser(end - grid.stride, room);
+  GridJob job{{task, 0, next_item.data()}, grid, end - kept, kept, lesser(shape.lanes, 32), totals};
+  while (kept * job.copies > room) job.copies /= 2;
   const Index teams = share_out<double>(space, job);
   scalar::with_binning(grid, [&](auto binning) {
-    device::for_each_team(space, label, teams, scratch(job.copies), CountGrid<decltype(binning)>{job});
+    device::for_each_team(space, label, teams, scratch(Index{kept} * job.copies),
+                          CountGrid<decltype(binning)>{job});
   });
 }
 

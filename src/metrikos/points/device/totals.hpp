@@ -6,16 +6,23 @@
 
 namespace metrikos::points::simt {
 
+/// A plain sum of weights moves on after this many pairs, which bounds its rounding. It divides 2^32, so a
+/// counter may wrap.
+constexpr unsigned most_terms = 2048;
+
 struct Totals {
   unsigned long long* pairs;
   DoubleDouble* weights;  ///< null if there are none
 
+  /// Weights gather in the low part, which takes one atomic that nothing waits for.
   METRIKOS_FN void add(int slot, unsigned long long count, double weight) const {
-    device::atomic_add(pairs + slot, count);
-    if (weights == nullptr) return;
+    if (weights != nullptr) device::atomic_add(&weights[slot].low, weight);
+    const unsigned long long before = device::atomic_add(pairs + slot, count);
+    if (weights == nullptr || before % most_terms + count < most_terms) return;
+    const double run = device::atomic_swap(&weights[slot].low, 0);
     // The old sum tells what the addition has rounded away.
-    DoubleDouble repeated{device::atomic_add(&weights[slot].high, weight), 0};
-    device::atomic_add(&weights[slot].low, (repeated += weight).low);
+    DoubleDouble repeated{device::atomic_add(&weights[slot].high, run), 0};
+    device::atomic_add(&weights[slot].low, (repeated += run).low);
   }
 };
 

@@ -1,6 +1,6 @@
 from pathlib import Path
 
-from spack.package import conflicts, depends_on, license, requires, variant, version
+from spack.package import conflicts, depends_on, license, variant, version
 from spack_repo.builtin.build_systems.cmake import CMakePackage
 from spack_repo.builtin.build_systems.cuda import CudaPackage
 from spack_repo.builtin.build_systems.rocm import ROCmPackage
@@ -30,13 +30,16 @@ class Metrikos(CMakePackage, CudaPackage, ROCmPackage):
     depends_on("fmt@9:")
     depends_on("mpi@3:", when="+mpi")
 
-    # Kokkos 5 has not been tried. The back end must be its default execution space.
-    depends_on("kokkos@3.4:4 +serial +pic")
+    # The back end must be Kokkos's default execution space.
+    depends_on("kokkos@3.4:5 +serial +pic")
     depends_on("kokkos +openmp", when="+openmp")
     depends_on("kokkos ~openmp", when="~openmp")
     depends_on("kokkos ~cuda", when="~cuda")
     depends_on("kokkos ~rocm", when="~rocm")
-    requires("^kokkos +wrapper +cuda_lambda", when="+cuda")
+    depends_on("kokkos +wrapper", when="+cuda")
+    depends_on(
+        "kokkos +cuda_lambda", when="+cuda ^kokkos@:4"
+    )  # later ones always have lambdas, and no such variant
     for arch in CudaPackage.cuda_arch_values:
         depends_on(f"kokkos +cuda cuda_arch={arch}", when=f"+cuda cuda_arch={arch}")
     for arch in ROCmPackage.amdgpu_targets:
