@@ -4,6 +4,7 @@ project(Metrikos VERSION 0.1.0 LANGUAGES C CXX)
 
 option(METRIKOS_WERROR "Treat warnings in this project's code as errors" OFF)
 option(METRIKOS_SANITIZE "Build with AddressSanitizer and UBSan" OFF)
+option(METRIKOS_DEV "Rebuild soonest after an edit: one vector instruction set, and each source alone" OFF)
 option(METRIKOS_UNOPTIMISED_HOST "Optimise device code only, to check sooner that a GPU build compiles" OFF)
 option(METRIKOS_KEEP_GPU_CODE "Keep PTX and SASS, and print each kernel's resources" OFF)
 option(METRIKOS_FORBID_SPILLS "Fail when ptxas spills a CUDA kernel's registers" OFF)

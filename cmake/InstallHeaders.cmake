@@ -1,7 +1,6 @@
 # Runs at install time. It lays the headers out in STAGE/metrikos:
 #   NAME.hpp      the PUBLIC headers
-#   detail/       every header that those or the forwarders include, and no other
-#   math/, ...    a forwarder for each row of the TABLE of released headers
+#   detail/       every header that those include, and no other
 # ROOTS are the include directories that the sources are compiled with.
 cmake_policy(VERSION 3.21)
 file(REMOVE_RECURSE "${STAGE}")
@@ -18,10 +17,7 @@ function(stage header)
   if(EXISTS "${STAGE}/${path}")
     return()
   endif()
-  find_file(source "metrikos/${header}" PATHS ${ROOTS} NO_DEFAULT_PATH NO_CMAKE_FIND_ROOT_PATH NO_CACHE)
-  if(NOT source)
-    message(FATAL_ERROR "There is no header metrikos/${header}. If it has moved, update ${TABLE}.")
-  endif()
+  find_file(source "metrikos/${header}" PATHS ${ROOTS} NO_DEFAULT_PATH NO_CMAKE_FIND_ROOT_PATH NO_CACHE REQUIRED)
   file(READ "${source}" text)
   unset(source)
   string(REGEX MATCHALL "#include \"metrikos/[^\"]+" included "${text}")
@@ -35,18 +31,4 @@ endfunction()
 
 foreach(header IN LISTS PUBLIC)
   stage("${header}")
-endforeach()
-
-file(STRINGS "${TABLE}" rows REGEX "^[^#]")
-foreach(row IN LISTS rows)
-  separate_arguments(headers UNIX_COMMAND "${row}")
-  list(POP_FRONT headers released)
-  # No include guard: the -inl headers are included once for each lane type, and the others have their own.
-  set(text "// Keeps a path of release 0.1 working. New code includes <metrikos/metrikos.hpp>.\n")
-  foreach(header IN LISTS headers)
-    stage("${header}")
-    installed_path("${header}" path)
-    string(APPEND text "#include \"${path}\"\n")
-  endforeach()
-  file(WRITE "${STAGE}/metrikos/${released}" "${text}")
 endforeach()

@@ -57,7 +57,8 @@ add_library(metrikos_suites OBJECT
   machine/node.cpp
   machine/overheads.cpp
   "${source_lines}")
-metrikos_target(metrikos_suites KOKKOS UNITY metrikos_suites_cpu metrikos_suites_twins metrikos_bench metrikos_io metrikos_io_points)
+metrikos_target(metrikos_suites KOKKOS UNITY metrikos_suites_cpu metrikos_suites_twins metrikos_bench metrikos_io
+                metrikos_io_points metrikos_synthetic)
 
 # scripts/prove_advisor.py compiles these with flags of its own. This target only shows them to clang-tidy.
 if(METRIKOS_BACKEND STREQUAL "openmp")

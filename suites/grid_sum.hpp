@@ -19,10 +19,10 @@ struct GridStride {
     }
   };
 
-  KOKKOS_INLINE_FUNCTION void operator()(const device::Team& team) const {
+  KOKKOS_INLINE_FUNCTION void operator()(const simt::Team& team) const {
     Value own;
     for (Index i = team.index() * team.size() + team.rank(); i < count; i += teams * team.size()) body(i, own);
-    own = device::team_reduce(team, own, team.scratch<Value>(team.warps()), Add());
+    own = simt::team_reduce(team, own, team.scratch<Value>(team.warps()), Add());
     if (team.rank() == 0) parts[team.index()] = own;
   }
 };
@@ -37,9 +37,8 @@ class GridSum {
     const ExecutionSpace space;
     Value sum;
     if constexpr (on_gpu) {
-      device::for_each_team(space, label, parts_.size(),
-                            device::scratch_bytes<Value>(device::team_shape().warps()),
-                            GridStride<Value, Body>{body, count, parts_.size(), parts_.device().data()});
+      simt::for_each_team(space, label, parts_.size(), simt::scratch_bytes<Value>(simt::team_shape().warps()),
+                          GridStride<Value, Body>{body, count, parts_.size(), parts_.device().data()});
       const Value* const parts = parts_.receive(space, parts_.size());
       for (Index k = 0; k < parts_.size(); ++k) Value::merge(sum, parts[k]);
     } else {
@@ -49,7 +48,7 @@ class GridSum {
   }
 
  private:
-  Staged<Value> parts_{"parts", on_gpu ? ExecutionSpace().concurrency() / device::team_shape().threads : 0};
+  Staged<Value> parts_{"parts", on_gpu ? ExecutionSpace().concurrency() / simt::team_shape().threads : 0};
 };
 
 }  // namespace metrikos::suites

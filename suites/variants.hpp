@@ -31,7 +31,7 @@ inline void check_tuning(const bench::Settings& settings) {
 
 inline std::string gpu_name() { return gpu_kind() == GpuKind::cuda ? "CUDA" : "HIP"; }
 
-/// As people write it.
+/// The instruction set's display name.
 inline std::string isa_name() {
   const Isa isa = current_isa();
   return isa == Isa::avx512 ? "AVX-512" : isa == Isa::avx2 ? "AVX2" : isa == Isa::neon ? "NEON" : "scalar";
@@ -40,7 +40,7 @@ inline std::string isa_name() {
 /// What the library's kernels are written in here.
 inline std::string tuned_name() {
   if (on_gpu) return "Tuned (" + gpu_name() + " warps)";
-  if (current_isa() == Isa::simt) return "Tuned (GPU code on CPU)";
+  if (uses_device_kernels()) return "Tuned (GPU code on CPU)";
   return current_isa() == Isa::scalar ? "Tuned (scalar)" : "Tuned (Highway, " + isa_name() + ")";
 }
 
@@ -53,38 +53,39 @@ inline void add_tuned(bench::Harness& harness, bench::Group& group, const bench:
   if (!on_gpu) return group.cases.push_back(tuned);
   for (const bench::Parameters& parameters : harness.sweep({"team_size"})) {
     const auto size = static_cast<int>(parameters["team_size"]);
-    bench::Case& own = group.cases.emplace_back(tuned);
-    own.parameters = parameters;
-    own.run = [size, run = tuned.run](bench::Phases& phases) {
+    bench::Case& timed = group.cases.emplace_back(tuned);
+    timed.parameters = parameters;
+    timed.run = [size, run = tuned.run](bench::Phases& phases) {
       const LimitedCalls limits({0, nullptr, size});
       run(phases);
     };
-    if (size != 0 && (size < warp_size || size > device::largest_team || (size & (size - 1)) != 0))
-      own.absent = "its teams have a power of two of threads, from one warp to 256";
+    if (size != 0 && (size < warp_size || size > simt::largest_team || (size & (size - 1)) != 0))
+      timed.absent = "its teams have a power of two of threads, from one warp to 256";
   }
 }
 
+/// The two versions of one plain kernel: in Kokkos, and in OpenMP, CUDA or HIP.
 enum class Twin { portable, native };
 
-inline bench::Case named(bench::Case own, Twin twin) {
-  own.variant = twin == Twin::portable ? "portable" : "native";
-  own.implementation =
+inline bench::Case named(bench::Case timed, Twin twin) {
+  timed.variant = twin == Twin::portable ? "portable" : "native";
+  timed.implementation =
       twin == Twin::portable ? "Kokkos, portable" : (on_gpu ? gpu_name() : runtime_info().backend) + ", native";
-  return own;
+  return timed;
 }
 
 /// Collective. Adds the cases of `portable` and `native`. `make(twin, tuning)` returns one, without its names.
 template <class Make>
 void add_twins(bench::Harness& harness, bench::Group& group, const Make& make) {
   const auto add = [&](Twin twin, const bench::Parameters& parameters, const Tuning& tuning) -> bench::Case& {
-    bench::Case& own = group.cases.emplace_back(named(make(twin, tuning), twin));
-    own.may_refuse = true;
-    own.parameters = parameters;
-    return own;
+    bench::Case& timed = group.cases.emplace_back(named(make(twin, tuning), twin));
+    timed.may_refuse = true;
+    timed.parameters = parameters;
+    return timed;
   };
   Tuning tuning = default_tuning();
   // Ranks may have different numbers of threads, and must skip the same cases.
-  const auto fewest_threads = static_cast<int>(-world().all_max(-tuning.threads));
+  const auto fewest_threads = static_cast<int>(world().all_min(tuning.threads));
   for (const bench::Parameters& parameters : harness.sweep({"team_size", "vector_length"})) {
     tuning.team_size = static_cast<int>(parameters["team_size"]);
     tuning.vector_length = static_cast<int>(parameters["vector_length"]);

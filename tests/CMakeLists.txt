@@ -17,8 +17,9 @@ file(GLOB view_tests CONFIGURE_DEPENDS cpp/views/*.cpp)
 add_library(metrikos_view_tests OBJECT EXCLUDE_FROM_ALL ${view_tests})
 metrikos_target(metrikos_view_tests KOKKOS COLD UNITY metrikos_kernels metrikos_kernel_tests GTest::gtest)
 
-add_executable(metrikos_tests EXCLUDE_FROM_ALL cpp/numerics_test.cpp)
-metrikos_target(metrikos_tests COLD UNITY metrikos_kernel_tests metrikos_view_tests metrikos_python_calls
+add_executable(metrikos_tests EXCLUDE_FROM_ALL cpp/device_choice_test.cpp cpp/numerics_test.cpp
+                                               ../src/python/bindings/device_choice.cpp)
+metrikos_target(metrikos_tests COLD UNITY metrikos_kernel_tests metrikos_view_tests metrikos_arrays
                 metrikos_runtime GTest::gtest)
 add_custom_target(tests DEPENDS metrikos_tests)
 

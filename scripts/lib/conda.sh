@@ -23,22 +23,3 @@ conda_libraries() {
 
 # A Python with the stable ABI that the bundle's module is built for.
 conda_python() { conda_install python3.12 python=3.12 numpy; }
-
-# conda-forge has no libcsv. It is one C file, which apt fetches without root.
-libcsv_provide() {
-  local place=$deps/libraries
-  if echo '#include <csv.h>' | "${CC:-cc}" -I"$place/include" -E - >/dev/null 2>&1; then return 0; fi
-  command -v apt-get >/dev/null || die "the rest is installed, but libcsv is missing: \`spack install libcsv\`, and load it"
-  step "building libcsv from the distribution's source package" libcsv_build "$place"
-}
-
-libcsv_build() {
-  local place=$1 work
-  work=$(mktemp -d)
-  apt_source libcsv "$work"
-  tar -xf "$work"/libcsv_*.orig.tar.* -C "$work" --strip-components=1
-  "${CC:-cc}" -O2 -fPIC -c "$work/libcsv.c" -o "$work/libcsv.o"
-  ar rcs "$place/lib/libcsv.a" "$work/libcsv.o"
-  cp "$work/csv.h" "$place/include"
-  rm -rf "$work"
-}

@@ -9,18 +9,19 @@
 
 #include "metrikos/bench/build.hpp"
 #include "metrikos/distributed/world.hpp"
-#include "metrikos/io/process.hpp"
 #include "metrikos/io/text.hpp"
+#include "metrikos/os/process.hpp"
+#include "metrikos/points/plan.hpp"
 
 namespace metrikos::cli {
 namespace {
 
 /// Removes the flags that belong to Kokkos or Google Benchmark, and returns them.
 std::vector<std::string> take_flags(std::vector<std::string>& words, const std::string& prefix) {
-  const auto own = std::stable_partition(words.begin(), words.end(),
-                                         [&](const std::string& word) { return word.rfind(prefix, 0) != 0; });
-  std::vector<std::string> taken(own, words.end());
-  words.erase(own, words.end());
+  const auto first = std::stable_partition(
+      words.begin(), words.end(), [&](const std::string& word) { return !io::starts_with(word, prefix); });
+  std::vector<std::string> taken(first, words.end());
+  words.erase(first, words.end());
   return taken;
 }
 
@@ -61,14 +62,14 @@ void add_table_options(CLI::App& app, io::TextOptions& text) {
       app, "--decimal", {"point", "comma"},
       [&](const std::string& word) { text.decimal = word == "point" ? '.' : ','; }, "The decimal mark")
       ->group(group);
-  const auto add_answer = [&](const std::string& name, std::optional<bool>& answer, const std::string& help) {
+  const auto add_yes_no = [&](const std::string& name, std::optional<bool>& answer, const std::string& help) {
     add_choice(
         app, name, {"yes", "no"}, [&answer](const std::string& word) { answer = word == "yes"; }, help)
         ->group(group);
   };
-  add_answer("--comments", text.comments, "Whether a row that starts with # is a comment");
-  add_answer("--header", text.header, "Whether the first row names the columns");
-  add_answer("--quotes", text.quotes, "Whether a cell that starts with a quote runs to the closing one");
+  add_yes_no("--comments", text.comments, "Whether a row that starts with # is a comment");
+  add_yes_no("--header", text.header, "Whether the first row names the columns");
+  add_yes_no("--quotes", text.quotes, "Whether a cell that starts with a quote runs to the closing one");
   app.add_option("--skip", text.skip, "Leave out this many lines at the top")
       ->check(CLI::Range(Index{0}, Index{1} << 40).description(""))
       ->type_name("LINES")
@@ -150,13 +151,16 @@ void add_compute(CLI::App& parent, ComputeArguments& a) {
       ->needs("--randoms")
       ->type_name("INPUT")
       ->group(group);
-  add_count(app, "--mu-bins", a.points.mu_bins, "Divide each bin of s by mu, and give the multipoles")
-      ->group(group);
-  app.add_option(
-         "--pi-edges", a.points.pi_edges,
-         "E0,E1,... or lin:MIN:MAX:COUNT along the line of sight. The other edges are then of rp; gives wp")
-      ->excludes("--mu-bins")
-      ->group(group);
+  const points::Plan types;
+  points::for_each_second_axis(types, [&](const points::SecondAxisInfo& axis, const auto& member) {
+    if constexpr (std::is_same_v<decltype(member), const Index&>) {
+      add_count(app, std::string("--") + axis.name + "-bins", a.points.column_bins[axis.name], axis.help)
+          ->group(group);
+    } else {
+      app.add_option(std::string("--") + axis.name + "-edges", a.points.column_edges[axis.name], axis.help)
+          ->group(group);
+    }
+  });
   app.add_option("--los", a.points.los, "The line of sight: z by default, and midpoint with --sky")
       ->check(CLI::IsMember({"z", "midpoint"}))
       ->type_name("")
@@ -246,7 +250,7 @@ Arguments parse_arguments(std::vector<std::string> words, Commands commands) {
             "counts."
           : "Benchmarks. `metrikos study`, `compare`, `check` and `report` work with this program and its "
             "results.",
-      all ? "metrikos" : std::filesystem::path(io::own_executable()).filename());
+      all ? "metrikos" : std::filesystem::path(os::own_executable()).filename());
   app.require_subcommand(0, 1);
   app.set_version_flag("--version",
                        fmt::format("metrikos {} ({})", bench::build::version, bench::build::commit));

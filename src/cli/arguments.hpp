@@ -3,13 +3,13 @@
 
 #include "cli/compute_arguments.hpp"
 #include "metrikos/bench/runner.hpp"
-#include "metrikos/io/generate.hpp"
+#include "metrikos/synthetic/generate.hpp"
 
 namespace metrikos::cli {
 
 struct GenerateArguments {
   std::string kind, out;
-  io::Recipe recipe;
+  synthetic::Recipe recipe;
   bool force = false;
 };
 

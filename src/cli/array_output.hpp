@@ -23,7 +23,7 @@ class ArrayOutput {
 
  private:
   std::string heading() const;
-  /// How many of the last dimensions start again at a flat index.
+  /// How many trailing dimensions have the index 0 at this flat index: the brackets that JSON opens there.
   std::size_t depth_at(Index flat) const;
   std::string as_json(Range range, const T* values) const;
   std::string as_text(Range range, const T* values) const;

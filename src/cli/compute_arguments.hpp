@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
@@ -21,7 +22,8 @@ struct ComputeArguments {
     std::optional<double> base, alpha;
     std::optional<Index> axis;
     bool as_given = false, logs = false, pairwise = false;
-    std::string convention, empty, nan = "raise";
+    std::optional<std::string> convention;
+    std::string empty, nan = "raise";
   } distributions;
 
   struct Strings {
@@ -32,9 +34,12 @@ struct ComputeArguments {
   } strings;
 
   struct Points {
-    std::string edges, bins, box, norm = "l2", randoms, random_weights, pi_edges, los, plot;
+    std::string edges, bins, box, norm = "l2", randoms, random_weights, los, plot;
     std::vector<std::string> weights, regions;
-    Index mu_bins = 0, jackknife = 0;
+    /// For each second axis, by its name: the number of its bins, or the text of its edges.
+    std::map<std::string, Index> column_bins;
+    std::map<std::string, std::string> column_edges;
+    Index jackknife = 0;
     bool sky = false;
     std::optional<Index> sample;
     std::uint64_t seed = 1;

@@ -20,7 +20,7 @@ using Lists = std::vector<io::StringList>;
 
 std::vector<std::string> labels_of(const io::StringList& list) {
   std::vector<std::string> labels;
-  for (const std::string& text : list.ids.empty() ? list.text : list.ids) labels.push_back(io::csv_text(text));
+  for (const std::string& text : list.ids.empty() ? list.text : list.ids) labels.push_back(csv_text(text));
   return labels;
 }
 
@@ -77,10 +77,10 @@ void write_matches(const Scoring& scoring, Operands sets, const Selection& selec
                    Output& output) {
   const bool has_blocks = sets.a_keys.has_value(), triangle = !sets.b && !selection.top_k;
   distributed::StringGrid grid(world(), ExecutionSpace(), scoring, std::move(sets));
-  const Index met = has_blocks ? lesser<Index>(grid.columns(), 1024) : grid.columns();  // a guess, for each row
+  const Index columns_per_row = has_blocks ? lesser<Index>(grid.columns(), 1024) : grid.columns();  // a guess
   Progress progress(output.metric());
   distributed::list_matches(
-      world(), grid, selection, distributed::streaming_rounds(world(), ExecutionSpace(), met),
+      world(), grid, selection, distributed::streaming_rounds(world(), ExecutionSpace(), columns_per_row),
       [&](const std::vector<Match>& found, Index rows_done) {
         out.write(found);
         const double left = 1 - static_cast<double>(rows_done) / static_cast<double>(grid.rows());
@@ -108,7 +108,7 @@ StringSet keys_of(std::vector<std::string> column, const std::string& name) {
     distributed::note(
         fmt::format("{}: {} rows have the key NA, and are one block; an empty key is none", name, count));
   StringSet keys;
-  world().together([&] { keys = io::as_string_set({name, std::move(column), {}, true}, false); });
+  world().together([&] { keys = io::as_string_set({name, std::move(column), {}, true}); });
   return keys;
 }
 
@@ -134,36 +134,38 @@ StringSet row_numbers(Index count) {
 }  // namespace
 
 void compute_strings(const ComputeArguments& arguments, const InputSpecs& inputs, Output& output) {
-  const ComputeArguments::Strings& own = arguments.strings;
-  const Scoring scoring(find_metric(arguments.metric).id, own.prefix_weight);
-  const Selection selection{own.top_k, own.min_score};
+  const ComputeArguments::Strings& options = arguments.strings;
+  const Scoring scoring(find_metric(arguments.metric).id, options.prefix_weight);
+  const Selection selection{options.top_k, options.min_score};
   scoring.check();
   selection.check();
-  if (own.aligned && inputs.size() != 2) throw InputError("--aligned needs two inputs");
+  if (options.aligned && inputs.size() != 2) throw InputError("--aligned needs two inputs");
   Lists lists;
   Operands sets;
   for (std::size_t k = 0; k < inputs.size(); ++k) {
     const Timed timed(output.seconds.read);
-    // Rank 0 writes the strings beside the results, so it brings them all. The drivers deal them out.
-    const std::string id = column_for("--id", own.id, k, inputs),
-                      key = column_for("--block", own.block, k, inputs);
+    // Rank 0 writes the strings beside the results, so it reads them all. The drivers distribute them.
+    const std::string id = column_for("--id", options.id, k, inputs),
+                      key = column_for("--block", options.block, k, inputs);
     io::StringList& list = lists.emplace_back(io::read_string_input_on_root(inputs[k], id.empty() ? key : id));
-    world().together([&] { (k == 0 ? sets.a : sets.b.emplace()) = io::as_string_set(list, own.fold); });
+    world().together([&] { (k == 0 ? sets.a : sets.b.emplace()) = io::as_string_set(list); });
     if (key.empty()) continue;
     (k == 0 ? sets.a_keys : sets.b_keys) =
         keys_of(id.empty() ? std::exchange(list.ids, {}) : io::read_string_input_on_root(inputs[k], key).ids,
                 list.name);
   }
-  if (own.aligned) world().on_root([&] { check_alignment(lists, inputs); });
+  world().together([&] { sets.fold(options.fold); });
+  if (options.aligned) world().on_root([&] { check_alignment(lists, inputs); });
   const Precision precision = arguments.precision.value_or(Precision::f64);
-  if (!own.top_k && !own.min_score && own.block.empty() && (!own.aligned || own.id.empty())) {
+  if (!options.top_k && !options.min_score && options.block.empty() &&
+      (!options.aligned || options.id.empty())) {
     return with_real(precision, [&](auto real) {
       using Real = decltype(real);
-      if (own.aligned) return write_aligned<Real>(scoring, std::move(sets), output);
+      if (options.aligned) return write_aligned<Real>(scoring, std::move(sets), output);
       write_matrix<Real>(scoring, std::move(sets), lists, output);
     });
   }
-  if (own.aligned) sets.a_keys = sets.b_keys = row_numbers(sets.a.size());
+  if (options.aligned) sets.a_keys = sets.b_keys = row_numbers(sets.a.size());
   MatchOutput out(output, lists[0], lists.back(), precision);
   write_matches(scoring, std::move(sets), selection, out, output);
 }

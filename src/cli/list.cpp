@@ -3,16 +3,16 @@
 
 #include "cli/commands.hpp"
 #include "cli/program.hpp"
+#include "metrikos/core/display_table.hpp"
 #include "metrikos/distributed/world.hpp"
 #include "metrikos/distributions/metric.hpp"
-#include "metrikos/io/formats/display_table.hpp"
 #include "metrikos/strings/metric.hpp"
 
 namespace metrikos::cli {
 namespace {
 
-io::DisplayTable metric_table() {
-  io::DisplayTable table{{"Metric", "Of", "Value"}};
+DisplayTable metric_table() {
+  DisplayTable table{{"Metric", "Of", "Value"}};
   for (const auto& metric : distributions::metrics)
     table.rows.push_back({metric.name, "distributions", metric.meaning});
   table.rows.push_back(
@@ -26,7 +26,7 @@ io::DisplayTable metric_table() {
 
 std::string family_of(const std::string& metric) {
   std::vector<std::string> names;
-  for (const io::DisplayTable::Row& row : metric_table().rows) {
+  for (const DisplayTable::Row& row : metric_table().rows) {
     if (row[0] == metric) return row[1];
     names.push_back(row[0]);
   }

@@ -15,8 +15,8 @@ int dispatch(const Arguments& arguments) {
   if (command == "info")
     return arguments.info_file.empty() ? describe_machine(arguments) : describe_file(arguments.info_file);
   if (command == "generate") {
-    const GenerateArguments& own = arguments.generate;
-    io::generate(own.kind, own.recipe, own.out, own.force);
+    const GenerateArguments& options = arguments.generate;
+    synthetic::generate(options.kind, options.recipe, options.out, options.force);
   } else if (command == "compute") {
     const std::string &metric = arguments.compute.metric, family = family_of(metric);
     for (const FamilyOption& option : arguments.family_options) {
@@ -38,7 +38,7 @@ int main(int argc, char** argv) {
   const std::string command = words.empty() ? "" : words[0];
   const bool in_python =
       command == "study" || command == "compare" || command == "check" || command == "report";
-  // Those commands and the advisor start other programs, to which MPI is left.
+  // Those commands and the advisor start other programs, and leave MPI to them.
   return run_program(!in_python && command != "advise", [&] {
     if (in_python) run_in_python(words);
     return dispatch(parse_arguments(words, Commands::all));

@@ -65,9 +65,8 @@ void MatchOutput::write_csv(const std::vector<strings::Match>& matches) {
     append_number(line += ',', match.j);
     with_real(precision_,
               [&](auto real) { append_number(line += ',', static_cast<decltype(real)>(match.score)); });
-    line += fmt::format(",{},{}", io::csv_text(a_.text[match.i]), io::csv_text(b_.text[match.j]));
-    if (!a_.ids.empty())
-      line += fmt::format(",{},{}", io::csv_text(a_.ids[match.i]), io::csv_text(b_.ids[match.j]));
+    line += fmt::format(",{},{}", csv_text(a_.text[match.i]), csv_text(b_.text[match.j]));
+    if (!a_.ids.empty()) line += fmt::format(",{},{}", csv_text(a_.ids[match.i]), csv_text(b_.ids[match.j]));
     output_.print_from_root(line += '\n');
   }
 }
@@ -84,7 +83,7 @@ void MatchOutput::write_hdf5(const std::vector<strings::Match>& matches) {
 void MatchOutput::write(const std::vector<strings::Match>& own) {
   const Timed timed(output_.seconds.write);
   world().collect(own, [&](const std::vector<strings::Match>& matches) {
-    output_.refuse_flood(static_cast<double>(count_) + static_cast<double>(matches.size()));
+    output_.check_terminal_limit(static_cast<double>(count_) + static_cast<double>(matches.size()));
     switch (output_.kind()) {
       case Output::Kind::json: write_json(matches); break;
       case Output::Kind::hdf5: write_hdf5(matches); break;

@@ -12,13 +12,14 @@
 #include "metrikos/distributed/world.hpp"
 #include "metrikos/io/formats/json.hpp"
 #include "metrikos/io/text.hpp"
+#include "metrikos/strings/fold.hpp"
 
 namespace metrikos::cli {
 namespace {
 
 Output::Kind kind_of(const ComputeArguments& arguments) {
   if (arguments.out.empty()) return arguments.json ? Output::Kind::json : Output::Kind::text;
-  const std::string extension = io::fold(std::filesystem::path(arguments.out).extension());
+  const std::string extension = strings::folded(std::filesystem::path(arguments.out).extension());
   if (extension == ".csv") return Output::Kind::csv;
   if (extension == ".h5" || extension == ".hdf5") return Output::Kind::hdf5;
   throw InputError(fmt::format("cannot tell the format of {}: --out takes FILE.h5 or FILE.csv", arguments.out));
@@ -46,10 +47,10 @@ Output::Output(const ComputeArguments& arguments, const std::vector<io::InputSpe
     temporary_ = world().broadcast(file_ ? file_->temporary() : "");
     unfinished_.emplace(temporary_);
   }
-  if (kind_ == Kind::json) held_ = "{" + io::dump_contents({{"metric", metric_}});
+  if (kind_ == Kind::json) buffer_ = "{" + io::dump_contents({{"metric", metric_}});
 }
 
-void Output::refuse_flood(double count) const {
+void Output::check_terminal_limit(double count) const {
   // Under mpirun standard output is a terminal even when it is sent to a file.
   const bool terminal = !file_ && isatty(STDOUT_FILENO) != 0 && !(json_ && distributed::is_launched());
   if (terminal && count > 10000) {
@@ -60,7 +61,7 @@ void Output::refuse_flood(double count) const {
 
 void Output::expect(double count, int bytes_each) const {
   world().on_root([&] {
-    refuse_flood(count);
+    check_terminal_limit(count);
     if (file_) file_->require_space(count * (kind_ == Kind::csv ? 2 * bytes_each : bytes_each));
   });
 }
@@ -83,17 +84,17 @@ void Output::print(const std::string& own) {
 void Output::begin_json_value() { print(world().is_root() ? "," + io::dump("value") + ":" : ""); }
 
 void Output::print_from_root(std::string_view text) {
-  held_ += text;
-  if (held_.size() > std::size_t{16} << 20) flush();  // a shorter answer appears whole or not at all
+  buffer_ += text;
+  if (buffer_.size() > std::size_t{16} << 20) flush();  // a shorter answer appears whole or not at all
 }
 
 void Output::flush() {
   if (file_) {
-    file_->append(held_);
-  } else if (std::fwrite(held_.data(), 1, held_.size(), stdout) < held_.size()) {
+    file_->append(buffer_);
+  } else if (std::fwrite(buffer_.data(), 1, buffer_.size(), stdout) < buffer_.size()) {
     throw InputError("cannot write to standard output");
   }
-  held_.clear();
+  buffer_.clear();
 }
 
 void Output::finish() {

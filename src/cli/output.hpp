@@ -2,9 +2,9 @@
 #pragma once
 
 #include "cli/compute_arguments.hpp"
-#include "metrikos/io/formats/csv.hpp"
+#include "metrikos/core/display_table.hpp"
 #include "metrikos/io/formats/hdf5/writer.hpp"
-#include "metrikos/io/output.hpp"
+#include "metrikos/os/pending_file.hpp"
 
 namespace metrikos::cli {
 
@@ -12,7 +12,7 @@ namespace metrikos::cli {
 template <class T>
 void append_number(std::string& text, T value);
 
-/// All ranks make every call, unless it says otherwise.
+/// Every member is collective unless its comment says otherwise.
 class Output {
  public:
   enum class Kind { text, json, csv, hdf5 };
@@ -30,7 +30,7 @@ class Output {
   void expect(double count, int bytes_each) const;
 
   /// Refuses `count` numbers that would flood a terminal. Only rank 0 calls it.
-  void refuse_flood(double count) const;
+  void check_terminal_limit(double count) const;
 
   /// Opens the HDF5 file for all ranks, or for rank 0 alone.
   void open_hdf5(bool shared);
@@ -51,12 +51,12 @@ class Output {
  private:
   void flush();
 
-  std::string metric_, path_, held_;
+  std::string metric_, path_, buffer_;
   bool json_;
   Kind kind_;
-  std::optional<io::PendingFile> file_;  ///< on rank 0
+  std::optional<os::PendingFile> file_;  ///< on rank 0
   std::string temporary_;
-  std::optional<io::RemovedOnSignal> unfinished_;
+  std::optional<os::RemovedOnSignal> unfinished_;
   std::unique_ptr<io::Hdf5Writer> writer_;
 };
 

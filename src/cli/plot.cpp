@@ -3,19 +3,20 @@
 #include <filesystem>
 
 #include "metrikos/distributed/world.hpp"
-#include "metrikos/io/python.hpp"
 #include "metrikos/io/text.hpp"
+#include "metrikos/os/python.hpp"
+#include "metrikos/strings/fold.hpp"
 
 namespace metrikos::cli {
 namespace {
 
 void run_plotter(const std::vector<std::string>& words) {
-  io::Command command = io::python_command("metrikos.tools.plot");
+  os::Command command = os::python_command("metrikos.tools.plot");
   command.insert(command.end(), words.begin(), words.end());
-  const io::TemporaryFolder folder;
-  if (io::run(command, {"/dev/null", folder / "output", folder / "errors"}) == 0) return;
-  const std::string said(io::trim(io::contents_of(folder / "errors")));
-  throw InputError("--plot failed: " + said.substr(said.find_last_of('\n') + 1));
+  const os::TemporaryFolder folder;
+  if (os::run(command, {"/dev/null", folder / "output", folder / "errors"}) == 0) return;
+  const std::string errors(io::trim(os::contents_of(folder / "errors")));
+  throw InputError("--plot failed: " + errors.substr(errors.find_last_of('\n') + 1));
 }
 
 }  // namespace
@@ -23,7 +24,7 @@ void run_plotter(const std::vector<std::string>& words) {
 Plot::Plot(const ComputeArguments& arguments, const std::vector<io::InputSpec>& inputs) {
   const std::string& path = arguments.points.plot;
   if (path.empty()) return;
-  format_ = io::fold(std::filesystem::path(path).extension());
+  format_ = strings::folded(std::filesystem::path(path).extension());
   if (format_ != ".png" && format_ != ".svg" && format_ != ".pdf")
     throw InputError("cannot tell the format of " + path + ": --plot takes FILE.png, FILE.svg or FILE.pdf");
   world().on_root([&] {
@@ -32,11 +33,11 @@ Plot::Plot(const ComputeArguments& arguments, const std::vector<io::InputSpec>& 
   });
 }
 
-void Plot::draw(const PairResult& result) {
+void Plot::draw(const points::Result& result) {
   if (format_.empty()) return;
   world().on_root([&] {
-    const io::TemporaryFolder folder;
-    io::replace_file(folder / "result", "{" + json_members(result) + "}");
+    const os::TemporaryFolder folder;
+    os::replace_file(folder / "result", "{" + json_members(result) + "}");
     run_plotter({folder / "result", result.plan.is_angular() ? "angles" : "distances", format_.substr(1),
                  file_->temporary()});
     file_->commit();

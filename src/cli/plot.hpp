@@ -5,17 +5,17 @@
 
 namespace metrikos::cli {
 
-/// All ranks make every call. With no `--plot` they do nothing.
+/// Every member is collective, and does nothing without `--plot`.
 class Plot {
  public:
   /// Fails at once if the picture could not be drawn or written.
   Plot(const ComputeArguments& arguments, const std::vector<io::InputSpec>& inputs);
 
-  void draw(const PairResult& result);
+  void draw(const points::Result& result);
 
  private:
   std::string format_;
-  std::optional<io::PendingFile> file_;  ///< on rank 0
+  std::optional<os::PendingFile> file_;  ///< on rank 0
 };
 
 }  // namespace metrikos::cli

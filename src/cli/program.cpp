@@ -60,7 +60,7 @@ int list_suites() {
 int describe_machine(const Arguments& arguments) {
   start_kokkos(arguments);
   io::Json context = bench::describe_context();
-  for (const Isa isa : available_isas()) context["isas"].push_back(name(isa));
+  context["isas"] = available_isas();
   for (const char* key : {"version", "commit", "compiler", "flags", "kokkos", "mpi", "hdf5", "backend", "cpu",
                           "gpu", "isa", "isas", "hosts", "ranks", "threads", "job_id", "warnings"}) {
     const io::Json& value = context[key];

@@ -20,7 +20,7 @@ class Progress {
  private:
   std::string what_;
   bool terminal_, shown_ = false;
-  double next_;
+  double next_;  ///< the time of the next update, in seconds
   Stopwatch watch_;
 };
 

@@ -1,5 +1,5 @@
 # Each folder has its own targets, so that the linker keeps dependencies pointing one way. A kernel folder has two:
-# NAME_cpu holds what needs no Kokkos, the vector loops included, and never goes to a GPU compiler.
+# NAME_loops holds what needs no Kokkos, the vector loops included, and never goes to a GPU compiler.
 set(METRIKOS_PART metrikos)
 foreach(folder core numerics distributions strings points)
   add_subdirectory(${folder})
@@ -11,6 +11,9 @@ target_link_libraries(metrikos_kernels INTERFACE metrikos_distributions metrikos
 set_target_properties(metrikos_kernels PROPERTIES EXPORT_NAME metrikos)
 metrikos_export(metrikos_kernels metrikos_headers)
 
+unset(METRIKOS_PART)
+add_subdirectory(arrays)
+
 if(distributed IN_LIST METRIKOS_PARTS)
   set(METRIKOS_PART distributed)
   add_subdirectory(distributed)
@@ -18,7 +21,9 @@ endif()
 
 if(bench IN_LIST METRIKOS_PARTS)
   set(METRIKOS_PART bench)
+  add_subdirectory(os)
   add_subdirectory(io)
+  add_subdirectory(synthetic)
   add_subdirectory(bench)
   unset(METRIKOS_PART)
   add_subdirectory(advise)

@@ -10,5 +10,6 @@
 #include "metrikos/distributed/communicator.hpp"
 #include "metrikos/distributed/distributions.hpp"
 #include "metrikos/distributed/points.hpp"
+#include "metrikos/distributed/stream.hpp"
 #include "metrikos/distributed/strings.hpp"
 #include "metrikos/metrikos.hpp"

@@ -15,7 +15,7 @@
 
 #include "metrikos/core/views.hpp"
 #include "metrikos/distributions/information.hpp"
-#include "metrikos/distributions/pairwise.hpp"
+#include "metrikos/distributions/pairwise/pairwise.hpp"
 
 namespace metrikos {
 
@@ -29,22 +29,29 @@ struct DistributionOptions {
   Workspace* workspace = nullptr;   ///< keeps the call's buffers for the next
   bool log = false;                 ///< the inputs are logarithms of weights, such as logits
   NanPolicy nan = NanPolicy::raise;
+  /// "entropy-gpu" doubles Hellinger's distance, as that package does.
+  std::optional<std::string> convention = {};
 };
 
 namespace detail {
 
 template <class V>
-AnyArray list_of(const V& view) {
+AnyArray csr_array(const V& view) {
   static_assert(rank_of<V> == 1 && is_element<typename V::non_const_value_type>,
                 "a sparse matrix is made of three Views of rank 1");
-  Workspace unused;
-  return array_of(ExecutionSpace(), unused, "", view);
+  return array_in_place(view);
 }
 
 inline distributions::Options options_of(distributions::Metric metric, std::optional<double> order,
                                          const DistributionOptions& options) {
-  return {metric, options.base,         order,       options.normalize,
-          false,  options.empty_is_nan, options.log, options.nan};
+  return {metric,
+          options.base,
+          order,
+          options.normalize,
+          distributions::parse_hellinger_convention(options.convention),
+          options.empty_is_nan,
+          options.log,
+          options.nan};
 }
 
 template <class P>
@@ -61,6 +68,7 @@ distributions::Operand operand_of(const ExecutionSpace& space, Workspace& worksp
 struct DistributionCall {
   distributions::Plan plan;
   WorkspaceScope workspace;
+  distributions::Backend backend;
   distributions::Operand p, q;
   distributions::Inputs inputs;
 
@@ -69,31 +77,32 @@ struct DistributionCall {
                    const Q& given_q, std::optional<double> order, const DistributionOptions& options)
       : plan(distributions::make_plan(options_of(metric, order, options))),
         workspace(options.workspace),
+        backend(space, *workspace),
         p(operand_of(space, *workspace, "p", given_p)),
         q(plan.inputs == 1 ? p : operand_of(space, *workspace, "q", given_q)),
         inputs{distributions::shape_of_operand(p)} {}
 
-  double whole(const ExecutionSpace& space) {
+  double whole() const {
     distributions::require_same_shape(inputs, distributions::shape_of_operand(q));
-    return distributions::compute(space, plan, p, q, inputs, *workspace);
+    return distributions::compute(backend, plan, p, q, inputs);
   }
 
   template <class Values>
-  void along(const ExecutionSpace& space, int axis, const Values& values) {
+  void along(int axis, const Values& values) {
     inputs.axis = distributions::broadcast_along(p, q, inputs, axis);
     require_shape(values, "values", without_axis(inputs.shape, *inputs.axis));
-    fill_packed<double>(space, *workspace, "values", values, [&](const View<double>& out) {
-      distributions::compute_along(space, plan, p, q, inputs, out, *workspace);
+    fill_packed<double>(backend.space, *workspace, "values", values, [&](const View<double>& out) {
+      distributions::compute_along(backend, plan, p, q, inputs, out);
     });
   }
 
   template <class Values>
-  void pairwise(const ExecutionSpace& space, const Values& values) {
+  void pairwise(const Values& values) {
     inputs.names = {"a", "b"};
-    distributions::Pairwise against(space, plan, inputs, q, *workspace);
-    require_shape(values, "values", {inputs.shape[0], against.columns()});
-    fill_packed<double>(space, *workspace, "values", values,
-                        [&](const View<double>& out) { against.rows(p, 0, out); });
+    distributions::Pairwise against_q(backend, plan, inputs, q);
+    require_shape(values, "values", {inputs.shape[0], against_q.columns()});
+    fill_packed<double>(backend.space, *workspace, "values", values,
+                        [&](const View<double>& out) { against_q.rows(p, 0, out); });
   }
 };
 
@@ -104,14 +113,16 @@ struct DistributionCall {
 template <class Starts, class Indices, class Values>
 SparseMatrix csr(Index rows, Index columns, const Starts& starts, const Indices& indices,
                  const Values& values) {
-  return {{rows, columns}, true, detail::list_of(starts), detail::list_of(indices), detail::list_of(values)};
+  return {
+      {rows, columns}, true, detail::csr_array(starts), detail::csr_array(indices), detail::csr_array(values)};
 }
 
 /// The same in compressed columns.
 template <class Starts, class Indices, class Values>
 SparseMatrix csc(Index rows, Index columns, const Starts& starts, const Indices& indices,
                  const Values& values) {
-  return {{rows, columns}, false, detail::list_of(starts), detail::list_of(indices), detail::list_of(values)};
+  return {
+      {rows, columns}, false, detail::csr_array(starts), detail::csr_array(indices), detail::csr_array(values)};
 }
 
 // A metric's parameters follow from its row in the table: one input or two, then the order if it takes one.
@@ -130,16 +141,16 @@ SparseMatrix csc(Index rows, Index columns, const Starts& starts, const Indices&
 /// NAME takes all elements as one distribution. NAME_along takes each slice along `axis` as one, and writes
 /// `values`, a float or double View with the inputs' other dimensions. A negative axis counts from the last.
 /// The other dimensions broadcast, so q may be one distribution for all slices.
-#define METRIKOS_ROW(id, Struct, name, title, inputs, takes_base, takes_order, meaning)               \
-  template <class P, class Q = P>                                                                     \
-  double id(const ExecutionSpace& space, METRIKOS_PARAMETERS(inputs, takes_order),                    \
-            const DistributionOptions& options = {}) {                                                \
-    return detail::DistributionCall(METRIKOS_ARGUMENTS(id, inputs, takes_order)).whole(space);        \
-  }                                                                                                   \
-  template <class P, class Q = P, class Values>                                                       \
-  void id##_along(const ExecutionSpace& space, METRIKOS_PARAMETERS(inputs, takes_order), int axis,    \
-                  const Values& values, const DistributionOptions& options = {}) {                    \
-    detail::DistributionCall(METRIKOS_ARGUMENTS(id, inputs, takes_order)).along(space, axis, values); \
+#define METRIKOS_ROW(id, Struct, name, title, inputs, takes_base, takes_order, meaning)            \
+  template <class P, class Q = P>                                                                  \
+  double id(const ExecutionSpace& space, METRIKOS_PARAMETERS(inputs, takes_order),                 \
+            const DistributionOptions& options = {}) {                                             \
+    return detail::DistributionCall(METRIKOS_ARGUMENTS(id, inputs, takes_order)).whole();          \
+  }                                                                                                \
+  template <class P, class Q = P, class Values>                                                    \
+  void id##_along(const ExecutionSpace& space, METRIKOS_PARAMETERS(inputs, takes_order), int axis, \
+                  const Values& values, const DistributionOptions& options = {}) {                 \
+    detail::DistributionCall(METRIKOS_ARGUMENTS(id, inputs, takes_order)).along(axis, values);     \
   }
 METRIKOS_DISTRIBUTION_METRICS(METRIKOS_ROW, METRIKOS_ROW)
 #undef METRIKOS_ROW
@@ -150,23 +161,23 @@ METRIKOS_DISTRIBUTION_METRICS(METRIKOS_ROW, METRIKOS_ROW)
   template <class P, class Q, class Values>                                                                  \
   void id##_pairwise(const ExecutionSpace& space, METRIKOS_PARAMETERS(2, takes_order), const Values& values, \
                      const DistributionOptions& options = {}) {                                              \
-    detail::DistributionCall(METRIKOS_ARGUMENTS(id, 2, takes_order)).pairwise(space, values);                \
+    detail::DistributionCall(METRIKOS_ARGUMENTS(id, 2, takes_order)).pairwise(values);                       \
   }
 #define METRIKOS_ROW(id, Struct, name, title, inputs, takes_base, takes_order, meaning) \
   METRIKOS_PAIRWISE_##inputs(id, takes_order)
 METRIKOS_DISTRIBUTION_METRICS(METRIKOS_ROW, METRIKOS_ROW)
 #undef METRIKOS_ROW
 
-/// Of the two variables whose joint weights, or counts, the table holds. It takes the options `base`,
-/// `empty_is_nan`, `workspace` and `nan`.
+/// The mutual information of the two variables whose joint weights, or counts, the table holds. It takes the
+/// options `base`, `empty_is_nan`, `workspace` and `nan`.
 template <class Table>
 double mutual_information(const ExecutionSpace& space, const Table& table,
                           const DistributionOptions& options = {}) {
   const distributions::Plan plan = distributions::information_plan(detail::options_of({}, {}, options));
   WorkspaceScope scope(options.workspace);
   const distributions::Operand cells = detail::operand_of(space, *scope, "p", table);
-  return distributions::mutual_information(
-      space, plan, cells, {distributions::shape_of_operand(cells), {"table", "table"}}, *scope);
+  return distributions::mutual_information({space, *scope}, plan, cells,
+                                           {distributions::shape_of_operand(cells), {"table", "table"}});
 }
 
 /// out = p / sum p, even if that sum is past the range of a double. `out` is a float or double View of the same
@@ -177,8 +188,8 @@ void normalize(const ExecutionSpace& space, const P& p, const Out& out, Workspac
   require_shape(out, "out", shape_of(p));
   WorkspaceScope scope(workspace);
   const View<const Real> weights = packed<Real>(space, *scope, "p", p);
-  fill_packed<Real>(space, *scope, "values", out, [&](const View<Real>& shares) {
-    distributions::normalize(space, weights, {shape_of(p)}, shares, &*scope);
+  fill_packed<Real>(space, *scope, "values", out, [&](const View<Real>& normalized) {
+    distributions::normalize({space, *scope}, weights, {shape_of(p)}, normalized);
   });
 }
 

@@ -3,8 +3,7 @@
 //   std::vector<std::int64_t> c = metrikos::pair_counts(space, xyz, {0, 1, 2});          // each pair once
 //   c = metrikos::pair_counts(space, data, randoms, edges, {metrikos::Sides{L, L, L}});  // two sets, periodic
 //   metrikos::Tally t = metrikos::pair_counts(space, metrikos::Catalogue(xyz, weights), edges);
-//   metrikos::Correlation f = metrikos::correlation(space, Catalogue(data), Catalogue(randoms), edges,
-//   options);
+//   metrikos::Correlation f = metrikos::correlation(space, Catalogue(data), Catalogue(randoms), edges);
 //
 // A set is an N x 3 View of real numbers that `space` can read, of any layout, const or not. N x 2 is a plane,
 // and F x N x 3 a trajectory, whose frames' counts are summed. Bin k counts the pairs with edges[k] <= distance
@@ -13,7 +12,7 @@
 #pragma once
 
 #include "metrikos/core/views.hpp"
-#include "metrikos/points/kernels.hpp"
+#include "metrikos/points/analyse.hpp"
 
 namespace metrikos {
 
@@ -25,17 +24,19 @@ using points::Tally;
 
 /// The last argument of pair_counts() and correlation().
 struct PairOptions {
-  std::optional<Sides> box = {};  ///< periodic, but for infinite sides: the nearest image counts
+  std::optional<Sides> box = {};  ///< periodic, but for infinite sides: the minimum image counts
   Norm norm = Norm::l2;
   Workspace* workspace = nullptr;  ///< keeps the call's buffers for the next
 
-  // With one of these two, a result is a table with a row for each bin of s or rp, stored row by row.
-  Index mu_bins = 0;
-  std::vector<double> pi_edges = {};
+  // Index mu_bins and std::vector<double> pi_edges. With one of them, a result is a table with a row for each
+  // bin of s or rp, stored row by row.
+  METRIKOS_SECOND_AXES(METRIKOS_SECOND_AXIS_OPTION)
   std::optional<LineOfSight> los = {};  ///< by default z, and the midpoint on the sky
 
   bool sky = false;  ///< the columns are RA and Dec in degrees, and distance; without that, edges are degrees
   Index jackknife = 0;  ///< how many regions to find, for a covariance
+  /// {size, seed}: counts only a seeded random sample of each set.
+  std::optional<points::Sample> sample = {};
 };
 
 /// Points, with a weight or a jackknife's region for each. It refers to the Views, and keeps none alive.
@@ -66,33 +67,38 @@ namespace detail {
 template <class... V>
 using CountsIfViews = std::enable_if_t<(Kokkos::is_view<V>::value && ...), std::vector<std::int64_t>>;
 
-inline points::Arrays arrays_of(const points::Ranks& /*ranks*/, int /*set*/, const Catalogue& catalogue) {
+inline points::Arrays arrays_of(const points::Context& /*context*/, std::size_t /*set*/,
+                                const Catalogue& catalogue) {
   return catalogue.arrays();
 }
 
 template <class V>
-points::Arrays arrays_of(const points::Ranks& ranks, int set, const V& xyz) {
+points::Arrays arrays_of(const points::Context& context, std::size_t set, const V& xyz) {
   static_assert(rank_of<V> == 2 || rank_of<V> == 3, "points must be an N x 3 View");
-  return {array_of(ranks.space(), ranks.workspace(), set == 0 ? "points" : "points2", xyz)};
+  return {array_of(context.space, context.workspace, set == 0 ? "points" : "points2", xyz)};
 }
 
 template <class... Set>
-Correlation analyse_on(const points::Ranks& ranks, points::Goal goal, const std::vector<double>& edges,
+Correlation analyse_in(const points::Context& context, points::Goal goal, const std::vector<double>& edges,
                        const PairOptions& options, const Set&... sets) {
-  points::Request request{{edges, options.box, options.norm, points::Kernel::automatic, options.mu_bins,
-                           options.pi_edges, options.los, options.sky},
-                          {},
-                          goal,
-                          options.jackknife};
-  (request.sets.push_back(arrays_of(ranks, static_cast<int>(request.sets.size()), sets)), ...);
-  return points::analyse(ranks, std::move(request));
+#define METRIKOS_ROW(name, option, ...) options.option,
+  const points::Plan plan{edges,
+                          options.box,
+                          options.norm,
+                          points::Kernel::automatic,
+                          METRIKOS_SECOND_AXES(METRIKOS_ROW) options.los,
+                          options.sky};
+#undef METRIKOS_ROW
+  std::vector<points::Arrays> arrays;
+  (arrays.push_back(arrays_of(context, arrays.size(), sets)), ...);
+  return points::analyse(context, {plan, goal, options.jackknife, options.sample}, arrays);
 }
 
 template <class... Set>
 Correlation analyse(const ExecutionSpace& space, points::Goal goal, const std::vector<double>& edges,
                     const PairOptions& options, const Set&... sets) {
   WorkspaceScope workspace(options.workspace);
-  return analyse_on(points::Ranks(space, *workspace), goal, edges, options, sets...);
+  return analyse_in({space, *workspace}, goal, edges, options, sets...);
 }
 
 }  // namespace detail
@@ -122,16 +128,16 @@ inline Tally pair_counts(const ExecutionSpace& space, const Catalogue& a, const 
   return detail::analyse(space, points::Goal::counts, edges, options, a, b).dd;
 }
 
-/// Against even points in the box of the options.
+/// Against uniform points in the periodic box of the options, whose RR is analytic.
 inline Correlation correlation(const ExecutionSpace& space, const Catalogue& data,
                                const std::vector<double>& edges, const PairOptions& options) {
-  return detail::analyse(space, points::Goal::even_points, edges, options, data);
+  return detail::analyse(space, points::Goal::uniform_points, edges, options, data);
 }
 
 /// The same for the pairs between two sets.
 inline Correlation cross_correlation(const ExecutionSpace& space, const Catalogue& a, const Catalogue& b,
                                      const std::vector<double>& edges, const PairOptions& options) {
-  return detail::analyse(space, points::Goal::even_points, edges, options, a, b);
+  return detail::analyse(space, points::Goal::uniform_points, edges, options, a, b);
 }
 
 /// Landy and Szalay's estimate. It has a covariance if both catalogues have regions, or with

@@ -1,19 +1,21 @@
 // The similarity of every pair of strings from two lists, or from one.
 //
-//   metrikos::jaro(space, a, b, out);                  // out(i, j) for a[i] and b[j]; also jaro_winkler,
-//   levenshtein, indel, osa metrikos::jaro(space, a, out);                     // a against itself
-//   std::vector<metrikos::Match> best = metrikos::jaro_matches(space, a, b, {5});      // each row's best five
-//   std::vector<metrikos::Match> near = metrikos::jaro_matches(space, a, {{}, 0.9});   // the pairs from 0.9 up
-//   std::vector<double> s = metrikos::jaro_aligned(space, a, b);                       // a[k] against b[k]
+//   metrikos::jaro(space, a, b, out);  // out(i, j) for a[i] and b[j]
+//   metrikos::jaro(space, a, out);     // a against itself
+//   std::vector<metrikos::Match> best = metrikos::jaro_matches(space, a, b, {5});     // each row's best five
+//   std::vector<metrikos::Match> near = metrikos::jaro_matches(space, a, {{}, 0.9});  // the pairs from 0.9 up
+//   std::vector<double> s = metrikos::jaro_aligned(space, a, b);                      // a[k] against b[k]
+//
+// jaro_winkler, levenshtein, indel and osa have the same forms.
 //
 // A list is a range of UTF-8 strings on the host (std::string, std::string_view or const char*), or a
 // strings::StringSet. The second may be a StringIndex. A null pointer is a missing string, which matches
-// nothing. Strings are compared by code point, and have at most 100,000. Each call runs on `space` and returns
-// when it has finished. Bad strings, sizes or options throw InputError.
+// nothing. Strings are compared by code point, and have at most 100,000 of them. Each call runs on `space` and
+// returns when it has finished. Bad strings, sizes or options throw InputError.
 #pragma once
 
 #include "metrikos/core/views.hpp"
-#include "metrikos/strings/kernels.hpp"
+#include "metrikos/strings/scorer.hpp"
 
 namespace metrikos {
 
@@ -23,6 +25,7 @@ using strings::Match;
 struct StringOptions {
   Workspace* workspace = nullptr;            ///< keeps the call's buffers for the next
   std::optional<double> prefix_weight = {};  ///< only for jaro_winkler; 0.1 by default
+  bool fold = false;                         ///< compares the strings after NFC and case folding
 };
 
 /// The last argument of a call that lists matches. A pair is listed if it meets each condition that is set.
@@ -31,27 +34,29 @@ struct MatchOptions {
   std::optional<double> min_score = {};  ///< it scores at least this
   Workspace* workspace = nullptr;        ///< keeps the call's buffers for the next
   std::optional<double> prefix_weight = {};
-  /// From keys(), for each string of `a` and of any `b`. Only strings with equal keys meet.
+  /// From keys(), for each string of `a` and of any `b`. Only strings with equal keys are compared.
   std::optional<strings::StringSet> block = {}, block2 = {};
+  bool fold = false;  ///< as in StringOptions
 };
 
 /// A list that is prepared once, to be `b` in many calls. It holds only host memory. Copies share it, and any
 /// thread may use it.
 class StringIndex {
  public:
+  /// With `fold`, every query is folded too.
   template <class List>
-  StringIndex(const ExecutionSpace& space, const List& list);
+  StringIndex(const ExecutionSpace& space, const List& list, bool fold = false);
 
   Index size() const { return columns_->size(); }
-  const std::shared_ptr<const strings::Columns>& columns() const { return columns_; }
+  const std::shared_ptr<const strings::PreparedList>& columns() const { return columns_; }
 
  private:
-  std::shared_ptr<const strings::Columns> columns_;
+  std::shared_ptr<const strings::PreparedList> columns_;
 };
 
 namespace detail {
 
-/// What a list in braces is taken as.
+/// The type of a list that is written in braces.
 using BracedStrings = std::initializer_list<std::string_view>;
 
 template <class V>
@@ -104,23 +109,32 @@ template <class Out>
 void string_matrix(const ExecutionSpace& space, strings::Metric metric, strings::Operands operands,
                    const Out& out, const StringOptions& options) {
   WorkspaceScope workspace(options.workspace);
+  operands.fold(options.fold);
   strings::Scorer scorer(space, {metric, options.prefix_weight}, std::move(operands), &*workspace);
   fill_scores(space, *workspace, scorer, {0, scorer.rows()}, out);
 }
 
 inline std::vector<Match> string_matches(const ExecutionSpace& space, strings::Metric metric,
                                          strings::Operands operands, const MatchOptions& options) {
+  operands.fold(options.fold);
   operands.a_keys = options.block;
   operands.b_keys = options.block2;
   strings::Scorer scorer(space, {metric, options.prefix_weight}, std::move(operands), options.workspace);
   return scorer.matches({0, scorer.rows()}, {options.top_k, options.min_score}).value();
 }
 
+inline std::vector<double> string_aligned(const ExecutionSpace& space, strings::Metric metric,
+                                          strings::Operands operands, const StringOptions& options) {
+  operands.fold(options.fold);
+  return strings::aligned_scores(space, {metric, options.prefix_weight}, operands.a, operands.second(),
+                                 options.workspace);
+}
+
 }  // namespace detail
 
 template <class List>
-StringIndex::StringIndex(const ExecutionSpace& space, const List& list)
-    : columns_(strings::make_index(space, detail::string_set(list, "the index"))) {}
+StringIndex::StringIndex(const ExecutionSpace& space, const List& list, bool fold)
+    : columns_(strings::make_index(space, detail::string_set(list, "the index"), fold)) {}
 
 /// The keys of blocks, from a range of integers or of strings. A null or empty one is in no block.
 template <class List = detail::BracedStrings>
@@ -160,9 +174,7 @@ strings::StringSet keys(const List& list) {
   template <class A = detail::BracedStrings, class B = detail::BracedStrings>                                  \
   std::vector<double> id##_aligned(const ExecutionSpace& space, const A& a, const B& b,                        \
                                    const StringOptions& options = {}) {                                        \
-    const strings::StringSet rows = detail::string_set(a, "a");                                                \
-    return strings::aligned_scores(space, {strings::Metric::id, options.prefix_weight}, rows,                  \
-                                   detail::string_set(b, "b"), options.workspace);                             \
+    return detail::string_aligned(space, strings::Metric::id, detail::operands_of(a, &b), options);            \
   }
 METRIKOS_STRING_SCORERS(METRIKOS_ROW)
 #undef METRIKOS_ROW

@@ -7,9 +7,9 @@ function(add_to_package source name)
   set(package_files ${package_files} "${package}/${name}" PARENT_SCOPE)
 endfunction()
 
-file(GLOB_RECURSE own CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}/metrikos"
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}/metrikos"
      metrikos/*.py metrikos/*.pyi metrikos/py.typed metrikos/*.j2)
-foreach(name IN LISTS own)
+foreach(name IN LISTS sources)
   add_to_package("${CMAKE_CURRENT_SOURCE_DIR}/metrikos/${name}" "${name}")
 endforeach()
 
@@ -23,14 +23,25 @@ foreach(source IN LISTS peers)
 endforeach()
 add_custom_target(metrikos_package ALL DEPENDS ${package_files})
 
-metrikos_library(python_calls SOURCES bindings/calls.cpp bindings/device_choice.cpp WITH KOKKOS UNITY metrikos_kernels)
+if(bench IN_LIST METRIKOS_PARTS)
+  add_library(metrikos_harness MODULE harness.cpp ../metrikos/bench/statistics.cpp ../metrikos/core/display_table.cpp
+                                      ../metrikos/core/log.cpp)
+  metrikos_target(metrikos_harness COLD UNITY)
+  if(METRIKOS_SANITIZE) # Python could not load it with the sanitizers
+    target_compile_options(metrikos_harness PRIVATE -fno-sanitize=all)
+    target_link_options(metrikos_harness PRIVATE -fno-sanitize=all)
+  endif()
+  set_target_properties(metrikos_harness PROPERTIES OUTPUT_NAME harness LIBRARY_OUTPUT_DIRECTORY "${package}/tools")
+  add_dependencies(metrikos_package metrikos_harness)
+endif()
 
 if(NOT python IN_LIST METRIKOS_PARTS)
   return()
 endif()
 
-set(bindings bindings/dlpack.cpp bindings/interrupt.cpp bindings/launcher.cpp bindings/lists.cpp bindings/module.cpp)
-set(libraries metrikos_python_calls metrikos_runtime Threads::Threads)
+set(bindings bindings/device_choice.cpp bindings/dlpack.cpp bindings/interrupt.cpp bindings/launcher.cpp
+             bindings/lists.cpp bindings/module.cpp)
+set(libraries metrikos_arrays metrikos_runtime Threads::Threads)
 nanobind_add_module(_core NOMINSIZE NB_SUPPRESS_WARNINGS ${bindings})
 metrikos_target(_core UNITY ${libraries})
 set_target_properties(_core PROPERTIES LIBRARY_OUTPUT_DIRECTORY "${package}")

@@ -6,7 +6,7 @@ if(NOT METRIKOS_SIMGRID_LIBRARY OR NOT METRIKOS_SIMGRID_INCLUDE OR METRIKOS_GPU)
 endif()
 
 # SimGrid loads a copy of this module for each rank. What includes mpi.h is compiled again, against SimGrid's.
-set(with_mpi ../metrikos/io/recipes.cpp)
+set(with_mpi ../metrikos/synthetic/recipes.cpp)
 foreach(target metrikos_communicator metrikos_distributed)
   get_target_property(sources ${target} SOURCES)
   list(TRANSFORM sources PREPEND ../metrikos/distributed/)

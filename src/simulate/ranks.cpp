@@ -46,7 +46,7 @@ void measure(const Communicator& comm, const bench::Group& group, int repetition
                                {"error", lesser(error, std::numeric_limits<double>::max())},
                                {"rounds", rounds},
                                {"rank_seconds", comm.all_gather(working)},
-                               {"communication", -comm.all_max(-waiting)},
+                               {"communication", comm.all_min(waiting)},
                                {"traffic",
                                 {{"messages", most(traffic.messages)},
                                  {"collectives", most(traffic.collectives)},

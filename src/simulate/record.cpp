@@ -52,11 +52,7 @@ bench::Measurement measurement_of(const Json& line) {
 /// Returns whether every value was right.
 bool store(const std::string& folder, int ranks, const Json& simulated) {
   const std::string suite = simulated["suite"];
-  Json results = {{"context", describe_simulation(ranks, simulated)},
-                  {"benchmarks", Json::array()},
-                  {"not_measured", Json::array()},
-                  {"published", Json::array()},
-                  {"notes", Json::object()}};
+  Json results = bench::empty_results(describe_simulation(ranks, simulated));
   results["notes"][suite] = {
       fmt::format("Simulated by {}, not measured on a cluster: {} node(s), with links of {} us and {} GB/s.",
                   simulated["simulator"].get<std::string>(), simulated["nodes"].get<int>(),

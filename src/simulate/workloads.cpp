@@ -3,7 +3,7 @@
 #include "all_cores.hpp"
 #include "distributions/reference.hpp"
 #include "metrikos/distributed.hpp"
-#include "metrikos/io/recipes.hpp"
+#include "metrikos/synthetic/recipes.hpp"
 #include "points/verify.hpp"
 #include "strings/verify.hpp"
 
@@ -25,7 +25,7 @@ void distribution_groups(const Communicator& comm, Index size, const Measure& me
   for (const MetricInfo& metric : {find_metric("entropy"), find_metric("kl")}) {
     const int last = metric.inputs - 1;
     weights.at(last) = allocate<double>("input", own.size());
-    io::make_range(io::SeededWeights(comm, {size}, last), own, weights.at(last).data());
+    synthetic::make_range(synthetic::SeededWeights(comm, {size}, last), own, weights.at(last).data());
     const View<const double> p = weights[0], q = weights.at(last);
     Group group{metric.name, metric.title, "", Precision::f64, size};
     group.items = static_cast<double>(size);
@@ -35,7 +35,7 @@ void distribution_groups(const Communicator& comm, Index size, const Measure& me
                                                     [&](long double sum) { return comm.all_merge(sum); })};
     const Plan plan = make_plan({metric.id});
     group.cases = {bench::scalar_case(variant, implementation, 1e-10, [&](Phases& phases) {
-      return distributed::compute(comm, ExecutionSpace(), plan, p, q, {}, workspace, phases.communication);
+      return distributed::compute(comm, {ExecutionSpace(), workspace}, plan, p, q, {}, phases.communication);
     })};
     measure(group);
   }
@@ -46,7 +46,7 @@ void string_groups(const Communicator& comm, Index size, const std::string& data
   std::array<std::vector<std::string>, 2> lists;
   std::array<std::vector<std::u32string>, 2> decoded;
   for (const int k : {0, 1}) {
-    lists.at(k) = io::seeded_strings(data, 1, {k * size + own.begin, k * size + own.end});
+    lists.at(k) = synthetic::seeded_strings(data, 1, {k * size + own.begin, k * size + own.end});
     for (const std::string& ascii : lists.at(k)) decoded.at(k).emplace_back(ascii.begin(), ascii.end());
   }
   const strings::MetricInfo& metric = strings::find_metric("jaro");
@@ -66,14 +66,14 @@ void string_groups(const Communicator& comm, Index size, const std::string& data
 
 void point_groups(const Communicator& comm, Index size, const Measure& measure) {
   constexpr double density = 0.0135, reach = 20;
-  io::Recipe recipe{size};
+  synthetic::Recipe recipe{size};
   recipe.box = greater(2 * reach, std::round(std::cbrt(static_cast<double>(size) / density)));
   const points::Plan plan{points::spaced_edges(false, 0, reach, 100),
                           Sides{recipe.box, recipe.box, recipe.box}};
   const Range own = comm.share(size);
   points::Points<double> points(own.size());
   auto* const xyz = reinterpret_cast<double*>(points.data());
-  io::make_range(io::SeededCoordinates(recipe), {3 * own.begin, 3 * own.end}, xyz);
+  synthetic::make_range(synthetic::SeededCoordinates(recipe), {3 * own.begin, 3 * own.end}, xyz);
   Group group{"pair-counts", "Pair counts", "100 bins to 20", Precision::f64, size};
   const points::Counts counts = suites::reference_counts(comm, plan, points).counts;
   group.reference = {counts.begin(), counts.end()};
@@ -83,8 +83,11 @@ void point_groups(const Communicator& comm, Index size, const Measure& measure) 
   group.cases = {bench::returning_case(
       variant, implementation, 0,
       [&](Phases& phases) {
-        const distributed::MpiRanks ranks(comm, ExecutionSpace(), workspace, phases.communication);
-        return points::analyse(ranks, {plan, {{packed_array(xyz, {own.size(), 3})}}}).dd.counts;
+        const points::Context context = distributed::points_context(comm, ExecutionSpace(), workspace);
+        const std::vector<points::Arrays> sets = {{packed_array(xyz, {own.size(), 3})}};
+        points::Counts counts = points::analyse(context, {plan}, sets).dd.counts;
+        phases.communication += context.communication;
+        return counts;
       },
       [](const points::Counts& found) { return Values(found.begin(), found.end()); })};
   measure(group);

@@ -22,13 +22,14 @@ void measure(Harness& harness, const Arrays& arrays, const Shape& shape, std::si
   const Range own = world().share(shape[1 - axis]);
   const DistributionData<Real> data(arrays, {own.begin * length, own.end * length});
   Inputs part{shape};
+  part.axis = axis;
   part.shape[1 - axis] = own.size();
   const Staged<double> values("values", own.size());
   const auto sums = allocate<divergences::Sums>("sums", wants_twins(harness) ? own.size() : 0);
   Workspace workspace;
   for (const ChosenMetric& metric : chosen_metrics(harness)) {
     const int count = metric.info.inputs;
-    const Weights<Real> q = count == 2 ? data.q : data.p;
+    const View<const Real> q = count == 2 ? data.q : data.p;
     Group group{metric.info.name, metric.info.title, fmt::format("{}x{} axis {}", shape[0], shape[1], axis)};
     PeerInputs inputs = data.describe(group, count, shape);
     inputs.parameters = {{"axis", {static_cast<double>(axis)}}};
@@ -41,7 +42,8 @@ void measure(Harness& harness, const Arrays& arrays, const Shape& shape, std::si
     group.reference = digest(values.host(), own.size());
     group.smallest = 1e-4;
     add_tuned(harness, group, digest_case("tuned", tuned_name(), contract<Real>, values, [&] {
-                compute_along(space, metric.plan, data.p, q, part, axis, values.device(), &workspace);
+                compute_along({space, workspace}, metric.plan, packed_array(data.p.data(), part.shape),
+                              packed_array(q.data(), part.shape), part, values.device());
               }));
     if (const auto formula = divergences::formula_of(metric.reference)) {
       add_twins(harness, group, [&](Twin twin, const Tuning& tuning) {
@@ -83,13 +85,13 @@ Needs check(const Settings& settings) {
         if (rows > size) throw InputError(fmt::format("axes.rows is {}, above the size {}", rows, size));
         slices = greater(slices, greater(rows, size / rows));
       }
-      Needs own = array_needs(settings, size, precision, inputs);
+      Needs workload = array_needs(settings, size, precision, inputs);
       const double values = bytes_of(slices, Precision::f64);
       const double sums = wants_twins(settings) ? 3 * values : 0;
-      own.split_memory += 2 * values + sums;
-      own.device_memory += values + sums;
-      own.root_memory = 2 * values;  // digest() gathers them
-      needs.then(own);
+      workload.split_memory += 2 * values + sums;
+      workload.device_memory += values + sums;
+      workload.root_memory = 2 * values;  // digest() gathers them
+      needs.then(workload);
     }
   }
   return needs;

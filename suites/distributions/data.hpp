@@ -8,9 +8,9 @@
 #include "metrikos/core/stopwatch.hpp"
 #include "metrikos/distributed/placement.hpp"
 #include "metrikos/distributed/world.hpp"
-#include "metrikos/distributions/kernels.hpp"
-#include "metrikos/io/generate.hpp"
+#include "metrikos/distributions/compute.hpp"
 #include "metrikos/io/inputs.hpp"
+#include "metrikos/synthetic/generate.hpp"
 #include "scratch_file.hpp"
 
 namespace metrikos::suites {
@@ -34,7 +34,7 @@ inline bench::Needs array_needs(const bench::Settings& settings, Index size, Pre
 }
 
 /// p, and q too unless `inputs` is 1.
-inline Arrays generated_arrays(const bench::Harness& harness, const io::Recipe& recipe, int inputs = 2) {
+inline Arrays generated_arrays(const bench::Harness& harness, const synthetic::Recipe& recipe, int inputs = 2) {
   const double bytes = inputs * bytes_of(recipe.size, recipe.precision);
   world().together([&] {
     require_memory(bytes / world().size() * distributed::placement().local_size,
@@ -42,11 +42,11 @@ inline Arrays generated_arrays(const bench::Harness& harness, const io::Recipe& 
   });
   if (harness.generates_in_memory()) {
     Arrays arrays{{}, false};
-    for (int k = 0; k < inputs; ++k) arrays.each.push_back(io::seeded_distribution(recipe, k));
+    for (int k = 0; k < inputs; ++k) arrays.each.push_back(synthetic::seeded_distribution(recipe, k));
     return arrays;
   }
   const std::string file = scratch_file(harness);
-  io::generate("distributions", recipe, file);
+  synthetic::generate("distributions", recipe, file);
   return inputs == 1 ? open_arrays({file + ":/p"}) : open_arrays({file + ":/p", file + ":/q"});
 }
 
@@ -55,7 +55,7 @@ struct DistributionData {
   distributions::Inputs inputs;
   Range own;
   std::vector<Staged<Real>> parts;
-  distributions::Weights<Real> p, q;
+  View<const Real> p, q;
   std::vector<double> read_seconds;
 
   DistributionData(const Arrays& arrays, Range range)

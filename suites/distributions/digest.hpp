@@ -7,7 +7,7 @@
 
 namespace metrikos::suites {
 
-/// Collective. Every 997th of the ranks' values, and the sum of all. peers.py has its twin.
+/// Collective. Every 997th of the ranks' values, and the sum of all. summarize() in peers.py does the same.
 inline bench::Values digest(const double* own, Index count) {
   const bench::Values all = world().gather(bench::Values(own, own + count));
   bench::Values kept;

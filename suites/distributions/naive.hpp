@@ -2,22 +2,11 @@
 #pragma once
 
 #include "distributions/reference.hpp"
+#include "distributions/terms.hpp"
 #include "grid_sum.hpp"
 #include "metrikos/distributed/world.hpp"
 
 namespace metrikos::suites {
-
-struct NaiveSums {
-  double p = 0, q = 0, term = 0;
-
-  template <class A, class B>
-  KOKKOS_INLINE_FUNCTION static void merge(A& into, const B& from) {
-    into.p = into.p + from.p;
-    into.q = into.q + from.q;
-    into.term = into.term + from.term;
-  }
-  void operator+=(const NaiveSums& other) { merge(*this, other); }
-};
 
 enum class NaiveTerm { none, p_log_q, p_log_ratio, js, root, power };
 
@@ -29,7 +18,7 @@ struct NaiveTerms {
 
   KOKKOS_INLINE_FUNCTION static Real relative(Real x, Real y) { return x > 0 ? x * std::log(x / y) : 0; }
 
-  KOKKOS_INLINE_FUNCTION void operator()(Index i, NaiveSums& sums) const {
+  KOKKOS_INLINE_FUNCTION void operator()(Index i, divergences::Sums& sums) const {
     const Real x = p(i), y = q(i), middle = (x + y * parameter) / 2;
     sums.p += x;
     sums.q += y;
@@ -49,7 +38,8 @@ template <class Real>
 std::function<double()> naive(const Reference& definition, const View<const Real>& p,
                               const View<const Real>& q) {
   using distributions::Metric;
-  const auto sum = [p, q, grid = GridSum<NaiveSums>()](NaiveTerm term, double parameter = 0) {
+  using divergences::Sums;
+  const auto sum = [p, q, grid = GridSum<Sums>()](NaiveTerm term, double parameter = 0) {
     return world().all_merge(grid("metrikos::naive::distributions", size_of(p),
                                   NaiveTerms<Real>{p, q, term, static_cast<Real>(parameter)}));
   };
@@ -58,18 +48,17 @@ std::function<double()> naive(const Reference& definition, const View<const Real
   };
   const Metric metric = definition.metric;
   if (metric == Metric::entropy || metric == Metric::cross_entropy)
-    return from(NaiveTerm::p_log_q, 0, [](NaiveSums s) { return std::log(s.q) - s.term / s.p; });
+    return from(NaiveTerm::p_log_q, 0, [](Sums s) { return std::log(s.q) - s.term / s.p; });
   if (metric == Metric::kl)
-    return from(NaiveTerm::p_log_ratio, 0, [](NaiveSums s) { return s.term / s.p - std::log(s.p / s.q); });
+    return from(NaiveTerm::p_log_ratio, 0, [](Sums s) { return s.term / s.p - std::log(s.p / s.q); });
   if (metric == Metric::js)
-    return from(NaiveTerm::none, 0,
-                [sum](NaiveSums s) { return sum(NaiveTerm::js, s.p / s.q).term / (2 * s.p); });
+    return from(NaiveTerm::none, 0, [sum](Sums s) { return sum(NaiveTerm::js, s.p / s.q).term / (2 * s.p); });
   if (metric == Metric::hellinger)
-    return from(NaiveTerm::root, 0, [](NaiveSums s) { return std::sqrt(1 - s.term / std::sqrt(s.p * s.q)); });
+    return from(NaiveTerm::root, 0, [](Sums s) { return std::sqrt(1 - s.term / std::sqrt(s.p * s.q)); });
   if (metric != Metric::alpha && metric != Metric::renyi) return {};
   const auto t = static_cast<double>(metric == Metric::alpha ? (1 + definition.a) / 2 : 1 - definition.a);
   return from(NaiveTerm::power, t,
-              [=](NaiveSums s) { return definition.value(s.term / s.p * std::pow(s.p / s.q, t)); });
+              [=](Sums s) { return definition.value(s.term / s.p * std::pow(s.p / s.q, t)); });
 }
 
 }  // namespace metrikos::suites

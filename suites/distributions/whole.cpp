@@ -21,9 +21,9 @@ void quote_entropy_gpu(Harness& harness, const Group& group) {
   if ((!kl && group.metric != "entropy") || group.n != 10'000'000 || group.precision != Precision::f64 ||
       !group.workload.empty())
     return;
-  const auto is_peer = [](const Case& own) {
-    return (own.role == Role::peer || own.role == Role::baseline) && own.variant != "python" &&
-           own.variant != "libmvec" && own.absent.empty();
+  const auto is_peer = [](const Case& timed) {
+    return (timed.role == Role::peer || timed.role == Role::baseline) && timed.variant != "python" &&
+           timed.variant != "libmvec" && timed.absent.empty();
   };
   if (std::none_of(group.cases.begin(), group.cases.end(), is_peer)) return;
   harness.quote(group, "Futhark (OpenCL)", kl ? 19.61e-3 : 27.41e-3);
@@ -35,11 +35,12 @@ void quote_entropy_gpu(Harness& harness, const Group& group) {
       " the two Futhark figures. Its SciPy rows normalise and its Futhark rows do not.");
 }
 
-/// For each element. A multiply-add is two, and a division or a root one. Each series counts as the shortest.
+/// Floating-point operations per element. A multiply-add is two, and a division or a root one. Each series is
+/// counted at its shortest length.
 double count_operations(Formula formula, Precision precision) {
   const bool single = precision == Precision::f32;
   const double series = single ? 6 : 10, ratio = series + 7, exp2 = (single ? 10 : 20) + 6;
-  const double log2 = !on_gpu && current_isa() == Isa::avx512 ? (single ? 4 : 10) + 5 : series + 9;
+  const double log2 = current_isa() == Isa::avx512 ? (single ? 4 : 10) + 5 : series + 9;
   const Operations own = operations_of(formula);
   return own.arithmetic + own.logarithms * log2 + own.log_ratios * ratio + own.exponentials * exp2;
 }
@@ -66,8 +67,8 @@ void add_peers(Harness& harness, Group& group, const PeerInputs& inputs, double 
 }
 
 template <class Real>
-Case libmvec_case([[maybe_unused]] const divergences::Formula& formula, [[maybe_unused]] const Weights<Real>& p,
-                  [[maybe_unused]] const Weights<Real>& q) {
+Case libmvec_case([[maybe_unused]] const divergences::Formula& formula,
+                  [[maybe_unused]] const View<const Real>& p, [[maybe_unused]] const View<const Real>& q) {
 #ifdef METRIKOS_HAS_LIBMVEC
   Case loop =
       scalar_case("libmvec", "libmvec loop", loose<Real>, [=, tuning = default_tuning()](Phases& phases) {
@@ -85,7 +86,8 @@ Case libmvec_case([[maybe_unused]] const divergences::Formula& formula, [[maybe_
 
 /// The tuned kernel and the ceiling on copies of the input that no cache holds. `q` is empty for one input.
 template <class Real, class Compute>
-void add_cold_cases(Group& group, const Weights<Real>& p, const Weights<Real>& q, const Compute& compute) {
+void add_cold_cases(Group& group, const View<const Real>& p, const View<const Real>& q,
+                    const Compute& compute) {
   std::shared_ptr<ColdCopies<Real>> copies;
   try {
     copies = std::make_shared<ColdCopies<Real>>(p, q);
@@ -109,14 +111,14 @@ void measure(Harness& harness, const DistributionData<Real>& data, const ChosenM
              const std::string& workload) {
   const ExecutionSpace space;
   const int count = metric.info.inputs;
-  const Weights<Real> p = data.p, q = count == 2 ? data.q : data.p;
+  const View<const Real> p = data.p, q = count == 2 ? data.q : data.p;
   Group group{metric.info.name, metric.info.title, workload};
   PeerInputs inputs = data.describe(group, count, {element_count(data.inputs.shape)});
   if (metric.info.takes_alpha) inputs.parameters["alpha"] = {harness.number("alpha")};
 
   Workspace workspace;
-  const auto compute = [&](const Weights<Real>& a, const Weights<Real>& b, Phases& phases) {
-    return distributed::compute(world(), space, metric.plan, a, b, data.inputs, workspace,
+  const auto compute = [&](const View<const Real>& a, const View<const Real>& b, Phases& phases) {
+    return distributed::compute(world(), {space, workspace}, metric.plan, a, b, data.inputs,
                                 phases.communication);
   };
   const auto tuned = [&](Phases& phases) { return compute(p, q, phases); };
@@ -155,19 +157,19 @@ void measure(Harness& harness, const DistributionData<Real>& data, const ChosenM
     group.cases.push_back(scalar_case("naive", naive_name, loose<Real>, [plain](Phases&) { return plain(); }));
   add_peers(harness, group, inputs, contract<Real>, loose<Real>);
   add_read_ceiling(group, as_words(p), count == 2 ? as_words(q) : Words());
-  if (!on_gpu) add_cold_cases(group, p, count == 2 ? q : Weights<Real>(), compute);
+  if (!on_gpu) add_cold_cases(group, p, count == 2 ? q : View<const Real>(), compute);
   quote_entropy_gpu(harness, group);
   harness.measure(group);
 }
 
 void measure_all(Harness& harness, const Arrays& arrays, Precision precision, const std::string& workload) {
   with_real(precision, [&](auto real) {
-    const DistributionData<decltype(real)> data(arrays, io::share_of(*arrays.each[0], block_size));
+    const DistributionData<decltype(real)> data(arrays, arrays.each[0]->share(world(), block_size));
     for (const ChosenMetric& metric : chosen_metrics(harness)) measure(harness, data, metric, workload);
   });
 }
 
-io::Recipe recipe_of(const std::string& data, io::Recipe recipe) {
+synthetic::Recipe recipe_of(const std::string& data, synthetic::Recipe recipe) {
   if (data == "half-zeros") {
     recipe.zeros = 0.5;
   } else if (data == "counts") {
@@ -210,7 +212,7 @@ void run(Harness& harness) {
     if (!files.empty()) measure_all(harness, open_arrays(files), precision, "your data");
     for (const Index size : files.empty() ? harness.counts("sizes") : std::vector<Index>{}) {
       for (const std::string& data : harness.texts("data")) {
-        const io::Recipe recipe = recipe_of(data, {size, harness.seed(), precision});
+        const synthetic::Recipe recipe = recipe_of(data, {size, harness.seed(), precision});
         measure_all(harness, generated_arrays(harness, recipe, needed), precision,
                     data == "uniform" ? "" : data);
       }

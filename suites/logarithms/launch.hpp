@@ -68,7 +68,7 @@ LogKernels<Real> simt_kernels(int base) {
 
 template <class Real>
 LogKernels<Real> log_kernels(Library library, int base) {
-  if (current_isa() == Isa::simt) {
+  if (uses_device_kernels()) {
     if (library == Library::intrinsic && on_gpu && sizeof(Real) == 4)
       return simt_kernels<Library::intrinsic, Real>(base);
     if (library == Library::libm) return simt_kernels<Library::libm, Real>(base);

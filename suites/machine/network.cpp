@@ -18,7 +18,7 @@ using namespace bench;
 int repeats_for(Index bytes) { return static_cast<int>(std::clamp<Index>((Index{1} << 21) / bytes, 2, 32)); }
 
 /// Never 0, which is what a cleared buffer holds.
-char mark(int from, int to = 0) { return static_cast<char>((from * 7 + to) % 127 + 1); }
+char payload_byte(int from, int to = 0) { return static_cast<char>((from * 7 + to) % 127 + 1); }
 
 /// A group whose cases give the number of wrong elements that they received.
 Group network_group(const char* metric, const char* title, Index bytes) {
@@ -34,10 +34,10 @@ Values on_all_ranks(Index wrong) { return {static_cast<double>(world().all_merge
 
 /// `received` is cleared before each verified call.
 template <class Buffer>
-void measure_on_ranks(Harness& harness, Group group, Case own, Buffer& received) {
-  own.poison = [&received] { std::fill(received.begin(), received.end(), 0); };
+void measure_on_ranks(Harness& harness, Group group, Case timed, Buffer& received) {
+  timed.poison = [&received] { std::fill(received.begin(), received.end(), 0); };
   group.cases.push_back(
-      world().size() > 1 ? own : absent_case(own.variant, own.implementation, "it needs two ranks"));
+      world().size() > 1 ? timed : absent_case(timed.variant, timed.implementation, "it needs two ranks"));
   harness.measure(group);
 }
 
@@ -46,7 +46,7 @@ void require_buffers(double bytes, const char* key) {
 }
 
 /// The first rank of each host or, if there is one host, every rank.
-std::vector<int> players() {
+std::vector<int> ping_pong_ranks() {
   const std::vector<int> local_ranks = world().all_gather(distributed::placement().local_rank);
   const bool one_host = std::count(local_ranks.begin(), local_ranks.end(), 0) == 1;
   std::vector<int> ranks;
@@ -60,8 +60,8 @@ std::vector<int> players() {
 class PingPong {
  public:
   PingPong(Index bytes, Index pairings)
-      : trips_(repeats_for(bytes)), sent_(bytes, mark(world().rank())), received_(bytes) {
-    const std::vector<int> ranks = players();
+      : trips_(repeats_for(bytes)), sent_(bytes, payload_byte(world().rank())), received_(bytes) {
+    const std::vector<int> ranks = ping_pong_ranks();
     const auto own = std::find(ranks.begin(), ranks.end(), world().rank());
     const int count = static_cast<int>(ranks.size());
     steps_ = static_cast<int>(lesser<Index>(pairings, pairing_steps(count)));
@@ -87,7 +87,7 @@ class PingPong {
       const double seconds = watch.seconds() / (2 * trips_);
       link.seconds += seconds;
       sum += seconds;
-      wrong_ += received_.back() == mark(link.second) ? 0 : 1;
+      wrong_ += received_.back() == payload_byte(link.second) ? 0 : 1;
     }
     ++calls_;
     return totals_.empty() ? 0 : sum / static_cast<double>(totals_.size());
@@ -96,7 +96,7 @@ class PingPong {
   /// The last byte from each partner is checked as it comes, and here the whole of the last message.
   Index wrong() const {
     if (totals_.empty()) return 0;
-    const auto right = std::count(received_.begin(), received_.end(), mark(totals_.back().second));
+    const auto right = std::count(received_.begin(), received_.end(), payload_byte(totals_.back().second));
     return wrong_ + static_cast<Index>(received_.size()) - right;
   }
 
@@ -132,11 +132,11 @@ void measure_ping_pong(Harness& harness, Index bytes) {
   PingPong pairs(bytes, harness.counts("pairings")[0]);
   Group group = network_group("ping-pong", "One message", bytes);
   group.repeats = pairs.messages();
-  Case own{"tuned", "MPI_Send, in pairs",
-           [&](Phases& phases) { phases.own_clock = pairs.run() * pairs.messages(); },
-           [&] { return on_all_ranks(pairs.wrong()); }};
-  own.links = [&] { return pairs.links(); };
-  measure_on_ranks(harness, group, own, pairs.received());
+  Case timed{"tuned", "MPI_Send, in pairs",
+             [&](Phases& phases) { phases.own_clock = pairs.run() * pairs.messages(); },
+             [&] { return on_all_ranks(pairs.wrong()); }};
+  timed.links = [&] { return pairs.links(); };
+  measure_on_ranks(harness, group, timed, pairs.received());
 }
 
 void measure_all_reduce(Harness& harness, Index bytes) {
@@ -168,7 +168,7 @@ void measure_all_to_all(Harness& harness, Index bytes) {
   group.bytes *= ranks * (ranks - 1.0);
   group.repeats = repeats_for(bytes * ranks);
   std::vector<char> sent(bytes * ranks), received(bytes * ranks);
-  for (int to = 0; to < ranks; ++to) std::fill_n(sent.begin() + to * bytes, bytes, mark(rank, to));
+  for (int to = 0; to < ranks; ++to) std::fill_n(sent.begin() + to * bytes, bytes, payload_byte(rank, to));
   const auto run = [&, repeats = group.repeats](Phases& phases) {
     const Timed timed(phases.communication);
     for (int k = 0; k < repeats; ++k)
@@ -178,7 +178,7 @@ void measure_all_to_all(Harness& harness, Index bytes) {
     Index wrong = 0;
     for (int from = 0; from < ranks; ++from) {
       const auto first = received.begin() + from * bytes;
-      wrong += bytes - std::count(first, first + bytes, mark(from, rank));
+      wrong += bytes - std::count(first, first + bytes, payload_byte(from, rank));
     }
     return on_all_ranks(wrong);
   };

@@ -22,7 +22,7 @@ namespace metrikos::suites {
 
 template <class Real>
 double multiply_adds(Real factor, int steps) {
-  return METRIKOS_DISPATCH_FOR(available_isas().front(), multiply_add_steps<Real>)(factor, steps);
+  return METRIKOS_DISPATCH_FOR(best_isa(), multiply_add_steps<Real>)(factor, steps);
 }
 
 template double multiply_adds(float, int);

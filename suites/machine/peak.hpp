@@ -8,7 +8,8 @@ namespace metrikos::scalar {
 
 namespace metrikos::suites {
 
-/// On the current instruction set. Returns the multiply-adds that were done.
+/// Uses the machine's best instruction set, whichever the kernels use. Returns the multiply-adds that were
+/// done.
 template <class Real>
 double multiply_adds(Real factor, int steps);
 

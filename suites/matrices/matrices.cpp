@@ -1,4 +1,4 @@
-// Matrices as people have them: their rows, all pairs of their rows, and their mutual information.
+// Matrices in common storage formats: their rows, all pairs of their rows, and their mutual information.
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
@@ -10,7 +10,7 @@
 #include "matrices/workloads.hpp"
 #include "metrikos/bench/ceiling.hpp"
 #include "metrikos/distributions/information.hpp"
-#include "metrikos/distributions/pairwise.hpp"
+#include "metrikos/distributions/pairwise/pairwise.hpp"
 #include "variants.hpp"
 
 namespace metrikos::suites::of_matrices {
@@ -44,7 +44,7 @@ class Rows {
   /// What a dense matrix is stored as.
   Words words() const {
     return Words(static_cast<const std::uint32_t*>(std::get<AnyArray>(operand_).data),
-            stored_[0].bytes / sizeof(std::uint32_t));
+                 stored_[0].bytes / sizeof(std::uint32_t));
   }
 
   /// Adds the stored arrays to a workload.
@@ -112,8 +112,9 @@ class Rows {
 };
 
 /// Verifies and times `call`, which fills this rank's values, beside the peers.
-void race(Harness& harness, Group group, PeerInputs inputs, const std::vector<double>& wanted,
-          const std::function<void(const View<double>&)>& call, std::initializer_list<Peer> peers) {
+void measure_with_peers(Harness& harness, Group group, PeerInputs inputs, const std::vector<double>& wanted,
+                        const std::function<void(const View<double>&)>& call,
+                        std::initializer_list<Peer> peers) {
   const auto count = static_cast<Index>(wanted.size());
   const Staged<double> values("values", count);
   const double strict = group.precision == Precision::f32 ? contract<float> : contract<double>;
@@ -154,17 +155,18 @@ void measure_rows(Harness& harness, const Workload& workload, Index size, Precis
     metric.plan.logs = workload.logs;
     const Inputs part{{own.size(), workload.length}, {"p", "q"}, {}, 1};
     const auto call = [&](const View<double>& values) {
-      compute_along(ExecutionSpace(), metric.plan, p.operand(), second.operand(), part, values, workspace);
+      compute_along({ExecutionSpace(), workspace}, metric.plan, p.operand(), second.operand(), part, values);
     };
     if (group.metric == "entropy" || group.metric == "kl") {
-      race(harness, group, inputs, wanted, call, {{"scipy", "SciPy", loose_in(precision), Role::baseline}});
+      measure_with_peers(harness, group, inputs, wanted, call,
+                         {{"scipy", "SciPy", loose_in(precision), Role::baseline}});
     } else {
-      race(harness, group, inputs, wanted, call, {});
+      measure_with_peers(harness, group, inputs, wanted, call, {});
     }
   }
 }
 
-/// `size` is the number of terms, over 16.
+/// The number of rows whose pairs have 16 * `size` terms in all.
 Index paired_rows(const Workload& workload, Index size) {
   return greater<Index>(
       2, std::lround(std::sqrt(16.0 * static_cast<double>(size) / static_cast<double>(workload.length))));
@@ -190,14 +192,15 @@ void measure_pairs(Harness& harness, const Workload& workload, Index size, Preci
       wanted[k] = metric.reference(p.row(k / rows), q.row(k % rows), workload.length);
     });
     const auto call = [&](const View<double>& values) {
-      Pairwise(ExecutionSpace(), metric.plan, {{rows, workload.length}}, q.operand(), workspace)
+      Pairwise({ExecutionSpace(), workspace}, metric.plan, {{rows, workload.length}}, q.operand())
           .rows(p.operand(), own.begin, values);
     };
     if (group.metric == "js") {
-      race(harness, group, inputs, wanted, call,
-           {{"scipy", "SciPy", loose_in(precision), Role::baseline}, {"numkong", "NumKong", 0.1}});
+      measure_with_peers(
+          harness, group, inputs, wanted, call,
+          {{"scipy", "SciPy", loose_in(precision), Role::baseline}, {"numkong", "NumKong", 0.1}});
     } else {
-      race(harness, group, inputs, wanted, call, {});
+      measure_with_peers(harness, group, inputs, wanted, call, {});
     }
   }
 }
@@ -226,11 +229,12 @@ void measure_information(Harness& harness, Index size, Precision precision) {
   Workspace workspace;
   const auto call = [&](const View<double>& values) {
     if (own == 0) return;
-    const double value = mutual_information(ExecutionSpace(), information_plan({}), table.operand(),
-                                            {{rows, workload.length}}, workspace);
+    const double value = mutual_information({ExecutionSpace(), workspace}, information_plan({}),
+                                            table.operand(), {{rows, workload.length}});
     Kokkos::deep_copy(values, value);
   };
-  race(harness, group, inputs, wanted, call, {{"scipy", "SciPy", loose_in(precision), Role::baseline}});
+  measure_with_peers(harness, group, inputs, wanted, call,
+                     {{"scipy", "SciPy", loose_in(precision), Role::baseline}});
 }
 
 Needs needs_of(const std::string& data, Index size) {

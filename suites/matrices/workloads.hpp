@@ -1,5 +1,5 @@
-// Matrices as people have them, with a distribution in each row. They depend on the seed alone, not on the
-// ranks.
+// Matrices in common storage formats, with a distribution in each row. They depend on the seed alone, not on
+// the ranks.
 #pragma once
 
 #include <cmath>
@@ -25,7 +25,7 @@ namespace elements {
 
 inline double draw(const Random& random, Index i, int which) { return random.uniform(4 * i + which); }
 
-/// Nearly normal, with a deviation of 1.
+/// Triangular, with a deviation near 1: a sum of two uniform draws has 1/sqrt(6), or about 1/2.4.
 inline double bell(const Random& random, Index i, int which) {
   return 2.4 * (draw(random, i, which) + draw(random, i, which + 1) - 1);
 }
@@ -90,7 +90,8 @@ constexpr Workload workloads[] = {{"uniform", 10, Storage::rows, false, elements
 constexpr Workload paired_workloads[] = {{"pairwise", 200, Storage::rows, false, elements::uniform},
                                          {"long-pairwise", 50'000, Storage::rows, false, elements::uniform}};
 
-/// A whole number from 1 to 2048.
+/// For a whole number from 1 to 2048, which f16 holds exactly. The exponent's bias goes from 127 to 15, and 13
+/// mantissa bits are dropped.
 inline Float16 as_half(double count) {
   const auto bits = bit_cast<std::uint32_t>(static_cast<float>(count));
   return {static_cast<std::uint16_t>((bits - (112U << 23)) >> 13)};

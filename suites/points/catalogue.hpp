@@ -7,9 +7,9 @@
 #include "metrikos/core/stopwatch.hpp"
 #include "metrikos/distributed/points.hpp"
 #include "metrikos/distributed/world.hpp"
-#include "metrikos/io/generate.hpp"
 #include "metrikos/io/inputs.hpp"
-#include "metrikos/io/read_points.hpp"
+#include "metrikos/io/point_files.hpp"
+#include "metrikos/synthetic/generate.hpp"
 #include "points/verify.hpp"
 #include "scratch_file.hpp"
 #include "variants.hpp"
@@ -19,15 +19,15 @@ namespace metrikos::suites {
 /// A file or, where there is none, the recipe of points to make in memory.
 struct PointSource {
   std::optional<io::InputSpec> file;
-  io::Recipe recipe = {};
+  synthetic::Recipe recipe = {};
 };
 
 inline PointSource generated_points(const bench::Harness& harness, Index size, double side) {
-  io::Recipe recipe{size, harness.seed()};
+  synthetic::Recipe recipe{size, harness.seed()};
   recipe.box = side;
   if (harness.generates_in_memory()) return {{}, recipe};
   const std::string file = scratch_file(harness);
-  io::generate("points", recipe, file);
+  synthetic::generate("points", recipe, file);
   return {io::resolve_input(file + ":/points")};
 }
 
@@ -48,12 +48,16 @@ struct Catalogue {
   double read_seconds = 0;
 
   Catalogue(const PointSource& source, const points::Plan& plan) {
-    if (source.file) {
-      const Timed timed(read_seconds);
-      own = io::read_points<Real>(*io::open_input(*source.file, 3), plan).points;
-    } else {
-      own = io::read_points<Real>(*io::seeded_points(source.recipe), plan).points;
-    }
+    const Stopwatch watch;
+    const io::PointFile file(
+        source.file ? io::open_input(*source.file, 3) : synthetic::seeded_points(source.recipe), world());
+    Workspace workspace;
+    points::Plan unweighted = plan;
+    unweighted.weighted = false;
+    own = points::read_frame<Real>(distributed::points_context(world(), ExecutionSpace(), workspace),
+                                   unweighted, *file.open(0, world()))
+              .points;
+    if (source.file) read_seconds = watch.seconds();
     size = world().all_merge(static_cast<Index>(own.size()));
     if (!plan.weighted) return;
     const Index first = world().sum_below(static_cast<Index>(own.size()));
@@ -105,8 +109,10 @@ struct Catalogue {
     const auto run = [=](bench::Phases& phases) {
       points::Arrays arrays{packed_array(xyz.data(), {size_of(xyz) / 3, 3})};
       if (plan.weighted) arrays.weights = packed_array(resident.data(), {size_of(resident)});
-      const distributed::MpiRanks ranks(world(), ExecutionSpace(), *workspace, phases.communication);
-      return points::analyse(ranks, {plan, {arrays}}).dd;
+      const points::Context context = distributed::points_context(world(), ExecutionSpace(), *workspace);
+      points::Tally tally = points::analyse(context, {plan}, {arrays}).dd;
+      phases.communication += context.communication;
+      return tally;
     };
     return bench::returning_case(variant, implementation, plan.weighted ? 1e-12 : tolerance, run, values_of);
   }

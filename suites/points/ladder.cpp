@@ -1,4 +1,4 @@
-// The folk advice for an all-pairs histogram, one change at a time.
+// Common optimisations of an all-pairs histogram, one change at a time.
 #include <fmt/format.h>
 
 #include "metrikos/core/memory.hpp"
@@ -112,9 +112,9 @@ Needs check_ladder(const Settings& settings) {
       throw InputError("the ladder takes at most 4096 bins and 2^23 points");
     for (const double reach : settings.numbers("reaches")) {
       ladder_plan(settings, reach).check();
-      Needs own = point_needs(settings, size);
-      own.rank_memory += 2 * bytes_of(3 * size, Precision::f32);  // the rungs take all points on each rank
-      needs.then(own);
+      Needs workload = point_needs(settings, size);
+      workload.rank_memory += 2 * bytes_of(3 * size, Precision::f32);  // the rungs take all points on each rank
+      needs.then(workload);
     }
   }
   return needs;
@@ -146,8 +146,8 @@ void measure_ladder(Harness& harness, Index size, double reach) {
   harness.measure(group);
   harness.note(
       "Each rung keeps the changes above it, but for the two norms. Compilers fold pow(d, 2) into d * d, so "
-      "the first "
-      "rung passes the 2 at run time: it shows what pow costs where it is not folded. Pairs a second are of "
+      "the first rung passes the 2 at run time: it shows what pow costs where it is not folded. Pairs a second "
+      "are of "
       "all pairs.");
 }
 

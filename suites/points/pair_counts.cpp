@@ -126,8 +126,10 @@ std::optional<Needs> check(const Settings& settings) {
 void measure_all(Harness& harness, const Data& data, double side) {
   const std::vector<Binned> plans = plans_of(harness, side);
   for (const Binned& binned : plans) {
-    const auto is_alike = [&](const Binned& other) { return describe(other.plan) == describe(binned.plan); };
-    const bool is_unique = std::count_if(plans.begin(), plans.end(), is_alike) == 1;
+    const auto has_same_name = [&](const Binned& other) {
+      return describe(other.plan) == describe(binned.plan);
+    };
+    const bool is_unique = std::count_if(plans.begin(), plans.end(), has_same_name) == 1;
     std::string bins = binned.bins;
     std::replace(bins.begin(), bins.end(), ',', ' ');
     const std::string workload = data.name + (is_unique ? "" : bins + ", ") + describe(binned.plan);
@@ -141,8 +143,8 @@ void measure_all(Harness& harness, const Data& data, double side) {
 /// The stem of its file or, if another input has that too, all of it.
 std::string name_among(const std::string& input, const std::vector<std::string>& inputs) {
   const auto stem = [](const std::string& own) { return std::filesystem::path(io::split(own, ':')[0]).stem(); };
-  const auto is_alike = [&](const std::string& other) { return stem(other) == stem(input); };
-  return std::count_if(inputs.begin(), inputs.end(), is_alike) == 1 ? stem(input).string() : input;
+  const auto has_same_name = [&](const std::string& other) { return stem(other) == stem(input); };
+  return std::count_if(inputs.begin(), inputs.end(), has_same_name) == 1 ? stem(input).string() : input;
 }
 
 void run(Harness& harness) {

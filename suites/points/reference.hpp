@@ -67,7 +67,7 @@ class ReferenceBins {
   std::vector<double> rows_, columns_;
 };
 
-struct Weighed {
+struct WeightedPoint {
   Triple x;
   double weight;
 };
@@ -75,13 +75,14 @@ struct Weighed {
 class ReferenceCounts {
  public:
   /// The points are inside the box, if there is one.
-  ReferenceCounts(points::Plan plan, const std::vector<Weighed>& all) : plan_(std::move(plan)), bins_(plan_) {
+  ReferenceCounts(points::Plan plan, const std::vector<WeightedPoint>& all)
+      : plan_(std::move(plan)), bins_(plan_) {
     for (int axis = 0; axis < 3; ++axis) {
       widths_[axis] = plan_.reach() * 0.5001;
       periods_[axis] = plan_.box ? std::max(std::floor((*plan_.box)[axis] / widths_[axis]), 2.0) : 0;
       if (plan_.box) widths_[axis] = (*plan_.box)[axis] / periods_[axis];
     }
-    for (const Weighed& point : all) grid_[cube_of(point.x)].push_back(point);
+    for (const WeightedPoint& point : all) grid_[cube_of(point.x)].push_back(point);
   }
 
   /// The pairs of every `parts`-th cube, starting at `part`, among those that `is_own(cube)` picks. A pair of
@@ -130,7 +131,7 @@ class ReferenceCounts {
     return all;
   }
 
-  void add(const std::vector<Weighed>& a, const std::vector<Weighed>& b, points::Counts& counts,
+  void add(const std::vector<WeightedPoint>& a, const std::vector<WeightedPoint>& b, points::Counts& counts,
            std::vector<long double>& sums) const {
     const points::Sides sides = plan_.box.value_or(points::Sides{infinity, infinity, infinity});
     const double beyond = plan_.norm == points::Norm::l2 ? 1.001 * plan_.reach() * plan_.reach() : infinity;
@@ -147,7 +148,7 @@ class ReferenceCounts {
         found += x * x + y * y + z * z > beyond ? 0 : 1;
       }
       for (std::size_t k = 0; k < found; ++k) {
-        const Weighed& other = b[near[k].second];
+        const WeightedPoint& other = b[near[k].second];
         const Index bin = bins_.bin_of(a[i].x, other.x, near[k].first);
         if (bin < 0) continue;
         ++counts[bin];
@@ -159,7 +160,7 @@ class ReferenceCounts {
   points::Plan plan_;
   ReferenceBins bins_;
   Triple widths_{}, periods_{};
-  std::map<Triple, std::vector<Weighed>> grid_;
+  std::map<Triple, std::vector<WeightedPoint>> grid_;
 };
 
 }  // namespace metrikos::suites

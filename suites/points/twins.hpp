@@ -56,7 +56,8 @@ class PairCounter {
   }
 
  private:
-  /// Of this rank's points along an axis, without the outer hundredths: a few strays must not stretch the grid.
+  /// The 1st and 99th percentiles of this rank's points along an axis, so that outliers do not stretch the
+  /// grid.
   std::pair<double, double> extent(int axis) const {
     std::vector<double> x;
     x.reserve(catalogue_.own.size());
@@ -76,7 +77,7 @@ class PairCounter {
     for (int k = 0; k < 3; ++k) {
       const auto [low, high] = extent(k);
       axes[k]->period = plan.box ? plan.box->at(k) : infinity;
-      axes[k]->low = plan.box ? 0 : -world().all_max(-low);
+      axes[k]->low = plan.box ? 0 : world().all_min(low);
       sides.at(k) = plan.box ? axes[k]->period : world().all_max(high) - axes[k]->low;
     }
     double width = 1.0001 * plan.reach() / halo;  // with room for the rounding of a cell's index
@@ -113,8 +114,8 @@ class PairCounter {
       lookup[part] =
           static_cast<int>(std::upper_bound(limits.begin() + 1, limits.end() - 1, below) - limits.begin() - 1);
     }
-    job_.limits = room_.upload(ExecutionSpace(), "limits", limits).data();
-    job_.lookup = room_.upload(ExecutionSpace(), "lookup", lookup).data();
+    job_.limits = workspace_.upload(ExecutionSpace(), "limits", limits).data();
+    job_.lookup = workspace_.upload(ExecutionSpace(), "lookup", lookup).data();
     job_.counts = (counts_ = allocate<unsigned long long>("counts", job_.bins)).data();
     job_.sums = (sums_ = allocate<double>("sums", job_.bins)).data();
   }
@@ -122,13 +123,14 @@ class PairCounter {
   /// From the host.
   void take_points(const Real* xyz, const double* weights, Index size) {
     job_.size = static_cast<int>(size);
-    job_.xyz = room_.upload(ExecutionSpace(), "points", xyz, 3 * size).data();
-    job_.weights = is_weighted_ ? room_.upload(ExecutionSpace(), "weights", weights, size).data() : nullptr;
-    job_.starts = room_.get<int>("starts", job_.cells + 1).data();
-    job_.places = room_.get<int>("places", size).data();
-    job_.sorted_x = room_.get<Real>("sorted", 3 * size).data();
+    job_.xyz = workspace_.upload(ExecutionSpace(), "points", xyz, 3 * size).data();
+    job_.weights =
+        is_weighted_ ? workspace_.upload(ExecutionSpace(), "weights", weights, size).data() : nullptr;
+    job_.starts = workspace_.get<int>("starts", job_.cells + 1).data();
+    job_.places = workspace_.get<int>("places", size).data();
+    job_.sorted_x = workspace_.get<Real>("sorted", 3 * size).data();
     job_.sorted_y = job_.sorted_x + size, job_.sorted_z = job_.sorted_y + size;
-    job_.sorted_weights = room_.get<double>("sorted weights", is_weighted_ ? size : 0).data();
+    job_.sorted_weights = workspace_.get<double>("sorted weights", is_weighted_ ? size : 0).data();
   }
 
   /// Collective. Sends each point to the ranks whose slabs hold its layer.
@@ -161,7 +163,7 @@ class PairCounter {
   const Catalogue<Real>& catalogue_;
   bool is_weighted_;
   Job<Real> job_{};
-  Workspace room_;
+  Workspace workspace_;
   View<unsigned long long> counts_;
   View<double> sums_;
 };

@@ -26,7 +26,7 @@ class CubeOwners {
         high = greater<double>(high, point.x[axis]);
       }
       high = comm.all_max(high);
-      cubes *= 1 + greater(0.0, high + comm.all_max(-low)) / (plan.reach() / 2);
+      cubes *= 1 + greater(0.0, high - comm.all_min(low)) / (plan.reach() / 2);
     }
     width_ = std::clamp(std::floor(std::cbrt(cubes / (4 * ranks_))), 1.0, 16.0);
   }
@@ -73,15 +73,15 @@ class CubeOwners {
 
 /// Collective. Sends each point to the ranks that need it, and returns those that this rank needs.
 template <class Real>
-std::vector<Weighed> points_needed(const Communicator& comm, const CubeOwners& owners,
-                                   const points::Points<Real>& own, const std::vector<double>& weights) {
+std::vector<WeightedPoint> points_needed(const Communicator& comm, const CubeOwners& owners,
+                                         const points::Points<Real>& own, const std::vector<double>& weights) {
   struct Parcel {
-    Weighed point;
+    WeightedPoint point;
     int rank;
   };
   std::vector<Parcel> parcels, next;
   for (std::size_t i = 0; i < own.size(); ++i) {
-    const Weighed point = {{own[i].x[0], own[i].x[1], own[i].x[2]}, weights.empty() ? 1 : weights[i]};
+    const WeightedPoint point = {{own[i].x[0], own[i].x[1], own[i].x[2]}, weights.empty() ? 1 : weights[i]};
     if (comm.size() == 1) {
       parcels.push_back({point, 0});
     } else {
@@ -93,13 +93,13 @@ std::vector<Weighed> points_needed(const Communicator& comm, const CubeOwners& o
     const int middle = comm.rank() - group->rank() + group->size() / 2;
     const auto upper = std::partition(parcels.begin(), parcels.end(),
                                       [&](const Parcel& parcel) { return parcel.rank < middle; });
-    distributed::deal_to_halves(*group, parcels, upper - parcels.begin(), [&](Index count) {
+    distributed::scatter_to_halves(*group, parcels, upper - parcels.begin(), [&](Index count) {
       next.resize(count);
       return next.data();
     });
     parcels = std::exchange(next, {});
   }
-  std::vector<Weighed> needed(parcels.size());
+  std::vector<WeightedPoint> needed(parcels.size());
   std::transform(parcels.begin(), parcels.end(), needed.begin(),
                  [](const Parcel& parcel) { return parcel.point; });
   return needed;

@@ -37,10 +37,10 @@ class StringJob {
       return row;
     });
     const auto out = std::make_shared<View<Real>>();  // one for all cases, since it may fill the memory
-    const auto filling = [&](const std::string& variant, const std::string& implementation, auto score) {
+    const auto matrix_case = [&](const std::string& variant, const std::string& implementation, auto score) {
       const auto poisons = std::make_shared<bool>(false);
       // A call allocates its own result, which may be given the memory of an earlier one.
-      const auto room = [this, out, poisons](Range rows) {
+      const auto allocate_scores = [this, out, poisons](Range rows) {
         *out = allocate<Real>("scores", rows.size() * lists_.size(1));
         if (std::exchange(*poisons, false)) poison(*out);
         return *out;
@@ -52,23 +52,27 @@ class StringJob {
       const auto value = [this, out, own, row] {
         return world().all_merge(count_poisoned(*out)) > 0 ? Values{not_a_number} : checked_rows(own, row);
       };
-      Case timed{variant, implementation, [=](Phases&) { score(room); }, value, tolerance};
+      Case timed{variant, implementation, [=](Phases&) { score(allocate_scores); }, value, tolerance};
       timed.poison = [poisons] { *poisons = true; };
       timed.reset = [out] { *out = {}; };
       return timed;
     };
-    add_tuned(harness_, group, filling("tuned", tuned_name(), [this, own, columns](const auto& room) {
+    add_tuned(harness_, group,
+              matrix_case("tuned", tuned_name(), [this, own, columns](const auto& allocate_scores) {
                 Scorer(ExecutionSpace(), metric_.id, set_of(0, own), set_of(1, columns))
-                    .matrix({0, own.size()}, room(own));
+                    .matrix({0, own.size()}, allocate_scores(own));
               }));
     if (similarity::has_twins(metric_.id)) {
       add_twins(harness_, group, [&](Twin twin, const Tuning& tuning) {
-        return filling("", "", [this, twin, tuning, own](const auto& room) { twin_lists(twin, tuning).matrix(room(own)); });
+        return matrix_case("", "", [this, twin, tuning, own](const auto& allocate_scores) {
+          twin_lists(twin, tuning).matrix(allocate_scores(own));
+        });
       });
     }
-    group.cases.push_back(filling("naive", naive_name, [this, own, columns](const auto& room) {
-      with_scorer(metric_.id,
-                  [&](auto kind) { naive_matrix(kind, set_of(0, own), set_of(1, columns), room(own)); });
+    group.cases.push_back(matrix_case("naive", naive_name, [this, own, columns](const auto& allocate_scores) {
+      with_scorer(metric_.id, [&](auto kind) {
+        naive_matrix(kind, set_of(0, own), set_of(1, columns), allocate_scores(own));
+      });
     }));
     finish(group, {}, tolerance);
   }
@@ -226,16 +230,17 @@ std::optional<Selection> selection_of(const Settings& settings, const std::strin
 Needs string_needs(const Settings& settings, double size, double longest) {
   Needs needs = file_needs(settings, 2 * size * longest);
   for (const std::string& output : settings.texts("outputs")) {
-    Needs own = {0, 2 * size * (160 + 12 * longest)};
+    Needs workload = {0, 2 * size * (160 + 12 * longest)};
     if (const std::optional<Selection> selection = selection_of(settings, output)) {
       const double kept = lesser(size, static_cast<double>(selection->top_k.value_or(0)));
-      own.split_memory = own.device_memory = 2 * size * kept * sizeof(Match);
+      workload.split_memory = workload.device_memory = 2 * size * kept * sizeof(Match);
     } else if (output == "matrix") {
       for (const Precision precision : settings.precisions())
-        own.split_memory = own.device_memory = greater(own.split_memory, size * size * bytes_of(1, precision));
-      own.root_memory = 2560 * size;
+        workload.split_memory = workload.device_memory =
+            greater(workload.split_memory, size * size * bytes_of(1, precision));
+      workload.root_memory = 2560 * size;
     }
-    needs.then(own);
+    needs.then(workload);
   }
   return needs;
 }

@@ -10,9 +10,9 @@
 #include "metrikos/distributed/world.hpp"
 #include "metrikos/io/formats/hdf5/writer.hpp"
 #include "metrikos/io/inputs.hpp"
-#include "metrikos/io/recipes.hpp"
 #include "metrikos/io/text.hpp"
 #include "metrikos/numerics/random.hpp"
+#include "metrikos/synthetic/recipes.hpp"
 #include "scratch_file.hpp"
 
 namespace metrikos::suites {
@@ -93,15 +93,15 @@ inline StringLists generated_lists(bench::Harness& harness, const std::string& d
     if (from_list) lists.checksum = checksum_of({words, {}});
     return lists;
   };
-  if (harness.generates_in_memory()) {
-    return with_checksum({kind, from_list ? draw_lists(words, seed, size)
-                                          : ListPair{io::seeded_strings(kind, seed, {0, size}),
-                                                     io::seeded_strings(kind, seed, {size, 2 * size})}});
-  }
+  const auto make = [&] {
+    return from_list ? draw_lists(words, seed, size)
+                     : ListPair{synthetic::seeded_strings(kind, seed, {0, size}),
+                                synthetic::seeded_strings(kind, seed, {size, 2 * size})};
+  };
+  if (harness.generates_in_memory()) return with_checksum({kind, make()});
   const std::string file = scratch_file(harness);
   world().on_root([&] {
-    const ListPair lists =
-        draw_lists(from_list ? words : io::sequential_strings(kind, seed, 2 * size), seed, size);
+    const ListPair lists = make();
     io::Hdf5Writer writer(file, file, false);
     for (const int k : {0, 1}) writer.put_strings(k == 0 ? "a" : "b", {size}, lists.at(k));
     writer.close();

@@ -15,14 +15,14 @@ template <class S, class Real>
 struct NaivePairs {
   S scorer;
   Text a, b;
-  Index columns, slices, room_each;
-  char* room;
+  Index columns, slices, scratch_each;
+  char* scratch;
   Real* out;
 
   KOKKOS_INLINE_FUNCTION void operator()(Index thread) const {
     const Index i = thread / slices;
     for (Index j = thread % slices; j < columns; j += slices)
-      out[i * columns + j] = static_cast<Real>(scorer.textbook(a[i], b[j], room + thread * room_each));
+      out[i * columns + j] = static_cast<Real>(scorer.textbook(a[i], b[j], scratch + thread * scratch_each));
   }
 };
 
@@ -35,21 +35,22 @@ void naive_matrix(const S& kind, const StringSet& a, const StringSet& b, const V
   }
   const View<Letter> letters[] = {upload(space, "a", a.letters()), upload(space, "b", b.letters())};
   const View<Index> starts[] = {upload(space, "a", a.starts()), upload(space, "b", b.starts())};
-  const Index room_each = ceil_div(S::textbook_room(longest, longest), 8) * 8;
-  // Rows alone would leave most of a GPU idle. It gets twice the threads that it holds, within 1 GiB of room.
-  const Index threads = on_gpu ? lesser(Index{2} * space.concurrency(), (Index{1} << 30) / room_each) : 1;
+  const Index scratch_each = ceil_div(S::textbook_room(longest, longest), 8) * 8;
+  // Rows alone would leave most of a GPU idle. It gets twice the threads that it holds, within 1 GiB of
+  // scratch.
+  const Index threads = on_gpu ? lesser(Index{2} * space.concurrency(), (Index{1} << 30) / scratch_each) : 1;
   const Index slices =
       std::clamp<Index>(ceil_div(threads, greater<Index>(a.size(), 1)), 1, greater<Index>(b.size(), 1));
-  const View<char> room = allocate<char>("room", a.size() * slices * room_each);
-  device::for_each(space, "metrikos::suites::naive_strings", a.size() * slices,
-                   NaivePairs<S, Real>{kind,
-                                       {letters[0].data(), starts[0].data()},
-                                       {letters[1].data(), starts[1].data()},
-                                       b.size(),
-                                       slices,
-                                       room_each,
-                                       room.data(),
-                                       out.data()});
+  const View<char> scratch = allocate<char>("room", a.size() * slices * scratch_each);
+  simt::for_each(space, "metrikos::suites::naive_strings", a.size() * slices,
+                 NaivePairs<S, Real>{kind,
+                                     {letters[0].data(), starts[0].data()},
+                                     {letters[1].data(), starts[1].data()},
+                                     b.size(),
+                                     slices,
+                                     scratch_each,
+                                     scratch.data(),
+                                     out.data()});
   space.fence();
 }
 

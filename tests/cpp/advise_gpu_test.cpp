@@ -162,7 +162,7 @@ TEST(Advice, AKernelThatCannotBeReadLeavesTheOthers) {
 }
 
 TEST(Advice, AKernelTakesTheLabelThatIsWrittenAroundIt) {
-  const io::TemporaryFolder folder;
+  const os::TemporaryFolder folder;
   std::ofstream(folder / "k.cpp")
       << "parallel_for(\"first\", n, KOKKOS_LAMBDA(int i) { a(i) = 0; });\n"
          "Kokkos::parallel_reduce(\n  \"second\", n, KOKKOS_LAMBDA(int i, double& s) {\n"

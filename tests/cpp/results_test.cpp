@@ -14,7 +14,7 @@
 #include "metrikos/bench/suite.hpp"
 #include "metrikos/bench/summary.hpp"
 #include "metrikos/core/gpu_memory.hpp"
-#include "metrikos/io/process.hpp"
+#include "metrikos/os/process.hpp"
 
 namespace metrikos::bench {
 namespace {
@@ -98,7 +98,7 @@ TEST(Statistics, OnlyAFigureThatCannotBeUsedIsNoisy) {
 }
 
 TEST(Load, IsThatOfTheRanksOwnCpus) {
-  const io::TemporaryFolder root;
+  const os::TemporaryFolder root;
   std::filesystem::create_directory(root / "proc");
   std::ofstream(root / "proc/stat")
       << "cpu  9 9 9 9 9 9 9 9 0 0\ncpu0 900 0 0 0 0 0 0 900 0 0\n"
@@ -161,7 +161,7 @@ TEST(GpuMemory, HasTheNominalBandwidthAndTheLastCache) {
 }
 
 TEST(Clock, IsThatOfTheRanksOwnBusyCpus) {
-  const io::TemporaryFolder root;
+  const os::TemporaryFolder root;
   const auto write = [&](const std::string& file, const char* text) {
     std::filesystem::create_directories(std::filesystem::path(root / file).parent_path());
     std::ofstream(root / file) << text;

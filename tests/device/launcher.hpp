@@ -7,7 +7,7 @@
 #include "device/machine.hpp"
 #include "metrikos/core/team.hpp"
 
-namespace metrikos::device {
+namespace metrikos::simt {
 
 using LaneMask = std::uint64_t;
 
@@ -155,4 +155,4 @@ V adopt(V view) {
 }
 
 }  // namespace backend
-}  // namespace metrikos::device
+}  // namespace metrikos::simt

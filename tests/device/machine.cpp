@@ -22,7 +22,7 @@ extern "C" {
 [[gnu::weak]] void __sanitizer_finish_switch_fiber(void* fake_stack, const void** bottom, std::size_t* size);
 }
 
-namespace metrikos::device::machine {
+namespace metrikos::simt::machine {
 namespace {
 
 constexpr std::size_t stack_bytes = 128 << 10, scratch_room = 48 << 10, scratch_gap = 64, widest_shuffle = 128;
@@ -285,4 +285,4 @@ Reachable::~Reachable() {
   for (const Allocation& own : allocations) if_linked(__asan_poison_memory_region, own.data, own.bytes);
 }
 
-}  // namespace metrikos::device::machine
+}  // namespace metrikos::simt::machine

@@ -9,7 +9,7 @@
 #include <cstdint>
 #include <functional>
 
-namespace metrikos::device::machine {
+namespace metrikos::simt::machine {
 
 /// The threads that are alive at once, in two or four teams.
 int resident_threads();
@@ -48,4 +48,4 @@ struct Reachable {
   ~Reachable();
 };
 
-}  // namespace metrikos::device::machine
+}  // namespace metrikos::simt::machine

@@ -3,7 +3,6 @@ cmake_minimum_required(VERSION 3.21)
 project(InstalledMetrikos LANGUAGES CXX)
 set(CMAKE_CXX_EXTENSIONS OFF)
 
-add_subdirectory(released)
 file(GLOB examples CONFIGURE_DEPENDS ../../examples/*/CMakeLists.txt)
 foreach(example IN LISTS examples)
   cmake_path(GET example PARENT_PATH folder)

@@ -84,7 +84,8 @@ def events_of(script, tool, **options):
     header = "import os, sys, threading, time\nimport numpy as np\nimport metrikos\n"
     Path("script.py").write_text(header + script)
     done = run("-u", "script.py", program=sys.executable, env=env, timeout=120, **options)
-    assert done.stderr == ""
+    # Kokkos 3.4 knows only the first of those two names, and later versions warn of it.
+    assert [line for line in done.stderr.splitlines() if "KOKKOS_PROFILE_LIBRARY" not in line] == []
     parts = {"": []}
     for line in done.stdout.splitlines():
         if line.startswith("kokkos "):

@@ -11,7 +11,7 @@ from support import BUILD, ROOT, run
 
 NOTHING_OPTIONAL = [
     *(f"-DCMAKE_DISABLE_FIND_PACKAGE_{name}=ON" for name in ("MPI", "HDF5", "benchmark", "Python")),
-    *(f"-D{name}_INCLUDE_DIR=/nowhere" for name in ("cli11", "csv", "json", "lzf", "toml", "utf8proc")),
+    *(f"-D{name}_INCLUDE_DIR=/nowhere" for name in ("cli11", "json", "lzf", "toml")),
 ]
 
 
@@ -37,7 +37,7 @@ def write(path, text):
 def test_it_says_what_it_leaves_out_unless_everything_is_demanded():
     printed = configure(*NOTHING_OPTIONAL)
     assert "leaves out Metrikos::distributed. Missing: MPI" in printed
-    assert re.search("metrikos program. Missing: MPI.*HDF5.*Google Benchmark.*CLI11.*utf8proc", printed)
+    assert re.search("metrikos program. Missing: MPI.*HDF5.*Google Benchmark.*CLI11.*toml", printed)
     assert "leaves out the Python module" in printed
     assert "missing for Metrikos::distributed: MPI" in configure("-DMETRIKOS_REQUIRE_ALL=ON", status=1)
     assert "METRIKOS_BENCH is off" in configure(
@@ -128,7 +128,7 @@ def test_the_kernels_alone_build_and_install():
     env = {"CCACHE_BASEDIR": str(Path("build").resolve())}
     run("--build", "build", "--parallel", len(os.sched_getaffinity(0)), program="cmake", env=env, timeout=1200)
     headers = run("-C", "build", "-t", "deps", program="ninja").stdout
-    assert "/highway.h" in headers and not re.search(r"/(mpi|hdf5|benchmark|csv|utf8proc|json)\.h", headers)
+    assert "/highway.h" in headers and not re.search(r"/(mpi|hdf5|benchmark|json)\.h", headers)
     run("--install", "build", "--prefix", "prefix", program="cmake")
     assert not Path("prefix/include/metrikos/distributed.hpp").exists() and not Path("prefix/bin").exists()
     found = f"-DCMAKE_PREFIX_PATH={Path('prefix').resolve()}"

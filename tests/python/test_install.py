@@ -45,19 +45,13 @@ def test_an_install_can_be_moved(installed):
     assert not any(f"{ROOT}/" in file.read_text() for file in installed.glob("lib*/**/*.cmake"))
 
 
-def test_the_installed_headers_are_public_or_forwarders_or_detail(installed):
+def test_the_installed_headers_are_public_or_detail(installed):
     folder = installed / "include/metrikos"
     headers = {str(file.relative_to(folder)) for file in folder.rglob("*") if file.is_file()}
-    released = set((ROOT / "tests/install/released/headers.txt").read_text().split())
-    assert len(released) == 55
     public = ("metrikos", "distributions", "strings", "points", "distributed", "bench")
     assert {name for name in headers if "/" not in name} == {f"{name}.hpp" for name in public}
     assert not [name for name in headers if name.startswith(("detail/io/", "detail/advise/"))]
-    assert {name for name in headers if "/" in name and not name.startswith("detail/")} == released
-
-
-def test_a_program_written_against_the_first_release_still_works(built):
-    assert "128 of 128 checks passed" in run(program=built / "released/released").stdout
+    assert all(name.startswith("detail/") for name in headers if "/" in name)
 
 
 def test_the_kokkos_example(built):
@@ -135,14 +129,17 @@ def test_an_element_that_another_rank_leaves_out_fails(built):
     assert [case["variant"] for case in medians("r")] == ["whole"] * 2
 
 
-def test_a_case_that_cannot_be_verified_or_told_apart_is_refused(built):
-    options = {"program": built / "two_suites"}
-    assert "general/f64/1003 is right before it has run" in error(*shared("whole,general"), **options)
-    assert "in part" in error(*shared("half,general"), **options)
-    assert "two cases are named shared/twice/whole" in error(
-        *shared("whole", "--set=shared.twice=true"), **options
-    )
-    assert "has a ceiling already" in error(*shared("whole", "--set=shared.ceilings=read,write"), **options)
+@pytest.mark.parametrize(
+    "arguments, cause",
+    [
+        (["whole,general"], "general/f64/1003 is right before it has run"),
+        (["half,general"], "in part"),
+        (["whole", "--set=shared.twice=true"], "two cases are named shared/twice/whole"),
+        (["whole", "--set=shared.ceilings=read,write"], "has a ceiling already"),
+    ],
+)
+def test_a_case_that_cannot_be_verified_or_told_apart_is_refused(built, arguments, cause):
+    assert cause in error(*shared(*arguments), program=built / "two_suites")
 
 
 @pytest.mark.parametrize("isa", ["best", "simt"])

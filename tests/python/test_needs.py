@@ -74,7 +74,7 @@ def test_inputs_in_memory_are_those_of_the_files():
         'suites = ["distributions", "points", "strings"]\n'
         '[distributions]\nsizes = 30_001\nprecisions = ["f32", "f64"]\ndata = ["uniform", "counts"]\nvariants = "tuned"\n'
         '[points]\nsizes = 3000\nprecisions = ["f32", "f64"]\nvariants = "tuned"\n'
-        '[strings]\nsizes = 100\ndata = ["dictionary"]\ndictionary = "words"\nvariants = "tuned"\n'
+        '[strings]\nsizes = 100\ndata = ["dictionary", "words", "names"]\ndictionary = "words"\nvariants = "tuned"\n'
     )
     for place in ("file", "memory"):
         run("run", "c.toml", f"--out={place}", f"--set=generate_in={place}", *ONCE, ranks=3)

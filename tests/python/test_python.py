@@ -124,12 +124,7 @@ def test_pair_counts_are_scipys(rng, norm, p):
 
 
 def test_a_row_of_a_table_needs_no_python(monkeypatch):
-    """Takes the typed wrappers away, as if their rows were new."""
-    names = {"entropy", "cross_entropy", "hellinger", "renyi", "jaro_winkler", "jaro_winkler_matches"}
-    typed = {name: getattr(metrikos, name) for name in names}
-    monkeypatch.setattr(metrikos, "__all__", [name for name in metrikos.__all__ if name not in names])
-    for name in names:
-        monkeypatch.delitem(vars(metrikos), name)
+    """Takes names out of the package's own list, as if their rows were new."""
     p, q, words = [[1, 2], [3, 5]], [[2, 1], [1, 1]], ["MARTHA", "MARHTA"]
     for name, arguments, options in [
         ("entropy", [p], {"base": 2}),
@@ -139,10 +134,12 @@ def test_a_row_of_a_table_needs_no_python(monkeypatch):
         ("jaro_winkler", [words], {"dtype": "float32"}),
         ("jaro_winkler_matches", [words], {"top_k": 1}),
     ]:
+        wanted = getattr(metrikos, name)(*arguments, **options)
+        monkeypatch.setattr(metrikos, "__all__", [each for each in metrikos.__all__ if each != name])
+        monkeypatch.delitem(vars(metrikos), name)
         offered = getattr(metrikos, name)
-        assert (offered is not typed[name] or "jaro" in name) and name in dir(metrikos)
-        assert pickle.loads(pickle.dumps(offered)) is offered
-        assert np.array_equal(offered(*arguments, **options), typed[name](*arguments, **options))
+        assert name in dir(metrikos) and pickle.loads(pickle.dumps(offered)) is offered
+        assert np.array_equal(offered(*arguments, **options), wanted)
     with pytest.raises(TypeError, match="base"):
         metrikos.hellinger(p, q, base=2)
     assert not hasattr(metrikos, "no_such_metric")

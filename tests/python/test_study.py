@@ -178,16 +178,6 @@ def test_instruction_sets_and_repeats_are_axes():
     )
 
 
-def test_a_build_that_knows_only_files_is_given_them():
-    Path("old").write_text(
-        '#!/bin/sh\ncase "$*" in *generate_in*) echo "metrikos: error: unknown key \'generate_in\'" >&2; exit 2;; esac'
-    )
-    Path("old").chmod(0o755)
-    write_study(head="", program="old", size=1e6)
-    printed = run("study", "s.toml", "--dry-run").stdout
-    assert "generate_in" not in printed and "16.0 MB in all" in printed
-
-
 def test_paths_are_extended():
     write_study(
         'launcher = ["sh", "-c", "printenv A B C > seen"]\nbinding = []\n'
@@ -215,7 +205,7 @@ def test_a_dry_run_shows_memory_and_disk():
     head = 'nodes = [1, 2]\nranks_per_node = 4\nscaling = "weak"'
     write_study(machine, head, size=1e9)
     printed = run("study", "s.toml", "--dry-run").stdout
-    assert printed.count("64.2 GB        16.0 GB       0 B") == 2
+    assert printed.count("64.2 GB       16.0 GB      0 B") == 2
     write_study(machine, head, size=1e6, general='generate_in = "file"')
     assert "192 MB in all, and up to 192 MB on disk at once" in run("study", "s.toml", "--dry-run").stdout
 

@@ -14,16 +14,15 @@ Suggestion Finding::suggest(const Profile& profile, std::string rule, double kep
                             std::string change) const {
   const double share = std::min(samples_ / profile.samples, 1.0);
   const double speedup = 1 / std::max(1 - share * (1 - kept), 1 / profile.samples);
-  Suggestion own{std::move(rule), {}, share, speedup, speedup, std::move(evidence), std::move(change)};
-  own.bound = kept == 0;
-  const auto heaviest = std::max_element(weights_.begin(), weights_.end(),
-                                         [](const auto& a, const auto& b) { return a.second < b.second; });
-  if (heaviest == weights_.end()) return own;
-  own.place = heaviest->first;
+  Suggestion suggestion{std::move(rule), {}, share, speedup, speedup, std::move(evidence), std::move(change)};
+  suggestion.bound = kept == 0;
+  if (weights_.empty()) return suggestion;
+  suggestion.place = most_voted(weights_);
   for (const auto& [place, weight] : weights_) {
-    if (place.file == own.place.file && weight >= 0.2 * heaviest->second) own.lines.push_back(place.line);
+    if (place.file == suggestion.place.file && weight >= 0.2 * weights_.at(suggestion.place))
+      suggestion.lines.push_back(place.line);
   }
-  return own;
+  return suggestion;
 }
 
 void cap(Suggestion& suggestion, double most, const std::string& limit) {

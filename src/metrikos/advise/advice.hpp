@@ -29,8 +29,8 @@ class Finding {
   void add(const Instruction& instruction, double samples, std::optional<double> weight = {});
   double samples() const { return samples_; }
 
-  /// `kept` is the share of these samples that the replacement would still cost. With none, the
-  /// estimate is a bound.
+  /// Estimates the speed-up by Amdahl's law. `kept` is the share of these samples that the replacement would
+  /// still cost; at 0 the estimate is an upper bound.
   Suggestion suggest(const Profile& profile, std::string rule, double kept, std::string evidence,
                      std::string change) const;
 

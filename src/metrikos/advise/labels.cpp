@@ -8,7 +8,7 @@
 #include <memory>
 #include <regex>
 
-#include "metrikos/io/process.hpp"
+#include "metrikos/os/process.hpp"
 
 namespace metrikos::advise {
 namespace {
@@ -16,7 +16,7 @@ namespace {
 /// The lines on which each labelled launch of a source file is written.
 std::map<int, std::string> labels_by_line(const std::string& file) {
   static const std::regex launch(R"re(parallel_(?:for|reduce|scan)\s*\(\s*"([^"\n]{1,200})")re");
-  const std::string text = io::contents_of(file);
+  const std::string text = os::contents_of(file);
   std::map<int, std::string> labels;
   for (std::sregex_iterator found(text.begin(), text.end(), launch), none; found != none; ++found) {
     int line = 1 + static_cast<int>(std::count(text.begin(), text.begin() + found->position(), '\n'));
@@ -37,13 +37,13 @@ void ask_for_labels(const std::string& program, const std::string& log) {
   const std::string variable = std::string("KOKKOS_TOOLS") + "_LIBS",
                     older = std::string("KOKKOS_PROFILE") + "_LIBRARY";
   const std::filesystem::path tool =
-      std::filesystem::path(io::own_executable()).parent_path().parent_path() / "lib/libmetrikos_labels.so";
+      std::filesystem::path(os::own_executable()).parent_path().parent_path() / "lib/libmetrikos_labels.so";
   if (std::getenv(variable.c_str()) != nullptr || std::getenv(older.c_str()) != nullptr ||
       !std::filesystem::exists(tool))
     return;
   setenv("METRIKOS_LABELS_LOG", log.c_str(), 1);
   // Kokkos before 3.7 knows only the older name, and later ones warn of it.
-  const std::string bytes = io::contents_of(io::find_program(program));
+  const std::string bytes = os::contents_of(os::find_program(program));
   setenv((contains(bytes, older) && !contains(bytes, variable) ? older : variable).c_str(), tool.c_str(), 1);
 }
 
@@ -62,14 +62,13 @@ std::vector<LabelledLaunch> read_launches(const std::string& log) {
 std::string label_in_source(const Routine& routine) {
   std::map<std::string, std::map<int, std::string>> files;
   std::map<std::string, double> votes = {{"", 0}};
-  for (const Instruction& own : routine.code) {
-    const auto [file, is_new] = files.try_emplace(own.place.file);
-    if (is_new) file->second = labels_by_line(own.place.file);
-    if (file->second.count(own.place.line) > 0) votes[file->second[own.place.line]] += own.samples + 1e-3;
+  for (const Instruction& instruction : routine.code) {
+    const auto [file, is_new] = files.try_emplace(instruction.place.file);
+    if (is_new) file->second = labels_by_line(instruction.place.file);
+    if (file->second.count(instruction.place.line) > 0)
+      votes[file->second[instruction.place.line]] += instruction.samples + 1e-3;
   }
-  return std::max_element(votes.begin(), votes.end(),
-                          [](const auto& a, const auto& b) { return a.second < b.second; })
-      ->first;
+  return most_voted(votes);
 }
 
 std::optional<std::string> demangled(const std::string& symbol) {

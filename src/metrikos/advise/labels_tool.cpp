@@ -35,14 +35,14 @@ void begin(const char* label) { running.push_back({label, now()}); }
 void end() {
   static const char* const file = std::getenv("METRIKOS_LABELS_LOG");
   if (running.empty()) return;
-  const Launch own = std::move(running.back());
+  const Launch launch = std::move(running.back());
   running.pop_back();
-  Logged& so_far = logged[own.label];
+  Logged& so_far = logged[launch.label];
   if (file == nullptr || so_far.is_enough()) return;
   const double stop = now();
-  so_far = {so_far.seconds + stop - own.start, so_far.launches + 1};
+  so_far = {so_far.seconds + stop - launch.start, so_far.launches + 1};
   thread_local std::ofstream log(file, std::ios::app);
-  log << std::fixed << own.start << ' ' << stop << ' ' << std::quoted(own.label) << '\n' << std::flush;
+  log << std::fixed << launch.start << ' ' << stop << ' ' << std::quoted(launch.label) << '\n' << std::flush;
 }
 
 }  // namespace

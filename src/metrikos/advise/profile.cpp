@@ -6,9 +6,9 @@
 namespace metrikos::advise {
 namespace {
 
-/// What reaches `tail` without passing `head`. That is a loop if it leads back to the head and never to the
-/// entry, for then the head dominates the tail.
-std::vector<int> loop_behind(const Routine& routine, int head, int tail) {
+/// The natural loop of the edge from `tail` to `head`: all that reaches the tail without passing the head.
+/// Empty unless the head dominates the tail.
+std::vector<int> natural_loop(const Routine& routine, int head, int tail) {
   std::vector<bool> seen(routine.code.size());
   std::vector<int> body = {tail};
   seen[tail] = true;
@@ -40,7 +40,7 @@ void find_loops(Routine& routine) {
     if (head > 0 && routine.predecessors[head].size() < 2) continue;
     std::vector<int> body;
     for (const int tail : routine.predecessors[head]) {
-      const std::vector<int> part = loop_behind(routine, head, tail);
+      const std::vector<int> part = natural_loop(routine, head, tail);
       body.insert(body.end(), part.begin(), part.end());
     }
     std::sort(body.begin(), body.end());
@@ -65,14 +65,14 @@ bool is_library_header(const std::string& file) {
 }
 
 std::vector<int> successors_of(const Routine& routine, int instruction) {
-  const Instruction& own = routine.code[instruction];
+  const Instruction& inst = routine.code[instruction];
   std::vector<int> next;
-  if (own.falls_through && &own != &routine.code.back()) next.push_back(instruction + 1);
-  if (!own.target) return next;
+  if (inst.falls_through && &inst != &routine.code.back()) next.push_back(instruction + 1);
+  if (!inst.target) return next;
   const auto target =
-      std::lower_bound(routine.code.begin(), routine.code.end(), *own.target,
+      std::lower_bound(routine.code.begin(), routine.code.end(), *inst.target,
                        [](const Instruction& other, auto address) { return other.address < address; });
-  if (target != routine.code.end() && target->address == *own.target)
+  if (target != routine.code.end() && target->address == *inst.target)
     next.push_back(static_cast<int>(target - routine.code.begin()));
   return next;
 }

@@ -1,6 +1,7 @@
 // One model for what a profiler saw, on a CPU or a GPU.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstdint>
 #include <map>
@@ -8,6 +9,8 @@
 #include <string>
 #include <tuple>
 #include <vector>
+
+#include "metrikos/io/text.hpp"
 
 namespace metrikos::advise {
 
@@ -42,6 +45,8 @@ struct Loop {
   std::vector<int> body;  ///< instructions, in order of address
   int head = 0;
   bool innermost = true;
+
+  bool contains(int instruction) const { return std::binary_search(body.begin(), body.end(), instruction); }
 };
 
 /// A thread's general registers just before an instruction, in x86-64's order, and then where its
@@ -60,7 +65,7 @@ struct Routine {
   std::vector<Loop> loops = {};
   std::vector<Snapshot> snapshots = {};  ///< by thread, then by time
   std::string flags = {};                ///< the compiler's, where it recorded them
-  bool borrowed = false;                 ///< all of it is from libraries' headers; its place is its caller's
+  bool is_library_code = false;          ///< all of it is from libraries' headers; its place is its caller's
 };
 
 /// A program, a case of one of our suites, or a kernel launch.
@@ -96,8 +101,13 @@ inline bool contains(const std::string& text, const std::string& part) {
   return text.find(part) != std::string::npos;
 }
 
-inline bool starts_with(const std::string& text, const std::string& prefix) {
-  return text.rfind(prefix, 0) == 0;
+using io::starts_with;
+
+/// The first key with the largest value. The map must not be empty.
+template <class Key>
+const Key& most_voted(const std::map<Key, double>& votes) {
+  const auto fewer = [](const auto& a, const auto& b) { return a.second < b.second; };
+  return std::max_element(votes.begin(), votes.end(), fewer)->first;
 }
 
 }  // namespace metrikos::advise

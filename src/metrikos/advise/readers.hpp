@@ -6,7 +6,7 @@
 #include <functional>
 
 #include "metrikos/advise/profile.hpp"
-#include "metrikos/io/process.hpp"
+#include "metrikos/os/process.hpp"
 
 namespace metrikos::advise {
 
@@ -15,13 +15,13 @@ namespace metrikos::advise {
 /// An instruction's figures are `library`, its samples inside what it called; `kernel`, those in a page fault;
 /// `waited_for`, those that other threads spent at a barrier meanwhile; and `executed`, a hardware counter's
 /// instructions. A profile's are `threads`, `sample_seconds` and, for a case, `ceiling_fraction`.
-std::vector<Profile> profile_on_cpu(const io::Command& program, double most_bytes);
+std::vector<Profile> profile_on_cpu(const os::Command& program, double most_bytes);
 
 /// A profile for each costly kernel of an Nsight Compute report. Figures keep its names.
 std::vector<Profile> read_ncu_report(const std::string& file);
 
 /// Runs the program twice: to time every launch, and then to profile the costly kernels.
-std::vector<Profile> profile_on_gpu(const io::Command& program);
+std::vector<Profile> profile_on_gpu(const os::Command& program);
 
 /// From the text of `ncu --import` for the first launch of a kernel: its pages `source` and `raw`, as CSV.
 Profile parse_ncu_pages(const std::string& source, const std::string& raw);

@@ -18,15 +18,16 @@ std::string shortened(const std::string& name) {
                             : name.substr(0, std::min<std::size_t>(name.find_first_of("(<", 1), 97)) + "...";
 }
 
-std::string estimate_of(const Suggestion& own) {
-  return fmt::format("{}: {} {:.2f} times as fast{}", own.rule, own.bound ? "at most" : "about", own.speedup,
-                     own.limit.empty() ? "" : ", capped by " + own.limit);
+std::string estimate_of(const Suggestion& suggestion) {
+  return fmt::format("{}: {} {:.2f} times as fast{}", suggestion.rule, suggestion.bound ? "at most" : "about",
+                     suggestion.speedup, suggestion.limit.empty() ? "" : ", capped by " + suggestion.limit);
 }
 
-std::string place_of(const Suggestion& own) {
-  return fmt::format("{}:{}{} in {}", own.place.file, own.place.line,
-                     own.lines.size() > 1 ? fmt::format(" (lines {})", fmt::join(own.lines, ", ")) : "",
-                     shortened(own.place.function));
+std::string place_of(const Suggestion& suggestion) {
+  return fmt::format(
+      "{}:{}{} in {}", suggestion.place.file, suggestion.place.line,
+      suggestion.lines.size() > 1 ? fmt::format(" (lines {})", fmt::join(suggestion.lines, ", ")) : "",
+      shortened(suggestion.place.function));
 }
 
 /// The profiler's copy of a file's lines, or else the file.
@@ -104,13 +105,13 @@ std::string as_text(const std::vector<Advice>& all) {
     text += fmt::format("\n{}: {:.0f} samples\n", shortened(profile.name), profile.samples);
     for (const std::string& note : profile.notes) text += "Note: " + note + "\n";
     for (std::size_t k = 0; k < std::min<std::size_t>(suggestions.size(), 5); ++k) {
-      const Suggestion& own = suggestions[k];
-      const std::string source = lines_of(profile, own.place.file)[own.place.line];
-      text += fmt::format("\n{}. {}\n   {}\n", k + 1, estimate_of(own), place_of(own));
+      const Suggestion& suggestion = suggestions[k];
+      const std::string source = lines_of(profile, suggestion.place.file)[suggestion.place.line];
+      text += fmt::format("\n{}. {}\n   {}\n", k + 1, estimate_of(suggestion), place_of(suggestion));
       if (const std::size_t start = source.find_first_not_of(" \t"); start != std::string::npos)
         text += "   | " + source.substr(start) + "\n";
-      text += fmt::format("   Share of the run: {:.0f}%\n   {}\n   {}\n", 100 * own.share, own.evidence,
-                          own.change);
+      text += fmt::format("   Share of the run: {:.0f}%\n   {}\n   {}\n", 100 * suggestion.share,
+                          suggestion.evidence, suggestion.change);
     }
     if (!suggestions.empty() || profile.routines.empty()) continue;
     text += fmt::format("\nNo rule promises {:.0f}% or more. The time is here:\n",
@@ -126,18 +127,18 @@ std::string as_json(const std::vector<Advice>& all) {
   std::vector<Json> list, notes;
   for (const auto& [profile, suggestions] : all) {
     for (const std::string& note : profile.notes) notes.push_back({{"profile", profile.name}, {"note", note}});
-    for (const Suggestion& own : suggestions) {
-      list.push_back({{"rule", own.rule},
-                      {"function", own.place.function},
-                      {"file", own.place.file},
-                      {"line", own.place.line},
-                      {"share", own.share},
-                      {"estimated_speedup", own.speedup},
-                      {"lines", own.lines},
-                      {"evidence", own.evidence},
-                      {"change", own.change},
-                      {"limit", own.limit},
-                      {"bound", own.bound},
+    for (const Suggestion& suggestion : suggestions) {
+      list.push_back({{"rule", suggestion.rule},
+                      {"function", suggestion.place.function},
+                      {"file", suggestion.place.file},
+                      {"line", suggestion.place.line},
+                      {"share", suggestion.share},
+                      {"estimated_speedup", suggestion.speedup},
+                      {"lines", suggestion.lines},
+                      {"evidence", suggestion.evidence},
+                      {"change", suggestion.change},
+                      {"limit", suggestion.limit},
+                      {"bound", suggestion.bound},
                       {"profile", profile.name},
                       {"samples", profile.samples}});
     }
@@ -160,10 +161,10 @@ td:last-child{width:100%}pre{margin:0;white-space:pre-wrap}.gap{border-top:1px s
                         escaped(shortened(advice.profile.name)), advice.profile.samples);
     for (const std::string& note : advice.profile.notes) html += "<p>Note: " + escaped(note) + "\n";
     html += "<ol>\n";
-    for (const Suggestion& own : advice.suggestions) {
+    for (const Suggestion& suggestion : advice.suggestions) {
       html += fmt::format("<li><b>{}</b><br>{}<br>Share of the run: {:.0f}%<br>{}<br>{}\n",
-                          escaped(estimate_of(own)), escaped(place_of(own)), 100 * own.share,
-                          escaped(own.evidence), escaped(own.change));
+                          escaped(estimate_of(suggestion)), escaped(place_of(suggestion)),
+                          100 * suggestion.share, escaped(suggestion.evidence), escaped(suggestion.change));
     }
     html += "</ol>\n" + annotated_source(advice);
   }

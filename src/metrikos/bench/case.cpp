@@ -16,13 +16,13 @@ std::string case_name(const std::string& suite, const Group& group, const std::s
                      workload.empty() ? "" : "/" + workload);
 }
 
-std::string case_name(const std::string& suite, const Group& group, const Case& own) {
-  return case_name(suite, group, own.variant) + own.parameters.suffix();
+std::string case_name(const std::string& suite, const Group& group, const Case& timed) {
+  return case_name(suite, group, timed.variant) + timed.parameters.suffix();
 }
 
 double Parameters::operator[](const std::string& key) const {
-  for (const Value& own : values) {
-    if (own.key == key) return own.value;
+  for (const Value& parameter : values) {
+    if (parameter.key == key) return parameter.value;
   }
   throw InputError("the key '" + key + "' is not among those that were swept");
 }
@@ -31,7 +31,8 @@ bool Parameters::are_defaults() const { return suffix().empty(); }
 
 std::string Parameters::suffix() const {
   std::string text;
-  for (const Value& own : values) text += own.is_default ? "" : fmt::format("/{}:{}", own.key, own.value);
+  for (const Value& parameter : values)
+    text += parameter.is_default ? "" : fmt::format("/{}:{}", parameter.key, parameter.value);
   return text;
 }
 

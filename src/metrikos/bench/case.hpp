@@ -103,7 +103,7 @@ struct Group {
 /// suite/metric/variant/precision/n, then /workload if there is one.
 std::string case_name(const std::string& suite, const Group& group, const std::string& variant);
 /// That, and then the suffix of its parameters.
-std::string case_name(const std::string& suite, const Group& group, const Case& own);
+std::string case_name(const std::string& suite, const Group& group, const Case& timed);
 
 /// The largest error of the values, each relative to the larger of its reference and `smallest`. It is infinite
 /// for a NaN, and for lists that are empty or differ in length.

@@ -158,7 +158,7 @@ void add_read_loops(Loops loops, const Words& a, const Words& b,
     };
     loops.add([=] { *sum = std::apply(read, next()); }, expect, [=] { return *sum; });
   };
-  if (current_isa() == Isa::simt) {
+  if (uses_device_kernels()) {
     const Staged<std::uint32_t> slot("sum", 1);
     for (const auto read : std::array{&simt_read<4>, &simt_read<8>, &simt_read<16>})
       add([=](const Words& p, const Words& q) { return read(p, q, slot); });
@@ -186,7 +186,7 @@ void add_write_loops(Loops loops, const Words& written, const Words& a, const Wo
   const auto add = [&](const std::function<void()>& loop) {
     loops.add(loop, expect, [=] { return plain_sum(written); });
   };
-  if (current_isa() == Isa::simt) {
+  if (uses_device_kernels()) {
     add([=] {
       Kokkos::parallel_for("metrikos::bench::write", RangePolicy(0, ceil_div(size, 4)),
                            SimtWrite{out, words_from(a, 0), words_from(b, 0), size});

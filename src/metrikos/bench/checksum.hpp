@@ -7,7 +7,7 @@
 
 namespace metrikos::bench {
 
-/// Tells one input from another. The checksums of a list's parts add up to that of the whole, however the ranks
+/// Identifies an input. The checksums of a list's parts add up to that of the whole, however the ranks
 /// split it.
 struct Checksum {
   std::uint64_t value = 0;

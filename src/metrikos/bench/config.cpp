@@ -83,8 +83,8 @@ void override_with(Json& config, const Json& defaults, const Json& changes, cons
   }
 }
 
-/// Commas also part the columns of one input, as in cat.csv:x,y,z. So one starts a new input only before FILE:,
-/// or after an input with no colon.
+/// Commas also separate the columns of one input, as in cat.csv:x,y,z. So one starts a new input only before
+/// FILE:, or after an input with no colon.
 std::vector<std::string> split_inputs(const std::string& text) {
   const auto has_colon = [](const std::string& word) { return word.find(':') != std::string::npos; };
   std::vector<std::string> inputs;
@@ -196,7 +196,7 @@ Json resolve_config(const std::string& file, const std::vector<std::string>& ass
     if (std::find(chosen.begin(), chosen.end(), suite.name) == chosen.end()) config.erase(suite.name);
   }
   std::vector<std::string> isas = {"best"};  // those of any machine, since a job may run on another
-  for (int isa = 0; isa <= static_cast<int>(Isa::simt); ++isa) isas.emplace_back(name(static_cast<Isa>(isa)));
+  isas.insert(isas.end(), isa_words.begin(), isa_words.end());
   require_among(config["isa"], isas, "instruction set");
   require_among(config["generate_in"], {"file", "memory"}, "generate_in value");
   if (!(config["repetitions"] >= 1 && config["repetitions"] <= 1000 && config["min_time"] > 0 &&

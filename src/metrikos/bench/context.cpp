@@ -16,8 +16,8 @@
 #include "metrikos/distributed/placement.hpp"
 #include "metrikos/distributed/world.hpp"
 #include "metrikos/io/formats/hdf5.hpp"
-#include "metrikos/io/process.hpp"
 #include "metrikos/io/text.hpp"
+#include "metrikos/os/process.hpp"
 
 namespace metrikos::bench {
 
@@ -35,7 +35,7 @@ std::string environment(std::initializer_list<const char*> names) {
 std::string cpu_model() {
   std::ifstream cpus("/proc/cpuinfo");
   for (std::string line; std::getline(cpus, line);) {
-    if (line.rfind("model name", 0) == 0 || line.rfind("CPU part", 0) == 0)
+    if (io::starts_with(line, "model name") || io::starts_with(line, "CPU part"))
       return line.substr(line.find(':') + 2);
   }
   return "unknown";
@@ -45,9 +45,11 @@ std::string cpu_model() {
 std::string program_checksum() {
   std::string text;
   world().on_root([&] {
-    const std::string bytes = io::contents_of("/proc/self/exe");
+    std::ifstream program("/proc/self/exe", std::ios::binary);
+    std::vector<char> block(1 << 16);  // the whole file would add to a run's peak memory
     Checksum sum;
-    sum.add(0, bytes.data(), bytes.size());
+    for (Index k = 0; program.read(block.data(), static_cast<std::streamsize>(block.size())).gcount() > 0; ++k)
+      sum.add(k, block.data(), program.gcount());
     text = fmt::format("{:08x}", sum.value >> 32);
   });
   return world().broadcast(text);
@@ -62,7 +64,7 @@ Json describe_ranks() {
                                     {"cores", place.cores},
                                     {"core_sharers", place.core_sharers},
                                     {"threads", runtime_info().threads},
-                                    {"isa", name(current_isa())},
+                                    {"isa", chosen_isa()},
                                     {"device", runtime_info().device},
                                     {"device_bandwidth", runtime_info().device_memory.bandwidth}}) +
                           "\n";
@@ -111,7 +113,7 @@ Json describe_context() {
   const std::string binding = environment({"OMP_PROC_BIND"});
   return {{"format_version", format_version},
           {"date", fmt::format("{:%FT%TZ}", fmt::gmtime(std::time(nullptr)))},
-          {"program", std::filesystem::path(io::own_executable()).filename().string()},
+          {"program", std::filesystem::path(os::own_executable()).filename().string()},
           {"program_checksum", program_checksum()},
           {"version", build::version},
           {"commit", build::commit},
@@ -122,7 +124,7 @@ Json describe_context() {
           {"mpi", distributed::library_version()},
           {"hdf5", io::hdf5_version()},
           {"backend", runtime_info().backend},
-          {"isa", name(current_isa())},
+          {"isa", chosen_isa()},
           {"cpu", cpu_model()},
           {"gpu", runtime_info().device},
           {"num_cpus", cpu.num_cpus},

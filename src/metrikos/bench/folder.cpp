@@ -8,7 +8,7 @@
 #include "metrikos/bench/summary.hpp"
 #include "metrikos/core/error.hpp"
 #include "metrikos/distributed/world.hpp"
-#include "metrikos/io/output.hpp"
+#include "metrikos/os/pending_file.hpp"
 
 namespace metrikos::bench {
 
@@ -41,7 +41,7 @@ ResultFolder::ResultFolder(const std::string& path) : path_(path.substr(0, path.
     create_exclusively(scratch());
   });
   path_ = world().broadcast(path_);
-  unsaved_.emplace(path_, io::RemovedOnSignal::Folder::if_empty);
+  unsaved_.emplace(path_, os::RemovedOnSignal::Folder::if_empty);
   scratch_.emplace(scratch());
 }
 
@@ -54,9 +54,9 @@ ResultFolder::~ResultFolder() {
 
 void ResultFolder::save(const Json& results) const {
   world().on_root([&] {
-    io::replace_file(path_ + "/results.json", io::dump(results, 1) + "\n");
-    io::replace_file(path_ + "/results.csv", summary_csv(results));
-    io::replace_file(path_ + "/summary.md", summary(results, true));
+    os::replace_file(path_ + "/results.json", io::dump(results, 1) + "\n");
+    os::replace_file(path_ + "/results.csv", summary_csv(results));
+    os::replace_file(path_ + "/summary.md", summary(results, true));
   });
 }
 

@@ -2,8 +2,8 @@
 
 #include <optional>
 
-#include "metrikos/io/cleanup.hpp"
 #include "metrikos/io/formats/json.hpp"
+#include "metrikos/os/cleanup.hpp"
 
 namespace metrikos::bench {
 
@@ -25,7 +25,7 @@ class ResultFolder {
 
  private:
   std::string path_;
-  std::optional<io::RemovedOnSignal> unsaved_, scratch_;
+  std::optional<os::RemovedOnSignal> unsaved_, scratch_;
 };
 
 }  // namespace metrikos::bench

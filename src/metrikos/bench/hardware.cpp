@@ -14,7 +14,7 @@
 namespace metrikos::bench {
 namespace {
 
-std::vector<double> governed_clocks(const std::vector<int>& cpus, const std::string& root) {
+std::vector<double> cpufreq_clocks(const std::vector<int>& cpus, const std::string& root) {
   std::vector<double> clocks;
   for (const int cpu : cpus) {
     std::ifstream file(fmt::format("{}/sys/devices/system/cpu/cpu{}/cpufreq/scaling_cur_freq", root, cpu));
@@ -23,7 +23,7 @@ std::vector<double> governed_clocks(const std::vector<int>& cpus, const std::str
   return clocks;
 }
 
-std::vector<double> listed_clocks(const std::vector<int>& cpus, const std::string& root) {
+std::vector<double> cpuinfo_clocks(const std::vector<int>& cpus, const std::string& root) {
   std::vector<double> clocks;
   std::ifstream file(root + "/proc/cpuinfo");
   bool is_own = false;
@@ -47,8 +47,8 @@ double bytes_past_the_caches() {
 }
 
 double clock_mhz(const std::vector<int>& cpus, int busy, const std::string& root) {
-  std::vector<double> clocks = governed_clocks(cpus, root);
-  if (clocks.empty()) clocks = listed_clocks(cpus, root);  // where the firmware sets the clock
+  std::vector<double> clocks = cpufreq_clocks(cpus, root);
+  if (clocks.empty()) clocks = cpuinfo_clocks(cpus, root);  // where the firmware sets the clock
   if (clocks.empty()) return not_a_number;
   std::sort(clocks.rbegin(), clocks.rend());
   clocks.resize(lesser<std::size_t>(clocks.size(), busy));

@@ -1,4 +1,4 @@
-// What the harness asks of the processor while it runs.
+// The processor's cache capacity and current clock.
 #pragma once
 
 #include <string>

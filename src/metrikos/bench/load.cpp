@@ -106,8 +106,8 @@ Load LoadMeter::read() const {
   }
   Load worst;
   for (const auto& [id, host] : hosts) {
-    const Load own = load_of(host.foreign, host.stolen, seconds, host.cpus);
-    if (own.foreign + own.stolen > worst.foreign + worst.stolen) worst = own;
+    const Load load = load_of(host.foreign, host.stolen, seconds, host.cpus);
+    if (load.foreign + load.stolen > worst.foreign + worst.stolen) worst = load;
   }
   return worst;
 }

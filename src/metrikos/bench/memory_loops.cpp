@@ -35,12 +35,12 @@ inline void store_non_temporal(std::uint32_t word, std::uint32_t* to) { *to = wo
 namespace metrikos::bench {
 
 ReadLoop read_loop(int streams, bool prefetch) {
-  return prefetch ? METRIKOS_DISPATCH_FOR(available_isas().front(), pick_read_loop<true>)(streams)
-                  : METRIKOS_DISPATCH_FOR(available_isas().front(), pick_read_loop<false>)(streams);
+  return prefetch ? METRIKOS_DISPATCH_FOR(best_isa(), pick_read_loop<true>)(streams)
+                  : METRIKOS_DISPATCH_FOR(best_isa(), pick_read_loop<false>)(streams);
 }
 
 WriteLoop write_loop(bool non_temporal, bool prefetch) {
-  return METRIKOS_DISPATCH_FOR(available_isas().front(), pick_write_loop)(non_temporal, prefetch);
+  return METRIKOS_DISPATCH_FOR(best_isa(), pick_write_loop)(non_temporal, prefetch);
 }
 
 }  // namespace metrikos::bench

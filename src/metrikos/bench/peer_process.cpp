@@ -8,7 +8,7 @@
 #include "metrikos/distributed/placement.hpp"
 #include "metrikos/distributed/world.hpp"
 #include "metrikos/io/formats/json.hpp"
-#include "metrikos/io/python.hpp"
+#include "metrikos/os/python.hpp"
 
 namespace metrikos::bench {
 
@@ -29,17 +29,16 @@ PeerProcess::~PeerProcess() {
 }
 
 void PeerProcess::start() {
-  io::Command command = io::python_command("metrikos.peers");
-  command.insert(command.end(),
-                 {std::to_string(runtime_info().threads), name(current_isa()), runtime_info().backend});
+  os::Command command = os::python_command("metrikos.peers");
+  command.insert(command.end(), {std::to_string(runtime_info().threads), chosen_isa(), runtime_info().backend});
   int ends[2];
   if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) != 0) throw InputError("cannot start Python");
   channel_ = fdopen(ends[0], "r");
-  io::ProcessOptions options;
+  os::ProcessOptions options;
   options.input_descriptor = ends[1];
   options.cpus = distributed::placement().cpus;  // all of the rank's, though this thread may be bound to one
   try {
-    process_ = std::make_unique<io::Process>(command, options);
+    process_ = std::make_unique<os::Process>(command, options);
   } catch (const InputError&) {  // ask() finds the channel closed, and says what to do
   }
   close(ends[1]);

@@ -4,7 +4,7 @@
 #include <cstdio>
 
 #include "metrikos/bench/peers.hpp"
-#include "metrikos/io/process.hpp"
+#include "metrikos/os/process.hpp"
 
 namespace metrikos::bench {
 
@@ -26,7 +26,7 @@ class PeerProcess {
   /// One line of JSON each way, with any arrays' bytes after the request. Throws if the process has died.
   std::string ask(const std::string& request, const std::vector<PeerInputs::Array>& arrays = {});
 
-  std::unique_ptr<io::Process> process_;
+  std::unique_ptr<os::Process> process_;
   std::FILE* channel_ = nullptr;
   bool loaded_ = false;
 };

@@ -18,9 +18,6 @@ using io::Json;
 
 namespace {
 
-/// Times as long as the other hosts. `metrikos check` and the report have the same limit.
-constexpr double slow_ratio = 1.2;
-
 double mean(const Values& values) {
   return std::accumulate(values.begin(), values.end(), 0.0) / static_cast<double>(values.size());
 }
@@ -37,8 +34,8 @@ std::string place_of(const Json& rank) {
   return rank["host"].get<std::string>() + (device.empty() ? "" : ": " + device);
 }
 
-/// In ms: a host's slowest rank or, in a test of links, the median of its links, which one bad partner does not
-/// move.
+/// In ms: a host's slowest rank or, in a test of links, the median of its links, which is robust to one bad
+/// partner.
 std::map<std::string, double> host_times(const Measurement& m, const Json& placement) {
   std::map<std::string, double> times;
   std::map<std::string, Values> links;
@@ -166,6 +163,14 @@ void add_entries(Json& benchmarks, const std::string& name, const Json& fields, 
 
 }  // namespace
 
+Json empty_results(const Json& context) {
+  return {{"context", context},
+          {"benchmarks", Json::array()},
+          {"not_measured", Json::array()},
+          {"published", Json::array()},
+          {"notes", Json::object()}};
+}
+
 Json group_fields(const std::string& suite, const Group& group) {
   return {{"suite", suite},
           {"metric", group.metric},
@@ -181,9 +186,11 @@ void record(Json& results, const std::string& suite, const Group& group, const M
   for (const Measurement& m : measurements) {
     Json fields = group_fields(suite, group);
     fields.update({{"variant", m.source.variant}, {"implementation", m.source.implementation}});
-    for (const Parameters::Value& own : m.source.parameters.values) {
-      const bool is_whole = own.value == std::floor(own.value) && std::fabs(own.value) < 0x1p53;
-      fields["parameters"][own.key] = is_whole ? Json(static_cast<Index>(own.value)) : Json(own.value);
+    for (const Parameters::Value& parameter : m.source.parameters.values) {
+      const bool is_whole =
+          parameter.value == std::floor(parameter.value) && std::fabs(parameter.value) < 0x1p53;
+      fields["parameters"][parameter.key] =
+          is_whole ? Json(static_cast<Index>(parameter.value)) : Json(parameter.value);
     }
     if (!m.source.parameters.are_defaults()) fields["tuning"] = m.source.parameters.suffix().substr(1);
     if (!m.source.absent.empty()) {

@@ -6,6 +6,9 @@
 
 namespace metrikos::bench {
 
+/// The results of a run that has measured nothing yet.
+io::Json empty_results(const io::Json& context);
+
 /// The fields that say which workload a row belongs to.
 io::Json group_fields(const std::string& suite, const Group& group);
 

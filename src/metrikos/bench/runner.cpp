@@ -19,7 +19,7 @@
 #include "metrikos/core/stopwatch.hpp"
 #include "metrikos/distributed/world.hpp"
 #include "metrikos/io/formats/toml.hpp"
-#include "metrikos/io/output.hpp"
+#include "metrikos/os/pending_file.hpp"
 
 namespace metrikos::bench {
 
@@ -82,18 +82,14 @@ std::string render(const Json& results, const std::string& format) {
 
 bool can_be_timed(const Group& group) {
   return std::any_of(group.cases.begin(), group.cases.end(),
-                     [](const Case& own) { return own.absent.empty(); });
+                     [](const Case& timed) { return timed.absent.empty(); });
 }
 
 class Run : public Configured<Harness> {
  public:
   Run(const Json& config, Flags flags, const std::string& out)
       : Configured(config), flags_(std::move(flags)), folder_(out) {
-    results_ = {{"context", describe_context()},
-                {"benchmarks", Json::array()},
-                {"not_measured", Json::array()},
-                {"published", Json::array()},
-                {"notes", Json::object()}};
+    results_ = empty_results(describe_context());
     results_["context"].update({{"complete", false}, {"config", config}});
     for (const Json& warning : results_["context"]["warnings"])
       distributed::note("warning: " + warning.get<std::string>());
@@ -114,7 +110,7 @@ class Run : public Configured<Harness> {
     world().on_root([&] {
       fmt::print("{}", render(results_, flags_.format));
       std::fflush(stdout);
-      if (!flags_.out.empty()) io::replace_file(flags_.out, render(results_, flags_.out_format));
+      if (!flags_.out.empty()) os::replace_file(flags_.out, render(results_, flags_.out_format));
     });
     distributed::note("results are in " + folder_.path());
     const Json& all = results_["benchmarks"];
@@ -180,18 +176,18 @@ class Run : public Configured<Harness> {
   /// The loops of one ceiling share a name, since only one of them is recorded.
   void register_names(const Group& group) {
     const Case* previous = nullptr;
-    for (const Case& own : group.cases) {
-      if (std::find(variants_.begin(), variants_.end(), own.variant) == variants_.end())
-        throw InputError(fmt::format("the suite {} does not list its variant '{}'", suite_, own.variant));
-      const bool is_further_loop = previous != nullptr && previous->variant == own.variant &&
-                                   previous->role == Role::ceiling && own.role == Role::ceiling;
-      const std::string name = case_name(suite_, group, own);
+    for (const Case& timed : group.cases) {
+      if (std::find(variants_.begin(), variants_.end(), timed.variant) == variants_.end())
+        throw InputError(fmt::format("the suite {} does not list its variant '{}'", suite_, timed.variant));
+      const bool is_further_loop = previous != nullptr && previous->variant == timed.variant &&
+                                   previous->role == Role::ceiling && timed.role == Role::ceiling;
+      const std::string name = case_name(suite_, group, timed);
       if (!is_further_loop && !names_.insert(name).second) {
         throw InputError(
             "two cases are named " + name +
             "; a config may list a value twice, or a suite must tell them apart by variant or workload");
       }
-      previous = &own;
+      previous = &timed;
     }
   }
 

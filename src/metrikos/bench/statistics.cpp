@@ -5,7 +5,7 @@
 
 namespace metrikos::bench {
 
-Estimate estimate(Values values) {
+Estimate estimate(std::vector<double> values) {
   if (values.empty()) return {};
   std::sort(values.begin(), values.end());
   const std::size_t size = values.size();
@@ -22,25 +22,25 @@ Estimate estimate(Values values) {
   return result;
 }
 
-bool is_noisy(const Values& values) {
+bool is_noisy(const std::vector<double>& values) {
   if (values.empty()) return false;
-  Estimate own = estimate(values);
-  if (std::isnan(own.low)) {
-    own.low = *std::min_element(values.begin(), values.end());
-    own.high = *std::max_element(values.begin(), values.end());
+  Estimate interval = estimate(values);
+  if (std::isnan(interval.low)) {
+    interval.low = *std::min_element(values.begin(), values.end());
+    interval.high = *std::max_element(values.begin(), values.end());
   }
-  return !own.is_within(0.2);
+  return !interval.is_within(0.2);
 }
 
-double spread(Values values) {
+double spread(std::vector<double> values) {
   if (values.size() < 2) return not_a_number;
   std::sort(values.begin(), values.end());
   const std::size_t quarter = values.size() / 4;
   return (values[values.size() - 1 - quarter] - values[quarter]) / 2 / estimate(values).median;
 }
 
-Values over_the_others(const Values& times) {
-  Values sorted = times, ratios(times.size(), not_a_number);
+std::vector<double> over_the_others(const std::vector<double>& times) {
+  std::vector<double> sorted = times, ratios(times.size(), not_a_number);
   if (times.size() < 2) return ratios;
   std::sort(sorted.begin(), sorted.end());
   const std::size_t others = times.size() - 1;
@@ -49,6 +49,19 @@ Values over_the_others(const Values& times) {
     ratios[i] = 2 * times[i] / (other((others - 1) / 2) + other(others / 2));
   }
   return ratios;
+}
+
+std::vector<double> by_period(const std::vector<double>& rounds) {
+  const std::size_t count = std::clamp<std::size_t>(rounds.size() / 5, 1, most_periods);
+  std::vector<double> medians;
+  for (std::size_t period = 0; period < count; ++period) {
+    std::vector<double> own;
+    for (std::size_t k = period * rounds.size() / count; k < (period + 1) * rounds.size() / count; ++k) {
+      if (rounds[k] > 0) own.push_back(rounds[k]);
+    }
+    medians.push_back(estimate(own).median);
+  }
+  return medians;
 }
 
 }  // namespace metrikos::bench

@@ -1,7 +1,9 @@
-// Medians, and how sure they are.
+// Medians and their confidence intervals.
 #pragma once
 
-#include "metrikos/bench/case.hpp"
+#include <vector>
+
+#include "metrikos/core/portable.hpp"
 
 namespace metrikos::bench {
 
@@ -14,16 +16,25 @@ struct Estimate {
   bool is_within(double fraction) const { return high - low <= 2 * fraction * median; }
 };
 
-Estimate estimate(Values values);
+Estimate estimate(std::vector<double> values);
 
 /// Whether the median is too unsure to be used: its interval, or the range of values that are too few for one,
 /// is wider than 20% of it on each side.
-bool is_noisy(const Values& values);
+bool is_noisy(const std::vector<double>& values);
 
 /// Half the distance between the quartiles, over the median.
-double spread(Values values);
+double spread(std::vector<double> values);
 
 /// Each time over the median of the other times; NaN if there is one time.
-Values over_the_others(const Values& times);
+std::vector<double> over_the_others(const std::vector<double>& times);
+
+/// A host that takes this many times as long as the others is slow.
+constexpr double slow_ratio = 1.2;
+
+constexpr std::size_t most_periods = 10;
+
+/// The median of the positive figures in each period of a soak test's rounds. A period has at least five
+/// rounds, unless there is only one.
+std::vector<double> by_period(const std::vector<double>& rounds);
 
 }  // namespace metrikos::bench

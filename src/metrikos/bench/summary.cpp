@@ -60,7 +60,7 @@ class Page {
 
   void line(const std::string& text) {
     if (std::exchange(needs_gap_, false)) text_ += "\n";
-    text_ += markdown_ ? "- " + io::markdown_text(text) + "\n" : io::wrapped(text, terminal_width);
+    text_ += markdown_ ? "- " + markdown_text(text) + "\n" : wrap_lines(text, terminal_width);
   }
 
   /// A terminal gets only a gap for a level of 1 or 2.
@@ -70,7 +70,7 @@ class Page {
     needs_gap_ = !text_.empty();
   }
 
-  void table(const io::DisplayTable& table) {
+  void table(const DisplayTable& table) {
     if (table.rows.empty()) return;
     text_ += "\n" + (markdown_ ? table.markdown() : table.text());
     needs_gap_ = true;
@@ -109,23 +109,23 @@ void add_suite(Page& page, const Json& results, const Suite& suite) {
   const std::vector<Rows> groups = groups_of(results, suite.name);
   if (groups.empty()) return;
   std::vector<std::string> notes = results["notes"].value(suite.name, std::vector<std::string>{});
-  const auto add_table = [&](const io::DisplayTable& table) {
+  const auto add_table = [&](const DisplayTable& table) {
     if (!table.rows.empty()) page.table(page.is_markdown() ? table : narrowed(table, notes));
   };
   page.heading(2, suite.name);
   add_table(measured_table(suite, groups));
   add_table(details_table(groups));
-  if (const io::DisplayTable overhead = overhead_table(groups); !overhead.rows.empty()) {
+  if (const DisplayTable overhead = overhead_table(groups); !overhead.rows.empty()) {
     page.heading(3, "Kokkos's overhead: the portable time over the native, in paired rounds");
     add_table(overhead);
   }
-  if (const io::DisplayTable soak = soak_table(results, suite.name);
+  if (const DisplayTable soak = soak_table(results, suite.name);
       results["context"]["config"].value("duration", 0.0) > 0 && !soak.rows.empty()) {
     page.heading(3, "Speed against time");
     add_table(soak);
     notes.emplace_back("Each numbered column is an equal part of the rounds, against the speed in the first.");
   }
-  if (const io::DisplayTable published = published_table(groups); !published.rows.empty()) {
+  if (const DisplayTable published = published_table(groups); !published.rows.empty()) {
     page.heading(3, "Published elsewhere, not measured here");
     page.table(published);
   }

@@ -4,7 +4,7 @@
 #include "metrikos/bench/rows.hpp"
 #include "metrikos/bench/suite.hpp"
 #include "metrikos/bench/summary.hpp"
-#include "metrikos/io/formats/csv.hpp"
+#include "metrikos/core/display_table.hpp"
 
 namespace metrikos::bench {
 
@@ -12,11 +12,11 @@ using io::Json;
 
 namespace {
 
-using Columns = std::vector<std::pair<const char*, std::string>>;
+using CsvCells = std::vector<std::pair<const char*, std::string>>;
 
 /// Each column's heading and cell. New columns go at the end.
-Columns columns_of(const Json& row, const Json& context) {
-  const auto cell = [](const std::string& text) { return text.empty() ? "" : io::csv_text(text); };
+CsvCells columns_of(const Json& row, const Json& context) {
+  const auto cell = [](const std::string& text) { return text.empty() ? "" : csv_text(text); };
   const auto word = [&](const char* key) { return cell(row.value(key, "")); };
   const auto figure = [&](const char* key, double unit = 1) {
     return shown(number(row, key) / unit, "{:.6g}");

@@ -7,7 +7,6 @@
 
 namespace metrikos::bench {
 
-using io::DisplayTable;
 using io::Json;
 
 namespace {

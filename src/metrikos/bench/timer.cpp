@@ -61,7 +61,7 @@ double Timer::trial(double seconds) {
   for (const Stopwatch watch; calls == 0 || world().all_max(watch.seconds()) < seconds; ++calls) {
     prepare(false);
     world().barrier();
-    total += world().all_max(own_call(ignored));
+    total += world().all_max(call_on_this_rank(ignored));
   }
   return total / calls;
 }
@@ -116,7 +116,7 @@ Measurement Timer::result(const Stopwatch& since_start) {
   all.rank_seconds = world().all_gather((total_ - phases_.communication) / calls);
   all.rank_clocks = world().all_gather(estimate(clocks_).median);
   // The slowest rank waits for no other, so the smallest time is the cost of communication alone.
-  all.communication = -world().all_max(-phases_.communication / calls);
+  all.communication = world().all_min(phases_.communication / calls);
   all.transfer = world().all_max(phases_.transfer / calls);
   if (all.verified && source().links) all.links = source().links();
   return all;
@@ -132,21 +132,21 @@ void Timer::prepare(bool poisoned) {
   if (group_->before) group_->before();
 }
 
-double Timer::own_call(Phases& phases) {
+double Timer::call_on_this_rank(Phases& phases) {
   const Stopwatch watch;
   source().run(phases);
   return greater(phases.own_clock.value_or(watch.seconds()), 1e-9);
 }
 
 double Timer::time_call(bool soaks) {
-  // As often as a tenth of the time allows, which is every call where the value is one number.
+  // A soak test spends up to a tenth of its time on verifying. For a scalar result that is every call.
   const bool verifies = soaks && result_.verified && unverified_ + last_call_ >= 10 * verifying_cost_;
   prepare(verifies);
   world().barrier();
   double own = 0;
   {
     const ToolsRegion region(name_);
-    own = own_call(phases_);
+    own = call_on_this_rank(phases_);
   }
   total_ += own;
   ++calls_;

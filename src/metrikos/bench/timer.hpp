@@ -13,7 +13,7 @@ class Timer {
   /// output.
   Timer(const std::string& suite, const Group& group, const Case& source, bool follows_another);
 
-  /// Whether it is present and has been right so far.
+  /// Whether the case can run here and has passed every verification so far.
   bool is_running() const { return result_.verified; }
   const Case& source() const { return result_.source; }
   const std::vector<Round>& rounds() const { return result_.rounds; }
@@ -32,7 +32,7 @@ class Timer {
  private:
   /// What is done before a call, untimed.
   void prepare(bool poisoned);
-  double own_call(Phases& phases);
+  double call_on_this_rank(Phases& phases);
   double time_call(bool soaks);
   bool is_right_already();
   void verify();

@@ -65,7 +65,8 @@ class Rounds {
     Measurements all;
     for (Timer& timer : timers_) all.push_back(timer.result(start_));
     auto result = all.begin();
-    for (const Timer& timer : timers_) {  // apart, since the last verification may have failed a ceiling
+    for (const Timer& timer :
+         timers_) {  // a second pass, since the last verification may have failed a ceiling
       if (timer.is_running()) result->share = estimate(ratios(ceiling_of(timer), &timer));
       if (timer.is_running()) result->overhead = estimate(ratios(&timer, twin_of(timer)));
       result->load = load;
@@ -97,7 +98,7 @@ class Rounds {
     return nullptr;
   }
 
-  /// Twins swap places in every other turn, so that neither always follows the same case.
+  /// `portable` and `native` swap places in every other turn, so that neither always follows the same case.
   std::vector<Timer*> order_of(int turn) {
     std::vector<Timer*> order = order_;
     for (std::size_t k = 1; turn % 2 == 1 && k < order.size(); ++k) {
@@ -161,7 +162,8 @@ class Rounds {
     return std::any_of(figures.begin(), figures.end(), is_noisy);
   }
 
-  /// A peer whose time can be used has a quarter of the time: there are many, and their ratios are large.
+  /// A peer that is not noisy gets a quarter of max_time: peers are many, and their large ratios need less
+  /// precision.
   bool wants_more(const Timer& timer) {
     const bool is_peer = timer.source().role == Role::peer || timer.source().role == Role::baseline;
     const std::vector<Values> figures = figures_of(timer);

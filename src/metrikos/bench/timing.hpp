@@ -1,6 +1,7 @@
 // Verifying and timing a group with Google Benchmark, on all ranks together.
 #pragma once
 
+#include "metrikos/bench/case.hpp"
 #include "metrikos/bench/load.hpp"
 #include "metrikos/bench/statistics.hpp"
 

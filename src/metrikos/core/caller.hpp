@@ -16,7 +16,7 @@ struct CallLimits {
   int threads = 0;  ///< on the host; 0 is all of the execution space's
   /// A signal handler or another thread may set this. The call then throws Interrupted.
   const std::atomic<bool>* stop = nullptr;
-  int team_size = 0;  ///< on a GPU: a power of two from a warp to 256, which 0 stands for
+  int team_size = 0;  ///< on a GPU: a power of two from a warp to 256; 0 means 256
 
   bool must_stop() const { return stop != nullptr && stop->load(std::memory_order_relaxed); }
   void throw_if_stopped() const {
@@ -24,7 +24,7 @@ struct CallLimits {
   }
 };
 
-/// Those of this thread.
+/// This thread's limits.
 const CallLimits& call_limits();
 
 inline void throw_if_interrupted() { call_limits().throw_if_stopped(); }

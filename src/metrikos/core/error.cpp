@@ -15,8 +15,9 @@ double memory_limit() {
   for (std::string line; std::getline(groups, line);) {
     if (line.rfind("0::/", 0) != 0) continue;
     for (std::filesystem::path group = line.substr(4);; group = group.parent_path()) {
-      double own = 0;
-      if (std::ifstream("/sys/fs/cgroup" / group / "memory.max") >> own) limit = std::min(limit, own);
+      double group_limit = 0;
+      if (std::ifstream("/sys/fs/cgroup" / group / "memory.max") >> group_limit)
+        limit = std::min(limit, group_limit);
       if (group.empty()) break;
     }
   }

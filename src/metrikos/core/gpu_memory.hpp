@@ -16,7 +16,7 @@ inline GpuMemory gpu_memory(std::string_view architecture, double l2_bytes, doub
   const double per_clock = 1e3 * kilohertz * bus_bits / 8;
   // MI300 and MI350 make four transfers in the clock that they report, and have an Infinity Cache behind L2.
   if (is("gfx94") || is("gfx95")) return {256 << 20, 4 * per_clock};
-  // So have Radeons, of up to 128 MB. The clock of their GDDR does not give its rate.
+  // Radeons have an Infinity Cache of up to 128 MB. The clock of their GDDR does not give its rate.
   if (is("gfx1")) return {128 << 20, 0};
   return {l2_bytes, 2 * per_clock};
 }

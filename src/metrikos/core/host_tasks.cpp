@@ -11,7 +11,7 @@ void for_each_on_host(const ExecutionSpace& space, const char* label, Index task
   const CallLimits limits = alone_if(tasks <= 1), inside = alone_if(true);
   const auto run = [&](Index task) {
     if (limits.must_stop()) return;
-    const LimitedCalls own(inside);
+    const LimitedCalls task_limits(inside);
     body(task);
   };
   const HostExecutionSpace host = host_space(space);

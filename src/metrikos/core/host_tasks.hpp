@@ -26,8 +26,8 @@ inline void for_each_on_host(const char* label, Index tasks, const std::function
   for_each_on_host(ExecutionSpace(), label, tasks, body);
 }
 
-/// The exception, for tasks that stream through memory. Calls `body(k, task)`, where thread k takes the k-th of
-/// `threads` runs of tasks.
+/// A static schedule outside Kokkos, for tasks that stream through memory. Calls `body(k, task)`, where thread
+/// k takes the k-th of `threads` runs of tasks.
 void for_runs_on_own_threads(const ExecutionSpace& space, const char* label, int threads, Index tasks,
                              const std::function<void(int, Index)>& body);
 

@@ -1,7 +1,10 @@
 #include "metrikos/core/isa.hpp"
 
+#include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <hwy/targets.h>
 
+#include <algorithm>
 #include <atomic>
 
 #include "metrikos/core/error.hpp"
@@ -9,53 +12,61 @@
 namespace metrikos {
 namespace {
 
-std::vector<Isa> detect() {
-  std::vector<Isa> found;
+constexpr int device_index = isa_words.size() - 1;
+
+std::vector<std::string> detect() {
+  std::vector<std::string> found;
 #ifndef METRIKOS_GPU
   const auto targets = hwy::SupportedTargets() & HWY_TARGETS;
-  if ((targets & HWY_AVX3) != 0) found.push_back(Isa::avx512);
-  if ((targets & HWY_AVX2) != 0) found.push_back(Isa::avx2);
+  if ((targets & HWY_AVX3) != 0) found.emplace_back("avx512");
+  if ((targets & HWY_AVX2) != 0) found.emplace_back("avx2");
 #if HWY_ARCH_ARM_A64
   // Every such processor has NEON. Highway would also ask for AES, which no kernel uses and some lack.
-  if ((HWY_TARGETS & HWY_NEON) != 0) found.push_back(Isa::neon);
+  if ((HWY_TARGETS & HWY_NEON) != 0) found.emplace_back("neon");
 #endif
-  found.push_back(Isa::scalar);
+  found.emplace_back("scalar");
 #endif
-  found.push_back(Isa::simt);
+  found.emplace_back("simt");
   return found;
 }
 
-std::atomic<Isa>& chosen() {
-  static std::atomic<Isa> isa{available_isas().front()};
-  return isa;
+int index_of(const std::string& word) {
+  return static_cast<int>(std::find(isa_words.begin(), isa_words.end(), word) - isa_words.begin());
+}
+
+Isa isa_at(int index) { return index == device_index ? Isa::scalar : static_cast<Isa>(index); }
+
+/// An index into isa_words.
+std::atomic<int>& chosen() {
+  static std::atomic<int> index{index_of(available_isas().front())};
+  return index;
 }
 
 }  // namespace
 
-const char* name(Isa isa) {
-  constexpr const char* names[] = {"avx512", "avx2", "neon", "scalar", "simt"};
-  return names[static_cast<int>(isa)];
+const std::vector<std::string>& available_isas() {
+  static const std::vector<std::string> words = detect();
+  return words;
 }
 
-const std::vector<Isa>& available_isas() {
-  static const std::vector<Isa> isas = detect();
-  return isas;
-}
-
-Isa current_isa() { return chosen(); }
-
-void use_isa(Isa isa) { use_isa(name(isa)); }
-
-void use_isa(const std::string& name) {
-  std::string choices;
-  for (const Isa isa : available_isas()) {
-    if (name == metrikos::name(isa)) {
-      chosen() = isa;
-      return;
-    }
-    choices += (choices.empty() ? "" : ", ") + std::string(metrikos::name(isa));
+void use_isa(const std::string& word) {
+  const std::vector<std::string>& words = available_isas();
+  if (std::find(words.begin(), words.end(), word) == words.end()) {
+    throw InputError(fmt::format("the instruction set '{}' is not available here; choose from {}", word,
+                                 fmt::join(words, ", ")));
   }
-  throw InputError("the instruction set '" + name + "' is not available here; choose from " + choices);
+  chosen() = index_of(word);
+}
+
+std::string chosen_isa() { return isa_words.at(chosen()); }
+
+bool uses_device_kernels() { return chosen() == device_index; }
+
+Isa current_isa() { return isa_at(chosen()); }
+
+Isa best_isa() {
+  static const Isa best = isa_at(index_of(available_isas().front()));
+  return best;
 }
 
 }  // namespace metrikos

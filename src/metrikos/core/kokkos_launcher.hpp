@@ -3,7 +3,7 @@
 
 #include "metrikos/core/team.hpp"
 
-namespace metrikos::device {
+namespace metrikos::simt {
 
 /// A bit for each lane of a warp.
 using LaneMask = std::conditional_t<warp_size == 32, std::uint32_t, std::uint64_t>;
@@ -173,4 +173,4 @@ V adopt(V view) {
 }
 
 }  // namespace backend
-}  // namespace metrikos::device
+}  // namespace metrikos::simt

@@ -4,7 +4,7 @@
 #include "metrikos/core/host_tasks.hpp"
 #include "metrikos/core/team.hpp"
 
-namespace metrikos::device {
+namespace metrikos::simt {
 
 /// Calls `body(i)` for each i below `count`.
 template <class Body>
@@ -15,7 +15,7 @@ void for_each(const ExecutionSpace& space, const char* label, Index count, const
     backend::for_each(space, label, {first, lesser(count, first + most)}, body);
 }
 
-}  // namespace metrikos::device
+}  // namespace metrikos::simt
 
 namespace metrikos {
 
@@ -24,20 +24,20 @@ namespace metrikos {
 template <class Body>
 void spread(const ExecutionSpace& space, const char* label, Index count, Index cost, const Body& body) {
   if constexpr (on_gpu) {
-    device::for_each(space, label, count, body);
+    simt::for_each(space, label, count, body);
   } else {
     space.fence();
     const Index each = ceil_div(Index{1} << 16, greater<Index>(cost, 1));
     for_each_on_host(space, label, ceil_div(count, each), [&](Index task) {
-      const Body own = body;  // a copy that its stores cannot alias
-      for (Index i = task * each, end = lesser(count, i + each); i < end; ++i) own(i);
+      const Body local = body;  // a copy that its stores cannot alias
+      for (Index i = task * each, end = lesser(count, i + each); i < end; ++i) local(i);
     });
   }
 }
 
 }  // namespace metrikos
 
-namespace metrikos::device {
+namespace metrikos::simt {
 
 /// Calls `body(team)` on every thread of `teams` teams. `scratch` is the sum of scratch_bytes() for the arrays
 /// that a team takes, and at most most_scratch.
@@ -81,16 +81,16 @@ struct PrefixSum {
   using value_type = T;
   T* counts;
   KOKKOS_INLINE_FUNCTION void operator()(Index i, T& sum, bool final) const {
-    const T own = counts[i];
+    const T count = counts[i];
     if (final) counts[i] = sum;
-    sum += own;
+    sum += count;
   }
 };
 
-/// Replaces each count by the sum of those before it.
+/// An exclusive scan: replaces each count by the sum of those before it.
 template <class T>
 void prefix_sum(const ExecutionSpace& space, const View<T>& counts) {
   scan(space, "metrikos::prefix_sum", size_of(counts), PrefixSum<T>{counts.data()});
 }
 
-}  // namespace metrikos::device
+}  // namespace metrikos::simt

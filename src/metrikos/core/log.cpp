@@ -9,16 +9,22 @@
 namespace metrikos {
 
 std::string printable(std::string_view text) {
+  // The UTF-8 of C1 controls; of line separators and of the marks that reorder text; and of two that XML bars.
+  constexpr std::pair<std::string_view, std::string_view> barred[] = {{"\xc2\x80", "\xc2\x9f"},
+                                                                      {"\xe2\x80\xa8", "\xe2\x80\xae"},
+                                                                      {"\xe2\x81\xa6", "\xe2\x81\xa9"},
+                                                                      {"\xef\xbf\xbe", "\xef\xbf\xbf"}};
   std::string shown;
-  for (std::size_t i = 0; i < text.size(); ++i) {
+  for (std::size_t i = 0; i < text.size();) {
     const auto byte = static_cast<unsigned char>(text[i]);
-    const bool is_c1 = byte == 0xc2 && i + 1 < text.size() && (text[i + 1] & 0xe0) == 0x80;  // U+0080 to U+009F
-    if (is_c1) ++i;
-    if (is_c1 || byte == 0x7f || (byte < ' ' && byte != '\n' && byte != '\t')) {
-      shown += "\uFFFD";
-    } else {
-      shown += byte == '\t' ? ' ' : text[i];
+    std::size_t replaced = byte == 0x7f || (byte < ' ' && byte != '\n' && byte != '\t') ? 1 : 0;
+    for (const auto& [first, last] : barred) {
+      if (const std::string_view next = text.substr(i, first.size());
+          byte > 0x7f && first <= next && next <= last)
+        replaced = next.size();
     }
+    replaced > 0 ? shown += "\uFFFD" : shown += byte == '\t' ? ' ' : text[i];
+    i += replaced > 0 ? replaced : 1;
   }
   return shown;
 }

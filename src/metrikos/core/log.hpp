@@ -6,7 +6,7 @@
 
 namespace metrikos {
 
-/// The text with a replacement character for each that could steer a terminal. Line ends stay.
+/// The text with a replacement character for each that could steer a terminal or reorder text. Line ends stay.
 std::string printable(std::string_view text);
 
 /// Writes to standard error. What cannot be written is dropped, so that a full or closed log costs no result.

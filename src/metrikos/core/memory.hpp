@@ -23,7 +23,7 @@ Kokkos::View<T*, Space> allocate_in(const std::string& label, Index size) {
 /// The View is not initialised, so each page is placed near the thread that first writes it.
 template <class T, class Space = MemorySpace>
 Kokkos::View<T*, Space> allocate(const std::string& label, Index size) {
-  return device::backend::adopt(detail::allocate_in<T, Space>(label, size));
+  return simt::backend::adopt(detail::allocate_in<T, Space>(label, size));
 }
 
 /// Host data where kernels can read it: the same memory on a CPU, which must outlive the View; a copy on a GPU.
@@ -31,7 +31,7 @@ template <class T>
 View<const T> to_device(const ExecutionSpace& space, const std::string& label, const T* data, Index size) {
   if constexpr (on_gpu) {
     const View<T> copy = allocate<T>(label, size);
-    device::copy(space, copy, HostView<const T>(data, size));
+    simt::copy(space, copy, HostView<const T>(data, size));
     space.fence();
     return copy;
   } else {
@@ -43,7 +43,7 @@ View<const T> to_device(const ExecutionSpace& space, const std::string& label, c
 template <class T>
 View<T> upload(const ExecutionSpace& space, const std::string& label, const std::vector<T>& data) {
   View<T> copy = allocate<T>(label, static_cast<Index>(data.size()));
-  device::copy(space, copy, HostView<const T>(data.data(), data.size()));
+  simt::copy(space, copy, HostView<const T>(data.data(), data.size()));
   space.fence();
   return copy;
 }
@@ -52,7 +52,7 @@ template <class V>
 std::vector<typename V::non_const_value_type> download(const ExecutionSpace& space, const V& view) {
   using T = typename V::non_const_value_type;
   std::vector<T> copy(view.extent(0));
-  device::copy(space, HostView<T>(copy.data(), copy.size()), view);
+  simt::copy(space, HostView<T>(copy.data(), copy.size()), view);
   space.fence();
   return copy;
 }
@@ -61,25 +61,12 @@ std::vector<typename V::non_const_value_type> download(const ExecutionSpace& spa
 template <class V>
 typename V::non_const_value_type fetch(const ExecutionSpace& space, const V& view) {
   typename V::non_const_value_type value{};
-  device::copy(space, HostView<decltype(value)>(&value, 1), slice(view, {0, 1}));
+  simt::copy(space, HostView<decltype(value)>(&value, 1), slice(view, {0, 1}));
   space.fence();
   return value;
 }
 
-/// Has `fill(View<T>)` write `size` elements to host memory: in place on a CPU, through a copy on a GPU.
-template <class T, class Fill>
-void fill_host(const ExecutionSpace& space, const std::string& label, T* data, Index size, const Fill& fill) {
-  if constexpr (on_gpu) {
-    const View<T> staged = allocate<T>(label, size);
-    fill(staged);
-    device::copy(space, HostView<T>(data, size), staged);
-  } else {
-    fill(View<T>(data, size));
-  }
-  space.fence();
-}
-
-/// A host buffer with its twin on the device. On a CPU they are the same memory and send() does nothing.
+/// A host buffer with its mirror on the device. On a CPU they are the same memory and send() does nothing.
 template <class T>
 class Staged {
  public:
@@ -99,13 +86,13 @@ class Staged {
   /// The first `count` elements, where kernels can read them.
   View<const T> send(const ExecutionSpace& space, Index count) const {
     const View<T> part = slice(device_, {0, count});
-    if constexpr (on_gpu) device::copy(space, part, slice(host_, {0, count}));
+    if constexpr (on_gpu) simt::copy(space, part, slice(host_, {0, count}));
     return part;
   }
 
   /// The first `count` elements, back on the host.
   T* receive(const ExecutionSpace& space, Index count) const {
-    if constexpr (on_gpu) device::copy(space, slice(host_, {0, count}), slice(device_, {0, count}));
+    if constexpr (on_gpu) simt::copy(space, slice(host_, {0, count}), slice(device_, {0, count}));
     space.fence();
     return host();
   }

@@ -10,8 +10,12 @@
 #define METRIKOS_HOST_DEVICE
 #endif
 
-/// A small function of a hot loop.
+/// A small function of a hot loop. Inlining those would take half of the dev preset's time.
+#ifdef METRIKOS_DEV
+#define METRIKOS_FN METRIKOS_HOST_DEVICE inline
+#else
 #define METRIKOS_FN METRIKOS_HOST_DEVICE inline __attribute__((always_inline))
+#endif
 
 #if defined(__CUDA_ARCH__) || defined(__HIP_DEVICE_COMPILE__)
 #define METRIKOS_DEVICE_CODE 1

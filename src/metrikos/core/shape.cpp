@@ -43,17 +43,20 @@ std::vector<Box> boxes_of(const Shape& shape, Range range) {
   return boxes;
 }
 
+std::vector<Box> boxes_within(const Box& box, Range range) {
+  std::vector<Box> boxes = boxes_of(box.count, range);
+  for (Box& part : boxes) {
+    for (std::size_t d = 0; d < box.start.size(); ++d) part.start[d] += box.start[d];
+  }
+  return boxes;
+}
+
 std::size_t resolve_axis(const Shape& shape, Index axis) {
   const auto rank = static_cast<Index>(shape.size());
   if (axis < -rank || axis >= rank) {
     throw InputError(fmt::format("there is no axis {} in an array of shape {}", axis, describe(shape)));
   }
   return axis < 0 ? axis + rank : axis;
-}
-
-AxisShape around_axis(const Shape& shape, std::size_t axis) {
-  const auto middle = shape.begin() + static_cast<Index>(axis);
-  return {element_count({shape.begin(), middle}), *middle, element_count({middle + 1, shape.end()})};
 }
 
 Shape without_axis(Shape shape, std::size_t axis) {

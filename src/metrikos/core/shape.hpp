@@ -27,6 +27,11 @@ struct Box {
 /// The few boxes that hold a range of flat indices, in order.
 std::vector<Box> boxes_of(const Shape& shape, Range range);
 
+/// The same for a flat range of the elements of a box.
+std::vector<Box> boxes_within(const Box& box, Range range);
+
+inline Box whole_box(const Shape& shape) { return {Shape(shape.size()), shape}; }
+
 /// An array seen as outer x length x inner, with one slice along the middle for each outer and inner index.
 struct AxisShape {
   Index outer = 1, length = 0, inner = 1;
@@ -35,8 +40,6 @@ struct AxisShape {
 
 /// An axis counted from 0; a negative one counts from the last. Throws InputError when there is no such axis.
 std::size_t resolve_axis(const Shape& shape, Index axis);
-
-AxisShape around_axis(const Shape& shape, std::size_t axis);
 
 Shape without_axis(Shape shape, std::size_t axis);
 

@@ -3,7 +3,7 @@
 
 #include "metrikos/core/error.hpp"
 
-namespace metrikos::device {
+namespace metrikos::simt {
 namespace radix {
 
 constexpr int digit_bits = 8, digits = 1 << digit_bits, run_length = 256;
@@ -30,12 +30,12 @@ struct Pass {
   /// Returns scratch that holds, for each warp, how often each digit occurs in its run.
   METRIKOS_FN unsigned* count_runs(const Team& team) const {
     auto* const counts = team.scratch<unsigned>(team.warps() * digits);
-    unsigned* const own = counts + team.warp() * digits;
-    for (int digit = team.lane(); digit < digits; digit += team.lanes()) own[digit] = 0;
+    unsigned* const warp_counts = counts + team.warp() * digits;
+    for (int digit = team.lane(); digit < digits; digit += team.lanes()) warp_counts[digit] = 0;
     team.warp_barrier();
     const Range run = run_of(team);
     for (Index i = run.begin + team.lane(); i < run.end; i += team.lanes())
-      atomic_add(own + digit_of(from.keys[i]), 1);
+      atomic_add(warp_counts + digit_of(from.keys[i]), 1);
     team.barrier();
     return counts;
   }
@@ -64,25 +64,25 @@ struct Scatter : Pass {
       }
     }
     team.barrier();
-    unsigned* const own = places + team.warp() * digits;
+    unsigned* const warp_counts = places + team.warp() * digits;
     const Range run = run_of(team);
     for (Index first = run.begin; first < run.end; first += team.lanes()) {
       const Index i = first + team.lane();
       const std::uint64_t key = i < run.end ? from.keys[i] : 0;
       const int digit = digit_of(key);
-      LaneMask alike = team.ballot(i < run.end);  // narrowed to the lanes that have the same digit
+      LaneMask peers = team.ballot(i < run.end);  // narrowed to the lanes that have the same digit
       METRIKOS_UNROLL
       for (int bit = 0; bit < digit_bits; ++bit) {
         const bool set = (digit >> bit & 1) != 0;
         const LaneMask votes = team.ballot(set);
-        alike &= set ? votes : ~votes;
+        peers &= set ? votes : ~votes;
       }
-      const unsigned before = count_below(team, alike), place = own[digit] + before;
+      const unsigned before = count_below(team, peers), place = warp_counts[digit] + before;
       team.warp_barrier();
       if (i < run.end) {
         to.keys[place] = key;
         to.values[place] = from.values[i];
-        if (before == 0) own[digit] += count_bits(alike);
+        if (before == 0) warp_counts[digit] += count_bits(peers);
       }
       team.warp_barrier();
     }
@@ -122,4 +122,4 @@ void sort_by_key(const ExecutionSpace& space, Workspace& workspace, const View<s
   if (from.keys != keys.data()) for_each(space, "metrikos::sort::copy_back", size, CopyBack{to, from});
 }
 
-}  // namespace metrikos::device
+}  // namespace metrikos::simt

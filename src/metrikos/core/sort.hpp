@@ -2,7 +2,7 @@
 
 #include "metrikos/core/workspace.hpp"
 
-namespace metrikos::device {
+namespace metrikos::simt {
 
 /// Sorts fewer than 2^32 `keys`, and `values` with them, by the keys' bits from `bits.begin` up to `bits.end`.
 /// Equal keys keep their order. It takes a pass for each 8 bits, and room for a second copy of both arrays.
@@ -12,4 +12,4 @@ namespace metrikos::device {
 void sort_by_key(const ExecutionSpace& space, Workspace& workspace, const View<std::uint64_t>& keys,
                  const View<std::uint32_t>& values, Range bits);
 
-}  // namespace metrikos::device
+}  // namespace metrikos::simt

@@ -7,7 +7,7 @@
 #include "metrikos/core/caller.hpp"
 #include "metrikos/core/kokkos.hpp"
 
-namespace metrikos::device {
+namespace metrikos::simt {
 
 struct TeamShape {
   int threads, lanes;
@@ -25,7 +25,7 @@ METRIKOS_FN constexpr std::size_t scratch_bytes(Index count) {
   return (count * sizeof(T) + 15) / 16 * 16;
 }
 
-}  // namespace metrikos::device
+}  // namespace metrikos::simt
 
 // The back end defines Team, team_shape(), the atomics and the launches.
 #ifdef METRIKOS_TEST_LAUNCHER
@@ -34,7 +34,7 @@ METRIKOS_FN constexpr std::size_t scratch_bytes(Index count) {
 #include "metrikos/core/kokkos_launcher.hpp"
 #endif
 
-namespace metrikos::device {
+namespace metrikos::simt {
 
 METRIKOS_FN int count_bits(std::uint64_t word) {
 #ifdef __CUDA_ARCH__
@@ -76,14 +76,14 @@ METRIKOS_FN T warp_reduce(const Team& team, T value, const Merge& merge) {
   return value;
 }
 
-/// Called by the whole team. Thread 0 gets the result. `room` is scratch for one T for each warp.
+/// Called by the whole team. Thread 0 gets the result. `partials` is scratch for one T for each warp.
 template <class T, class Merge>
-METRIKOS_FN T team_reduce(const Team& team, T value, T* room, const Merge& merge) {
+METRIKOS_FN T team_reduce(const Team& team, T value, T* partials, const Merge& merge) {
   value = warp_reduce(team, value, merge);
-  if (team.lane() == 0) room[team.warp()] = value;
+  if (team.lane() == 0) partials[team.warp()] = value;
   team.barrier();
-  for (int warp = 1; team.rank() == 0 && warp < team.warps(); ++warp) value = merge(value, room[warp]);
+  for (int warp = 1; team.rank() == 0 && warp < team.warps(); ++warp) value = merge(value, partials[warp]);
   return value;
 }
 
-}  // namespace metrikos::device
+}  // namespace metrikos::simt

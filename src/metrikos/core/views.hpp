@@ -82,8 +82,8 @@ View<const Real> packed(const ExecutionSpace& space, Workspace& workspace, const
     if (elements.is_packed()) return View<const Real>(view.data(), size);
   }
   const View<Real> copy = workspace.get<Real>(label, size);
-  device::for_each(space, "metrikos::pack", size,
-                   detail::Assign<Real*, std::decay_t<decltype(elements)>>{copy.data(), elements});
+  simt::for_each(space, "metrikos::pack", size,
+                 detail::Assign<Real*, std::decay_t<decltype(elements)>>{copy.data(), elements});
   return copy;
 }
 
@@ -125,8 +125,8 @@ void fill_packed(const ExecutionSpace& space, Workspace& workspace, const std::s
   }
   const View<Real> copy = workspace.get<Real>(label, size);
   fill(copy);
-  device::for_each(space, "metrikos::unpack", size,
-                   detail::Assign<std::decay_t<decltype(elements)>, const Real*>{elements, copy.data()});
+  simt::for_each(space, "metrikos::unpack", size,
+                 detail::Assign<std::decay_t<decltype(elements)>, const Real*>{elements, copy.data()});
   space.fence();
 }
 

@@ -29,7 +29,7 @@ class Workspace {
   template <class T>
   View<T> upload(const ExecutionSpace& space, const std::string& label, const T* data, Index size) {
     View<T> copy = get<T>(label, size);
-    device::copy(space, copy, HostView<const T>(data, size));
+    simt::copy(space, copy, HostView<const T>(data, size));
     space.fence();
     return copy;
   }

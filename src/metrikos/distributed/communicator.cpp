@@ -10,6 +10,7 @@ namespace {
 
 using distributed::Transfers;
 
+/// What agree() reduces: a hash of a rank's choices, and whether any hash differs or any rank failed.
 struct Vote {
   std::uint64_t hash = 0;
   bool differs = false, failed = false;
@@ -22,22 +23,14 @@ struct Vote {
 
 }  // namespace
 
-Range distributed::even_part(Index count, Index part, Index parts, Index granule) {
-  const Index granules = ceil_div(count, granule);
-  const auto start = [&](Index k) {
-    return lesser(count, (granules / parts * k + lesser(k, granules % parts)) * granule);
-  };
-  return {start(part), start(part + 1)};
-}
-
 Communicator::Communicator(MPI_Comm ranks) {
-  int started = 0, ended = 0, joins_groups = 0;
+  int started = 0, ended = 0, is_inter = 0;
   MPI_Initialized(&started);
   MPI_Finalized(&ended);
   if (started == 0 || ended != 0) throw InputError("a Communicator needs MPI running: call MPI_Init first");
   if (ranks == MPI_COMM_NULL) throw InputError("a Communicator cannot be made from MPI_COMM_NULL");
-  MPI_Comm_test_inter(ranks, &joins_groups);
-  if (joins_groups != 0) throw InputError("a Communicator cannot be made from an intercommunicator");
+  MPI_Comm_test_inter(ranks, &is_inter);
+  if (is_inter != 0) throw InputError("a Communicator cannot be made from an intercommunicator");
   MPI_Comm_dup(ranks, &handle_);
   MPI_Comm_rank(handle_, &rank_);
   MPI_Comm_size(handle_, &size_);
@@ -81,8 +74,19 @@ void Communicator::on_root(const std::function<void()>& work) const {
   });
 }
 
-void Communicator::agree(const char* what, const std::vector<std::optional<double>>& choices,
-                         const std::function<void()>& work) const {
+bool Communicator::decide_on_root(const std::function<bool()>& test) const {
+  bool answer = false;
+  on_root([&] { answer = test(); });
+  return all_max(answer ? 1 : 0) > 0;
+}
+
+void Communicator::rethrow_together(const std::exception_ptr& failure) const {
+  together([&] {
+    if (failure) std::rethrow_exception(failure);
+  });
+}
+
+void Communicator::agree(const char* what, const Choices& choices, const std::function<void()>& work) const {
   if (size() == 1) return work();
   Vote vote;
   for (const std::optional<double>& choice : choices)
@@ -95,25 +99,22 @@ void Communicator::agree(const char* what, const std::vector<std::optional<doubl
     vote.failed = true;
   }
   vote = all_merge(vote);
-  if (vote.failed) {
-    together([&] {
-      if (failure) std::rethrow_exception(failure);
-    });
-  }
+  if (vote.failed) rethrow_together(failure);
   if (vote.differs) throw InputError(std::string("every rank must pass the same ") + what);
 }
 
-// By doubling, since some libraries' MPI_Scan takes a step or a message for every rank.
+// Recursive doubling, since some libraries' MPI_Scan takes a step or a message for every rank.
 Index Communicator::sum_below(Index own) const {
-  Index through = own;
+  Index inclusive = own;
   for (int step = 1; step < size(); step *= 2) {
     const int to = step < size() - rank() ? rank() + step : MPI_PROC_NULL;
     const int from = step <= rank() ? rank() - step : MPI_PROC_NULL;
     Index below = 0;
-    MPI_Sendrecv(&through, 1, MPI_INT64_T, to, 3, &below, 1, MPI_INT64_T, from, 3, handle_, MPI_STATUS_IGNORE);
-    through += below;
+    MPI_Sendrecv(&inclusive, 1, MPI_INT64_T, to, 3, &below, 1, MPI_INT64_T, from, 3, handle_,
+                 MPI_STATUS_IGNORE);
+    inclusive += below;
   }
-  return through - own;
+  return inclusive - own;
 }
 
 std::vector<Index> Communicator::starts(Index own) const {
@@ -142,15 +143,14 @@ void Communicator::gather_bytes(const void* own, int bytes, void* all) const {
   }
 }
 
-std::vector<Index> Communicator::swap_counts(const std::vector<Index>& counts) const {
-  std::vector<Index> coming(size());
-  MPI_Alltoall(counts.data(), 1, MPI_INT64_T, coming.data(), 1, MPI_INT64_T, handle_);
-  return coming;
+std::vector<Index> Communicator::all_to_all_counts(const std::vector<Index>& counts) const {
+  std::vector<Index> incoming(size());
+  MPI_Alltoall(counts.data(), 1, MPI_INT64_T, incoming.data(), 1, MPI_INT64_T, handle_);
+  return incoming;
 }
 
 // MPI's counts and offsets are ints, so the whole is gathered one window at a time.
-void Communicator::concatenate_bytes(const void* own, Index bytes,
-                                     const std::function<void*(Index)>& make_room) const {
+void Communicator::concatenate_bytes(const void* own, Index bytes, const MakeRoom& make_room) const {
   const std::vector<Index> starts = this->starts(bytes);
   char* const all = static_cast<char*>(make_room(starts.back()));
   std::copy_n(static_cast<const char*>(own), bytes, all + starts[rank()]);
@@ -167,18 +167,18 @@ void Communicator::concatenate_bytes(const void* own, Index bytes,
   }
 }
 
-void Communicator::swap_bytes(const void* data, Index bytes, int to, int from,
-                              const std::function<void*(Index)>& make_room) const {
+void Communicator::send_receive_bytes(const void* data, Index bytes, int to, int from,
+                                      const MakeRoom& make_room) const {
   if (to == rank() && from == rank()) {
     if (bytes > 0) std::memcpy(make_room(bytes), data, bytes);
     return;
   }
   to = to < 0 ? MPI_PROC_NULL : to;
   from = from < 0 ? MPI_PROC_NULL : from;
-  Index coming = 0;
-  MPI_Sendrecv(&bytes, 1, MPI_INT64_T, to, 0, &coming, 1, MPI_INT64_T, from, 0, handle_, MPI_STATUS_IGNORE);
+  Index incoming = 0;
+  MPI_Sendrecv(&bytes, 1, MPI_INT64_T, to, 0, &incoming, 1, MPI_INT64_T, from, 0, handle_, MPI_STATUS_IGNORE);
   Transfers transfers(handle_);
-  transfers.receive(static_cast<char*>(make_room(coming)), coming, from);
+  transfers.receive(static_cast<char*>(make_room(incoming)), incoming, from);
   transfers.send(static_cast<const char*>(data), bytes, to);
 }
 

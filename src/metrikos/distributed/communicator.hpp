@@ -12,16 +12,14 @@
 #include <type_traits>
 #include <vector>
 
+#include "metrikos/core/ranks.hpp"
 #include "metrikos/distributed/transfers.hpp"
 
 namespace metrikos {
 namespace distributed {
 
-/// Part `part` of `count` elements that are split evenly into `parts`, at multiples of `granule`.
-Range even_part(Index count, Index part, Index parts, Index granule = 1);
-
-/// What two ranges share. It may be empty.
-inline Range common(Range a, Range b) {
+/// The intersection of two ranges, which may be empty.
+inline Range intersection(Range a, Range b) {
   const Index begin = greater(a.begin, b.begin);
   return {begin, greater(begin, lesser(a.end, b.end))};
 }
@@ -30,7 +28,7 @@ inline Range common(Range a, Range b) {
 
 /// Owns a duplicate of the caller's communicator, so the library's messages never meet the caller's. It neither
 /// starts nor ends MPI. A member is collective unless its comment says otherwise.
-class Communicator {
+class Communicator final : public Ranks {
  public:
   /// One rank. It makes no MPI call, so MPI need not be running.
   Communicator() = default;
@@ -39,43 +37,28 @@ class Communicator {
   /// Collective over `whole`. The ranks that pass the same `colour`, in the same order.
   Communicator(const Communicator& whole, int colour);
   /// It may run after MPI_Finalize.
-  ~Communicator();
-  Communicator(const Communicator&) = delete;
-  Communicator& operator=(const Communicator&) = delete;
+  ~Communicator() override;
 
-  // These five do not communicate.
-  int rank() const { return rank_; }
-  int size() const { return size_; }
-  bool is_root() const { return rank_ == 0; }
-  /// The duplicate, or MPI_COMM_NULL for the default Communicator.
+  /// Not collective. The duplicate, or MPI_COMM_NULL for the default Communicator.
   MPI_Comm handle() const { return handle_; }
-  /// This rank's part of `count` elements when they are split evenly at multiples of `granule`.
-  Range share(Index count, Index granule = 1) const {
-    return distributed::even_part(count, rank_, size_, granule);
-  }
+
+  void together(const std::function<void()>& work) const override;
+  void agree(const char* what, const Choices& choices, const std::function<void()>& work) const override;
+  void all_sum(std::vector<Index>& counts) const override;
+  void all_sum(std::vector<double>& sums) const override;
+  double all_max(double own) const override;
+  double all_min(double value) const { return -all_max(-value); }
+  Index sum_below(Index own) const override;
 
   void barrier() const;
-
-  /// Runs `work`, which must not communicate. If it throws on any rank, every rank throws an InputError with
-  /// the message of the lowest such rank.
-  void together(const std::function<void()>& work) const;
-  /// The same for work that only rank 0 does.
+  /// together() for work that only rank 0 does.
   void on_root(const std::function<void()>& work) const;
-  /// Starts a collective call: together(work), and then an InputError on every rank unless all passed the same
-  /// `choices`, which the message calls `what`. Ranks that disagreed would wait for each other for ever, or add
-  /// up unlike results.
-  void agree(const char* what, const std::vector<std::optional<double>>& choices,
-             const std::function<void()>& work) const;
-
+  /// on_root() for a test, whose answer every rank gets.
+  bool decide_on_root(const std::function<bool()>& test) const;
+  /// together() for work that has already run. `failure` is what it threw on this rank, or null.
+  void rethrow_together(const std::exception_ptr& failure) const;
   std::string broadcast(std::string text, int from = 0) const;
-
-  /// Adds the ranks' counts, element by element.
-  void all_sum(std::vector<Index>& counts) const;
-  void all_sum(std::vector<double>& sums) const;
-  double all_max(double own) const;
-  /// The sum of the lower ranks' counts.
-  Index sum_below(Index own) const;
-  /// The same sum for each rank, and then the total.
+  /// The exclusive prefix sums of the ranks' counts, followed by the total.
   std::vector<Index> starts(Index own) const;
 
   /// Combines the ranks' values with `+=`, which must not depend on their order.
@@ -105,7 +88,7 @@ class Communicator {
   /// `received`. A rank of -1 leaves that direction out.
   template <class T>
   void send_receive(const T* data, Index count, int to, int from, std::vector<T>& received) const {
-    swap_bytes(data, count * static_cast<Index>(sizeof(T)), to, from, [&](Index bytes) {
+    send_receive_bytes(data, count * static_cast<Index>(sizeof(T)), to, from, [&](Index bytes) {
       const std::size_t before = received.size();
       received.resize(before + bytes / sizeof(T));
       return received.data() + before;
@@ -125,12 +108,12 @@ class Communicator {
   template <class T>
   std::vector<T> all_to_all(const std::vector<T>& data, const std::vector<Index>& counts) const {
     if (size_ == 1) return data;
-    const std::vector<Index> coming = swap_counts(counts);
-    std::vector<T> received(std::accumulate(coming.begin(), coming.end(), Index{0}));
+    const std::vector<Index> incoming = all_to_all_counts(counts);
+    std::vector<T> received(std::accumulate(incoming.begin(), incoming.end(), Index{0}));
     distributed::Transfers transfers(handle_);
     for (Index rank = 0, sent = 0, filled = 0; rank < size_;
-         sent += counts[rank], filled += coming[rank], ++rank) {
-      transfers.receive(received.data() + filled, coming[rank], static_cast<int>(rank));
+         sent += counts[rank], filled += incoming[rank], ++rank) {
+      transfers.receive(received.data() + filled, incoming[rank], static_cast<int>(rank));
       transfers.send(data.data() + sent, counts[rank], static_cast<int>(rank));
     }
     transfers.wait();
@@ -161,9 +144,7 @@ class Communicator {
       transfers.wait();
       for (const std::vector<T>& part : parts) try_to_take(part);
     }
-    together([&] {
-      if (failure) std::rethrow_exception(failure);
-    });
+    rethrow_together(failure);
   }
 
   /// The ranks' data joined in rank order, on rank 0.
@@ -174,29 +155,14 @@ class Communicator {
     return all;
   }
 
-  /// The ranks' data joined in rank order, on every rank.
-  template <class T>
-  std::vector<T> all_concatenate(const std::vector<T>& own) const {
-    static_assert(std::is_trivially_copyable_v<T>);
-    std::vector<T> all;
-    concatenate_bytes(own.data(), static_cast<Index>(own.size() * sizeof(T)), [&](Index bytes) {
-      all.resize(bytes / sizeof(T));
-      return all.data();
-    });
-    return all;
-  }
-
  private:
   void reduce_bytes(void* value, int bytes, MPI_User_function* merge) const;
   void gather_bytes(const void* own, int bytes, void* all) const;
-  std::vector<Index> swap_counts(const std::vector<Index>& counts) const;
-  // In these two, `make_room(bytes)` returns the place for what comes in.
-  void concatenate_bytes(const void* own, Index bytes, const std::function<void*(Index)>& make_room) const;
-  void swap_bytes(const void* data, Index bytes, int to, int from,
-                  const std::function<void*(Index)>& make_room) const;
+  std::vector<Index> all_to_all_counts(const std::vector<Index>& counts) const;
+  void concatenate_bytes(const void* own, Index bytes, const MakeRoom& make_room) const override;
+  void send_receive_bytes(const void* data, Index bytes, int to, int from, const MakeRoom& make_room) const;
 
   MPI_Comm handle_ = MPI_COMM_NULL;
-  int rank_ = 0, size_ = 1;
 };
 
 }  // namespace metrikos

@@ -16,18 +16,30 @@ double evaluate(const Communicator& comm, const distributions::Plan& plan, Preci
 /// Collective. The same for shares that are resident, in rank order and of any size. Messages use `inputs`; if
 /// its shape is empty, the whole input counts as flat.
 template <class Real>
-double compute(const Communicator& comm, const ExecutionSpace& space, const distributions::Plan& plan,
-               View<const Real> p, View<const Real> q, distributions::Inputs inputs, Workspace& workspace,
-               double& communication);
+double compute(const Communicator& comm, const distributions::Backend& backend, const distributions::Plan& plan,
+               View<const Real> p, View<const Real> q, distributions::Inputs inputs, double& communication);
+
+/// Collective. Of the table whose rows are the ranks' `rows`, joined in rank order.
+double mutual_information(const Communicator& comm, const distributions::Backend& backend,
+                          const distributions::Plan& plan, const AnyArray& rows);
 
 /// Collective. out = p over the sum of every rank's p. It does not wait for the device.
 template <class Real>
-void normalize(const Communicator& comm, const ExecutionSpace& space, View<const Real> p, View<Real> out,
-               Workspace& workspace);
+void normalize(const Communicator& comm, const distributions::Backend& backend, View<const Real> p,
+               View<Real> out);
 
 }  // namespace distributed
 
 namespace detail {
+
+/// What the ranks of a call must agree on.
+inline Ranks::Choices choices_of(distributions::Metric metric, std::optional<double> order,
+                                 const DistributionOptions& options, Ranks::Choices more) {
+  more.insert(more.end(),
+              {static_cast<int>(metric), order, options.base, options.normalize, options.empty_is_nan,
+               options.log, static_cast<int>(options.nan), options.convention.has_value()});
+  return more;
+}
 
 template <class P, class Q>
 double over_ranks(const Communicator& comm, const ExecutionSpace& space, distributions::Metric metric,
@@ -37,16 +49,13 @@ double over_ranks(const Communicator& comm, const ExecutionSpace& space, distrib
   WorkspaceScope workspace(options.workspace);
   distributions::Plan plan{};
   View<const Real> own_p, own_q;
-  comm.agree("metric, order, options and precision",
-             {static_cast<int>(metric), order, options.base, options.normalize, options.empty_is_nan,
-              options.log, static_cast<int>(options.nan), sizeof(Real)},
-             [&] {
-               plan = distributions::make_plan(options_of(metric, order, options));
-               own_p = packed<Real>(space, *workspace, "p", p);
-               own_q = plan.inputs == 1 ? own_p : packed<Real>(space, *workspace, "q", q);
-             });
+  comm.agree("metric, order, options and precision", choices_of(metric, order, options, {sizeof(Real)}), [&] {
+    plan = distributions::make_plan(options_of(metric, order, options));
+    own_p = packed<Real>(space, *workspace, "p", p);
+    own_q = plan.inputs == 1 ? own_p : packed<Real>(space, *workspace, "q", q);
+  });
   double communication = 0;
-  return distributed::compute(comm, space, plan, own_p, own_q, {}, *workspace, communication);
+  return distributed::compute(comm, {space, *workspace}, plan, own_p, own_q, {}, communication);
 }
 
 template <class Values, class P, class Q>
@@ -58,21 +67,19 @@ void pairwise_over_ranks(const Communicator& comm, const Values& values, const E
   WorkspaceScope workspace(options.workspace);
   distributions::Plan plan{};
   std::vector<Real> own_q;
-  comm.agree(
-      "metric, order, options, precision and length of a row",
-      {static_cast<int>(metric), order, options.base, options.normalize, options.empty_is_nan, options.log,
-       static_cast<int>(options.nan), sizeof(RealOf<P>), sizeof(Real), p.extent(1), q.extent(1)},
-      [&] {
-        plan = distributions::make_plan(options_of(metric, order, options));
-        own_q = download(space, packed<Real>(space, *workspace, "q", q));
-      });
+  comm.agree("metric, order, options, precision and length of a row",
+             choices_of(metric, order, options, {sizeof(RealOf<P>), sizeof(Real), p.extent(1), q.extent(1)}),
+             [&] {
+               plan = distributions::make_plan(options_of(metric, order, options));
+               own_q = download(space, packed<Real>(space, *workspace, "q", q));
+             });
   std::vector<Index> rows = {size_of(p), size_of(q)};
   const Index first = comm.sum_below(rows[0]);
   comm.all_sum(rows);
   const std::vector<Real> all_q = comm.all_concatenate(own_q);
   comm.together([&] {
     const AnyArray b = packed_array(workspace->upload(space, "q", all_q).data(), {rows[1], shape_of(q)[1]});
-    distributions::Pairwise against(space, plan, {{rows[0], shape_of(p)[1]}, {"a", "b"}}, b, *workspace);
+    distributions::Pairwise against({space, *workspace}, plan, {{rows[0], shape_of(p)[1]}, {"a", "b"}}, b);
     require_shape(values, "values", {size_of(p), rows[1]});
     fill_packed<double>(space, *workspace, "values", values, [&](const View<double>& out) {
       against.rows(array_of(space, *workspace, "p", p), first, out);
@@ -109,6 +116,20 @@ METRIKOS_DISTRIBUTION_METRICS(METRIKOS_ROW, METRIKOS_ROW)
 METRIKOS_DISTRIBUTION_METRICS(METRIKOS_ROW, METRIKOS_ROW)
 #undef METRIKOS_ROW
 
+/// Collective. The table is the ranks' shares of rows, joined in rank order. Every rank gets the value, which
+/// is within the accuracy of one process's but may differ from it in the last bits.
+template <class Rows>
+double mutual_information(const Communicator& comm, const ExecutionSpace& space, const Rows& own_rows,
+                          const DistributionOptions& options = {}) {
+  static_assert(rank_of<Rows> == 2, "a rank's share must be a View of rank 2");
+  WorkspaceScope workspace(options.workspace);
+  distributions::Plan plan{};
+  comm.agree("options and length of a row", detail::choices_of({}, {}, options, {own_rows.extent(1)}),
+             [&] { plan = distributions::information_plan(detail::options_of({}, {}, options)); });
+  return distributed::mutual_information(comm, {space, *workspace}, plan,
+                                         array_of(space, *workspace, "p", own_rows));
+}
+
 /// Collective. out = p over the sum of every rank's p.
 template <class P, class Out>
 void normalize(const Communicator& comm, const ExecutionSpace& space, const P& p, const Out& out,
@@ -119,7 +140,7 @@ void normalize(const Communicator& comm, const ExecutionSpace& space, const P& p
   WorkspaceScope scope(workspace);
   const View<const Real> weights = packed<Real>(space, *scope, "p", p);
   fill_packed<Real>(space, *scope, "values", out, [&](const View<Real>& shares) {
-    distributed::normalize(comm, space, weights, shares, *scope);
+    distributed::normalize(comm, {space, *scope}, weights, shares);
   });
 }
 

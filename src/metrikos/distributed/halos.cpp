@@ -35,19 +35,19 @@ Halos<Real>::Halos(const Communicator& comm, const points::Plan& plan, const Cou
       bounds_(comm.all_gather(std::array{bounds_of_forest(first), bounds_of_forest(second)})),
       transfers_(comm.handle()) {
   const int self = comm.rank(), size = comm.size();
-  const auto sends = [&](int from, int to) { return counter.can_meet(bounds_[from][1], bounds_[to][0]); };
+  const auto sends = [&](int from, int to) { return counter.may_have_pairs(bounds_[from][1], bounds_[to][0]); };
   for (int step = 1; step < size; ++step) {
     const int to = (self + step) % size, from = (self + size - step) % size;
-    const Neighbours both = {sends(self, to) ? to : -1, sends(from, self) ? from : -1};
-    if (both.to >= 0 || both.from >= 0) neighbours_.push_back(both);
+    const Neighbours peers = {sends(self, to) ? to : -1, sends(from, self) ? from : -1};
+    if (peers.to >= 0 || peers.from >= 0) neighbours_.push_back(peers);
   }
-  for (Neighbours& both : neighbours_) {
-    if (both.from >= 0) transfers_.receive(&both.received, 1, both.from);
-    if (both.to < 0) continue;
-    visit(both.to, [&](const Tree<Real>& tree, int /*patch*/, Index cell) {
-      both.sent += tree.points_in({cell, cell + 1});
+  for (Neighbours& peers : neighbours_) {
+    if (peers.from >= 0) transfers_.receive(&peers.received, 1, peers.from);
+    if (peers.to < 0) continue;
+    visit(peers.to, [&](const Tree<Real>& tree, int /*patch*/, Index cell) {
+      peers.sent += tree.points_in({cell, cell + 1});
     });
-    transfers_.send(&both.sent, 1, both.to);
+    transfers_.send(&peers.sent, 1, peers.to);
   }
   transfers_.wait();
   start_wave();
@@ -82,7 +82,7 @@ template <class Take>
 void Halos<Real>::visit(int to, const Tree<Real>& tree, int level, Index first, const Take& take) const {
   const Index stride = level == 0 && same_ && !leads(to) ? 2 : 1;
   for (Index node = first; node < first + fan && tree.cells_under(level, node).size() > 0; node += stride) {
-    if (!counter_.can_meet(tree.bounds(level, node), bounds_[to][0])) continue;
+    if (!counter_.may_have_pairs(tree.bounds(level, node), bounds_[to][0])) continue;
     level > 0 ? visit(to, tree, level - 1, node * fan, take) : take(node);
   }
 }
@@ -91,16 +91,16 @@ void Halos<Real>::visit(int to, const Tree<Real>& tree, int level, Index first, 
 // been started at both of its ends, and no rank waits for ever.
 template <class Real>
 void Halos<Real>::start_wave() {
-  const auto part_of = [&](const Neighbours& both) { return same_ && !leads(both.from) ? 1 : 0; };
+  const auto part_of = [&](const Neighbours& peers) { return same_ && !leads(peers.from) ? 1 : 0; };
   const Index limit = greater<Index>(second_.size() / 2, 1 << 18);
   const std::size_t first = neighbours_started_;
   Index sent = 0;
   std::array<Index, 2> received = {};
   for (; neighbours_started_ < neighbours_.size() && greater(sent, received[0] + received[1]) < limit;
        ++neighbours_started_) {
-    const Neighbours& both = neighbours_[neighbours_started_];
-    sent += both.sent;
-    received.at(part_of(both)) += both.received;
+    const Neighbours& peers = neighbours_[neighbours_started_];
+    sent += peers.sent;
+    received.at(part_of(peers)) += peers.received;
   }
   for (const int part : {0, 1})
     incoming_.at(part) = PointSet<Real>::allocate(received.at(part), weighted_, patched_);
@@ -108,20 +108,20 @@ void Halos<Real>::start_wave() {
   std::array<Index, 2> filled = {};
   Index out = 0;
   for (std::size_t k = first; k < neighbours_started_; ++k) {
-    const Neighbours& both = neighbours_[k];
-    for_each_array(incoming_.at(part_of(both)), filled.at(part_of(both)),
-                   [&](auto* room) { transfers_.receive(room, both.received, both.from); });
-    filled.at(part_of(both)) += both.received;
-    if (both.sent == 0) continue;
-    visit(both.to, [&](const Tree<Real>& tree, int patch, Index cell) {
+    const Neighbours& peers = neighbours_[k];
+    for_each_array(incoming_.at(part_of(peers)), filled.at(part_of(peers)),
+                   [&](auto* room) { transfers_.receive(room, peers.received, peers.from); });
+    filled.at(part_of(peers)) += peers.received;
+    if (peers.sent == 0) continue;
+    visit(peers.to, [&](const Tree<Real>& tree, int patch, Index cell) {
       for (Index i = cell * cell_size; i < lesser(tree.size, (cell + 1) * cell_size); ++i, ++out) {
         tree.load(i, outgoing_.points[out].x);
         if (weighted_) outgoing_.weights[out] = tree.weights[i];
         if (patched_) outgoing_.patches[out] = patch;
       }
     });
-    for_each_array(outgoing_, out - both.sent,
-                   [&](auto* items) { transfers_.send(items, both.sent, both.to); });
+    for_each_array(outgoing_, out - peers.sent,
+                   [&](auto* items) { transfers_.send(items, peers.sent, peers.to); });
   }
 }
 

@@ -13,8 +13,8 @@ namespace metrikos::distributed {
 /// stays bounded when every rank is a neighbour, as it is for bins that span the set. The next wave travels
 /// while one is counted.
 ///
-/// Within one set either rank could count a pair, so they share. One of the two leads: its points meet the
-/// other's even cells at the leader, and the odd cells at the other.
+/// Within one set either rank could count a pair, so they share. One of the two, the leader, receives the
+/// other's even cells. The other receives the leader's halo, and counts it against its own odd cells.
 template <class Real>
 class Halos {
  public:
@@ -29,7 +29,7 @@ class Halos {
   double fraction_done() const {
     return static_cast<double>(neighbours_done_) / static_cast<double>(neighbours_.size());
   }
-  /// Lets the wave in flight move on. Call it now and then while counting.
+  /// Makes MPI progress on the wave in flight. Call it now and then while counting.
   void advance() { transfers_.advance(); }
   /// Waits for a wave, and starts the next. Every rank must call it until done().
   Wave next();
@@ -45,7 +45,7 @@ class Halos {
   /// Calls `take(tree, patch, cell)` for each cell that the rank `to` needs.
   template <class Take>
   void visit(int to, const Take& take) const;
-  /// Calls `take(cell)` for those among the fan of boxes from `first`.
+  /// Calls `take(cell)` for those under the `fan` sibling nodes from `first`.
   template <class Take>
   void visit(int to, const points::Tree<Real>& tree, int level, Index first, const Take& take) const;
   /// Calls `move(items)` with the place of item `first` in each array that the set carries.
@@ -57,12 +57,13 @@ class Halos {
   const points::Counter<Real>& counter_;
   const points::Forest<Real>& second_;
   bool same_, weighted_, patched_;
-  std::vector<std::array<points::Bounds<Real>, 2>> bounds_;  ///< of each rank's part of each set
+  std::vector<std::array<points::Bounds<Real>, 2>>
+      bounds_;  ///< the bounding box of each rank's part of each set
   std::vector<Neighbours> neighbours_;
   std::size_t neighbours_started_ = 0, neighbours_done_ = 0;
   points::PointSet<Real> outgoing_;
   Wave incoming_;
-  Transfers transfers_;  ///< last, so that it ends before its buffers do
+  Transfers transfers_;  ///< last, so that it is destroyed before its buffers
 };
 
 }  // namespace metrikos::distributed

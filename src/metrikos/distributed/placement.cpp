@@ -52,7 +52,7 @@ int count_sharers(MPI_Comm node, int ranks, const cpu_set_t& mask) {
   return sharers;
 }
 
-Placement find() {
+Placement find_placement() {
   Placement own;
   std::array<char, 256> host{};
   gethostname(host.data(), host.size() - 1);
@@ -84,7 +84,7 @@ Placement find() {
 int Placement::default_threads() const { return greater(1, cores / core_sharers); }
 
 const Placement& placement() {
-  static const Placement own = find();
+  static const Placement own = find_placement();
   return own;
 }
 
@@ -94,15 +94,15 @@ void unbind_thread() {
 }
 
 std::string mixed_isa_warning() {
-  std::vector<Index> ranks_on(static_cast<int>(Isa::simt) + 1);
-  ranks_on.at(static_cast<int>(current_isa())) = 1;
+  std::vector<Index> ranks_on;
+  ranks_on.reserve(isa_words.size());
+  for (const char* word : isa_words) ranks_on.push_back(word == chosen_isa() ? 1 : 0);
   world().all_sum(ranks_on);
   std::string counts;
   for (std::size_t isa = 0; isa < ranks_on.size(); ++isa) {
     if (ranks_on[isa] == world().size()) return "";
     if (ranks_on[isa] > 0)
-      counts +=
-          fmt::format("{}{} on {}", counts.empty() ? "" : ", ", ranks_on[isa], name(static_cast<Isa>(isa)));
+      counts += fmt::format("{}{} on {}", counts.empty() ? "" : ", ", ranks_on[isa], isa_words.at(isa));
   }
   return fmt::format("mixed: the ranks use different instruction sets ({}); --isa chooses one for all", counts);
 }

@@ -11,8 +11,8 @@ struct Placement {
   int local_rank = 0, local_size = 1;  ///< among the ranks of this host
   std::vector<int> cpus;               ///< those that the launcher allowed this rank
   int sharers = 1;                     ///< ranks, this one included, that may use any of them
-  int cores = 1;         ///< that those CPUs are on: a core's hardware threads are CPUs of their own
-  int core_sharers = 1;  ///< ranks, this one included, that may use any of those cores
+  int cores = 1;                       ///< physical cores under those CPUs, which are hardware threads
+  int core_sharers = 1;                ///< ranks, this one included, that may use any of those cores
 
   /// One thread for each core that falls to this rank.
   int default_threads() const;

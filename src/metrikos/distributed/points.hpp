@@ -7,41 +7,8 @@
 namespace metrikos {
 namespace distributed {
 
-class MpiRanks : public points::Ranks {
- public:
-  /// The time spent moving points and waiting is added to `communication`.
-  MpiRanks(const Communicator& comm, const ExecutionSpace& space, Workspace& workspace, double& communication)
-      : Ranks(space, workspace), comm_(comm), communication_(communication) {}
-
-  bool is_alone() const override { return comm_.size() == 1; }
-  void together(const std::function<void()>& work) const override { comm_.together(work); }
-  void agree(const char* what, const std::vector<std::optional<double>>& choices,
-             const std::function<void()>& work) const override {
-    comm_.agree(what, choices, work);
-  }
-  Index sum_below(Index own) const override { return comm_.sum_below(own); }
-  void all_sum(std::vector<Index>& counts) const override;
-  void all_sum(std::vector<double>& sums) const override;
-  std::vector<double> all_concatenate(const std::vector<double>& own) const override {
-    return comm_.all_concatenate(own);
-  }
-  void divide(const points::Plan& plan, std::vector<points::PointSet<float>>& sets, int guide) const override;
-  void divide(const points::Plan& plan, std::vector<points::PointSet<double>>& sets, int guide) const override;
-  void add(const points::Plan& plan, points::Counter<float>& counter, const points::Forest<float>& a,
-           const points::Forest<float>& b, const points::Progress& progress) const override;
-  void add(const points::Plan& plan, points::Counter<double>& counter, const points::Forest<double>& a,
-           const points::Forest<double>& b, const points::Progress& progress) const override;
-
- private:
-  template <class Real>
-  void deliver(const points::Plan& plan, std::vector<points::PointSet<Real>>& sets, int guide) const;
-  template <class Real>
-  void add_with_halos(const points::Plan& plan, points::Counter<Real>& counter, const points::Forest<Real>& a,
-                      const points::Forest<Real>& b, const points::Progress& progress) const;
-
-  const Communicator& comm_;
-  double& communication_;
-};
+/// Each rank counts a region of space, with halos from its neighbours. `comm` must outlive the result.
+points::Context points_context(const Communicator& comm, const ExecutionSpace& space, Workspace& workspace);
 
 }  // namespace distributed
 
@@ -51,9 +18,7 @@ template <class... Set>
 Correlation analyse(const Communicator& comm, const ExecutionSpace& space, points::Goal goal,
                     const std::vector<double>& edges, const PairOptions& options, const Set&... sets) {
   WorkspaceScope workspace(options.workspace);
-  double communication = 0;
-  return analyse_on(distributed::MpiRanks(comm, space, *workspace, communication), goal, edges, options,
-                    sets...);
+  return analyse_in(distributed::points_context(comm, space, *workspace), goal, edges, options, sets...);
 }
 
 }  // namespace detail
@@ -87,13 +52,13 @@ inline Tally pair_counts(const Communicator& comm, const ExecutionSpace& space, 
 
 inline Correlation correlation(const Communicator& comm, const ExecutionSpace& space, const Catalogue& data,
                                const std::vector<double>& edges, const PairOptions& options) {
-  return detail::analyse(comm, space, points::Goal::even_points, edges, options, data);
+  return detail::analyse(comm, space, points::Goal::uniform_points, edges, options, data);
 }
 
 inline Correlation cross_correlation(const Communicator& comm, const ExecutionSpace& space, const Catalogue& a,
                                      const Catalogue& b, const std::vector<double>& edges,
                                      const PairOptions& options) {
-  return detail::analyse(comm, space, points::Goal::even_points, edges, options, a, b);
+  return detail::analyse(comm, space, points::Goal::uniform_points, edges, options, a, b);
 }
 
 inline Correlation correlation(const Communicator& comm, const ExecutionSpace& space, const Catalogue& data,

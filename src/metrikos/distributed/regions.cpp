@@ -13,7 +13,7 @@ namespace {
 
 using points::Points;
 
-/// For each rank. The ranks' work then differs by about 2%, and the most of a thousand by 7%.
+/// Samples for each rank. The ranks' work then differs by about 2%, and the busiest of 1,000 ranks by 7%.
 constexpr Index samples_each = 4096;
 
 struct Sample {
@@ -23,19 +23,19 @@ struct Sample {
 };
 using Samples = std::vector<Sample>;
 
-/// A sample's place while samples are cut in space, or by key.
+/// A sample's coordinate for bisection in space, or by key.
 struct InSpace {
   static constexpr int axes = 3;
-  static double place(const Sample& sample, int axis) { return sample.x.at(axis); }
+  static double coordinate_of(const Sample& sample, int axis) { return sample.x.at(axis); }
 };
 struct ByKey {
   static constexpr int axes = 1;
-  static double place(const Sample& sample, int /*axis*/) { return sample.key; }
+  static double coordinate_of(const Sample& sample, int /*axis*/) { return sample.key; }
 };
 
 /// Collective. About 256 of the group's samples, and at least one from each rank that has any, on every rank.
 /// A rank draws its own in proportion to their weights.
-Samples landmarks(const Communicator& group, const Samples& own) {
+Samples draw_pivots(const Communicator& group, const Samples& own) {
   Index total = 0;
   for (const Sample& sample : own) total += sample.weight;
   const Index count = ceil_div(256, group.size()), step = ceil_div(total, count);
@@ -47,17 +47,18 @@ Samples landmarks(const Communicator& group, const Samples& own) {
   return group.all_concatenate(drawn);
 }
 
-/// Collective. The place below which the lower half of the ranks has its share of the weight. It histograms
-/// the weight between `edges`, and then within the bin that holds that place, until the bin is a light one.
+/// Collective. The coordinate below which the lower half of the ranks has its share of the weight. It
+/// histograms the weight between `edges`, and then within the bin that holds that coordinate, until that bin
+/// has at most 1/32 of the weight, or three times.
 template <class Order>
-double balance(const Communicator& group, const Samples& own, int axis, std::vector<double> edges) {
+double weighted_split(const Communicator& group, const Samples& own, int axis, std::vector<double> edges) {
   for (int round = 0;; ++round) {
     std::vector<Index> weights(edges.size() + 1);
     for (const Sample& sample : own) {
-      const double place = Order::place(sample, axis);
+      const double at = Order::coordinate_of(sample, axis);
       std::size_t bin = 0;  // a binary search with no branch to mispredict
       for (std::size_t left = weights.size(); left > 1; left -= left / 2)
-        bin += edges[bin + left / 2 - 1] <= place ? left / 2 : 0;
+        bin += edges[bin + left / 2 - 1] <= at ? left / 2 : 0;
       weights[bin] += sample.weight;
     }
     group.all_sum(weights);
@@ -77,23 +78,24 @@ double balance(const Communicator& group, const Samples& own, int axis, std::vec
 /// Collective. Cuts across the widest axis. Widths are between deciles, which an outlier does not move.
 template <class Order>
 Cut find_cut(const Communicator& group, const Samples& own) {
-  const Samples marks = landmarks(group, own);
-  if (marks.empty()) return {};
+  const Samples pivots = draw_pivots(group, own);
+  if (pivots.empty()) return {};
   Cut cut;
   std::vector<double> edges;
   double widest = -1;
   for (int axis = 0; axis < Order::axes; ++axis) {
-    std::vector<double> places;
-    for (std::size_t k = 0; k < marks.size(); k += (marks.size() + 511) / 512)
-      places.push_back(Order::place(marks[k], axis));
-    std::sort(places.begin(), places.end());
-    if (const double width = places[places.size() * 9 / 10] - places[places.size() / 10]; width > widest) {
+    std::vector<double> coordinates;
+    for (std::size_t k = 0; k < pivots.size(); k += (pivots.size() + 511) / 512)
+      coordinates.push_back(Order::coordinate_of(pivots[k], axis));
+    std::sort(coordinates.begin(), coordinates.end());
+    if (const double width = coordinates[coordinates.size() * 9 / 10] - coordinates[coordinates.size() / 10];
+        width > widest) {
       widest = width;
       cut.axis = axis;
-      edges = places;
+      edges = coordinates;
     }
   }
-  cut.at = balance<Order>(group, own, cut.axis, edges);
+  cut.at = weighted_split<Order>(group, own, cut.axis, edges);
   return cut;
 }
 
@@ -104,9 +106,10 @@ std::vector<Cut> bisect(const Halves& halves, Samples& own) {
   Samples next;
   for (const Communicator* group : halves.groups()) {
     const Cut cut = cuts.emplace_back(find_cut<Order>(*group, own));
-    const auto upper = std::partition(
-        own.begin(), own.end(), [&](const Sample& sample) { return Order::place(sample, cut.axis) < cut.at; });
-    deal_to_halves(*group, own, upper - own.begin(), [&](Index count) {
+    const auto upper = std::partition(own.begin(), own.end(), [&](const Sample& sample) {
+      return Order::coordinate_of(sample, cut.axis) < cut.at;
+    });
+    scatter_to_halves(*group, own, upper - own.begin(), [&](Index count) {
       next.resize(count);
       return next.data();
     });
@@ -118,7 +121,7 @@ std::vector<Cut> bisect(const Halves& halves, Samples& own) {
 /// Collective. A sample's neighbours are estimated by the other samples in its cube. The samples are in order
 /// of key from rank to rank, so only a rank's first and last cubes can have samples elsewhere.
 void weigh(const Communicator& comm, Samples& own, Index points_each) {
-  constexpr Index sorting = 400;  // sorting a point takes as long as counting this many pairs
+  constexpr Index sort_cost = 400;  // sorting a point takes as long as counting this many pairs
   struct Cube {
     Index hash = -1, population = 0;
   };
@@ -138,7 +141,7 @@ void weigh(const Communicator& comm, Samples& own, Index points_each) {
     }
   }
   for (Sample& sample : own)
-    sample.weight = sorting + (populations[static_cast<Index>(sample.key)] - 1) * points_each;
+    sample.weight = sort_cost + (populations[static_cast<Index>(sample.key)] - 1) * points_each;
 }
 
 }  // namespace
@@ -151,7 +154,8 @@ Regions<Real>::Regions(const Communicator& comm, const Points<Real>& own, double
   Samples samples;
   for (Index first = 0; first < count; first += every) {
     const Real(&x)[3] = own[first + random.below(first, lesser(every, count - first))].x;
-    std::uint64_t cube = 0;  // it has the volume of a ball of the reach
+    std::uint64_t cube =
+        0;  // a hash of its grid cell, whose side of 1.6 = cbrt(4 pi / 3) gives a ball's volume
     for (const Real coordinate : x)
       cube = Random(cube, bit_cast<std::uint64_t>(std::floor(coordinate / (1.6 * reach)))).bits(0);
     const double fraction = static_cast<double>(random.below(count + first, 1 << 16)) * 0x1p-16;
@@ -166,10 +170,10 @@ template <class Real>
 void Regions<Real>::deliver(const points::Plan& plan, points::PointSet<Real>& own) const {
   points::PointSet<Real> next;
   for (std::size_t level = 0; level < cuts_.size(); ++level) {
-    const auto deal = [&](auto& items, auto& room) {
+    const auto redistribute = [&](auto& items, auto& room) {
       const Index lower = points::partition_by(own.points.data(), own.size(), cuts_[level].axis,
                                                static_cast<Real>(cuts_[level].at), items.data());
-      deal_to_halves(*halves_.groups()[level], items, lower, [&](Index count) {
+      scatter_to_halves(*halves_.groups()[level], items, lower, [&](Index count) {
         if (static_cast<Index>(room.capacity()) < count + points::cell_size) {
           room = std::decay_t<decltype(room)>();
           room.reserve(count + count / 16 + points::cell_size);  // so that later steps can reuse it
@@ -180,9 +184,9 @@ void Regions<Real>::deliver(const points::Plan& plan, points::PointSet<Real>& ow
       });
       items.swap(room);
     };
-    if (plan.weighted) deal(own.weights, next.weights);
-    if (plan.patches > 0) deal(own.patches, next.patches);
-    deal(own.points, next.points);
+    if (plan.weighted) redistribute(own.weights, next.weights);
+    if (plan.patches > 0) redistribute(own.patches, next.patches);
+    redistribute(own.points, next.points);
   }
 }
 

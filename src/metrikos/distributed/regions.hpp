@@ -6,7 +6,7 @@
 
 namespace metrikos::distributed {
 
-/// A plane across an axis. What lies below it goes to the lower half of a group of ranks.
+/// A plane normal to an axis. What lies below it goes to the lower half of a group of ranks.
 struct Cut {
   int axis = 0;
   double at = 0;
@@ -21,7 +21,7 @@ class Regions {
   /// Collective. `reach` is the largest distance that is counted.
   Regions(const Communicator& comm, const points::Points<Real>& own, double reach);
 
-  /// Collective. Leaves each rank with the points of its region, and what the plan has them carry.
+  /// Collective. Leaves each rank with the points of its region, and their weights and patch numbers.
   void deliver(const points::Plan& plan, points::PointSet<Real>& own) const;
 
  private:

@@ -14,7 +14,7 @@ using strings::Match;
 using strings::Selection;
 using strings::StringSet;
 
-Index first_hand(Index turn, int parts) { return Random(0).below(turn, parts); }
+Index first_part(Index cycle, int parts) { return Random(0).below(cycle, parts); }
 
 /// The number of grid columns that leaves a rank the fewest strings. A tie goes to the narrower grid, in which
 /// fewer ranks share a row's top-k.
@@ -27,33 +27,35 @@ int best_width(int ranks, Index rows, Index columns) {
   return best;
 }
 
-/// Collective. Returns the hand of this rank's place in `dealers`; the ranks of `sharers` get the same one.
-/// `first` is the index of own's first string. A string travels as its turn, its length and its letters.
-StringSet deal(const StringSet& own, Index first, const Communicator& dealers, const Communicator& sharers) {
-  const int parts = dealers.size();
-  std::vector<Index> counts(parts), places(parts);
-  for (Index i = 0; i < own.size(); ++i) counts[Hand::part_of(first + i, parts)] += 2 + own.text()[i].length;
-  std::exclusive_scan(counts.begin(), counts.end(), places.begin(), Index{0});
-  std::vector<Letter> words(places.back() + counts.back());
+/// Collective. Returns the CyclicPart for this rank's place in `owners`. The ranks of `replicas` get the same.
+/// `first` is the index of own's first string. A string is sent as its local index, its length and its letters.
+StringSet scatter_cyclic(const StringSet& own, Index first, const Communicator& owners,
+                         const Communicator& replicas) {
+  const int parts = owners.size();
+  std::vector<Index> counts(parts), offsets(parts);
+  for (Index i = 0; i < own.size(); ++i)
+    counts[CyclicPart::part_of(first + i, parts)] += 2 + own.text()[i].length;
+  std::exclusive_scan(counts.begin(), counts.end(), offsets.begin(), Index{0});
+  std::vector<Letter> words(offsets.back() + counts.back());
   for (Index i = 0; i < own.size(); ++i) {
     const strings::String string = own.text()[i];
-    Index& place = places[Hand::part_of(first + i, parts)];
+    Index& place = offsets[CyclicPart::part_of(first + i, parts)];
     words[place] = static_cast<Letter>((first + i) / parts);
     words[place + 1] = string.length;
     std::copy_n(string.letters, string.length, words.begin() + place + 2);
     place += 2 + string.length;
   }
-  words = dealers.all_to_all(words, counts);
-  words = sharers.all_concatenate(words);
+  words = owners.all_to_all(words, counts);
+  words = replicas.all_concatenate(words);
 
-  std::vector<const Letter*> by_turn;
+  std::vector<const Letter*> by_index;
   for (std::size_t place = 0; place < words.size(); place += 2 + words[place + 1]) {
-    if (words[place] >= by_turn.size()) by_turn.resize(words[place] + std::size_t{1});
-    by_turn[words[place]] = words.data() + place;
+    if (words[place] >= by_index.size()) by_index.resize(words[place] + std::size_t{1});
+    by_index[words[place]] = words.data() + place;
   }
-  StringSet hand;
-  for (const Letter* string : by_turn) hand.add_letters({string + 2, static_cast<int>(string[1])});
-  return hand;
+  StringSet part;
+  for (const Letter* string : by_index) part.add_letters({string + 2, static_cast<int>(string[1])});
+  return part;
 }
 
 /// Collective. Sends each match to the rank `to(match)`, and merges those that arrive.
@@ -61,11 +63,11 @@ template <class To>
 std::vector<Match> merge_at(const Communicator& ranks, std::vector<Match> found, std::optional<Index> top_k,
                             const To& to) {
   if (ranks.size() == 1) return found;
-  std::vector<Index> counts(ranks.size()), places(ranks.size());
+  std::vector<Index> counts(ranks.size()), offsets(ranks.size());
   for (const Match& match : found) ++counts[to(match)];
-  std::exclusive_scan(counts.begin(), counts.end(), places.begin(), Index{0});
+  std::exclusive_scan(counts.begin(), counts.end(), offsets.begin(), Index{0});
   std::vector<Match> sorted(found.size());
-  for (const Match& match : found) sorted[places[to(match)]++] = match;
+  for (const Match& match : found) sorted[offsets[to(match)]++] = match;
   found = std::vector<Match>();
   found = ranks.all_to_all(sorted, counts);
   strings::keep_best(found, top_k);
@@ -74,13 +76,17 @@ std::vector<Match> merge_at(const Communicator& ranks, std::vector<Match> found,
 
 }  // namespace
 
-int Hand::part_of(Index index, int parts) {
-  return static_cast<int>((index + first_hand(index / parts, parts)) % parts);
+int CyclicPart::part_of(Index index, int parts) {
+  return static_cast<int>((index + first_part(index / parts, parts)) % parts);
 }
 
-Index Hand::index_of(Index own) const { return own * parts + (part + parts - first_hand(own, parts)) % parts; }
+Index CyclicPart::index_of(Index local) const {
+  return local * parts + (part + parts - first_part(local, parts)) % parts;
+}
 
-Index Hand::count_below(Index index) const { return index / parts + (index_of(index / parts) < index ? 1 : 0); }
+Index CyclicPart::count_below(Index index) const {
+  return index / parts + (index_of(index / parts) < index ? 1 : 0);
+}
 
 StringGrid::StringGrid(const Communicator& comm, const ExecutionSpace& space, const strings::Scoring& scoring,
                        strings::Operands own, Workspace* workspace)
@@ -89,19 +95,19 @@ StringGrid::StringGrid(const Communicator& comm, const ExecutionSpace& space, co
       starts_(comm.starts(own.a.size())),
       columns_(own.b ? comm.all_merge(own.b->size()) : rows()),
       width_(best_width(comm.size(), rows(), columns_)),
-      across_(comm, comm.rank() / width_),
-      down_(comm, comm.rank() % width_) {
+      grid_row_(comm, comm.rank() / width_),
+      grid_column_(comm, comm.rank() % width_) {
   if (comm.size() > 1) {
-    if (greater(rows() / down_.size(), columns_ / width_) >= std::numeric_limits<Letter>::max())
+    if (greater(rows() / grid_column_.size(), columns_ / width_) >= std::numeric_limits<Letter>::max())
       throw InputError("a rank takes fewer than 2^32 strings of a list; use more ranks");
     if (own.a_keys || own.b_keys) comm.together([&] { own.check_keys(); });
     const Index first = comm.sum_below((own.b ? *own.b : own.a).size());
     if (own.a_keys) {
-      own.b_keys = deal(own.b_keys ? *own.b_keys : *own.a_keys, first, across_, down_);
-      own.a_keys = deal(*own.a_keys, starts_[comm.rank()], down_, across_);
+      own.b_keys = scatter_cyclic(own.b_keys ? *own.b_keys : *own.a_keys, first, grid_row_, grid_column_);
+      own.a_keys = scatter_cyclic(*own.a_keys, starts_[comm.rank()], grid_column_, grid_row_);
     }
-    own.b = deal(own.b ? *own.b : own.a, first, across_, down_);
-    own.a = deal(own.a, starts_[comm.rank()], down_, across_);
+    own.b = scatter_cyclic(own.b ? *own.b : own.a, first, grid_row_, grid_column_);
+    own.a = scatter_cyclic(own.a, starts_[comm.rank()], grid_column_, grid_row_);
   }
   comm.together([&] {
     const Timed timed(compute_seconds_);
@@ -115,20 +121,20 @@ std::optional<std::vector<Match>> StringGrid::matches(Range rows, const Selectio
     const Timed timed(compute_seconds_);
     selection.check();
     found = comm_.size() == 1 ? scorer_->matches(rows, selection, capacity)
-                              : score_hands(rows, selection, capacity);
+                              : score_parts(rows, selection, capacity);
   });
   if (comm_.size() == 1) return found;
   if (comm_.all_merge(found ? static_cast<double>(found->size()) : infinity) > static_cast<double>(capacity))
     return std::nullopt;
-  return send_home(std::move(found).value(), selection.top_k);
+  return route_to_owners(std::move(found).value(), selection.top_k);
 }
 
-// Two hands of one list are two lists to the Scorer. It is asked for a little more than is wanted: one more of
+// Two parts of one list are two lists to the Scorer. It is asked for a little more than is wanted: one more of
 // each row's best, which may be the row itself, or the pairs from just below the diagonal.
-std::optional<std::vector<Match>> StringGrid::score_hands(Range rows, const Selection& selection,
+std::optional<std::vector<Match>> StringGrid::score_parts(Range rows, const Selection& selection,
                                                           Index capacity) {
   using strings::Pairs;
-  const Hand a = {down_.rank(), down_.size()}, b = {across_.rank(), across_.size()};
+  const CyclicPart a = {grid_column_.rank(), grid_column_.size()}, b = {grid_row_.rank(), grid_row_.size()};
   const Pairs pairs = !one_list_ ? Pairs::all : selection.top_k ? Pairs::distinct : Pairs::upper;
   Selection asked = selection;
   if (pairs == Pairs::distinct) asked.top_k = lesser(selection.top_k.value_or(0), columns_) + 1;
@@ -143,12 +149,15 @@ std::optional<std::vector<Match>> StringGrid::score_hands(Range rows, const Sele
   return found;
 }
 
-std::vector<Match> StringGrid::send_home(std::vector<Match> found, std::optional<Index> top_k) const {
-  const auto home = [&](const Match& match) {
+// Routes each match to the rank that passed in its row: along the grid's row, then along its column.
+std::vector<Match> StringGrid::route_to_owners(std::vector<Match> found, std::optional<Index> top_k) const {
+  const auto owner = [&](const Match& match) {
     return std::upper_bound(starts_.begin(), starts_.end(), match.i) - starts_.begin() - 1;
   };
-  found = merge_at(across_, std::move(found), top_k, [&](const Match& match) { return home(match) % width_; });
-  return merge_at(down_, std::move(found), top_k, [&](const Match& match) { return home(match) / width_; });
+  found =
+      merge_at(grid_row_, std::move(found), top_k, [&](const Match& match) { return owner(match) % width_; });
+  return merge_at(grid_column_, std::move(found), top_k,
+                  [&](const Match& match) { return owner(match) / width_; });
 }
 
 }  // namespace metrikos::distributed

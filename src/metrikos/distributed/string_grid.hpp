@@ -1,28 +1,28 @@
-// Lays the pairs of two lists over a grid of ranks, so that a rank holds about 1 / sqrt(ranks) of each list.
+// Distributes the pairs of two lists over a grid of ranks. A rank holds about 1 / sqrt(ranks) of each list.
 #pragma once
 
 #include "metrikos/distributed/communicator.hpp"
-#include "metrikos/strings/kernels.hpp"
+#include "metrikos/strings/scorer.hpp"
 
 namespace metrikos::distributed {
 
-/// Deals a list to `parts` hands like cards, so that every hand costs about the same however the list is
-/// sorted. Each turn starts at a random hand, in case the list has a period.
-struct Hand {
+/// One part of a cyclic distribution of a list, so that every part costs about the same however the list is
+/// sorted. Each cycle starts at a random part, in case the list is periodic.
+struct CyclicPart {
   int part, parts;
 
   static int part_of(Index index, int parts);
-  /// The index in the whole list of this hand's string `own`. It rises with `own`.
-  Index index_of(Index own) const;
-  /// How many of this hand's strings come before `index`.
+  /// The index in the whole list of this part's string `local`. It increases with `local`.
+  Index index_of(Index local) const;
+  /// How many of this part's strings come before `index`.
   Index count_below(Index index) const;
 };
 
-/// The rank in row r and column c of the grid scores hand r of the first list against hand c of the second.
+/// The rank in row r and column c of the grid scores part r of the first list against part c of the second.
 /// Strings and matches move along the grid's rows and columns only.
 class StringGrid {
  public:
-  /// Collective. The lists are the ranks' shares, of any size, joined in rank order. Keys are dealt with their
+  /// Collective. The lists are the ranks' shares, of any size, joined in rank order. Keys travel with their
   /// strings, so each block is spread over all ranks, however large it is.
   StringGrid(const Communicator& comm, const ExecutionSpace& space, const strings::Scoring& scoring,
              strings::Operands own, Workspace* workspace = nullptr);
@@ -31,25 +31,26 @@ class StringGrid {
   Index rows() const { return starts_.back(); }
   Index columns() const { return columns_; }
 
-  /// Collective. The selected pairs of these rows. Each rank gets those of the strings that it brought, as one
-  /// process would list them. All get nothing if the ranks would have to hold more than `capacity` together.
+  /// Collective. The selected pairs of these rows. Each rank gets those of the strings that it passed in, as
+  /// one process would list them. All get nothing if the ranks would have to hold more than `capacity` in all.
   std::optional<std::vector<strings::Match>> matches(Range rows, const strings::Selection& selection,
                                                      Index capacity = std::numeric_limits<Index>::max());
 
-  /// The time that this rank has spent preparing and scoring its own hands.
+  /// The time that this rank has spent preparing and scoring its own parts.
   double compute_seconds() const { return compute_seconds_; }
 
  private:
-  std::optional<std::vector<strings::Match>> score_hands(Range rows, const strings::Selection& selection,
+  std::optional<std::vector<strings::Match>> score_parts(Range rows, const strings::Selection& selection,
                                                          Index capacity);
-  std::vector<strings::Match> send_home(std::vector<strings::Match> found, std::optional<Index> top_k) const;
+  std::vector<strings::Match> route_to_owners(std::vector<strings::Match> found,
+                                              std::optional<Index> top_k) const;
 
   const Communicator& comm_;
   bool one_list_;
   std::vector<Index> starts_;  ///< each rank's first row, and then their end
   Index columns_;
   int width_;
-  Communicator across_, down_;  ///< this rank's row of the grid, and its column
+  Communicator grid_row_, grid_column_;  ///< this rank's row of the grid, and its column
   std::optional<strings::Scorer> scorer_;
   double compute_seconds_ = 0;
 };

@@ -12,26 +12,26 @@ using strings::StringSet;
 
 namespace {
 
-/// Collective. Deals blocks of the whole list to the ranks in turn. A string travels as its length and letters.
-StringSet deal_blocks(const Communicator& comm, const StringSet& own, Index block) {
+/// Collective. Redistributes the list block-cyclically. A string is sent as its length and letters.
+StringSet scatter_blocks(const Communicator& comm, const StringSet& own, Index block) {
   const Index first = comm.sum_below(own.size());
   const auto owner = [&](Index i) { return (first + i) / block % comm.size(); };
-  std::vector<Index> counts(comm.size()), places(comm.size());
+  std::vector<Index> counts(comm.size()), offsets(comm.size());
   for (Index i = 0; i < own.size(); ++i) counts[owner(i)] += 1 + own.text()[i].length;
-  std::exclusive_scan(counts.begin(), counts.end(), places.begin(), Index{0});
-  std::vector<strings::Letter> words(places.back() + counts.back());
+  std::exclusive_scan(counts.begin(), counts.end(), offsets.begin(), Index{0});
+  std::vector<strings::Letter> words(offsets.back() + counts.back());
   for (Index i = 0; i < own.size(); ++i) {
     const strings::String string = own.text()[i];
-    Index& place = places[owner(i)];
+    Index& place = offsets[owner(i)];
     words[place] = string.length;
     std::copy_n(string.letters, string.length, words.begin() + place + 1);
     place += 1 + string.length;
   }
   words = comm.all_to_all(words, counts);
-  StringSet dealt;
+  StringSet local;
   for (std::size_t place = 0; place < words.size(); place += 1 + words[place])
-    dealt.add_letters({words.data() + place + 1, static_cast<int>(words[place])});
-  return dealt;
+    local.add_letters({words.data() + place + 1, static_cast<int>(words[place])});
+  return local;
 }
 
 }  // namespace
@@ -55,7 +55,7 @@ StringSet join(const Communicator& comm, StringSet own) {
 
 template <class Real>
 void score_matrix(const Communicator& comm, const ExecutionSpace& space, const strings::Scoring& scoring,
-                  StringSet own_a, std::optional<StringSet> own_b, Index most_rows, const View<Real>& room,
+                  StringSet own_a, std::optional<StringSet> own_b, Index most_rows, const View<Real>& buffer,
                   const std::function<void(Range, Index)>& take, double& seconds) {
   const Index rows = comm.all_merge(own_a.size());
   Index block = greater<Index>(most_rows, 1);
@@ -64,7 +64,7 @@ void score_matrix(const Communicator& comm, const ExecutionSpace& space, const s
     const Index each = ceil_div(rows, comm.size());
     block = std::clamp<Index>(greater(each / 8, lesser<Index>(each, 256)), 1, block);
     own_b = join(comm, std::move(own_b).value_or(own_a));
-    own_a = deal_blocks(comm, own_a, block);
+    own_a = scatter_blocks(comm, own_a, block);
   }
   std::optional<Scorer> scorer;
   comm.together([&] {
@@ -72,11 +72,11 @@ void score_matrix(const Communicator& comm, const ExecutionSpace& space, const s
     scorer.emplace(space, scoring, std::move(own_a), std::move(own_b));
   });
   for (Index first = 0; first < rows; first += block * comm.size()) {
-    const Index begin = lesser(first + block * comm.rank(), rows), held = first / comm.size();
+    const Index begin = lesser(first + block * comm.rank(), rows), local_first = first / comm.size();
     const Range own = {begin, lesser(begin + block, rows)};
     comm.together([&] {
       const Timed timed(seconds);
-      if (own.size() > 0) scorer->matrix({held, held + own.size()}, room);
+      if (own.size() > 0) scorer->matrix({local_first, local_first + own.size()}, buffer);
     });
     take(own, lesser(first + block * comm.size(), rows));
   }
@@ -97,8 +97,8 @@ std::vector<double> score_aligned(const Communicator& comm, const ExecutionSpace
   strings::require_aligned(own_a.name(), rows, own_b.name(), columns);
   if (comm.size() > 1) {
     const Index block = greater<Index>(ceil_div(rows, comm.size()), 1);
-    own_a = deal_blocks(comm, own_a, block);
-    own_b = deal_blocks(comm, own_b, block);
+    own_a = scatter_blocks(comm, own_a, block);
+    own_b = scatter_blocks(comm, own_b, block);
   }
   std::vector<double> scores;
   comm.together([&] {

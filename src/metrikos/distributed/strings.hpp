@@ -13,16 +13,15 @@ strings::StringSet join(const Communicator& comm, strings::StringSet own);
 
 /// Collective. Scores the matrix of the ranks' shares in rounds; without `own_b`, of one list with itself. Each
 /// rank gets all the columns, and in each round the next block of at most `most_rows` rows. It scores these
-/// into `room`, and then all call `take(own, rows_done)`, which may communicate. The time spent preparing and
+/// into `buffer`, and then all call `take(own, rows_done)`, which may communicate. The time spent preparing and
 /// scoring is added to `seconds`.
 template <class Real>
 void score_matrix(const Communicator& comm, const ExecutionSpace& space, const strings::Scoring& scoring,
                   strings::StringSet own_a, std::optional<strings::StringSet> own_b, Index most_rows,
-                  const View<Real>& room, const std::function<void(Range own, Index rows_done)>& take,
+                  const View<Real>& buffer, const std::function<void(Range own, Index rows_done)>& take,
                   double& seconds);
 
-/// Collective. Scores row k against row k. The ranks' results, which are about equal in number, follow each
-/// other.
+/// Collective. Scores row k against row k. The scores are split about evenly, in rank order.
 std::vector<double> score_aligned(const Communicator& comm, const ExecutionSpace& space,
                                   const strings::Scoring& scoring, strings::StringSet own_a,
                                   strings::StringSet own_b, double& seconds);
@@ -37,7 +36,7 @@ struct Rounds {
 Rounds streaming_rounds(const Communicator& comm, const ExecutionSpace& space, Index columns);
 
 /// Collective. Finds the selected pairs in rounds of rows. After each, all ranks call `take(found, rows_done)`
-/// with the matches of the strings that they brought.
+/// with the matches of the strings that they passed in.
 void list_matches(const Communicator& comm, StringGrid& grid, const strings::Selection& selection,
                   const Rounds& rounds,
                   const std::function<void(std::vector<Match> found, Index rows_done)>& take);
@@ -54,10 +53,11 @@ strings::Operands own_lists(const Communicator& comm, strings::Metric metric, co
   strings::Operands own{strings::StringSet(), {}, {}, options.block, options.block2};
   comm.agree("metric, number of lists and options",
              {static_cast<int>(metric), own_b != nullptr, options.top_k, options.min_score,
-              options.prefix_weight, options.block.has_value(), options.block2.has_value()},
+              options.prefix_weight, options.block.has_value(), options.block2.has_value(), options.fold},
              [&] {
                own.a = string_set(own_a, "a" + where);
                if (own_b != nullptr) own.b = string_set(*own_b, "b" + where);
+               own.fold(options.fold);
              });
   return own;
 }
@@ -65,9 +65,12 @@ strings::Operands own_lists(const Communicator& comm, strings::Metric metric, co
 template <class A, class B, class Out>
 void matrix_over_ranks(const Communicator& comm, const ExecutionSpace& space, strings::Metric metric,
                        const A& own_a, const B* own_b, const Out& out, const StringOptions& options) {
-  strings::Operands own = own_lists(comm, metric, own_a, own_b, {{}, {}, nullptr, options.prefix_weight});
+  strings::Operands own =
+      own_lists(comm, metric, own_a, own_b, {{}, {}, nullptr, options.prefix_weight, {}, {}, options.fold});
   own.b = distributed::join(comm, std::move(own.b).value_or(own.a));
-  comm.together([&] { string_matrix(space, metric, std::move(own), out, options); });
+  comm.together([&] {
+    string_matrix(space, metric, std::move(own), out, {options.workspace, options.prefix_weight});
+  });
 }
 
 template <class A, class B>

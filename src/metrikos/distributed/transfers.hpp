@@ -1,4 +1,4 @@
-// Messages between pairs of ranks that travel while the ranks do other work.
+// Non-blocking point-to-point messages.
 #pragma once
 
 #include <mpi.h>

@@ -16,9 +16,10 @@ namespace metrikos::distributed {
 namespace {
 
 std::optional<Communicator> all_ranks;
-/// Failing ranks meet here, since healthy ones may be waiting in a collective of the other.
+/// A second communicator for ranks that fail, since healthy ones may be waiting in a collective of the first.
 std::optional<Communicator> failures;
 
+/// Whether every rank fails within about 10 s.
 bool all_ranks_arrive() {
   MPI_Request request = MPI_REQUEST_NULL;
   MPI_Ibarrier(failures->handle(), &request);
@@ -45,8 +46,8 @@ bool has_process_manager() {
   return std::any_of(names.begin(), names.end(), [](const char* name) { return std::getenv(name) != nullptr; });
 }
 
-/// 0 where no launcher says. One that runs inside another comes first, as it inherits the outer one's
-/// variables.
+/// The launcher's task count, or 0. An inner launcher (mpirun under Slurm) is checked first, since it inherits
+/// the outer one's variables.
 int launched_tasks() {
   for (const char* name :
        {"OMPI_COMM_WORLD_SIZE", "MV2_COMM_WORLD_SIZE", "PMI_SIZE", "FLUX_JOB_SIZE", "SLURM_STEP_NUM_TASKS"}) {
@@ -74,8 +75,8 @@ Session::Session() {
   if (!mpi_switch().value_or(is_launched())) return;
   if (!mpi_switch() && !has_process_manager()) {  // a plain srun
     if (launched_tasks() <= 1) return;
-#ifdef OPEN_MPI  // It would abort as it starts. Others, such as Cray's, may connect with no variable to show
-                 // it.
+#ifdef OPEN_MPI
+    // Open MPI would abort in MPI_Init. Others, such as Cray's, may connect without setting any variable.
     refuse_unconnected_tasks();
 #endif
   }

@@ -9,9 +9,10 @@
 //            normalised. A formula without this step is right, but slow where the fast one fails.
 //   Careful  add_carefully() takes one element, and careful_core() gives the core quantity. They run last, so
 //            their terms must neither cancel nor overflow.
-//   Paired   An optional struct, for panels.hpp. left() and right() give the factors of a share of p and of q,
-//            own() a term of a row's own sum, and estimate() the core quantity from the three sums.
-//   Final    as_given() undoes the normalisation, and finish() turns the core quantity into the metric.
+//   Paired   An optional struct, for panels.hpp. left() and right() give the factors of a probability of p and
+//            of q, row_term() a term of the sum that needs one row only, such as its entropy, and estimate()
+//            the core quantity from the pair's sum and the two rows'.
+//   Final    unnormalise() undoes the normalisation, and finish() turns the core quantity into the metric.
 
 namespace careful = distributions::careful;
 using careful::Element;
@@ -25,8 +26,9 @@ using distributions::Rescaled;
 using distributions::Scales;
 using distributions::shifted;
 using distributions::Stage;
+using distributions::VectorStages;
 
-#include "metrikos/distributions/steady-inl.hpp"
+#include "metrikos/distributions/passes/steady-inl.hpp"
 
 template <class V>
 struct Sums {
@@ -40,32 +42,44 @@ struct Sums {
       : p(p), q(q), term(term), extra(extra), least(least), guard(guard) {}
 };
 
-/// The absolute error is at most size x Limits::unit + bias.
+/// The absolute error is at most size x Limits::unit + bias. A sum errs by a unit of the sum of its terms'
+/// magnitudes, a logarithm by a unit of itself, and the logarithm of a sum by one unit more. `size` adds those
+/// up.
 template <class V>
 struct Estimate {
   V value, size, bias = V(0);
 };
 
+/// The relative error of a steady sum, in Limits::unit. Its terms share a sign, so the sum's relative error is
+/// that of a term. This allows a term 32 roundings in f32, for its division, its series and the scaling of its
+/// weights.
+constexpr double steady_units = 8;
+
+/// One rounding, in Limits::unit: a quarter in f32, and less in f64.
+constexpr double one_rounding = 0.25;
+
 /// The usual parts of a formula's Paired.
 struct PairedDefaults {
   struct Product {
-    static constexpr bool is_light = true;  ///< several rows' sums fit the registers
+    static constexpr bool is_light = true;  ///< the sums of several rows fit in registers at once
     template <class V>
     METRIKOS_FN static void add(V& sum, V left, V right) {
       sum = mul_add(left, right, sum);
     }
   };
   METRIKOS_FN static double left(double share, double /*t*/) { return share; }
-  METRIKOS_FN static double own(double /*share*/) { return 0; }
+  METRIKOS_FN static double row_term(double /*share*/) { return 0; }
 };
 
-/// -log2 of a share. That of zero is so large that any share times it stands out of a sum.
-METRIKOS_FN double surprise_factor(double share) {
+/// -log2 of a probability. Zero gives 2^900 in place of infinity, so that 0 log 0 is 0. A positive probability
+/// in a panel is above 2^-700, so its product with that is above 2^200.
+METRIKOS_FN double surprisal_factor(double share) {
   return share > 0 ? -scalar::log2_by_division(share) : 0x1p900;
 }
 
+/// The value is exactly infinite if `sum` holds such a product, that is if some p has a q of zero.
 template <class V>
-METRIKOS_FN Estimate<V> infinite_if_it_stands_out(V sum, V value, V size) {
+METRIKOS_FN Estimate<V> infinite_if_unsupported(V sum, V value, V size) {
   return {if_less(V(0x1p100), sum, V(infinity), value), if_less(V(0x1p100), sum, V(0), size)};
 }
 
@@ -73,7 +87,7 @@ struct FormulaDefaults {
   using Paired = void;
   /// Whether add() needs q scaled to the sum of p. Its parameter is then that scale, and otherwise Plan::t.
   static constexpr bool matches_sums = false;
-  /// At most: one to survey the weights, and one for the terms.
+  /// The most careful passes that it needs: one to survey the weights, and one for the terms.
   static constexpr int careful_passes = 2;
   static constexpr double lowest_order = -1e100;
   static constexpr Operations operations = {};
@@ -93,25 +107,27 @@ struct FormulaDefaults {
 
   template <class S, class Pair, class V>
   METRIKOS_FN static void add_steadily(S& /*sums*/, const Pair& /*pair*/, V /*t*/) {}
-  /// `total` is the pairs' own.
+  /// `total` is the sum of q, in the scale of the pairs.
   template <class V>
   METRIKOS_FN static Estimate<V> estimate_steadily(const Sums<V>& /*sums*/, V /*total*/, const Plan& /*plan*/,
                                                    V /*floor*/) {
     return {V(not_a_number), V(0)};
   }
-  /// In the scale of the pairs.
+  /// The same for weights that are not normalised. The result is in the scale of the pairs.
   template <class V>
   METRIKOS_FN static Estimate<V> sum_as_given(const Sums<V>& /*sums*/, V /*floor*/) {
     return {V(not_a_number), V(0)};
   }
 };
 
+/// Keeps a logarithm finite at zero. Limits::floor allows for what this adds.
 template <class V>
 METRIKOS_FN V at_least_tiny(V p) {
   return greater(p, by_precision<V>(0x1p-100F, 0x1p-900));
 }
 
-/// Negative when q is zero or vanishing beside p. Otherwise a subnormal q has a p too small to matter.
+/// Negative when q is zero or vanishing beside p: under 2^-48 of it in f32, or 2^-400 in f64. Otherwise a
+/// subnormal q has a p too small to matter.
 template <class V>
 METRIKOS_FN V support_margin(V p, V q) {
   return mul_sub(q, by_precision<V>(0x1p48F, 0x1p400), p);
@@ -133,9 +149,10 @@ METRIKOS_FN void add_weights_and_margin(S& s, V p, V q) {
   keep_least(s.guard, support_margin(p, q));
 }
 
-/// The mean of -log(x/total) under p, when the terms are p log2(x).
+/// The mean of -log(x/total) under p, when the terms are p log2(x). The terms' mean magnitude is at most
+/// value + |scale|. The logarithm of the total adds |scale| + 1. Both logarithms are biased.
 template <class V>
-METRIKOS_FN Estimate<V> mean_surprise(const Sums<V>& s, V total) {
+METRIKOS_FN Estimate<V> mean_surprisal(const Sums<V>& s, V total) {
   const V scale = log2_unchecked(total) * V(ln2), value = scale - s.term / s.p * V(ln2);
   return {value, mul_add(magnitude(scale), V(2), value + V(1)), V(2 * log2_error)};
 }
@@ -160,14 +177,15 @@ METRIKOS_FN Estimate<V> infinite_without_support(const Sums<V>& s, const Estimat
 }
 
 /// The steady step of -sum p log q, in bits. Beside a weight that is nearly the whole sum, the others would be
-/// lost to rounding. So that weight is summed less the total, which leaves just what the total is short of.
-struct SurpriseFormula : FormulaDefaults {
+/// lost to rounding. So the expected total is subtracted from a q above 3/4 of it, and the sum of q then gives
+/// the error of that total directly.
+struct SurprisalFormula : FormulaDefaults {
   static constexpr bool compares = false;
   static constexpr double steady_unit = ln2;
 
   template <class S, class Pair, class V>
   METRIKOS_FN static void add_steadily(S& s, const Pair& pair, V /*t*/) {
-    const V term = pair.p * pair.surprise();
+    const V term = pair.p * pair.surprisal();
     accumulate(s.p, pair.p);
     accumulate(s.q, if_less(pair.total * V(0.75), pair.q, pair.q - pair.total, pair.q));
     accumulate(s.term, term);
@@ -178,11 +196,11 @@ struct SurpriseFormula : FormulaDefaults {
                                                    V /*floor*/) {
     const V shortfall = if_less(s.q, total * V(0.5), s.q, s.q - total) / total;
     const V value = mul_add(shortfall, V(1 / ln2), s.term / s.p);
-    return infinite_without_support(s, {value, mul_add(s.extra / s.p, V(8), magnitude(shortfall))});
+    return infinite_without_support(s, {value, mul_add(s.extra / s.p, V(steady_units), magnitude(shortfall))});
   }
   template <class V>
   METRIKOS_FN static Estimate<V> sum_as_given(const Sums<V>& s, V /*floor*/) {
-    return infinite_without_support(s, {s.term, s.extra * V(4)});
+    return infinite_without_support(s, {s.term, s.extra * V(steady_units / 2)});  // nothing is divided by a sum
   }
 };
 
@@ -252,32 +270,32 @@ METRIKOS_FN V certified_steadily(const Sums<V>& s, V scale, V total, const Plan&
   return if_less(V(0), scale, value, refused);
 }
 
-/// Like certified(), for a pair of prepared rows. `own_a` and `own_b` are their own sums.
+/// Like certified(), for a pair of prepared rows. `row_a` and `row_b` are their sums of row_term().
 template <class F, class V>
-METRIKOS_FN V certified_pair(V sum, V own_a, V own_b, const Plan& plan, const Limits& limits) {
-  const V own_p = plan.swapped ? own_b : own_a, own_q = plan.swapped ? own_a : own_b;
-  const Estimate<V> estimate = F::Paired::estimate(sum, own_p, own_q, plan, V(limits.floor));
-  const V error = mul_add(estimate.size, V(limits.unit), mul_add(own_a + own_b, V(0), estimate.bias));
+METRIKOS_FN V certified_pair(V sum, V row_a, V row_b, const Plan& plan, const Limits& limits) {
+  const V row_p = plan.swapped ? row_b : row_a, row_q = plan.swapped ? row_a : row_b;
+  const Estimate<V> estimate = F::Paired::estimate(sum, row_p, row_q, plan, V(limits.floor));
+  const V error = mul_add(estimate.size, V(limits.unit), mul_add(row_a + row_b, V(0), estimate.bias));
   return if_less(error, magnitude(estimate.value) * V(limits.tolerance), estimate.value, V(not_a_number));
 }
 
 template <class F>
-METRIKOS_FN double present_steady(const Plan& plan, double core) {
+METRIKOS_FN double value_of_steady(const Plan& plan, double core) {
   return F::finish(plan, core) * (F::steady_unit * plan.factor) + 0.0;
 }
 
 /// The value that the caller asked for, in their base.
 template <class F>
-METRIKOS_FN double present(const Plan& plan, double core) {
+METRIKOS_FN double value_of_core(const Plan& plan, double core) {
   return F::finish(plan, core) * plan.factor + 0.0;  // the addition turns -0 into 0
 }
 
 /// The same from a fast pass, whose weights sum to `p` and `q`. NaN when it needs the careful pass.
 template <class F>
-METRIKOS_FN double present_fast(const Plan& plan, double core, double p, double q) {
-  if (plan.normalize) return present<F>(plan, core);
-  const Rescaled given = F::as_given(plan, core, distributions::scales_of(p, q));
-  return given.keeps_accuracy ? present<F>(plan, given.core) : not_a_number;
+METRIKOS_FN double value_of_fast(const Plan& plan, double core, double p, double q) {
+  if (plan.normalize) return value_of_core<F>(plan, core);
+  const Rescaled given = F::unnormalise(plan, core, distributions::scales_of(p, q));
+  return given.keeps_accuracy ? value_of_core<F>(plan, given.core) : not_a_number;
 }
 
 /// Adds the sums of a run of elements to f64 totals.
@@ -294,4 +312,4 @@ METRIKOS_FN void start_run(Sums<V>& run) {
   run.p = run.q = run.term = run.extra = V(0);
 }
 
-#include "metrikos/distributions/steps-inl.hpp"
+#include "metrikos/distributions/passes/settle-inl.hpp"

@@ -1,8 +1,7 @@
 #include "metrikos/distributions/information.hpp"
 
-#include "metrikos/core/gather.hpp"
-#include "metrikos/distributions/lines.hpp"
-#include "metrikos/distributions/shapes.hpp"
+#include "metrikos/distributions/axis/along.hpp"
+#include "metrikos/distributions/sparse/csr.hpp"
 
 namespace metrikos::distributions {
 namespace {
@@ -16,10 +15,8 @@ void rescale(std::vector<double>& sums, const std::string& name) {
 }
 
 /// The cells that are not stored become one last pair of weights.
-double of_sparse(const ExecutionSpace& space, const Plan& plan, const SparseMatrix& table, const Inputs& inputs,
-                 Workspace& workspace) {
-  HostLines lines = on_host(
-      space, workspace, lines_of(space, workspace, table, table.by_rows, inputs.names[0], "distributions::p"));
+double of_sparse(const Backend& backend, const Plan& plan, const SparseMatrix& table, const Inputs& inputs) {
+  HostCsr lines = on_host(backend, as_csr(backend, table, table.by_rows, inputs.names[0], "distributions::p"));
   reject_bad_value(lines, table.by_rows, plan, inputs, 0);
   require_memory(32.0 * static_cast<double>(table.lines() + table.width()),
                  "a sum for each row and column of " + inputs.names[0]);
@@ -46,17 +43,17 @@ double of_sparse(const ExecutionSpace& space, const Plan& plan, const SparseMatr
   add_product(totals[0].high, totals[1].high);
   rest += totals[0].high * totals[1].low + totals[0].low * totals[1].high;
   for_each_cell([&](Index line, Index index, double) {
-    expected.push_back(greater(sums[0][line] * sums[1][index], 0x1p-1000));
+    expected.push_back(greater(sums[0][line] * sums[1][index], ProductOfMarginals::least_cell));
     add_product(-sums[0][line], sums[1][index]);
   });
   lines.values.push_back(0);
   expected.push_back(greater(rest.value(), 0.0));
   const Shape shape = {static_cast<Index>(expected.size())};
-  return compute(
-      space, plan,
-      packed_array(workspace.upload(space, "distributions::paired first", lines.values).data(), shape),
-      packed_array(workspace.upload(space, "distributions::paired second", expected).data(), shape),
-      {shape, inputs.names}, workspace);
+  const auto upload = [&](const char* label, const std::vector<double>& weights) {
+    return packed_array(backend.workspace.upload(backend.space, label, weights).data(), shape);
+  };
+  return compute(backend, plan, upload("distributions::paired first", lines.values),
+                 upload("distributions::paired second", expected), {shape, inputs.names});
 }
 
 }  // namespace
@@ -77,54 +74,53 @@ void require_table(const Inputs& inputs) {
   if (element_count(inputs.shape) == 0) throw InputError(inputs.names[0] + " is empty");
 }
 
-void sum_along(const ExecutionSpace& space, const Plan& plan, const AnyArray& part, const Inputs& inputs,
-               View<double> sums, Workspace& workspace) {
+std::vector<double> marginal_of(const Backend& backend, const Plan& plan, const AnyArray& part,
+                                const Inputs& inputs) {
   const Plan totals{Metric::kl, Formula::totals, 2, false, 0, 1, true, true, false, plan.nan};
-  if (!is_single_type(part.element)) return compute_along(space, totals, part, part, inputs, sums, workspace);
-  // Doubles as the second input have the sums taken in f64.
-  const View<double> ones = workspace.get<double>("distributions::ones", part.shape.back());
-  device::fill(space, ones, 1);
-  compute_along(space, totals, part, broadcast(packed_array(ones.data(), {size_of(ones)}), part.shape), inputs,
-                sums, workspace);
+  const View<double> sums =
+      backend.workspace.get<double>("distributions::marginal", part.shape.at(1 - inputs.axis.value()));
+  AnyArray second = part;
+  if (is_single_type(part.element)) {  // doubles as the second input have the sums taken in f64
+    const View<double> ones = backend.workspace.get<double>("distributions::ones", part.shape.back());
+    simt::fill(backend.space, ones, 1);
+    second = broadcast(packed_array(ones.data(), {size_of(ones)}), part.shape);
+  }
+  compute_along(backend, totals, part, second, inputs, sums);
+  std::vector<double> marginal = download(backend.space, sums);
+  for (double& sum : marginal) sum = std::isnan(sum) ? 0 : sum;  // of a slice with no weight
+  return marginal;
 }
 
-Source independent_table(const ExecutionSpace& space, Workspace& workspace, std::vector<double> row_sums,
-                         std::vector<double> column_sums, const std::string& name) {
+ProductOfMarginals product_of(const Backend& backend, std::vector<double> row_sums,
+                              std::vector<double> column_sums, const std::string& name) {
   rescale(row_sums, name);
   rescale(column_sums, name);
-  return {workspace.upload(space, "distributions::row sums", row_sums).data(),
-          ElementType::f64,
-          0,
-          1,
-          workspace.upload(space, "distributions::column sums", column_sums).data(),
+  return {backend.workspace.upload(backend.space, "distributions::row sums", row_sums).data(),
+          backend.workspace.upload(backend.space, "distributions::column sums", column_sums).data(),
           static_cast<Index>(column_sums.size())};
 }
 
-double mutual_information(const ExecutionSpace& space, const Plan& plan, const Operand& table,
-                          const Inputs& inputs, Workspace& workspace) {
+double mutual_information(const Backend& backend, const Plan& plan, const Operand& table,
+                          const Inputs& inputs) {
   require_table(inputs);
   if (const auto* const sparse = std::get_if<SparseMatrix>(&table))
-    return of_sparse(space, plan, *sparse, inputs, workspace);
+    return of_sparse(backend, plan, *sparse, inputs);
   AnyArray cells = std::get<AnyArray>(table);
   std::vector<double> sums[2];
   for (const std::size_t axis : {1, 0}) {
     Inputs sliced = inputs;
     sliced.axis = axis;
-    const View<double> own = workspace.get<double>("distributions::marginal", inputs.shape[1 - axis]);
-    sum_along(space, plan, cells, sliced, own, workspace);
-    sums[1 - axis] = download(space, own);
+    sums[1 - axis] = marginal_of(backend, plan, cells, sliced);
   }
   if (!cells.is_packed() && transposed(cells).is_packed()) {
     cells = transposed(cells);
     std::swap(sums[0], sums[1]);
   }
-  const Source joint = cells.is_packed()
-                           ? Source{cells.data, cells.element}
-                           : source_of(gathered<double>(space, workspace, "distributions::p", cells).data());
-  const Stretch input{joint, independent_table(space, workspace, sums[0], sums[1], inputs.names[0]),
-                      cells.size()};
-  return evaluate(plan, Precision::f64, inputs,
-                  [&](const Pass& pass) { return partial(space, pass, input, workspace); });
+  cells = packed_pair(backend, cells, cells).first;
+  const Source joint{cells.data, cells.element};
+  const Segment input{joint, joint, cells.size(), 0,
+                      product_of(backend, std::move(sums[0]), std::move(sums[1]), inputs.names[0])};
+  return evaluate(plan, Precision::f64, inputs, [&](const Pass& pass) { return backend.partial(pass, input); });
 }
 
 }  // namespace metrikos::distributions

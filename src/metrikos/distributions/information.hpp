@@ -1,7 +1,7 @@
 // The mutual information of a table: its KL divergence from the product of its row sums and column sums.
 #pragma once
 
-#include "metrikos/distributions/sparse.hpp"
+#include "metrikos/distributions/compute.hpp"
 
 namespace metrikos::distributions {
 
@@ -9,20 +9,19 @@ namespace metrikos::distributions {
 Plan information_plan(Options options);
 
 /// `inputs.shape` is the table's.
-double mutual_information(const ExecutionSpace& space, const Plan& plan, const Operand& table,
-                          const Inputs& inputs, Workspace& workspace);
+double mutual_information(const Backend& backend, const Plan& plan, const Operand& table, const Inputs& inputs);
 
-// The steps, for a table that is read a part at a time.
+// The steps, for a table that is shared by ranks or read a part at a time.
 
 /// Throws InputError unless the shape has two dimensions.
 void require_table(const Inputs& inputs);
 
-/// The sums along `inputs.axis`. That of a slice with no weight is NaN.
-void sum_along(const ExecutionSpace& space, const Plan& plan, const AnyArray& part, const Inputs& inputs,
-               View<double> sums, Workspace& workspace);
+/// The sums of a part of the table along `inputs.axis`.
+std::vector<double> marginal_of(const Backend& backend, const Plan& plan, const AnyArray& part,
+                                const Inputs& inputs);
 
-/// The table that these sums would have if its two variables were independent. It lives in the workspace.
-Source independent_table(const ExecutionSpace& space, Workspace& workspace, std::vector<double> row_sums,
-                         std::vector<double> column_sums, const std::string& name);
+/// The outer product of the marginals, whose arrays live in the workspace. Messages call the table `name`.
+ProductOfMarginals product_of(const Backend& backend, std::vector<double> row_sums,
+                              std::vector<double> column_sums, const std::string& name);
 
 }  // namespace metrikos::distributions

@@ -74,4 +74,14 @@ bool matches_sums(Formula formula) {
   return scalar::with_formula(formula, [](auto f) { return decltype(f)::matches_sums; });
 }
 
+bool can_use_panels(Formula formula) {
+  return scalar::with_formula(formula, [](auto f) { return has_factors<decltype(f)>; });
+}
+
+bool parse_hellinger_convention(const std::optional<std::string>& word) {
+  if (word && *word != "entropy-gpu")
+    throw InputError("the only convention is 'entropy-gpu', not '" + *word + "'");
+  return word.has_value();
+}
+
 }  // namespace metrikos::distributions

@@ -38,6 +38,9 @@ enum class NanPolicy { raise, omit, propagate };
 /// Throws InputError, which calls the setting `option`, for any other word than the policies' names.
 NanPolicy parse_nan_policy(const std::string& word, const std::string& option);
 
+/// Whether the word names a convention that doubles Hellinger's distance. Throws InputError for an unknown one.
+bool parse_hellinger_convention(const std::optional<std::string>& word);
+
 struct Options {
   Metric metric = Metric::entropy;
   std::optional<double> base = {}, alpha = {};
@@ -74,5 +77,8 @@ Operations operations_of(Formula formula);
 
 /// Whether the formula needs q scaled to the sum of p before it starts.
 bool matches_sums(Formula formula);
+
+/// Whether pairs of rows can be summed like a matrix product.
+bool can_use_panels(Formula formula);
 
 }  // namespace metrikos::distributions

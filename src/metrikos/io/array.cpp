@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <numeric>
+
 #include "metrikos/io/formats/input_format.hpp"
 #include "metrikos/io/pieces.hpp"
 #include "metrikos/io/tiles.hpp"
@@ -11,10 +13,10 @@ namespace {
 
 class ColumnsArray : public Array {
  public:
-  ColumnsArray(std::string own_name, std::vector<std::unique_ptr<Array>> columns)
+  ColumnsArray(std::string array_name, std::vector<std::unique_ptr<Array>> columns)
       : columns_(std::move(columns)) {
     const Array& first = *columns_[0];
-    name = std::move(own_name);
+    name = std::move(array_name);
     precision = Precision::f32;
     for (const auto& column : columns_) {
       if (column->shape != first.shape) {
@@ -72,9 +74,17 @@ std::unique_ptr<Array> open_array(const InputSpec& spec, int columns, const Comm
   return array;
 }
 
-std::unique_ptr<Array> side_by_side(std::string name, std::vector<std::unique_ptr<Array>> columns) {
+std::unique_ptr<Array> stack_columns(std::string name, std::vector<std::unique_ptr<Array>> columns) {
   if (columns.size() == 1) return std::move(columns[0]);
   return std::make_unique<ColumnsArray>(std::move(name), std::move(columns));
+}
+
+Range Array::share(const Ranks& ranks, Index granule) const {
+  const Index size = element_count(shape);
+  if (size == 0 || shape.empty()) return ranks.share(size, granule);
+  const Index rows = chunk.empty() ? 1 : lesser(chunk[0], shape[0]);
+  const Index aligned = std::lcm(granule, rows * (size / shape[0]));
+  return ranks.share(size, size / aligned >= Index{8} * ranks.size() ? aligned : granule);
 }
 
 }  // namespace metrikos::io

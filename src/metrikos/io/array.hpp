@@ -2,10 +2,8 @@
 #pragma once
 
 #include <memory>
-#include <variant>
 
-#include "metrikos/core/precision.hpp"
-#include "metrikos/core/shape.hpp"
+#include "metrikos/distributed/array_reader.hpp"
 #include "metrikos/distributed/communicator.hpp"
 #include "metrikos/io/spec.hpp"
 
@@ -17,44 +15,32 @@ struct Snapshot {
   Index rows = 0;   ///< of this dataset, over all the files
 };
 
-class Array {
+class Array : public ArrayReader {
  public:
-  using Target = std::variant<float*, double*>;
-
-  std::string name;  ///< for messages
-  Shape shape;
-  Precision precision = Precision::f64;  ///< f32 for floats of up to 32 bits
-  std::vector<std::string> notes;        ///< things that the user should know
+  std::vector<std::string> notes;  ///< things that the user should know
   std::optional<Snapshot> snapshot;
 
-  Shape chunk;          ///< the block that costs as much to read in part as whole; empty if there is none
-  Index cached = 0;     ///< how many elements of the chunks last read stay in memory
-  bool parsed = false;  ///< it is text: a rank parses whole rows, and keeps them
-
-  virtual ~Array() = default;
+  Shape chunk;       ///< the block that costs as much to read in part as whole; empty if there is none
+  Index cached = 0;  ///< how many elements of the chunks last read stay in memory
 
   /// Collective. The second step of opening, for work that grows with the file and that the ranks share. The
   /// shape of a text table is known only after it.
   virtual void survey(const Communicator& /*ranks*/) {}
 
-  /// Stores the box's elements in row-major order. Any rank can read any box.
-  virtual void read(const Box& box, Target target) const = 0;
+  /// Shares are aligned to chunks if that leaves each rank at least 8 aligned blocks.
+  Range share(const Ranks& ranks, Index granule) const override;
 
-  /// A range of flat indices.
-  template <class Real>
-  void read_flat(Range range, Real* target) const {
-    for (const Box& box : boxes_of(shape, range)) {
-      read(box, target);
-      target += element_count(box.count);
-    }
-  }
+  /// Null if reading in this order takes each chunk from the file about once. Otherwise this reads the chunks
+  /// now, once each, and stores the boxes in a temporary file that has no name. The result refers to this
+  /// array.
+  std::unique_ptr<ArrayReader> rearranged(const ReadingOrder& order, Precision wanted) const override;
 };
 
 /// Collective. `columns` is what the caller needs of a bare file: 1 for a list, 3 for points, sky_columns, or 0
 /// for any.
 std::unique_ptr<Array> open_array(const InputSpec& spec, int columns, const Communicator& ranks);
 
-/// Lists of one shape side by side, as a new last dimension.
-std::unique_ptr<Array> side_by_side(std::string name, std::vector<std::unique_ptr<Array>> columns);
+/// Stacks arrays of one shape along a new last dimension.
+std::unique_ptr<Array> stack_columns(std::string name, std::vector<std::unique_ptr<Array>> columns);
 
 }  // namespace metrikos::io

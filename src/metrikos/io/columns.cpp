@@ -8,6 +8,7 @@
 #include "metrikos/core/error.hpp"
 #include "metrikos/io/spec.hpp"
 #include "metrikos/io/text.hpp"
+#include "metrikos/strings/fold.hpp"
 
 namespace metrikos::io {
 namespace {
@@ -16,7 +17,7 @@ std::string without_number(const std::string& name) {
   const std::size_t open = name.rfind('(');
   const bool numbered = open != std::string::npos && name.back() == ')' &&
                         is_digits(std::string_view(name).substr(open + 1, name.size() - open - 2));
-  return fold(numbered ? name.substr(0, open) : name);
+  return strings::folded(numbered ? name.substr(0, open) : name);
 }
 
 std::string column_labels(const std::vector<std::string>& header) {
@@ -63,11 +64,11 @@ bool is_column_number(const std::string& name) { return name.size() < 4 && is_di
 
 std::optional<std::size_t> find_column(const std::string& name, const std::vector<std::string>& header,
                                        const std::string& file) {
-  const std::string folded = fold(name);
+  const std::string wanted = strings::folded(name);
   for (int leniency = 0; leniency < 3; ++leniency) {
     const auto fits = [&](const std::string& heading) {
       return leniency == 0 ? heading == name
-                           : (leniency == 1 ? fold(heading) : without_number(heading)) == folded;
+                           : (leniency == 1 ? strings::folded(heading) : without_number(heading)) == wanted;
     };
     const auto count = std::count_if(header.begin(), header.end(), fits);
     if (count > 1)

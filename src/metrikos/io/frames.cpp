@@ -30,6 +30,7 @@ std::unique_ptr<Frames> open_trajectory(const std::string& file, const InputSpec
   return frames;
 }
 
+/// The frames of several files, one after another. `starts_` has the first frame of each.
 class JoinedFrames : public Frames {
  public:
   JoinedFrames(InputSpec spec, const Communicator& ranks)
@@ -67,6 +68,7 @@ class JoinedFrames : public Frames {
   mutable std::map<Index, std::unique_ptr<Frames>> open_;
 };
 
+/// The points of a trajectory that has exactly one frame.
 class OnlyFrame : public Array {
  public:
   explicit OnlyFrame(std::unique_ptr<Frames> frames) : frames_(std::move(frames)) {}
@@ -110,13 +112,12 @@ void Frames::set_box(Frame& frame, const std::vector<double>& edges, const std::
 }
 
 std::unique_ptr<Frames> open_frames(const InputSpec& spec, const Communicator& ranks) {
-  bool found = false;
-  ranks.on_root([&] {
-    // Text shows by its start what it is, and opening it may take long.
+  const bool found = ranks.decide_on_root([&] {
+    // A text format is recognised by its first lines, so the slow opening can be left for later.
     const InputFormat& format = format_of(spec.files[0], spec.selector);
-    found = format.open_frames != nullptr && (format.is_text || format.open_frames(spec.files[0], spec));
+    return format.open_frames != nullptr && (format.is_text || format.open_frames(spec.files[0], spec));
   });
-  if (ranks.all_max(found ? 1 : 0) == 0) return nullptr;
+  if (!found) return nullptr;
   if (spec.files.size() == 1) return open_trajectory(spec.files[0], spec, ranks);
   return std::make_unique<JoinedFrames>(spec, ranks);
 }

@@ -27,14 +27,14 @@ class Frames {
   virtual Frame frame(Index k) const = 0;
 
  protected:
-  /// Sets the frame's box from a row for each of its edges, or says why that box cannot be used.
+  /// Sets the frame's box from its edge vectors, row by row, or says why that box cannot be used.
   static void set_box(Frame& frame, const std::vector<double>& edges, const std::vector<bool>& periodic);
 };
 
 /// Collective. Null unless the input is a trajectory. The frames of several files follow one another.
 std::unique_ptr<Frames> open_frames(const InputSpec& spec, const Communicator& ranks);
 
-/// A trajectory as an ordinary array, which it must have just one frame to be.
+/// A trajectory of exactly one frame, as an ordinary array.
 std::unique_ptr<Array> only_frame(std::unique_ptr<Frames> frames);
 
 }  // namespace metrikos::io

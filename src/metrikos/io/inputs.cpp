@@ -1,14 +1,17 @@
 #include "metrikos/io/inputs.hpp"
 
-#include <numeric>
+#include <fmt/format.h>
+
+#include <cmath>
 #include <set>
 
 #include "metrikos/io/text.hpp"
+#include "metrikos/io/tiles.hpp"
 
 namespace metrikos::io {
 namespace {
 
-/// A table is often opened twice, for two of its columns.
+/// Prints each note once, since a table is often opened twice, for two of its columns.
 void print_new(const std::vector<std::string>& notes) {
   static std::set<std::string> printed;
   for (const std::string& note : notes) {
@@ -49,21 +52,38 @@ StringList read_string_input_on_root(const InputSpec& spec, const std::string& i
   return list;
 }
 
-strings::StringSet as_string_set(const StringList& list, bool fold) {
+strings::StringSet as_string_set(const StringList& list) {
   strings::StringSet set(list.name);
   for (const std::string& text : list.text) {
-    text.empty() && list.empty_is_missing ? set.add_missing()
-                                          : set.add(code_points(fold ? io::fold(text) : text));
+    text.empty() && list.empty_is_missing ? set.add_missing() : set.add(code_points(text));
   }
   return set;
 }
 
-Range share_of(const Array& array, Index granule, const Communicator& ranks) {
-  const Index size = element_count(array.shape);
-  if (size == 0 || array.shape.empty()) return ranks.share(size, granule);
-  const Index rows = array.chunk.empty() ? 1 : lesser(array.chunk[0], array.shape[0]);
-  const Index both = std::lcm(granule, rows * (size / array.shape[0]));
-  return ranks.share(size, size / both >= Index{8} * ranks.size() ? both : granule);
+bool fits_f32(const Array& array, bool logs) {
+  constexpr double least = std::numeric_limits<float>::min(), most = std::numeric_limits<float>::max();
+  const Range own = array.share(world(), 1);
+  std::vector<double> values;
+  double lost = 0;  // 1 for an underflow, 2 for an overflow
+  const auto check = [&](const Box& tile) {
+    values.resize(element_count(tile.count));
+    array.read(tile, values.data());
+    for (const double value : values) {
+      const double size = std::fabs(value);
+      lost = greater(lost, size > most && size < infinity      ? 2.0
+                           : size < least && size > 0 && !logs ? 1.0
+                                                               : 0.0);
+    }
+  };
+  world().together([&] {
+    for (const Box& box : boxes_of(array.shape, own)) for_each_tile(box, array.chunk, Index{1} << 19, check);
+  });
+  lost = world().all_max(lost);
+  if (lost > 0) {
+    distributed::note(fmt::format("{} has a weight that {} in f32, so the arithmetic is f64", array.name,
+                                  lost > 1 ? "overflows" : "underflows"));
+  }
+  return lost == 0;
 }
 
 }  // namespace metrikos::io

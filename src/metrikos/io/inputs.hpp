@@ -19,11 +19,9 @@ StringList read_string_input(const InputSpec& spec, const std::string& id = "");
 /// The same, but the other ranks do not open the files, and get an empty list.
 StringList read_string_input_on_root(const InputSpec& spec, const std::string& id = "");
 
-/// With `fold`, after NFC and case folding.
-strings::StringSet as_string_set(const StringList& list, bool fold);
+strings::StringSet as_string_set(const StringList& list);
 
-/// This rank's flat range of an array: cut at multiples of `granule`, and between chunks too where that leaves
-/// the ranks about even.
-Range share_of(const Array& array, Index granule, const Communicator& ranks = world());
+/// Collective. Whether f32 holds each of the array's weights, or of their logarithms. If not, a note says so.
+bool fits_f32(const Array& array, bool logs);
 
 }  // namespace metrikos::io

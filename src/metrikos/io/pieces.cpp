@@ -12,17 +12,17 @@ namespace {
 
 /// What all ranks need to know of the files. A rank that has seen none has the default.
 struct PieceSummary {
-  static constexpr std::size_t most_dimensions = 33;  // HDF5's, and a list of columns
+  static constexpr std::size_t most_dimensions = 33;  // HDF5's limit of 32, and one for columns
   Index file = std::numeric_limits<Index>::max();     ///< the first with any rows, which the next four describe
   std::size_t dimensions = 0;
   std::array<Index, most_dimensions> shape = {}, chunk = {};
   Index cached = 0;
-  bool wide = false, parsed = false;
-  Snapshot snapshot;  ///< the largest claims
+  bool has_f64 = false, parsed = false;
+  Snapshot snapshot;  ///< the largest counts in any header
 
   void operator+=(const PieceSummary& other) {
     PieceSummary merged = other.file < file ? other : *this;
-    merged.wide = wide || other.wide;
+    merged.has_f64 = has_f64 || other.has_f64;
     merged.parsed = parsed || other.parsed;
     merged.snapshot = {greater(snapshot.files, other.snapshot.files),
                        greater(snapshot.rows, other.snapshot.rows)};
@@ -42,7 +42,7 @@ PieceSummary summary_of(const Array& piece, Index file) {
   std::copy(piece.shape.begin(), piece.shape.end(), summary.shape.begin());
   std::copy(piece.chunk.begin(), piece.chunk.end(), summary.chunk.begin());
   summary.cached = piece.cached;
-  summary.wide = piece.precision == Precision::f64;
+  summary.has_f64 = piece.precision == Precision::f64;
   summary.parsed = piece.parsed;
   return summary;
 }
@@ -52,8 +52,8 @@ class JoinedArray : public Array {
   JoinedArray(InputSpec spec, int columns, const Communicator& ranks)
       : spec_(std::move(spec)), columns_(columns), starts_(spec_.files.size() + 1) {
     const auto files = static_cast<Index>(spec_.files.size());
-    name = fmt::format("{}{}{} with the {} file{} after it", spec_.files[0], spec_.selector.empty() ? "" : ":",
-                       spec_.selector, files - 1, files > 2 ? "s" : "");
+    name = fmt::format("{} with the {} file{} after it", input_name(spec_.files[0], spec_.selector), files - 1,
+                       files > 2 ? "s" : "");
     if (shares_each_file(spec_, ranks)) {
       for (Index file = 0; file < files; ++file)
         open_[file] = open_file(spec_.files[file], spec_, columns_, ranks);
@@ -110,7 +110,7 @@ class JoinedArray : public Array {
     shape[0] = starts_.back();
     if (summary.chunk[0] > 0) chunk.assign(summary.chunk.begin(), summary.chunk.begin() + summary.dimensions);
     cached = summary.cached;
-    precision = summary.wide ? Precision::f64 : Precision::f32;
+    precision = summary.has_f64 ? Precision::f64 : Precision::f32;
     parsed = summary.parsed;
   }
 
@@ -124,7 +124,7 @@ class JoinedArray : public Array {
     }
   }
 
-  /// Parsed text stays. Of other files one is open at a time, since a snapshot may have thousands.
+  /// Parsed text files stay open. Other files are opened one at a time, since a snapshot may have thousands.
   const Array& piece(Index file) const {
     if (open_.count(file) > 0) return *open_[file];
     if (open_.count(last_) > 0 && !open_[last_]->parsed) open_.erase(last_);
@@ -149,9 +149,7 @@ std::unique_ptr<Array> join_pieces(const InputSpec& spec, int columns, const Com
 bool shares_each_file(const InputSpec& spec, const Communicator& ranks) {
   constexpr int few = 16;
   if (static_cast<int>(spec.files.size()) >= lesser(ranks.size(), few)) return false;
-  bool is_text = false;
-  ranks.on_root([&] { is_text = format_of(spec.files[0], spec.selector).is_text; });
-  return ranks.all_max(is_text ? 1 : 0) > 0;
+  return ranks.decide_on_root([&] { return format_of(spec.files[0], spec.selector).is_text; });
 }
 
 void require_whole(const Snapshot& whole, const Array& array, Index files) {

@@ -30,11 +30,6 @@ std::vector<double> parse_edges(const std::string& text, const char* what) {
   return points::spaced_edges(kind == "log:", numbers[0], numbers[1], numbers[2]);
 }
 
-std::optional<points::Sides> parse_box(const std::string& text, const std::string& file) {
-  if (text.empty()) return std::nullopt;
-  return points::as_sides(parse_sides(text, file));
-}
-
 std::vector<double> parse_sides(const std::string& text, const std::string& file) {
   if (text.empty()) return {};
   if (text == "auto" && !is_hdf5(file))

@@ -10,9 +10,6 @@ namespace metrikos::io {
 std::vector<double> parse_edges(const std::string& text, const char* what = "the edges");
 
 /// `L` or `LX,LY,LZ`; `auto` for the BoxSize in `file`; nothing for an open space.
-std::optional<points::Sides> parse_box(const std::string& text, const std::string& file);
-
-/// The same as the sides that were given, of which there may be any number.
 std::vector<double> parse_sides(const std::string& text, const std::string& file);
 
 }  // namespace metrikos::io

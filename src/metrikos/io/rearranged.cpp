@@ -1,4 +1,5 @@
-#include "metrikos/io/rearranged.hpp"
+// Reading an array in an order that runs across its chunks.
+#include "metrikos/io/array.hpp"
 
 #include <fmt/format.h>
 
@@ -42,7 +43,7 @@ Box bounding_box(const std::vector<Box>& boxes) {
   return all;
 }
 
-/// Each box has a stretch of the file, which holds its overlap with each tile in turn.
+/// A copy in a temporary file. Each box is contiguous there, as its overlap with each tile in turn.
 template <class Real>
 class Rearranged : public Array {
  public:
@@ -105,15 +106,14 @@ class Rearranged : public Array {
 
 }  // namespace
 
-std::unique_ptr<Array> rearrange(const Array& array, const ReadingOrder& order, Precision precision) {
-  if (element_count(array.shape) == 0 ||
-      working_set(array, order.axis) <= greater(array.cached, order.at_a_time))
+std::unique_ptr<ArrayReader> Array::rearranged(const ReadingOrder& order, Precision wanted) const {
+  if (element_count(shape) == 0 || working_set(*this, order.axis) <= greater(cached, order.at_a_time))
     return nullptr;
   const std::vector<Box> boxes = order.boxes();
   if (boxes.size() < 2) return nullptr;
   double bytes = 0;
   for (const Box& box : boxes)
-    bytes += static_cast<double>(element_count(box.count)) * (precision == Precision::f32 ? 4 : 8);
+    bytes += static_cast<double>(element_count(box.count)) * (wanted == Precision::f32 ? 4 : 8);
   bytes *= distributed::placement().local_size;
   std::error_code failure;
   const std::string folder = std::filesystem::temp_directory_path(failure);
@@ -122,12 +122,12 @@ std::unique_ptr<Array> rearrange(const Array& array, const ReadingOrder& order, 
       log_line(
           fmt::format("{} is read across its chunks, which is slow; set TMPDIR to a folder with {:.3g} GB free "
                       "to avoid that",
-                      array.name, bytes / 1e9));
+                      name, bytes / 1e9));
     }
     return nullptr;
   }
-  return with_real(precision, [&](auto real) -> std::unique_ptr<Array> {
-    return std::make_unique<Rearranged<decltype(real)>>(array, boxes, folder);
+  return with_real(wanted, [&](auto real) -> std::unique_ptr<Array> {
+    return std::make_unique<Rearranged<decltype(real)>>(*this, boxes, folder);
   });
 }
 

@@ -1,30 +1,21 @@
-// A compressed matrix in a file.
+// A CSR or CSC matrix in a file.
 #pragma once
 
 #include "metrikos/io/array.hpp"
 
 namespace metrikos::io {
 
-/// Some rows or columns of one, in memory, compressed as the file has them.
-struct SparsePart {
-  Shape shape;
-  bool by_rows;
-  std::vector<Index> starts, indices;
-  std::vector<double> values;
-};
-
 /// It can be read as a dense array too.
 class SparseArray : public Array {
  public:
-  /// Throws InputError unless the three lists fit the shape and each other.
-  SparseArray(std::string own_name, Shape own_shape, bool by_rows, std::unique_ptr<Array> starts,
+  /// Throws InputError unless the three arrays fit the shape and each other.
+  SparseArray(std::string array_name, Shape array_shape, bool by_rows, std::unique_ptr<Array> starts,
               std::unique_ptr<Array> indices, std::unique_ptr<Array> values);
 
-  bool by_rows() const { return by_rows_; }
-  Index stored() const { return values_->shape[0]; }
+  std::optional<Sparsity> sparsity() const override { return Sparsity{by_rows_, values_->shape[0]}; }
 
-  /// The part in the box. It costs the time of the whole lines that the box touches.
-  SparsePart part(const Box& box) const;
+  /// It reads in full every row (CSR) or column (CSC) that the box touches.
+  SparsePart read_sparse(const Box& box) const override;
 
   void survey(const Communicator& ranks) override;
   void read(const Box& box, Target target) const override;

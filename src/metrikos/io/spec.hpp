@@ -19,7 +19,7 @@ struct TextOptions {
   Index skip = 0;                ///< lines at the top that are left out
   bool gaps_are_nan = false;     ///< a value that any format marks as missing is read as NaN, and is no error
   bool takes_minus_infinity = false;
-  std::string expanded = {};  ///< a copy of the gzip'd file that is being opened, if one has been made
+  std::string expanded = {};  ///< the path of a decompressed copy of the gzip'd file, if there is one
 };
 
 /// `file`, `file:/dataset`, `file:/table:field` or `file:column[,column...]`; the file may be a glob.

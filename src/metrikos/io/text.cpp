@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <charconv>
 #include <cstring>
-#include <memory>
 
 #include "metrikos/io/formats/text/file.hpp"
 
@@ -30,7 +29,7 @@ std::string read_text(const std::string& file) {
 std::size_t find_invalid_utf8(std::string_view text) {
   const auto* const bytes = reinterpret_cast<const utf8proc_uint8_t*>(text.data());
   for (std::size_t i = 0; i < text.size();) {
-    std::uint64_t eight = 0x80;
+    std::uint64_t eight = 0x80;  // eight ASCII bytes are skipped at once
     if (i + sizeof eight <= text.size()) std::memcpy(&eight, bytes + i, sizeof eight);
     utf8proc_int32_t code = 0;
     const auto length =
@@ -41,15 +40,6 @@ std::size_t find_invalid_utf8(std::string_view text) {
     i += length;
   }
   return std::string_view::npos;
-}
-
-std::string fold(const std::string& text) {
-  utf8proc_uint8_t* folded = nullptr;
-  const auto length = utf8proc_map(
-      reinterpret_cast<const utf8proc_uint8_t*>(text.data()), static_cast<utf8proc_ssize_t>(text.size()),
-      &folded, static_cast<utf8proc_option_t>(UTF8PROC_STABLE | UTF8PROC_COMPOSE | UTF8PROC_CASEFOLD));
-  const std::unique_ptr<utf8proc_uint8_t, void (*)(void*)> owner(folded, std::free);
-  return length < 0 ? text : std::string(reinterpret_cast<const char*>(folded), length);
 }
 
 std::u32string code_points(std::string_view text) {
@@ -121,7 +111,7 @@ std::optional<double> parse_number(std::string_view text, char decimal, bool gro
   }
   if (text.size() > 400) return std::nullopt;
   std::string plain(text);
-  if (plain.rfind("\xE2\x88\x92", 0) == 0) plain.replace(0, 3, "-");  // the typographic minus
+  if (starts_with(plain, "\xE2\x88\x92")) plain.replace(0, 3, "-");  // the typographic minus
   if (plain.find(other) != std::string::npos) {
     if (!grouped || !has_thousands(plain, other, decimal)) return std::nullopt;
     plain.erase(std::remove(plain.begin(), plain.end(), other), plain.end());

@@ -16,9 +16,6 @@ std::string read_text(const std::string& file);
 /// The offset of the first byte that is not UTF-8, or npos.
 std::size_t find_invalid_utf8(std::string_view text);
 
-/// NFC and case folding.
-std::string fold(const std::string& text);
-
 /// Decodes valid UTF-8.
 std::u32string code_points(std::string_view text);
 

@@ -37,7 +37,7 @@ void for_each_tile(const Box& box, const Shape& chunk, Index most,
   } while (d > 0);
 }
 
-Shape run_of(const Shape& shape, Index elements) {
+Shape contiguous_block(const Shape& shape, Index elements) {
   Shape run(shape.size());
   for (std::size_t d = shape.size(); d-- > 0; elements /= run[d])
     run[d] = greater<Index>(1, lesser(elements, shape[d]));

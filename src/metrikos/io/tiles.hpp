@@ -8,19 +8,17 @@
 
 namespace metrikos::io {
 
-inline Box whole_box(const Shape& shape) { return {Shape(shape.size()), shape}; }
-
-/// The part that two boxes share. It has an extent of 0 if there is none.
+/// The intersection of two boxes. It has an extent of 0 if there is none.
 Box overlap(const Box& a, const Box& b);
 
 /// Calls `take` with parts of at most `most` elements that make up the box. A part is cut between chunks. The
 /// parts of a chunk that is larger than `most` follow one another. `chunk` may be empty.
 void for_each_tile(const Box& box, const Shape& chunk, Index most, const std::function<void(const Box&)>& take);
 
-/// The row-major block of about `elements` that lies in one stretch of an array of this shape.
-Shape run_of(const Shape& shape, Index elements);
+/// The shape of a contiguous block of about `elements` in a row-major array of this shape.
+Shape contiguous_block(const Shape& shape, Index elements);
 
-/// Calls `take(from, to, count)` for each stretch of a box that is contiguous in the row-major elements of both
+/// Calls `take(from, to, count)` for each run of a box that is contiguous in the row-major elements of both
 /// `a` and `b`. The offsets count from the starts of those two.
 template <class Take>
 void for_each_run(const Box& part, const Box& a, const Box& b, const Take& take) {

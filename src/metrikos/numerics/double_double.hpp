@@ -19,7 +19,7 @@ struct DoubleDouble {
 
   METRIKOS_FN DoubleDouble& operator+=(const DoubleDouble& other) { return (*this += other.high) += other.low; }
 
-  /// The same number with `high` the double nearest to it.
+  /// Renormalises: the same number with `high` the double nearest to it.
   METRIKOS_FN DoubleDouble tidy() const { return DoubleDouble{high, 0} += low; }
 
   /// An infinite sum has no low part, only a NaN in its place.

@@ -57,7 +57,7 @@ METRIKOS_FN V log2_by_division(V x) {
 /// one rounding of 1.
 constexpr double log2_error = 2e-13;
 
-/// The end of a logarithm whose series is no longer than a sum of such terms needs.
+/// Finishes a logarithm with a shorter series, which is accurate enough for a long sum: see log2_error.
 template <class V>
 METRIKOS_FN V short_log2(const Reduced<V>& r) {
   return mul_add(r.z, short_log2_series(r.z * r.z), r.exponent);
@@ -89,7 +89,7 @@ METRIKOS_FN V end_log2(const Reduced<V>& r) {
   }
 }
 
-/// The same with one more term, for short sums, whose last digits people read.
+/// The same with one more term, for short sums, which should be right to the last digits.
 template <class V>
 METRIKOS_FN V end_log2_in_full(const Reduced<V>& r) {
   if constexpr (has_table_lookup) {
@@ -150,6 +150,7 @@ struct Exponential {
   METRIKOS_FN V minus_one() const { return mul_add(power, excess, power - V(1)); }
 };
 
+/// Bounds the relative error of a rough exp2_unchecked() in f64.
 constexpr double exp2_error = 2e-10;
 
 /// For results in the normal range; in f64 it is zero at -1023. `rough` allows a relative error of exp2_error.

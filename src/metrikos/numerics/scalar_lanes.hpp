@@ -12,7 +12,7 @@ namespace metrikos::scalar {
 template <class T>
 using Wide = T;
 template <class T>
-using Middling = T;
+using HalfWide = T;
 template <class T>
 using Narrow = T;
 template <class V>

@@ -25,7 +25,7 @@ template <class T>
 using Wide = Pack<T, 4>;
 /// For formulas that keep too many values for the registers to hold a Wide of each.
 template <class T>
-using Middling = Pack<T, 2>;
+using HalfWide = Pack<T, 2>;
 template <class T>
 using Narrow = Pack<T, 1>;
 template <class V>
@@ -154,18 +154,18 @@ HWY_INLINE void split_by_table(Pack<T, N> x, const T* table, Pack<T, N>& r, Pack
   METRIKOS_EACH(k) {
     // Adding 2^23 or 2^52 rounds k into the lowest bits, of which a permutation reads four.
     if constexpr (sizeof(T) == 4) {
-      const __m512 own = mantissa.v[k].raw =
+      const __m512 fraction = mantissa.v[k].raw =
           _mm512_getmant_ps(x.v[k].raw, _MM_MANT_NORM_1_2, _MM_MANT_SIGN_nan);
       const __m512i entry =
-          _mm512_castps_si512(_mm512_fmadd_ps(own, _mm512_set1_ps(15), _mm512_set1_ps(0x1p23F)));
+          _mm512_castps_si512(_mm512_fmadd_ps(fraction, _mm512_set1_ps(15), _mm512_set1_ps(0x1p23F)));
       exponent.v[k].raw = _mm512_getexp_ps(x.v[k].raw);
       inverse.v[k].raw = _mm512_permutexvar_ps(entry, _mm512_load_ps(table));
       known.v[k].raw = _mm512_permutexvar_ps(entry, _mm512_load_ps(table + 16));
     } else {
-      const __m512d own = mantissa.v[k].raw =
+      const __m512d fraction = mantissa.v[k].raw =
           _mm512_getmant_pd(x.v[k].raw, _MM_MANT_NORM_1_2, _MM_MANT_SIGN_nan);
       const __m512i entry =
-          _mm512_castpd_si512(_mm512_fmadd_pd(own, _mm512_set1_pd(15), _mm512_set1_pd(0x1p52)));
+          _mm512_castpd_si512(_mm512_fmadd_pd(fraction, _mm512_set1_pd(15), _mm512_set1_pd(0x1p52)));
       exponent.v[k].raw = _mm512_getexp_pd(x.v[k].raw);
       inverse.v[k].raw = _mm512_permutex2var_pd(_mm512_load_pd(table), entry, _mm512_load_pd(table + 8));
       known.v[k].raw = _mm512_permutex2var_pd(_mm512_load_pd(table + 16), entry, _mm512_load_pd(table + 24));
@@ -223,7 +223,7 @@ HWY_INLINE Pack<float, twice / 2> to_single(Pack<double, twice> x) {
 }
 
 /// For whole numbers from 0 up to 2^31.
-HWY_INLINE Middling<std::uint64_t> to_wide_integers(Narrow<float> whole) {
+HWY_INLINE HalfWide<std::uint64_t> to_wide_integers(Narrow<float> whole) {
   using Tag = Narrow<std::uint32_t>::Tag;
   hn::Vec<Tag> integers;
 #if HWY_TARGET == HWY_AVX3  // Highway adds a correction for numbers that are too large
@@ -234,7 +234,7 @@ HWY_INLINE Middling<std::uint64_t> to_wide_integers(Narrow<float> whole) {
   integers = hn::BitCast(Tag(), hn::ConvertTo(Narrow<std::int32_t>::Tag(), whole.v[0]));
 #endif
   const hn::Half<Tag> half;
-  Middling<std::uint64_t> result;
+  HalfWide<std::uint64_t> result;
   result.v[0] = hn::PromoteTo(Narrow<std::uint64_t>::Tag(), hn::LowerHalf(half, integers));
   result.v[1] = hn::PromoteTo(Narrow<std::uint64_t>::Tag(), hn::UpperHalf(half, integers));
   return result;

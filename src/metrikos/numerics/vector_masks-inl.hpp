@@ -95,16 +95,17 @@ HWY_INLINE void store_chosen(Narrow<T> x, Chosen<T> chosen, T* to) {
 
 template <class T>
 HWY_INLINE void count_if_less(Bits<Narrow<T>>& counts, Narrow<T> a, Narrow<T> b) {
-  auto& own = counts.v[0];
+  auto& lanes = counts.v[0];
   const auto mask = hn::Lt(a.v[0], b.v[0]);
 #if HWY_TARGET == HWY_AVX3
   if constexpr (sizeof(T) == 4) {
-    own.raw = _mm512_mask_add_epi32(own.raw, mask.raw, own.raw, _mm512_set1_epi32(1));
+    lanes.raw = _mm512_mask_add_epi32(lanes.raw, mask.raw, lanes.raw, _mm512_set1_epi32(1));
   } else {
-    own.raw = _mm512_mask_add_epi64(own.raw, mask.raw, own.raw, _mm512_set1_epi64(1));
+    lanes.raw = _mm512_mask_add_epi64(lanes.raw, mask.raw, lanes.raw, _mm512_set1_epi64(1));
   }
 #else
-  own = hn::Sub(own, hn::BitCast(typename Bits<Narrow<T>>::Tag(), hn::VecFromMask(hn::ScalableTag<T>(), mask)));
+  lanes =
+      hn::Sub(lanes, hn::BitCast(typename Bits<Narrow<T>>::Tag(), hn::VecFromMask(hn::ScalableTag<T>(), mask)));
 #endif
 }
 

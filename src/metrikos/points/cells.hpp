@@ -1,59 +1,62 @@
-// Putting points into cells. The CPU kernels do this on the host's threads, and the kernels shaped for a GPU on
-// the device.
+// Points that are sorted into cells, under their tree of bounding boxes.
 #pragma once
 
-#include <mutex>
-
-#include "metrikos/points/admit.hpp"
+#include "metrikos/points/tree.hpp"
 
 namespace metrikos::points {
 
-/// Whether the kernels shaped for a GPU are in use.
-bool counts_on_device();
-
-/// How the host sorts points into cells.
+/// How points are put into cells.
 struct Sorting {
-  bool sorted = true;
-  Index grain = cell_size;  ///< parts of this many points stay as they are
+  bool sorted = true;       ///< only the cell kernel needs that
+  Index grain = cell_size;  ///< on a CPU, parts of at most this many points are not split
   bool is_task = false;     ///< the caller is one of the host's threads, so nothing is launched
 };
 
-/// Admitted points under their tree. Only the cell kernel needs them `sorted`.
+/// Owns a Tree. Each back end has a subclass.
 template <class Real>
 class Cells {
  public:
-  Cells(const ExecutionSpace& space, Points<Real> points, bool sorted);
-  /// On a device these two keep their arrays in the workspace, until the next Cells with the same `label`.
-  Cells(const ExecutionSpace& space, PointSet<Real> set, const Sorting& sorting, Workspace& workspace,
-        const std::string& label);
-  Cells(const ExecutionSpace& space, const Resident<Real>& points, bool sorted, Workspace& workspace,
-        const std::string& label);
+  explicit Cells(bool sorted) : sorted_(sorted) {}
+  virtual ~Cells() = default;
   Cells(const Cells&) = delete;
   Cells& operator=(const Cells&) = delete;
 
+  /// In the kernels' memory.
+  const Tree<Real>& tree() const { return tree_; }
   /// On a GPU the first call copies the tree to the host.
-  const Tree<Real>& host() const;
-  Tree<Real> device() const { return device_; }
-  bool is_sorted() const { return sorting_.sorted; }
+  virtual const Tree<Real>& host() const { return tree_; }
+  bool is_sorted() const { return sorted_; }
+
+ protected:
+  Tree<Real> tree_{};
 
  private:
-  void build(PointSet<Real> set, Workspace& workspace, Workspace& home, const std::string& label);
-  void build_on_host();
-  void sort_on_host();
-  void fill_cell(Index cell);
-  void store_box(int level, Index node, const Bounds<Real>& bounds, double weight);
-  void size_host_arrays(Index size, bool weighted) const;
+  bool sorted_;
+};
 
-  ExecutionSpace space_;
-  Sorting sorting_;
-  Workspace own_;
-  Tree<Real> device_{};
-  mutable std::once_flag downloaded_;
-  mutable Points<Real> points_;
-  mutable std::vector<Real> boxes_;
-  mutable std::vector<double> weights_, totals_;
-  mutable std::array<Index, most_levels + 1> level_starts_{};
-  mutable Tree<Real> host_{};
+/// The arrays of a tree in host memory.
+template <class Real>
+struct HostTree {
+  Points<Real> points;
+  std::vector<Real> boxes = {};
+  std::vector<double> weights = {}, totals = {};
+  std::array<Index, most_levels + 1> level_starts = {};
+
+  /// Sizes the arrays for this many points, and returns the tree that refers to them.
+  Tree<Real> lay_out(Index size, bool weighted) {
+    const Index cells = ceil_div(size, cell_size);
+    const int top = lay_out_levels(cells, level_starts.data());
+    points.resize(cells * cell_size);
+    boxes.resize(level_starts.at(top + 1) * 6 * fan);
+    Tree<Real> tree = {reinterpret_cast<const Real*>(points.data()), boxes.data(), level_starts.data(), size,
+                       top};
+    if (!weighted) return tree;
+    weights.resize(points.size());
+    totals.resize(level_starts.at(top + 1) * fan);
+    tree.weights = weights.data();
+    tree.totals = totals.data();
+    return tree;
+  }
 };
 
 }  // namespace metrikos::points

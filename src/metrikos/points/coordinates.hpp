@@ -22,12 +22,12 @@ template <class Real>
 constexpr Real largest_coordinate = std::numeric_limits<Real>::max() / 4;
 
 template <class Real>
-METRIKOS_FN bool is_admissible(Real x) {
+METRIKOS_FN bool is_valid_coordinate(Real x) {
   return std::fabs(x) < largest_coordinate<Real>;
 }
 
 /// Small enough that sums of products are finite.
-METRIKOS_FN bool is_admissible_weight(double weight) { return std::fabs(weight) < 1e100; }
+METRIKOS_FN bool is_valid_weight(double weight) { return std::fabs(weight) < 1e100; }
 
 /// The image of `x` from 0 up to `side`. A side of 0 is open, and leaves `x` as it is.
 template <class Real>

@@ -1,11 +1,9 @@
-// Launches the kernels that count pairs, and keeps their totals.
+// Accumulates the pair histogram of any number of trees. Each back end's subclass launches the kernels.
 #pragma once
 
-#include <functional>
-#include <memory>
+#include <algorithm>
 
 #include "metrikos/numerics/double_double.hpp"
-#include "metrikos/points/device/quick_bins.hpp"
 #include "metrikos/points/forest.hpp"
 
 namespace metrikos::points {
@@ -14,62 +12,107 @@ namespace metrikos::points {
 template <class Real>
 bool prefers_cells(const Plan& plan, const Bounds<Real>& bounds);
 
-/// Called with the fraction of a count that is done.
-using Progress = std::function<void(double)>;
+/// Two trees whose pairs are to be counted.
+template <class Real>
+struct TreePair {
+  const Cells<Real>*a, *b;
+  int patch_a = -1, patch_b = -1;
+  Index start = 0;  ///< the offset of its cells of `a` among those of all pairs in the list
+};
 
-/// Adds up the pairs of any number of sets of cells. The kernel is the cell kernel when both sets are sorted.
-/// Real is double unless the plan is plain.
+/// The kernel is the cell kernel when both sets are sorted. Real is double unless the plan is plain.
 template <class Real>
 class Counter {
  public:
-  /// Throws InputError for a bad plan.
-  Counter(const ExecutionSpace& space, const Plan& plan);
-  /// Its buffers are in the workspace, until the next Counter that is given it.
-  Counter(const ExecutionSpace& space, const Plan& plan, Workspace& workspace);
+  virtual ~Counter() = default;
+  Counter(const Counter&) = delete;
+  Counter& operator=(const Counter&) = delete;
 
-  /// If `a` is `b`, each unordered pair once. Of the cells of `a` it takes `first`, `first + stride`, and so
-  /// on.
-  void add(const Cells<Real>& a, const Cells<Real>& b, Index first = 0, Index stride = 1,
-           const Progress& progress = {});
-  /// The same for each tree of `a` with each of `b`.
+  /// Each tree of `a` with each of `b`; if `a` is `b`, each unordered pair once. Of the cells of `a` it takes
+  /// `first`, `first + stride`, and so on.
   void add(const Forest<Real>& a, const Forest<Real>& b, Index first = 0, Index stride = 1,
            const Progress& progress = {});
+  /// The same for a list of trees, none of them empty.
+  void add(std::vector<TreePair<Real>> pairs, Index first = 0, Index stride = 1, const Progress& progress = {});
 
   /// All pairs, and then for each of the plan's patches those that have a point in it.
   Tally tally() const;
-  Counts counts() const { return tally().counts; }
 
   /// Whether any pair from these two boxes could be counted.
-  bool can_meet(const Bounds<Real>& a, const Bounds<Real>& b) const;
+  bool may_have_pairs(const Bounds<Real>& a, const Bounds<Real>& b) const;
 
- private:
-  /// The pairs of two trees.
-  struct Meeting {
-    const Cells<Real>*a, *b;
-    int patch_a, patch_b;
-    Index start = 0;  ///< its cells of `a` follow those of the meetings before it
+ protected:
+  /// The work of one add().
+  struct Schedule {
+    std::vector<TreePair<Real>> pairs;
+    Index first, stride;
+
+    Kernel kernel() const {
+      return pairs[0].a->is_sorted() && pairs[0].b->is_sorted() ? Kernel::cells : Kernel::all_pairs;
+    }
+    const char* label() const {
+      return kernel() == Kernel::cells ? "metrikos::points::cells" : "metrikos::points::all_pairs";
+    }
   };
-  class Launches;
 
-  void prepare(const Plan& plan, Workspace& workspace);
-  void add(std::vector<Meeting> meetings, Index first, Index stride, const Progress& progress);
+  Counter(const Context& context, const Plan& plan);
+
+  /// May swap the two trees. It is called only if all cells are counted, with no stride.
+  virtual void orient(TreePair<Real>& /*pair*/) const {}
+  /// Counts a range of the pairs' cells, joined in order, and waits.
+  virtual void count(const Schedule& schedule, Range cells) = 0;
+  /// Afterwards the totals hold all that was counted.
+  virtual void finish() {}
+
+  /// Calls `body(pair, task)` for each pair that has some of these cells.
+  template <class Body>
+  void for_each_task(const Schedule& schedule, Range cells, const Bins<Real>& bins, const Body& body) const {
+    const auto end = schedule.pairs.end();
+    auto pair = std::partition_point(schedule.pairs.begin(), end,
+                                     [&](const TreePair<Real>& p) { return p.start <= cells.begin; });
+    for (--pair; pair != end && pair->start < cells.end; ++pair) {
+      const Range overlap = {greater(cells.begin, pair->start),
+                             pair + 1 == end ? cells.end : lesser(cells.end, pair[1].start)};
+      if (overlap.size() == 0) continue;
+      body(*pair, Task<Real>{pair->a->tree(),
+                             pair->b->tree(),
+                             pair->a == pair->b,
+                             schedule.first + (overlap.begin - pair->start) * schedule.stride,
+                             schedule.stride,
+                             overlap.size(),
+                             bins,
+                             {sides_[0], sides_[1], sides_[2]}});
+    }
+  }
+
+  /// Where the blocks of slots that a pair adds to start, or -1.
+  std::array<Index, 3> blocks_of(const TreePair<Real>& pair) const;
 
   ExecutionSpace space_;
   Norm norm_;
   Real sides_[3] = {};
-  std::shared_ptr<Workspace> own_;
   BinTable<Real> table_;
-  std::shared_ptr<const GridTable> grid_;  ///< null for a plain plan
-  Index patches_ = 0, slots_ = 0;
-  // A block of slots for all pairs, one for each patch, and then one that a device counts a meeting in.
-  View<unsigned long long> pairs_;
-  View<DoubleDouble> weights_;
-  // Only for the kernels shaped for a GPU.
-  Bins<Real> device_bins_{};
-  Grid device_grid_{};
-  simt::QuickBins quick_{};
-  View<const unsigned> quick_entries_;
-  View<unsigned> next_item_;
+  std::unique_ptr<const GridTable> grid_;  ///< null for a plain plan
+  Index patches_, slots_ = 0;
+  // A block of slots for all pairs, one for each patch, and then a spare one.
+  View<unsigned long long> counts_;
+  View<DoubleDouble> weights_;  ///< empty without weights
+};
+
+/// The domain decomposition and halo exchange of a count on several ranks.
+template <class Real>
+class Decomposition {
+ public:
+  virtual ~Decomposition() = default;
+
+  /// Collective. Gives each rank a subdomain, and the points of every set that lie in it. The cuts balance
+  /// `sets[guide]`.
+  virtual void divide(const Context& context, const Plan& plan, std::vector<PointSet<Real>>& sets,
+                      int guide) const = 0;
+
+  /// Collective. Adds this rank's share of the pairs of two sets, or of one if `a` is `b`.
+  virtual void add(const Context& context, const Plan& plan, Counter<Real>& counter, const Forest<Real>& a,
+                   const Forest<Real>& b, const Progress& progress) const = 0;
 };
 
 }  // namespace metrikos::points

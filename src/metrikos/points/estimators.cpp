@@ -14,14 +14,14 @@ double value_at(const Tally& tally, Index bin) {
 /// The volume around a point, or in a plane the area, that a bin covers.
 double measure_of(const Plan& plan, Index bin) {
   const Index row = bin / plan.columns(), column = bin % plan.columns();
-  const double a = plan.edges[row], b = plan.edges[row + 1];
-  const auto [ball, disc] = with_norm(plan.norm, [](auto norm) {
-    return std::pair(scalar::Binning<norm()>::unit_ball, scalar::Binning<norm()>::unit_disc);
+  const double inner = plan.edges[row], outer = plan.edges[row + 1];
+  if (plan.has_columns())
+    return scalar::with_second_axis(plan.second_axis().id,
+                                    [&](auto axis) { return axis.volume(plan, inner, outer, column); });
+  return with_norm(plan.norm, [&](auto norm) {
+    return plan.axes == 2 ? scalar::ring_area<norm()>(inner, outer)
+                          : scalar::shell_volume<norm()>(inner, outer);
   });
-  const double ring = disc * (b - a) * (b + a);
-  if (plan.axes == 2) return ring;
-  if (!plan.pi_edges.empty()) return ring * 2 * (plan.pi_edges[column + 1] - plan.pi_edges[column]);
-  return ball * (b - a) * (a * a + a * b + b * b) / static_cast<double>(plan.columns());
 }
 
 /// 2l + 1 times the integral of Legendre's P_l from 0 to mu.
@@ -48,13 +48,14 @@ void sum_columns(const Plan& plan, Correlation& result) {
   }
 }
 
-std::vector<double> xi_of(const Tally& dd, const Tally& dr, const Tally& rr, const Census& data,
-                          const Census& randoms) {
+/// Landy and Szalay: (DD - 2 DR + RR) / RR, each normalised by its total weight of pairs.
+std::vector<double> xi_of(const Tally& dd, const Tally& dr, const Tally& rr, const WeightSums& data,
+                          const WeightSums& randoms) {
   std::vector<double> xi;
   for (Index k = 0; k < static_cast<Index>(dd.counts.size()); ++k) {
-    const double own = value_at(dd, k) / data.pairs(), even = value_at(rr, k) / randoms.pairs();
+    const double data_pairs = value_at(dd, k) / data.pairs(), random_pairs = value_at(rr, k) / randoms.pairs();
     const double mixed = value_at(dr, k) / data.sum / randoms.sum;
-    xi.push_back(even == 0 ? not_a_number : (own - 2 * mixed + even) / even);
+    xi.push_back(random_pairs == 0 ? not_a_number : (data_pairs - 2 * mixed + random_pairs) / random_pairs);
   }
   return xi;
 }
@@ -62,10 +63,10 @@ std::vector<double> xi_of(const Tally& dd, const Tally& dr, const Tally& rr, con
 /// The pairs that do not touch a patch; for -1, all pairs.
 Tally without(const Tally& tally, Index bins, Index patch) {
   Tally rest;
-  for (Index k = 0, own = (patch + 1) * bins; k < bins; ++k, ++own) {
-    rest.counts.push_back(tally.counts[k] - (patch < 0 ? 0 : tally.counts[own]));
+  for (Index k = 0, in_patch = (patch + 1) * bins; k < bins; ++k, ++in_patch) {
+    rest.counts.push_back(tally.counts[k] - (patch < 0 ? 0 : tally.counts[in_patch]));
     if (tally.weighted.empty()) continue;
-    const double sum = tally.weighted[k] - (patch < 0 ? 0 : tally.weighted[own]);
+    const double sum = tally.weighted[k] - (patch < 0 ? 0 : tally.weighted[in_patch]);
     rest.weighted.push_back(rest.counts[k] == 0 ? 0 : sum);  // rounding must leave nothing in an empty bin
   }
   return rest;
@@ -90,7 +91,7 @@ std::vector<double> jackknife_covariance(std::vector<std::vector<double>> sample
 
 }  // namespace
 
-Correlation against_even_points(const Plan& plan, Tally pairs, double density) {
+Correlation against_uniform_points(const Plan& plan, Tally pairs, double density) {
   Correlation result{std::move(pairs)};
   for (Index bin = 0; bin < static_cast<Index>(result.dd.counts.size()); ++bin)
     result.xi.push_back(value_at(result.dd, bin) / (density * measure_of(plan, bin)) - 1);
@@ -112,14 +113,17 @@ void check_covariance_size(const Plan& plan, Index patches) {
     throw InputError(fmt::format("{} regions with {} bins each are past the limit of {} in all", patches,
                                  plan.bins(), most_counts));
   }
-  if (const Index size = plan.rows() * (plan.mu_bins > 0 ? 3 : 1); size > most)
+  if (const Index size = plan.mu_bins > 0        ? 3 * plan.rows()
+                         : plan.pi_edges.empty() ? plan.bins()
+                                                 : plan.rows();
+      size > most)
     throw InputError(fmt::format("a covariance has at most {} rows, but these bins give it {}", most, size));
 }
 
 Correlation against_randoms(const Plan& plan, const Tally& dd, const Tally& dr, const Tally& rr,
-                            const std::vector<Census>& data, const std::vector<Census>& randoms) {
+                            const std::vector<WeightSums>& data, const std::vector<WeightSums>& randoms) {
   const auto leaving_out = [&](Index patch) {
-    const auto rest = [&](const std::vector<Census>& set) {
+    const auto rest = [&](const std::vector<WeightSums>& set) {
       return patch < 0 ? set[0] : set[0] - set[patch + 1];
     };
     const Index bins = plan.bins();
@@ -133,17 +137,6 @@ Correlation against_randoms(const Plan& plan, const Tally& dd, const Tally& dr, 
   for (Index patch = 0; patch < plan.patches; ++patch) samples[patch] = leaving_out(patch).statistic();
   if (plan.patches > 0) result.covariance = jackknife_covariance(std::move(samples));
   return result;
-}
-
-std::vector<double> Plan::correlation(const Counts& counts, double pairs) const {
-  if (volume() == 0) throw InputError("even points need a box that is periodic on every side");
-  return against_even_points(*this, {counts}, pairs / volume()).xi;
-}
-
-std::vector<double> landy_szalay(const Counts& dd, const Counts& dr, const Counts& rr, Index data,
-                                 Index randoms) {
-  const auto d = static_cast<double>(data), r = static_cast<double>(randoms);
-  return xi_of({dd}, {dr}, {rr}, {d, d}, {r, r});
 }
 
 }  // namespace metrikos::points

@@ -20,17 +20,17 @@ struct Correlation {
 };
 
 /// The weights of some points. A point without one weighs 1.
-struct Census {
+struct WeightSums {
   double sum = 0, squares = 0;
 
   /// The summed weight of all pairs among them.
   double pairs() const { return (sum * sum - squares) / 2; }
-  Census operator-(const Census& part) const { return {sum - part.sum, squares - part.squares}; }
+  WeightSums operator-(const WeightSums& part) const { return {sum - part.sum, squares - part.squares}; }
 };
 
-/// Against even points in the plan's box. `density` is the summed weight of all pairs over the box's volume,
-/// added up over the same frames as `pairs`.
-Correlation against_even_points(const Plan& plan, Tally pairs, double density);
+/// The natural estimator DD / RR - 1, with the analytic RR of uniform points in the plan's box. `density` is
+/// the summed weight of all pairs over the box's volume, added up over the same frames as `pairs`.
+Correlation against_uniform_points(const Plan& plan, Tally pairs, double density);
 
 /// Throws InputError if the covariance, or the counts of this many patches, would be too large.
 void check_covariance_size(const Plan& plan, Index patches);
@@ -39,8 +39,8 @@ void check_covariance_size(const Plan& plan, Index patches);
 Tally& operator+=(Tally& sum, const Tally& frame);
 
 /// Landy and Szalay's estimate, and with patches its jackknife covariance. Each tally has all pairs, and then
-/// those that touch each patch. Each census has all points, and then those of each patch.
+/// those that touch each patch. Each list of sums has all points, and then those of each patch.
 Correlation against_randoms(const Plan& plan, const Tally& dd, const Tally& dr, const Tally& rr,
-                            const std::vector<Census>& data, const std::vector<Census>& randoms);
+                            const std::vector<WeightSums>& data, const std::vector<WeightSums>& randoms);
 
 }  // namespace metrikos::points

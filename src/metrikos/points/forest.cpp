@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "metrikos/points/backend.hpp"
+
 namespace metrikos::points {
 namespace {
 
@@ -21,7 +23,7 @@ std::vector<PointSet<Real>> by_patch(const ExecutionSpace& space, const Plan& pl
   std::vector<PointSet<Real>> parts;
   for (Index patch = 0; patch < plan.patches; ++patch) {
     Index size = 0;
-    for (std::vector<Index>& own : places) size += std::exchange(own[patch], size);
+    for (std::vector<Index>& counts : places) size += std::exchange(counts[patch], size);
     parts.push_back(PointSet<Real>::allocate(size, plan.weighted, false));
   }
   for_each_point([&](Index i, Index place) {
@@ -35,13 +37,14 @@ std::vector<PointSet<Real>> by_patch(const ExecutionSpace& space, const Plan& pl
 }  // namespace
 
 template <class Real>
-Forest<Real>::Forest(const ExecutionSpace& space, const Plan& plan, PointSet<Real> set, const Sorting& sorting,
-                     Workspace& workspace, const std::string& label)
+Forest<Real>::Forest(const Context& context, const Plan& plan, PointSet<Real> set, const Sorting& sorting,
+                     const std::string& label)
     : size_(set.size()), sorted_(sorting.sorted) {
   if (size_ == 0) return;
+  const ExecutionSpace& space = context.space;
+  const Backend<Real>& backend = context.backend<Real>();
   if (plan.patches == 0) {
-    patches_.push_back(
-        {-1, {}, std::make_unique<Cells<Real>>(space, std::move(set), sorting, workspace, label)});
+    patches_.push_back({-1, {}, backend.make_cells(context, std::move(set), sorting, label)});
     return;
   }
   std::vector<PointSet<Real>> parts = by_patch(space, plan, std::move(set));
@@ -50,15 +53,15 @@ Forest<Real>::Forest(const ExecutionSpace& space, const Plan& plan, PointSet<Rea
   }
   // Threads take a patch each if that keeps them about evenly busy, and otherwise share every patch.
   Sorting each = sorting;
-  each.is_task = !counts_on_device() && std::all_of(parts.begin(), parts.end(), [&](const auto& part) {
-    return part.size() * host_threads(space) < 4 * size_;
-  });
+  each.is_task = backend.makes_cells_in_tasks && std::all_of(parts.begin(), parts.end(), [&](const auto& part) {
+                   return part.size() * host_threads(space) < 4 * size_;
+                 });
   const auto build = [&](Index k) {
     Patch& patch = patches_[k];
     PointSet<Real>& part = parts[patch.number];
     for (const Point<Real>& point : part.points) include(patch.bounds, point.x, point.x);
-    patch.cells = std::make_unique<Cells<Real>>(space, std::move(part), each, workspace,
-                                                label + "::" + std::to_string(patch.number));
+    patch.cells =
+        backend.make_cells(context, std::move(part), each, label + "::" + std::to_string(patch.number));
   };
   const auto count = static_cast<Index>(patches_.size());
   if (each.is_task) for_each_on_host(space, "metrikos::points::sort", count, build);

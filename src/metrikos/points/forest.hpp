@@ -4,6 +4,7 @@
 #include <memory>
 
 #include "metrikos/points/cells.hpp"
+#include "metrikos/points/context.hpp"
 
 namespace metrikos::points {
 
@@ -19,8 +20,8 @@ class Forest {
   };
 
   /// On a device the arrays are in the workspace, until the next Forest with the same `label`.
-  Forest(const ExecutionSpace& space, const Plan& plan, PointSet<Real> set, const Sorting& sorting,
-         Workspace& workspace, const std::string& label);
+  Forest(const Context& context, const Plan& plan, PointSet<Real> set, const Sorting& sorting,
+         const std::string& label);
 
   /// Those that have points.
   const std::vector<Patch>& patches() const { return patches_; }

@@ -10,16 +10,35 @@ using points::Norm;
 /// - combine(x, y, z): a pair's separation, from its differences along the axes. It never falls as one grows.
 /// - ignores_signs: whether combine() may be given negative differences.
 /// - separation_at(r): the separation of a pair at the distance r, which turns an edge into a limit.
-/// - unit_ball, unit_disc: the volume and the area within a distance of 1, for the counts of even points.
+/// - unit_ball, unit_disc: the volume and the area within a distance of 1, for the analytic RR.
 template <Norm norm>
 struct Binning;
 
-// The other files of binnings/ place a pair in a Grid. Each has these members:
+template <Norm norm>
+double ring_area(double inner, double outer) {
+  return Binning<norm>::unit_disc * (outer - inner) * (outer + inner);
+}
+
+template <Norm norm>
+double shell_volume(double inner, double outer) {
+  return Binning<norm>::unit_ball * (outer - inner) * (inner * inner + inner * outer + outer * outer);
+}
+
+// The other files of binnings/ place a pair in a Grid. Each has these members, and
+// `norm`, `has_columns` and `can_wrap` (whether it allows a periodic box):
 //
 // - combine(x, y, z), as above, and `reach`: no pair is counted whose separation is that or more.
 // - measure(pair, part): whether the pair may be in a bin, and the `parts` numbers that place() needs. Most
 //   pairs go no further, so it leaves divisions to place().
 // - place(part): the values to look up among the limits of the rows and of the columns.
+//
+// A 2-D binning also has a struct that describes its second axis, and a row in METRIKOS_SECOND_AXES:
+//
+// - Shape<about_midpoint>: the struct above, for each line of sight.
+// - limits(plan): the columns' edges, as place() gives its values. With `is_closed`, no value reaches the last.
+// - reach(plan): the distance from which no pair is counted.
+// - edges_along_z(plan): those that must not pass half of a periodic box's height.
+// - volume(plan, inner, outer, column): that of a bin around a point, for the analytic RR of uniform points.
 
 template <class V>
 struct Pair {
@@ -41,13 +60,24 @@ constexpr double least_divisor = std::numeric_limits<double>::min();
 
 #include "metrikos/points/binnings/all-inl.hpp"
 
+/// Calls `body` with the struct of a second axis, which is not `none`.
+template <class Body>
+auto with_second_axis(points::SecondAxis axis, const Body& body) {
+#define METRIKOS_ROW(name, option, Type, Struct, help) \
+  if (axis == points::SecondAxis::name) return body(Struct());
+  METRIKOS_SECOND_AXES(METRIKOS_ROW)
+#undef METRIKOS_ROW
+  __builtin_unreachable();
+}
+
 /// Calls `body` with the binning of the grid.
 template <class Body>
 auto with_binning(const points::Grid& grid, const Body& body) {
-  if (grid.kind == points::Columns::mu)
-    return grid.about_midpoint ? body(SMu<true>(grid)) : body(SMu<false>(grid));
-  if (grid.kind == points::Columns::pi)
-    return grid.about_midpoint ? body(RpPi<true>(grid)) : body(RpPi<false>(grid));
+#define METRIKOS_ROW(name, option, Type, Struct, help) \
+  if (grid.second_axis == points::SecondAxis::name)    \
+    return grid.about_midpoint ? body(Struct::Shape<true>(grid)) : body(Struct::Shape<false>(grid));
+  METRIKOS_SECOND_AXES(METRIKOS_ROW)
+#undef METRIKOS_ROW
   return points::with_norm(grid.norm, [&](auto norm) { return body(Shells<decltype(norm)::value>(grid)); });
 }
 
@@ -101,12 +131,6 @@ METRIKOS_FN Reach<V> reach_by(const Shape& shape, const V (&a_low)[3], const V (
     direct = lesser(direct, sides[axis] - most - most);
   }
   return {shape.combine(near[0], near[1], near[2]), shape.combine(far[0], far[1], far[2]), direct};
-}
-
-template <Norm norm, class V>
-METRIKOS_FN Reach<V> reach(const V (&a_low)[3], const V (&a_high)[3], const V (&b_low)[3], const V (&b_high)[3],
-                           const V (&sides)[3]) {
-  return reach_by(Binning<norm>(), a_low, a_high, b_low, b_high, sides);
 }
 
 /// The least separation of a point from a box. It is infinite for the points that pad a cell.

@@ -9,24 +9,24 @@ namespace {
 
 std::uint64_t bits_of(double value) { return bit_cast<std::uint64_t>(value); }
 
-std::vector<double> row_limits(const Plan& plan) {
+/// Without columns, every pair has the column value 0, in one closed bin.
+std::vector<double> column_limits(const Plan& plan) {
+  if (!plan.has_columns()) return {0, 2};
+  return scalar::with_second_axis(plan.second_axis().id, [&](auto axis) { return axis.limits(plan); });
+}
+
+bool has_closed_columns(const Plan& plan) {
+  return !plan.has_columns() ||
+         scalar::with_second_axis(plan.second_axis().id, [](auto axis) { return axis.is_closed; });
+}
+
+}  // namespace
+
+std::vector<double> limits_of(const Plan& plan) {
   std::vector<double> limits = BinTable<double>(plan).limits;
   limits.pop_back();
   return limits;
 }
-
-/// As the binnings compare them. A limit of mu squared is a quotient of whole numbers, so a pair that is on an
-/// edge goes up.
-std::vector<double> column_limits(const Plan& plan) {
-  if (!plan.pi_edges.empty())
-    return row_limits({plan.pi_edges, {}, plan.about_midpoint() ? Norm::l2 : Norm::l1});
-  std::vector<double> limits(plan.columns() + 1, 2);  // the last bin is closed
-  for (Index k = 0; k < plan.columns(); ++k)
-    limits[k] = static_cast<double>(k * k) / static_cast<double>(plan.columns() * plan.columns());
-  return limits;
-}
-
-}  // namespace
 
 RulerTable::RulerTable(std::vector<double> all)
     : limits(std::move(all)), lowest(std::nextafter(limits[limits[0] > 0 ? 0 : 1], 0.0)) {
@@ -64,12 +64,10 @@ Ruler RulerTable::ruler() const {
 }
 
 GridTable::GridTable(const Plan& plan)
-    : rows(row_limits(plan)),
+    : rows(limits_of(plan)),
       columns(column_limits(plan)),
       grid{plan.norm,
-           plan.mu_bins > 0     ? Columns::mu
-           : plan.has_columns() ? Columns::pi
-                                : Columns::none,
+           plan.second_axis().id,
            plan.about_midpoint(),
            plan.weighted,
            rows.ruler(),
@@ -78,6 +76,6 @@ GridTable::GridTable(const Plan& plan)
            rows.limits[0],
            plan.reach() * plan.reach() * (1 + 1e-12)},
       row_spacing(rows.limits, 0x1p-24, 0.01),
-      column_spacing(columns.limits, 0x1p-24, 0.01, plan.pi_edges.empty()) {}
+      column_spacing(columns.limits, 0x1p-24, 0.01, has_closed_columns(plan)) {}
 
 }  // namespace metrikos::points

@@ -40,15 +40,16 @@ struct RulerTable {
   std::vector<double> limits;
   std::vector<std::uint64_t> entries;
   double lowest;
-  int shift = 52;
+  int shift = 52;  ///< at first a double's mantissa bits, so that a run is one binade
 };
 
-enum class Columns { none, mu, pi };
+/// The plan's edges as the kernels compare them: squared, under the l2 norm.
+std::vector<double> limits_of(const Plan& plan);
 
 /// A pair's slot is its row's slot times `stride`, plus its column's.
 struct Grid {
   Norm norm;
-  Columns kind;
+  SecondAxis second_axis;
   bool about_midpoint, weighted;
   Ruler rows, columns;
   int stride;    ///< 1 without columns

@@ -77,22 +77,22 @@ class Cuts {
 
 /// Collective. One point from each run of all ranks' points, so that the patches differ by about 3%.
 template <class Real>
-std::vector<Triple> sample_of(const Ranks& ranks, const Points<Real>& points, Index patches,
+std::vector<Triple> sample_of(const Context& context, const Points<Real>& points, Index patches,
                               bool by_direction) {
   const auto size = static_cast<Index>(points.size());
-  const Index first = ranks.sum_below(size);
+  const Index first = context.ranks->sum_below(size);
   std::vector<Index> total = {size};
-  ranks.all_sum(total);
+  context.ranks->all_sum(total);
   if (total[0] < patches)
     throw InputError(fmt::format("{} randoms are too few to divide into {} regions", total[0], patches));
   const Index every = greater<Index>(total[0] / lesser<Index>(1024 * patches, 1 << 19), 1);
-  std::vector<double> own;
+  std::vector<double> local;
   for (Index run = first / every; run * every < first + size; ++run) {
     const Index i = run * every + Random(0).below(run, every) - first;
     if (i < 0 || i >= size) continue;
-    for (const double x : place_of(points[i], by_direction)) own.push_back(x);
+    for (const double x : place_of(points[i], by_direction)) local.push_back(x);
   }
-  const std::vector<double> all = ranks.all_concatenate(own);
+  const std::vector<double> all = context.ranks->all_concatenate(local);
   std::vector<Triple> samples(all.size() / 3);
   std::memcpy(samples.data(), all.data(), all.size() * sizeof(double));
   return samples;
@@ -101,7 +101,7 @@ std::vector<Triple> sample_of(const Ranks& ranks, const Points<Real>& points, In
 }  // namespace finding
 
 template <class Real>
-Index number_patches(const Ranks& ranks, std::vector<PointSet<Real>>& sets) {
+Index number_patches(const Context& context, std::vector<PointSet<Real>>& sets) {
   std::unordered_map<int, int> numbers;
   for (const PointSet<Real>& set : sets) {
     for (Index i = 0; i < set.size() && static_cast<Index>(numbers.size()) <= most_patches; ++i)
@@ -110,7 +110,7 @@ Index number_patches(const Ranks& ranks, std::vector<PointSet<Real>>& sets) {
   std::vector<double> labels;
   labels.reserve(numbers.size());
   for (const auto& entry : numbers) labels.push_back(entry.first);
-  labels = ranks.all_concatenate(labels);
+  labels = context.ranks->all_concatenate(labels);
   std::sort(labels.begin(), labels.end());
   labels.erase(std::unique(labels.begin(), labels.end()), labels.end());
   const auto count = static_cast<Index>(labels.size());
@@ -120,13 +120,13 @@ Index number_patches(const Ranks& ranks, std::vector<PointSet<Real>>& sets) {
   }
   for (int k = 0; k < count; ++k) numbers[static_cast<int>(labels[k])] = k;
   for (PointSet<Real>& set : sets) {
-    for_each_chunk(ranks.space(), "metrikos::points::patches", set.size(), chunk, [&](Range own) {
-      for (Index i = own.begin; i < own.end; ++i) set.patches[i] = numbers.at(set.patches[i]);
+    for_each_chunk(context.space, "metrikos::points::patches", set.size(), chunk, [&](Range range) {
+      for (Index i = range.begin; i < range.end; ++i) set.patches[i] = numbers.at(set.patches[i]);
     });
   }
   std::vector<Index> randoms(count);
   for (const int patch : sets.back().patches) ++randoms[patch];
-  ranks.all_sum(randoms);
+  context.ranks->all_sum(randoms);
   if (const auto bare = std::find(randoms.begin(), randoms.end(), 0); bare != randoms.end()) {
     throw InputError(fmt::format("region {} has data but no randoms; both must be labelled in the same way",
                                  labels[bare - randoms.begin()]));
@@ -135,22 +135,22 @@ Index number_patches(const Ranks& ranks, std::vector<PointSet<Real>>& sets) {
 }
 
 template <class Real>
-void find_patches(const Ranks& ranks, const Plan& plan, std::vector<PointSet<Real>>& sets) {
+void find_patches(const Context& context, const Plan& plan, std::vector<PointSet<Real>>& sets) {
   const bool by_direction = plan.sky || plan.about_midpoint();
-  const finding::Cuts cuts(finding::sample_of(ranks, sets.back().points, plan.patches, by_direction),
+  const finding::Cuts cuts(finding::sample_of(context, sets.back().points, plan.patches, by_direction),
                            plan.patches);
   for (PointSet<Real>& set : sets) {
     set.patches.resize(set.size());
-    for_each_chunk(ranks.space(), "metrikos::points::patches", set.size(), chunk, [&](Range own) {
-      for (Index i = own.begin; i < own.end; ++i)
+    for_each_chunk(context.space, "metrikos::points::patches", set.size(), chunk, [&](Range range) {
+      for (Index i = range.begin; i < range.end; ++i)
         set.patches[i] = cuts.patch_of(finding::place_of(set.points[i], by_direction));
     });
   }
 }
 
-template Index number_patches(const Ranks&, std::vector<PointSet<float>>&);
-template Index number_patches(const Ranks&, std::vector<PointSet<double>>&);
-template void find_patches(const Ranks&, const Plan&, std::vector<PointSet<float>>&);
-template void find_patches(const Ranks&, const Plan&, std::vector<PointSet<double>>&);
+template Index number_patches(const Context&, std::vector<PointSet<float>>&);
+template Index number_patches(const Context&, std::vector<PointSet<double>>&);
+template void find_patches(const Context&, const Plan&, std::vector<PointSet<float>>&);
+template void find_patches(const Context&, const Plan&, std::vector<PointSet<double>>&);
 
 }  // namespace metrikos::points

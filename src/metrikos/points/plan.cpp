@@ -6,11 +6,27 @@
 #include <algorithm>
 #include <cmath>
 
+#include "metrikos/points/geometry.hpp"
+
 namespace metrikos::points {
 namespace {
 
-/// `kind` is "" or "pi ".
-void check_edges(const std::vector<double>& edges, const char* kind) {
+Index bins_in(Index count) { return count; }
+Index bins_in(const std::vector<double>& edges) { return static_cast<Index>(edges.size()) - 1; }
+
+std::vector<double> edges_in(Index count) { return spaced_edges(false, 0, 1, static_cast<double>(count)); }
+std::vector<double> edges_in(const std::vector<double>& edges) { return edges; }
+
+/// Calls `body(info, option)` for each second axis that the plan asks for.
+template <class Body>
+void for_each_given(const Plan& plan, const Body& body) {
+  for_each_second_axis(plan, [&](const SecondAxisInfo& info, const auto& option) {
+    if (option != std::decay_t<decltype(option)>()) body(info, option);
+  });
+}
+
+/// `kind` is empty, or the second axis's name and a space.
+void check_edges(const std::vector<double>& edges, const std::string& kind) {
   if (edges.size() < 2 || static_cast<Index>(edges.size()) > most_bins + 1) {
     throw InputError(
         fmt::format("there must be from 2 to {} {}edges, not {}", most_bins + 1, kind, edges.size()));
@@ -32,42 +48,77 @@ void check_box(const Plan& plan) {
     const double side = plan.box->at(axis);
     if (!(side > 0))
       throw InputError(fmt::format("a side of the box must be positive, or inf if it is open, not {}", side));
-    const bool is_pi = axis == 2 && !plan.pi_edges.empty();
-    const std::vector<double>& edges = is_pi ? plan.pi_edges : plan.edges;
+    const std::vector<double>* limited = &plan.edges;
+    if (axis == 2 && plan.has_columns())
+      scalar::with_second_axis(plan.second_axis().id,
+                               [&](auto second) { limited = &second.edges_along_z(plan); });
+    const std::vector<double>& edges = *limited;
+    const std::string kind = limited == &plan.edges ? "" : plan.second_axis().name + std::string(" ");
     if (const auto past = std::upper_bound(edges.begin(), edges.end(), side / 2); past != edges.end()) {
-      throw InputError(fmt::format("the {}edge at index {}, {}, is past half the box's side of {}",
-                                   is_pi ? "pi " : "", past - edges.begin(), *past, side));
+      throw InputError(fmt::format("the {}edge at index {}, {}, is past half the box's side of {}", kind,
+                                   past - edges.begin(), *past, side));
     }
   }
 }
 
+void check_option(const char* name, Index count) {
+  if (count < 0 || count > most_bins)
+    throw InputError(fmt::format("there must be from 1 to {} bins of {}, not {}", most_bins, name, count));
+}
+
+void check_option(const char* name, const std::vector<double>& edges) {
+  check_edges(edges, name + std::string(" "));
+}
+
 void check_columns(const Plan& plan) {
-  if (plan.mu_bins != 0 && !plan.pi_edges.empty()) throw InputError("give bins of mu or of pi, not both");
-  if (plan.mu_bins < 0 || plan.mu_bins > most_bins)
-    throw InputError(fmt::format("there must be from 1 to {} bins of mu, not {}", most_bins, plan.mu_bins));
-  if (plan.mu_bins == 0) check_edges(plan.pi_edges, "pi ");
+  const SecondAxisInfo axis = plan.second_axis();
+  for_each_given(plan, [&](const SecondAxisInfo& info, const auto& option) {
+    if (info.id != axis.id)
+      throw InputError(fmt::format("give bins of {} or of {}, not both", info.name, axis.name));
+    check_option(info.name, option);
+  });
+  const std::string bins = fmt::format("bins of {}", axis.name);
   if (plan.bins() > most_bins) {
     throw InputError(
         fmt::format("{} x {} bins are past the limit of {} in all", plan.rows(), plan.columns(), most_bins));
   }
-  if (plan.norm != Norm::l2) throw InputError("bins of mu or pi go only with the l2 norm");
+  if (plan.norm != Norm::l2) throw InputError(bins + " go only with the l2 norm");
   if (plan.axes == 2) {
-    throw InputError(plan.sky ? "bins of mu or pi need a distance beside RA and Dec"
-                              : "bins of mu or pi need points in space, not in a plane");
+    throw InputError(
+        bins + (plan.sky ? " need a distance beside RA and Dec" : " need points in space, not in a plane"));
   }
   if (plan.about_midpoint() && plan.box)
     throw InputError("a periodic box has no observer, so its line of sight is z, not the midpoint");
   // The kernels multiply four lengths.
   if (!(plan.edges.back() > 1e-50 && plan.reach() < 1e50))
-    throw InputError("with bins of mu or pi the last edges must be from 1e-50 to 1e50; use other units");
+    throw InputError("with " + bins + " the last edges must be from 1e-50 to 1e50; use other units");
 }
 
 }  // namespace
 
 double Plan::distance_at(double edge) const { return is_angular() ? 2 * std::sin(edge * (M_PI / 360)) : edge; }
 
+SecondAxisInfo Plan::second_axis() const {
+  SecondAxisInfo found{SecondAxis::none, "", "", ""};
+  for_each_given(*this, [&](const SecondAxisInfo& info, const auto& /*option*/) { found = info; });
+  return found;
+}
+
+Index Plan::columns() const {
+  Index count = 1;
+  for_each_given(*this, [&](const SecondAxisInfo& /*info*/, const auto& option) { count = bins_in(option); });
+  return count;
+}
+
+std::vector<double> Plan::column_edges() const {
+  std::vector<double> found;
+  for_each_given(*this, [&](const SecondAxisInfo& /*info*/, const auto& option) { found = edges_in(option); });
+  return found;
+}
+
 double Plan::reach() const {
-  return pi_edges.empty() ? distance_at(edges.back()) : std::hypot(edges.back(), pi_edges.back());
+  if (!has_columns()) return distance_at(edges.back());
+  return scalar::with_second_axis(second_axis().id, [&](auto second) { return second.reach(*this); });
 }
 
 void Plan::check() const {

@@ -20,6 +20,34 @@ constexpr Index most_bins = 1'000'000, most_patches = 2'000;
 enum class Norm { METRIKOS_BINNINGS(METRIKOS_ROW) };
 #undef METRIKOS_ROW
 
+/// The table of 2-D binnings. A row has the name of the second axis; the option that asks for it, in C++,
+/// Python and on the command line; that option's type, which is a number of equal bins from 0 to 1 or a list of
+/// edges; the struct in binnings/; and the option's help.
+#define METRIKOS_SECOND_AXES(ROW)                                                        \
+  ROW(mu, mu_bins, Index, MuAxis, "Divide each bin of s by mu, and give the multipoles") \
+  ROW(pi, pi_edges, std::vector<double>, PiAxis,                                         \
+      "E0,E1,... or lin:MIN:MAX:COUNT along the line of sight. The other edges are then of rp; gives wp")
+
+#define METRIKOS_ROW(name, ...) name,
+enum class SecondAxis { none, METRIKOS_SECOND_AXES(METRIKOS_ROW) };
+#undef METRIKOS_ROW
+
+#define METRIKOS_SECOND_AXIS_OPTION(name, option, Type, ...) Type option = {};
+
+struct SecondAxisInfo {
+  SecondAxis id;
+  const char *name, *option, *help;
+};
+
+/// Calls `body(info, member)` for each of those options of a Plan.
+template <class Options, class Body>
+void for_each_second_axis(Options& options, const Body& body) {
+#define METRIKOS_ROW(name, option, Type, Struct, help) \
+  body(SecondAxisInfo{SecondAxis::name, #name, #option, help}, options.option);
+  METRIKOS_SECOND_AXES(METRIKOS_ROW)
+#undef METRIKOS_ROW
+}
+
 enum class Kernel { automatic, cells, all_pairs };
 
 /// What mu and pi are measured along: the z axis, or the direction from the origin to a pair's midpoint.
@@ -41,22 +69,23 @@ struct Plan {
   Norm norm = Norm::l2;
   Kernel kernel = Kernel::automatic;  ///< the counts do not depend on it
 
-  // With one of the first two, `edges` make the rows of a table: bins of s, or of rp.
-  Index mu_bins = 0;
-  std::vector<double> pi_edges = {};
+  // mu_bins, pi_edges and so on. With one of them, `edges` make the rows of a table: bins of s, or of rp.
+  METRIKOS_SECOND_AXES(METRIKOS_SECOND_AXIS_OPTION)
   std::optional<LineOfSight> los = {};  ///< by default z, and the midpoint on the sky
   bool sky = false;                     ///< points are RA, Dec and distance, or only RA and Dec
 
   // These follow from the inputs.
   int axes = 3;  ///< 2 in a plane, and for angles on the sky
   bool weighted = false;
-  Index patches = 0;  ///< a jackknife's regions, which are not the regions that ranks have
+  Index patches = 0;  ///< the number of jackknife regions (unrelated to the ranks' subdomains)
 
   Index rows() const { return static_cast<Index>(edges.size()) - 1; }
-  bool has_columns() const { return mu_bins != 0 || !pi_edges.empty(); }
-  Index columns() const {
-    return pi_edges.empty() ? greater<Index>(mu_bins, 1) : static_cast<Index>(pi_edges.size()) - 1;
-  }
+  /// The second axis that the options select. Its id is `none` if there is none.
+  SecondAxisInfo second_axis() const;
+  bool has_columns() const { return second_axis().id != SecondAxis::none; }
+  Index columns() const;
+  /// Empty without columns.
+  std::vector<double> column_edges() const;
   Index bins() const { return rows() * columns(); }
 
   /// Only counts by distance, which have the fastest kernel.
@@ -77,9 +106,6 @@ struct Plan {
 
   /// Throws InputError for edges that do not increase or pass half the box, a bad box, and options that clash.
   void check() const;
-
-  /// xi = counts / expected - 1, where `pairs` pairs of uniform points in the box give the expected counts.
-  std::vector<double> correlation(const Counts& counts, double pairs) const;
 };
 
 Norm parse_norm(const std::string& name);
@@ -97,10 +123,6 @@ std::vector<double> spaced_edges(bool logarithmic, double first, double last, do
 
 /// The pairs among `size` points.
 inline double pairs_among(Index size) { return static_cast<double>(size) * static_cast<double>(size - 1) / 2; }
-
-/// (DD - 2 DR + RR)/RR, each over its number of pairs. NaN where RR is empty.
-std::vector<double> landy_szalay(const Counts& dd, const Counts& dr, const Counts& rr, Index data,
-                                 Index randoms);
 
 /// Calls `body` with the norm as a type.
 template <class Body>

@@ -1,4 +1,4 @@
-// A call of the library: the caller's arrays, and what is wanted of them.
+// The inputs and the result of the pair-count driver.
 #pragma once
 
 #include "metrikos/core/array.hpp"
@@ -13,16 +13,30 @@ struct Arrays {
 };
 
 enum class Goal {
-  counts,       ///< of one set, or between two
-  even_points,  ///< those, and xi against even points in the box
-  randoms       ///< the second set is the randoms
+  counts,          ///< of one set, or between two
+  uniform_points,  ///< those, and xi against uniform points in the box
+  xi_if_periodic,  ///< the same, but only the counts where a box has an open side
+  randoms          ///< the second set is the randoms
+};
+
+/// A seeded choice of points from each set and frame, the same on any number of ranks.
+struct Sample {
+  Index size;
+  std::uint64_t seed = 1;
 };
 
 struct Request {
   Plan plan;  ///< what follows from the inputs need not be filled in
-  std::vector<Arrays> sets;
   Goal goal = Goal::counts;
   Index jackknife = 0;  ///< regions to find
+  std::optional<Sample> sample = {};
+  std::optional<Precision> precision = {};  ///< of plain counts; by default, that of the points
+};
+
+struct Result {
+  Plan plan;  ///< with `axes` and `weighted` filled in from the inputs
+  Correlation found;
+  Index frames = 1;  ///< that the counts are summed over
 };
 
 }  // namespace metrikos::points

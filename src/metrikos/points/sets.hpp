@@ -1,19 +1,20 @@
-// Counts the pairs of admitted sets in host memory, on any number of ranks. Every rank gets the result.
+// Counts the pairs of validated sets in host memory, on any number of ranks. Every rank gets the result.
 #pragma once
 
+#include "metrikos/points/context.hpp"
 #include "metrikos/points/estimators.hpp"
-#include "metrikos/points/ranks.hpp"
+#include "metrikos/points/tree.hpp"
 
 namespace metrikos::points {
 
 /// Collective. The pairs within one set, or between two.
 template <class Real>
-Tally count_sets(const Ranks& ranks, const Plan& plan, std::vector<PointSet<Real>> sets,
-                 const Progress& progress = {});
+Tally count_sets(const Context& context, const Plan& plan, std::vector<PointSet<Real>> sets,
+                 const Progress& progress);
 
-/// Collective. The `density` of against_even_points() for those pairs.
+/// Collective. The `density` of against_uniform_points() for those pairs.
 template <class Real>
-double pair_density(const Ranks& ranks, const Plan& plan, const std::vector<PointSet<Real>>& sets);
+double pair_density(const Context& context, const Plan& plan, const std::vector<PointSet<Real>>& sets);
 
 struct Jackknife {
   Index regions = 0;      ///< how many to find
@@ -23,10 +24,9 @@ struct Jackknife {
   void check(const Plan& plan) const;
 };
 
-/// Collective. The sets are the data and the randoms. `progress_of` is asked for "dd", "dr" and "rr" in turn.
+/// Collective. The sets are the data and the randoms.
 template <class Real>
-Correlation count_against_randoms(const Ranks& ranks, Plan plan, std::vector<PointSet<Real>> sets,
-                                  const Jackknife& jackknife,
-                                  const std::function<Progress(const char*)>& progress_of = {});
+Correlation count_against_randoms(const Context& context, Plan plan, std::vector<PointSet<Real>> sets,
+                                  const Jackknife& jackknife, const ProgressOf& progress_of);
 
 }  // namespace metrikos::points

@@ -39,7 +39,7 @@ METRIKOS_FN void include(Bounds<Real>& bounds, const Real (&low)[3], const Real 
 /// A cell is a number of points, not a volume, so clusters, sheets and outliers change neither memory nor
 /// balance.
 constexpr int cell_size = 32;
-/// Each box holds this many of the level below.
+/// The tree's fan-out. A fan is also the group of sibling boxes, which are stored together.
 constexpr int fan_bits = 4, fan = 1 << fan_bits;
 
 constexpr int most_levels = 16;
@@ -64,7 +64,7 @@ Points<Real> allocate_points(Index count) {
   return points;
 }
 
-/// Admitted points in host memory, with what each carries.
+/// Validated points in host memory, with what each carries.
 template <class Real>
 struct PointSet {
   Points<Real> points;

@@ -1,51 +1,56 @@
-// Scores some rows against prepared columns, on the host's threads or on the device.
+// What a back end does for strings: it scores some rows against a prepared list. cpu/ has vector loops, and
+// device/ has teams of threads.
 #pragma once
 
+#include <variant>
+
 #include "metrikos/core/workspace.hpp"
-#include "metrikos/strings/columns.hpp"
 #include "metrikos/strings/metric.hpp"
+#include "metrikos/strings/prepared_list.hpp"
 
 namespace metrikos::strings {
 
-namespace simt {
-class Scorer;
-}
-
-/// Runs its body on the host's threads.
-ForEach on_threads(const ExecutionSpace& space);
-
-/// It uses the instruction set that is current when it is made.
 class Engine {
  public:
-  Engine(const ExecutionSpace& space, const Scoring& scoring, Workspace& workspace);
-  ~Engine();
+  virtual ~Engine() = default;
 
-  /// Copies two lists to the device, where they stay until other lists are scored.
-  void hold(const StringSet& a, const Columns& b);
+  /// Makes the form of the list that a search reads.
+  virtual void prepare(const PreparedList& b) const = 0;
+
+  /// A hint that these two lists will be scored repeatedly, so that a device uploads them once.
+  virtual void hold(const StringSet& /*a*/, const PreparedList& /*b*/) {}
 
   /// `out` is in the kernels' memory. It waits.
-  template <class Real>
-  void matrix(const StringSet& a, Range rows, const Columns& b, Real* out);
+  virtual void matrix(const StringSet& a, Range rows, const PreparedList& b,
+                      std::variant<float*, double*> out) = 0;
 
   /// With blocks, the query's pairs are not Pairs::distinct.
-  Matches matches(const List& a, Range rows, const Columns& b, const Query& query);
+  Matches matches(const List& a, Range rows, const PreparedList& b, const Query& query);
 
   /// Row k against column k.
-  std::vector<double> aligned(const StringSet& a, const StringSet& b);
+  virtual std::vector<double> aligned(const StringSet& a, const StringSet& b) = 0;
 
- private:
-  simt::Scorer& on_device(const StringSet& a, const Columns& b);
-  Matches matches_in_blocks(const List& a, Range rows, const Columns& b, const Query& query);
-  Matches blocks_on_device(const StringSet& a, std::vector<Range>& wanted, const StringSet& b,
-                           const Query& query);
+  /// matches() without blocks.
+  virtual Matches search(const StringSet& a, Range rows, const PreparedList& b, const Query& query) = 0;
 
-  ExecutionSpace space_;
-  Scoring scoring_;
-  Workspace& workspace_;
-  bool is_simt_;
-  std::unique_ptr<simt::Scorer> device_;
-  std::pair<const StringSet*, const Columns*> held_ = {};
-  bool device_has_held_ = false;
+  /// Row i meets the strings `wanted[i]` of b.blocks(). The matches are in no order, and have those indices.
+  virtual Matches search_blocks(const StringSet& a, std::vector<Range> wanted, const PreparedList& b,
+                                const Query& query) = 0;
 };
+
+/// The engine of the currently selected back end. Throws InputError for a bad Scoring.
+std::unique_ptr<Engine> make_engine(const ExecutionSpace& space, const Scoring& scoring, Workspace& workspace);
+
+namespace cpu {
+/// Stores the score of row k and column k. With `only_long`, just of the pairs that are too long for a device.
+void store_aligned(const ExecutionSpace& space, const Scoring& scoring, const StringSet& a, const StringSet& b,
+                   bool only_long, double* scores);
+
+std::unique_ptr<Engine> make_engine(const ExecutionSpace& space, const Scoring& scoring);
+}  // namespace cpu
+
+namespace device {
+std::unique_ptr<Engine> make_engine(const ExecutionSpace& space, const Scoring& scoring, Workspace& workspace);
+}
 
 }  // namespace metrikos::strings

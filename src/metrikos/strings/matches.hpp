@@ -32,7 +32,7 @@ METRIKOS_FN Index first_column(Pairs pairs, double slope, Index i) {
   return pairs == Pairs::upper ? i + 1 : static_cast<Index>(slope * static_cast<double>(i));
 }
 
-/// A search. With a `capacity`, it gives up when it would have to hold more matches than that.
+/// A search. It gives up when it would have to hold more matches than `capacity`.
 struct Query {
   Selection selection;
   Pairs pairs;
@@ -40,12 +40,13 @@ struct Query {
   double slope;
 };
 
+/// No value if the search gave up.
 using Matches = std::optional<std::vector<Match>>;
 
 /// Throws InputError unless two lists, with these names and lengths, can be compared row by row.
 void require_aligned(const std::string& a_name, Index a_size, const std::string& b_name, Index b_size);
 
-/// The merge of lists: orders them by i, then falling score, then j, and keeps the best `top_k` of each i.
+/// Sorts matches by i, then falling score, then j, and keeps the best `top_k` of each i.
 void keep_best(std::vector<Match>& matches, std::optional<Index> top_k);
 
 }  // namespace metrikos::strings

@@ -5,7 +5,7 @@
 
 namespace metrikos::strings {
 
-/// Has the members of a simt::Packed that a scorer uses.
+/// Has the members of a device::Packed that a scorer uses.
 struct OneColumn : String {
   METRIKOS_FN Letter operator[](int k) const { return letters[k]; }
 
@@ -15,7 +15,8 @@ struct OneColumn : String {
   }
 };
 
-/// Has those of a simt::Patterns. Without a `table` of each letter's places, it compares letters at every step.
+/// Has those of a device::Patterns. Without a `table` of each letter's places, it compares letters at every
+/// step.
 template <class W, bool has_table>
 struct OneRow {
   using Word = W;
@@ -40,7 +41,8 @@ struct OneRow {
   template <class S>
   METRIKOS_FN double score(const S& scorer, String column) const {
     double score = 0;
-    scorer.template score_short<double>(*this, OneColumn{column}, [&](int /*r*/, double own) { score = own; });
+    scorer.template score_short<double>(*this, OneColumn{column},
+                                        [&](int /*r*/, double value) { score = value; });
     return score;
   }
 };

@@ -9,13 +9,14 @@
 //   length_bound(shorter, longer)
 //                             No strings of these lengths, or of lengths further apart, score higher.
 //   score_short<Real>(rows, column, put)
-//                             For one thread: calls put(r, score) for each row of a simt::Patterns or a OneRow.
+//                             For one thread: calls put(r, score) for each row of a device::Patterns or a
+//                             OneRow.
 //   search_short(rows, column, floors, put)
 //                             The same in double, but it may leave out a row that scores below floors[r].
 //   step_long(step, pair, part, floor, put)
-//                             For a GPU, when the row is too long for a Patterns. Each part of a simt::LongPair
-//                             takes long_steps(parts) steps, with a barrier after each. One of these calls
-//                             put(score), unless the score is below `floor`.
+//                             For a GPU, when the row is too long for a Patterns. Each part of a
+//                             device::LongPair takes long_steps(parts) steps, with a barrier after each. One of
+//                             these calls put(score), unless the score is below `floor`.
 #pragma once
 
 #include <type_traits>
@@ -23,33 +24,23 @@
 #include "metrikos/strings/metric.hpp"
 #include "metrikos/strings/scorers/all-inl.hpp"
 
-#define METRIKOS_VISIT_SCORER(id, ...) \
-  case Metric::id: return visit(scorers::id());
-
 namespace metrikos::strings {
 
 template <class S>
 constexpr bool is_jaro = std::is_same_v<std::decay_t<S>, JaroScorer>;
 
-/// Returns `given(scorer)`.
+/// Returns `given(scorer)`, for the metric's scorer with its options set.
 template <class Visit>
 auto with_scorer(const Scoring& scoring, const Visit& given) {
   const auto visit = [&](auto scorer) {
     if constexpr (is_jaro<decltype(scorer)>) scorer.weight = scoring.prefix_weight.value_or(scorer.weight);
     return given(scorer);
   };
-  switch (scoring.metric) { METRIKOS_STRING_SCORERS(METRIKOS_VISIT_SCORER) }
-  __builtin_unreachable();
-}
-
-/// The same inside a kernel, with no options. A GPU compiler does not let one template take both host and
-/// device functions.
-template <class Visit>
-METRIKOS_FN auto with_scorer_in_kernel(Metric metric, const Visit& visit) {
-  switch (metric) { METRIKOS_STRING_SCORERS(METRIKOS_VISIT_SCORER) }
+#define METRIKOS_ROW(id, ...) \
+  case Metric::id: return visit(scorers::id());
+  switch (scoring.metric) { METRIKOS_STRING_SCORERS(METRIKOS_ROW) }
+#undef METRIKOS_ROW
   __builtin_unreachable();
 }
 
 }  // namespace metrikos::strings
-
-#undef METRIKOS_VISIT_SCORER

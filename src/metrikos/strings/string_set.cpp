@@ -1,6 +1,7 @@
 #include "metrikos/strings/string_set.hpp"
 
 #include <fmt/format.h>
+#include <utf8proc.h>
 
 #include <algorithm>
 
@@ -8,32 +9,6 @@
 #include "metrikos/core/huge_pages.hpp"
 
 namespace metrikos::strings {
-
-namespace {
-
-constexpr char32_t highest_code = 0x10ffff, not_a_code = highest_code + 1;
-
-/// Removes the first code point from `text` and returns it. Overlong forms and surrogates give not_a_code.
-char32_t take_code(std::string_view& text) {
-  const auto lead = static_cast<unsigned char>(text[0]);
-  const std::size_t size = lead < 0x80   ? 1
-                           : lead < 0xc0 ? 0
-                           : lead < 0xe0 ? 2
-                           : lead < 0xf0 ? 3
-                           : lead < 0xf8 ? 4
-                                         : 0;
-  if (size == 0 || size > text.size()) return not_a_code;
-  char32_t code = size == 1 ? lead : lead & 0x7f >> size;
-  for (std::size_t k = 1; k < size; ++k) {
-    if ((text[k] & 0xc0) != 0x80) return not_a_code;
-    code = code << 6 | (text[k] & 0x3f);
-  }
-  text.remove_prefix(size);
-  constexpr char32_t lowest_of_size[] = {0, 0, 0x80, 0x800, 0x10000};
-  return code < lowest_of_size[size] || (code >= 0xd800 && code <= 0xdfff) ? not_a_code : code;
-}
-
-}  // namespace
 
 void StringSet::refuse_length(Index length) const {
   throw InputError(fmt::format("{}: the string at index {} has {} code points; the limit is {}", name_, size(),
@@ -47,6 +22,7 @@ void StringSet::reserve(Index strings, Index letters) {
 }
 
 void StringSet::add(std::u32string_view string) {
+  constexpr char32_t highest_code = 0x10ffff;
   if (std::any_of(string.begin(), string.end(), [](char32_t code) { return code > highest_code; }))
     throw InputError(fmt::format("{}: the string at index {} is not Unicode", name_, size()));
   add_units(string.data(), static_cast<Index>(string.size()));
@@ -54,11 +30,15 @@ void StringSet::add(std::u32string_view string) {
 
 void StringSet::add_utf8(std::string_view string) {
   decoded_.clear();
-  for (std::string_view rest = string; !rest.empty();) {
-    const std::size_t byte = string.size() - rest.size();
-    decoded_.push_back(take_code(rest));
-    if (decoded_.back() > highest_code)
+  const auto* const bytes = reinterpret_cast<const utf8proc_uint8_t*>(string.data());
+  const auto count = static_cast<utf8proc_ssize_t>(string.size());
+  for (utf8proc_ssize_t byte = 0; byte < count;) {
+    utf8proc_int32_t code = bytes[byte];
+    const utf8proc_ssize_t taken = code < 0x80 ? 1 : utf8proc_iterate(bytes + byte, count - byte, &code);
+    if (taken < 0)
       throw InputError(fmt::format("{}: the string at index {} is not UTF-8 at byte {}", name_, size(), byte));
+    decoded_.push_back(static_cast<char32_t>(code));
+    byte += taken;
   }
   add(decoded_);
 }

@@ -10,7 +10,7 @@
 namespace metrikos::python {
 namespace {
 
-/// A launcher that runs inside another comes before it: mpirun in a Slurm job inherits Slurm's variables.
+/// Inner launchers come first, since mpirun in a Slurm job inherits Slurm's variables.
 constexpr const char* local_rank_variables[] = {
     "LOCAL_RANK",                  // torchrun
     "OMPI_COMM_WORLD_LOCAL_RANK",  // Open MPI
@@ -50,12 +50,12 @@ int checked(const Setting& setting, int count) {
 
 int choose_device(const DeviceHints& hints) {
   const std::optional<Setting> kokkos = from_variable("KOKKOS_DEVICE_ID");
-  const std::optional<Setting> own =
+  const std::optional<Setting> ours =
       hints.setting ? Setting{hints.setting, "set_device(" + std::to_string(*hints.setting) + ")"}
                     : from_variable("METRIKOS_DEVICE");
-  if (own && kokkos && checked(*own, hints.count) != checked(*kokkos, hints.count))
-    throw InputError(own->spelling + " contradicts " + kokkos->spelling);
-  if (own) return checked(*own, hints.count);
+  if (ours && kokkos && checked(*ours, hints.count) != checked(*kokkos, hints.count))
+    throw InputError(ours->spelling + " contradicts " + kokkos->spelling);
+  if (ours) return checked(*ours, hints.count);
   if (kokkos) return checked(*kokkos, hints.count);
   if (hints.first_array) return checked({hints.first_array, "the array's device"}, hints.count);
   for (const char* name : local_rank_variables) {

@@ -7,8 +7,8 @@
 
 #include <algorithm>
 
+#include "metrikos/arrays/calls.hpp"
 #include "metrikos/core/runtime.hpp"
-#include "python/bindings/calls.hpp"
 #include "python/bindings/gil.hpp"
 #include "python/bindings/launcher.hpp"
 
@@ -78,8 +78,9 @@ nb::ndarray<nb::array_api> empty(const Shape& shape, const std::string& dtype, s
   const ElementInfo& element = find_element("a result", [&](const auto& info) { return dtype == info.name; });
   const Index bytes = element_count(shape) * bytes_of(element.id);
   Memory* memory = nullptr;
-  without_gil(
-      [&] { launch([&] { memory = new Memory(allocate_result(bytes, device.has_value())); }, device); });
+  without_gil([&] {
+    launch([&] { memory = new Memory(arrays::allocate_result(bytes, device.has_value())); }, device);
+  });
   const int gpu = gpu_kind() == GpuKind::hip ? nb::device::rocm::value : nb::device::cuda::value;
   const std::vector<std::size_t> extents(shape.begin(), shape.end());
   return {memory->get(),

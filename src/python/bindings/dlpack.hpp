@@ -6,7 +6,7 @@
 
 #include <optional>
 
-#include "metrikos/distributions/operand.hpp"
+#include "metrikos/distributions/inputs.hpp"
 
 namespace metrikos::python {
 
@@ -21,20 +21,20 @@ struct Borrowed {
   std::optional<int> device;  ///< the GPU that holds it
 };
 
-/// `_core.Sparse`: the three arrays of a compressed matrix.
+/// `_core.Sparse`: a CSR matrix if `by_rows`, and otherwise a CSC one.
 struct BorrowedSparse {
   Shape shape;
   bool by_rows;
   Borrowed starts, indices, values;
 };
 
-/// Of an Array or a Sparse.
+/// `lent` is an Array or a Sparse.
 distributions::Operand operand_of(nanobind::handle lent);
 
-/// The array that says where an Array or a Sparse lies.
+/// An Array itself, or the values of a Sparse. It tells which device holds the operand.
 const Borrowed& values_of(nanobind::handle lent);
 
-/// Adds Array, Sparse, empty() and the questions about devices to the module.
+/// Adds Array, Sparse, empty() and the device queries to the module.
 void bind_dlpack(nanobind::module_& module);
 
 }  // namespace metrikos::python

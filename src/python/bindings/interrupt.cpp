@@ -8,19 +8,20 @@ namespace metrikos::python {
 namespace {
 
 std::atomic<bool> interrupted = false;
-struct sigaction theirs;
+struct sigaction previous_action;
 
 void note_interrupt(int number, siginfo_t* info, void* context) {
-  (theirs.sa_flags & SA_SIGINFO) != 0 ? theirs.sa_sigaction(number, info, context) : theirs.sa_handler(number);
-  interrupted = true;  // last, so that Python knows of the signal when the call ends
+  (previous_action.sa_flags & SA_SIGINFO) != 0 ? previous_action.sa_sigaction(number, info, context)
+                                               : previous_action.sa_handler(number);
+  interrupted = true;  // after Python's handler, so that the signal is pending when the call ends
 }
 
 }  // namespace
 
 InterruptWatch::InterruptWatch() {
-  if (gettid() != getpid() || sigaction(SIGINT, nullptr, &theirs) != 0) return;
-  if (theirs.sa_handler == SIG_DFL || theirs.sa_handler == SIG_IGN) return;
-  struct sigaction ours = theirs;
+  if (gettid() != getpid() || sigaction(SIGINT, nullptr, &previous_action) != 0) return;
+  if (previous_action.sa_handler == SIG_DFL || previous_action.sa_handler == SIG_IGN) return;
+  struct sigaction ours = previous_action;
   ours.sa_sigaction = note_interrupt;
   ours.sa_flags |= SA_SIGINFO;
   interrupted = false;
@@ -28,7 +29,7 @@ InterruptWatch::InterruptWatch() {
 }
 
 InterruptWatch::~InterruptWatch() {
-  if (watching_) sigaction(SIGINT, &theirs, nullptr);
+  if (watching_) sigaction(SIGINT, &previous_action, nullptr);
 }
 
 const std::atomic<bool>* InterruptWatch::flag() const { return watching_ ? &interrupted : nullptr; }

@@ -1,11 +1,11 @@
-// Python sees Ctrl-C only between its own instructions, so the kernels are told of it too.
+// Python handles Ctrl-C only between bytecodes, so the kernels poll a flag of their own.
 #pragma once
 
 #include <atomic>
 
 namespace metrikos::python {
 
-/// While one lives on the main thread, SIGINT sets a flag and then goes on to Python's handler.
+/// While one lives on the main thread, SIGINT calls Python's handler and then sets a flag.
 class InterruptWatch {
  public:
   InterruptWatch();

@@ -47,10 +47,10 @@ class Worker {
   std::packaged_task<void()> task_;
 };
 
-std::timed_mutex turn;
+std::timed_mutex launch_mutex;
 std::atomic<bool> ending = false;
 
-/// Guarded by `turn`.
+/// Guarded by `launch_mutex`.
 struct State {
   Worker* worker = nullptr;  ///< never freed: its thread lives as long as the process
   std::optional<int> setting;
@@ -60,12 +60,13 @@ struct State {
 } state;
 
 // A fork waits for the call in progress.
-[[maybe_unused]] const int fork_handlers = pthread_atfork([] { turn.lock(); }, [] { turn.unlock(); },
-                                                          [] {
-                                                            state.worker = nullptr;
-                                                            state.inherited = state.started;
-                                                            turn.unlock();
-                                                          });
+[[maybe_unused]] const int fork_handlers =
+    pthread_atfork([] { launch_mutex.lock(); }, [] { launch_mutex.unlock(); },
+                   [] {
+                     state.worker = nullptr;
+                     state.inherited = state.started;
+                     launch_mutex.unlock();
+                   });
 
 void prepare_this_thread(bool is_worker) {
   static thread_local bool ready = false;
@@ -82,7 +83,7 @@ void prepare_this_thread(bool is_worker) {
 }  // namespace
 
 void launch(const std::function<void()>& kernels, std::optional<int> array_device, const CallLimits& limits) {
-  std::unique_lock lock(turn, std::try_to_lock);
+  std::unique_lock lock(launch_mutex, std::try_to_lock);
   while (!lock && !lock.try_lock_for(std::chrono::milliseconds(50))) {
     if (limits.must_stop()) throw Interrupted();
   }
@@ -108,7 +109,7 @@ void launch(const std::function<void()>& kernels, std::optional<int> array_devic
 }
 
 void set_device(int device) {
-  const std::lock_guard lock(turn);
+  const std::lock_guard lock(launch_mutex);
   if (gpu_kind() == GpuKind::none) throw InputError("this build of Metrikos runs on the CPU, and uses no GPU");
   if (state.started && device != state.device) {
     throw InputError(
@@ -118,13 +119,13 @@ void set_device(int device) {
 }
 
 std::optional<int> device_in_use() {
-  const std::lock_guard lock(turn);
+  const std::lock_guard lock(launch_mutex);
   return state.started && state.device >= 0 ? std::optional(state.device) : std::nullopt;
 }
 
 void shut_down() noexcept {
-  ending = true;  // before the lock, so that calls which are waiting for their turn do not run
-  const std::lock_guard lock(turn);
+  ending = true;  // before the lock, so that calls which are waiting for it do not run
+  const std::lock_guard lock(launch_mutex);
   if (!state.started) return;
   if (state.inherited) {
     // Only the process that started Kokkos may finalise it. A GPU back end's static destructor would call that

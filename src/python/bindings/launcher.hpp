@@ -1,5 +1,5 @@
-// Kokkos starts once, on one device, and takes launches from one thread at a time. Python calls from any, and
-// forks.
+// Kokkos starts once, on one device, and takes launches from one thread at a time. Python may call from any
+// thread, and may fork.
 #pragma once
 
 #include <functional>
@@ -9,8 +9,8 @@
 
 namespace metrikos::python {
 
-/// Runs `kernels`, starting Kokkos first if need be. Calls take turns, and the caller's current device is left
-/// as it is. `array_device` is the GPU that holds the call's arrays; InputError is thrown if Kokkos is on
+/// Runs `kernels`, starting Kokkos first if need be. Calls are serialised, and the caller's current device is
+/// left as it is. `array_device` is the GPU that holds the call's arrays; InputError is thrown if Kokkos is on
 /// another.
 void launch(const std::function<void()>& kernels, std::optional<int> array_device = {},
             const CallLimits& limits = {});

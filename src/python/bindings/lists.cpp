@@ -31,8 +31,8 @@ void add_string(strings::StringSet& set, PyObject* string) {
 }
 #endif
 
-/// Also asks for the memory of a later item, since a long list's objects are in no cache.
-PyObject* item_of(PyObject* list, Index k) {
+/// Also prefetches two cache lines of a later item, since a long list's objects are not in cache.
+PyObject* item_with_prefetch(PyObject* list, Index k) {
   const Index later = lesser<Index>(k + 16, Py_SIZE(list) - 1);
   for (const int byte : {0, 64}) __builtin_prefetch(reinterpret_cast<const char*>(item_at(list, later)) + byte);
   return item_at(list, k);
@@ -42,7 +42,7 @@ PyObject* item_of(PyObject* list, Index k) {
 
 bool holds_only_strings(const nanobind::list& items) {
   for (Index k = 0; k < static_cast<Index>(items.size()); ++k) {
-    PyObject* const item = item_of(items.ptr(), k);
+    PyObject* const item = item_with_prefetch(items.ptr(), k);
     if (item == Py_None) continue;
     if (!PyUnicode_Check(item)) return false;
 #if PY_VERSION_HEX < 0x030C0000  // asking for its length makes a string of an older layout readable
@@ -53,6 +53,7 @@ bool holds_only_strings(const nanobind::list& items) {
 }
 
 strings::StringSet set_of(PyObject* list, const char* name) {
+  // Estimates the total length from up to 256 items, each capped so that an outlier cannot inflate it.
   const Index count = Py_SIZE(list), stride = count / 256 + 1;
   Index sampled = 0;
   for (Index k = 0; k < count; k += stride) {
@@ -62,7 +63,7 @@ strings::StringSet set_of(PyObject* list, const char* name) {
   strings::StringSet set(name);
   set.reserve(count, sampled * stride * 9 / 8);
   for (Index k = 0; k < count; ++k) {
-    PyObject* const item = item_of(list, k);
+    PyObject* const item = item_with_prefetch(list, k);
     if (item == Py_None) {
       set.add_missing();
     } else if (PyUnicode_Check(item)) {

@@ -2,15 +2,13 @@
 #include <nanobind/nanobind.h>
 #include <nanobind/stl/optional.h>
 #include <nanobind/stl/string.h>
-#include <nanobind/stl/tuple.h>
 #include <nanobind/stl/vector.h>
 
-#include <cstdlib>
 #include <future>
 
+#include "metrikos/arrays/calls.hpp"
 #include "metrikos/core/isa.hpp"
 #include "metrikos/core/runtime.hpp"
-#include "python/bindings/calls.hpp"
 #include "python/bindings/dlpack.hpp"
 #include "python/bindings/gil.hpp"
 #include "python/bindings/interrupt.hpp"
@@ -21,6 +19,7 @@ namespace metrikos::python {
 namespace {
 
 namespace nb = nanobind;
+using namespace arrays;
 
 /// From set_num_threads(); 0 is Kokkos's choice.
 std::atomic<int> chosen_threads = 0;
@@ -28,10 +27,10 @@ std::atomic<int> chosen_threads = 0;
 /// Runs `kernels` on these arrays, of which any may be null. Ctrl-C stops them, and Python's handler is called.
 /// If that raises nothing, they start again. `prepare` runs before each start, with the GIL.
 void run(
-    const std::vector<const Borrowed*>& arrays, const std::function<void(Workspace*)>& kernels,
+    const std::vector<const Borrowed*>& borrowed, const std::function<void(Workspace*)>& kernels,
     const std::function<void()>& prepare = [] {}) {
   std::optional<int> device;
-  for (const Borrowed* array : arrays) {
+  for (const Borrowed* array : borrowed) {
     if (array == nullptr || !array->device) continue;
     if (device && device != array->device) throw InputError("the arrays are on different GPUs");
     device = array->device;
@@ -49,22 +48,6 @@ void run(
   }
 }
 
-/// `Options.checked()` of _weights.py.
-using Given =
-    std::tuple<std::string, std::optional<double>, std::optional<double>, bool, bool, bool, std::string, bool>;
-
-distributions::Options options_of(const Given& given) {
-  const auto& [metric, base, alpha, normalize, empty_is_nan, logs, nan, doubled] = given;
-  return {distributions::find_metric(metric).id,
-          base,
-          alpha,
-          normalize,
-          doubled,
-          empty_is_nan,
-          logs,
-          distributions::parse_nan_policy(nan, "nan_policy")};
-}
-
 void bind_distributions(nb::module_& module) {
   using namespace distributions;
   module.def("distribution_metrics", [] {
@@ -73,59 +56,76 @@ void bind_distributions(nb::module_& module) {
       rows.append(nb::make_tuple(info.name, info.inputs, info.takes_base, info.takes_alpha, info.meaning));
     return rows;
   });
-  module.def("distribution", [](const Given& options, nb::handle p, nb::handle q,
+  nb::class_<Plan>(module, "Plan")
+      .def(
+          "__init__",
+          [](Plan* self, const std::string& metric, std::optional<double> base, std::optional<double> alpha,
+             bool normalize, bool empty_is_nan, bool log, const std::string& nan_policy,
+             const std::optional<std::string>& convention) {
+            new (self) Plan(make_plan({find_metric(metric).id, base, alpha, normalize,
+                                       parse_hellinger_convention(convention), empty_is_nan, log,
+                                       parse_nan_policy(nan_policy, "nan_policy")}));
+          },
+          nb::arg("metric"), nb::kw_only(), nb::arg("base").none(), nb::arg("alpha").none(),
+          nb::arg("normalize"), nb::arg("empty_is_nan"), nb::arg("log"), nb::arg("nan_policy"),
+          nb::arg("convention").none());
+  module.def("distribution", [](const Plan& plan, nb::handle p, nb::handle q,
                                 const std::vector<std::size_t>& axes, const Borrowed& out) {
-    const Plan plan = make_plan(options_of(options));
     Operand x = operand_of(p), y = operand_of(q);
     Inputs inputs{{}, {"pk", plan.inputs == 2 ? "qk" : "pk"}, {}, {}, "empty='nan'"};
     inputs.shape = broadcast_operands(x, y, inputs);
     if (!axes.empty()) inputs.axis = axes[0];
     if (axes.size() > 1) inputs.more_axes = {axes.begin() + 1, axes.end()};
     run({&values_of(p), &values_of(q), &out},
-        [&](Workspace* kept) { distribution(plan, x, y, inputs, out.array, kept); });
+        [&](Workspace* workspace) { distribution(plan, x, y, inputs, out.array, workspace); });
   });
-  module.def("pairwise", [](const Given& options, nb::handle a, nb::handle b, const std::string& b_name,
-                            const Borrowed& out) {
-    const Plan plan = make_plan(options_of(options));
-    const Operand x = operand_of(a), y = operand_of(b);
-    const Inputs inputs{shape_of_operand(x), {"a", b_name}, {}, {}, "empty='nan'"};
-    run({&values_of(a), &values_of(b), &out},
-        [&](Workspace* kept) { pairwise(plan, x, y, inputs, out.array, kept); });
-  });
-  module.def("mutual_information", [](const Given& options, nb::handle table, const Borrowed& out) {
-    const Plan plan = make_plan(options_of(options));
+  module.def("pairwise",
+             [](const Plan& plan, nb::handle a, nb::handle b, const std::string& b_name, const Borrowed& out) {
+               const Operand x = operand_of(a), y = operand_of(b);
+               const Inputs inputs{shape_of_operand(x), {"a", b_name}, {}, {}, "empty='nan'"};
+               run({&values_of(a), &values_of(b), &out},
+                   [&](Workspace* workspace) { pairwise(plan, x, y, inputs, out.array, workspace); });
+             });
+  module.def("mutual_information", [](const Plan& plan, nb::handle table, const Borrowed& out) {
     const Operand cells = operand_of(table);
-    run({&values_of(table)}, [&](Workspace* kept) {
-      *static_cast<double*>(out.array.data) = python::mutual_information(plan, cells, kept);
+    run({&values_of(table)}, [&](Workspace* workspace) {
+      *static_cast<double*>(out.array.data) = arrays::mutual_information(plan, cells, workspace);
     });
   });
   module.def("normalize", [](const Borrowed& p, const Borrowed& out) {
-    run({&p, &out}, [&](Workspace* kept) { python::normalize(p.array, out.array, kept); });
+    run({&p, &out}, [&](Workspace* workspace) { arrays::normalize(p.array, out.array, workspace); });
   });
 }
 
+/// `_core.Prepared`: the contents of a StringIndex.
 struct Prepared {
-  std::shared_ptr<const strings::Columns> columns;
+  std::shared_ptr<const strings::PreparedList> list;
 };
 
-/// From `_Job` of _strings.py.
-StringJob job_of(const nb::tuple& given) {
-  const auto list_at = [&](int k) { return nb::isinstance<nb::list>(given[k]) ? given[k].ptr() : nullptr; };
+/// From a `_Job` of _strings.py, which keeps its lists alive.
+StringJob job_of(nb::handle given) {
+  const auto list_at = [&](const char* name) {
+    const nb::object member = given.attr(name);
+    return nb::isinstance<nb::list>(member) ? member.ptr() : nullptr;
+  };
   const auto read = [](PyObject* list, const char* name) {
     return list == nullptr ? std::nullopt : std::optional(set_of(list, name));
   };
-  StringJob job{
-      {strings::find_metric(nb::cast<std::string>(given[0])).id, nb::cast<std::optional<double>>(given[1])},
-      {strings::StringSet()}};
-  // Reading two long lists takes longer than scoring them row by row, so they are read side by side.
-  const bool side_by_side = chosen_threads != 1 && list_at(3) != nullptr &&
-                            lesser(PyList_Size(list_at(2)), PyList_Size(list_at(3))) > 20'000;
-  auto second = std::async(side_by_side ? std::launch::async : std::launch::deferred, read, list_at(3), "b");
-  job.lists.a = set_of(list_at(2), "a");
+  StringJob job{{strings::find_metric(nb::cast<std::string>(given.attr("metric"))).id,
+                 nb::cast<std::optional<double>>(given.attr("prefix_weight"))},
+                {strings::StringSet()}};
+  PyObject *const a = list_at("a"), *const b = list_at("b");
+  // Reading two long lists takes longer than scoring them row by row, so they are read in parallel.
+  const bool in_parallel =
+      chosen_threads != 1 && b != nullptr && lesser(PyList_Size(a), PyList_Size(b)) > 20'000;
+  auto second = std::async(in_parallel ? std::launch::async : std::launch::deferred, read, b, "b");
+  job.lists.a = set_of(a, "a");
   job.lists.b = second.get();
-  if (nb::isinstance<Prepared>(given[3])) job.lists.index = nb::cast<Prepared>(given[3]).columns;
-  job.lists.a_keys = read(list_at(4), "block");
-  job.lists.b_keys = read(list_at(5), "block2");
+  if (const nb::object index = given.attr("b"); nb::isinstance<Prepared>(index))
+    job.lists.index = nb::cast<Prepared>(index).list;
+  job.lists.a_keys = read(list_at("block"), "block");
+  job.lists.b_keys = read(list_at("block2"), "block2");
+  job.lists.fold(nb::cast<bool>(given.attr("fold")));
   if (PyErr_CheckSignals() != 0) throw nb::python_error();
   return job;
 }
@@ -137,32 +137,34 @@ void bind_strings(nb::module_& module) {
     return rows;
   });
   module.def("holds_only_strings", holds_only_strings);
-  nb::class_<Prepared>(module, "Prepared").def("__init__", [](Prepared* self, const nb::list& items) {
-    strings::StringSet set;
-    Prepared made;
-    run(
-        {}, [&](Workspace*) { made.columns = string_index(std::move(set)); },
-        [&] { set = set_of(items.ptr(), "the index"); });
-    new (self) Prepared(std::move(made));
-  });
-  module.def("string_scores", [](const nb::tuple& given, bool aligned, const Borrowed& out) {
+  nb::class_<Prepared>(module, "Prepared")
+      .def("__init__", [](Prepared* self, const nb::list& items, bool fold) {
+        strings::StringSet set;
+        Prepared made;
+        run(
+            {}, [&](Workspace*) { made.list = string_index(std::move(set), fold); },
+            [&] { set = set_of(items.ptr(), "the index"); });
+        new (self) Prepared(std::move(made));
+      });
+  module.def("string_scores", [](nb::handle given, bool aligned, const Borrowed& out) {
     StringJob job;
     run(
         {&out},
-        [&](Workspace* kept) {
-          aligned ? string_aligned(job, out.array, kept) : string_matrix(std::move(job), out.array, kept);
+        [&](Workspace* workspace) {
+          aligned ? string_aligned(job, out.array, workspace)
+                  : string_matrix(std::move(job), out.array, workspace);
         },
         [&] { job = job_of(given); });
   });
   module.def(
       "string_matches",
-      [](const nb::tuple& given, std::optional<Index> top_k, std::optional<double> min_score) {
+      [](nb::handle given, std::optional<Index> top_k, std::optional<double> min_score) {
         StringJob job;
         std::vector<strings::Match> found;
         run(
             {},
-            [&](Workspace* kept) {
-              found = string_matches(std::move(job), {top_k, min_score}, kept);
+            [&](Workspace* workspace) {
+              found = string_matches(std::move(job), {top_k, min_score}, workspace);
             },
             [&] { job = job_of(given); });
         return nb::bytes(found.data(), found.size() * sizeof(strings::Match));
@@ -170,45 +172,51 @@ void bind_strings(nb::module_& module) {
       nb::arg(), nb::arg().none(), nb::arg().none());
 }
 
-/// `_Bins` of _points.py.
-using GivenBins = std::tuple<std::vector<double>, std::optional<std::vector<double>>, std::string, Index,
-                             std::vector<double>, std::optional<std::string>, bool>;
+/// From `_bins()` of _points.py.
+points::Plan plan_of(const nb::dict& bins, Index axes) {
+  points::Plan plan{nb::cast<std::vector<double>>(bins["edges"]),
+                    {},
+                    points::parse_norm(nb::cast<std::string>(bins["norm"]))};
+  points::for_each_second_axis(plan, [&](const points::SecondAxisInfo& axis, auto& option) {
+    if (bins.contains(axis.option)) option = nb::cast<std::decay_t<decltype(option)>>(bins[axis.option]);
+  });
+  if (bins.contains("box")) plan.box = points::as_sides(nb::cast<std::vector<double>>(bins["box"]), axes);
+  if (bins.contains("los")) plan.los = points::parse_line_of_sight(nb::cast<std::string>(bins["los"]));
+  plan.sky = nb::cast<bool>(bins["sky"]);
+  return plan;
+}
 
-/// `arrays` has the points, weights and regions of each set, of which the last two may be None.
-points::Correlation analyse_points(const GivenBins& bins, const nb::list& arrays, const std::string& goal,
-                                   Index jackknife) {
+/// `lent` has the points, weights and regions of each set, of which the last two may be None. Returns the shape
+/// of the bins, and then the bytes of each array of the result.
+nb::tuple analyse_points(const nb::dict& bins, const nb::list& lent, const std::string& goal, Index jackknife) {
   std::vector<const Borrowed*> all;
-  for (const nb::handle array : arrays) all.push_back(array.is_none() ? nullptr : nb::cast<Borrowed*>(array));
-  const auto& [edges, box, norm, mu_bins, pi_edges, los, sky] = bins;
-  points::Request request{
-      {edges, {}, points::parse_norm(norm), points::Kernel::automatic, mu_bins, pi_edges, {}, sky},
-      {},
-      goal == "counts" ? points::Goal::counts
-      : goal == "box"  ? points::Goal::even_points
-                       : points::Goal::randoms,
-      jackknife};
-  if (box) request.plan.box = points::as_sides(*box, all[0]->array.shape.back());
-  if (los) request.plan.los = points::parse_line_of_sight(*los);
+  for (const nb::handle array : lent) all.push_back(array.is_none() ? nullptr : nb::cast<Borrowed*>(array));
+  const points::Request request{plan_of(bins, all[0]->array.shape.back()),
+                                goal == "counts" ? points::Goal::counts
+                                : goal == "box"  ? points::Goal::uniform_points
+                                                 : points::Goal::randoms,
+                                jackknife};
   const auto given = [&](std::size_t k) {
     return all[k] != nullptr ? std::optional(all[k]->array) : std::nullopt;
   };
-  for (std::size_t k = 0; k < all.size(); k += 3)
-    request.sets.push_back({all[k]->array, given(k + 1), given(k + 2)});
-  points::Correlation result;
-  run(all, [&](Workspace* kept) { result = analyse(request, kept); });
-  return result;
+  std::vector<points::Arrays> sets;
+  for (std::size_t k = 0; k < all.size(); k += 3) sets.push_back({all[k]->array, given(k + 1), given(k + 2)});
+  points::Correlation found;
+  run(all, [&](Workspace* workspace) { found = analyse(request, sets, workspace); });
+  const points::Plan& plan = request.plan;
+  const nb::tuple shape =
+      plan.has_columns() ? nb::make_tuple(plan.rows(), plan.columns()) : nb::make_tuple(plan.rows());
+  const auto bytes = [](const auto& values) {
+    return nb::bytes(values.data(), sizeof(values[0]) * values.size());
+  };
+  if (goal == "counts")
+    return nb::make_tuple(shape, found.dd.weighted.empty() ? bytes(found.dd.counts) : bytes(found.dd.weighted));
+  return nb::make_tuple(shape, bytes(found.xi), bytes(found.wp), bytes(found.multipoles),
+                        bytes(found.covariance));
 }
 
 void bind_points(nb::module_& module) {
-  module.def("analyse_points", [](const GivenBins& bins, const nb::list& arrays, const std::string& goal,
-                                  Index jackknife) {
-    const points::Correlation result = analyse_points(bins, arrays, goal, jackknife);
-    const auto bytes = [](const auto& values) { return nb::bytes(values.data(), 8 * values.size()); };
-    if (goal == "counts")
-      return nb::make_tuple(result.dd.weighted.empty() ? bytes(result.dd.counts) : bytes(result.dd.weighted));
-    return nb::make_tuple(bytes(result.xi), bytes(result.wp), bytes(result.multipoles),
-                          bytes(result.covariance));
-  });
+  module.def("analyse_points", analyse_points);
   module.def("copy_to", [](const nb::bytes& values, const Borrowed& out) {
     const void* const from = values.data();
     if (!out.array.on_device) return copy_to(out.array, from);
@@ -216,7 +224,7 @@ void bind_points(nb::module_& module) {
   });
   module.def("to_list", [](const Borrowed& numbers) {
     std::vector<double> list;
-    run({&numbers}, [&](Workspace* kept) { list = to_list(numbers.array, kept); });
+    run({&numbers}, [&](Workspace* workspace) { list = to_list(numbers.array, workspace); });
     return list;
   });
 }
@@ -240,11 +248,7 @@ void bind_settings(nb::module_& module) {
         return threads;
       },
       "How many of the host's threads a call may use.");
-  module.def("available_isas", [] {
-    std::vector<std::string> names;
-    for (const Isa isa : available_isas()) names.emplace_back(name(isa));
-    return names;
-  });
+  module.def("available_isas", available_isas);
   module.def(
       "set_device", [](int device) { without_gil([&] { set_device(device); }); }, nb::arg("device"),
       "Chooses the GPU, by its number among those visible. Call it before anything else.");

@@ -1,6 +1,6 @@
 """Entropy, divergences, string similarity and pair counts on Kokkos kernels.
 
-Bad input raises ValueError. Arrays are read where they lie, on the host or, through DLPack, on the GPU. The GIL
+Bad input raises ValueError. Arrays are read in place, on the host or, through DLPack, on the GPU. The GIL
 is released, any thread may call, and Ctrl-C stops a call.
 """
 
@@ -78,7 +78,7 @@ __all__ = [
 
 
 def _without_types(function: Any) -> Any:
-    """Spelt out, the type of an array would fill help()'s screen."""
+    """Hides the annotations from help(), where the expanded array types would fill the screen."""
     if inspect.isfunction(function):
         signature = inspect.signature(function)
         plain = [parameter.replace(annotation=parameter.empty) for parameter in signature.parameters.values()]
@@ -92,10 +92,7 @@ def _from_tables() -> dict[str, Any]:
     found = {}
     if importlib.util.find_spec("metrikos._core") is not None:
         for module in ("_distributions", "_strings"):
-            for row, function in importlib.import_module(f"metrikos.{module}").from_table().items():
-                # With these, help() and pickle know the function as `metrikos.NAME`.
-                function.__module__ = "metrikos"
-                function.__name__ = function.__qualname__ = row.replace("-", "_")
+            for function in importlib.import_module(f"metrikos.{module}").from_table():
                 found[function.__name__] = _without_types(function)
     return found
 
@@ -108,7 +105,7 @@ def __getattr__(name: str) -> Any:
             return found
     # `from metrikos import tools` asks here before it imports the submodule.
     if not name.startswith("_") and name not in ("peers", "tools") and name in _from_tables():
-        return _from_tables()[name]
+        return globals().setdefault(name, _from_tables()[name])
     raise AttributeError(f"module 'metrikos' has no attribute '{name}'")
 
 

@@ -41,7 +41,7 @@ def _packed(array: NDArray[Any], dtype: str, name: str) -> NDArray[Any]:
 
 
 def _is_readable(array: NDArray[Any]) -> bool:
-    """Whether the distribution kernels take it as it lies. A GPU would be sent the gaps in a slice too."""
+    """Whether the distribution kernels read it in place. A GPU build packs a strided view, to upload no gaps."""
     kind, flags = array.dtype, array.flags
     if kind.kind == "O" or kind.itemsize > 8 or not kind.isnative or not flags.aligned:
         return False
@@ -65,7 +65,7 @@ class Inputs:
         }
         self.dtype = "float32" if all(map(_is_single, taken.values())) else "float64"
         self.operands = [
-            self._lent(array, name, in_place) if isinstance(array, np.ndarray) else array
+            self._as_operand(array, name, in_place) if isinstance(array, np.ndarray) else array
             for name, array in taken.items()
         ]
 
@@ -75,7 +75,7 @@ class Inputs:
 
     @property
     def common_shape(self) -> tuple[int, ...] | None:
-        """None if there is none, and the kernel then names both shapes."""
+        """The broadcast shape, or None if they do not broadcast. The kernel then raises the error."""
         first, second = self.operands[0].shape, self.operands[-1].shape
         try:
             return first if first == second else np.broadcast_shapes(first, second)
@@ -83,7 +83,7 @@ class Inputs:
             return None
 
     def borrow(self, data: Any, name: str) -> _core.Array:
-        """A further array, which has no say in `dtype`."""
+        """A further array, which does not affect `dtype`."""
         array = self._take(data, name)
         if isinstance(array, np.ndarray):
             return _core.Array(_packed(array, "float64", name), name, False)
@@ -108,11 +108,11 @@ class Inputs:
         self.dtype = "float64"
         taken = (self._take(part, name) for part in (matrix.indptr, matrix.indices, matrix.data))
         starts, indices, values = (
-            self._lent(part, name, True) if isinstance(part, np.ndarray) else part for part in taken
+            self._as_operand(part, name, True) if isinstance(part, np.ndarray) else part for part in taken
         )
         return _core.Sparse(matrix.shape, matrix.format == "csr", starts, indices, values)
 
-    def _lent(self, array: NDArray[Any], name: str, in_place: bool) -> _core.Array:
+    def _as_operand(self, array: NDArray[Any], name: str, in_place: bool) -> _core.Array:
         return _core.Array(
             array if in_place and _is_readable(array) else _packed(array, self.dtype, name), name, False
         )
@@ -145,7 +145,7 @@ def as_output(out: Any, shape: tuple[int, ...]) -> _core.Array:
 
 
 def as_list(data: Numbers, name: str) -> list[float]:
-    """A few numbers, from wherever they lie."""
+    """A small array, such as bin edges, copied from the host or the GPU."""
     data = _dlpack.without_grad(data, name)
     if _dlpack.is_for_numpy(data):
         return list(_packed(_as_numpy(data, name), "float64", name).ravel().tolist())

@@ -1,12 +1,8 @@
-"""Entropy and divergences.
-
-The functions share their arguments, which `_ARGUMENTS` explains.
-"""
+"""Entropy and divergences, with a function for each row of the kernels' table of metrics."""
 
 import functools
-import inspect
 from collections.abc import Callable
-from typing import Any, Literal
+from typing import TYPE_CHECKING, Any, Literal, TypedDict, Unpack
 
 import numpy as np
 
@@ -28,151 +24,85 @@ _ARGUMENTS = """
     """
 
 
-def _is_doubled(convention: str | None) -> bool:
-    if convention not in (None, "entropy-gpu"):
-        raise ValueError(f"the only convention is 'entropy-gpu', not {convention!r}")
-    return convention is not None
+_REMARKS = {
+    "entropy": ", or with `qk` the KL divergence",
+    "js": ". SciPy's `jensenshannon` is its square root",
+    "hellinger": ', or twice that with `convention="entropy-gpu"`',
+    "alpha": ": KL(p, q) at -1 and KL(q, p) at 1",
+    "renyi": " for a >= 0: KL at 1",
+}
+
+_SOURCE = """
+def {name}({positional}, axis=0, *, {keywords}normalize=True, empty="error", log=False, nan_policy="raise", keepdims=False):
+    return compute({weights}, axis, keepdims, Options({metric}, base, alpha, normalize, empty, log, nan_policy, convention))
+"""
 
 
-def entropy(
-    pk: Numbers,
-    qk: Numbers | None = None,
-    base: float | None = None,
-    axis: Axis = 0,
-    *,
-    normalize: bool = True,
-    empty: Empty = "error",
-    log: bool = False,
-    nan_policy: NanPolicy = "raise",
-    keepdims: bool = False,
-) -> Any:
-    """-sum p log p, or with `qk` the KL divergence."""
-    if qk is not None:
-        return compute(
-            {"pk": pk, "qk": qk}, axis, keepdims, Options("kl", base, None, normalize, empty, log, nan_policy)
-        )
-    return compute(
-        {"pk": pk}, axis, keepdims, Options("entropy", base, None, normalize, empty, log, nan_policy)
+def _from_row(
+    metric: str, inputs: int, takes_base: bool, takes_alpha: bool, meaning: str
+) -> Callable[..., Any]:
+    """Generates the metric's function from source, as dataclasses do: Signature.bind() is slower than a small call."""
+    name = metric.replace("-", "_")
+    second = ["qk"] if inputs == 2 else ["qk=None"] if metric == "entropy" else []
+    source = _SOURCE.format(
+        name=name,
+        positional=", ".join(["pk", *second, *["alpha"] * takes_alpha, *["base=None"] * takes_base]),
+        keywords="convention=None, " * (metric == "hellinger"),
+        weights='{"pk": pk, "qk": qk}' + ' if qk is not None else {"pk": pk}' * (inputs == 1),
+        metric='"entropy" if qk is None else "kl"' if metric == "entropy" else repr(metric),
     )
+    # A parameter that the metric does not take is a global of None.
+    scope: dict[str, Any] = dict.fromkeys(("qk", "base", "alpha", "convention"))
+    scope |= {"__name__": "metrikos", "compute": compute, "Options": Options}
+    made: dict[str, Callable[..., Any]] = {}
+    exec(source, scope, made)
+    made[name].__doc__ = f"{meaning}{_REMARKS.get(metric, '')}.{_ARGUMENTS}"
+    return made[name]
 
 
-def cross_entropy(
-    pk: Numbers,
-    qk: Numbers,
-    base: float | None = None,
-    axis: Axis = 0,
-    *,
-    normalize: bool = True,
-    empty: Empty = "error",
-    log: bool = False,
-    nan_policy: NanPolicy = "raise",
-    keepdims: bool = False,
-) -> Any:
-    """-sum p log q."""
-    return compute(
-        {"pk": pk, "qk": qk},
-        axis,
-        keepdims,
-        Options("cross-entropy", base, None, normalize, empty, log, nan_policy),
-    )
+def from_table() -> list[Callable[..., Any]]:
+    """A function for each row of the kernels' table of metrics."""
+    return [_from_row(*row) for row in _core.distribution_metrics()]
 
 
-def kl(
-    pk: Numbers,
-    qk: Numbers,
-    base: float | None = None,
-    axis: Axis = 0,
-    *,
-    normalize: bool = True,
-    empty: Empty = "error",
-    log: bool = False,
-    nan_policy: NanPolicy = "raise",
-    keepdims: bool = False,
-) -> Any:
-    """sum p log(p/q)."""
-    return compute(
-        {"pk": pk, "qk": qk}, axis, keepdims, Options("kl", base, None, normalize, empty, log, nan_policy)
-    )
+if TYPE_CHECKING:  # for type checkers, which do not run from_table()
 
+    class _Shared(TypedDict, total=False):
+        normalize: bool
+        empty: Empty
+        log: bool
+        nan_policy: NanPolicy
+        keepdims: bool
 
-def js(
-    pk: Numbers,
-    qk: Numbers,
-    base: float | None = None,
-    axis: Axis = 0,
-    *,
-    normalize: bool = True,
-    empty: Empty = "error",
-    log: bool = False,
-    nan_policy: NanPolicy = "raise",
-    keepdims: bool = False,
-) -> Any:
-    """The Jensen-Shannon divergence. SciPy's `jensenshannon` is its square root."""
-    return compute(
-        {"pk": pk, "qk": qk}, axis, keepdims, Options("js", base, None, normalize, empty, log, nan_policy)
-    )
+    def entropy(
+        pk: Numbers,
+        qk: Numbers | None = None,
+        base: float | None = None,
+        axis: Axis = 0,
+        **shared: Unpack[_Shared],
+    ) -> Any: ...
+    def kl(
+        pk: Numbers, qk: Numbers, base: float | None = None, axis: Axis = 0, **shared: Unpack[_Shared]
+    ) -> Any: ...
+    def hellinger(
+        pk: Numbers,
+        qk: Numbers,
+        axis: Axis = 0,
+        *,
+        convention: Literal["entropy-gpu"] | None = None,
+        **shared: Unpack[_Shared],
+    ) -> Any: ...
+    def alpha(pk: Numbers, qk: Numbers, alpha: float, axis: Axis = 0, **shared: Unpack[_Shared]) -> Any: ...
+    def renyi(
+        pk: Numbers,
+        qk: Numbers,
+        alpha: float,
+        base: float | None = None,
+        axis: Axis = 0,
+        **shared: Unpack[_Shared],
+    ) -> Any: ...
 
-
-def hellinger(
-    pk: Numbers,
-    qk: Numbers,
-    axis: Axis = 0,
-    *,
-    convention: Literal["entropy-gpu"] | None = None,
-    normalize: bool = True,
-    empty: Empty = "error",
-    log: bool = False,
-    nan_policy: NanPolicy = "raise",
-    keepdims: bool = False,
-) -> Any:
-    """sqrt(sum (sqrt p - sqrt q)^2 / 2), or twice that in entropy-gpu's convention."""
-    return compute(
-        {"pk": pk, "qk": qk},
-        axis,
-        keepdims,
-        Options("hellinger", None, None, normalize, empty, log, nan_policy, _is_doubled(convention)),
-    )
-
-
-def alpha(
-    pk: Numbers,
-    qk: Numbers,
-    alpha: float,
-    axis: Axis = 0,
-    *,
-    normalize: bool = True,
-    empty: Empty = "error",
-    log: bool = False,
-    nan_policy: NanPolicy = "raise",
-    keepdims: bool = False,
-) -> Any:
-    """4/(1-a^2) (1 - sum p^((1-a)/2) q^((1+a)/2)): KL(p, q) at -1 and KL(q, p) at 1."""
-    return compute(
-        {"pk": pk, "qk": qk}, axis, keepdims, Options("alpha", None, alpha, normalize, empty, log, nan_policy)
-    )
-
-
-def renyi(
-    pk: Numbers,
-    qk: Numbers,
-    alpha: float,
-    base: float | None = None,
-    axis: Axis = 0,
-    *,
-    normalize: bool = True,
-    empty: Empty = "error",
-    log: bool = False,
-    nan_policy: NanPolicy = "raise",
-    keepdims: bool = False,
-) -> Any:
-    """log(sum p^a q^(1-a))/(a-1) for a >= 0: KL at 1."""
-    return compute(
-        {"pk": pk, "qk": qk}, axis, keepdims, Options("renyi", base, alpha, normalize, empty, log, nan_policy)
-    )
-
-
-for _function in (entropy, cross_entropy, kl, js, hellinger, alpha, renyi):
-    _function.__doc__ = f"{_function.__doc__}{_ARGUMENTS}"
+    cross_entropy = js = kl
 
 
 def pairwise(
@@ -194,9 +124,7 @@ def pairwise(
     """
     if not isinstance(metric, str):
         raise TypeError(f"metric must be a name, such as 'js', not {type(metric).__name__}")
-    options = Options(
-        metric.replace("_", "-"), base, alpha, normalize, empty, log, nan_policy, _is_doubled(convention)
-    )
+    options = Options(metric.replace("_", "-"), base, alpha, normalize, empty, log, nan_policy, convention)
     matrices = {"a": a} if b is None else {"a": a, "b": b}
     inputs = Inputs(matrices, in_place=True)
     for name, matrix in zip(matrices, inputs.operands, strict=True):
@@ -206,7 +134,7 @@ def pairwise(
                 "but must be a matrix with a distribution in each row"
             )
     first, second = inputs.operands[0], inputs.operands[-1]
-    fill = functools.partial(_core.pairwise, options.checked(), first, second, "a" if b is None else "b")
+    fill = functools.partial(_core.pairwise, options.plan(), first, second, "a" if b is None else "b")
     return inputs.result((first.shape[0], second.shape[0]), "float64", fill)
 
 
@@ -218,8 +146,8 @@ def mutual_information(table: Numbers, base: float | None = None, *, nan_policy:
     given: Any = table
     filled = given.filled(0) if np.ma.is_masked(given) else given
     (cells,) = Inputs({"table": filled}, in_place=True).operands
-    options = Options("kl", base, nan_policy=nan_policy).checked()
-    return numpy_result((1,), "float64", functools.partial(_core.mutual_information, options, cells))[0]
+    plan = Options("kl", base, nan_policy=nan_policy).plan()
+    return numpy_result((1,), "float64", functools.partial(_core.mutual_information, plan, cells))[0]
 
 
 def normalize(pk: Numbers) -> Any:
@@ -227,31 +155,3 @@ def normalize(pk: Numbers) -> Any:
     inputs = Inputs({"pk": pk})
     (weights,) = inputs.arrays
     return inputs.result(weights.shape, inputs.dtype, functools.partial(_core.normalize, weights))
-
-
-def _from_row(
-    metric: str, inputs: int, takes_base: bool, takes_alpha: bool, meaning: str
-) -> Callable[..., Any]:
-    """A function with the parameters of `renyi`, less those that the metric does not take."""
-    full = inspect.signature(renyi)
-    takes = {"qk": inputs == 2, "alpha": takes_alpha, "base": takes_base}
-    signature = full.replace(
-        parameters=[full.parameters[name] for name in full.parameters if takes.get(name, True)]
-    )
-
-    def function(*arguments: Any, **options: Any) -> Any:
-        bound = signature.bind(*arguments, **options)
-        bound.apply_defaults()
-        given = bound.arguments
-        weights = {name: given[name] for name in ("pk", "qk")[:inputs]}
-        chosen = Options(metric, **{name: given[name] for name in Options._fields if name in given})
-        return compute(weights, given["axis"], given["keepdims"], chosen)
-
-    function.__doc__ = meaning + _ARGUMENTS
-    function.__dict__["__signature__"] = signature
-    return function
-
-
-def from_table() -> dict[str, Callable[..., Any]]:
-    """A function for each row of the kernels' table of metrics, by the row's name."""
-    return {row[0]: _from_row(*row) for row in _core.distribution_metrics()}

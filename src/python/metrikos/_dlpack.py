@@ -27,7 +27,7 @@ def _is_array_of(library: str, kind: str, data: object) -> bool:
 
 
 def without_grad(data: Any, name: str) -> Any:
-    """Refuses a tensor whose gradient would be lost without a word."""
+    """Refuses a tensor whose gradient would be silently lost."""
     if not _is_array_of("torch", "Tensor", data):
         return data
     if data.requires_grad:
@@ -69,7 +69,7 @@ def _capsule(data: Any, **options: int) -> Any:
 
 
 def borrow(data: Any, name: str, output: bool = False) -> _core.Array:
-    """The array where it lies. On a GPU, our kernels will wait for the work that its library has queued."""
+    """The array, without a copy. On a GPU, our kernels will wait for the work that its library has queued."""
     if output and _is_array_of("jax", "Array", data):  # its tensors do not say that they are read-only
         raise ValueError(f"{name} must be writable, and a JAX array is not")
     kind, number = map(int, data.__dlpack_device__())

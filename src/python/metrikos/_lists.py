@@ -1,6 +1,5 @@
 """Turns what callers pass into lists of strings, and of the keys of blocks."""
 
-import unicodedata
 from collections.abc import Hashable, Iterable
 from typing import Any
 
@@ -35,13 +34,7 @@ def _is_no_key(key: object) -> bool:
     return any(map(_is_no_key, key)) if isinstance(key, tuple) else _is_missing(key) or key == ""
 
 
-def _folded(text: str) -> str:
-    if text.isascii():
-        return text.lower()
-    return unicodedata.normalize("NFC", unicodedata.normalize("NFD", text).casefold())
-
-
-def as_strings(strings: Strings, name: str, fold: bool = False) -> list[str | None]:
+def as_strings(strings: Strings, name: str) -> list[str | None]:
     def convert(index: int, item: object) -> str | None:
         if _is_missing(item):
             return None
@@ -52,7 +45,7 @@ def as_strings(strings: Strings, name: str, fold: bool = False) -> list[str | No
     items = _items(strings, name)
     if not _core.holds_only_strings(items):
         items = [item if isinstance(item, str) else convert(index, item) for index, item in enumerate(items)]
-    return [item and _folded(item) for item in items] if fold else items
+    return items
 
 
 def as_keys(**given: Keys | None) -> list[list[str | None] | None]:
@@ -79,9 +72,9 @@ class StringIndex:
     """
 
     def __init__(self, strings: Strings, *, fold: bool = False) -> None:
-        items = as_strings(strings, "the index", fold)
+        items = as_strings(strings, "the index")
         self.fold = bool(fold)
-        self._size, self._prepared = len(items), _core.Prepared(items)
+        self._size, self._prepared = len(items), _core.Prepared(items, self.fold)
 
     def __len__(self) -> int:
         return self._size

@@ -1,6 +1,7 @@
 """Pair-distance histograms and correlation functions."""
 
 import functools
+import math
 import operator
 from typing import Any, Literal, NamedTuple
 
@@ -24,23 +25,8 @@ class Correlation(NamedTuple):
     """With a jackknife: of wp, or of the multipoles' rows joined, or else of xi."""
 
 
-class _Bins(NamedTuple):
-    edges: list[float]
-    box: list[float] | None
-    norm: str
-    mu_bins: int
-    pi_edges: list[float]
-    los: str | None
-    sky: bool
-
-    @property
-    def shape(self) -> tuple[int, ...]:
-        columns = len(self.pi_edges) - 1 if self.pi_edges else self.mu_bins
-        return (len(self.edges) - 1, columns) if columns else (len(self.edges) - 1,)
-
-
 def _count(value: int | None, name: str, least: int) -> int:
-    """0 for None."""
+    """Validates a whole-number option. None becomes 0."""
     try:
         count = 0 if value is None else operator.index(value)
     except TypeError:
@@ -51,40 +37,45 @@ def _count(value: int | None, name: str, least: int) -> int:
 
 
 def _bins(
-    edges: Numbers,
-    box: Numbers | None,
-    norm: str,
-    mu_bins: int | None,
-    pi_edges: Numbers | None,
-    los: str | None,
-    sky: bool,
-) -> _Bins:
-    depths = [] if pi_edges is None else as_list(pi_edges, "pi_edges")
-    if pi_edges is not None and len(depths) < 2:
-        raise ValueError(f"pi_edges needs 2 or more edges, such as [0, 20, 40], but has {len(depths)}")
-    sides = None if box is None else as_list(box, "box")
-    return _Bins(as_list(edges, "edges"), sides, norm, _count(mu_bins, "mu_bins", 1), depths, los, bool(sky))
+    edges: Numbers, box: Numbers | None, norm: str, los: str | None, sky: bool, **second_axes: Any
+) -> dict[str, Any]:
+    """The options that are given. A second axis is NAME_bins or NAME_edges."""
+    bins: dict[str, Any] = {"norm": str(norm), "sky": bool(sky)}
+    for name, given in second_axes.items():
+        if given is not None and name.endswith("_bins"):
+            bins[name] = _count(given, name, 1)
+        elif given is not None:
+            bins[name] = as_list(given, name)
+            if len(bins[name]) < 2:
+                raise ValueError(
+                    f"{name} needs 2 or more edges, such as [0, 20, 40], but has {len(bins[name])}"
+                )
+    if box is not None:
+        bins["box"] = as_list(box, "box")
+    if los is not None:
+        bins["los"] = str(los)
+    return bins | {"edges": as_list(edges, "edges")}
 
 
 def _lend(*sets: dict[str, Numbers | None]) -> tuple[Inputs, list[_core.Array | None]]:
     """Each set has its points, weights and regions, by name. One that has no points is left out."""
     given = []
-    for own in sets:
-        name, *others = own
-        if own[name] is not None:
-            given.append((name, own))
-        elif stray := [other for other in others if own[other] is not None]:
+    for members in sets:
+        name, *others = members
+        if members[name] is not None:
+            given.append((name, members))
+        elif stray := [other for other in others if members[other] is not None]:
             raise ValueError(f"{stray[0]} is given, but {name} is not")
     if sets[0][next(iter(sets[0]))] is None:
         raise ValueError("points is None, but must be N x 3")
-    inputs = Inputs({name: own[name] for name, own in given})
+    inputs = Inputs({name: members[name] for name, members in given})
     arrays: list[_core.Array | None] = []
-    for (name, own), points in zip(given, inputs.arrays, strict=True):
+    for (name, members), points in zip(given, inputs.arrays, strict=True):
         if len(points.shape) not in (2, 3) or points.shape[-1] not in (2, 3):
             raise ValueError(
                 f"{name} is {describe(points.shape)}, but points must be N x 3, or N x 2 in a plane"
             )
-        lists = [None if data is None else inputs.borrow(data, key) for key, data in list(own.items())[1:]]
+        lists = [None if data is None else inputs.borrow(data, key) for key, data in list(members.items())[1:]]
         arrays += [points, *lists]
     return inputs, arrays
 
@@ -115,14 +106,14 @@ def pair_counts(
     The counts are int64. With weights, the result is the float64 sums of the products of the pairs' weights.
     It is on the GPU if the points are.
     """
-    bins = _bins(edges, box, norm, mu_bins, pi_edges, los, sky)
+    bins = _bins(edges, box, norm, los, sky, mu_bins=mu_bins, pi_edges=pi_edges)
     inputs, arrays = _lend(
         {"points": points, "weights": weights, "regions": None},
         {"points2": points2, "weights2": weights2, "regions2": None},
     )
-    (values,) = _core.analyse_points(bins, arrays, "counts", 0)
+    shape, values = _core.analyse_points(bins, arrays, "counts", 0)
     dtype = "int64" if weights is None and weights2 is None else "float64"
-    return inputs.result(bins.shape, dtype, functools.partial(_core.copy_to, values))
+    return inputs.result(shape, dtype, functools.partial(_core.copy_to, values))
 
 
 def correlation(
@@ -146,7 +137,7 @@ def correlation(
 ) -> Correlation:
     """xi, with wp or the multipoles, and their covariance. The options of pair_counts() mean the same here.
 
-    With `randoms` it is Landy and Szalay's estimate. Without, it is taken against even points in a periodic `box`,
+    With `randoms` it is Landy and Szalay's estimate. Without, it is taken against uniform points in a periodic `box`,
     for one set or between `points` and `points2`, and averaged over any frames; g(r) is 1 + xi.
 
     A covariance needs randoms, and either `jackknife`, the number of regions to find, or a whole number for each
@@ -154,17 +145,16 @@ def correlation(
     """
     if randoms is not None and points2 is not None:
         raise ValueError("randoms go with one set of points, not with points2")
-    bins = _bins(edges, box, norm, mu_bins, pi_edges, los, sky)
+    bins = _bins(edges, box, norm, los, sky, mu_bins=mu_bins, pi_edges=pi_edges)
     inputs, arrays = _lend(
         {"points": points, "weights": weights, "regions": regions},
         {"points2": points2, "weights2": weights2, "regions2": None},
         {"randoms": randoms, "random_weights": random_weights, "random_regions": random_regions},
     )
     goal = "box" if randoms is None else "randoms"
-    parts = _core.analyse_points(bins, arrays, goal, _count(jackknife, "jackknife", 2))
-    rows = bins.shape[0]
-    size = 3 * rows if bins.mu_bins else rows
+    table, *parts = _core.analyse_points(bins, arrays, goal, _count(jackknife, "jackknife", 2))
+    rows, size = table[0], math.isqrt(len(parts[-1]) // 8)  # the covariance is a square of doubles
     return Correlation._make(
         inputs.result(shape, "float64", functools.partial(_core.copy_to, values)) if values else None
-        for values, shape in zip(parts, (bins.shape, (rows,), (3, rows), (size, size)), strict=True)
+        for values, shape in zip(parts, (table, (rows,), (3, rows), (size, size)), strict=True)
     )

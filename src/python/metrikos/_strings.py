@@ -47,6 +47,7 @@ class Matches(NamedTuple):
 class _Job(NamedTuple):
     metric: str
     prefix_weight: float | None
+    fold: bool
     a: list[str | None]
     b: list[str | None] | _core.Prepared | None
     block: list[str | None] | None = None
@@ -56,18 +57,16 @@ class _Job(NamedTuple):
 def _job(
     metric: str, a: Strings, b: Strings | StringIndex | None, aligned: bool, fold: bool, weight: float | None
 ) -> tuple[_Job, int]:
-    """With the number of columns."""
+    """Returns the job, and the number of columns in its matrix of scores."""
     if isinstance(a, StringIndex):
         raise ValueError("a StringIndex goes second, as b")
-    if isinstance(b, StringIndex) and fold and not b.fold:
-        raise ValueError("the index is not folded; make it with StringIndex(strings, fold=True)")
-    rows = as_strings(a, "a", b.fold if isinstance(b, StringIndex) else fold)
-    job = _Job(metric, None if weight is None else float(weight), rows, None)
+    rows = as_strings(a, "a")
+    job = _Job(metric, None if weight is None else float(weight), bool(fold), rows, None)
     if b is None:
         if aligned:
             raise ValueError("aligned needs two lists")
         return job, len(rows)
-    columns = b if isinstance(b, StringIndex) else as_strings(b, "b", fold)
+    columns = b if isinstance(b, StringIndex) else as_strings(b, "b")
     if aligned and len(rows) != len(columns):
         raise ValueError(
             f"aligned lists have one length, but a has {len(rows)} strings and b has {len(columns)}"
@@ -161,6 +160,7 @@ def _functions(metric: str) -> tuple[_Scores, _Matches]:
         return Matches(table["i"].copy(), table["j"].copy(), table["score"].copy())
 
     title, name = dict(_core.string_metrics())[metric], metric.replace("-", "_")
+    # help() and pickle must know each function as `metrikos.NAME`.
     for function, ending, text in ((scores, "", _SCORES_HELP), (matches, "_matches", _MATCHES_HELP)):
         function.__doc__, function.__module__ = text.format(title=title), "metrikos"
         function.__name__ = function.__qualname__ = name + ending
@@ -174,10 +174,6 @@ indel, indel_matches = _functions("indel")
 osa, osa_matches = _functions("osa")
 
 
-def from_table() -> dict[str, Any]:
-    """The two functions for each row of the kernels' table of scorers, by the row's name."""
-    return {
-        metric + ending: function
-        for metric, _ in _core.string_metrics()
-        for ending, function in zip(("", "-matches"), _functions(metric), strict=True)
-    }
+def from_table() -> list[Any]:
+    """The two functions for each row of the kernels' table of scorers."""
+    return [function for metric, _ in _core.string_metrics() for function in _functions(metric)]

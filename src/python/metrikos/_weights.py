@@ -17,8 +17,6 @@ _PLAIN = (np.dtype("float64"), np.dtype("float32"))
 
 
 class Options(NamedTuple):
-    """The module reads these by position."""
-
     metric: str
     base: float | None = None
     alpha: float | None = None
@@ -26,14 +24,21 @@ class Options(NamedTuple):
     empty: Empty = "error"
     log: bool = False
     nan_policy: NanPolicy = "raise"
-    doubled: bool = False
+    convention: str | None = None
 
-    def checked(self) -> tuple[Any, ...]:
-        metric, base, alpha, normalize, empty, log, nan_policy, doubled = self
-        if empty not in ("error", "nan"):
-            raise ValueError(f"empty must be 'error' or 'nan', not {empty!r}")
-        base, alpha = _number(base, "base"), _number(alpha, "alpha")
-        return metric, base, alpha, bool(normalize), empty == "nan", bool(log), str(nan_policy), doubled
+    def plan(self) -> _core.Plan:
+        if self.empty not in ("error", "nan"):
+            raise ValueError(f"empty must be 'error' or 'nan', not {self.empty!r}")
+        return _core.Plan(
+            self.metric,
+            base=_number(self.base, "base"),
+            alpha=_number(self.alpha, "alpha"),
+            normalize=bool(self.normalize),
+            empty_is_nan=self.empty == "nan",
+            log=bool(self.log),
+            nan_policy=str(self.nan_policy),
+            convention=None if self.convention is None else str(self.convention),
+        )
 
 
 def _number(value: Any, name: str) -> float | None:
@@ -64,13 +69,13 @@ def _without_masked(weights: dict[str, Any], axis: Axis, keepdims: bool, options
     stored: dict[str, Any] = {name: np.ma.getdata(data) for name, data in given.items()}
     shape = Inputs(stored, in_place=True).common_shape
     if shape is None:
-        return compute(stored, axis, keepdims, options)  # names both shapes
+        return compute(stored, axis, keepdims, options)  # raises the error that names both shapes
     mask = np.broadcast_to(
         functools.reduce(np.logical_or, map(np.ma.getmaskarray, given.values())), shape or (1,)
     )
-    gone = mask.all(tuple(_axes_of(axis, mask.shape)), keepdims=True)
-    nothing = np.nan if options.nan_policy == "omit" else -np.inf if options.log else 0
-    filler = np.where(gone, 1, nothing).astype("float16")
+    all_masked = mask.all(tuple(_axes_of(axis, mask.shape)), keepdims=True)
+    no_weight = np.nan if options.nan_policy == "omit" else -np.inf if options.log else 0
+    filler = np.where(all_masked, 1, no_weight).astype("float16")
     value = compute(
         {
             name: np.where(
@@ -82,7 +87,7 @@ def _without_masked(weights: dict[str, Any], axis: Axis, keepdims: bool, options
         keepdims,
         options,
     )
-    return np.where(gone.reshape(np.shape(value)), np.nan, value)[()]
+    return np.where(all_masked.reshape(np.shape(value)), np.nan, value)[()]
 
 
 def _broadcastable(weights: dict[str, Any]) -> dict[str, Any]:
@@ -97,14 +102,14 @@ def _broadcastable(weights: dict[str, Any]) -> dict[str, Any]:
 
 
 def _of_plain_vectors(weights: dict[str, Any], options: Options) -> Any:
-    """The value for NumPy's contiguous 1-D floats, else None. For small ones the general path would take longest."""
+    """A fast path for NumPy's contiguous 1-D floats, where overhead dominates a small call. None for others."""
     lent = []
     for name, data in weights.items():
         if type(data) is not np.ndarray or data.ndim != 1 or data.dtype not in _PLAIN or not data.flags.carray:
             return None
         lent.append(_core.Array(data, name, False))
     out = np.empty(1)
-    _core.distribution(options.checked(), lent[0], lent[-1], [], _core.Array(out, "the result", True))
+    _core.distribution(options.plan(), lent[0], lent[-1], [], _core.Array(out, "the result", True))
     return out[0]
 
 
@@ -118,9 +123,7 @@ def compute(weights: dict[str, Numbers], axis: Axis, keepdims: bool, options: Op
     p, q = inputs.operands[0], inputs.operands[-1]
     shape = (p.shape if inputs.common_shape is None else inputs.common_shape) or (1,)
     axes = _axes_of(axis, shape)
-    fill = functools.partial(
-        _core.distribution, options.checked(), p, q, axes if len(axes) < len(shape) else []
-    )
+    fill = functools.partial(_core.distribution, options.plan(), p, q, axes if len(axes) < len(shape) else [])
     kept = tuple(1 if d in axes else n for d, n in enumerate(shape) if keepdims or d not in axes)
     if len(axes) == len(shape):
         return numpy_result(kept or (1,), "float64", fill)[... if keepdims else 0]

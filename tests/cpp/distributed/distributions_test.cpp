@@ -1,6 +1,8 @@
 #include <algorithm>
+#include <map>
 
 #include "metrikos/distributed/distributions.hpp"
+#include "metrikos/distributed/stream.hpp"
 #include "metrikos/numerics/random.hpp"
 #include "property.hpp"
 #include "views/caller.hpp"
@@ -57,6 +59,63 @@ TEST(Distributions, RanksShareThePairsOfRows) {
   const auto wanted = on_host(all), got = on_host(part);
   for (Index k = 0; k < own.size() * 20; ++k)
     EXPECT_EQ(got(k / 20, k % 20), wanted(own.begin + k / 20, k % 20));
+}
+
+TEST(Distributions, RanksShareTheRowsOfATable) {
+  const Communicator comm(MPI_COMM_WORLD);
+  const ExecutionSpace space;
+  const auto rows = [](Range range) {
+    return filled(Kokkos::View<double**, Kokkos::LayoutRight, MemorySpace>("rows", range.size(), 300),
+                  [&](Index i, Index j) { return Random(1, j).uniform(range.begin + i); });
+  };
+  const double wanted = mutual_information(space, rows({0, 70}), {2});
+  for (const Range own : {comm.share(70), comm.is_root() ? Range{0, 70} : Range{70, 70}})
+    EXPECT_NEAR(mutual_information(comm, space, rows(own), {2}), wanted, 1e-10 * wanted);
+}
+
+/// A caller's own reader, of weights that are never stored.
+struct DrawnWeights : ArrayReader {
+  int stream;
+
+  DrawnWeights(const Shape& extents, int own) : stream(own) { shape = extents; }
+
+  void read(const Box& box, Target target) const override {
+    for (Index k = 0; k < element_count(box.count); ++k) {
+      const double x = Random(stream, box.start[0] + k / box.count[1]).uniform(box.start[1] + k % box.count[1]);
+      std::get<double*>(target)[k] = x;
+    }
+  }
+};
+
+struct KeptValues : ValueWriter {
+  std::map<Index, double> values;
+
+  void write(Range range, const double* own) override {
+    for (Index k = 0; k < range.size(); ++k) values[range.begin + k] = own[k];
+  }
+};
+
+TEST(Distributions, AStreamGivesTheValuesOfViews) {
+  const Communicator comm(MPI_COMM_WORLD);
+  const ExecutionSpace space;
+  const auto stored = [](int stream) {
+    return filled(Kokkos::View<double**, Kokkos::LayoutRight, MemorySpace>("stored", 50, 700),
+                  [=](Index i, Index j) { return Random(stream, i).uniform(j); });
+  };
+  const DrawnWeights p({50, 700}, 1), q({50, 700}, 2);
+  const auto plan = distributions::make_plan({distributions::Metric::kl});
+  KeptValues whole, rows;
+  DistributionStream(comm, space, plan, p, q).whole(whole);
+  DistributionStream(comm, space, plan, p, q).along(1, rows);
+  if (comm.is_root()) {
+    EXPECT_EQ(whole.values.at(0), kl(space, stored(1), stored(2)));
+  }
+  const View<double> wanted("wanted", 50);
+  kl_along(space, stored(1), stored(2), 1, wanted);
+  std::vector<Index> written = {static_cast<Index>(rows.values.size())};
+  comm.all_sum(written);
+  EXPECT_EQ(written[0], 50);
+  for (const auto& [row, value] : rows.values) EXPECT_EQ(value, on_host(wanted)(row));
 }
 
 TEST(Distributions, AnySharesGiveTheBitsOfOneProcess) {

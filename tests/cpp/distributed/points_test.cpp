@@ -47,7 +47,7 @@ void check_same_counts(std::mt19937_64& random, const Communicator& comm, Worksp
 TEST(PairCounts, AnySharesGiveTheCountsOfOneProcess) {
   const Communicator comm(MPI_COMM_WORLD);
   Workspace workspace;
-  for (const Isa isa : {Isa::simt, available_isas().front()}) {
+  for (const std::string& isa : {std::string("simt"), available_isas().front()}) {
     use_isa(isa);
     for_all_seeds([&](auto& random) {
       random() % 2 == 0 ? check_same_counts<double>(random, comm, &workspace)
@@ -89,7 +89,7 @@ void check_same_correlation(std::mt19937_64& random, const Communicator& comm) {
 
 TEST(PairCounts, AnySharesGiveTheCorrelationOfOneProcess) {
   const Communicator comm(MPI_COMM_WORLD);
-  for (const Isa isa : {Isa::simt, available_isas().front()}) {
+  for (const std::string& isa : {std::string("simt"), available_isas().front()}) {
     use_isa(isa);
     for_all_seeds([&](auto& random) { check_same_correlation(random, comm); });
   }

@@ -1,7 +1,8 @@
 #include "distributions/reference.hpp"
 #include "each_isa.hpp"
+#include "metrikos/arrays/calls.hpp"
+#include "metrikos/distributions/passes/pass.hpp"
 #include "property.hpp"
-#include "python/bindings/calls.hpp"
 
 namespace metrikos::distributions {
 namespace {
@@ -24,11 +25,16 @@ void check_against_reference(std::mt19937_64& random, const Shape& shape, std::o
   const double alpha = one_of(random, {0.3, 0.5, 2.0, info.id == Metric::alpha ? -3.0 : 0.9});
   const Plan plan = make_plan({info.id, {}, info.takes_alpha ? std::optional(alpha) : std::nullopt});
   const Index size = element_count(shape);
-  const AxisShape around = axis ? around_axis(shape, *axis) : AxisShape{1, size, 1};
+  AxisShape around{1, axis ? shape[*axis] : size, 1};
+  for (std::size_t k = 0; axis && k < shape.size(); ++k) {
+    if (k != *axis) (k < *axis ? around.outer : around.inner) *= shape[k];
+  }
   const std::vector<Real> p = weights<Real>(random, size, around.length > 100 ? one_of(random, {0.0, 0.5}) : 0);
   const std::vector<Real> q = info.inputs == 2 ? weights<Real>(random, size, 0) : p;
   std::vector<double> got(around.slices());
-  python::distribution(plan, p.data(), q.data(), {shape, {"p", "q"}, {}, axis}, got.data());
+  arrays::distribution(plan, packed_array(p.data(), shape), packed_array(q.data(), shape),
+                       {shape, {"p", "q"}, {}, axis},
+                       packed_array(got.data(), axis ? without_axis(shape, *axis) : Shape()));
   for (Index slice = 0; slice < around.slices(); ++slice) {
     const Index first = slice / around.inner * around.length * around.inner + slice % around.inner;
     const double wanted = suites::Reference{info.id, alpha}(&p[first], &q[first], around.length, around.inner);
@@ -62,7 +68,8 @@ TEST_P(Distributions, TheFirstBadWeightIsNamed) {
     q[20001] = q[29000] = bad;
     double value = 0;
     try {
-      python::distribution(make_plan({Metric::kl}), p.data(), q.data(), {{30000}}, &value);
+      arrays::distribution(make_plan({Metric::kl}), packed_array(p.data(), {30000}),
+                           packed_array(q.data(), {30000}), {{30000}}, packed_array(&value, {}));
       ADD_FAILURE() << bad << " was accepted";
     } catch (const InputError& error) {
       EXPECT_NE(std::string(error.what()).find("at index 20001"), std::string::npos) << error.what();

@@ -3,9 +3,9 @@
 #include <numeric>
 
 #include "each_isa.hpp"
+#include "metrikos/arrays/calls.hpp"
 #include "points/reference.hpp"
 #include "property.hpp"
-#include "python/bindings/calls.hpp"
 
 namespace metrikos::points {
 namespace {
@@ -113,9 +113,9 @@ TEST_P(GridCounts, CountEveryPair) {
       const Plan plan = random_plan(random, on_model && random() % 4 != 0 ? 200 : 9000);
       const double shift = plan.box ? 0 : one_of(random, {0.0, -8.0, 300.0});
       const Set a = random_set(random, shift), b = random_set(random, shift);
-      Request request{plan, {a.arrays(plan.weighted)}};
-      if (random() % 2 == 0) request.sets.push_back(b.arrays(plan.weighted));
-      EveryPair(plan, a, request.sets.size() == 1 ? a : b).expect(plan, python::analyse(request).dd);
+      std::vector<Arrays> sets = {a.arrays(plan.weighted)};
+      if (random() % 2 == 0) sets.push_back(b.arrays(plan.weighted));
+      EveryPair(plan, a, sets.size() == 1 ? a : b).expect(plan, arrays::analyse({plan}, sets).dd);
     }
   });
 }
@@ -127,7 +127,7 @@ TEST_P(GridCounts, ALongSumOfEqualWeightsKeepsItsDigits) {
   for (std::size_t i = 0; i < size; ++i) set.xyz[i] = {0, 0, static_cast<double>(i)};
   Plan plan{{0, 1}};
   plan.pi_edges = {0, 5000};
-  const Tally tally = python::analyse({plan, {set.arrays(true)}}).dd;
+  const Tally tally = arrays::analyse({plan}, {set.arrays(true)}).dd;
   EXPECT_EQ(tally.counts, Counts{static_cast<Index>(size * (size - 1) / 2)});
   EXPECT_NEAR(tally.weighted.at(0) / pairs_among(static_cast<Index>(size)), 0.3 * 0.3, 0.09e-12);
 }
@@ -140,7 +140,7 @@ TEST_P(GridCounts, SoDoesOneInTheFirstOfManyBins) {
   Plan plan{std::vector<double>(2001)};
   std::iota(plan.edges.begin(), plan.edges.end(), 0);
   plan.pi_edges = {0, 5000};
-  const Tally tally = python::analyse({plan, {set.arrays(true)}}).dd;
+  const Tally tally = arrays::analyse({plan}, {set.arrays(true)}).dd;
   EXPECT_EQ(tally.counts.at(0), static_cast<Index>(size * (size - 1) / 2));
   EXPECT_NEAR(tally.weighted.at(0) / pairs_among(static_cast<Index>(size)), 0.3 * 0.3, 0.09e-12);
 }
@@ -160,8 +160,8 @@ TEST_P(GridCounts, AJackknifeLeavesOutEachRegion) {
       set->weights.resize(set->xyz.size());
       for (double& weight : set->weights) weight = 0.5 + uniform(random);
     }
-    const Correlation got = python::analyse(
-        {plan, {data.arrays(plan.weighted, true), randoms.arrays(plan.weighted, true)}, Goal::randoms});
+    const Correlation got = arrays::analyse(
+        {plan, Goal::randoms}, {data.arrays(plan.weighted, true), randoms.arrays(plan.weighted, true)});
     EveryPair(plan, data, randoms).expect(plan, got.dr);
     std::array<std::array<double, 2>, 3> xi{};
     for (int k = 0; k < 3; ++k) {

@@ -1,10 +1,10 @@
 #include <algorithm>
 
 #include "each_isa.hpp"
+#include "metrikos/arrays/calls.hpp"
 #include "metrikos/core/error.hpp"
 #include "points/reference.hpp"
 #include "property.hpp"
-#include "python/bindings/calls.hpp"
 
 namespace metrikos::points {
 namespace {
@@ -56,6 +56,14 @@ Counts every_pair(const Plan& plan, const std::vector<Real>& a, const std::vecto
   return counts;
 }
 
+/// Within `a`, if `b` is the same.
+template <class Real>
+Counts counted(const Plan& plan, const std::vector<Real>& a, const std::vector<Real>& b) {
+  std::vector<Arrays> sets = {{packed_array(a.data(), {static_cast<Index>(a.size() / 3), 3})}};
+  if (&a != &b) sets.push_back({packed_array(b.data(), {static_cast<Index>(b.size() / 3), 3})});
+  return arrays::analyse({plan}, sets).dd.counts;
+}
+
 template <class Real>
 void check_both_kernels(std::mt19937_64& random) {
   Plan plan{{}, random() % 2 == 0 ? std::optional(Sides{16, 20, 24}) : std::nullopt, any_norm(random)};
@@ -69,8 +77,7 @@ void check_both_kernels(std::mt19937_64& random) {
   const Counts wanted = every_pair(plan, a, same ? a : b);
   for (const Kernel kernel : {Kernel::cells, Kernel::all_pairs}) {
     plan.kernel = kernel;
-    ASSERT_TRUE(python::pair_counts(plan, a.data(), a.size(), b.data(),
-                                    same ? -1 : static_cast<Index>(b.size())) == wanted);
+    ASSERT_TRUE(counted(plan, a, same ? a : b) == wanted);
   }
 }
 
@@ -85,7 +92,7 @@ void check_rounding() {
   std::vector<Real> xyz(std::size_t{3} * (on_model ? 600 : 3000));
   for (Real& x : xyz) x = static_cast<Real>(random() % 100) / 10;
   const Plan plan{spaced_edges(false, 0, 4, 40), Sides{10, 10, 10}, Norm::l2, Kernel::cells};
-  EXPECT_EQ(python::pair_counts<Real>(plan, xyz.data(), xyz.size(), nullptr, -1), every_pair(plan, xyz, xyz));
+  EXPECT_EQ(counted(plan, xyz, xyz), every_pair(plan, xyz, xyz));
 }
 
 TEST_P(PairCounts, RoundingIsTheSameOnEveryPath) {
@@ -99,13 +106,13 @@ TEST_P(PairCounts, ATallTreeLosesNoPair) {
   std::vector<float> xyz(3 * size);
   for (Index i = 0; i < size; ++i) xyz[3 * i + 1] = static_cast<float>(i * 7919 % size);
   const Plan plan{{1, 2, 3}, Sides{9, static_cast<double>(size), 9}, Norm::l2, Kernel::cells};
-  EXPECT_EQ(python::pair_counts<float>(plan, xyz.data(), 3 * size, nullptr, -1), (Counts{size, size}));
+  EXPECT_EQ(counted(plan, xyz, xyz), (Counts{size, size}));
 }
 
 TEST_P(PairCounts, ABinHoldsMoreThan32Bits) {
   const std::vector<float> xyz(std::size_t{3} * 100'000, 1.5F);
   const Plan plan{{0, 1}, {}, Norm::l2, on_model ? Kernel::all_pairs : Kernel::cells};
-  EXPECT_EQ(python::pair_counts<float>(plan, xyz.data(), 300'000, nullptr, -1), Counts{4'999'950'000});
+  EXPECT_EQ(counted(plan, xyz, xyz), Counts{4'999'950'000});
 }
 
 TEST(Plan, RefusesWhatCannotBeCounted) {

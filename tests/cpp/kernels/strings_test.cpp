@@ -2,9 +2,9 @@
 #include <tuple>
 
 #include "each_isa.hpp"
+#include "metrikos/arrays/calls.hpp"
 #include "metrikos/core/error.hpp"
 #include "property.hpp"
-#include "python/bindings/calls.hpp"
 #include "strings/reference.hpp"
 
 namespace metrikos::strings {
@@ -57,12 +57,12 @@ struct Case {
     return suites::reference_score({metric, weight}, a[i], b[j]);
   }
 
-  python::StringJob job() const {
+  arrays::StringJob job() const {
     StringSet sets[2];
     for (const auto& text : a) sets[0].add(text);
     for (const auto& text : b) sets[1].add(text);
-    python::StringJob job{{metric, weight}, {sets[0]}};
-    if (indexed) job.lists.index = python::string_index(sets[1]);
+    arrays::StringJob job{{metric, weight}, {sets[0]}};
+    if (indexed) job.lists.index = arrays::string_index(sets[1]);
     if (!indexed && !alone) job.lists.b = sets[1];
     const auto keys = [](const std::vector<int>& numbers) {
       StringSet set;
@@ -94,8 +94,9 @@ struct Case {
 void assert_matrix(const Case& c) {
   std::vector<double> wide(c.a.size() * c.b.size(), -1);
   std::vector<float> narrow(wide.size(), -1);
-  python::string_matrix(c.job(), wide.data());
-  python::string_matrix(c.job(), narrow.data());
+  const Shape shape = {static_cast<Index>(c.a.size()), static_cast<Index>(c.b.size())};
+  arrays::string_matrix(c.job(), packed_array(wide.data(), shape));
+  arrays::string_matrix(c.job(), packed_array(narrow.data(), shape));
   for (std::size_t k = 0; k < wide.size(); ++k) {
     const double wanted = c.score(k / c.b.size(), k % c.b.size());
     ASSERT_EQ(wide[k], wanted) << "at " << k;
@@ -104,7 +105,7 @@ void assert_matrix(const Case& c) {
 }
 
 void assert_list(const Case& c, const Selection& selection) {
-  const std::vector<Match> got = python::string_matches(c.job(), selection), wanted = c.listed(selection);
+  const std::vector<Match> got = arrays::string_matches(c.job(), selection), wanted = c.listed(selection);
   ASSERT_EQ(got.size(), wanted.size());
   for (std::size_t k = 0; k < got.size(); ++k)
     ASSERT_EQ(std::tie(got[k].i, got[k].j, got[k].score), std::tie(wanted[k].i, wanted[k].j, wanted[k].score));
@@ -132,7 +133,7 @@ TEST_P(Strings, AlignedListsGiveTheDiagonal) {
     c.alone = false;
     c.b = random_list(random, c.a.size(), 5, c.a);
     std::vector<double> got(c.a.size());
-    python::string_aligned(c.job(), packed_array(got.data(), {static_cast<Index>(got.size())}));
+    arrays::string_aligned(c.job(), packed_array(got.data(), {static_cast<Index>(got.size())}));
     for (std::size_t k = 0; k < got.size(); ++k) ASSERT_EQ(got[k], c.score(k, k)) << "at " << k;
   });
 }
@@ -161,7 +162,7 @@ std::u32string random_text(std::mt19937_64& random, std::size_t length, int alph
 /// segments of several tiles.
 TEST_P(Strings, ARowsBestComeFromAllOfItsColumns) {
   std::mt19937_64 random(3);
-  Case c(Metric::jaro_winkler, {U"abc", U"bcabbac"}, List(GetParam() == Isa::simt ? 3000 : 35000));
+  Case c(Metric::jaro_winkler, {U"abc", U"bcabbac"}, List(GetParam() == "simt" ? 3000 : 35000));
   for (std::u32string& text : c.b) text = random_text(random, random() % 10, 3);
   for (const Selection& selection : {Selection{7}, Selection{300}, Selection{{}, 0.75}})
     assert_list(c, selection);
@@ -191,7 +192,7 @@ TEST_P(Strings, RepeatedStringsGiveWhatDistinctOnesWould) {
 
 /// A GPU searches a large block as it does two lists.
 TEST_P(Strings, ALargeBlockLiesAmongSmallOnes) {
-  if (on_model || GetParam() != Isa::simt) return;  // it has millions of pairs
+  if (on_model || GetParam() != "simt") return;  // it has millions of pairs
   std::mt19937_64 random(6);
   List list(2200);
   for (std::u32string& text : list) text = random_text(random, 4, 20);
@@ -256,7 +257,7 @@ TEST_P(Strings, TheLongestStringsTakeLinearTime) {
   const Case c(Metric::jaro, {std::u32string(half, U'a') + std::u32string(half, U'b')},
                {std::u32string(half, U'c') + std::u32string(half, U'a')});
   double score = 0;
-  python::string_matrix(c.job(), &score);
+  arrays::string_matrix(c.job(), packed_array(&score, {1, 1}));
   const double share = static_cast<double>(half - 1) / longest_string;
   EXPECT_EQ(score, (share + share + 1) / 3);
 }
@@ -268,11 +269,11 @@ TEST_P(Strings, AMissingStringMatchesNothing) {
   set.add_missing();
   std::vector<double> scores(9);
   for (const MetricInfo& metric : metrics) {
-    python::string_matrix({metric.id, {set}}, scores.data());
+    arrays::string_matrix({metric.id, {set}}, packed_array(scores.data(), {3, 3}));
     EXPECT_EQ(scores, std::vector<double>({0, 0, 0, 0, 1, 0, 0, 0, 0}));
-    python::string_aligned({metric.id, {set, set}}, packed_array(scores.data(), {3}));
+    arrays::string_aligned({metric.id, {set, set}}, packed_array(scores.data(), {3}));
     EXPECT_EQ(scores, std::vector<double>({0, 1, 0, 0, 1, 0, 0, 0, 0}));
-    EXPECT_TRUE(python::string_matches({metric.id, {set}}, {2}).empty());
+    EXPECT_TRUE(arrays::string_matches({metric.id, {set}}, {2}).empty());
   }
 }
 

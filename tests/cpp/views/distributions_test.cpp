@@ -28,7 +28,7 @@ TEST_P(DistributionViews, EveryKindOfViewGivesTheSameBits) {
   const auto column = [](const auto& view, int j) { return Kokkos::subview(view, Kokkos::ALL, j); };
   const double wanted = kl(space, column(rows, 0), column(rows, 2));
   // On a device, contiguous floats have a kernel of their own, which adds in another order.
-  EXPECT_NEAR(kl(space, weights(size, 0), weights(size, 2)), wanted, GetParam() == Isa::simt ? 1e-14 : 0);
+  EXPECT_NEAR(kl(space, weights(size, 0), weights(size, 2)), wanted, GetParam() == "simt" ? 1e-14 : 0);
   EXPECT_EQ(kl(space, column(counts, 0), View<const double>(weights(size, 2))), wanted);
   EXPECT_NEAR(entropy(space, counts), entropy(space, rows), 1e-13);  // summed in the order of memory
   const View<float> narrow = filled(View<float>("narrow", size), weight);
@@ -46,6 +46,9 @@ TEST_P(DistributionViews, EachFunctionIsItsMetric) {
   EXPECT_NEAR(kl(space, p, q), 0.25 * std::log(0.5) + 0.75 * std::log(1.5), 1e-12);
   EXPECT_NEAR(js(space, p, q), 0.033822075568605, 1e-12);
   EXPECT_NEAR(hellinger(space, p, q), std::sqrt(1 - overlap), 1e-12);
+  DistributionOptions doubled;
+  doubled.convention = "entropy-gpu";
+  EXPECT_NEAR(hellinger(space, p, q, doubled), 2 * std::sqrt(1 - overlap), 1e-12);
   EXPECT_NEAR(alpha(space, p, q, 0), 4 * (1 - overlap), 1e-12);
   EXPECT_NEAR(renyi(space, p, q, 2, {2}), std::log2(1.25), 1e-12);
   EXPECT_NEAR(entropy(space, p, {{}, false}), -3 * std::log(3), 1e-11);
@@ -60,9 +63,12 @@ void check_powers_of_two(int lowest, int highest) {
   for (int exponent = lowest; exponent <= highest; exponent += on_gpu ? 23 : 1)
     powers.push_back(std::ldexp(1.0, exponent));
   const View<const Real> all = upload(ExecutionSpace(), "test", powers);
+  Workspace workspace;
+  Pass pass{Stage::fast, Formula::entropy};
+  pass.f32_lanes = sizeof(Real) == 4;
   for (Index k = 0; k < size_of(all); ++k) {
-    const View<const Real> x = slice(all, {k, k + 1});
-    const Tally sums = partial(ExecutionSpace(), {Stage::fast, Formula::entropy}, x, x).rounded();
+    const Source x = source_of(all.data() + k);
+    const PassSums sums = Backend(ExecutionSpace(), workspace).partial(pass, {x, x, 1}).rounded();
     ASSERT_EQ(sums.sum[2].value() / powers[k], std::ilogb(powers[k]));  // the terms are x log2(x)
   }
 }
@@ -137,7 +143,8 @@ TEST_P(DistributionViews, PairsOfRowsAreTheirOwnDivergences) {
 TEST_P(DistributionViews, PairsOfLongRowsAreToo) {
   const ExecutionSpace space;
   const Index rows = 17, length = 1100;
-  const auto a = filled(Matrix<float>("a", rows, length), [](Index i, Index j) { return 1 + weight(i, j) / 4; });
+  const auto a =
+      filled(Matrix<float>("a", rows, length), [](Index i, Index j) { return 1 + weight(i, j) / 4; });
   const Matrix<double> values("values", rows, rows);
   const View<double> wanted("wanted", rows);
   for (const bool logs : {false, true}) {
@@ -203,8 +210,6 @@ TEST_P(DistributionViews, BadCallsAreRefusedInTheLibrarysOwnWords) {
   EXPECT_EQ(refusal([&] { entropy(space, View<double>()); }), "p is empty");
   EXPECT_EQ(refusal([&] { hellinger(space, three, three, {2}); }), "hellinger takes no base");
   EXPECT_EQ(refusal([&] { normalize(space, four, three); }), "out is 3, but must be 4");
-  EXPECT_EQ(refusal([&] { distributions::normalize<double>(space, four, {{4}}, three); }),
-            "out has room for 3 elements, but needs 4");
   EXPECT_EQ(refusal([&] { entropy_along(space, table, 1, three); }), "values is 3, but must be 4");
   EXPECT_EQ(refusal([&] { entropy_along(space, table, 1, View<double>(table.data() + 2796, 4)); }),
             "values must not share memory with an input");

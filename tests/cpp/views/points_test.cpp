@@ -4,6 +4,10 @@
 
 #include "each_isa.hpp"
 #include "metrikos/numerics/random.hpp"
+#include "metrikos/points/backend.hpp"
+#include "metrikos/points/device/cells.hpp"
+#include "metrikos/points/device/quick_bins.hpp"
+#include "metrikos/points/validate.hpp"
 #include "property.hpp"
 #include "views/activity.hpp"
 #include "views/caller.hpp"
@@ -74,6 +78,21 @@ TEST_P(PointViews, CataloguesGiveWeightsTablesAndErrors) {
             "weights2 has a NaN weight at index 31");
 }
 
+TEST_P(PointViews, ASampleIsSeededAndHasItsSize) {
+  const ExecutionSpace space;
+  const auto line = filled(Array<double* [3]>("line", 200), on_a_line);
+  const auto counts = [&](Index size, std::uint64_t seed) {
+    PairOptions options;
+    options.sample = {size, seed};
+    return pair_counts(space, line, {0, 100, 1000}, options);
+  };
+  const Counts first = counts(50, 1);
+  EXPECT_EQ(first.at(0) + first.at(1), 50 * 49 / 2);
+  EXPECT_EQ(counts(50, 1), first);
+  EXPECT_NE(counts(50, 2), first);
+  EXPECT_EQ(counts(200, 1), pair_counts(space, line, {0, 100, 1000}));
+}
+
 TEST_P(PointViews, BadInputIsNamed) {
   const ExecutionSpace space;
   const auto good = filled(Array<float* [3]>("good", 5), on_a_line);
@@ -108,7 +127,7 @@ TEST_P(PointViews, ARepeatedCallAllocatesNothingAndCopiesNoPoints) {
     const View<double> xyz = random_triples(size, 100);
     const auto call = [&] {
       const Arrays arrays{packed_array(xyz.data(), {size, 3})};
-      analyse(Ranks(space, workspace), {{{1, 2, 3}, {}, Norm::l2, Kernel::cells}, {arrays}});
+      analyse({space, workspace}, {{{1, 2, 3}, {}, Norm::l2, Kernel::cells}}, {arrays});
     };
     call();
     return activity_of(call);
@@ -116,7 +135,7 @@ TEST_P(PointViews, ARepeatedCallAllocatesNothingAndCopiesNoPoints) {
   const Activity small = repeated(70), large = repeated(600);
   EXPECT_EQ(large.allocations, std::vector<std::string>());
   EXPECT_EQ(large.bytes_copied, small.bytes_copied);
-  if (GetParam() == Isa::simt) {
+  if (GetParam() == "simt") {
     EXPECT_LE(large.launches.size(), small.launches.size() + 12);  // 5 for each of two levels, and some boxes
     EXPECT_LE(small.launches.size(), 30U);
   }
@@ -135,7 +154,7 @@ TEST_P(PointViews, ResidentPointsAreWrappedAndBounded) {
   Workspace workspace;
   const auto corners = [&](const Plan& plan) {
     const Bounds<double> b =
-        admit_resident<double>(space, workspace, "own", plan, {view.data(), 700}, "a").bounds;
+        validate_resident<double>(space, workspace, "own", plan, {view.data(), 700}, "a").bounds;
     return std::vector<double>{b.low[0], b.low[1], b.low[2], b.high[0], b.high[1], b.high[2]};
   };
   EXPECT_EQ(corners({}), (std::vector<double>{-3, 1, -1e-30, 1, 25.5, 1}));
@@ -149,17 +168,22 @@ TEST_P(PointViews, ACounterAddsUpAnyDivisionOfTheCells) {
     for (Index k = 0; k < 3 * size; ++k) points[k / 3].x[k % 3] = static_cast<float>(on_a_line(k / 3, k % 3));
     return points;
   };
-  const Cells<float> many(space, line(300), true), few(space, line(40), false);
-  Counter<float> within(space, {{1, 4, 7}}), across(space, {{1, 4, 7}});
+  Workspace workspace, other;
+  const Context context(space, workspace);
+  const Backend<float>& backend = context.backend<float>();
+  const auto many = backend.make_cells(context, {line(300)}, {true}, "many"),
+             few = backend.make_cells(context, {line(40)}, {false}, "few");
+  const auto within = backend.make_counter(context, {{1, 4, 7}}),
+             across = backend.make_counter({space, other}, {{1, 4, 7}});
   double done = 0;
   for (Index first = 0; first < 3; ++first) {
-    within.add(many, many, first, 3, [&](double fraction) { done = fraction; });
-    across.add(few, many, first, 3);
+    within->add({{many.get(), many.get()}}, first, 3, [&](double fraction) { done = fraction; });
+    across->add({{few.get(), many.get()}}, first, 3);
   }
-  EXPECT_EQ(within.counts(), (Counts{299, 298}));
-  EXPECT_EQ(across.counts(), (Counts{79, 78}));
+  EXPECT_EQ(within->tally().counts, (Counts{299, 298}));
+  EXPECT_EQ(across->tally().counts, (Counts{79, 78}));
   EXPECT_EQ(done, 1);
-  EXPECT_EQ(many.host().bounds(0, 9).high[0], 299);
+  EXPECT_EQ(many->host().bounds(0, 9).high[0], 299);
 }
 
 /// The counts would be right in any order, so only this shows that the order is a good one.
@@ -178,12 +202,16 @@ TEST_P(PointViews, CellsAreCompactWhateverTheShapeOfTheSet) {
     const ExecutionSpace space;
     Workspace workspace;
     const View<const double> xyz = to_device(space, "test", points[0].x, 3 * size);
-    const auto resident = admit_resident<double>(space, workspace, "own", {{0, 0.1}}, {xyz.data(), size}, "a");
-    const Cells<double> cells = GetParam() == Isa::simt ? Cells<double>(space, resident, true, workspace, "own")
-                                                        : Cells<double>(space, points, true);
+    const auto resident =
+        validate_resident<double>(space, workspace, "own", {{0, 0.1}}, {xyz.data(), size}, "a");
+    const Context context(space, workspace);
+    const std::unique_ptr<Cells<double>> cells =
+        GetParam() == "simt" ? std::make_unique<points::device::DeviceCells<double>>(
+                                   context, resident.xyz, nullptr, resident.key_bits, "own")
+                             : context.backend<double>().make_cells(context, {points}, {}, "own");
     std::vector<double> widths;
-    for (Index cell = 0; cell < cells.host().cells(); ++cell) {
-      const Bounds<double> b = cells.host().bounds(0, cell);
+    for (Index cell = 0; cell < cells->host().cells(); ++cell) {
+      const Bounds<double> b = cells->host().bounds(0, cell);
       widths.push_back(std::max({b.high[0] - b.low[0], b.high[1] - b.low[1], b.high[2] - b.low[2]}));
     }
     std::sort(widths.begin(), widths.end());
@@ -197,7 +225,7 @@ void check_quick_bins(std::mt19937_64& random) {
   const double first = one_of(random, {logarithmic ? 1e-12 : 0.0, 0.1, 19.9999});
   const int count = one_of(random, {1, 14, 100, 3000}), runs = one_of(random, {64, 4096});
   const BinTable<Real> table({spaced_edges(logarithmic, first, 20, count)});
-  const simt::QuickTable quick(table, runs);
+  const device::QuickTable quick(table, runs);
   ASSERT_LE(quick.bins.runs, runs);
   const auto told = [&](Real x) {
     const unsigned slot = quick.bins.slot_of(x, quick.entries.data());

@@ -20,7 +20,7 @@ TEST(Sort, OrdersByTheChosenBitsAndKeepsTiesInOrder) {
     const View<std::uint64_t> sorted = upload(space, "keys", keys);
     const View<std::uint32_t> values = upload(space, "values", order);
     Workspace workspace;
-    device::sort_by_key(space, workspace, sorted, values, bits);
+    simt::sort_by_key(space, workspace, sorted, values, bits);
     std::stable_sort(order.begin(), order.end(),
                      [&](auto i, auto j) { return key_of(keys[i]) < key_of(keys[j]); });
     ASSERT_EQ(download(space, values), order);

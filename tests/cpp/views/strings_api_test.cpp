@@ -12,7 +12,7 @@ namespace {
 METRIKOS_ON_EACH_ISA(StringCalls);
 
 class StringCallsOnADevice : public EachIsa {};
-INSTANTIATE_TEST_SUITE_P(Isa, StringCallsOnADevice, testing::Values(Isa::simt));
+INSTANTIATE_TEST_SUITE_P(Isa, StringCallsOnADevice, testing::Values("simt"));
 
 using Rows = Kokkos::View<double**, Kokkos::LayoutRight, MemorySpace>;
 using Columns = Kokkos::View<float**, Kokkos::LayoutLeft, MemorySpace>;
@@ -22,6 +22,17 @@ Found pairs_of(const std::vector<Match>& matches) {
   Found pairs;
   for (const Match& match : matches) pairs.emplace_back(match.i, match.j);
   return pairs;
+}
+
+TEST_P(StringCalls, FoldingIgnoresCaseAndComposition) {
+  const ExecutionSpace space;
+  const std::vector<std::string> a = {"Straße", "Zoe\u0308"}, b = {"ZOË", "STRASSE"};
+  MatchOptions options;
+  options.min_score = 1;
+  EXPECT_EQ(pairs_of(jaro_matches(space, a, b, options)), Found());
+  EXPECT_EQ(pairs_of(jaro_matches(space, a, StringIndex(space, b, true), options)), (Found{{0, 1}, {1, 0}}));
+  options.fold = true;
+  EXPECT_EQ(pairs_of(jaro_matches(space, a, b, options)), (Found{{0, 1}, {1, 0}}));
 }
 
 TEST_P(StringCalls, FillAnyLayoutFromAnyRangeOfUtf8) {

@@ -4,7 +4,7 @@
 #include "metrikos/strings/device/search.hpp"
 #include "metrikos/strings/scorers/jaro.hpp"
 
-namespace metrikos::strings::simt {
+namespace metrikos::strings::device {
 
 struct CountingScorer : JaroScorer {
   Counter* visits;
@@ -12,15 +12,15 @@ struct CountingScorer : JaroScorer {
 
 struct CountingTile {
   static std::size_t scratch_bytes() { return 0; }
-  METRIKOS_FN CountingTile(const device::Team& /*team*/, const List& /*rows*/) {}
-  METRIKOS_FN void load(const device::Team& /*team*/, const List& /*rows*/, Group /*group*/) {}
+  METRIKOS_FN CountingTile(const simt::Team& /*team*/, const List& /*rows*/) {}
+  METRIKOS_FN void load(const simt::Team& /*team*/, const List& /*rows*/, Group /*group*/) {}
 
   /// The first two columns of a tile score 1 against the group's first row.
   template <class Put>
-  METRIKOS_FN void search(const device::Team& team, const Job<CountingScorer>& job, Range chunk,
+  METRIKOS_FN void search(const simt::Team& team, const Job<CountingScorer>& job, Range chunk,
                           unsigned /*first_index*/, const float* /*floors*/, const Put& put) const {
     if (team.rank() > 0) return;
-    device::atomic_add(job.scorer.visits, 1);
+    simt::atomic_add(job.scorer.visits, 1);
     put(0, job.b.entries[chunk.begin].index, 1);
     put(0, job.b.entries[chunk.begin + 1].index, 1);
   }
@@ -52,7 +52,7 @@ Counter tiles_visited(Index row, Pairs pairs, double min_score, unsigned top_k) 
       {nullptr, 0, totals.data(), nullptr, static_cast<unsigned>(row)},
       counters.data() + 1,
       ~Counter{0}};
-  device::for_each_team(space, "metrikos::test", 1, search.scratch_bytes(), search);
+  simt::for_each_team(space, "metrikos::test", 1, search.scratch_bytes(), search);
   return fetch(space, counters);
 }
 
@@ -67,4 +67,4 @@ TEST(StringTiles, AreSkippedByLengthAndBelowTheDiagonal) {
 }
 
 }  // namespace
-}  // namespace metrikos::strings::simt
+}  // namespace metrikos::strings::device

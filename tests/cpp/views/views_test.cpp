@@ -3,10 +3,10 @@
 
 #include "each_isa.hpp"
 #include "metrikos/core/memory.hpp"
-#include "metrikos/distributions/kernels.hpp"
+#include "metrikos/distributions.hpp"
 #include "metrikos/numerics/random.hpp"
-#include "metrikos/points/kernels.hpp"
-#include "metrikos/strings/kernels.hpp"
+#include "metrikos/points.hpp"
+#include "metrikos/strings/scorer.hpp"
 #include "views/activity.hpp"
 
 namespace metrikos {
@@ -27,31 +27,34 @@ strings::StringSet repeated_word(int count) {
 
 TEST_P(Views, PartialsMergeToTheSameBitsHoweverTheyAreCut) {
   using namespace distributions;
-  const ExecutionSpace space;
+  Workspace workspace;
+  const distributions::Backend backend(ExecutionSpace(), workspace);
   const Index size = 9 * block_size + 77;
   const View<const double> p = random_view(size, 0), q = random_view(size, 1);
+  const Segment whole{source_of(p.data()), source_of(q.data()), size};
   const distributions::Plan plan = make_plan({Metric::kl});
   for (const Index step : {block_size, 4 * block_size}) {
     const double cut = evaluate(plan, Precision::f64, {{size}}, [&](const Pass& pass) {
       Partial sums;
       for (Index first = (size - 1) / step * step; first >= 0; first -= step) {
-        const Range own = {first, lesser(first + step, size)};
-        sums += partial<double>(space, pass, slice(p, own), slice(q, own), first);
+        sums += backend.partial(pass, whole.part(first, step));
       }
       return sums;
     });
-    EXPECT_EQ(cut, compute(space, plan, p, q, {{size}}));
+    EXPECT_EQ(cut, kl(backend.space, p, q));
   }
 }
 
 TEST_P(Views, OrdinaryDataTakesOnePass) {
   using namespace distributions;
   const View<const double> p = random_view(50000, 0), q = random_view(50000, 1);
+  Workspace workspace;
   for (const Metric metric : {Metric::entropy, Metric::cross_entropy, Metric::kl, Metric::hellinger}) {
     int passes = 0;
     evaluate(make_plan({metric}), Precision::f64, {{50000}}, [&](const Pass& pass) {
       ++passes;
-      return partial(ExecutionSpace(), pass, p, q);
+      return distributions::Backend(ExecutionSpace(), workspace)
+          .partial(pass, {source_of(p.data()), source_of(q.data()), 50000});
     });
     EXPECT_EQ(passes, 1);
   }
@@ -67,12 +70,12 @@ TEST_P(Views, EveryLaunchAndAllocationHasALabel) {
   const Activity seen = activity_of([] {
     const ExecutionSpace space;
     const View<const double> p = random_view(30000, 0);
-    const distributions::Plan plan = distributions::make_plan({});
-    distributions::compute(space, plan, p, p, {{30000}});
-    distributions::compute_along(space, plan, p, p, {{3000, 10}}, 1, allocate<double>("test", 3000));
+    using Table = Kokkos::View<const double**, Kokkos::LayoutRight, MemorySpace>;
+    entropy(space, p);
+    entropy_along(space, Table(p.data(), 3000, 10), 1, allocate<double>("test", 3000));
     strings::Scorer(space, strings::Metric::jaro, repeated_word(100))
         .matrix({0, 100}, allocate<float>("test", 10000));
-    points::pair_counts(space, {{0, 0.01}}, p);
+    pair_counts(space, Table(p.data(), 10000, 3), {0, 0.01});
   });
   std::vector<std::string> labels = seen.launches;
   labels.insert(labels.end(), seen.allocations.begin(), seen.allocations.end());

@@ -1,4 +1,4 @@
-// Finds each access's addresses and step. walks.cpp says what pattern they make.
+// Recovers the addresses and the stride of each load and store in a loop. walks.cpp classifies the patterns.
 #include "metrikos/advise/cpu/accesses.hpp"
 
 #include <algorithm>
@@ -19,11 +19,17 @@ class Observer {
   explicit Observer(const Iteration& iteration) : iteration_(iteration), routine_(iteration.routine()) {
     for (int k = 0; k < static_cast<int>(routine_.code.size()); ++k) {
       decoded_.push_back(decode(routine_.code[k]));
-      const Decoded& own = decoded_.back();
-      if (routine_.code[k].loop != iteration.loop() || !own.memory) continue;
+      const Decoded& decoded = decoded_.back();
+      if (routine_.code[k].loop != iteration.loop() || !decoded.memory) continue;
       const std::optional<std::size_t> position = iteration.position_of(k);
-      accesses_[k] = {k,     own.bytes, own.stores, own.gathers(), position && iteration.chases(*position),
-                      false, {},        {}};
+      accesses_[k] = {k,
+                      decoded.bytes,
+                      decoded.stores,
+                      decoded.gathers(),
+                      position && iteration.chases(*position),
+                      false,
+                      {},
+                      {}};
     }
   }
 
@@ -32,7 +38,7 @@ class Observer {
     for (int k = 0; k < static_cast<int>(routine_.snapshots.size()); ++k) {
       if (contains_instruction(routine_.snapshots[k].instruction)) inside.push_back(k);
     }
-    // Runs of snapshots are kept whole, since neighbours in time show how fast an address moves.
+    // Subsample in runs of 50 snapshots, since consecutive ones show how fast an address moves.
     const auto every = static_cast<std::size_t>(
         1 + static_cast<double>(inside.size() * (4 * iteration_.path().size() + 100)) / most_steps);
     for (std::size_t k = 0; k < inside.size(); ++k) {
@@ -55,58 +61,61 @@ class Observer {
  private:
   bool contains_instruction(int instruction) const {
     if (iteration_.loop() < 0) return routine_.code[instruction].loop < 0;
-    const std::vector<int>& body = routine_.loops[iteration_.loop()].body;
-    return std::binary_search(body.begin(), body.end(), instruction);
+    return routine_.loops[iteration_.loop()].contains(instruction);
   }
 
-  void sight(int instruction, int snapshot, std::uint64_t address) {
+  void record_address(int instruction, int snapshot, std::uint64_t address) {
     const auto own = accesses_.find(instruction);
     if (own == accesses_.end() || (!own->second.seen.empty() && own->second.seen.back().snapshot == snapshot))
       return;
     own->second.seen.push_back({snapshot, address});
   }
 
-  /// The instruction that is about to run, and those just before it whose registers are still as they were.
+  /// Records the address of the sampled instruction, and of those just before it whose address registers have
+  /// not been overwritten since.
   void look_back(int snapshot) {
-    const Snapshot& own = routine_.snapshots[snapshot];
+    const Snapshot& state = routine_.snapshots[snapshot];
     std::vector<const Decoded*> since;
-    for (int k = own.instruction; since.size() < 8; since.push_back(&decoded_[k])) {
+    for (int k = state.instruction; since.size() < 8; since.push_back(&decoded_[k])) {
       if (const std::optional<Operand>& memory = decoded_[k].memory; memory && !decoded_[k].gathers()) {
         const bool intact = std::none_of(since.begin(), since.end(), [&](const Decoded* later) {
           return later->overwrites(memory->base) || later->overwrites(memory->index);
         });
-        const auto value = [&](int number) { return number < 0 ? 0 : own.registers[number]; };
+        const auto value = [&](int number) { return number < 0 ? 0 : state.registers[number]; };
         if (intact)
-          sight(k, snapshot, value(memory->base) + value(memory->index) * memory->scale + memory->value);
+          record_address(k, snapshot,
+                         value(memory->base) + value(memory->index) * memory->scale + memory->value);
       }
       if (routine_.predecessors[k].size() != 1) return;
       k = routine_.predecessors[k][0];
     }
   }
 
-  /// What a value gains in each iteration, if that is constant.
-  std::optional<std::int64_t> gain(const std::vector<Step>& steps, std::size_t position,
-                                   TracedValue Step::*value) const {
+  /// The increment of a value per iteration, if that is constant.
+  std::optional<std::int64_t> increment(const std::vector<Step>& steps, std::size_t position,
+                                        TracedValue Step::*value) const {
     const auto at = [&](int iteration) {
       return (steps[iteration * iteration_.path().size() + position].*value).bits;
     };
     return at(3) - at(2) == at(2) - at(1) ? std::optional<std::int64_t>(at(2) - at(1)) : std::nullopt;
   }
 
-  /// A second emulation with other made-up values shows which steps do not depend on them.
+  /// Emulates four iterations from a snapshot. With `votes`, a second emulation with other placeholder values
+  /// shows which strides do not depend on them.
   void look_ahead(int snapshot, bool votes) {
     const std::vector<PathEntry>& path = iteration_.path();
     const std::optional<std::size_t> start = iteration_.position_of(routine_.snapshots[snapshot].instruction);
     if (!start) return;
     const std::vector<Step> steps = emulate(path, *start, routine_.snapshots[snapshot], 4, 1);
     for (std::size_t k = *start; k < *start + path.size(); ++k) {
-      if (steps[k].address.known) sight(path[k % path.size()].instruction, snapshot, steps[k].address.bits);
+      if (steps[k].address.known)
+        record_address(path[k % path.size()].instruction, snapshot, steps[k].address.bits);
     }
     for (const std::size_t test : exit_tests_) {
-      const std::optional<std::int64_t> change = gain(steps, test, &Step::result);
+      const std::optional<std::int64_t> change = increment(steps, test, &Step::result);
       const TracedValue& gap = steps[path.size() + test].result;
       if (!change || *change == 0) continue;
-      left_[snapshot] =
+      iterations_left_[snapshot] =
           2 - static_cast<double>(static_cast<std::int64_t>(gap.bits)) / static_cast<double>(*change);
       exact_bounds_ += gap.known ? 1 : 0;
       break;
@@ -115,19 +124,19 @@ class Observer {
     const std::vector<Step> again = emulate(path, *start, routine_.snapshots[snapshot], 4, 2);
     ++voters_;
     for (std::size_t k = 0; k < path.size(); ++k) {
-      const std::optional<std::int64_t> step = gain(steps, k, &Step::address);
+      const std::optional<std::int64_t> step = increment(steps, k, &Step::address);
       if (step)
-        step_votes_[path[k].instruction].push_back(step == gain(again, k, &Step::address) ? step
-                                                                                          : std::nullopt);
+        step_votes_[path[k].instruction].push_back(step == increment(again, k, &Step::address) ? step
+                                                                                               : std::nullopt);
     }
   }
 
-  /// Snapshots fall evenly over a loop's iterations. A bound that is in memory is made up, which shifts
-  /// all of a thread's counts alike.
+  /// Estimates the trip count, since snapshots fall uniformly over a loop's iterations. A loop bound that is in
+  /// memory is a placeholder, which shifts all of a thread's counts equally, so then only their range is used.
   double trips() const {
-    const bool exact = 2 * exact_bounds_ > left_.size();
+    const bool exact = 2 * exact_bounds_ > iterations_left_.size();
     std::map<int, std::vector<double>> by_thread;
-    for (const auto& [snapshot, own] : left_)
+    for (const auto& [snapshot, own] : iterations_left_)
       by_thread[exact ? 0 : routine_.snapshots[snapshot].thread].push_back(own);
     std::vector<double> left;
     for (const auto& [thread, own] : by_thread) left = own.size() > left.size() ? own : left;
@@ -136,31 +145,31 @@ class Observer {
                     exact ? quantile(left, 0.9) / 0.9 : (quantile(left, 0.95) - quantile(left, 0.05)) / 0.9);
   }
 
-  void settle_step(Access& own) {
-    const std::vector<std::optional<std::int64_t>>& votes = step_votes_[own.instruction];
-    own.steady = voters_ > 0 && votes.size() >= 0.8 * voters_;
+  void settle_step(Access& access) {
+    const std::vector<std::optional<std::int64_t>>& votes = step_votes_[access.instruction];
+    access.steady = voters_ > 0 && votes.size() >= 0.8 * voters_;
     std::vector<double> steps;
     for (const std::optional<std::int64_t>& step : votes) {
       if (step) steps.push_back(static_cast<double>(*step));
     }
-    if (!own.steady || 2 * steps.size() <= votes.size()) {
-      own.step = fitted_step(own);
+    if (!access.steady || 2 * steps.size() <= votes.size()) {
+      access.step = fitted_step(access);
     } else if (const double usual = quantile(steps, 0.5);
                3 * std::count(steps.begin(), steps.end(), usual) > std::ptrdiff_t(steps.size())) {
-      own.step = std::llround(usual);  // and not one that changes with every pass, as a sieve's does
+      access.step = std::llround(usual);  // and not one that changes with every pass, as a sieve's does
     }
   }
 
-  /// A stride that is kept in memory, or rows that are reached through pointers, still show as a line through
-  /// the addresses against the iterations that are left.
-  std::optional<std::int64_t> fitted_step(const Access& own) const {
+  /// Fits a line to the addresses against the iterations left. This finds a stride that is kept in memory, or
+  /// that of rows reached through pointers.
+  std::optional<std::int64_t> fitted_step(const Access& access) const {
     std::vector<std::pair<double, double>> moves;
     std::vector<double> slopes;
-    for (std::size_t k = 0, lag = 1 + own.seen.size() / 16; k + lag < own.seen.size(); ++k) {
-      const Sighting &a = own.seen[k], &b = own.seen[k + lag];
+    for (std::size_t k = 0, lag = 1 + access.seen.size() / 16; k + lag < access.seen.size(); ++k) {
+      const SampledAddress &a = access.seen[k], &b = access.seen[k + lag];
       if (routine_.snapshots[a.snapshot].thread != routine_.snapshots[b.snapshot].thread) continue;
-      if (left_.count(a.snapshot) == 0 || left_.count(b.snapshot) == 0) continue;
-      const double iterations = left_.at(a.snapshot) - left_.at(b.snapshot);
+      if (iterations_left_.count(a.snapshot) == 0 || iterations_left_.count(b.snapshot) == 0) continue;
+      const double iterations = iterations_left_.at(a.snapshot) - iterations_left_.at(b.snapshot);
       if (std::abs(iterations) < 16) continue;
       moves.emplace_back(iterations, distance(a, b));
       slopes.push_back(distance(a, b) / iterations);
@@ -171,9 +180,9 @@ class Observer {
       return std::abs(move.second - slope * move.first) < 2 * std::abs(slope);
     });
     if (static_cast<double>(fitting) < 0.4 * static_cast<double>(moves.size()) ||
-        std::abs(slope) < own.bytes / 2.0)
+        std::abs(slope) < access.bytes / 2.0)
       return {};
-    return own.bytes * std::llround(slope / own.bytes);
+    return access.bytes * std::llround(slope / access.bytes);
   }
 
   void count_threads(const std::vector<int>& inside, LoopData& data) const {
@@ -181,9 +190,9 @@ class Observer {
     std::map<std::int64_t, std::set<int>> by_moment;
     double stays = 0, present = 0;
     for (std::size_t k = 0; k < inside.size(); ++k) {
-      const Snapshot& own = routine_.snapshots[inside[k]];
-      by_moment[std::llround(own.time * 500)].insert(own.thread);
-      stays += k > 0 && own.follows && inside[k - 1] + 1 == inside[k] ? 1 : 0;
+      const Snapshot& snapshot = routine_.snapshots[inside[k]];
+      by_moment[std::llround(snapshot.time * 500)].insert(snapshot.thread);
+      stays += k > 0 && snapshot.follows && inside[k - 1] + 1 == inside[k] ? 1 : 0;
     }
     for (const auto& [moment, threads] : by_moment) present += static_cast<double>(threads.size());
     data.threads = static_cast<int>(std::lround(present / static_cast<double>(by_moment.size())));
@@ -198,7 +207,7 @@ class Observer {
   std::map<int, std::vector<std::optional<std::int64_t>>>
       step_votes_;  ///< nothing for a steady but unknown step
   int voters_ = 0;
-  std::map<int, double> left_;  ///< iterations, at each snapshot
+  std::map<int, double> iterations_left_;  ///< iterations, at each snapshot
   std::size_t exact_bounds_ = 0;
 };
 
@@ -208,7 +217,7 @@ LoopData observe(const Iteration& iteration) { return Observer(iteration).run();
 
 double HotLoop::stalls_of(const Walk& walk) const {
   double stalls = 0;
-  for (const Access& own : walk.accesses) stalls += held_up(iteration.routine(), own.instruction);
+  for (const Access& access : walk.accesses) stalls += stall_samples(iteration.routine(), access.instruction);
   return stalls;
 }
 

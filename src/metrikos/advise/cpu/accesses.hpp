@@ -1,4 +1,4 @@
-// How a loop walks its data, from the addresses that its snapshots give.
+// A loop's memory access patterns, from the addresses in its register snapshots.
 #pragma once
 
 #include "metrikos/advise/cpu/iteration.hpp"
@@ -7,7 +7,8 @@ namespace metrikos::advise {
 
 constexpr std::int64_t line_bytes = 64;
 
-struct Sighting {
+/// The address that an access had at one snapshot.
+struct SampledAddress {
   int snapshot = 0;
   std::uint64_t address = 0;
 };
@@ -18,10 +19,10 @@ struct Access {
   bool stores = false, gathers = false, chases = false;
   bool steady = false;               ///< its address moves by the same amount in each iteration
   std::optional<std::int64_t> step;  ///< that amount, where it could be found
-  std::vector<Sighting> seen;        ///< in the order of the snapshots
+  std::vector<SampledAddress> seen;  ///< in the order of the snapshots
 };
 
-/// The accesses that move through the same data together.
+/// The accesses that traverse one array together.
 struct Walk {
   enum class Pattern {
     unknown,
@@ -35,23 +36,25 @@ struct Walk {
   std::vector<Access> accesses;
   Pattern pattern = Pattern::unknown;
   double footprint = 0;        ///< bytes between its first and last addresses, without large gaps
-  double reach = 0;            ///< the part of those that a thread is working in at one time
+  double reach = 0;            ///< a thread's working set within those, in bytes
   std::optional<double> rate;  ///< bytes a second by which one thread moves on, where that shows
   double used = 0;             ///< bytes in an iteration
   int places = 1;              ///< separate pieces that those are in
   int unrolled = 1;            ///< strides in an iteration
-  /// For a strided walk, how far it moves sideways after each pass: 0 if that is seldom, nothing if never.
+  /// For a strided walk, the bytes from one column to the next: 0 if it seldom changes column, nothing if
+  /// never.
   std::optional<std::int64_t> sideways;
 
   std::int64_t step() const { return std::abs(accesses[0].step.value_or(0)); }
   std::int64_t stride() const { return step() / unrolled; }
   bool stores() const;
+  bool chases() const;
 };
 
 struct LoopData {
   std::vector<Walk> walks;
   double footprint = 0;  ///< of them all
-  double trips = 0;      ///< iterations each time that it is entered; 0 if they cannot be counted
+  double trips = 0;      ///< the trip count; 0 if it is unknown
   int threads = 1;       ///< that are in it at the same time
   double presence = 1;   ///< the share of a thread's time that it has, while it is running at all
 };

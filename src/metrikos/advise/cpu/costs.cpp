@@ -84,8 +84,9 @@ double multiplication_over(SlowOperation operation) {
     case SlowOperation::divide_u32: return against_multiplying<std::uint32_t>(std::divides<>());
     case SlowOperation::divide_u64: return against_multiplying<std::uint64_t>(std::divides<>());
     case SlowOperation::root_f32: return against_multiplying<float>(root);
-    default: return against_multiplying<double>(root);
+    case SlowOperation::root_f64: break;
   }
+  return against_multiplying<double>(root);
 }
 
 bool takes_f32(const std::string& function) { return function.back() == 'f' && function != "erf"; }
@@ -98,6 +99,6 @@ std::optional<double> vector_over_scalar(const std::string& function) {
   return entry->second;
 }
 
-int vector_bytes() { return available_isas().front() <= Isa::avx2 ? 32 : 16; }
+int vector_bytes() { return best_isa() <= Isa::avx2 ? 32 : 16; }
 
 }  // namespace metrikos::advise

@@ -19,8 +19,7 @@ bool takes_f32(const std::string& function);
 /// Nothing where there is no such version.
 std::optional<double> vector_over_scalar(const std::string& function);
 
-/// The time of two kinds of work that go on side by side. It is somewhat more than the longer where they are
-/// close.
+/// The time of two overlapping kinds of work, as a smooth maximum: 1.26 times either when they are equal.
 inline double overlapped(double a, double b) { return std::cbrt(a * a * a + b * b * b); }
 
 /// The widest vector that compilers use here unless they are told otherwise.

@@ -5,7 +5,7 @@
 #include <set>
 #include <sstream>
 
-#include "metrikos/io/process.hpp"
+#include "metrikos/os/process.hpp"
 
 namespace metrikos::advise {
 namespace {
@@ -30,7 +30,7 @@ Instruction parse_instruction(const std::string& line) {
 Routine read_routine(const std::string& file, const std::string& symbol) {
   Routine routine{symbol, {}};
   std::istringstream lines(
-      io::output_of({"objdump", "--no-show-raw-insn", "--disassemble=" + symbol, "--", file}));
+      os::output_of({"objdump", "--no-show-raw-insn", "--disassemble=" + symbol, "--", file}));
   for (std::string line; std::getline(lines, line);) {
     if (starts_with(line, "Disassembly") && !routine.code.empty()) break;
     if (line.find(":\t") != std::string::npos) routine.code.push_back(parse_instruction(line));
@@ -41,7 +41,7 @@ Routine read_routine(const std::string& file, const std::string& symbol) {
 
 /// The compiler's name and flags for each source file's name, from the debugging information.
 std::map<std::string, std::string> producers_of(const std::string& file) {
-  std::istringstream lines(io::output_of({"readelf", "--debug-dump=info", "--dwarf-depth=1", "--", file}));
+  std::istringstream lines(os::output_of({"readelf", "--debug-dump=info", "--dwarf-depth=1", "--", file}));
   std::map<std::string, std::string> producers;
   std::string producer;
   for (std::string line; std::getline(lines, line);) {
@@ -74,28 +74,29 @@ void add_places(const std::string& file, std::vector<Routine>& routines) {
   std::vector<Instruction*> all;
   std::string addresses;
   for (Routine& routine : routines) {
-    for (Instruction& own : routine.code) addresses += fmt::format("{:#x}\n", all.emplace_back(&own)->address);
+    for (Instruction& instruction : routine.code)
+      addresses += fmt::format("{:#x}\n", all.emplace_back(&instruction)->address);
   }
-  std::istringstream lines(io::output_of(
+  std::istringstream lines(os::output_of(
       {"addr2line", "--addresses", "--inlines", "--functions", "--demangle", "--exe=" + file}, addresses));
   std::size_t next = 0;
-  Instruction* own = nullptr;
+  Instruction* instruction = nullptr;
   for (std::string function, where; std::getline(lines, function);) {
     if (starts_with(function, "0x")) {
-      own = all.at(next++);
-    } else if (std::getline(lines, where) && own != nullptr && own->place.line == 0) {
+      instruction = all.at(next++);
+    } else if (std::getline(lines, where) && instruction != nullptr && instruction->place.line == 0) {
       const std::size_t colon = where.rfind(':');
       const Place place{function, where.substr(0, colon), std::atoi(where.c_str() + colon + 1)};
       if (!is_library_header(place.file)) {
-        own->place = place;
-      } else if (own->header.empty()) {
-        own->header = place.file;
+        instruction->place = place;
+      } else if (instruction->header.empty()) {
+        instruction->header = place.file;
       }
     }
   }
   for (Routine& routine : routines) {
     fill_places(routine);
-    routine.borrowed =
+    routine.is_library_code =
         !routine.code.empty() && routine.code[0].place.line == 0 && !routine.code[0].header.empty();
   }
 }

@@ -1,7 +1,7 @@
 // Runs a loop's instructions forward from a snapshot, to see the addresses that its next iterations use.
 //
-// Memory and the vector registers were not sampled. A value that comes from them is made up from where it
-// comes from and a seed, so it stays the same for as long as the real one would.
+// Memory and the vector registers were not sampled. A value from them gets a placeholder: a hash of its origin
+// and a seed, which stays constant for as long as the real value would.
 #pragma once
 
 #include "metrikos/advise/cpu/x86.hpp"
@@ -10,7 +10,7 @@ namespace metrikos::advise {
 
 struct TracedValue {
   std::uint64_t bits = 0;
-  bool known = false;  ///< it is the program's own, and not made up
+  bool known = false;  ///< it is the program's real value, not a placeholder
   int source = -1;     ///< the step that computed it
 };
 

@@ -19,8 +19,8 @@ class InstructionRules {
         iteration_(loop.iteration),
         routine_(iteration_.routine()),
         memory_(memory) {
-    for (const Instruction& own : routine_.code) {
-      if (own.loop == iteration_.loop()) code_.push_back(&own);
+    for (const Instruction& instruction : routine_.code) {
+      if (instruction.loop == iteration_.loop()) code_.push_back(&instruction);
     }
   }
 
@@ -28,15 +28,15 @@ class InstructionRules {
     waiting();
     atomics();
     allocation();
-    if (memory_.explained || routine_.borrowed) return found_;
+    if (memory_.explained || routine_.is_library_code) return found_;
     powers();
     math_calls();
     const char* const reciprocal = "Multiply by a reciprocal that is computed outside the loop.";
     const char* const squares = "Compare squares, or take the root once after the loop.";
     slow_operation("division", "v?div[sp]d", SlowOperation::divide_f64, reciprocal);
     slow_operation("division", "v?div[sp]s", SlowOperation::divide_f32, reciprocal);
-    const bool is_wide = std::any_of(code_.begin(), code_.end(), [](const Instruction* own) {
-      return matches(own->opcode, "i?div[lq]?") && decode(*own).bytes == 8;
+    const bool is_wide = std::any_of(code_.begin(), code_.end(), [](const Instruction* instruction) {
+      return matches(instruction->opcode, "i?div[lq]?") && decode(*instruction).bytes == 8;
     });
     slow_operation("division", "i?div[lq]?", is_wide ? SlowOperation::divide_u64 : SlowOperation::divide_u32,
                    "Make the divisor a power of two, and use a mask or a shift. Any other compile-time "
@@ -48,41 +48,46 @@ class InstructionRules {
   }
 
  private:
-  int index_of(const Instruction& own) const { return static_cast<int>(&own - routine_.code.data()); }
-  double on_and_after(const Instruction& own, int following = 1) const {
-    return own.samples - own.figures("kernel") + held_up(routine_, index_of(own), following);
+  int index_of(const Instruction& instruction) const {
+    return static_cast<int>(&instruction - routine_.code.data());
+  }
+  double on_and_after(const Instruction& instruction, int following = 1) const {
+    return instruction.samples - instruction.figures("kernel") +
+           stall_samples(routine_, index_of(instruction), following);
   }
   std::string percent(double samples) const { return share_of_time(profile_, samples); }
 
   void suggest(const Finding& finding, const char* rule, double kept, const std::string& evidence,
                const std::string& change) {
     if (finding.samples() <= 0 || kept >= 1) return;
-    Suggestion& own = found_.emplace_back(finding.suggest(profile_, rule, kept, evidence, change));
+    Suggestion& suggestion = found_.emplace_back(finding.suggest(profile_, rule, kept, evidence, change));
     const double left = std::max(0.0, 1 - finding.samples() * (1 - kept) / loop_.samples);
     const double with_memory = std::min(1.0, overlapped(left, memory_.floor));
-    own.speedup = std::min(own.speedup, 1 / std::max(1 - loop_.samples / profile_.samples * (1 - with_memory),
-                                                     1 / profile_.samples));
-    if (memory_.floor > left && own.speedup < 0.95 * own.uncapped) own.limit = memory_.limit;
+    suggestion.speedup =
+        std::min(suggestion.speedup,
+                 1 / std::max(1 - loop_.samples / profile_.samples * (1 - with_memory), 1 / profile_.samples));
+    if (memory_.floor > left && suggestion.speedup < 0.95 * suggestion.uncapped)
+      suggestion.limit = memory_.limit;
   }
 
   Finding calls(const std::string& pattern, std::set<std::string>* names = nullptr) const {
     Finding finding;
-    for (const Instruction* own : code_) {
-      if (own->samples == 0 || !matches(callee_of(*own), pattern)) continue;
-      finding.add(*own, own->samples);
-      if (names != nullptr) names->insert(callee_of(*own));
+    for (const Instruction* instruction : code_) {
+      if (instruction->samples == 0 || !matches(callee_of(*instruction), pattern)) continue;
+      finding.add(*instruction, instruction->samples);
+      if (names != nullptr) names->insert(callee_of(*instruction));
     }
     return finding;
   }
 
   bool any_opcode(const std::string& pattern) const {
     return std::any_of(code_.begin(), code_.end(),
-                       [&](const Instruction* own) { return matches(own->opcode, pattern); });
+                       [&](const Instruction* instruction) { return matches(instruction->opcode, pattern); });
   }
 
   /// A library's own arithmetic is not the user's to change, but its wrappers of math functions are only names.
-  static bool is_users(const Instruction& own) {
-    return own.header.empty() || matches(own.header, ".*(cmath|Math).*");
+  static bool is_user_code(const Instruction& instruction) {
+    return instruction.header.empty() || matches(instruction.header, ".*(cmath|Math).*");
   }
 
   /// Whether several iterations could be done at once, with no gathers and no early exit.
@@ -103,7 +108,8 @@ class InstructionRules {
     });
   }
 
-  /// The iterations that are left in vectors of `lanes`, with a remainder and a last sum, over those now.
+  /// The trip count with vectors of `lanes`, including the remainder loop and any horizontal sum, over the
+  /// scalar trip count.
   double share_in_vectors(int lanes) const {
     const double extra = lanes / 4.0 + (iteration_.has_reduction() ? 1.5 : 0.5);
     return std::min(1.0, 1.0 / lanes + extra / loop_.data.trips);
@@ -121,13 +127,13 @@ class InstructionRules {
     };
     wanted.erase(std::remove_if(wanted.begin(), wanted.end(), is_there), wanted.end());
     const std::vector<std::size_t> exits = iteration_.exit_tests();
-    const bool is_borrowed =
+    const bool is_library_loop =
         !exits.empty() &&
         matches(iteration_.at(exits[0]).header, ".*(Kokkos_(OpenMP|Serial|Threads)|Iterate|algo|numeric).*");
     return fmt::format(
         "{} `#pragma omp simd`{}, after copying any element that is constant in it, such as x[i] in a loop "
         "over j, to a local variable.{}",
-        is_borrowed
+        is_library_loop
             ? "The loop itself is a library's, so write one here, over a block of the elements, and give it"
             : "Give the loop",
         iteration_.has_reduction() ? " with a reduction clause" : "",
@@ -147,10 +153,10 @@ class InstructionRules {
   void math_calls() {
     std::set<std::string> names;
     Finding finding = calls(math_functions, &names);
-    const auto is_librarys = [](const Instruction* own) {
-      return matches(callee_of(*own), math_functions) && !is_users(*own);
+    const auto is_library_call = [](const Instruction* instruction) {
+      return matches(callee_of(*instruction), math_functions) && !is_user_code(*instruction);
     };
-    if (names.empty() || std::any_of(code_.begin(), code_.end(), is_librarys)) return;
+    if (names.empty() || std::any_of(code_.begin(), code_.end(), is_library_call)) return;
     const double inside = finding.samples();
     const int lanes = vector_bytes() / (takes_f32(*names.begin()) ? 4 : 8);
     const double ratio = vector_over_scalar(*names.begin()).value_or(1.0 / lanes);
@@ -172,27 +178,27 @@ class InstructionRules {
                         how_to_vectorise({"-ffast-math"})));
   }
 
-  /// A division can go if its divisor is constant, and a root if it is only compared.
-  bool can_go(const Instruction& own, SlowOperation operation) const {
-    const std::optional<std::size_t> position = iteration_.position_of(index_of(own));
-    if (!position || !is_users(own)) return false;
+  /// A division is avoidable if its divisor is loop-invariant, and a square root if it is only compared.
+  bool is_avoidable(const Instruction& instruction, SlowOperation operation) const {
+    const std::optional<std::size_t> position = iteration_.position_of(index_of(instruction));
+    if (!position || !is_user_code(instruction)) return false;
     if (operation != SlowOperation::root_f32 && operation != SlowOperation::root_f64)
       return iteration_.has_constant_source(*position);
     return iteration_.only_feeds(*position, "v?(u?comis|cmp|min|max).*");
   }
 
-  /// The rest of the loop was running in the operation's shadow, so it cannot shrink below a loop that
+  /// The operation's latency was hiding the rest of the loop, so the loop cannot shrink below a loop that
   /// multiplies, nor below the time that it takes to issue.
   void slow_operation(const char* rule, const char* pattern, SlowOperation operation, const char* change) {
     Finding finding;
     std::string opcode;
     std::set<std::size_t> replaced;
-    for (const Instruction* own : code_) {
-      if (!matches(own->opcode, pattern) || !can_go(*own, operation)) continue;
+    for (const Instruction* instruction : code_) {
+      if (!matches(instruction->opcode, pattern) || !is_avoidable(*instruction, operation)) continue;
       // The wait may show only where the result is first used.
-      finding.add(*own, std::min(on_and_after(*own, 4), loop_.samples - finding.samples()));
-      replaced.insert(*iteration_.position_of(index_of(*own)));
-      opcode = own->opcode;
+      finding.add(*instruction, std::min(on_and_after(*instruction, 4), loop_.samples - finding.samples()));
+      replaced.insert(*iteration_.position_of(index_of(*instruction)));
+      opcode = instruction->opcode;
     }
     if (finding.samples() < 0.1 * loop_.samples) return;
     const double by_model = iteration_.cycles(replaced) / iteration_.cycles();
@@ -208,13 +214,14 @@ class InstructionRules {
   void scalar_loop() {
     Finding finding;
     int scalar = 0, packed = 0, lanes = vector_bytes() / 4;
-    for (const Instruction* own : code_) {
+    for (const Instruction* instruction : code_) {
       const bool arithmetic =
-          matches(own->opcode, "v?(add|sub|mul|div|sqrt|min|max|fn?m(add|sub)\\d+)[sp][sd]");
-      if (starts_with(own->opcode, "call") && !matches(callee_of(*own), "sqrtf?")) return;
-      if (arithmetic && own->opcode.back() == 'd') lanes = vector_bytes() / 8;
-      if (arithmetic) ++(matches(own->opcode, ".*p.") ? packed : scalar);
-      finding.add(*own, own->samples - own->figures("kernel"), arithmetic ? on_and_after(*own) : 0);
+          matches(instruction->opcode, "v?(add|sub|mul|div|sqrt|min|max|fn?m(add|sub)\\d+)[sp][sd]");
+      if (starts_with(instruction->opcode, "call") && !matches(callee_of(*instruction), "sqrtf?")) return;
+      if (arithmetic && instruction->opcode.back() == 'd') lanes = vector_bytes() / 8;
+      if (arithmetic) ++(matches(instruction->opcode, ".*p.") ? packed : scalar);
+      finding.add(*instruction, instruction->samples - instruction->figures("kernel"),
+                  arithmetic ? on_and_after(*instruction) : 0);
     }
     if (scalar <= packed || !could_vectorise()) return;
     // The divider is narrower than a vector, and unaligned vectors take longer to load and store.
@@ -232,9 +239,10 @@ class InstructionRules {
 
   void atomics() {
     Finding finding = calls("pthread_(mutex|spin)_(un)?lock|GOMP_(critical|atomic).*|__kmpc_(end_)?critical");
-    for (const Instruction* own : code_) {
-      if (own->guard == "lock" || (own->opcode == "xchg" && contains(own->operands, "(")))
-        finding.add(*own, on_and_after(*own));
+    for (const Instruction* instruction : code_) {
+      if (instruction->guard == "lock" ||
+          (instruction->opcode == "xchg" && contains(instruction->operands, "(")))
+        finding.add(*instruction, on_and_after(*instruction));
     }
     suggest(finding, "atomics", 0,
             fmt::format("{} is in atomic updates or locks, on {}.", percent(finding.samples()),
@@ -253,7 +261,7 @@ class InstructionRules {
 
   void waiting() {
     Finding finding;
-    for (const Instruction* own : code_) finding.add(*own, own->figures("waited_for"));
+    for (const Instruction* instruction : code_) finding.add(*instruction, instruction->figures("waited_for"));
     if (loop_.waited_for < 0.25 * loop_.samples) return;  // threads never end quite together
     found_.push_back(finding.suggest(
         profile_, "waiting", 0,

@@ -4,24 +4,20 @@
 #include <set>
 
 #include "metrikos/core/error.hpp"
-#include "metrikos/io/process.hpp"
+#include "metrikos/os/process.hpp"
 
 namespace metrikos::advise {
 namespace {
 
 constexpr std::size_t longest_path = 2000;
 
-bool is_in(const Loop& loop, int instruction) {
-  return std::binary_search(loop.body.begin(), loop.body.end(), instruction);
-}
-
 /// The samples from an instruction to the next branch. A call that has none is an error's path, such as sqrt's.
 double block_samples(const Routine& routine, int first) {
   double samples = 0;
   for (std::size_t k = first; k < routine.code.size(); ++k) {
-    const Instruction& own = routine.code[k];
-    samples += starts_with(own.opcode, "call") && own.samples == 0 ? -0.5 : own.samples;
-    if (own.target || !own.falls_through) break;
+    const Instruction& instruction = routine.code[k];
+    samples += starts_with(instruction.opcode, "call") && instruction.samples == 0 ? -0.5 : instruction.samples;
+    if (instruction.target || !instruction.falls_through) break;
   }
   return samples;
 }
@@ -32,7 +28,7 @@ bool extend_to_head(const Routine& routine, const Loop& loop, std::vector<int>& 
     std::swap(next[0], next[1]);
   for (const int own : next) {
     if (own == loop.head) return true;
-    if (!is_in(loop, own) || path.size() == longest_path || !tried.insert(own).second) continue;
+    if (!loop.contains(own) || path.size() == longest_path || !tried.insert(own).second) continue;
     path.push_back(own);
     if (extend_to_head(routine, loop, path, tried)) return true;
     path.pop_back();
@@ -49,16 +45,18 @@ double latency_of(const std::string& opcode) {
 
 /// Nothing if llvm-mca is missing, or does not know an instruction.
 std::optional<double> cycles_by_llvm_mca(const Iteration& iteration, const Iteration::Replaced& replaced) {
-  if (io::find_program("llvm-mca").empty()) return {};
+  if (os::find_program("llvm-mca").empty()) return {};
   std::string assembly = "top:\n";
   for (std::size_t k = 0; k < iteration.path().size(); ++k) {
-    const Instruction& own = iteration.at(k);
-    if (matches(own.opcode, "(call|nop).*") || replaced.count(k) > 0) continue;
-    assembly += own.opcode + " " + (own.target ? "top" : own.operands.substr(0, own.operands.find('#'))) + "\n";
+    const Instruction& instruction = iteration.at(k);
+    if (matches(instruction.opcode, "(call|nop).*") || replaced.count(k) > 0) continue;
+    assembly += instruction.opcode + " " +
+                (instruction.target ? "top" : instruction.operands.substr(0, instruction.operands.find('#'))) +
+                "\n";
   }
   try {
     const std::string report =
-        io::output_of({"llvm-mca", "--iterations=100", "--all-views=false", "--summary-view"}, assembly);
+        os::output_of({"llvm-mca", "--iterations=100", "--all-views=false", "--summary-view"}, assembly);
     const std::string heading = "Total Cycles:";
     return contains(report, heading) ? std::atof(report.c_str() + report.find(heading) + heading.size()) / 100
                                      : 0;
@@ -185,7 +183,7 @@ std::vector<std::size_t> Iteration::exit_tests() const {
   for (std::size_t k = 0; k < path_.size(); ++k) {
     if (matches(at(k).opcode, "(cmp|test|add|sub|inc|dec|and)[bwlq]?|v?u?comis.")) last_test = k;
     const std::vector<int> next = successors_of(routine_, path_[k].instruction);
-    if (std::any_of(next.begin(), next.end(), [&](int own) { return !is_in(routine_.loops[loop_], own); }))
+    if (std::any_of(next.begin(), next.end(), [&](int own) { return !routine_.loops[loop_].contains(own); }))
       tests.push_back(last_test);
   }
   return tests;
@@ -228,8 +226,8 @@ double Iteration::divider_cycles(const Replaced& replaced) const {
 double Iteration::issue_cycles() const {
   double loads = 0, stores = 0, arithmetic = 0;
   for (std::size_t k = 0; k < path_.size(); ++k) {
-    const Decoded& own = path_[k].decoded;
-    (own.stores ? stores : loads) += own.gathers() ? 8 : own.memory ? 1 : 0;
+    const Decoded& decoded = path_[k].decoded;
+    (decoded.stores ? stores : loads) += decoded.gathers() ? 8 : decoded.memory ? 1 : 0;
     arithmetic += latency_of(at(k).opcode) >= 4 ? 1 : 0;
   }
   return std::max({1.0, static_cast<double>(path_.size()) / 4, loads / 2, stores, arithmetic / 2});

@@ -27,7 +27,7 @@ class Iteration {
   bool moves(std::size_t position) const {
     return steps_[step_of(2, position)].address.bits != steps_[step_of(3, position)].address.bits;
   }
-  /// Whether its address depends on what it loaded in the iteration before.
+  /// Whether it chases pointers: its address depends on what it loaded in the iteration before.
   bool chases(std::size_t position) const;
   /// Whether its address depends on a value that the same iteration loaded from a moving address.
   bool is_indirect(std::size_t position) const;
@@ -44,12 +44,12 @@ class Iteration {
 
   /// Positions of divisions and roots that are costed as multiplications.
   using Replaced = std::set<std::size_t>;
-  /// Cycles of the longest chain that runs from one iteration into the next.
+  /// Cycles of the longest loop-carried dependency chain.
   double chain_cycles(const Replaced& replaced = {}) const;
   double divider_cycles(const Replaced& replaced = {}) const;
   /// Cycles to issue the instructions, if none waited for another.
   double issue_cycles() const;
-  /// With every load found in the first cache: the largest of those three, and of llvm-mca's figure where it is
+  /// With every load an L1 hit: the largest of those three, and of llvm-mca's figure where it is
   /// installed.
   double cycles(const Replaced& replaced = {}) const;
 

@@ -22,8 +22,8 @@ using Narrow __attribute__((vector_size(16))) = Word;
 using Wide __attribute__((vector_size(32))) = Word;
 constexpr std::size_t word = sizeof(Word), accesses_at_once = 1 << 14;
 
-/// Keeps a value, and the work that made it.
-void keep(Word& value) { asm volatile("" : "+r"(value)); }
+/// Stops the compiler from removing the work that made the value.
+void do_not_optimize(Word& value) { asm volatile("" : "+r"(value)); }
 
 /// Ordinary memory, as the program's was. More than a GiB is no slower, for each access, than a GiB.
 std::vector<Word> buffer_for(const Workload& workload) {
@@ -32,41 +32,42 @@ std::vector<Word> buffer_for(const Workload& workload) {
 }
 
 /// `make(thread)` gives a function that does a piece of work and returns how much. All threads call theirs
-/// over and over. The result is the seconds for one unit, at the median of several spells after a first one.
+/// over and over. The result is the seconds for one unit, at the median of several timed intervals, after two
+/// for warm-up.
 template <class Make>
 double seconds_on(int threads, const Make& make) {
-  constexpr int spells = 9;
-  constexpr double spell_seconds = 0.008;
-  std::vector<double> seconds(threads * spells);
+  constexpr int intervals = 9;
+  constexpr double interval_seconds = 0.008;
+  std::vector<double> seconds(threads * intervals);
   std::atomic<int> started = 0;
   const auto run = [&](int thread) {
     auto work = make(thread);
     for (++started; started < threads;) std::this_thread::yield();
-    for (int spell = -2; spell < spells; ++spell) {
+    for (int interval = -2; interval < intervals; ++interval) {
       const Stopwatch watch;
       double units = 0;
-      while (units == 0 || watch.seconds() < spell_seconds) units += static_cast<double>(work());
-      if (spell >= 0) seconds[thread * spells + spell] = watch.seconds() / units;
+      while (units == 0 || watch.seconds() < interval_seconds) units += static_cast<double>(work());
+      if (interval >= 0) seconds[thread * intervals + interval] = watch.seconds() / units;
     }
   };
   std::vector<std::thread> others;
   for (int thread = 1; thread < threads; ++thread) others.emplace_back(run, thread);
   run(0);
-  for (std::thread& own : others) own.join();
+  for (std::thread& worker : others) worker.join();
   return quantile(seconds, 0.5);
 }
 
-/// The arrays are `apart` words from each other. The first `written` get the sum of the rest.
+/// The arrays start `pitch` words apart. The first `written` get the sum of the rest.
 template <class Vector, int arrays, int written>
-[[gnu::always_inline]] inline void stream_vectors(Word* data, std::size_t apart, std::size_t words) {
+[[gnu::always_inline]] inline void stream_vectors(Word* data, std::size_t pitch, std::size_t words) {
   Vector total = {};
   for (Word* const end = data + words; data < end; data += sizeof(Vector) / word) {
     Vector sum = {};
 #pragma GCC unroll 4
     for (int k = written < arrays ? written : 0; k < arrays; ++k)
-      sum += *reinterpret_cast<Vector*>(data + k * apart);
+      sum += *reinterpret_cast<Vector*>(data + k * pitch);
 #pragma GCC unroll 4
-    for (int k = 0; k < written; ++k) *reinterpret_cast<Vector*>(data + k * apart) = sum + 1;
+    for (int k = 0; k < written; ++k) *reinterpret_cast<Vector*>(data + k * pitch) = sum + 1;
     total += sum;
   }
   const Vector kept = total;
@@ -77,14 +78,14 @@ template <int arrays, int written>
 #ifdef __x86_64__
 __attribute__((target("avx2")))
 #endif
-void stream_wide(Word* data, std::size_t apart, std::size_t words) {
-  stream_vectors<Wide, arrays, written>(data, apart, words);
+void stream_wide(Word* data, std::size_t pitch, std::size_t words) {
+  stream_vectors<Wide, arrays, written>(data, pitch, words);
 }
 
 template <int arrays, int written>
-void stream(Word* data, std::size_t apart, std::size_t words) {
-  vector_bytes() == 32 ? stream_wide<arrays, written>(data, apart, words)
-                       : stream_vectors<Narrow, arrays, written>(data, apart, words);
+void stream(Word* data, std::size_t pitch, std::size_t words) {
+  vector_bytes() == 32 ? stream_wide<arrays, written>(data, pitch, words)
+                       : stream_vectors<Narrow, arrays, written>(data, pitch, words);
 }
 
 double measure_streaming(const Workload& workload, int arrays, int written) {
@@ -94,15 +95,15 @@ double measure_streaming(const Workload& workload, int arrays, int written) {
                                                              {stream<3, 0>, stream<3, 1>, stream<3, 2>},
                                                              {stream<4, 0>, stream<4, 1>, stream<4, 2>}}};
   std::vector<Word> buffer = buffer_for(workload);
-  // Whole lines, and not whole pages, so that the arrays do not compete for the same sets of a cache.
-  const std::size_t apart = ((buffer.size() - 8) / workload.threads / arrays / 8 - 1) / 2 * 16 + 8;
+  // An odd number of cache lines, so that the arrays do not map to the same cache sets.
+  const std::size_t pitch = ((buffer.size() - 8) / workload.threads / arrays / 8 - 1) / 2 * 16 + 8;
   Word* const aligned =
       buffer.data() + (0 - reinterpret_cast<std::uintptr_t>(buffer.data())) % line_bytes / word;
   return seconds_on(workload.threads, [&](int thread) {
-    return [&, own = aligned + thread * arrays * apart, at = std::size_t(0)]() mutable {
-      const std::size_t words = std::min(apart - at, accesses_at_once);
-      kernels[arrays - 1][written](own + at, apart, words);
-      at = (at + words) % apart;
+    return [&, own = aligned + thread * arrays * pitch, at = std::size_t(0)]() mutable {
+      const std::size_t words = std::min(pitch - at, accesses_at_once);
+      kernels[arrays - 1][written](own + at, pitch, words);
+      at = (at + words) % pitch;
       return words * word * arrays;
     };
   });
@@ -141,7 +142,7 @@ double striding_seconds(Workload workload, std::int64_t stride, double rows, std
         const std::size_t step = pitch;
         for (; stores && own <= end; own += step) *own = done;
         for (; own <= end; own += step) sum += *own;
-        keep(sum);
+        do_not_optimize(sum);
       }
       return done;
     };
@@ -158,7 +159,7 @@ double scattering_seconds(Workload workload, bool chased, bool stores) {
         state = state * 6364136223846793005U + 1442695040888963407U;
         std::size_t at = (state >> 32) * size >> 32;
         if (chased) {
-          keep(loaded);  // so that this stays a branch
+          do_not_optimize(loaded);  // so that this stays a branch
           at += loaded;
         }
         loaded = data[at];
@@ -185,7 +186,7 @@ double updating_seconds(const Updates& updates, bool in_one_line) {
       for (std::size_t k = 0; k < accesses_at_once / 4; ++k) {
         const Word more = reads_beside ? words[counters].load(relaxed) : 1;
         locked ? static_cast<void>(own += more) : own.store(own.load(relaxed) + more, relaxed);
-        for (int left = static_cast<int>(cycles / 3); left > 0; --left) keep(other *= other);
+        for (int left = static_cast<int>(cycles / 3); left > 0; --left) do_not_optimize(other *= other);
       }
       return accesses_at_once / 4;
     };
@@ -196,7 +197,7 @@ double cycle_seconds() {
   static const double seconds = seconds_on(1, [](int) {
     return [] {
       Word value = 3;
-      for (std::size_t k = 0; k < accesses_at_once; ++k) keep(value *= value);
+      for (std::size_t k = 0; k < accesses_at_once; ++k) do_not_optimize(value *= value);
       return 3 * accesses_at_once;  // a product of integers takes three cycles
     };
   });

@@ -6,7 +6,7 @@
 
 namespace metrikos::advise {
 
-/// The cache that a core has to itself.
+/// The size of a core's L2, taken as at least 256 KiB.
 double private_cache_bytes();
 
 struct Workload {
@@ -14,15 +14,14 @@ struct Workload {
   int threads = 1;
 };
 
-/// For a byte, when `arrays` of them are passed through in order, side by side, and `written` of those are
-/// written.
+/// Per byte, when `arrays` arrays are streamed together and `written` of them are written.
 double streaming_seconds(Workload workload, int arrays, int written);
 
 /// For an access, in passes of `rows` strides. Each pass is `sideways` bytes further on than the last.
 double striding_seconds(Workload workload, std::int64_t stride, double rows, std::int64_t sideways,
                         bool stores);
 
-/// For an access at random. If `chased`, each has to wait for the one before it.
+/// Per random access. If `chased`, each address depends on the load before it.
 double scattering_seconds(Workload workload, bool chased, bool stores);
 
 /// How each thread updates a counter of its own.

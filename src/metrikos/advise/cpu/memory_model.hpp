@@ -27,9 +27,9 @@ class MemoryModel {
   double seconds = 0;  ///< in an iteration, measured or else modelled
 
  private:
-  Workload workload_of(const Walk& own) const;
-  double stride_seconds(const Walk& own) const;
-  double scatter_seconds(const Walk& own) const;
+  Workload workload_of(const Walk& walk) const;
+  double stride_seconds(const Walk& walk) const;
+  double scatter_seconds(const Walk& walk) const;
   std::optional<double> measured_seconds(double modelled) const;
   bool has_gathers() const;
 

@@ -49,7 +49,7 @@ class MemoryRules {
  private:
   double stalls_of(const std::vector<const Walk*>& walks) const {
     double stalls = 0;
-    for (const Walk* own : walks) stalls += loop_.stalls_of(*own);
+    for (const Walk* walk : walks) stalls += loop_.stalls_of(*walk);
     return stalls;
   }
 
@@ -64,21 +64,23 @@ class MemoryRules {
     Finding finding;
     finding.add(loop_.instruction_of(walks[0]->accesses[0]), loop_.samples, 0);
     for (const Walk* walk : walks) {
-      for (const Access& own : walk->accesses)
-        finding.add(loop_.instruction_of(own), 0, 0.1 + held_up(loop_.iteration.routine(), own.instruction));
+      for (const Access& access : walk->accesses)
+        finding.add(loop_.instruction_of(access), 0,
+                    0.1 + stall_samples(loop_.iteration.routine(), access.instruction));
     }
     return finding;
   }
 
   void suggest(const std::vector<const Walk*>& walks, const char* rule, double kept,
                const std::string& evidence, const std::string& change, bool bound) {
-    if (kept > 0.75) return;  // the model cannot tell less from nothing
+    if (kept > 0.75) return;  // a smaller gain is within the model's error
     verdict_.suggestions.push_back(finding_at(walks).suggest(profile_, rule, kept, evidence, change));
     verdict_.suggestions.back().bound = bound;
     verdict_.explained = verdict_.explained || kept < 0.6;
   }
 
-  /// Another array of like size that the loop passes through in order, once: interchange would only swap them.
+  /// Whether the loop is a transpose: it also streams once through an array of similar size, so interchange
+  /// would only move the stride.
   bool transposes(const Walk& strided) const {
     return std::any_of(model_.streams.begin(), model_.streams.end(), [&](const Walk* own) {
       const bool once =
@@ -95,17 +97,17 @@ class MemoryRules {
     const bool is_view = contains(loop_.instruction_of(worst.accesses[0]).header, "Kokkos") ||
                          contains(iteration.routine().name, "Kokkos");
     double core = model_.core, used = 0, kept_bytes = data_.footprint;
-    for (const Walk* own : model_.strided) {
-      used += own->sideways ? own->used * own->unrolled / own->places
-                            : own->used;  // a stencil's rows are then one stream
-      if (!own->sideways) kept_bytes -= own->footprint * (1 - own->used / static_cast<double>(own->step()));
+    for (const Walk* walk : model_.strided) {
+      used += walk->sideways ? walk->used * walk->unrolled / walk->places
+                             : walk->used;  // a stencil's rows are then one stream
+      if (!walk->sideways) kept_bytes -= walk->footprint * (1 - walk->used / static_cast<double>(walk->step()));
     }
     double memory = model_.streaming +
                     used * model_.byte_seconds({std::max(kept_bytes, worst.footprint * worst.used /
                                                                          static_cast<double>(worst.step())),
                                                 data_.threads});
     std::string change;
-    // The lines of a short pass, such as a tile's, are still in the first cache when the next pass needs them.
+    // The lines of a short pass, such as a tile's, are still in L1 when the next pass needs them.
     if (worst.sideways > 0 && data_.trips > 0 && data_.trips * worst.unrolled <= 40) return;
     if (!worst.sideways) {
       change = worst.stride() <= 1024
@@ -145,8 +147,7 @@ class MemoryRules {
     const double stalls = stalls_of(model_.scattered);
     if (model_.scattered.empty() || stalls < 0.2 * loop_.samples) return;
     const Walk& worst = worst_of(model_.scattered);
-    const bool chases =
-        std::any_of(worst.accesses.begin(), worst.accesses.end(), [](const Access& own) { return own.chases; });
+    const bool chases = worst.chases();
     double in_order = model_.streaming + model_.striding;
     for (const Walk* own : model_.scattered)
       in_order += own->used * streaming_seconds({own->reach, data_.threads}, 1, own->stores() ? 1 : 0);
@@ -174,14 +175,14 @@ class MemoryRules {
   void slow_gathers() {
     std::vector<const Walk*> gathers;
     double elements = 0;
-    for (const Walk& own : data_.walks) {
-      if (!own.accesses[0].gathers) continue;
-      gathers.push_back(&own);
-      const std::string& operands = loop_.instruction_of(own.accesses[0]).operands;
+    for (const Walk& walk : data_.walks) {
+      if (!walk.accesses[0].gathers) continue;
+      gathers.push_back(&walk);
+      const std::string& operands = loop_.instruction_of(walk.accesses[0]).operands;
       elements += (contains(operands, "%zmm")   ? 64.0
                    : contains(operands, "%ymm") ? 32.0
                                                 : 16.0) /
-                  own.accesses[0].bytes;
+                  walk.accesses[0].bytes;
     }
     if (gathers.empty() || verdict_.explained) return;
     const double stalls = stalls_of(gathers), each = model_.seconds * stalls / loop_.samples / elements;

@@ -17,7 +17,7 @@ struct MemoryVerdict {
 
 MemoryVerdict judge_memory(const Profile& profile, const HotLoop& loop);
 
-/// Lines that threads take from each other though they use different bytes. The suggestions are by the loop.
+/// A suggestion for each loop in which threads contend for a cache line while they use different bytes of it.
 std::map<const HotLoop*, Suggestion> find_false_sharing(const Profile& profile,
                                                         const std::vector<HotLoop>& loops);
 

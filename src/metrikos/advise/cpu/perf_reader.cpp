@@ -16,19 +16,13 @@ namespace {
 constexpr std::size_t fewest_samples = 100;
 using Samples = std::vector<const Sample*>;
 
-template <class Key>
-const Key& most_voted(const std::map<Key, double>& votes) {
-  return std::max_element(votes.begin(), votes.end(),
-                          [](const auto& a, const auto& b) { return a.second < b.second; })
-      ->first;
-}
-
 /// A caller's frame points at or just before the instruction after the call.
 int instruction_at(const Routine& routine, const Frame& frame, bool is_caller) {
   const std::uint64_t address =
       routine.code[0].address + frame.offset - (is_caller && frame.offset > 0 ? 1 : 0);
-  const auto after = std::upper_bound(routine.code.begin(), routine.code.end(), address,
-                                      [](auto at, const Instruction& own) { return at < own.address; });
+  const auto after =
+      std::upper_bound(routine.code.begin(), routine.code.end(), address,
+                       [](auto at, const Instruction& instruction) { return at < instruction.address; });
   return static_cast<int>(after - routine.code.begin()) - 1;
 }
 
@@ -79,7 +73,7 @@ class ProfileBuilder {
         if (routine.code.empty()) continue;
         const Symbol* const symbol = &*recording_.symbols.find({file, routine.name});
         add_time(routine, by_symbol[symbol]);
-        if (routine.borrowed) place_at_caller(routine, by_symbol[symbol]);
+        if (routine.is_library_code) place_at_caller(routine, by_symbol[symbol]);
         add_labels(routine, by_symbol[symbol]);
         add_registers_and_counts(routine, symbol);
         profile_.routines.push_back(std::move(routine));
@@ -109,8 +103,8 @@ class ProfileBuilder {
       for (const std::size_t other : {k + step, k - step}) {
         if (other >= stacks_.size() || std::abs(stacks_[other]->time - stacks_[k]->time) > 2 / recording_.hertz)
           continue;
-        const Sample& own = *stacks_[other];
-        if (own.thread != stacks_[k]->thread && !own.waiting && !own.frames.empty()) return own;
+        const Sample& sample = *stacks_[other];
+        if (sample.thread != stacks_[k]->thread && !sample.waiting && !sample.frames.empty()) return sample;
       }
     }
     return *stacks_[k];
@@ -122,10 +116,10 @@ class ProfileBuilder {
 
   static void add_time(Routine& routine, const std::vector<Blamed>& all) {
     for (const auto& [sample, weight, waited] : all) {
-      Instruction& own = instruction_of(routine, *sample);
-      if (!waited) own.samples += weight;
+      Instruction& instruction = instruction_of(routine, *sample);
+      if (!waited) instruction.samples += weight;
       if (waited || sample->in_library || sample->in_kernel)
-        own.figures[waited ? "waited_for" : sample->in_library ? "library" : "kernel"] += weight;
+        instruction.figures[waited ? "waited_for" : sample->in_library ? "library" : "kernel"] += weight;
     }
   }
 
@@ -137,7 +131,7 @@ class ProfileBuilder {
       for (auto frame = own.sample->frames.begin() + 1; frame != own.sample->frames.end(); ++frame) {
         const auto [caller, is_new] = callers.try_emplace(frame->symbol);
         if (is_new) caller->second = disassemble(frame->symbol->file, {frame->symbol->name})[0];
-        if (caller->second.code.empty() || caller->second.borrowed) continue;
+        if (caller->second.code.empty() || caller->second.is_library_code) continue;
         votes[caller->second.code[instruction_at(caller->second, *frame, true)].place] += own.weight;
         break;
       }
@@ -176,19 +170,19 @@ class ProfileBuilder {
   void add_registers_and_counts(Routine& routine, const Symbol* symbol) const {
     std::map<int, double>
         last_here;  // by thread, the time of its previous snapshot, if that was in this routine
-    for (const Sample* own : others_) {
-      const bool here = !own->frames.empty() && own->frames[0].symbol == symbol;
-      const int at = here ? instruction_at(routine, own->frames[0], false) : 0;
-      if (own->event == Sample::Event::instructions) {
-        if (here) routine.code[at].figures["executed"] += own->weight * Recording::instructions_per_sample;
+    for (const Sample* sample : others_) {
+      const bool here = !sample->frames.empty() && sample->frames[0].symbol == symbol;
+      const int at = here ? instruction_at(routine, sample->frames[0], false) : 0;
+      if (sample->event == Sample::Event::instructions) {
+        if (here) routine.code[at].figures["executed"] += sample->weight * Recording::instructions_per_sample;
         continue;
       }
       if (here) {
-        routine.snapshots.push_back(
-            {own->thread, at, own->time, own->time - last_here[own->thread] < 1e-3, own->registers});
+        routine.snapshots.push_back({sample->thread, at, sample->time,
+                                     sample->time - last_here[sample->thread] < 1e-3, sample->registers});
         routine.snapshots.back().registers.back() -= routine.code[at].address;
       }
-      last_here[own->thread] = here ? own->time : 0;
+      last_here[sample->thread] = here ? sample->time : 0;
     }
     std::stable_sort(routine.snapshots.begin(), routine.snapshots.end(),
                      [](const Snapshot& a, const Snapshot& b) { return a.thread < b.thread; });
@@ -227,14 +221,14 @@ std::vector<Profile> profiles_of_cases(const Recording& recording) {
 
 }  // namespace
 
-std::vector<Profile> profile_on_cpu(const io::Command& program, double most_bytes) {
-  io::require_program("perf", "linux-perf (Debian) or linux-tools-generic (Ubuntu), or load its module");
-  for (const char* tool : {"objdump", "addr2line", "readelf"}) io::require_program(tool, "binutils");
+std::vector<Profile> profile_on_cpu(const os::Command& program, double most_bytes) {
+  os::require_program("perf", "linux-perf (Debian) or linux-tools-generic (Ubuntu), or load its module");
+  for (const char* tool : {"objdump", "addr2line", "readelf"}) os::require_program(tool, "binutils");
   const Recording recording = record(program, most_bytes);
   if (!recording.rounds.empty()) return profiles_of_cases(recording);
   Samples samples;
   samples.reserve(recording.samples.size());
-  for (const Sample& own : recording.samples) samples.push_back(&own);
+  for (const Sample& sample : recording.samples) samples.push_back(&sample);
   return {ProfileBuilder(program[0], recording, samples).build()};
 }
 

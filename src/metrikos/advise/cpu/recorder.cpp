@@ -33,7 +33,7 @@ Owner owner_of(const std::string& file) {
 }
 
 /// From "ADDRESS SYMBOL+OFFSET (FILE)".
-void add_frame(const std::string& text, Sample& own, std::set<Symbol>& symbols) {
+void add_frame(const std::string& text, Sample& sample, std::set<Symbol>& symbols) {
   std::istringstream words(text);
   std::string address, name, file;
   std::getline(words >> address >> name >> std::ws, file);
@@ -42,21 +42,21 @@ void add_frame(const std::string& text, Sample& own, std::set<Symbol>& symbols) 
   const std::size_t plus = name.rfind("+0x");
   const Owner owner = owner_of(file);
   if (owner == Owner::user && plus != std::string::npos && !contains(name, "@plt")) {
-    own.frames.push_back({&*symbols.insert({file, name.substr(0, plus)}).first,
-                          std::stoull(name.substr(plus + 1), nullptr, 16)});
-  } else if (own.frames.empty()) {
-    own.waiting = own.waiting || owner == Owner::runtime;
-    (starts_with(address, "ffff") && address.size() == 16 ? own.in_kernel : own.in_library) = true;
+    sample.frames.push_back({&*symbols.insert({file, name.substr(0, plus)}).first,
+                             std::stoull(name.substr(plus + 1), nullptr, 16)});
+  } else if (sample.frames.empty()) {
+    sample.waiting = sample.waiting || owner == Owner::runtime;
+    (starts_with(address, "ffff") && address.size() == 16 ? sample.in_kernel : sample.in_library) = true;
   }
 }
 
-void add_registers(const std::string& text, Sample& own) {
+void add_registers(const std::string& text, Sample& sample) {
   constexpr std::array names = {"AX", "CX",  "DX",  "BX",  "SP",  "BP",  "SI",  "DI", "R8",
                                 "R9", "R10", "R11", "R12", "R13", "R14", "R15", "IP"};
   for (std::size_t k = 0; k < names.size(); ++k) {
     const std::string key = fmt::format(" {}:", names[k]);
     if (const std::size_t at = text.find(key); at != std::string::npos)
-      own.registers[k] = std::strtoull(text.c_str() + at + key.size(), nullptr, 16);
+      sample.registers[k] = std::strtoull(text.c_str() + at + key.size(), nullptr, 16);
   }
 }
 
@@ -86,8 +86,8 @@ void parse_samples(std::istream& lines, Recording& recording) {
 /// Keeps the file under a size until the program has `ended`. From a quarter of that size on, perf records in
 /// short windows, and the pauses between them double with each further sixteenth.
 /// Returns each window's weight, by the start of the pause before it.
-std::map<double, double> thin_out(const std::string& file, const std::string& control, double most_bytes,
-                                  const std::future<int>& ended) {
+std::map<double, double> limit_recording(const std::string& file, const std::string& control, double most_bytes,
+                                         const std::future<int>& ended) {
   const auto still_runs = [&](double seconds) {
     return ended.wait_for(std::chrono::duration<double>(seconds)) == std::future_status::timeout;
   };
@@ -126,25 +126,25 @@ int stack_hertz() {
 }
 
 /// Adds the options if this perf, kernel and processor take them.
-bool add_if_accepted(io::Command& perf, const io::Command& options) {
-  io::Command longer = perf;
+bool add_if_accepted(os::Command& perf, const os::Command& options) {
+  os::Command longer = perf;
   longer.insert(longer.end(), options.begin(), options.end());
-  io::Command trial = longer;
+  os::Command trial = longer;
   trial.insert(trial.end(), {"--", "true"});
-  const bool accepted = io::run(trial, {"/dev/null", "/dev/null", "/dev/null"}) == 0;
+  const bool accepted = os::run(trial, {"/dev/null", "/dev/null", "/dev/null"}) == 0;
   if (accepted) perf = longer;
   return accepted;
 }
 
 }  // namespace
 
-Recording record(const io::Command& program, double most_bytes) {
-  const io::TemporaryFolder folder;
+Recording record(const os::Command& program, double most_bytes) {
+  const os::TemporaryFolder folder;
   const std::string data = folder / "perf.data", control = folder / "control";
   mkfifo(control.c_str(), 0600);
   Recording recording;
   recording.hertz = stack_hertz();
-  io::Command perf = {"perf", "record", "--quiet", "--no-buildid", "--clockid=monotonic", "--output=" + data};
+  os::Command perf = {"perf", "record", "--quiet", "--no-buildid", "--clockid=monotonic", "--output=" + data};
   // The dummy event is never paused, so perf still learns of new processes and libraries.
   const bool can_pause =
       add_if_accepted(perf, {"--no-bpf-event", "--control=fifo:" + control, "--event=dummy"});
@@ -167,19 +167,20 @@ Recording record(const io::Command& program, double most_bytes) {
   setenv("METRIKOS_ROUNDS_LOG", (folder / "rounds").c_str(), 1);
   ask_for_labels(program[0], folder / "labels");
 
-  std::future<int> ended = std::async(std::launch::async, [&] { return io::run(perf); });
+  std::future<int> ended = std::async(std::launch::async, [&] { return os::run(perf); });
   const std::map<double, double> weights =
-      can_pause ? thin_out(data, control, most_bytes, ended) : std::map<double, double>();
+      can_pause ? limit_recording(data, control, most_bytes, ended) : std::map<double, double>();
   if (const int status = ended.get(); status != 0)
     throw InputError(fmt::format("{} failed with status {}; make it run on its own first", program[0], status));
 
-  std::istringstream script(io::output_of({"perf", "script", "--input=" + data, "--no-inline", "--no-demangle",
+  std::istringstream script(os::output_of({"perf", "script", "--input=" + data, "--no-inline", "--no-demangle",
                                            "--fields=tid,time,event,ip,sym,symoff,dso,uregs"}));
   parse_samples(script, recording);
-  for (Sample& own : recording.samples) {
-    if (auto later = weights.upper_bound(own.time); later != weights.begin()) own.weight = (--later)->second;
+  for (Sample& sample : recording.samples) {
+    if (auto later = weights.upper_bound(sample.time); later != weights.begin())
+      sample.weight = (--later)->second;
   }
-  recording.rounds = io::contents_of(folder / "rounds");
+  recording.rounds = os::contents_of(folder / "rounds");
   recording.launches = read_launches(folder / "labels");
   if (!weights.empty()) {
     recording.notes.push_back(

@@ -4,7 +4,7 @@
 #include <set>
 
 #include "metrikos/advise/labels.hpp"
-#include "metrikos/io/process.hpp"
+#include "metrikos/os/process.hpp"
 
 namespace metrikos::advise {
 
@@ -42,6 +42,6 @@ struct Recording {
 };
 
 /// Throws InputError if perf or the program fails.
-Recording record(const io::Command& program, double most_bytes);
+Recording record(const os::Command& program, double most_bytes);
 
 }  // namespace metrikos::advise

@@ -26,27 +26,27 @@ std::vector<HotLoop> hot_loops_of(const Profile& profile) {
 }
 
 /// A change that shortens a loop also shortens the other threads' wait for it.
-Suggestion with_waiting(Suggestion own, const HotLoop& loop) {
-  const double factor = own.rule == "waiting" ? 1 : 1 + loop.waited_for / loop.samples;
+Suggestion with_waiting(Suggestion suggestion, const HotLoop& loop) {
+  const double factor = suggestion.rule == "waiting" ? 1 : 1 + loop.waited_for / loop.samples;
   const auto scaled = [&](double speedup) { return 1 / std::max(1 - factor * (1 - 1 / speedup), 1e-3); };
-  own.share = std::min(1.0, own.share * factor);
-  own.speedup = scaled(own.speedup);
-  own.uncapped = scaled(own.uncapped);
-  return own;
+  suggestion.share = std::min(1.0, suggestion.share * factor);
+  suggestion.speedup = scaled(suggestion.speedup);
+  suggestion.uncapped = scaled(suggestion.uncapped);
+  return suggestion;
 }
 
 /// A compiler makes several loops of one, such as a body and a remainder. One change mends them all.
-void add_or_merge(std::vector<Suggestion>& found, const Suggestion& own) {
+void add_or_merge(std::vector<Suggestion>& found, const Suggestion& suggestion) {
   const auto same = std::find_if(found.begin(), found.end(), [&](const Suggestion& other) {
-    return other.rule == own.rule && other.place.file == own.place.file &&
-           std::count(other.lines.begin(), other.lines.end(), own.place.line) > 0;
+    return other.rule == suggestion.rule && other.place.file == suggestion.place.file &&
+           std::count(other.lines.begin(), other.lines.end(), suggestion.place.line) > 0;
   });
-  if (same == found.end()) return found.push_back(own);
+  if (same == found.end()) return found.push_back(suggestion);
   const auto both = [](double a, double b) { return 1 / std::max(1 / a + 1 / b - 1, 1e-3); };
-  Suggestion merged = own.share > same->share ? own : *same;
-  merged.share = std::min(1.0, own.share + same->share);
-  merged.speedup = both(own.speedup, same->speedup);
-  merged.uncapped = both(own.uncapped, same->uncapped);
+  Suggestion merged = suggestion.share > same->share ? suggestion : *same;
+  merged.share = std::min(1.0, suggestion.share + same->share);
+  merged.speedup = both(suggestion.speedup, same->speedup);
+  merged.uncapped = both(suggestion.uncapped, same->uncapped);
   if (const std::string rest = " The rest of the share is in other loops on this line.";
       !contains(merged.evidence, rest))
     merged.evidence += rest;
@@ -65,9 +65,9 @@ std::vector<Suggestion> apply_cpu_rules(const Profile& profile) {
       if (1 - 1 / shared.at(&loop).speedup > 0.2 * shared.at(&loop).share) continue;  // it explains the loop
     }
     const MemoryVerdict memory = judge_memory(profile, loop);
-    for (const Suggestion& own : memory.suggestions) add_or_merge(found, with_waiting(own, loop));
-    for (const Suggestion& own : judge_instructions(profile, loop, memory))
-      add_or_merge(found, with_waiting(own, loop));
+    for (const Suggestion& suggestion : memory.suggestions) add_or_merge(found, with_waiting(suggestion, loop));
+    for (const Suggestion& suggestion : judge_instructions(profile, loop, memory))
+      add_or_merge(found, with_waiting(suggestion, loop));
   }
   return found;
 }

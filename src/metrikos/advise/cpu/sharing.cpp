@@ -17,59 +17,59 @@ struct Touch {
   bool stores;
 };
 
-/// The sightings of every hot loop, by cache line and then by time.
+/// The sampled addresses of every hot loop, by cache line and then by time.
 class LineUse {
  public:
   explicit LineUse(const std::vector<HotLoop>& loops) {
     for (const HotLoop& loop : loops) {
       for (const Walk& walk : loop.data.walks) {
         for (const Access& access : walk.accesses) {
-          for (const Sighting& own : access.seen)
-            lines_[own.address / line_bytes].push_back(touch_of(loop, access, own));
+          for (const SampledAddress& sampled : access.seen)
+            lines_[sampled.address / line_bytes].push_back(touch_of(loop, access, sampled));
         }
       }
     }
     for (auto& [line, touches] : lines_) std::sort(touches.begin(), touches.end(), earlier);
   }
 
-  static Touch touch_of(const HotLoop& loop, const Access& access, const Sighting& own) {
-    const Snapshot& snapshot = loop.iteration.routine().snapshots[own.snapshot];
-    return {own.address, snapshot.time, snapshot.thread, access.stores};
+  static Touch touch_of(const HotLoop& loop, const Access& access, const SampledAddress& sampled) {
+    const Snapshot& snapshot = loop.iteration.routine().snapshots[sampled.snapshot];
+    return {sampled.address, snapshot.time, snapshot.thread, access.stores};
   }
 
   /// Whether another thread used the line at about that time, one of them writing, and never the same bytes.
-  bool is_falsely_shared(const Touch& own) const {
-    const std::vector<Touch>& touches = lines_.at(own.address / line_bytes);
+  bool is_falsely_shared(const Touch& touch) const {
+    const std::vector<Touch>& touches = lines_.at(touch.address / line_bytes);
     bool found = false;
     for (auto other =
-             std::lower_bound(touches.begin(), touches.end(), Touch{0, own.time - 0.005, 0, false}, earlier);
-         other != touches.end() && other->time < own.time + 0.005; ++other) {
-      if (other->thread == own.thread || !(own.stores || other->stores)) continue;
-      if (other->address == own.address) return false;
+             std::lower_bound(touches.begin(), touches.end(), Touch{0, touch.time - 0.005, 0, false}, earlier);
+         other != touches.end() && other->time < touch.time + 0.005; ++other) {
+      if (other->thread == touch.thread || !(touch.stores || other->stores)) continue;
+      if (other->address == touch.address) return false;
       found = true;
     }
     return found;
   }
 
   /// Whether one thread alone uses the address for the whole run, but for threads that come after it.
-  bool has_one_user(const Touch& own) const {
-    const std::vector<Touch>& touches = lines_.at(own.address / line_bytes);
-    double first = own.time, last = own.time;
+  bool has_one_user(const Touch& touch) const {
+    const std::vector<Touch>& touches = lines_.at(touch.address / line_bytes);
+    double first = touch.time, last = touch.time;
     for (const Touch& other : touches) {
-      if (other.thread == own.thread)
+      if (other.thread == touch.thread)
         std::tie(first, last) = std::pair(std::min(first, other.time), std::max(last, other.time));
     }
     return std::none_of(touches.begin(), touches.end(), [&](const Touch& other) {
-      return other.address == own.address && other.thread != own.thread && other.time >= first &&
+      return other.address == touch.address && other.thread != touch.thread && other.time >= first &&
              other.time <= last;
     });
   }
 
-  /// Whether the thread also uses other bytes of the line. Loads of those cannot be served from its own stores.
-  bool has_neighbours(const Touch& own) const {
-    const std::vector<Touch>& touches = lines_.at(own.address / line_bytes);
+  /// Whether the thread also uses other bytes of the line. Store forwarding cannot serve loads of those.
+  bool has_neighbours(const Touch& touch) const {
+    const std::vector<Touch>& touches = lines_.at(touch.address / line_bytes);
     return std::any_of(touches.begin(), touches.end(), [&](const Touch& other) {
-      return other.thread == own.thread && other.address != own.address;
+      return other.thread == touch.thread && other.address != touch.address;
     });
   }
 
@@ -86,7 +86,7 @@ bool interleaves(const HotLoop& loop, const Walk& walk) {
     return false;
   std::map<int, std::set<std::uint64_t>> by_thread;
   std::set<std::uint64_t> all;
-  for (const Sighting& own : walk.accesses[0].seen) {
+  for (const SampledAddress& own : walk.accesses[0].seen) {
     by_thread[loop.iteration.routine().snapshots[own.snapshot].thread].insert(own.address % walk.step());
     all.insert(own.address % walk.step());
   }
@@ -94,13 +94,13 @@ bool interleaves(const HotLoop& loop, const Walk& walk) {
                                        [&](const auto& own) { return own.second.size() < all.size(); });
 }
 
-/// The share of an access's sightings that are in a falsely shared line, from a sample of them.
+/// The share of an access's sampled addresses that are in a falsely shared line, from at most 100 of them.
 double shared_share(const LineUse& use, const HotLoop& loop, const Access& access) {
   if (access.seen.size() < 12) return 0;
   double tried = 0, shared = 0;
   for (std::size_t k = 0; k < access.seen.size(); k += 1 + access.seen.size() / 100, ++tried) {
-    const Touch own = LineUse::touch_of(loop, access, access.seen[k]);
-    shared += use.is_falsely_shared(own) && use.has_one_user(own) ? 1 : 0;
+    const Touch touch = LineUse::touch_of(loop, access, access.seen[k]);
+    shared += use.is_falsely_shared(touch) && use.has_one_user(touch) ? 1 : 0;
   }
   return shared / tried;
 }
@@ -119,25 +119,25 @@ std::map<const HotLoop*, Suggestion> find_false_sharing(const Profile& profile,
     bool in_turns = false, stores = false;
     for (const Walk& walk : loop.data.walks) {
       const bool turns = interleaves(loop, walk);
-      for (const Access& own : walk.accesses) {
-        const double shared = turns ? 1 : shared_share(use, loop, own),
-                     held = held_up(loop.iteration.routine(), own.instruction);
+      for (const Access& access : walk.accesses) {
+        const double shared = turns ? 1 : shared_share(use, loop, access),
+                     held = stall_samples(loop.iteration.routine(), access.instruction);
         if (shared < 0.25) continue;
-        finding.add(loop.instruction_of(own), finding.samples() > 0 ? 0 : loop.samples, 0.1 + held);
+        finding.add(loop.instruction_of(access), finding.samples() > 0 ? 0 : loop.samples, 0.1 + held);
         stalls += held;
         most_shared = std::max(most_shared, shared);
-        const Decoded decoded = decode(loop.instruction_of(own));
+        const Decoded decoded = decode(loop.instruction_of(access));
         const bool loads = std::any_of(decoded.sources.begin(), decoded.sources.end(), [](const Operand& each) {
           return each.kind == Operand::Kind::in_memory;
         });
         updates.reads_beside =
             updates.reads_beside || !walk.stores() ||
             (loads && !turns &&
-             use.has_neighbours(LineUse::touch_of(loop, own, own.seen[own.seen.size() / 2])));
-        updates.locked = updates.locked || loop.instruction_of(own).guard == "lock" ||
-                         loop.instruction_of(own).opcode == "xchg";
+             use.has_neighbours(LineUse::touch_of(loop, access, access.seen[access.seen.size() / 2])));
+        updates.locked = updates.locked || loop.instruction_of(access).guard == "lock" ||
+                         loop.instruction_of(access).opcode == "xchg";
         in_turns = in_turns || turns;
-        stores = stores || own.stores;
+        stores = stores || access.stores;
       }
     }
     if (stalls < 0.15 * loop.samples) continue;

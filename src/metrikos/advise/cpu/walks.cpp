@@ -9,16 +9,16 @@ namespace metrikos::advise {
 namespace {
 
 using Pattern = Walk::Pattern;
-constexpr std::size_t fewest_sightings = 12;
+constexpr std::size_t fewest_addresses = 12;
 
-/// Two random points of a range are this many times closer than its ends, at the median.
+/// The median distance of two uniform points in a range is 1 - 1/sqrt(2) of its length, or 1/3.4.
 constexpr double range_over_gap = 3.4;
 
 /// A gap that is far wider than most lies between two arrays, and is not counted.
-double footprint_of(std::vector<Sighting> seen) {
+double footprint_of(std::vector<SampledAddress> seen) {
   if (seen.size() < 2) return 0;
   std::sort(seen.begin(), seen.end(),
-            [](const Sighting& a, const Sighting& b) { return a.address < b.address; });
+            [](const SampledAddress& a, const SampledAddress& b) { return a.address < b.address; });
   std::vector<double> gaps;
   for (std::size_t k = 1; k < seen.size(); ++k) gaps.push_back(distance(seen[k - 1], seen[k]));
   const double widest = std::max(10 * quantile(gaps, 0.9), 1.0 * line_bytes);
@@ -26,13 +26,13 @@ double footprint_of(std::vector<Sighting> seen) {
                          [&](double sum, double gap) { return sum + std::min(gap, widest); });
 }
 
-/// Pairs of sightings of two accesses in one snapshot.
-std::vector<std::pair<Sighting, Sighting>> seen_together(const Access& a, const Access& b) {
-  std::vector<std::pair<Sighting, Sighting>> pairs;
+/// The addresses of two accesses, in each snapshot that has both.
+std::vector<std::pair<SampledAddress, SampledAddress>> seen_together(const Access& a, const Access& b) {
+  std::vector<std::pair<SampledAddress, SampledAddress>> pairs;
   auto other = b.seen.begin();
-  for (const Sighting& own : a.seen) {
-    while (other != b.seen.end() && other->snapshot < own.snapshot) ++other;
-    if (other != b.seen.end() && other->snapshot == own.snapshot) pairs.emplace_back(own, *other);
+  for (const SampledAddress& sampled : a.seen) {
+    while (other != b.seen.end() && other->snapshot < sampled.snapshot) ++other;
+    if (other != b.seen.end() && other->snapshot == sampled.snapshot) pairs.emplace_back(sampled, *other);
   }
   return pairs;
 }
@@ -41,7 +41,7 @@ std::vector<std::pair<Sighting, Sighting>> seen_together(const Access& a, const 
 std::optional<double> offset_in(const Walk& walk, const Access& other) {
   const Access& first = walk.accesses[0];
   const auto pairs = seen_together(first, other);
-  if (first.step != other.step || pairs.size() < fewest_sightings) return {};
+  if (first.step != other.step || pairs.size() < fewest_addresses) return {};
   std::vector<double> offsets;
   offsets.reserve(pairs.size());
   for (const auto& [a, b] : pairs) offsets.push_back(distance(a, b));
@@ -54,11 +54,11 @@ std::optional<double> offset_in(const Walk& walk, const Access& other) {
 /// Which bytes of one step the accesses use, and in how many pieces.
 void measure_use(Walk& walk) {
   std::map<std::int64_t, int> pieces;
-  for (const Access& own : walk.accesses) {
-    const std::int64_t offset = std::llround(offset_in(walk, own).value_or(0)),
+  for (const Access& access : walk.accesses) {
+    const std::int64_t offset = std::llround(offset_in(walk, access).value_or(0)),
                        step = std::max<std::int64_t>(walk.step(), 1);
     int& bytes = pieces[walk.step() > 0 ? (offset % step + step) % step : offset];
-    bytes = std::max(bytes, own.bytes);
+    bytes = std::max(bytes, access.bytes);
   }
   std::int64_t end = pieces.begin()->first, last = end;
   for (const auto& [start, bytes] : pieces) {
@@ -90,7 +90,7 @@ class Classifier {
     const Access& first = walk_.accesses[0];
     walk_.reach = walk_.footprint;
     if (first.step == 0) walk_.pattern = Pattern::fixed;
-    if (first.step == 0 || seen_.size() < fewest_sightings) return;
+    if (first.step == 0 || seen_.size() < fewest_addresses) return;
     follow_in_time();
     if (first.step && 8 * static_cast<double>(walk_.stride()) < std::max(walk_.footprint, 8192.0)) {
       walk_.pattern = 2 * walk_.used > static_cast<double>(walk_.step()) ? Pattern::dense : Pattern::strided;
@@ -105,7 +105,7 @@ class Classifier {
   double move(std::size_t k) const { return distance(seen_[k - 1], seen_[k]); }
 
   void follow_in_time() {
-    if (moves_.size() < fewest_sightings) return;
+    if (moves_.size() < fewest_addresses) return;
     std::vector<double> lengths, rates;
     for (const std::size_t k : moves_) {
       lengths.push_back(std::abs(move(k)));
@@ -123,21 +123,22 @@ class Classifier {
   /// time. Taken as angles, those shares point one way; random ones cancel.
   bool moves_evenly() const {
     std::map<int, std::vector<std::uint64_t>> by_thread;
-    for (const Sighting& own : seen_) by_thread[snapshots_[own.snapshot].thread].push_back(own.address);
+    for (const SampledAddress& sampled : seen_)
+      by_thread[snapshots_[sampled.snapshot].thread].push_back(sampled.address);
     for (auto& [thread, addresses] : by_thread) std::sort(addresses.begin(), addresses.end());
-    const auto turn = [&](const Sighting& own) {
-      const std::vector<std::uint64_t>& all = by_thread[snapshots_[own.snapshot].thread];
-      return static_cast<double>(std::lower_bound(all.begin(), all.end(), own.address) - all.begin()) /
+    const auto turn = [&](const SampledAddress& sampled) {
+      const std::vector<std::uint64_t>& all = by_thread[snapshots_[sampled.snapshot].thread];
+      return static_cast<double>(std::lower_bound(all.begin(), all.end(), sampled.address) - all.begin()) /
              static_cast<double>(all.size());
     };
     std::complex<double> sum;
     for (const std::size_t k : moves_) sum += std::polar(1.0, 2 * M_PI * (turn(seen_[k]) - turn(seen_[k - 1])));
-    return moves_.size() >= fewest_sightings && std::abs(sum) > 0.6 * static_cast<double>(moves_.size()) &&
+    return moves_.size() >= fewest_addresses && std::abs(sum) > 0.6 * static_cast<double>(moves_.size()) &&
            walk_.reach > walk_.footprint / 2;
   }
 
-  /// Where no loop shows a stride, as behind an accessor that is not inlined, the moves still do: less whole
-  /// strides, they are all about the same.
+  /// Where no loop shows a stride, as behind an accessor that is not inlined, the moves between snapshots still
+  /// do: they are all about equal modulo the stride.
   void look_for_columns() {
     constexpr std::size_t tried = 48;
     constexpr double widest = 1 << 20;
@@ -162,12 +163,13 @@ class Classifier {
     }
   }
 
-  /// Every move, less whole strides, is a multiple of the sideways step.
+  /// Modulo the stride, every move is a multiple of the step between columns, so their GCD finds it.
   void follow_sideways() {
     const std::int64_t stride = walk_.stride();
     std::map<std::uint64_t, std::size_t> columns;
     std::size_t commonest = 0;
-    for (const Sighting& own : seen_) commonest = std::max(commonest, ++columns[own.address % stride]);
+    for (const SampledAddress& sampled : seen_)
+      commonest = std::max(commonest, ++columns[sampled.address % stride]);
     if (3 * commonest > 2 * seen_.size()) return;
     std::vector<double> divisors = {0};
     for (std::size_t k = 0; k + 4 <= moves_.size(); k += 4) {
@@ -180,15 +182,15 @@ class Classifier {
   }
 
   Walk& walk_;
-  const std::vector<Sighting>& seen_;
+  const std::vector<SampledAddress>& seen_;
   const std::vector<Snapshot>& snapshots_;
-  std::vector<std::size_t> moves_;  ///< sightings that come one snapshot after the one before
+  std::vector<std::size_t> moves_;  ///< indices into seen_ whose predecessor is from the previous snapshot
 };
 
 /// Indices that are near each other in their list may point near each other, as in a well numbered mesh.
 void narrow_reach(Walk& scattered, const Walk& list) {
   auto pairs = seen_together(list.accesses[0], scattered.accesses[0]);
-  if (pairs.size() < 4 * fewest_sightings) return;
+  if (pairs.size() < 4 * fewest_addresses) return;
   std::sort(pairs.begin(), pairs.end(),
             [](const auto& a, const auto& b) { return a.first.address < b.first.address; });
   std::vector<double> gaps;
@@ -196,7 +198,7 @@ void narrow_reach(Walk& scattered, const Walk& list) {
     if (distance(pairs[k - 1].first, pairs[k].first) > line_bytes)
       gaps.push_back(std::abs(distance(pairs[k - 1].second, pairs[k].second)));
   }
-  if (gaps.size() >= fewest_sightings)
+  if (gaps.size() >= fewest_addresses)
     scattered.reach = std::min(scattered.reach, range_over_gap * quantile(gaps, 0.5));
 }
 
@@ -209,23 +211,27 @@ double quantile(std::vector<double> values, double share) {
 }
 
 bool Walk::stores() const {
-  return std::any_of(accesses.begin(), accesses.end(), [](const Access& own) { return own.stores; });
+  return std::any_of(accesses.begin(), accesses.end(), [](const Access& access) { return access.stores; });
+}
+
+bool Walk::chases() const {
+  return std::any_of(accesses.begin(), accesses.end(), [](const Access& access) { return access.chases; });
 }
 
 void find_walks(std::vector<Access> accesses, const std::vector<Snapshot>& snapshots, LoopData& data) {
   std::stable_sort(accesses.begin(), accesses.end(),
                    [](const Access& a, const Access& b) { return a.seen.size() > b.seen.size(); });
   std::vector<Walk>& walks = data.walks;
-  for (Access& own : accesses) {
+  for (Access& access : accesses) {
     auto walk = std::find_if(walks.begin(), walks.end(),
-                             [&](const Walk& other) { return offset_in(other, own).has_value(); });
+                             [&](const Walk& other) { return offset_in(other, access).has_value(); });
     if (walk == walks.end()) {
       walk = walks.emplace(walks.end());
-      walk->footprint = footprint_of(own.seen);
+      walk->footprint = footprint_of(access.seen);
     }
-    walk->accesses.push_back(std::move(own));
+    walk->accesses.push_back(std::move(access));
   }
-  std::vector<Sighting> moving;
+  std::vector<SampledAddress> moving;
   for (Walk& walk : walks) {
     measure_use(walk);
     Classifier(walk, snapshots).classify();

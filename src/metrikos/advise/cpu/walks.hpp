@@ -8,10 +8,10 @@ namespace metrikos::advise {
 /// Fills the walks and the footprint.
 void find_walks(std::vector<Access> accesses, const std::vector<Snapshot>& snapshots, LoopData& data);
 
-/// There must be a value.
+/// The value at this share of the sorted order, without interpolation. `values` must not be empty.
 double quantile(std::vector<double> values, double share);
 
-inline double distance(const Sighting& from, const Sighting& to) {
+inline double distance(const SampledAddress& from, const SampledAddress& to) {
   return static_cast<double>(static_cast<std::int64_t>(to.address - from.address));
 }
 

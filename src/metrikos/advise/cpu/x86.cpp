@@ -52,33 +52,33 @@ Operand parse_operand(const std::string& text, const std::string& comment) {
     return static_cast<std::int64_t>(std::strtoull(digits, nullptr, 16));
   };
   const std::size_t open = text.find('(');
-  Operand own;
+  Operand operand;
   if (text.empty() || text[0] == '$' ||
       contains(text, "%fs:")) {  // a thread's own storage is taken as constant
-    own.value = text.empty() ? 0 : number(text.c_str() + 1);
-    return own;
+    operand.value = text.empty() ? 0 : number(text.c_str() + 1);
+    return operand;
   }
   if (text[0] == '%' && !contains(text, ":")) return register_named(text.substr(1, open - 1));
-  own.kind = Operand::Kind::in_memory;
-  own.value = number(contains(text, "%rip") ? comment.c_str() : text.c_str());
-  if (open == std::string::npos) return own;
+  operand.kind = Operand::Kind::in_memory;
+  operand.value = number(contains(text, "%rip") ? comment.c_str() : text.c_str());
+  if (open == std::string::npos) return operand;
   const std::vector<std::string> parts = split_operands(text.substr(open + 1, text.find(')') - open - 1));
-  if (!parts.empty() && !parts[0].empty()) own.base = register_named(parts[0].substr(1)).number;
-  if (parts.size() > 1 && !parts[1].empty()) own.index = register_named(parts[1].substr(1)).number;
-  if (contains(text, "%rip")) own.base = image_base;
-  if (parts.size() > 2) own.scale = std::atoi(parts[2].c_str());
-  return own;
+  if (!parts.empty() && !parts[0].empty()) operand.base = register_named(parts[0].substr(1)).number;
+  if (parts.size() > 1 && !parts[1].empty()) operand.index = register_named(parts[1].substr(1)).number;
+  if (contains(text, "%rip")) operand.base = image_base;
+  if (parts.size() > 2) operand.scale = std::atoi(parts[2].c_str());
+  return operand;
 }
 
 int bytes_of_letter(char letter) { return letter == 'b' ? 1 : letter == 'w' ? 2 : letter == 'l' ? 4 : 8; }
 
-int bytes_accessed(const Instruction& own, const std::vector<Operand>& operands) {
-  const std::string& opcode = own.opcode;
+int bytes_accessed(const Instruction& instruction, const std::vector<Operand>& operands) {
+  const std::string& opcode = instruction.opcode;
   int widest = 0;
   for (const Operand& operand : operands) widest = std::max(widest, operand.bytes);
   if (matches(opcode, "mov[sz][bwl][wlq]")) return bytes_of_letter(opcode[4]);
   if (widest < 16) return widest > 0 ? widest : bytes_of_letter(opcode.back());
-  if (contains(own.operands, "{1to")) return matches(opcode, ".*(pd|q)") ? 8 : 4;
+  if (contains(instruction.operands, "{1to")) return matches(opcode, ".*(pd|q)") ? 8 : 4;
   if (matches(opcode, "v?(mov[lh]p.|movq|p(insr|extr|broadcast)q|cvtt?sd2.*|cvtsi2s.q)") ||
       (opcode == "vmovddup" && widest == 16))
     return 8;
@@ -116,26 +116,26 @@ Operation operation_of(const std::string& opcode) {
 
 /// A function of libm takes and gives its value in the first vector register.
 Decoded decode_call(const Instruction& instruction) {
-  Decoded own{Operation::call};
+  Decoded decoded{Operation::call};
   for (const int number : {first_vector, rax, 1, rdx, 6, 7, 8, 9, 10, 11})
-    own.results.push_back(register_operand(number, 8));
-  for (int k = 1; k < 32; ++k) own.results.push_back(register_operand(first_vector + k, 8));
-  if (matches(callee_of(instruction), math_functions + "|powf?")) own.sources = {own.results[0]};
-  return own;
+    decoded.results.push_back(register_operand(number, 8));
+  for (int k = 1; k < 32; ++k) decoded.results.push_back(register_operand(first_vector + k, 8));
+  if (matches(callee_of(instruction), math_functions + "|powf?")) decoded.sources = {decoded.results[0]};
+  return decoded;
 }
 
 }  // namespace
 
 bool Decoded::overwrites(int number) const {
-  return number >= 0 &&
-         std::any_of(results.begin(), results.end(), [&](const Operand& own) { return own.number == number; });
+  return number >= 0 && std::any_of(results.begin(), results.end(),
+                                    [&](const Operand& operand) { return operand.number == number; });
 }
 
 Decoded decode(const Instruction& instruction) {
   const std::string& opcode = instruction.opcode;
-  Decoded own{operation_of(opcode)};
-  if (own.operation == Operation::none) return own;
-  if (own.operation == Operation::call) return decode_call(instruction);
+  Decoded decoded{operation_of(opcode)};
+  if (decoded.operation == Operation::none) return decoded;
+  if (decoded.operation == Operation::call) return decode_call(instruction);
   const std::size_t hash = std::min(instruction.operands.find('#'), instruction.operands.size());
   const std::string comment = hash < instruction.operands.size() ? instruction.operands.substr(hash + 1) : "";
   std::vector<Operand> operands;
@@ -146,39 +146,42 @@ Decoded decode(const Instruction& instruction) {
   if (matches(opcode, "cltd|cqto"))
     return {Operation::opaque, {register_operand(rax, 8)}, {register_operand(rdx, 8)}};
   if (operands.empty()) return {};
-  own.bytes = bytes_accessed(instruction, operands);
+  decoded.bytes = bytes_accessed(instruction, operands);
   for (const Operand& operand : operands) {
-    if (operand.kind == Operand::Kind::in_memory && own.operation != Operation::address) own.memory = operand;
+    if (operand.kind == Operand::Kind::in_memory && decoded.operation != Operation::address)
+      decoded.memory = operand;
   }
-  own.sources = operands;
-  own.results = {operands.back()};
+  decoded.sources = operands;
+  decoded.results = {operands.back()};
   const bool is_vex =
       opcode[0] == 'v' || opcode[0] == 'k' || matches(opcode, "(shl|shr|sar|ror|mul)x|andn|bzhi|pdep|pext");
   if (matches(opcode, "(i?div|i?mul)[bwlq]?") && operands.size() == 1) {
-    own.operation = Operation::opaque;
-    own.sources.push_back(register_operand(rax, 8));
-    own.results = {register_operand(rax, 8), register_operand(rdx, 8)};
+    decoded.operation = Operation::opaque;
+    decoded.sources.push_back(register_operand(rax, 8));
+    decoded.results = {register_operand(rax, 8), register_operand(rdx, 8)};
   } else if (matches(opcode, "(cmp|test|bt)[bwlq]?|v?u?comis.|v?ptest|k(or)?test.")) {
-    own.results = {register_operand(flags_register, own.bytes)};
+    decoded.results = {register_operand(flags_register, decoded.bytes)};
   } else if (matches(opcode, "v?p?xor.*") && operands[0].number >= 0 &&
              operands[0].number == operands.at(1).number) {
-    own.operation = Operation::move;
-    own.sources = {Operand()};
+    decoded.operation = Operation::move;
+    decoded.sources = {Operand()};
   } else if (matches(opcode, "(inc|dec|shl|sal|shr|sar)[bwlq]?") && operands.size() == 1) {
-    own.sources.insert(own.sources.begin(), Operand())->value = 1;
+    decoded.sources.insert(decoded.sources.begin(), Operand())->value = 1;
   } else if (matches(opcode, "set.*")) {
-    own.sources = {register_operand(flags_register, 8)};
+    decoded.sources = {register_operand(flags_register, 8)};
   } else if (matches(opcode, "(cmov|adc|sbb).*")) {
-    own.sources.insert(own.sources.begin(), register_operand(flags_register, 8));
+    decoded.sources.insert(decoded.sources.begin(), register_operand(flags_register, 8));
   } else if (matches(opcode, "v?(cvt|sqrt|rcp|rsqrt).*|v?movs[sd]|(mov|lea|popcnt|[lt]zcnt|bs[fr]).*") &&
              !matches(opcode, "mov[lh].*")) {
-    own.sources.resize(1);  // what a scalar keeps of its destination's upper part is no input to the program
+    decoded.sources.resize(
+        1);  // what a scalar keeps of its destination's upper part is no input to the program
   } else if ((is_vex && !matches(opcode, "vfn?m.*")) ||
-             (own.operation == Operation::multiply && operands.size() == 3)) {
-    own.sources.pop_back();
+             (decoded.operation == Operation::multiply && operands.size() == 3)) {
+    decoded.sources.pop_back();
   }
-  own.stores = own.results[0].kind == Operand::Kind::in_memory || (own.memory && starts_with(opcode, "xchg"));
-  return own;
+  decoded.stores =
+      decoded.results[0].kind == Operand::Kind::in_memory || (decoded.memory && starts_with(opcode, "xchg"));
+  return decoded;
 }
 
 std::string callee_of(const Instruction& instruction) {
@@ -188,13 +191,14 @@ std::string callee_of(const Instruction& instruction) {
   return text.substr(open + 1, text.find_first_of("@>", open) - open - 1);
 }
 
-double held_up(const Routine& routine, int instruction, int following) {
+double stall_samples(const Routine& routine, int instruction, int following) {
   const int last = std::min(instruction + following, static_cast<int>(routine.code.size()) - 1);
   std::vector<int> after(last - instruction);
   std::iota(after.begin(), after.end(), instruction + 1);
   if (last > instruction && routine.code[last].target &&
       matches(routine.code[last - 1].opcode, "(cmp|test).?")) {
-    for (const int next : successors_of(routine, last)) after.push_back(next);  // the two run as one
+    for (const int next : successors_of(routine, last))
+      after.push_back(next);  // macro-fusion makes the two one operation
   }
   double samples = 0;
   for (const int k : after)

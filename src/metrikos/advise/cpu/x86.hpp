@@ -60,8 +60,7 @@ std::string callee_of(const Instruction& instruction);
 inline const std::string math_functions =
     "(log|log2|log10|log1p|exp|exp2|expm1|sin|cos|sincos|tan|tanh|atan2?|erfc?|cbrt|hypot)f?";
 
-/// The samples that an instruction caused. A timer's sample lands on the instruction after the one that held up
-/// the processor, or on one of the `following` few.
-double held_up(const Routine& routine, int instruction, int following = 1);
+/// The samples that an instruction's stall caused. Because of skid, they land on the `following` instructions.
+double stall_samples(const Routine& routine, int instruction, int following = 1);
 
 }  // namespace metrikos::advise

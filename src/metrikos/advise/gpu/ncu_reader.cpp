@@ -9,12 +9,24 @@
 #include "metrikos/advise/labels.hpp"
 #include "metrikos/advise/readers.hpp"
 #include "metrikos/core/error.hpp"
-#include "metrikos/io/formats/csv.hpp"
+#include "metrikos/io/formats/text/records.hpp"
 
 namespace metrikos::advise {
 namespace {
 
 using Row = std::vector<std::string>;
+
+std::vector<Row> csv_rows(std::string_view text) {
+  std::vector<Row> rows;
+  io::Records records(text, {}, {',', true, false});
+  while (const io::Record* const record = records.next()) {
+    if (record->text.empty()) continue;
+    Row& row = rows.emplace_back();
+    for (const io::Cell& cell : record->cells) row.emplace_back(cell.text);
+  }
+  return rows;
+}
+
 constexpr std::size_t most_kernels = 10;
 
 /// Cells are taken by their headings, which differ between versions. Numbers may have commas between thousands.
@@ -69,10 +81,10 @@ void place_subroutines(std::map<std::uint64_t, Instruction>& code) {
 }
 
 /// A page of a report, as CSV.
-std::string page_of(const std::string& report, io::Command options) {
+std::string page_of(const std::string& report, os::Command options) {
   options.insert(options.begin(),
                  {"ncu", "--import", std::filesystem::absolute(report), "--csv", "--print-units", "base"});
-  return io::output_of(options);
+  return os::output_of(options);
 }
 
 /// The launches of one kernel. The longest stands for them all.
@@ -85,7 +97,7 @@ struct Launches {
 
 /// In order of their total time.
 std::vector<Launches> kernels_of(const std::string& report) {
-  const std::vector<Row> rows = io::csv_rows(page_of(
+  const std::vector<Row> rows = csv_rows(page_of(
       report, {"--page", "raw", "--print-kernel-base", "mangled", "--metrics", "gpu__time_duration.sum"}));
   std::map<std::string, Launches> by_symbol;
   std::map<Row, int> invocations;
@@ -134,11 +146,11 @@ std::vector<Profile> profiles_of(const std::string& report, const std::vector<La
 }
 
 /// Returns the report. Newer versions of ncu compress it, and give it another extension.
-std::string run_under_ncu(const io::Command& program, io::Command options, const std::string& stem) {
+std::string run_under_ncu(const os::Command& program, os::Command options, const std::string& stem) {
   // By default ncu locks the clocks, for everyone who shares the GPU.
   options.insert(options.begin(), {"ncu", "--export", stem, "--clock-control", "none"});
   options.insert(options.end(), program.begin(), program.end());
-  if (const int status = io::run(options); status != 0) {
+  if (const int status = os::run(options); status != 0) {
     throw InputError(fmt::format(
         "{} failed under ncu with status {}; see that it runs on its own, on a GPU whose counters you may read "
         "(ERR_NVGPUCTRPERM means that you may not)",
@@ -157,7 +169,7 @@ Profile parse_ncu_pages(const std::string& source, const std::string& raw) {
   std::map<std::uint64_t, Instruction> code;  // an inlined instruction is listed under each of its lines
   Row headings;
   Place place;
-  for (const Row& row : io::csv_rows(source)) {
+  for (const Row& row : csv_rows(source)) {
     if (row.size() < 2) continue;
     if (row[0] == "File Path" || row[0] == "File Name") place.file = row[1];
     if (row[0] == "Function Name" || row[0] == "Kernel Name") place.function = row[1];
@@ -199,7 +211,7 @@ Profile parse_ncu_pages(const std::string& source, const std::string& raw) {
     profile.name = label;
     for (Instruction& own : routine.code) own.place.function = label;
   }
-  const std::vector<Row> metrics = io::csv_rows(raw);
+  const std::vector<Row> metrics = csv_rows(raw);
   if (!metrics.empty()) profile.figures = figures_of(metrics[0], metrics.back());
   return profile;
 }
@@ -207,24 +219,24 @@ Profile parse_ncu_pages(const std::string& source, const std::string& raw) {
 std::vector<Profile> read_ncu_report(const std::string& file) {
   if (!std::filesystem::is_regular_file(file))
     throw InputError("there is no report " + file + "; to profile a program, put -- before it");
-  io::require_program(
+  os::require_program(
       "ncu",
       "Nsight Compute, from the CUDA toolkit or conda-forge's nsight-compute; reading a report needs no GPU");
   const std::vector<Launches> kernels = kernels_of(file);
   return profiles_of(file, kernels, costly_of(kernels));
 }
 
-std::vector<Profile> profile_on_gpu(const io::Command& program) {
-  io::require_program("ncu", "Nsight Compute, from the CUDA toolkit");
-  const io::TemporaryFolder folder;
+std::vector<Profile> profile_on_gpu(const os::Command& program) {
+  os::require_program("ncu", "Nsight Compute, from the CUDA toolkit");
+  const os::TemporaryFolder folder;
   const std::vector<Launches> costly = costly_of(kernels_of(run_under_ncu(
       program, {"--metrics", "gpu__time_duration.sum", "--cache-control", "none", "--launch-count", "100000"},
       folder / "times")));
   std::set<std::string> symbols;
   std::set<int> invocations;
-  for (const Launches& own : costly) {
-    symbols.insert(own.symbol);
-    invocations.insert(own.invocation);
+  for (const Launches& kernel : costly) {
+    symbols.insert(kernel.symbol);
+    invocations.insert(kernel.invocation);
   }
   const std::string chosen =
       fmt::format("::regex:^({})$:^({})$", fmt::join(symbols, "|"), fmt::join(invocations, "|"));

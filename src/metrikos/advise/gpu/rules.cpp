@@ -16,7 +16,7 @@ struct Resource {
   double attainable;  ///< in per cent of the nominal peak
 };
 
-/// Refresh and turning the bus around keep DRAM near nine tenths of its pin rate.
+/// Refresh and bus turnaround keep DRAM near nine tenths of its pin rate.
 constexpr std::array<Resource, 6> resources{{
     {"DRAM bandwidth", "gpu__dram_throughput", 90},
     {"L2 bandwidth", "lts__throughput", 100},
@@ -53,27 +53,31 @@ class Kernel {
   }
 
  private:
-  const Blame& blame(const Instruction& own) const { return blames_[&own - routine_.code.data()]; }
+  const Blame& blame(const Instruction& instruction) const {
+    return blames_[&instruction - routine_.code.data()];
+  }
   std::string percent(double samples) const { return share_of_time(profile_, samples); }
 
   /// Each resource caps the estimate at its peak. `relief` is the share of a resource's work that the change
   /// leaves.
-  void add(Suggestion own, const std::map<std::string, double>& relief = {}) {
+  void add(Suggestion suggestion, const std::map<std::string, double>& relief = {}) {
     for (const auto& [name, metric, attainable] : resources) {
       const double used = profile_.figures(metric + std::string(".avg.pct_of_peak_sustained_elapsed"));
       const double after = used * (relief.count(metric) > 0 ? relief.at(metric) : 1);
-      if (after > 0) cap(own, attainable / after, fmt::format("{}, now at {:.0f}% of its peak", name, used));
+      if (after > 0)
+        cap(suggestion, attainable / after, fmt::format("{}, now at {:.0f}% of its peak", name, used));
     }
-    found_.push_back(own);
+    found_.push_back(suggestion);
   }
 
   /// The f32 instructions still have to issue, so only the stalls go. The place is arithmetic, as a compiler
   /// moves conversions far from the line that asked for them.
   void doubles() {
     Finding finding;
-    for (const Instruction& own : routine_.code) {
-      if (unit_of(own) == Unit::fp64)
-        finding.add(own, blame(own).stalls(), own.opcode[0] == 'D' ? blame(own).stalls() : 0);
+    for (const Instruction& instruction : routine_.code) {
+      if (unit_of(instruction) == Unit::fp64)
+        finding.add(instruction, blame(instruction).stalls(),
+                    instruction.opcode[0] == 'D' ? blame(instruction).stalls() : 0);
     }
     add(finding.suggest(
             profile_, "double-precision", 0, percent(finding.samples()) + " waits for FP64 instructions.",
@@ -85,7 +89,7 @@ class Kernel {
   /// MUFU.
   void expanded_math() {
     std::map<Place, std::vector<const Instruction*>> lines;
-    for (const Instruction& own : routine_.code) lines[own.place].push_back(&own);
+    for (const Instruction& instruction : routine_.code) lines[instruction.place].push_back(&instruction);
     for (const auto& [place, code] : lines) {
       const auto count = [&code = code](const char* opcode) {
         return static_cast<double>(std::count_if(
@@ -94,8 +98,9 @@ class Kernel {
       const auto size = static_cast<double>(code.size());
       if (count("MUFU") == 0 || size < 6 * count("MUFU")) continue;
       Finding finding;
-      for (const Instruction* own : code) {
-        if (unit_of(*own) >= Unit::fp64) finding.add(*own, blame(*own).active + blame(*own).stalls());
+      for (const Instruction* instruction : code) {
+        if (unit_of(*instruction) >= Unit::fp64)
+          finding.add(*instruction, blame(*instruction).active + blame(*instruction).stalls());
       }
       const bool integer = count("I2F") > 0 && count("F2I") > 0 && count("MUFU.RCP") > 0,
                  wide = count("MUFU.RCP64H") > 0;
@@ -116,11 +121,12 @@ class Kernel {
   void excess(const char* rule, const std::string& figure, const char* what, const char* change) {
     Finding finding;
     double all = 0, excessive = 0;
-    for (const Instruction& own : routine_.code) {
-      if (own.figures(figure) == 0) continue;
-      all += own.figures(figure);
-      excessive += own.figures(figure + " Excessive");
-      finding.add(own, blame(own).stalls() * own.figures(figure + " Excessive") / own.figures(figure));
+    for (const Instruction& instruction : routine_.code) {
+      if (instruction.figures(figure) == 0) continue;
+      all += instruction.figures(figure);
+      excessive += instruction.figures(figure + " Excessive");
+      finding.add(instruction, blame(instruction).stalls() * instruction.figures(figure + " Excessive") /
+                                   instruction.figures(figure));
     }
     if (excessive == 0) return;
     const double left = 1 - excessive / all;
@@ -133,9 +139,10 @@ class Kernel {
 
   void stalls_of(Unit unit, const char* rule, const char* what, const char* change) {
     Finding finding;
-    for (const Instruction& own : routine_.code) {
-      if (unit_of(own) == unit)
-        finding.add(own, blame(own).stalls() + (unit == Unit::local ? blame(own).active : 0));
+    for (const Instruction& instruction : routine_.code) {
+      if (unit_of(instruction) == unit)
+        finding.add(instruction,
+                    blame(instruction).stalls() + (unit == Unit::local ? blame(instruction).active : 0));
     }
     add(finding.suggest(profile_, rule, 0, percent(finding.samples()) + " " + what + ".", change));
   }
@@ -144,11 +151,12 @@ class Kernel {
   void divergence() {
     Finding finding;
     const Instruction* branch = nullptr;
-    for (const Instruction& own : routine_.code) {
-      const double threads = own.figures("Avg. Threads Executed");
-      if (own.target && own.falls_through && (branch == nullptr || threads >= 31)) branch = &own;
+    for (const Instruction& instruction : routine_.code) {
+      const double threads = instruction.figures("Avg. Threads Executed");
+      if (instruction.target && instruction.falls_through && (branch == nullptr || threads >= 31))
+        branch = &instruction;
       if (branch != nullptr && threads > 0)
-        finding.add(*branch, (blame(own).active + blame(own).stalls()) * (1 - threads / 32));
+        finding.add(*branch, (blame(instruction).active + blame(instruction).stalls()) * (1 - threads / 32));
     }
     const double left = 1 - finding.samples() / profile_.samples;
     add(finding.suggest(profile_, "divergence", 0,
@@ -161,10 +169,10 @@ class Kernel {
   void latency(int loop) {
     Finding finding;
     double active = 0;
-    for (const Instruction& own : routine_.code) {
-      if (own.loop != loop) continue;
-      finding.add(own, blame(own).dependency);
-      active += blame(own).active;
+    for (const Instruction& instruction : routine_.code) {
+      if (instruction.loop != loop) continue;
+      finding.add(instruction, blame(instruction).dependency);
+      active += blame(instruction).active;
     }
     if (finding.samples() == 0) return;
     add(finding.suggest(
@@ -178,8 +186,8 @@ class Kernel {
   /// More warps fill the idle issue slots, and more blocks the idle multiprocessors.
   void parallelism() {
     Finding whole;
-    for (const Instruction& own : routine_.code)
-      whole.add(own, own.samples, &own == routine_.code.data() ? 1 : 0);
+    for (const Instruction& instruction : routine_.code)
+      whole.add(instruction, instruction.samples, &instruction == routine_.code.data() ? 1 : 0);
     const Figures& launch = profile_.figures;
     const double blocks = launch("launch__grid_size"),
                  processors = launch("device__attribute_multiprocessor_count");

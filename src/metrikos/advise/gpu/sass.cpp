@@ -10,12 +10,10 @@ namespace {
 
 using Registers = std::set<std::string>;
 
-bool is_among(const Instruction& own, std::initializer_list<const char*> names) {
-  const std::string name = own.opcode.substr(0, own.opcode.find('.'));
+bool is_among(const Instruction& instruction, std::initializer_list<const char*> names) {
+  const std::string name = instruction.opcode.substr(0, instruction.opcode.find('.'));
   return std::find(names.begin(), names.end(), name) != names.end();
 }
-
-bool has(const std::string& text, const char* part) { return text.find(part) != std::string::npos; }
 
 /// A wide operand is named by the first of `width` registers.
 void add_registers(const std::string& text, int width, Registers& all) {
@@ -26,45 +24,50 @@ void add_registers(const std::string& text, int width, Registers& all) {
   }
 }
 
-struct Access {
+struct RegisterUse {
   Registers written, read;
 };
 
-Access access_of(const Instruction& own) {
-  const bool doubles = is_among(own, {"DADD", "DMUL", "DFMA", "DSETP", "DMNMX"});
-  const bool to_double = starts_with(own.opcode, "I2F.F64") || starts_with(own.opcode, "F2F.F64");
-  const int data = has(own.opcode, ".128") ? 4 : has(own.opcode, ".64") || doubles ? 2 : 1;
-  const bool stores = is_among(own, {"ST", "STG", "STS", "STL", "RED", "REDG", "LDGSTS"});
-  const bool no_result = stores || is_among(own, {"BRA", "EXIT", "RET", "CALL", "BAR", "WARPSYNC"});
+RegisterUse register_use_of(const Instruction& instruction) {
+  const bool doubles = is_among(instruction, {"DADD", "DMUL", "DFMA", "DSETP", "DMNMX"});
+  const bool to_double =
+      starts_with(instruction.opcode, "I2F.F64") || starts_with(instruction.opcode, "F2F.F64");
+  const int data = contains(instruction.opcode, ".128")             ? 4
+                   : contains(instruction.opcode, ".64") || doubles ? 2
+                                                                    : 1;
+  const bool stores = is_among(instruction, {"ST", "STG", "STS", "STL", "RED", "REDG", "LDGSTS"});
+  const bool no_result = stores || is_among(instruction, {"BRA", "EXIT", "RET", "CALL", "BAR", "WARPSYNC"});
   // These write a predicate and then a second result.
   const bool two_results =
-      has(own.opcode, "SETP") || (is_among(own, {"SHFL", "ATOM", "ATOMG"}) && starts_with(own.operands, "P"));
-  std::size_t split = no_result ? 0 : own.operands.find(',');
-  if (two_results && split != std::string::npos) split = own.operands.find(',', split + 1);
-  split = std::min(split, own.operands.size());
-  Access access;
-  add_registers(own.operands.substr(0, split),
-                has(own.opcode, ".WIDE") || to_double || own.opcode == "CS2R" ? 2 : data, access.written);
-  const std::string sources = own.operands.substr(split);
+      contains(instruction.opcode, "SETP") ||
+      (is_among(instruction, {"SHFL", "ATOM", "ATOMG"}) && starts_with(instruction.operands, "P"));
+  std::size_t split = no_result ? 0 : instruction.operands.find(',');
+  if (two_results && split != std::string::npos) split = instruction.operands.find(',', split + 1);
+  split = std::min(split, instruction.operands.size());
+  RegisterUse use;
+  add_registers(instruction.operands.substr(0, split),
+                contains(instruction.opcode, ".WIDE") || to_double || instruction.opcode == "CS2R" ? 2 : data,
+                use.written);
+  const std::string sources = instruction.operands.substr(split);
   const std::size_t address_end = stores ? sources.rfind(']') + 1 : 0;
-  add_registers(own.guard + " " + sources.substr(0, address_end), 1, access.read);
+  add_registers(instruction.guard + " " + sources.substr(0, address_end), 1, use.read);
   add_registers(sources.substr(address_end),
-                stores || doubles                      ? data
-                : has(own.opcode, "F64") && !to_double ? 2
-                                                       : 1,
-                access.read);
-  return access;
+                stores || doubles                                   ? data
+                : contains(instruction.opcode, "F64") && !to_double ? 2
+                                                                    : 1,
+                use.read);
+  return use;
 }
 
-std::vector<int> producers_in(const Routine& routine, const std::vector<Access>& accesses, int consumer) {
+std::vector<int> producers_in(const Routine& routine, const std::vector<RegisterUse>& uses, int consumer) {
   std::set<int> producers;
-  for (const std::string& wanted : accesses[consumer].read) {
+  for (const std::string& wanted : uses[consumer].read) {
     std::set<int> seen;
     for (std::vector<int> open = routine.predecessors[consumer]; !open.empty();) {
       const int i = open.back();
       open.pop_back();
       if (!seen.insert(i).second) continue;
-      const bool writes = accesses[i].written.count(wanted) > 0;
+      const bool writes = uses[i].written.count(wanted) > 0;
       if (writes) producers.insert(i);
       // A write under a predicate may not have happened.
       if (!writes || !routine.code[i].guard.empty())
@@ -74,39 +77,39 @@ std::vector<int> producers_in(const Routine& routine, const std::vector<Access>&
   return {producers.begin(), producers.end()};
 }
 
-std::vector<Access> accesses_of(const Routine& routine) {
-  std::vector<Access> accesses(routine.code.size());
-  std::transform(routine.code.begin(), routine.code.end(), accesses.begin(), access_of);
-  return accesses;
+std::vector<RegisterUse> register_uses_of(const Routine& routine) {
+  std::vector<RegisterUse> uses(routine.code.size());
+  std::transform(routine.code.begin(), routine.code.end(), uses.begin(), register_use_of);
+  return uses;
 }
 
 /// What an instruction puts through its unit.
-double load_of(const Instruction& own) {
-  return std::max({own.figures("Instructions Executed"), own.figures("L1 Wavefronts Shared"),
-                   own.figures("L2 Theoretical Sectors Global") / 4});
+double load_of(const Instruction& instruction) {
+  return std::max({instruction.figures("Instructions Executed"), instruction.figures("L1 Wavefronts Shared"),
+                   instruction.figures("L2 Theoretical Sectors Global") / 4});
 }
 
 class Blamer {
  public:
   explicit Blamer(const Routine& routine) : code_(routine.code), blames(routine.code.size()) {
     std::transform(code_.begin(), code_.end(), std::back_inserter(units_), unit_of);
-    const std::vector<Access> accesses = accesses_of(routine);
+    const std::vector<RegisterUse> uses = register_uses_of(routine);
     Figures queues;
     for (int i = 0; i < static_cast<int>(code_.size()); ++i) {
       if (code_[i].samples == 0) continue;
-      const Figures& own = code_[i].figures;
-      const std::vector<int> producers = producers_in(routine, accesses, i);
-      blames[i].active = own("stall_selected") + own("stall_not_selected");
+      const Figures& figures = code_[i].figures;
+      const std::vector<int> producers = producers_in(routine, uses, i);
+      blames[i].active = figures("stall_selected") + figures("stall_not_selected");
       double moved = blames[i].active;
-      moved += move(own("stall_long_sb"), or_earlier(producers, i, {Unit::global, Unit::local, Unit::texture}),
-                    &Blame::dependency);
-      moved += move(own("stall_short_sb"), or_earlier(producers, i, {Unit::shared, Unit::special, Unit::fp64}),
-                    &Blame::dependency);
-      moved += move(own("stall_wait"), of_units(producers, {Unit::other, Unit::fp64}), &Blame::dependency);
-      moved += move(own("stall_barrier"), or_earlier({}, i, {Unit::barrier}), &Blame::other);
+      moved += move(figures("stall_long_sb"),
+                    or_earlier(producers, i, {Unit::global, Unit::local, Unit::texture}), &Blame::dependency);
+      moved += move(figures("stall_short_sb"),
+                    or_earlier(producers, i, {Unit::shared, Unit::special, Unit::fp64}), &Blame::dependency);
+      moved += move(figures("stall_wait"), of_units(producers, {Unit::other, Unit::fp64}), &Blame::dependency);
+      moved += move(figures("stall_barrier"), or_earlier({}, i, {Unit::barrier}), &Blame::other);
       for (const char* queue : {"stall_mio", "stall_lg", "stall_tex", "stall_drain"}) {
-        queues[queue] += own(queue);
-        moved += own(queue);
+        queues[queue] += figures(queue);
+        moved += figures(queue);
       }
       blames[i].other += std::max(0.0, code_[i].samples - moved);
     }
@@ -131,7 +134,8 @@ class Blamer {
     return list;
   }
 
-  /// With no such producer, it waited to overwrite a register that the last such instruction had yet to read.
+  /// The producers on these units. With none, the stall was a write-after-read hazard on the last earlier
+  /// instruction of such a unit.
   std::vector<int> or_earlier(const std::vector<int>& producers, int i, Units units) const {
     std::vector<int> found = of_units(producers, units);
     while (found.empty() && i > 0) found = of_units({--i}, units);
@@ -162,15 +166,15 @@ Unit unit_of(const Instruction& own) {
   if (is_among(own, {"LDL", "STL"})) return Unit::local;
   if (is_among(own, {"LDS", "STS", "ATOMS", "LDSM"})) return Unit::shared;
   if (is_among(own, {"TEX", "TLD", "TLD4", "SULD", "SUST"})) return Unit::texture;
-  if (is_among(own, {"DADD", "DMUL", "DFMA", "DSETP", "DMNMX"}) || has(own.opcode, "F64") ||
-      has(own.opcode, "64H"))
+  if (is_among(own, {"DADD", "DMUL", "DFMA", "DSETP", "DMNMX"}) || contains(own.opcode, "F64") ||
+      contains(own.opcode, "64H"))
     return Unit::fp64;
   if (is_among(own, {"MUFU", "S2R", "I2F", "F2I", "F2F", "SHFL", "POPC", "FLO", "LDC"})) return Unit::special;
   return is_among(own, {"BAR"}) ? Unit::barrier : Unit::other;
 }
 
 std::vector<int> producers_of(const Routine& routine, int consumer) {
-  return producers_in(routine, accesses_of(routine), consumer);
+  return producers_in(routine, register_uses_of(routine), consumer);
 }
 
 std::vector<Blame> blame_stalls(const Routine& routine) { return Blamer(routine).blames; }

@@ -8,24 +8,24 @@ class BlockReader {
   static constexpr Index run = distributions::run_length<Real> * lane_count<Narrow<Real>>;
 
   /// With `as_weights`, logarithms become their weights.
-  BlockReader(const Pass& pass, const Stretch& input, int inputs, bool as_weights)
+  BlockReader(const Pass& pass, const Segment& input, int inputs, bool as_weights)
       : pass_(pass),
         input_(input),
         inputs_(inputs),
-        weighs_(pass.logs && as_weights),
-        in_place_(is_plain(input.p) && is_plain(input.q) && !pass.omits_nan && !weighs_) {}
+        exponentiates_(pass.logs && as_weights),
+        in_place_(input.is_plain<Real>() && !pass.omits_nan && !exponentiates_) {}
 
   /// Reads from `first`, and sets `count` to how many. Past the block's end are weights of zero.
   METRIKOS_FN Strip<Real> read(Index first, Index& count) {
     count = lesser(run, input_.size - first);
     if (!in_place_ || count < pack) return copy(first, count);
     count -= count % pack;
-    return {place(input_.p) + first, place(input_.q) + first};
+    return {first_of(input_.p) + first, first_of(input_.q) + first};
   }
 
  private:
   static bool is_plain(const Source& source) { return source.is_stored_as<Real>() && source.step == 1; }
-  static const Real* place(const Source& source) {
+  static const Real* first_of(const Source& source) {
     return static_cast<const Real*>(source.data) + source.origin;
   }
 
@@ -35,16 +35,18 @@ class BlockReader {
     const Real* from[2] = {copies_[0], copies_[1]};
     for (int k = 0; k < copies; ++k) {
       const Source source = (k == 0 ? input_.p : input_.q).from(first);
-      if (is_plain(source) && padded == count && !pass_.omits_nan) {
-        from[k] = place(source);
+      const bool is_product = k == 1 && input_.has_product();
+      if (!is_product && is_plain(source) && padded == count && !pass_.omits_nan) {
+        from[k] = first_of(source);
       } else {
-        widen(source, count, copies_[k]);
-        std::fill(copies_[k] + count, copies_[k] + padded, static_cast<Real>(pass_.nothing()));
+        is_product ? write_cells(input_.product, input_.first + first, count, copies_[k])
+                   : widen(source, count, copies_[k]);
+        std::fill(copies_[k] + count, copies_[k] + padded, static_cast<Real>(pass_.zero_weight()));
       }
     }
-    if (pass_.omits_nan) omit_nans(copies_[0], copies_[1], padded, static_cast<Real>(pass_.nothing()));
+    if (pass_.omits_nan) omit_nans(copies_[0], copies_[1], padded, static_cast<Real>(pass_.zero_weight()));
     if constexpr (sizeof(Real) == 8) {
-      for (int k = 0; k < inputs_ && weighs_; ++k) {
+      for (int k = 0; k < inputs_ && exponentiates_; ++k) {
         double peaks[pack];
         std::fill_n(peaks, pack, k == 0 ? pass_.peak_p : pass_.peak_q);
         to_weights(std::exchange(from[k], copies_[k]), pack, prefetch_bytes, padded / pack, peaks, copies_[k]);
@@ -55,15 +57,15 @@ class BlockReader {
   }
 
   const Pass& pass_;
-  const Stretch& input_;
+  const Segment& input_;
   int inputs_;
-  bool weighs_, in_place_;
+  bool exponentiates_, in_place_;
   alignas(64) Real copies_[2][run];
 };
 
 template <class Lane>
-METRIKOS_FN distributions::Tally tally_of_lanes(const Sums<Narrow<double>>& total,
-                                                const Sums<Narrow<Lane>>& sums) {
+METRIKOS_FN distributions::PassSums sums_of_lanes(const Sums<Narrow<double>>& total,
+                                                  const Sums<Narrow<Lane>>& sums) {
   return {{{sum_of_lanes(total.p)},
            {sum_of_lanes(total.q)},
            {sum_of_lanes(total.term)},
@@ -77,7 +79,8 @@ class PlainReader {
  public:
   static constexpr Index pack = lane_count<V>;
 
-  PlainReader(const Stretch& input, Index run, Stored nothing) : input_(input), run_(run), nothing_(nothing) {}
+  PlainReader(const Segment& input, Index run, Stored zero_weight)
+      : input_(input), run_(run), zero_weight_(zero_weight) {}
 
   METRIKOS_FN Strip<Stored> read(Index first, Index& count) {
     const Stored* const p = static_cast<const Stored*>(input_.p.data) + input_.p.origin + first;
@@ -90,14 +93,14 @@ class PlainReader {
 
  private:
   __attribute__((noinline)) Strip<Stored> padded(const Stored* p, const Stored* q, Index count) {
-    std::fill(std::copy_n(p, count, last_[0]), last_[0] + pack, nothing_);
-    std::fill(std::copy_n(q, count, last_[1]), last_[1] + pack, nothing_);
+    std::fill(std::copy_n(p, count, last_[0]), last_[0] + pack, zero_weight_);
+    std::fill(std::copy_n(q, count, last_[1]), last_[1] + pack, zero_weight_);
     return {last_[0], last_[1]};
   }
 
-  const Stretch& input_;
+  const Segment& input_;
   Index run_;
-  Stored nothing_, last_[2][pack];
+  Stored zero_weight_, last_[2][pack];
 };
 
 /// Long chains need four vectors to fill the pipelines. With two logarithms under way, two vectors do, and
@@ -105,25 +108,25 @@ class PlainReader {
 template <class F>
 constexpr bool takes_two_vectors = F::is_mean_log || (F::operations.log_ratios > 1 && vector_registers < 32);
 template <class F, class Real>
-using FastLanes = std::conditional_t<takes_two_vectors<F>, Middling<Real>, Wide<Real>>;
+using FastLanes = std::conditional_t<takes_two_vectors<F>, HalfWide<Real>, Wide<Real>>;
 
-/// While the division of one pack is under way, the series of the pack before is summed.
+/// Software pipelining: the division of one pack overlaps the series of the pack before.
 template <class F, class Real, class Reader>
-METRIKOS_FN distributions::Tally sum_runs(Reader& reader, Index size, Real parameter) {
+METRIKOS_FN distributions::PassSums sum_runs(Reader& reader, Index size, Real parameter) {
   using V = FastLanes<F, Real>;
   Sums<Narrow<double>> total;
   Sums<Narrow<Real>> sums;
-  [[maybe_unused]] V waiting(0);
-  [[maybe_unused]] Reduced<V> started{V(0), V(0)};
+  [[maybe_unused]] V pending_p(0);
+  [[maybe_unused]] Reduced<V> pending_log{V(0), V(0)};
   for (Index first = 0, count = 0; first < size; first += count) {
     const auto strip = reader.read(first, count);
     for (Index i = 0, end = count; i < end; i += lane_count<V>) {
       const V x = load_ahead<V>(strip.p + i), y = F::inputs == 2 ? load_ahead<V>(strip.q + i) : x;
       if constexpr (F::is_mean_log) {
         const Reduced<V> next = F::start(sums, x, y);
-        F::end(sums, waiting, started);
-        waiting = x;
-        started = next;
+        F::end(sums, pending_p, pending_log);
+        pending_p = x;
+        pending_log = next;
       } else {
         F::add(sums, x, y, V(parameter));
       }
@@ -132,30 +135,30 @@ METRIKOS_FN distributions::Tally sum_runs(Reader& reader, Index size, Real param
     start_run(sums);
   }
   if constexpr (F::is_mean_log) {
-    F::end(sums, waiting, started);
+    F::end(sums, pending_p, pending_log);
     end_run(total, sums);
   }
-  return tally_of_lanes<Real>(total, sums);
+  return sums_of_lanes<Real>(total, sums);
 }
 
 template <class F, class Real>
-distributions::Tally fast_block(const Pass& pass, const Stretch& input) {
+distributions::PassSums fast_block(const Pass& pass, const Segment& input) {
   BlockReader<Real> reader(pass, input, F::inputs, pass.stage != Stage::peaks);
   return sum_runs<F>(reader, input.size, static_cast<Real>(pass.parameter));
 }
 
 /// For floats of 16 bits.
 template <class F, class Stored>
-distributions::Tally short_block(const Pass& pass, const Stretch& input) {
+distributions::PassSums short_block(const Pass& pass, const Segment& input) {
   PlainReader<Stored, FastLanes<F, float>> reader(input, BlockReader<float>::run, {0});
   return sum_runs<F>(reader, input.size, static_cast<float>(pass.parameter));
 }
 
-/// For logarithms that have their peaks. A weight that underflows is exactly zero here, and a logarithm of
+/// For logarithms whose peaks are known. A weight that underflows is exactly zero here, and a logarithm of
 /// -infinity beside any other makes the terms' sum infinite or NaN.
 template <class F, class Stored>
-distributions::Tally logs_block(const Pass& pass, const Stretch& input) {
-  using V = Middling<double>;
+distributions::PassSums logs_block(const Pass& pass, const Segment& input) {
+  using V = HalfWide<double>;
   BlockReader<Stored> reader(pass, input, F::inputs, false);
   const V peak_p(pass.peak_p), peak_q(pass.peak_q), log2e(1 / ln2), lowest(-1023), none(-infinity);
   Sums<Narrow<double>> total, sums;
@@ -172,12 +175,12 @@ distributions::Tally logs_block(const Pass& pass, const Stretch& input) {
     end_run(total, sums);
     start_run(sums);
   }
-  return tally_of_lanes<double>(total, sums);
+  return sums_of_lanes<double>(total, sums);
 }
 
-/// Knuth's two-sum in each lane.
+/// Adds x to high + low in each lane, keeping the rounding error.
 template <class V>
-METRIKOS_FN void add_keeping_rounding(V& high, V& low, V x) {
+METRIKOS_FN void two_sum(V& high, V& low, V x) {
   const V sum = high + x, part = sum - high;
   low = low + ((high - (sum - part)) + (x - part));
   high = sum;
@@ -185,10 +188,10 @@ METRIKOS_FN void add_keeping_rounding(V& high, V& low, V x) {
 
 template <class V>
 METRIKOS_FN void end_run_exactly(Sums<V>& high, Sums<V>& low, const Sums<V>& run) {
-  add_keeping_rounding(high.p, low.p, run.p);
-  add_keeping_rounding(high.q, low.q, run.q);
-  add_keeping_rounding(high.term, low.term, run.term);
-  add_keeping_rounding(high.extra, low.extra, run.extra);
+  two_sum(high.p, low.p, run.p);
+  two_sum(high.q, low.q, run.q);
+  two_sum(high.term, low.term, run.term);
+  two_sum(high.extra, low.extra, run.extra);
 }
 
 template <class V>
@@ -227,23 +230,23 @@ METRIKOS_FN void keep_least_of_rest(Narrow<Real>& least, BlockReader<Real>& read
 }
 
 template <class F, class Real, template <class> class Frame>
-distributions::Tally steady_block(const Pass& pass, const Stretch& input) {
-  using V = Middling<Real>;
+distributions::PassSums steady_block(const Pass& pass, const Segment& input) {
+  using V = HalfWide<Real>;
   BlockReader<Real> reader(pass, input, F::inputs, false);
   const Frame<V> frame = frame_of(pass, F::compares, static_cast<const Frame<V>*>(nullptr));
-  const V t(static_cast<Real>(pass.parameter)), nothing(static_cast<Real>(pass.nothing()));
+  const V t(static_cast<Real>(pass.parameter)), zero_weight(static_cast<Real>(pass.zero_weight()));
   const bool thorough = pass.thorough;
-  Sums<Narrow<double>> total, dropped;
+  Sums<Narrow<double>> total, low;
   Sums<Narrow<Real>> sums;
   for (Index first = 0, count = 0; first < input.size; first += count) {
     const Strip<Real> strip = reader.read(first, count);
     for (Index i = 0, end = count; i < end; i += lane_count<V>) {
       const V x = load_ahead<V>(strip.p + i), y = F::inputs == 2 ? load_ahead<V>(strip.q + i) : x;
-      if (all_are(nothing, x, y)) continue;
+      if (all_are(zero_weight, x, y)) continue;
       F::add_steadily(sums, frame.pair(x, y), t);
       if constexpr (sizeof(Real) == 8) {
         if (!thorough) continue;
-        end_run_exactly(total, dropped, sums);
+        end_run_exactly(total, low, sums);
         start_run(sums);
       }
     }
@@ -254,20 +257,20 @@ distributions::Tally steady_block(const Pass& pass, const Stretch& input) {
       break;
     }
   }
-  distributions::Tally tally = tally_of_lanes<Real>(total, sums);
+  distributions::PassSums result = sums_of_lanes<Real>(total, sums);
   if (thorough) {
-    tally.sum[0] = exact_sum_of_lanes(total.p, dropped.p);
-    tally.sum[1] = exact_sum_of_lanes(total.q, dropped.q);
-    tally.sum[2] = exact_sum_of_lanes(total.term, dropped.term);
-    tally.sum[3] = exact_sum_of_lanes(total.extra, dropped.extra);
+    result.sum[0] = exact_sum_of_lanes(total.p, low.p);
+    result.sum[1] = exact_sum_of_lanes(total.q, low.q);
+    result.sum[2] = exact_sum_of_lanes(total.term, low.term);
+    result.sum[3] = exact_sum_of_lanes(total.extra, low.extra);
   }
-  return tally;
+  return result;
 }
 
 template <class F>
-distributions::BlockFunction pick_block_of(F /*formula*/, const Pass& pass, const Stretch& input) {
+distributions::BlockFunction pick_block_of(F /*formula*/, const Pass& pass, const Segment& input) {
   const bool single = is_single_type(input.p.type) && is_single_type(input.q.type);
-  const bool narrow = single && !pass.logs && (pass.stage == Stage::fast || pass.stage == Stage::steady);
+  const bool narrow = pass.f32_lanes;
   if (pass.stage == Stage::peaks)
     return single ? &fast_block<PeaksFormula, float> : &fast_block<PeaksFormula, double>;
   if (pass.is_steady() && pass.logs) return &steady_block<F, double, LogFrame>;
@@ -283,6 +286,6 @@ distributions::BlockFunction pick_block_of(F /*formula*/, const Pass& pass, cons
   return narrow ? &fast_block<F, float> : &fast_block<F, double>;
 }
 
-inline distributions::BlockFunction pick_block(const Pass& pass, const Stretch& input) {
+inline distributions::BlockFunction pick_block(const Pass& pass, const Segment& input) {
   return with_formula(pass.formula, [&](auto f) { return pick_block_of(f, pass, input); });
 }

@@ -35,11 +35,11 @@ namespace metrikos::scalar {
 
 namespace metrikos::distributions {
 
-BlockFunction block_function(const Pass& pass, const Stretch& kind) {
+BlockFunction block_function(const Pass& pass, const Segment& kind) {
   if (pass.is_careful()) {
     return scalar::with_formula(pass.formula, [](auto f) -> BlockFunction {
-      return [](const Pass& own, const Stretch& input) {
-        return careful::tally_of<decltype(f)>(own, input, {0, input.size}, 1);
+      return [](const Pass& careful_pass, const Segment& input) {
+        return careful::sum_carefully<decltype(f)>(careful_pass, input, {0, input.size}, 1);
       };
     });
   }

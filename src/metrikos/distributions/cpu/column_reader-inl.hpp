@@ -2,8 +2,8 @@
 
 using distributions::ColumnPass;
 
-/// Gives a pack of columns side by side, a run of rows at a time. Neighbouring doubles are read as they lie.
-/// Other weights are transposed into a buffer, where a short column stays for its next step.
+/// Gives a pack of columns side by side, a run of rows at a time. Adjacent doubles are read in place.
+/// Other weights are transposed into a buffer, where a short column stays for its next pass.
 class ColumnReader {
  public:
   static constexpr Index width = lane_count<Wide<double>>, run = distributions::run_length<double>;
@@ -11,16 +11,17 @@ class ColumnReader {
   explicit ColumnReader(const ColumnPass& pass)
       : pass_(pass),
         inputs_(pass.plan.nan == distributions::NanPolicy::omit ? 2 : pass.plan.inputs),
-        nothing_(pass.plan.logs ? -infinity : 0) {}
+        zero_weight_(pass.plan.logs ? -infinity : 0) {}
 
   /// Goes to `count` columns from `first`. The other lanes get weights of zero.
   void seek(Index first, Index count) {
-    const distributions::Columns& columns = pass_.columns;
+    const distributions::LaneColumns& columns = pass_.columns;
     const distributions::Column head = columns[first], tail = columns[first + count - 1];
     const AxisShape& shape = pass_.shape;
-    held_ = -1;
+    buffered_row_ = -1;
     steps_ = head.steps;
-    even_ = count == width && pass_.starts == nullptr && tail.steps == head.steps;
+    // Whether every lane has a column, and all are as long.
+    const bool uniform = count == width && pass_.starts == nullptr && tail.steps == head.steps;
     const bool in_one_row =
         tail.first == head.first && (shape.inner == 1 || head.slice % shape.inner + width <= shape.inner);
     for (int k = 0; k < inputs_; ++k) {
@@ -31,15 +32,15 @@ class ColumnReader {
       const Index origin = lanes.source.origin;
       const bool adjacent =
           tail.offset == head.offset + width - 1 && strides == distributions::row_major(shape);
-      lanes.regular = even_ && (adjacent || (in_one_row && (shape.inner > 1 || !columns.folded())));
+      lanes.regular = uniform && (adjacent || (in_one_row && (shape.inner > 1 || !columns.folded())));
       lanes.stride = adjacent ? 1 : shape.inner == 1 ? strides.outer : strides.inner;
       lanes.source.origin += pass_.start_of(strides, head.slice) + head.first * strides.step;
       for (Index lane = 0; lane < width && !lanes.regular; ++lane) {
-        const distributions::Column own = column(first + lesser(lane, count - 1));
+        const distributions::Column col = column(first + lesser(lane, count - 1));
         lanes.origins[lane] =
-            origin + (pass_.starts != nullptr ? own.offset
-                                              : pass_.start_of(strides, own.slice) + own.first * strides.step);
-        lanes.steps[lane] = lane < count ? own.steps : 0;
+            origin + (pass_.starts != nullptr ? col.offset
+                                              : pass_.start_of(strides, col.slice) + col.first * strides.step);
+        lanes.steps[lane] = lane < count ? col.steps : 0;
       }
       if (!lanes.regular) steps_ = *std::max_element(lanes.steps, lanes.steps + width);
     }
@@ -49,7 +50,7 @@ class ColumnReader {
 
   /// Whether the columns are neighbours that hold Real, with one pitch in both inputs.
   template <class Real>
-  bool lies_as() const {
+  bool can_read_in_place() const {
     const auto fits = [&](const Lanes& lanes) {
       return lanes.regular && lanes.stride == 1 && lanes.source.is_stored_as<Real>() &&
              lanes.source.step == lanes_[0].source.step;
@@ -67,14 +68,14 @@ class ColumnReader {
 
   /// The stored values, from the row `done`. Both inputs have the same pitch.
   Strip<double> read(Index done, Index rows) {
-    if (lies_as<double>()) return in_place<double>(done);
+    if (can_read_in_place<double>()) return in_place<double>(done);
     const bool omits = pass_.plan.nan == distributions::NanPolicy::omit;
-    if (held_ != done) {
-      for (int k = 0; k < inputs_; ++k) turn(lanes_[k], done, rows, turned_[k]);
-      if (omits) omit_nans(turned_[0], turned_[1], rows * width, nothing_);
-      held_ = done;
+    if (buffered_row_ != done) {
+      for (int k = 0; k < inputs_; ++k) copy_transposed(lanes_[k], done, rows, transposed_[k]);
+      if (omits) omit_nans(transposed_[0], transposed_[1], rows * width, zero_weight_);
+      buffered_row_ = done;
     }
-    return {turned_[0], turned_[inputs_ - 1], width};
+    return {transposed_[0], transposed_[inputs_ - 1], width};
   }
 
   /// The same as weights, where logarithms are stored.
@@ -116,7 +117,7 @@ class ColumnReader {
     }
   }
 
-  void turn(const Lanes& lanes, Index done, Index rows, double* to) const {
+  void copy_transposed(const Lanes& lanes, Index done, Index rows, double* to) const {
     Source source = lanes.source.from(done);
     const Index step = source.step, origin = source.origin;
     if (lanes.regular && lanes.stride == 1) return widen_rows(source, rows, to);
@@ -125,14 +126,14 @@ class ColumnReader {
     if (lanes.regular && source.type == ElementType::f32)
       return transpose(static_cast<const float*>(source.data) + origin, lanes.stride, step, rows, to);
     double columns[width * run];
-    const bool joined = lanes.regular && lanes.stride == rows * step;
-    for (Index lane = 0; lane < (joined ? 1 : width); ++lane) {
-      const Index own = joined          ? width * rows
-                        : lanes.regular ? rows
-                                        : std::clamp<Index>(lanes.steps[lane] - done, 0, rows);
+    const bool one_run = lanes.regular && lanes.stride == rows * step;
+    for (Index lane = 0; lane < (one_run ? 1 : width); ++lane) {
+      const Index count = one_run         ? width * rows
+                          : lanes.regular ? rows
+                                          : std::clamp<Index>(lanes.steps[lane] - done, 0, rows);
       source.origin = lanes.regular ? origin + lane * lanes.stride : lanes.origins[lane] + done * step;
-      if (own > 0) widen(source, own, columns + lane * rows);
-      for (Index row = own; row < rows; ++row) columns[lane * rows + row] = nothing_;
+      if (count > 0) widen(source, count, columns + lane * rows);
+      for (Index row = count; row < rows; ++row) columns[lane * rows + row] = zero_weight_;
     }
     transpose(columns, rows, 1, rows, to);
   }
@@ -153,9 +154,9 @@ class ColumnReader {
 
   const ColumnPass& pass_;
   int inputs_;
-  double nothing_;
-  Index steps_ = 0, held_ = -1;
-  bool even_ = false;  ///< every lane has a column, and all are as long
+  double zero_weight_;
+  Index steps_ = 0;
+  Index buffered_row_ = -1;  ///< the first row in transposed_, or -1
   Lanes lanes_[2];
-  alignas(64) double turned_[2][run * width], weights_[2][run * width];
+  alignas(64) double transposed_[2][run * width], weights_[2][run * width];
 };

@@ -1,19 +1,22 @@
 // The CPU's inner loops, for the current instruction set.
 #pragma once
 
-#include "metrikos/distributions/columns.hpp"
-#include "metrikos/distributions/panels.hpp"
+#include "metrikos/distributions/cpu/lane_columns.hpp"
+#include "metrikos/distributions/pairwise/panels.hpp"
 
 namespace metrikos::distributions {
 
+/// Up to this many elements, waking the threads would cost more than they gain.
+constexpr Index small_size = 4 * block_size;
+
 /// A pass over at most one block.
-using BlockFunction = Tally (*)(const Pass& pass, const Stretch& input);
+using BlockFunction = PassSums (*)(const Pass& pass, const Segment& input);
 using TileFunction = void (*)(const ColumnPass& pass, Range tile);
 /// The panels that start at these rows of a and of b.
 using PanelFunction = void (*)(const PairwisePass& pass, Index i, Index j);
 
 /// For inputs of the same types and steps as `kind`.
-BlockFunction block_function(const Pass& pass, const Stretch& kind);
+BlockFunction block_function(const Pass& pass, const Segment& kind);
 
 TileFunction tile_function(Formula formula);
 

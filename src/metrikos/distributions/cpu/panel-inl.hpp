@@ -8,19 +8,19 @@ template <class Product>
 __attribute__((noinline)) void multiply_panels(const double* a, const double* b, Index rows, Index count,
                                                double* sums) {
   using V = Wide<double>;
-  constexpr Index height = Panels::height, together = Product::is_light ? vector_registers / 8 : 1;
+  constexpr Index height = Panels::height, unroll = Product::is_light ? vector_registers / 8 : 1;
   for (Index lane = 0; lane < height; lane += lane_count<V>) {
-    for (Index row = 0; row < rows; row += together) {
-      V run[together];
+    for (Index row = 0; row < rows; row += unroll) {
+      V run[unroll];
       METRIKOS_UNROLL
-      for (Index r = 0; r < together; ++r) run[r] = V(0);
+      for (Index r = 0; r < unroll; ++r) run[r] = V(0);
       for (Index k = 0; k < count; ++k) {
         const V right = load<V>(b + k * height + lane);
         METRIKOS_UNROLL
-        for (Index r = 0; r < together; ++r) Product::add(run[r], V(a[k * height + row + r]), right);
+        for (Index r = 0; r < unroll; ++r) Product::add(run[r], V(a[k * height + row + r]), right);
       }
       METRIKOS_UNROLL
-      for (Index r = 0; r < together; ++r) {
+      for (Index r = 0; r < unroll; ++r) {
         double* const total = sums + (row + r) * height + lane;
         store(load<V>(total) + run[r], total);
       }
@@ -31,7 +31,7 @@ __attribute__((noinline)) void multiply_panels(const double* a, const double* b,
 /// `i` and `j` are the panels' first rows.
 template <class F>
 void panel_pass(const PairwisePass& shared, Index i, Index j) {
-  using V = Middling<double>;
+  using V = HalfWide<double>;
   constexpr Index height = Panels::height, run = distributions::run_length<double>;
   const PairwisePass pass = shared;  // a copy that the stores cannot alias
   const Index rows = lesser(height, pass.a.rows - i), columns = lesser(height, pass.b.rows - j);
@@ -43,12 +43,12 @@ void panel_pass(const PairwisePass& shared, Index i, Index j) {
   for (Index row = 0; row < rows; ++row) {
     double* const cores = sums + row * height;
     for (Index lane = 0; lane < height; lane += lane_count<V>) {
-      store(certified_pair<F>(load<V>(cores + lane), V(pass.a.own[i + row]), load<V>(pass.b.own + j + lane),
-                              pass.plan, pass.limits),
+      store(certified_pair<F>(load<V>(cores + lane), V(pass.a.row_sums[i + row]),
+                              load<V>(pass.b.row_sums + j + lane), pass.plan, pass.limits),
             cores + lane);
     }
     for (Index k = 0; k < columns; ++k)
-      pass.values[(i + row) * pass.b.rows + j + k] = present<F>(pass.plan, cores[k]);
+      pass.values[(i + row) * pass.b.rows + j + k] = value_of_core<F>(pass.plan, cores[k]);
   }
 }
 

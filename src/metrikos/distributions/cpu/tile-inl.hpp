@@ -1,7 +1,7 @@
 // The vector passes over a tile of columns on the CPU. Included in the namespace of each lane type, after
 // column_reader-inl.hpp.
 
-/// What each lane of a pack has found so far, in memory, so that each step is a function of its own.
+/// What each lane of a pack has found so far, in memory, so that each pass is a function of its own.
 struct alignas(64) PackState {
   static constexpr Index width = ColumnReader::width;
   double sums[6][width], anchors[4][width], cores[width], values[width];
@@ -48,10 +48,10 @@ struct alignas(64) PackState {
   }
 };
 
-/// The sums of any step but the steady one. F is the formula that it sums. Real is float for floats in place.
+/// The sums of any pass but the steady one. F is the formula that it sums. Real is float for floats in place.
 template <class F, class Real>
 __attribute__((noinline)) void sum_rows(ColumnReader& reader, const Plan& plan, PackState& state) {
-  using V = Middling<double>;
+  using V = HalfWide<double>;
   for (Index done = 0; done == 0 || done < reader.steps(); done += reader.run) {
     const Index rows = lesser(reader.run, reader.steps() - done);
     Strip<Real> strip{};
@@ -77,18 +77,18 @@ __attribute__((noinline)) void sum_rows(ColumnReader& reader, const Plan& plan, 
 
 template <class F>
 void sum_fast(ColumnReader& reader, const Plan& plan, PackState& state) {
-  if (!plan.logs && reader.lies_as<float>()) return sum_rows<F, float>(reader, plan, state);
+  if (!plan.logs && reader.can_read_in_place<float>()) return sum_rows<F, float>(reader, plan, state);
   sum_rows<F, double>(reader, plan, state);
 }
 
 /// In shorter columns, rows of zeros are too rare for a branch on them to be predicted.
 constexpr Index skipping_length = 64;
 
-/// Skips the lanes whose neighbours all have values. Unless the columns are folded, it also takes the sums.
+/// Skips a vector whose lanes all have values. For unfolded columns, it also writes the core quantities.
 template <class F, template <class> class Frame>
 __attribute__((noinline)) void sum_steadily(ColumnReader& reader, const ColumnPass& pass, PackState& state) {
-  using V = Middling<double>;
-  const V t(pass.plan.t), nothing(pass.plan.logs ? -infinity : 0);
+  using V = HalfWide<double>;
+  const V t(pass.plan.t), zero_weight(pass.plan.logs ? -infinity : 0);
   for (Index done = 0; done == 0 || done < reader.steps(); done += reader.run) {
     const Index rows = lesser(reader.run, reader.steps() - done);
     const Strip<double> strip = reader.read(done, rows);
@@ -100,52 +100,46 @@ __attribute__((noinline)) void sum_steadily(ColumnReader& reader, const ColumnPa
       for (Index row = 0, at = lane; row < rows; ++row, at += strip.pitch) {
         const V x = load_ahead<V>(strip.p + at, strip.ahead);
         const V y = F::inputs == 2 ? load_ahead<V>(strip.q + at, strip.ahead) : x;
-        if (reader.steps() < skipping_length || !all_are(nothing, x, y))
+        if (reader.steps() < skipping_length || !all_are(zero_weight, x, y))
           F::add_steadily(sums, frame.pair(x, y), t);
       }
       if (done > 0) state.add_to(sums, lane);
       state.keep(sums, lane);
       if (!pass.columns.folded() && done + rows == reader.steps())
-        store(take_steady_step<F>(sums, anchor, frame, pass.plan, pass.limits()), state.cores + lane);
+        store(take_steady_pass<F>(sums, anchor, frame, pass.plan, pass.limits()), state.cores + lane);
     }
   }
 }
 
 template <class F>
-void sum_step(Step step, ColumnReader& reader, const ColumnPass& pass, PackState& state) {
-  switch (step) {
-    case Step::peaks: return sum_fast<PeaksFormula>(reader, pass.plan, state);
-    case Step::totals: return sum_fast<TotalsFormula>(reader, pass.plan, state);
-    case Step::fast: return sum_fast<F>(reader, pass.plan, state);
-    case Step::steady: break;
-  }
+void sum_stage(Stage stage, ColumnReader& reader, const ColumnPass& pass, PackState& state) {
+  if (stage == Stage::peaks) return sum_fast<PeaksFormula>(reader, pass.plan, state);
+  if (stage == Stage::totals) return sum_fast<TotalsFormula>(reader, pass.plan, state);
+  if (stage == Stage::fast) return sum_fast<F>(reader, pass.plan, state);
   pass.plan.logs ? sum_steadily<F, LogFrame>(reader, pass, state)
                  : sum_steadily<F, WeightFrame>(reader, pass, state);
 }
 
-/// Every step that a pack of whole slices needs.
+/// Every pass that a pack of whole slices needs.
 template <class F>
 void settle_pack(ColumnReader& reader, const ColumnPass& pass, PackState& state) {
-  using V = Middling<double>;
+  using V = HalfWide<double>;
   const Plan plan = pass.plan;  // a copy that the stores cannot alias
-  for (const Step step : {Step::peaks, Step::totals, Step::fast}) {
-    if (!has_step(plan, F::matches_sums, step)) continue;
-    sum_step<F>(step, reader, pass, state);
-    for (Index lane = 0; lane < state.width; lane += lane_count<V>) {
+  for (const Stage stage : VectorStages(plan, F::matches_sums)) {
+    sum_stage<F>(stage, reader, pass, state);
+    for (Index lane = 0; lane < state.width && stage != Stage::steady; lane += lane_count<V>) {
       Anchor<V> anchor = state.anchor_at<V>(lane);
-      store(take_step<F>(step, state.sums_at<V>(lane), anchor, plan, pass.limits()), state.cores + lane);
+      store(take_pass<F>(stage, state.sums_at<V>(lane), anchor, plan, pass.limits()), state.cores + lane);
       state.keep(anchor, lane);
     }
-  }
-  for (Index i = 0; i < state.width; ++i) {
-    const double value = present_fast<F>(plan, state.cores[i], state.sums[0][i], state.sums[1][i]);
-    state.values[i] = state.values[i] == state.values[i] ? state.values[i] : value;
-  }
-  if (!state.lacks_a_value(0, state.width)) return;
-  sum_step<F>(Step::steady, reader, pass, state);
-  for (Index i = 0; i < state.width; ++i) {
-    const double value = present_steady<F>(plan, state.cores[i]);
-    state.values[i] = state.values[i] == state.values[i] ? state.values[i] : value;
+    if (!distributions::gives_values(stage)) continue;
+    for (Index i = 0; i < state.width; ++i) {
+      const double value = stage == Stage::steady
+                               ? value_of_steady<F>(plan, state.cores[i])
+                               : value_of_fast<F>(plan, state.cores[i], state.sums[0][i], state.sums[1][i]);
+      state.values[i] = state.values[i] == state.values[i] ? state.values[i] : value;
+    }
+    if (!state.lacks_a_value(0, state.width)) return;
   }
 }
 
@@ -154,7 +148,7 @@ void tile_pass(const ColumnPass& pass, Range tile) {
   ColumnReader reader(pass);
   PackState state = {};
   const bool folded = pass.columns.folded(),
-             anchored = folded && (pass.step != Step::fast || F::matches_sums || pass.plan.logs);
+             anchored = folded && (pass.stage != Stage::fast || F::matches_sums || pass.plan.logs);
   for (Index first = tile.begin; first < tile.end; first += state.width) {
     const Index count = lesser(state.width, tile.end - first);
     for (Index i = 0; i < state.width; ++i) state.values[i] = i < count ? not_a_number : 0;
@@ -162,14 +156,14 @@ void tile_pass(const ColumnPass& pass, Range tile) {
     for (Index i = 0; i < count && anchored; ++i) {
       const Index slice = pass.columns[first + i].slice;
       const scalar::Anchor<double>& anchor = pass.anchors[slice];
-      const double own[] = {anchor.p, anchor.q, anchor.peak_p, anchor.peak_q};
-      for (int k = 0; k < 4; ++k) state.anchors[k][i] = own[k];
+      const double fields[] = {anchor.p, anchor.q, anchor.peak_p, anchor.peak_q};
+      for (int k = 0; k < 4; ++k) state.anchors[k][i] = fields[k];
       state.values[i] = pass.values[slice];
     }
     if (!state.lacks_a_value(0, state.width)) continue;
     reader.seek(first, count);
     if (folded) {
-      sum_step<F>(pass.step, reader, pass, state);
+      sum_stage<F>(pass.stage, reader, pass, state);
       const auto& s = state.sums;
       for (Index i = 0; i < count; ++i)
         pass.parts[first + i] = {s[0][i], s[1][i], s[2][i], s[3][i], s[4][i], s[5][i]};

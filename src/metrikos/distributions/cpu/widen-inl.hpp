@@ -1,8 +1,8 @@
-// Brings weights that the lanes cannot load as they lie into a few kilobytes of floats, which stay in the first
+// Converts weights that the lanes cannot load in place into a few kilobytes of floats, which stay in the L1
 // cache. Included in the namespace of each lane type.
 
+using distributions::Segment;
 using distributions::Source;
-using distributions::Stretch;
 
 /// How far ahead of the loads to prefetch. The hardware alone falls behind a loop this full of arithmetic.
 constexpr Index prefetch_bytes = 4096;
@@ -55,7 +55,7 @@ METRIKOS_FN void convert_pack(const T* __restrict from, Index ahead, Real* __res
 
 template <class Real, class T>
 __attribute__((noinline)) void convert(const T* __restrict from, Index step, Index count, Real* __restrict to) {
-  using V = Middling<Real>;
+  using V = HalfWide<Real>;
   Index i = 0;
   for (; step == 1 && i + lane_count<V> <= count; i += lane_count<V>)
     convert_pack<V>(from + i, prefetch_bytes, to + i);
@@ -65,34 +65,37 @@ __attribute__((noinline)) void convert(const T* __restrict from, Index step, Ind
 /// The source's first `count` elements. Real is float only for a source of single precision.
 template <class Real>
 __attribute__((noinline)) void widen(const Source& source, Index count, Real* to) {
-  if (source.top == nullptr) {
-    return with_elements(source.type, source.data, [&](const auto* data) {
-      using T = std::decay_t<decltype(*data)>;
-      if constexpr (sizeof(Real) == 8 || is_single_type(element_type_of<T>))
-        convert(data + source.origin, source.step, count, to);
-    });
-  }
-  for (Index row = source.origin / source.width, column = source.origin % source.width; count > 0;
-       ++row, column = 0) {
-    const Index own = lesser(count, source.width - column);
+  with_elements(source.type, source.data, [&](const auto* data) {
+    using T = std::decay_t<decltype(*data)>;
+    if constexpr (sizeof(Real) == 8 || is_single_type(element_type_of<T>))
+      convert(data + source.origin, source.step, count, to);
+  });
+}
+
+/// `count` cells of the table, from the flat index `first`.
+template <class Real>
+__attribute__((noinline)) void write_cells(const distributions::ProductOfMarginals& table, Index first,
+                                           Index count, Real* to) {
+  for (Index row = first / table.width, column = first % table.width; count > 0; ++row, column = 0) {
+    const Index in_row = lesser(count, table.width - column);
     constexpr Index pack = lane_count<Narrow<Real>>;
     Index i = 0;
     if constexpr (sizeof(Real) == 8) {
-      const Narrow<double> side(static_cast<const double*>(source.data)[row]), least(Source::least_cell);
-      for (; i + pack <= own; i += pack)
-        store(greater(side * load<Narrow<double>>(source.top + column + i), least), to + i);
+      const Narrow<double> row_sum(table.rows[row]), least(table.least_cell);
+      for (; i + pack <= in_row; i += pack)
+        store(greater(row_sum * load<Narrow<double>>(table.columns + column + i), least), to + i);
     }
-    for (; i < own; ++i) to[i] = static_cast<Real>(source.cell(row, column + i));
-    to += own;
-    count -= own;
+    for (; i < in_row; ++i) to[i] = static_cast<Real>(table.cell(row, column + i));
+    to += in_row;
+    count -= in_row;
   }
 }
 
-/// Where either weight is NaN, both become `nothing`. It takes whole vectors.
+/// Where either weight is NaN, both become `zero_weight`. It takes whole vectors.
 template <class Real>
-void omit_nans(Real* __restrict p, Real* __restrict q, Index count, Real nothing) {
+void omit_nans(Real* __restrict p, Real* __restrict q, Index count, Real zero_weight) {
   using V = Narrow<Real>;
-  const V none(nothing);
+  const V none(zero_weight);
   for (Index i = 0; i < count; i += lane_count<V>) {
     const V x = load<V>(p + i), y = load<V>(q + i);
     store(if_unordered(x, y, none, x), p + i);

@@ -1,34 +1,34 @@
 // Many distributions at once, shaped for a GPU.
 #include "metrikos/distributions/device/slices.hpp"
 
-namespace metrikos::distributions::simt {
+namespace metrikos::distributions::device {
 
 /// A number that kernels change with atomics, and the host then reads.
-using Answer = unsigned long long;
+using AtomicWord = unsigned long long;
 
-/// One step over the slices that have no value yet.
-struct StepPass : AxisPass {
-  Step step;
-  bool first;  ///< `values` holds nothing yet
-  Limits own_limits;
+/// One pass over the slices that have no value yet.
+struct StagePass : AxisPass {
+  Stage stage;
+  bool first;            ///< `values` holds nothing yet
+  Limits error_limits;   ///< limits(), with a unit for each level of the reduction
   double *sums, *peaks;  ///< two for each slice; the second is null unless peaks are taken
-  Answer* any_refused;
+  AtomicWord* any_refused;
 
   METRIKOS_FN bool has_value(Index slice) const { return !first && values[slice] == values[slice]; }
 
   METRIKOS_FN scalar::Anchor<double> anchor(Index slice, bool matches_sums) const {
-    const bool summed = step == Step::steady || (step == Step::fast && matches_sums && plan.normalize);
-    const bool peaked = peaks != nullptr && step != Step::peaks;
+    const bool summed = stage == Stage::steady || (stage == Stage::fast && matches_sums && plan.normalize);
+    const bool peaked = peaks != nullptr && stage != Stage::peaks;
     return {summed ? sums[2 * slice] : 0, summed ? sums[2 * slice + 1] : 0, peaked ? peaks[2 * slice] : 0,
             peaked ? peaks[2 * slice + 1] : 0};
   }
 };
 
-/// For plain floats. `Summed` is the formula that the step sums.
+/// For plain floats. `Summed` is the formula that the pass sums.
 template <class Summed, class Real>
 struct FastSource {
   static constexpr int in_flight = 4;
-  StepPass pass;
+  StagePass pass;
 
   METRIKOS_FN Sums operator()(Index slice, Range rows, int step) const {
     Sums sums;
@@ -59,61 +59,51 @@ struct FastSource {
 
 template <class F>
 struct AnySource {
-  StepPass pass;
+  StagePass pass;
 
   METRIKOS_FN Sums operator()(Index slice, Range rows, int step) const {
     if (pass.has_value(slice)) return {};
-    const scalar::Anchor<double> anchor = pass.anchor(slice, F::matches_sums);
-    Pass own = pass_of(pass.plan, pass.step == Step::peaks    ? Stage::peaks
-                                  : pass.step == Step::steady ? Stage::wide_steady
-                                                              : Stage::wide);
-    if (pass.step == Step::totals) own.formula = Formula::totals;
-    if (pass.step == Step::fast) own.parameter = scalar::fast_parameter<F>(anchor, pass.plan);
-    own.sum_p = anchor.p;
-    own.sum_q = anchor.q;
-    own.peak_p = anchor.peak_p;
-    own.peak_q = anchor.peak_q;
-    const Stretch input = pass[slice];
-    const Tally t = tally_of_any<F>(own, input, {rows.begin, lesser(rows.end, input.size)}, step);
-    return {t.sum[0].value(), t.sum[1].value(), t.sum[2].value(), t.sum[3].value(), t.low[0], t.low[1]};
+    const Pass slice_pass = pass_for<F>(pass.stage, pass.plan, pass.anchor(slice, F::matches_sums));
+    const Segment input = pass[slice];
+    return rounded_sums(sum_any<F>(slice_pass, input, {rows.begin, lesser(rows.end, input.size)}, step));
   }
 };
 
 /// A kernel that is never steady needs fewer registers.
 template <class F, bool may_be_steady>
 struct Settle {
-  StepPass pass;
+  StagePass pass;
 
   METRIKOS_FN void operator()(Index slice, const Sums& sums) const {
     if (pass.has_value(slice)) return;
     scalar::Anchor<double> anchor = pass.anchor(slice, F::matches_sums);
-    const Step step = may_be_steady ? pass.step : pass.step == Step::fast ? Step::fast : Step::totals;
-    const double value = pass.values[slice] = settle<F>(step, sums, anchor, pass.plan, pass.own_limits);
+    const Stage stage = may_be_steady ? pass.stage : pass.stage == Stage::fast ? Stage::fast : Stage::totals;
+    const double value = pass.values[slice] = settle<F>(stage, sums, anchor, pass.plan, pass.error_limits);
     if (value == value) return;
-    double* const kept = (step == Step::peaks ? pass.peaks : pass.sums) + 2 * slice;
-    kept[0] = step == Step::peaks ? anchor.peak_p : anchor.p;
-    kept[1] = step == Step::peaks ? anchor.peak_q : anchor.q;
-    if (step >= Step::fast && device::atomic_load(pass.any_refused) == 0)
-      device::atomic_or(pass.any_refused, 1);
+    double* const kept = (stage == Stage::peaks ? pass.peaks : pass.sums) + 2 * slice;
+    kept[0] = stage == Stage::peaks ? anchor.peak_p : anchor.p;
+    kept[1] = stage == Stage::peaks ? anchor.peak_q : anchor.q;
+    if (gives_values(stage) && simt::atomic_load(pass.any_refused) == 0) simt::atomic_or(pass.any_refused, 1);
   }
 };
 
+/// A slice is refused if no pass has proved its value, which is then NaN.
 struct FindRefused {
   const double* values;
-  Answer* any;
+  AtomicWord* any;
 
   KOKKOS_INLINE_FUNCTION void operator()(Index slice) const {
-    if (values[slice] != values[slice] && device::atomic_load(any) == 0) device::atomic_or(any, 1);
+    if (values[slice] != values[slice] && simt::atomic_load(any) == 0) simt::atomic_or(any, 1);
   }
 };
 
-/// Lists, in order, the slices of a batch that the fast pass left as NaN.
+/// Lists, in order, the slices of a batch that the vector passes left as NaN.
 struct ListRefused {
   using value_type = unsigned;
   const double* values;
   Range batch;
   Index* list;
-  Answer* count;
+  AtomicWord* count;
 
   KOKKOS_INLINE_FUNCTION void operator()(Index k, unsigned& before, bool final) const {
     const Index slice = batch.begin + k;
@@ -124,12 +114,12 @@ struct ListRefused {
   }
 };
 
-/// The listed slices, on their way through the careful passes.
+/// The state of the careful passes over the listed slices.
 struct Repair : AxisPass {
-  Answer* first_flaw = nullptr;
+  AtomicWord* first_flaw = nullptr;
   const Index* list = nullptr;
   careful::Progress* progress = nullptr;
-  Tally* tallies = nullptr;
+  PassSums* all_sums = nullptr;
 };
 
 struct Start : Repair {
@@ -138,29 +128,28 @@ struct Start : Repair {
 
 template <class F>
 struct CarefulSource : Repair {
-  METRIKOS_FN Tally operator()(Index k, Range rows, int step) const {
+  METRIKOS_FN PassSums operator()(Index k, Range rows, int step) const {
     if (progress[k].done) return {};
     const Pass pass = progress[k].pass;
-    const Stretch input = (*this)[list[k]];
-    return careful::tally_of<F>(pass, input, {rows.begin, lesser(rows.end, input.size)}, step);
+    const Segment input = (*this)[list[k]];
+    return careful::sum_carefully<F>(pass, input, {rows.begin, lesser(rows.end, input.size)}, step);
   }
 };
 
 struct CarefulSink {
-  Tally* tallies;
-  METRIKOS_FN void operator()(Index k, const Tally& tally) const { tallies[k] = tally; }
+  PassSums* all_sums;
+  METRIKOS_FN void operator()(Index k, const PassSums& sums) const { all_sums[k] = sums; }
 };
 
 template <class F>
 struct Advance : Repair {
   KOKKOS_INLINE_FUNCTION void operator()(Index k) const {
-    careful::Progress& own = progress[k];
-    if (own.done) return;
-    own.advance<F>(plan, tallies[k]);
-    values[list[k]] = own.outcome.value;
-    const auto key = static_cast<Answer>(flaw_key(list[k], own.outcome));
-    if (own.outcome.is_error(plan) && key < device::atomic_load(first_flaw))
-      device::atomic_min(first_flaw, key);
+    careful::Progress& state = progress[k];
+    if (state.done) return;
+    state.advance<F>(plan, all_sums[k]);
+    values[list[k]] = state.outcome.value;
+    const auto key = static_cast<AtomicWord>(flaw_key(list[k], state.outcome));
+    if (state.outcome.is_error(plan) && key < simt::atomic_load(first_flaw)) simt::atomic_min(first_flaw, key);
   }
 };
 
@@ -168,75 +157,76 @@ struct Advance : Repair {
 Index repair(const ExecutionSpace& space, Workspace& workspace, Repair job) {
   constexpr Index most = Index{1} << 22;  // slices at a time, since each needs about 280 bytes
   const Index slices = job.shape.slices();
-  const View<Answer> count = workspace.get<Answer>("distributions::refused", 1);
-  const View<Answer> flaw = workspace.get<Answer>("distributions::flaw", 1);
+  const View<AtomicWord> count = workspace.get<AtomicWord>("distributions::refused", 1);
+  const View<AtomicWord> flaw = workspace.get<AtomicWord>("distributions::flaw", 1);
   Index* const list = workspace.get<Index>("distributions::list", lesser(slices, most)).data();
-  device::fill(space, flaw, no_flaw);
+  simt::fill(space, flaw, no_flaw);
   job.list = list;
   job.first_flaw = flaw.data();
   for (Index first = 0; first < slices; first += most) {
     const Range batch = {first, lesser(first + most, slices)};
-    device::scan(space, "metrikos::distributions::list_refused", batch.size(),
-                 ListRefused{job.values, batch, list, count.data()});
+    simt::scan(space, "metrikos::distributions::list_refused", batch.size(),
+               ListRefused{job.values, batch, list, count.data()});
     const Slices refused{static_cast<Index>(fetch(space, count)), job.shape.length, job.p.step == 1,
                          job.starts != nullptr};
     job.progress = workspace.get<careful::Progress>("distributions::progress", refused.count).data();
-    job.tallies = workspace.get<Tally>("distributions::tallies", refused.count).data();
-    device::for_each(space, "metrikos::distributions::start", refused.count, Start{job});
+    job.all_sums = workspace.get<PassSums>("distributions::all_sums", refused.count).data();
+    simt::for_each(space, "metrikos::distributions::start", refused.count, Start{job});
     scalar::with_formula(job.plan.formula, [&](auto formula) {
       using F = decltype(formula);
       for (int pass = 0; pass < F::careful_passes + (job.plan.logs ? 1 : 0); ++pass) {
-        sum_slices<Tally>(space, workspace, "metrikos::distributions::careful", refused, CarefulSource<F>{job},
-                          CarefulSink{job.tallies});
-        device::for_each(space, "metrikos::distributions::advance", refused.count, Advance<F>{job});
+        sum_slices<PassSums>(space, workspace, "metrikos::distributions::careful", refused,
+                             CarefulSource<F>{job}, CarefulSink{job.all_sums});
+        simt::for_each(space, "metrikos::distributions::advance", refused.count, Advance<F>{job});
       }
     });
   }
   return static_cast<Index>(fetch(space, flaw));
 }
 
-/// Launches the step if it is a fast one, or for the totals, and the inputs are plain Reals.
+/// Launches the pass if it is a fast one, or for the totals, and the inputs are plain Reals.
 template <class F, class Real>
 bool launch_plain(const ExecutionSpace& space, Workspace& workspace, const Slices& slices,
-                  const StepPass& pass) {
-  if (pass.step == Step::steady || pass.plan.logs || pass.plan.nan == NanPolicy::omit || slices.ragged ||
+                  const StagePass& pass) {
+  if (pass.stage == Stage::steady || pass.plan.logs || pass.plan.nan == NanPolicy::omit || slices.ragged ||
       pass.repairs || !pass.p.is_stored_as<Real>() || !pass.q.is_stored_as<Real>())
     return false;
   const auto launch = [&](auto summed) {
     sum_slices<Sums>(space, workspace, "metrikos::distributions::axis", slices,
                      FastSource<decltype(summed), Real>{pass}, Settle<F, false>{pass});
   };
-  if (pass.step == Step::fast) launch(F());
+  if (pass.stage == Stage::fast) launch(F());
   if constexpr (F::matches_sums) {
-    if (pass.step == Step::totals) launch(scalar::TotalsFormula());
+    if (pass.stage == Stage::totals) launch(scalar::TotalsFormula());
   }
-  return pass.step == Step::fast || F::matches_sums;
+  return pass.stage == Stage::fast || F::matches_sums;
 }
 
-Index along(const ExecutionSpace& space, Workspace& workspace, const AxisPass& given) {
+Index along(const Backend& backend, const AxisPass& given) {
+  const ExecutionSpace& space = backend.space;
+  Workspace& workspace = backend.workspace;
   const Slices slices{given.shape.slices(), given.shape.length, given.p.step == 1, given.starts != nullptr};
-  const View<Answer> any_refused = workspace.get<Answer>("distributions::refused", 1);
+  const View<AtomicWord> any_refused = workspace.get<AtomicWord>("distributions::refused", 1);
   if (given.repairs) {  // there is usually nothing to repair
-    device::fill(space, any_refused, 0);
-    device::for_each(space, "metrikos::distributions::find_refused", slices.count,
-                     FindRefused{given.values, any_refused.data()});
+    simt::fill(space, any_refused, 0);
+    simt::for_each(space, "metrikos::distributions::find_refused", slices.count,
+                   FindRefused{given.values, any_refused.data()});
     if (fetch(space, any_refused) == 0) return no_flaw;
   }
   const Plan& plan = given.plan;
-  StepPass pass{given,
-                Step::fast,
-                !given.repairs,
-                given.limits(),
-                workspace.get<double>("distributions::sums", 2 * slices.count).data(),
-                plan.logs && plan.normalize
-                    ? workspace.get<double>("distributions::peaks", 2 * slices.count).data()
-                    : nullptr,
-                any_refused.data()};
-  pass.own_limits.unit *= slices.levels();  // each level rounds again
-  for (const Step step : {Step::peaks, Step::totals, Step::fast, Step::steady}) {
-    if (!has_step(plan, matches_sums(plan.formula), step)) continue;
-    pass.step = step;
-    if (step >= Step::fast) device::fill(space, any_refused, 0);
+  StagePass pass{given,
+                 Stage::fast,
+                 !given.repairs,
+                 given.limits(),
+                 workspace.get<double>("distributions::sums", 2 * slices.count).data(),
+                 plan.logs && plan.normalize
+                     ? workspace.get<double>("distributions::peaks", 2 * slices.count).data()
+                     : nullptr,
+                 any_refused.data()};
+  pass.error_limits.unit *= slices.levels();  // each level rounds again
+  for (const Stage stage : VectorStages(plan, matches_sums(plan.formula))) {
+    pass.stage = stage;
+    if (gives_values(stage)) simt::fill(space, any_refused, 0);
     scalar::with_formula(plan.formula, [&](auto formula) {
       using F = decltype(formula);
       if (launch_plain<F, float>(space, workspace, slices, pass) ||
@@ -246,9 +236,9 @@ Index along(const ExecutionSpace& space, Workspace& workspace, const AxisPass& g
                        Settle<F, true>{pass});
     });
     pass.first = false;
-    if (step >= Step::fast && fetch(space, any_refused) == 0) return no_flaw;
+    if (gives_values(stage) && fetch(space, any_refused) == 0) return no_flaw;
   }
   return repair(space, workspace, {given});
 }
 
-}  // namespace metrikos::distributions::simt
+}  // namespace metrikos::distributions::device

@@ -1,14 +1,15 @@
-// The prepared rows of two matrices against each other, shaped for a GPU. A team takes a chunk of 64
-// rows of each, and brings a few elements of them at a time into scratch. Each of its 256 seats keeps 4 x 4
+// The prepared rows of two matrices against each other, shaped for a GPU. A team takes a tile of 64
+// rows of each, and loads 16 elements of them at a time into scratch. Each of its 256 threads keeps 4 x 4
 // sums in registers.
 #include "metrikos/distributions/device/sums.hpp"
 
-namespace metrikos::distributions::simt {
+namespace metrikos::distributions::device {
 
 template <class F>
 METRIKOS_FN void finish_pair(const PairwisePass& pass, Index x, Index y, double sum) {
-  const double core = scalar::certified_pair<F>(sum, pass.a.own[x], pass.b.own[y], pass.plan, pass.limits);
-  pass.values[x * pass.b.rows + y] = scalar::present<F>(pass.plan, core);
+  const double core =
+      scalar::certified_pair<F>(sum, pass.a.row_sums[x], pass.b.row_sums[y], pass.plan, pass.limits);
+  pass.values[x * pass.b.rows + y] = scalar::value_of_core<F>(pass.plan, core);
 }
 
 template <class F>
@@ -17,27 +18,27 @@ struct MultiplyPanels {
   PairwisePass pass;
   double* parts;  ///< the sum of each chunk and pair; null when a row is one chunk
 
-  METRIKOS_FN void bring(const device::Team& team, const Panels& from, Index first, Index done,
-                         double* to) const {
+  METRIKOS_FN void load_tile(const simt::Team& team, const Panels& from, Index first, Index done,
+                             double* to) const {
     for (int k = team.rank(); k < depth * side; k += team.size()) {
       const Index element = done + k / side;
       to[k] = element < from.length ? from.of(first + k % side)[element * Panels::height] : 0;
     }
   }
 
-  KOKKOS_INLINE_FUNCTION void operator()(const device::Team& team) const {
+  KOKKOS_INLINE_FUNCTION void operator()(const simt::Team& team) const {
     const Index wide = ceil_div(pass.b.rows, side), tiles = ceil_div(pass.a.rows, side) * wide;
     const Index chunk = team.index() / tiles, i = team.index() % tiles / wide * side,
                 j = team.index() % wide * side;
     const Range terms = {chunk * PairwisePass::chunk, lesser((chunk + 1) * PairwisePass::chunk, pass.a.length)};
     double *const a = team.scratch<double>(depth * side), *const b = team.scratch<double>(depth * side);
-    for (int seat = team.rank(); seat < across * across; seat += team.size()) {
-      const int row = seat / across, column = seat % across;
+    for (int thread = team.rank(); thread < across * across; thread += team.size()) {
+      const int row = thread / across, column = thread % across;
       double totals[each * each] = {};
       for (Index done = terms.begin; done < terms.end; done += depth) {
         team.barrier();
-        bring(team, pass.a, i, done, a);
-        bring(team, pass.b, j, done, b);
+        load_tile(team, pass.a, i, done, a);
+        load_tile(team, pass.b, j, done, b);
         team.barrier();
         double run[each * each] = {};
         for (int k = 0; k < depth; ++k) {
@@ -76,22 +77,23 @@ struct MergeChunks {
   }
 };
 
-void multiply(const ExecutionSpace& space, Workspace& workspace, const PairwisePass& pass) {
+void multiply(const Backend& backend, const PairwisePass& pass) {
   const Index chunks = PairwisePass::chunks_in(pass.a.length), pairs = pass.a.rows * pass.b.rows;
   double* const parts =
-      chunks == 1 ? nullptr : workspace.get<double>("distributions::chunks", chunks * pairs).data();
+      chunks == 1 ? nullptr : backend.workspace.get<double>("distributions::chunks", chunks * pairs).data();
   scalar::with_formula(pass.plan.formula, [&](auto formula) {
     using F = decltype(formula);
     if constexpr (has_factors<F>) {
       using Kernel = MultiplyPanels<F>;
-      device::for_each_team(space, "metrikos::distributions::pairwise",
-                            chunks * ceil_div(pass.a.rows, Kernel::side) * ceil_div(pass.b.rows, Kernel::side),
-                            2 * device::scratch_bytes<double>(Index{Kernel::depth} * Kernel::side),
-                            Kernel{pass, parts});
+      simt::for_each_team(backend.space, "metrikos::distributions::pairwise",
+                          chunks * ceil_div(pass.a.rows, Kernel::side) * ceil_div(pass.b.rows, Kernel::side),
+                          2 * simt::scratch_bytes<double>(Index{Kernel::depth} * Kernel::side),
+                          Kernel{pass, parts});
       if (parts != nullptr)
-        device::for_each(space, "metrikos::distributions::merge_chunks", pairs, MergeChunks<F>{pass, parts});
+        simt::for_each(backend.space, "metrikos::distributions::merge_chunks", pairs,
+                       MergeChunks<F>{pass, parts});
     }
   });
 }
 
-}  // namespace metrikos::distributions::simt
+}  // namespace metrikos::distributions::device

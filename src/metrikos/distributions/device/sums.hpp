@@ -1,9 +1,10 @@
 // Types that the device's passes share.
 #pragma once
 
-#include "metrikos/distributions/shapes.hpp"
+#include "metrikos/distributions/backend.hpp"
+#include "metrikos/distributions/passes/careful.hpp"
 
-namespace metrikos::distributions::simt {
+namespace metrikos::distributions::device {
 
 using Sums = scalar::Sums<double>;
 
@@ -17,7 +18,7 @@ struct Add {
             lesser<double>(a.least, b.least),
             lesser<double>(a.guard, b.guard)};
   }
-  METRIKOS_FN Tally operator()(Tally a, const Tally& b) const { return a += b; }
+  METRIKOS_FN PassSums operator()(PassSums a, const PassSums& b) const { return a += b; }
 };
 
 /// A thread's next few elements, whose loads are in flight together.
@@ -29,18 +30,18 @@ class Prefetched {
   METRIKOS_FN void load(const Source& source, Range range, Index step) {
     Index at[size];
     METRIKOS_DEVICE_UNROLL
-    for (int k = 0; k < size; ++k) at[k] = lesser(range.begin + k * step, range.end - 1);
-    if (source.top != nullptr) {
-      METRIKOS_DEVICE_UNROLL
-      for (int k = 0; k < size; ++k) values_[k] = source[at[k]];
-      return;
-    }
-    METRIKOS_DEVICE_UNROLL
-    for (Index& place : at) place = source.origin + place * source.step;
+    for (int k = 0; k < size; ++k) at[k] = source.origin + index(range, step, k) * source.step;
     load_elements(source.data, source.type, at, values_);
   }
 
-  /// The others move up, since an array that is indexed at run time would leave the registers.
+  /// The same for the second input, which may not be stored.
+  METRIKOS_FN void load_q(const Segment& input, Range range, Index step) {
+    if (!input.has_product()) return load(input.q, range, step);
+    METRIKOS_DEVICE_UNROLL
+    for (int k = 0; k < size; ++k) values_[k] = input.q_at(index(range, step, k));
+  }
+
+  /// Shifts the others down, since an array that is indexed at run time would spill from the registers.
   METRIKOS_FN double pop() {
     const double first = values_[0];
     METRIKOS_DEVICE_UNROLL
@@ -49,26 +50,30 @@ class Prefetched {
   }
 
  private:
+  METRIKOS_FN static Index index(Range range, Index step, int k) {
+    return lesser(range.begin + k * step, range.end - 1);
+  }
+
   double values_[size] = {};
 };
 
 /// Any vector pass over every `step`-th of the elements `range`, in f64, whatever is stored. Fast passes over
 /// plain floats have kernels of their own.
 template <class F>
-METRIKOS_FN Tally tally_of_any(const Pass& pass, const Stretch& input, Range range, Index step) {
+METRIKOS_FN PassSums sum_any(const Pass& pass, const Segment& input, Range range, Index step) {
   const int run = pass.thorough ? 1 : Prefetched::size;
   const scalar::Anchor<double> anchor{pass.sum_p, pass.sum_q, pass.peak_p, pass.peak_q};
   // The frame is that of the lanes that were asked for, since the host reads the sums in its scale.
-  const bool steady = pass.is_steady(), single = pass.stage == Stage::steady;
+  const bool steady = pass.is_steady(), single = pass.f32_lanes;
   scalar::LogFrame<double> logs{};
   scalar::WeightFrame<double> weights{};
   if (steady && pass.logs) logs = logs.of(anchor, F::compares, pass.normalize, single);
   if (steady && !pass.logs) weights = weights.of(anchor, F::compares, pass.normalize, single);
-  Tally tally;
+  PassSums total;
   for (Index i = range.begin; i < range.end;) {
     Prefetched p, q;
     p.load(input.p, {i, range.end}, step);
-    if (F::inputs == 2) q.load(input.q, {i, range.end}, step);
+    if (F::inputs == 2) q.load_q(input, {i, range.end}, step);
     Sums sums;
     METRIKOS_NO_UNROLL
     for (int k = 0; k < run && i < range.end; ++k, i += step) {
@@ -87,14 +92,14 @@ METRIKOS_FN Tally tally_of_any(const Pass& pass, const Stretch& input, Range ran
                                         : F::add(sums, x, y, pass.parameter);
       }
     }
-    tally.sum[0] += sums.p;
-    tally.sum[1] += sums.q;
-    tally.sum[2] += sums.term;
-    tally.sum[3] += sums.extra;
-    tally.low[0] = lesser(sums.least, tally.low[0]);
-    tally.low[1] = lesser(sums.guard, tally.low[1]);
+    total.sum[0] += sums.p;
+    total.sum[1] += sums.q;
+    total.sum[2] += sums.term;
+    total.sum[3] += sums.extra;
+    total.low[0] = lesser(sums.least, total.low[0]);
+    total.low[1] = lesser(sums.guard, total.low[1]);
   }
-  return tally;
+  return total;
 }
 
-}  // namespace metrikos::distributions::simt
+}  // namespace metrikos::distributions::device

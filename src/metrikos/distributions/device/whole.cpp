@@ -1,7 +1,7 @@
 // Passes over one long distribution, shaped for a GPU: a team for each block.
 #include "metrikos/distributions/device/sums.hpp"
 
-namespace metrikos::distributions::simt {
+namespace metrikos::distributions::device {
 
 struct Clear {
   static constexpr Index words = 4 * sizeof(ExactSum) / sizeof(std::int64_t);
@@ -14,9 +14,9 @@ struct Clear {
 };
 
 /// Integer atomics are exact, so the order in which blocks arrive does not change the bits.
-METRIKOS_FN void publish(Partial& partial, const Tally& block) {
+METRIKOS_FN void add_atomically(Partial& partial, const PassSums& block) {
   const auto add = [](std::int64_t& word, std::int64_t digit) {
-    if (digit != 0) device::atomic_add(reinterpret_cast<unsigned long long*>(&word), digit);
+    if (digit != 0) simt::atomic_add(reinterpret_cast<unsigned long long*>(&word), digit);
   };
   METRIKOS_UNROLL
   for (int k = 0; k < 4; ++k) {
@@ -25,11 +25,11 @@ METRIKOS_FN void publish(Partial& partial, const Tally& block) {
   }
   METRIKOS_UNROLL
   for (int k = 0; k < 2; ++k) {
-    if (block.low[k] < device::atomic_load(&partial.low[k])) device::atomic_min(&partial.low[k], block.low[k]);
+    if (block.low[k] < simt::atomic_load(&partial.low[k])) simt::atomic_min(&partial.low[k], block.low[k]);
   }
 }
 
-/// Neighbouring threads load neighbouring 16 bytes, four times before any is used.
+/// Each thread has four coalesced loads of 16 bytes in flight.
 template <class F, class Real>
 struct FastPass {
   static constexpr int threads = 256, width = 16 / sizeof(Real), in_flight = 4;
@@ -77,7 +77,7 @@ struct FastPass {
     }
   }
 
-  KOKKOS_INLINE_FUNCTION void operator()(const device::Team& team) const {
+  KOKKOS_INLINE_FUNCTION void operator()(const simt::Team& team) const {
     const Index first = team.index() * block_size;
     Sums sums;
     for (Index thread = team.rank(); thread < threads; thread += team.size()) {
@@ -87,69 +87,67 @@ struct FastPass {
         sum_thread<false>(first + thread * width, sums);
       }
     }
-    sums = device::team_reduce(team, sums, team.scratch<Sums>(team.warps()), Add());
+    sums = simt::team_reduce(team, sums, team.scratch<Sums>(team.warps()), Add());
     if (team.rank() == 0)
-      publish(*result, {{{sums.p}, {sums.q}, {sums.term}, {sums.extra}}, {sums.least, sums.guard}});
+      add_atomically(*result, {{{sums.p}, {sums.q}, {sums.term}, {sums.extra}}, {sums.least, sums.guard}});
   }
 };
 
-/// Neighbouring threads take neighbouring elements.
+/// Any other pass, with coalesced loads of one element.
 template <class F, bool is_careful>
 struct AnyPass {
   Pass pass;
-  Stretch input;
+  Segment input;
   Partial* result;
 
-  KOKKOS_INLINE_FUNCTION void operator()(const device::Team& team) const {
+  KOKKOS_INLINE_FUNCTION void operator()(const simt::Team& team) const {
     const Index block = team.index() * block_size;
-    const Range own = {block + team.rank(), lesser(block + block_size, input.size)};
-    Tally tally;
+    const Range range = {block + team.rank(), lesser(block + block_size, input.size)};
+    PassSums sums;
     if constexpr (is_careful) {
-      tally = careful::tally_of<F>(pass, input, own, team.size());
+      sums = careful::sum_carefully<F>(pass, input, range, team.size());
     } else {
-      tally = tally_of_any<F>(pass, input, own, team.size());
+      sums = sum_any<F>(pass, input, range, team.size());
     }
-    tally = device::team_reduce(team, tally, team.scratch<Tally>(team.warps()), Add());
-    if (team.rank() == 0) publish(*result, tally);
+    sums = simt::team_reduce(team, sums, team.scratch<PassSums>(team.warps()), Add());
+    if (team.rank() == 0) add_atomically(*result, sums);
   }
 };
 
 /// Launches the fast pass if the inputs are plain Reals.
 template <class F, class Real>
-bool launch_plain(const ExecutionSpace& space, const Pass& pass, const Stretch& input, Partial* result) {
-  const auto is_plain = [](const Source& source) { return source.is_stored_as<Real>() && source.step == 1; };
-  const bool fits = pass.stage == Stage::fast || (pass.stage == Stage::wide && sizeof(Real) == 8);
-  if (!fits || pass.logs || pass.omits_nan || !is_plain(input.p) || !is_plain(input.q)) return false;
+bool launch_plain(const ExecutionSpace& space, const Pass& pass, const Segment& input, Partial* result) {
+  const bool fits =
+      (pass.stage == Stage::fast || pass.stage == Stage::totals) && (pass.f32_lanes || sizeof(Real) == 8);
+  if (!fits || pass.logs || pass.omits_nan || !input.is_plain<Real>()) return false;
   const Real* const p = static_cast<const Real*>(input.p.data) + input.p.origin;
   const Real* const q = static_cast<const Real*>(input.q.data) + input.q.origin;
   const bool aligned = (reinterpret_cast<std::uintptr_t>(p) | reinterpret_cast<std::uintptr_t>(q)) % 16 == 0;
-  device::for_each_team(
+  simt::for_each_team(
       space, "metrikos::distributions::fast", ceil_div(input.size, block_size),
-      device::scratch_bytes<Sums>(device::team_shape().warps()),
+      simt::scratch_bytes<Sums>(simt::team_shape().warps()),
       FastPass<F, Real>{{p, q, input.size}, static_cast<Real>(pass.parameter), aligned, result});
   return true;
 }
 
-Partial partial(const ExecutionSpace& space, Workspace& workspace, const Pass& pass, const Stretch& input) {
-  const View<Partial> result = workspace.get<Partial>("distributions::partial", 1);
-  device::for_each(space, "metrikos::distributions::clear", Clear::words, Clear{result.data()});
+Partial partial(const Backend& backend, const Pass& pass, const Segment& input) {
+  const ExecutionSpace& space = backend.space;
+  const View<Partial> result = backend.workspace.get<Partial>("distributions::partial", 1);
+  simt::for_each(space, "metrikos::distributions::clear", Clear::words, Clear{result.data()});
   const Index blocks = ceil_div(input.size, block_size);
-  const std::size_t scratch = device::scratch_bytes<Tally>(device::team_shape().warps());
+  const std::size_t scratch = simt::scratch_bytes<PassSums>(simt::team_shape().warps());
   scalar::with_formula(pass.formula, [&](auto formula) {
     using F = decltype(formula);
     if (launch_plain<F, float>(space, pass, input, result.data()) ||
         launch_plain<F, double>(space, pass, input, result.data()))
       return;
     if (pass.is_careful()) {
-      device::for_each_team(space, "metrikos::distributions::careful", blocks, scratch,
-                            AnyPass<F, true>{pass, input, result.data()});
+      simt::for_each_team(space, pass.label(), blocks, scratch, AnyPass<F, true>{pass, input, result.data()});
     } else {
-      device::for_each_team(
-          space, pass.is_steady() ? "metrikos::distributions::steady" : "metrikos::distributions::fast", blocks,
-          scratch, AnyPass<F, false>{pass, input, result.data()});
+      simt::for_each_team(space, pass.label(), blocks, scratch, AnyPass<F, false>{pass, input, result.data()});
     }
   });
   return fetch(space, result);
 }
 
-}  // namespace metrikos::distributions::simt
+}  // namespace metrikos::distributions::device

@@ -1,6 +1,6 @@
 // -sum p log q.
 
-struct CrossEntropyFormula : SurpriseFormula {
+struct CrossEntropyFormula : SurprisalFormula {
   static constexpr int inputs = 2;
   static constexpr bool is_mean_log = true;
   static constexpr Operations operations = {6, 1};
@@ -25,13 +25,13 @@ struct CrossEntropyFormula : SurpriseFormula {
   }
   template <class V>
   METRIKOS_FN static Estimate<V> estimate(const Sums<V>& s, const Plan& /*plan*/, V /*floor*/) {
-    return mean_surprise(s, s.q);
+    return mean_surprisal(s, s.q);
   }
 
   template <class S, class Pair, class V>
   METRIKOS_FN static void add_steadily(S& s, const Pair& pair, V t) {
     check_support(s, pair);
-    SurpriseFormula::add_steadily(s, pair, t);
+    SurprisalFormula::add_steadily(s, pair, t);
   }
 
   METRIKOS_FN static void add_carefully(Terms terms, const Pass& pass, const Element& e) {
@@ -43,15 +43,15 @@ struct CrossEntropyFormula : SurpriseFormula {
   }
 
   struct Paired : PairedDefaults {
-    METRIKOS_FN static double right(double share, double /*t*/) { return surprise_factor(share); }
+    METRIKOS_FN static double right(double share, double /*t*/) { return surprisal_factor(share); }
     template <class V>
-    METRIKOS_FN static Estimate<V> estimate(V sum, V /*own_p*/, V /*own_q*/, const Plan& /*plan*/,
+    METRIKOS_FN static Estimate<V> estimate(V sum, V /*row_p*/, V /*row_q*/, const Plan& /*plan*/,
                                             V /*floor*/) {
-      return infinite_if_it_stands_out(sum, sum * V(ln2), sum + V(1));
+      return infinite_if_unsupported(sum, sum * V(ln2), sum + V(1));
     }
   };
 
-  METRIKOS_FN static Rescaled as_given(const Plan& /*plan*/, double core, const Scales& s) {
+  METRIKOS_FN static Rescaled unnormalise(const Plan& /*plan*/, double core, const Scales& s) {
     return shifted(core, -s.log_q, s.p);
   }
 };

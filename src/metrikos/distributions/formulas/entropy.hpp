@@ -1,6 +1,6 @@
 // -sum p log p.
 
-struct EntropyFormula : SurpriseFormula {
+struct EntropyFormula : SurprisalFormula {
   static constexpr int inputs = 1;
   static constexpr bool is_mean_log = true;
   static constexpr Operations operations = {3, 1};
@@ -25,7 +25,7 @@ struct EntropyFormula : SurpriseFormula {
   }
   template <class V>
   METRIKOS_FN static Estimate<V> estimate(const Sums<V>& s, const Plan& /*plan*/, V /*floor*/) {
-    return mean_surprise(s, s.p);
+    return mean_surprisal(s, s.p);
   }
 
   METRIKOS_FN static void add_carefully(Terms terms, const Pass& pass, const Element& e) {
@@ -33,7 +33,7 @@ struct EntropyFormula : SurpriseFormula {
   }
   METRIKOS_FN static double careful_core(Terms terms, Pass& /*pass*/) { return terms.sum.value(); }
 
-  METRIKOS_FN static Rescaled as_given(const Plan& /*plan*/, double core, const Scales& s) {
+  METRIKOS_FN static Rescaled unnormalise(const Plan& /*plan*/, double core, const Scales& s) {
     return shifted(core, -s.log_p, s.p);
   }
 };

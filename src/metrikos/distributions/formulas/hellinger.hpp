@@ -10,29 +10,32 @@ struct HellingerFormula : FormulaDefaults {
     add_weights(s, p, q);
     accumulate(s.term, root(p * q));
   }
+  /// The overlap is a sum of positive terms, and its difference from 1 is rounded once. It passes 2 only by
+  /// overflow.
   template <class V>
   METRIKOS_FN static Estimate<V> estimate(const Sums<V>& s, const Plan& /*plan*/, V /*floor*/) {
     const V overlap = s.term / (root(s.p) * root(s.q));
-    return {V(1) - overlap, overlap + V(0.25), if_less(overlap, V(2), V(0), V(infinity))};
+    return {V(1) - overlap, overlap + V(one_rounding), if_less(overlap, V(2), V(0), V(infinity))};
   }
 
-  /// Where p q underflows, a term is at most doubled.
+  /// A term is (p - q)^2/(sqrt p + sqrt q)^2. Where p q underflows, it is at most doubled.
   template <class S, class Pair, class V>
   METRIKOS_FN static void add_steadily(S& s, const Pair& pair, V /*t*/) {
     const V square_of_sum = at_least_normal(mul_add(root(pair.p * pair.q), V(2), pair.p + pair.q));
     add_difference(s, pair);
     accumulate(s.term, pair.difference, pair.difference / square_of_sum);
   }
+  /// A term has no series, so it is allowed half of steady_units; and the value is half of `mean`.
   template <class V>
   METRIKOS_FN static Estimate<V> estimate_steadily(const Sums<V>& s, V /*total*/, const Plan& /*plan*/,
                                                    V floor) {
     const V mismatch = s.q / s.p, mean = s.term / s.p;
     const V value = (mean - mismatch * mismatch * V(0.25)) / (V(2) - mismatch);
-    return {if_less(V(1), value, V(1), value), mean * V(2), lesser(s.term, floor) / s.p};
+    return {if_less(V(1), value, V(1), value), mean * V(steady_units / 4), lesser(s.term, floor) / s.p};
   }
   template <class V>
   METRIKOS_FN static Estimate<V> sum_as_given(const Sums<V>& s, V floor) {
-    return {s.term * V(0.5), s.term * V(2), lesser(s.term, floor)};
+    return {s.term * V(0.5), s.term * V(steady_units / 4), lesser(s.term, floor)};
   }
 
   METRIKOS_FN static void add_carefully(Terms terms, const Pass& pass, const Element& e) {
@@ -46,13 +49,13 @@ struct HellingerFormula : FormulaDefaults {
     METRIKOS_FN static double left(double share, double /*t*/) { return std::sqrt(share); }
     METRIKOS_FN static double right(double share, double /*t*/) { return std::sqrt(share); }
     template <class V>
-    METRIKOS_FN static Estimate<V> estimate(V sum, V /*own_p*/, V /*own_q*/, const Plan& /*plan*/,
+    METRIKOS_FN static Estimate<V> estimate(V sum, V /*row_p*/, V /*row_q*/, const Plan& /*plan*/,
                                             V /*floor*/) {
-      return {V(1) - sum, sum + V(0.25)};
+      return {V(1) - sum, sum + V(one_rounding)};
     }
   };
 
-  METRIKOS_FN static Rescaled as_given(const Plan& /*plan*/, double core, const Scales& s) {
+  METRIKOS_FN static Rescaled unnormalise(const Plan& /*plan*/, double core, const Scales& s) {
     const double gap = std::sqrt(greater(s.p, s.q)) * std::expm1(-std::fabs(s.log_ratio) / 2);
     return {gap * gap / 2 + std::sqrt(s.p) * std::sqrt(s.q) * core, true};
   }

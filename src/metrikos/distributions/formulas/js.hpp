@@ -15,12 +15,14 @@ struct JsFormula : FormulaDefaults {
     accumulate(s.term, p, log2_ratio(at_least_tiny(p), middle));
     accumulate(s.extra, q, log2_ratio(at_least_tiny(q), middle));
   }
+  /// By Pinsker's inequality, the terms' mean magnitude is at most about 2 sqrt(value). Rounding the midpoint
+  /// moves each logarithm by one rounding. The bias is what the correction for unequal sums leaves out.
   template <class V>
   METRIKOS_FN static Estimate<V> estimate(const Sums<V>& s, const Plan& plan, V /*floor*/) {
     const V gap = (s.p - s.q) / (s.p + s.q), square = gap * gap;
     const V value = plan.normalize ? mul_add(s.term / s.p + s.extra / s.q, V(ln2 / 2), square * V(0.5))
                                    : (s.term + s.extra) / (s.p + s.q) * V(ln2);
-    const V size = mul_add(root(value + square), V(2), V(0.25));
+    const V size = mul_add(root(value + square), V(2), V(one_rounding));
     return {value, size, plan.normalize ? square * mul_add(value, V(2), square) : V(0)};
   }
 
@@ -35,11 +37,11 @@ struct JsFormula : FormulaDefaults {
   METRIKOS_FN static Estimate<V> estimate_steadily(const Sums<V>& s, V /*total*/, const Plan& /*plan*/,
                                                    V /*floor*/) {
     const V mismatch = s.q / s.p, mean = (s.term / s.p + s.extra / (s.p - s.q)) * V(0.5);
-    return {mean - mismatch * mismatch * V(0.125), mean * V(8)};
+    return {mean - mismatch * mismatch * V(0.125), mean * V(steady_units)};
   }
   template <class V>
   METRIKOS_FN static Estimate<V> sum_as_given(const Sums<V>& s, V /*floor*/) {
-    return {(s.term + s.extra) * V(0.5), (s.term + s.extra) * V(4)};
+    return {(s.term + s.extra) * V(0.5), (s.term + s.extra) * V(steady_units / 2)};
   }
 
   METRIKOS_FN static void add_carefully(Terms terms, const Pass& pass, const Element& e) {
@@ -56,7 +58,7 @@ struct JsFormula : FormulaDefaults {
   METRIKOS_FN static double careful_core(Terms terms, Pass& /*pass*/) { return terms.sum.value(); }
 
   struct Paired : PairedDefaults {
-    /// The entropy of the midpoint, less the mean of the rows' own.
+    /// The entropy of the midpoint, less the mean of the rows' entropies.
     struct Product {
       static constexpr bool is_light = false;
       template <class V>
@@ -66,14 +68,14 @@ struct JsFormula : FormulaDefaults {
     };
     METRIKOS_FN static double left(double share, double /*t*/) { return share / 2; }
     METRIKOS_FN static double right(double share, double /*t*/) { return share / 2; }
-    METRIKOS_FN static double own(double share) { return share * surprise_factor(share); }
+    METRIKOS_FN static double row_term(double share) { return share * surprisal_factor(share); }
     template <class V>
-    METRIKOS_FN static Estimate<V> estimate(V sum, V own_p, V own_q, const Plan& /*plan*/, V /*floor*/) {
-      return {mul_add(own_p + own_q, V(0.5), sum) * V(-ln2), V(1) - sum, V(log2_error)};
+    METRIKOS_FN static Estimate<V> estimate(V sum, V row_p, V row_q, const Plan& /*plan*/, V /*floor*/) {
+      return {mul_add(row_p + row_q, V(0.5), sum) * V(-ln2), V(1) - sum, V(log2_error)};
     }
   };
 
-  METRIKOS_FN static Rescaled as_given(const Plan& /*plan*/, double core, const Scales& s) {
+  METRIKOS_FN static Rescaled unnormalise(const Plan& /*plan*/, double core, const Scales& s) {
     return {(s.p / 2 + s.q / 2) * core, true};
   }
   METRIKOS_FN static double finish(const Plan& plan, double core) {

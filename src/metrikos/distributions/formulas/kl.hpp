@@ -24,10 +24,14 @@ struct KlFormula : FormulaDefaults {
   METRIKOS_FN static V log2_of_logs(V x, V y) {
     return x - y;
   }
+  /// The negative terms of KL sum to at most 1/e, so the terms' mean magnitude is at most |value| + 2/e + ln2
+  /// |scale|. The logarithm of the ratio of two sums adds ln2 |scale| + 2.
+  /// The bias is the relative error of short_log2()'s series, which gives at most ln 1.5 < 1/2 nats.
   template <class V>
   METRIKOS_FN static Estimate<V> estimate(const Sums<V>& s, const Plan& /*plan*/, V /*floor*/) {
+    constexpr double per_scale = 1.5, constant = 3;  // 2 ln2 and 2 + 2/e, rounded up
     const V scale = log2_ratio(s.p, s.q), value = (s.term / s.p - scale) * V(ln2);
-    return {value, mul_add(magnitude(scale), V(1.5), magnitude(value) + V(3)), V(log2_error / 2)};
+    return {value, mul_add(magnitude(scale), V(per_scale), magnitude(value) + V(constant)), V(log2_error / 2)};
   }
 
   template <class S, class Pair, class V>
@@ -41,11 +45,11 @@ struct KlFormula : FormulaDefaults {
   METRIKOS_FN static Estimate<V> estimate_steadily(const Sums<V>& s, V /*total*/, const Plan& /*plan*/,
                                                    V /*floor*/) {
     const V mismatch = s.q / s.p, mean = s.term / s.p;
-    return infinite_without_support(s, {mean - mismatch * mismatch * V(0.5), mean * V(8)});
+    return infinite_without_support(s, {mean - mismatch * mismatch * V(0.5), mean * V(steady_units)});
   }
   template <class V>
   METRIKOS_FN static Estimate<V> sum_as_given(const Sums<V>& s, V /*floor*/) {
-    return infinite_without_support(s, {s.term + s.q, mul_add(s.term, V(8), s.extra)});
+    return infinite_without_support(s, {s.term + s.q, mul_add(s.term, V(steady_units), s.extra)});
   }
 
   METRIKOS_FN static void add_carefully(Terms terms, const Pass& pass, const Element& e) {
@@ -57,15 +61,15 @@ struct KlFormula : FormulaDefaults {
   }
 
   struct Paired : PairedDefaults {
-    METRIKOS_FN static double right(double share, double /*t*/) { return surprise_factor(share); }
-    METRIKOS_FN static double own(double share) { return share * surprise_factor(share); }
+    METRIKOS_FN static double right(double share, double /*t*/) { return surprisal_factor(share); }
+    METRIKOS_FN static double row_term(double share) { return share * surprisal_factor(share); }
     template <class V>
-    METRIKOS_FN static Estimate<V> estimate(V sum, V own_p, V /*own_q*/, const Plan& /*plan*/, V /*floor*/) {
-      return infinite_if_it_stands_out(sum, (sum - own_p) * V(ln2), sum + V(1));
+    METRIKOS_FN static Estimate<V> estimate(V sum, V row_p, V /*row_q*/, const Plan& /*plan*/, V /*floor*/) {
+      return infinite_if_unsupported(sum, (sum - row_p) * V(ln2), sum + V(1));
     }
   };
 
-  METRIKOS_FN static Rescaled as_given(const Plan& /*plan*/, double core, const Scales& s) {
+  METRIKOS_FN static Rescaled unnormalise(const Plan& /*plan*/, double core, const Scales& s) {
     return shifted(core, s.log_ratio, s.p);
   }
 };

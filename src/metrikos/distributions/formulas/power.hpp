@@ -6,6 +6,16 @@ struct PowerFormula : FormulaDefaults {
   static constexpr Operations operations = {10, 0, 1, 1};
   static constexpr bool needs_support(double t) { return t < 0; }
 
+  /// The result is the logarithm of a sum, less 1 - t times that of the sum of p and t times that of q. So the
+  /// three sums cost 1 + |1 - t| + |t| units, and t is at most 1/2.
+  METRIKOS_FN static double units_of_sums(double t) { return t < 0 ? 2 - 2 * t : 2; }
+
+  /// Alpha needs exp(value), whose relative error is the absolute error of the value.
+  template <class V>
+  METRIKOS_FN static V magnification(const Plan& plan, V value) {
+    return plan.metric == distributions::Metric::alpha ? greater(value, V(1)) : V(1);
+  }
+
   template <class S, class V>
   METRIKOS_FN static void add(S& s, V p, V q, V t) {
     add_weights(s, p, q);
@@ -17,14 +27,13 @@ struct PowerFormula : FormulaDefaults {
         lesser(smaller - by_precision<V>(0x1p-120F, 0x1p-1000), by_precision<V>(120, 1000) - magnitude(y));
     keep_least(s.guard, if_less(V(0), smaller, in_range, if_less(t, V(0), V(0) - p, V(0))));
     accumulate(s.term, term);
-    accumulate(s.extra, term, magnitude(y));
+    accumulate(s.extra, term, magnitude(y));  // a term errs by a unit of its exponent
   }
   template <class V>
   METRIKOS_FN static Estimate<V> estimate(const Sums<V>& s, const Plan& plan, V floor) {
     const V scale = log2_ratio(s.p, s.q) * V(plan.t), value = (log2_ratio(s.term, s.p) + scale) * V(ln2);
-    const V size = s.extra / s.term + magnitude(scale) + V(plan.t < 0 ? 2 - 2 * plan.t : 2);
-    // Alpha needs exp(value), whose relative error is this absolute one.
-    const V weight = plan.metric == distributions::Metric::alpha ? greater(value, V(1)) : V(1);
+    const V size = s.extra / s.term + magnitude(scale) + V(units_of_sums(plan.t));
+    const V weight = magnification(plan, value);
     return {value, size * weight, if_less(s.term, V(0x1p1000), floor / s.term, V(infinity))};
   }
 
@@ -56,9 +65,8 @@ struct PowerFormula : FormulaDefaults {
     const V rough = (mean - tilt * mismatch * V((1 - plan.t) / 2)) / (V(1) - tilt);
     const V missing = if_less(rough * V(plan.t < 0 ? -1 : 1), V(0), V(0), rough), sum = V(1) - missing;
     const V value = gap_of(sum, V(1), V(0) - missing).log;
-    // Alpha needs exp(value), whose relative error is this absolute one.
-    const V weight = plan.metric == distributions::Metric::alpha ? greater(value, V(1)) : V(1);
-    const V size = mul_add(magnitude(mean), V(8), s.extra / s.p) / sum * weight, inf = V(infinity);
+    const V weight = magnification(plan, value);
+    const V size = mul_add(magnitude(mean), V(steady_units), s.extra / s.p) / sum * weight, inf = V(infinity);
     const V bias =
         if_less(magnitude(tilt), V(1e-6), if_less(V(0), sum, if_less(sum, V(0x1p1000), V(0), inf), inf), inf);
     if (plan.t < 0) return infinite_without_support(s, {value, size, bias});
@@ -95,15 +103,14 @@ struct PowerFormula : FormulaDefaults {
       return share > 0 ? std::pow(share, t) : of_zero;
     }
     template <class V>
-    METRIKOS_FN static Estimate<V> estimate(V sum, V /*own_p*/, V /*own_q*/, const Plan& plan, V floor) {
+    METRIKOS_FN static Estimate<V> estimate(V sum, V /*row_p*/, V /*row_q*/, const Plan& plan, V floor) {
       const V value = log2_ratio(sum, V(1)) * V(ln2);
-      const V weight = plan.metric == distributions::Metric::alpha ? greater(value, V(1)) : V(1);
-      return {value, V(plan.t < 0 ? 2 - 2 * plan.t : 2) * weight,
-              if_less(sum, V(0x1p1000), floor / sum, V(infinity))};
+      const V weight = magnification(plan, value);
+      return {value, V(units_of_sums(plan.t)) * weight, if_less(sum, V(0x1p1000), floor / sum, V(infinity))};
     }
   };
 
-  METRIKOS_FN static Rescaled as_given(const Plan& plan, double core, const Scales& s) {
+  METRIKOS_FN static Rescaled unnormalise(const Plan& plan, double core, const Scales& s) {
     return shifted(core, s.log_p - plan.t * s.log_ratio, 1);
   }
   METRIKOS_FN static double finish(const Plan& plan, double core) {

@@ -17,7 +17,7 @@ struct TotalsFormula : FormulaDefaults {
     return careful::share(pass.p, careful::split({1, 0}));
   }
 
-  METRIKOS_FN static Rescaled as_given(const Plan& /*plan*/, double core, const Scales& /*scales*/) {
+  METRIKOS_FN static Rescaled unnormalise(const Plan& /*plan*/, double core, const Scales& /*scales*/) {
     return {core, true};
   }
 };

@@ -9,6 +9,7 @@
 #include "metrikos/io/formats/input_format.hpp"
 #include "metrikos/io/text.hpp"
 #include "metrikos/io/tiles.hpp"
+#include "metrikos/strings/fold.hpp"
 
 namespace metrikos::io {
 namespace {
@@ -101,7 +102,8 @@ std::shared_ptr<FitsTable> open_table(const std::string& path, std::string& sele
   selector.erase(0, colon + 1);
   auto table = std::make_shared<FitsTable>(path);
   while (table->move_to_next()) {
-    if (wanted.empty() || fold(wanted) == fold(table->title) || wanted == std::to_string(table->number))
+    if (wanted.empty() || strings::folded(wanted) == strings::folded(table->title) ||
+        wanted == std::to_string(table->number))
       return table;
   }
   throw InputError(wanted.empty()
@@ -166,7 +168,7 @@ std::unique_ptr<Array> open_fits(const std::string& path, const InputSpec& spec,
   std::vector<std::unique_ptr<Array>> parts;
   for (const std::size_t k : selected_columns(selector, table->names, columns, path))
     parts.push_back(std::make_unique<FitsColumn>(table, k, spec.text.gaps_are_nan));
-  return side_by_side(input_name(path, spec.selector), std::move(parts));
+  return stack_columns(input_name(path, spec.selector), std::move(parts));
 }
 
 std::vector<std::string> fits_strings(const FitsTable& table, std::size_t k) {

@@ -27,12 +27,12 @@ std::string default_selector(const std::string& file, int columns) {
              (width <= 1 || (entry.shape.size() == 2 && entry.shape[1] == width));
     };
   };
-  if (columns == sky_columns) return only_fit(file, {has_width(3), has_width(2)});
-  if (columns != 3) return only_fit(file, {has_width(columns)});
+  if (columns == sky_columns) return only_match(file, {has_width(3), has_width(2)});
+  if (columns != 3) return only_match(file, {has_width(columns)});
   const auto is_z = [](const Entry& entry) {
     return entry.path.substr(entry.path.find_last_of("/:") + 1) == "z" && entry.shape.size() == 1;
   };
-  const std::string path = only_fit(file, {has_width(3), is_z, has_width(2)});
+  const std::string path = only_match(file, {has_width(3), is_z, has_width(2)});
   const std::size_t last = path.find_last_of("/:");
   return path.substr(last + 1) == "z" && Dataset(file, path).shape.size() == 1
              ? path.substr(0, greater<std::size_t>(last, 1)) + ":x,y,z"
@@ -77,7 +77,7 @@ std::unique_ptr<Array> open_hdf5_input(const std::string& file, const InputSpec&
   std::vector<std::unique_ptr<Array>> parts;
   for (const std::string& part : column_selectors(file, selector, columns))
     parts.push_back(dataset_array({file, part}, spec));
-  std::unique_ptr<Array> array = side_by_side(input_name(file, selector), std::move(parts));
+  std::unique_ptr<Array> array = stack_columns(input_name(file, selector), std::move(parts));
   // In openPMD an offset that is a dataset, and not one constant, differs between particles.
   const std::string offset = selector.substr(0, selector.find(':')) + "Offset/x";
   if (const hid_t id = H5Dopen2(open_hdf5(file), offset.c_str(), H5P_DEFAULT); id >= 0) {
@@ -97,9 +97,9 @@ DisplayTable describe_datasets(const std::string& file) {
       const std::string group = entry.path.substr(0, greater<std::size_t>(slash, 1));
       try {
         if (const std::unique_ptr<SparseArray> sparse = open_sparse_group(file, group)) {
-          table.rows.push_back(
-              {group, describe(sparse->shape),
-               fmt::format("{}, sparse by {}", entry.type, sparse->by_rows() ? "rows" : "columns")});
+          table.rows.push_back({group, describe(sparse->shape),
+                                fmt::format("{}, sparse by {}", entry.type,
+                                            sparse->sparsity().value().by_rows ? "rows" : "columns")});
         }
       } catch (const InputError& error) {
         table.rows.push_back({group, "", error.what()});

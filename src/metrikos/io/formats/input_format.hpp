@@ -3,8 +3,8 @@
 
 #include <string_view>
 
+#include "metrikos/core/display_table.hpp"
 #include "metrikos/io/array.hpp"
-#include "metrikos/io/formats/display_table.hpp"
 #include "metrikos/io/frames.hpp"
 #include "metrikos/io/strings.hpp"
 
@@ -16,7 +16,8 @@ struct InputFormat {
   bool (*recognises)(const std::string& file, const std::string& selector, std::string_view head);
   /// `file` is one of the spec's files. open_array() explains `columns`. The array has yet to be surveyed.
   std::unique_ptr<Array> (*open_array)(const std::string& file, const InputSpec& spec, int columns);
-  /// The strings of one file and, unless `id` is empty, their keys. The list has no name yet. It may be null.
+  /// The strings of one file and, unless `id` is empty, their keys. The list has no name yet.
+  /// Null for a format without strings.
   StringList (*read_strings)(const std::string& file, const InputSpec& spec, const std::string& id);
   /// What `metrikos info FILE` shows.
   DisplayTable (*describe)(const std::string& file);

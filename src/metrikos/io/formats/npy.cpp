@@ -17,11 +17,11 @@ namespace {
 
 template <class T>
 T load_element(const char* bytes, bool swapped) {
-  std::array<char, sizeof(T)> own;
-  std::memcpy(own.data(), bytes, sizeof(T));
-  if (swapped) std::reverse(own.begin(), own.end());
+  std::array<char, sizeof(T)> raw;
+  std::memcpy(raw.data(), bytes, sizeof(T));
+  if (swapped) std::reverse(raw.begin(), raw.end());
   T value;
-  std::memcpy(&value, own.data(), sizeof(T));
+  std::memcpy(&value, raw.data(), sizeof(T));
   return value;
 }
 
@@ -49,7 +49,7 @@ class NpyArray : public Array {
                        (field.holds_strings() ? " holds strings, not numbers" : " does not hold real numbers"));
     if (field.kind == 'f' && field.bytes <= 4) precision = Precision::f32;
     shape = header.shape;
-    chunk = in_stored_order(run_of(in_stored_order(shape), 256));
+    chunk = in_stored_order(contiguous_block(in_stored_order(shape), 256));
     for (Shape* const extents : {&shape, &chunk})
       extents->insert(extents->end(), field.inner.begin(), field.inner.end());
     element_count(shape);
@@ -61,15 +61,15 @@ class NpyArray : public Array {
     const Box records = {in_stored_order({box.start.begin(), box.start.begin() + outer}),
                          in_stored_order({box.count.begin(), box.count.begin() + outer})};
     std::vector<double> values;
-    // For an array that is stored by columns, a tile must be wide both ways to be read and turned quickly.
-    const Shape block = header_.by_columns ? run_of(records.count, 1024) : Shape{};
+    // For an array that is stored by columns, a tile must be wide both ways to be read and transposed quickly.
+    const Shape block = header_.by_columns ? contiguous_block(records.count, 1024) : Shape{};
     for_each_tile(records, block, ceil_div(1 << 19, header_.record_bytes), [&](const Box& tile) {
       Box held = whole_box(shape);
       std::copy_n(in_stored_order(tile.start).begin(), outer, held.start.begin());
       std::copy_n(in_stored_order(tile.count).begin(), outer, held.count.begin());
       values.resize(element_count(held.count));
       read_records(tile, values.data());
-      if (header_.by_columns) values = turned(values, tile.count);
+      if (header_.by_columns) values = transpose_tile(values, tile.count);
       std::visit([&](auto* place) { copy_overlap(values.data(), held, place, box); }, target);
     });
   }
@@ -96,7 +96,7 @@ class NpyArray : public Array {
     });
   }
 
-  /// Reads a few kilobytes at least, since short stretches tend to lie close together.
+  /// Reads a few kilobytes at least, since short reads tend to lie close together.
   const char* bytes_at(Index offset, Index bytes) const {
     if (offset < window_.begin || offset + bytes > window_.end) {
       const Index all = element_count(header_.shape) * header_.record_bytes;
@@ -108,7 +108,7 @@ class NpyArray : public Array {
   }
 
   /// The records of a tile with its dimensions reversed.
-  std::vector<double> turned(const std::vector<double>& values, const Shape& extents) const {
+  std::vector<double> transpose_tile(const std::vector<double>& values, const Shape& extents) const {
     const Index each = element_count(field_.inner), width = extents.back();
     const Index pitch = element_count(extents) / width * each;
     std::vector<double> result(values.size());
@@ -145,7 +145,7 @@ std::unique_ptr<Array> open_npy(const std::string& path, const InputSpec& spec, 
   for (const std::size_t k :
        selected_columns(spec.selector, field_names(header, path, spec.selector), columns, path))
     parts.push_back(std::make_unique<NpyArray>(path, header, header.fields[k]));
-  return side_by_side(input_name(path, spec.selector), std::move(parts));
+  return stack_columns(input_name(path, spec.selector), std::move(parts));
 }
 
 std::vector<std::string> npy_strings(const std::string& path, const NpyHeader& header, const NpyField& field) {
@@ -161,8 +161,8 @@ std::vector<std::string> npy_strings(const std::string& path, const NpyHeader& h
     const char* const place = stored.data() + i * header.record_bytes + field.offset;
     if (field.kind == 'S') strings[i].assign(place, field.bytes);
     for (Index k = 0; field.kind == 'U' && k < field.bytes; k += 4) {
-      std::array<utf8proc_uint8_t, 4> letter = {
-          0xFF};  // it stays, and is refused, for a code point out of range
+      // A code point out of range leaves the 0xFF, which is refused below as invalid UTF-8.
+      std::array<utf8proc_uint8_t, 4> letter = {0xFF};
       const auto length =
           utf8proc_encode_char(load_element<std::int32_t>(place + k, field.swapped), letter.data());
       strings[i].append(letter.begin(), letter.begin() + greater<utf8proc_ssize_t>(length, 1));

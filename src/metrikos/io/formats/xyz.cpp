@@ -4,6 +4,7 @@
 #include "metrikos/io/formats/text/cells.hpp"
 #include "metrikos/io/formats/text/frames.hpp"
 #include "metrikos/io/formats/text/strings.hpp"
+#include "metrikos/strings/fold.hpp"
 
 namespace metrikos::io {
 namespace {
@@ -39,7 +40,7 @@ class XyzFrames : public TextFrames {
     heading.edges = numbers_in(setting(comment, "lattice"), lines);
     if (!heading.edges.empty() && heading.edges.size() != 9)
       throw BadLine(lines.number(), "Lattice needs 9 numbers");
-    const std::string flags = fold(setting(comment, "pbc"));
+    const std::string flags = strings::folded(setting(comment, "pbc"));
     for (const std::string_view flag : words_of(flags))
       heading.periodic.push_back(flag[0] == 't' || flag == "1");
     heading.periodic.resize(3, heading.periodic.empty() || heading.periodic[0]);
@@ -54,8 +55,8 @@ class XyzFrames : public TextFrames {
       if (!is_digits(parts[k + 2]) || parts[k + 2].size() > 4)
         throw BadLine(lines.number(), "Properties must be triples such as pos:R:3");
       const std::size_t end = columns.size() + std::stoul(parts[k + 2]);
-      fold(parts[k]) == "pos" ? void(columns.insert(columns.end(), {"x", "y", "z"}))
-                              : columns.push_back(parts[k]);
+      strings::folded(parts[k]) == "pos" ? void(columns.insert(columns.end(), {"x", "y", "z"}))
+                                         : columns.push_back(parts[k]);
       columns.resize(end);
     }
     return columns;

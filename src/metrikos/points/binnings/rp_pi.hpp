@@ -4,7 +4,7 @@
 template <bool about_midpoint>
 struct RpPi;
 
-/// The pairs lie in an upright cylinder.
+/// With z as the line of sight, the pairs lie in a cylinder along z.
 template <>
 struct RpPi<false> {
   static constexpr Norm norm = Norm::l2;
@@ -32,7 +32,7 @@ struct RpPi<false> {
   }
 };
 
-/// The cylinder turns with the pair, so boxes are tested against the sphere around it.
+/// The cylinder's axis depends on the pair, so boxes are tested against the sphere around it.
 template <>
 struct RpPi<true> : Binning<Norm::l2> {
   static constexpr Norm norm = Norm::l2;
@@ -56,6 +56,23 @@ struct RpPi<true> : Binning<Norm::l2> {
   METRIKOS_FN static Place<V> place(const V (&part)[parts]) {
     const V along = part[1] / greater(part[2], V(least_divisor));
     return {part[0] - along, along};
+  }
+};
+
+struct PiAxis {
+  template <bool about_midpoint>
+  using Shape = RpPi<about_midpoint>;
+  static constexpr bool is_closed = false;
+
+  static std::vector<double> limits(const points::Plan& plan) {
+    return points::limits_of({plan.pi_edges, {}, plan.about_midpoint() ? Norm::l2 : Norm::l1});
+  }
+
+  static double reach(const points::Plan& plan) { return std::hypot(plan.edges.back(), plan.pi_edges.back()); }
+  static const std::vector<double>& edges_along_z(const points::Plan& plan) { return plan.pi_edges; }
+
+  static double volume(const points::Plan& plan, double inner, double outer, Index column) {
+    return ring_area<Norm::l2>(inner, outer) * 2 * (plan.pi_edges[column + 1] - plan.pi_edges[column]);
   }
 };
 

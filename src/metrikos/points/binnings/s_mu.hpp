@@ -27,3 +27,24 @@ struct SMu : Binning<Norm::l2> {
     return {part[0], part[1] * part[1] / greater(lengths, V(least_divisor))};
   }
 };
+
+struct MuAxis {
+  template <bool about_midpoint>
+  using Shape = SMu<about_midpoint>;
+  static constexpr bool is_closed = true;
+
+  /// Each is a quotient of whole numbers, so a pair that is on an edge goes up.
+  static std::vector<double> limits(const points::Plan& plan) {
+    std::vector<double> squares(plan.mu_bins + 1, 2);
+    for (Index k = 0; k < plan.mu_bins; ++k)
+      squares[k] = static_cast<double>(k * k) / static_cast<double>(plan.mu_bins * plan.mu_bins);
+    return squares;
+  }
+
+  static double reach(const points::Plan& plan) { return plan.edges.back(); }
+  static const std::vector<double>& edges_along_z(const points::Plan& plan) { return plan.edges; }
+
+  static double volume(const points::Plan& plan, double inner, double outer, Index /*column*/) {
+    return shell_volume<Norm::l2>(inner, outer) / static_cast<double>(plan.mu_bins);
+  }
+};

@@ -11,11 +11,11 @@ struct Candidates {
   int count = 0;
 
   template <class V, class Mask>
-  METRIKOS_FN void append(const V (&point)[3], V own_value, Mask mask, bool has_value = true) {
+  METRIKOS_FN void append(const V (&point)[3], V lane_value, Mask mask, bool has_value = true) {
     const int at = count;
     METRIKOS_UNROLL
     for (int axis = 0; axis < 3; ++axis) store_chosen(point[axis], mask, x[axis] + at);
-    if (has_value) store_chosen(own_value, mask, value + at);
+    if (has_value) store_chosen(lane_value, mask, value + at);
     count = at + count_chosen(mask);
   }
 
@@ -27,9 +27,9 @@ struct Candidates {
     store(V(std::numeric_limits<Real>::quiet_NaN()),
           value + before);  // neither side takes the lanes past the end
     for (int i = 0; i < before; i += lane_count<V>) {
-      const V point[3] = {load<V>(x[0] + i), load<V>(x[1] + i), load<V>(x[2] + i)}, own = load<V>(value + i);
-      rest.append(point, own, is_at_most(V(limit), own));
-      append(point, own, is_less(own, V(limit)));
+      const V point[3] = {load<V>(x[0] + i), load<V>(x[1] + i), load<V>(x[2] + i)}, near = load<V>(value + i);
+      rest.append(point, near, is_at_most(V(limit), near));
+      append(point, near, is_less(near, V(limit)));
     }
   }
 };
@@ -100,9 +100,9 @@ class Batch {
     for (int j = 1; j < size_; count += j++) {
       const V point[3] = {V(cell_[j]), V(cell_[cell_size + j]), V(cell_[2 * cell_size + j])};
       for (int i = 0; i < j; i += step) {
-        const V own[3] = {load<V>(cell_ + i), load<V>(cell_ + cell_size + i),
-                          load<V>(cell_ + 2 * cell_size + i)};
-        store(separation<norm, wraps>(own, point, sides), separations_ + count + i);
+        const V targets[3] = {load<V>(cell_ + i), load<V>(cell_ + cell_size + i),
+                              load<V>(cell_ + 2 * cell_size + i)};
+        store(separation<norm, wraps>(targets, point, sides), separations_ + count + i);
       }
     }
     add_to_slots(count);
@@ -114,14 +114,14 @@ class Batch {
   METRIKOS_FN void for_each_vector(const Candidates<Real>& others, int first, int end, Use& use) const {
     const V sides[3] = {V(task_.sides[0]), V(task_.sides[1]), V(task_.sides[2])};
     for (int i = 0; i < size_; i += held * step) {
-      V own[held][3];
+      V targets[held][3];
       METRIKOS_UNROLL
       for (int k = 0; k < 3 * held; ++k)
-        own[k / 3][k % 3] = load<V>(cell_ + k % 3 * cell_size + i + k / 3 * step);
+        targets[k / 3][k % 3] = load<V>(cell_ + k % 3 * cell_size + i + k / 3 * step);
       for (int j = first; j < end; ++j) {
         const V point[3] = {V(others.x[0][j]), V(others.x[1][j]), V(others.x[2][j])};
         METRIKOS_UNROLL
-        for (int k = 0; k < held; ++k) use(k, separation<norm, wraps>(own[k], point, sides));
+        for (int k = 0; k < held; ++k) use(k, separation<norm, wraps>(targets[k], point, sides));
       }
     }
   }

@@ -8,13 +8,13 @@ namespace metrikos::points {
 
 /// Adds the pairs of some of a task's cells to a count for each slot.
 template <class Real>
-using CountFunction = void (*)(const Task<Real>& task, Range own, Index* slots);
+using CountFunction = void (*)(const Task<Real>& task, Range cells, Index* slots);
 
 template <class Real>
 CountFunction<Real> count_function(Norm norm, Kernel kernel);
 
 /// The same for the slots of a grid.
-using GridFunction = void (*)(const Task<double>& task, Range own, const GridTable& table,
+using GridFunction = void (*)(const Task<double>& task, Range cells, const GridTable& table,
                               Histogram& histogram);
 
 GridFunction grid_function(const Grid& grid);

@@ -1,6 +1,6 @@
 // The batch for weights and for columns. Included in the namespace of each lane type.
 //
-// It packs the pairs that are in reach, and count_packed() does the rest, so no branch depends on a pair.
+// It compacts the pairs that are in range, and count_packed() does the rest, so no branch depends on a pair.
 
 /// The two highest bins of distance, summed in registers. Of logarithmic bins they hold nearly all the pairs.
 class TopBins {
@@ -49,7 +49,7 @@ class GridBatch {
  public:
   GridBatch(const points::Task<double>& task, const points::GridTable& table, points::Histogram& histogram)
       : task_(task), table_(table), grid_(table.grid), histogram_(histogram), shape_(grid_) {
-    // TopBins pays if it takes half of the pairs of even points.
+    // TopBins pays if it takes half of the pairs of uniform points.
     const double below_top = TopBins::limit(grid_.rows, TopBins::bins);
     const bool pays =
         !Shape::has_columns && below_top < Binning<Shape::norm>::separation_at(0.8) * shape_.reach;
@@ -149,12 +149,13 @@ class GridBatch {
     const V sides[3] = {V(task_.sides[0]), V(task_.sides[1]), V(task_.sides[2])};
     const Shape shape = shape_;
     TopBins top(grid_.rows);
-    V own[held][3], own_weight[held];
+    V targets[held][3], target_weight[held];
     METRIKOS_UNROLL
     for (int k = 0; k < held; ++k) {
       METRIKOS_UNROLL
-      for (int axis = 0; axis < 3; ++axis) own[k][axis] = load<V>(cell + axis * cell_size + first + k * step);
-      own_weight[k] = weighted ? load<V>(task_.a.weights + cell_ * cell_size + first + k * step) : V(0);
+      for (int axis = 0; axis < 3; ++axis)
+        targets[k][axis] = load<V>(cell + axis * cell_size + first + k * step);
+      target_weight[k] = weighted ? load<V>(task_.a.weights + cell_ * cell_size + first + k * step) : V(0);
     }
     Index count = pairs_.count;
     for (const int end = others.count; next < end && count < Packed::capacity; ++next) {
@@ -163,12 +164,12 @@ class GridBatch {
       METRIKOS_UNROLL
       for (int k = 0; k < held; ++k) {
         V part[Shape::parts];
-        auto chosen = shape.measure(pair_of<Shape::norm, wraps>(own[k], point, sides), part);
-        if (has_top) chosen = top.add(part[0], own_weight[k], weight);
+        auto chosen = shape.measure(pair_of<Shape::norm, wraps>(targets[k], point, sides), part);
+        if (has_top) chosen = top.add(part[0], target_weight[k], weight);
         if (use == Use::top_only) continue;
         METRIKOS_UNROLL
         for (int p = 0; p < Shape::parts; ++p) store_chosen(part[p], chosen, pairs_.part[p] + count);
-        if (weighted) store_chosen(own_weight[k] * weight, chosen, pairs_.weight + count);
+        if (weighted) store_chosen(target_weight[k] * weight, chosen, pairs_.weight + count);
         count += count_chosen(chosen);
       }
     }

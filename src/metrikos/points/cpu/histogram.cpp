@@ -16,29 +16,28 @@ Histogram::Histogram(Index slots, bool weighted, Receiver receiver)
   weighted ? allocate(sums_) : allocate(counts_);
 }
 
-void Histogram::hand_on(const Parcel& parcel) {
-  if (parcel.pairs != 0) parcels_.push_back(parcel);
-  if (parcels_.size() < 1024) return;
-  receiver_(parcels_);
-  parcels_.clear();
+void Histogram::spill(const Partial& partial) {
+  if (partial.pairs != 0) partials_.push_back(partial);
+  if (partials_.size() < 1024) return;
+  receiver_(partials_);
+  partials_.clear();
 }
 
-void Histogram::hand_on(Index slot, Sum& sum) {
-  hand_on({slot, static_cast<Index>(sum[0]), sum[1]});
+void Histogram::spill(Index slot, Sum& sum) {
+  spill({slot, static_cast<Index>(sum[0]), sum[1]});
   sum = Sum{};
 }
 
 void Histogram::flush() {
   for (int copy = 0; copy < (step_ > 0 ? copies : 1); ++copy) {
     for (Index slot = 0; slot < slots_; ++slot)
-      sums_.empty() ? hand_on({slot, std::exchange(counts(copy)[slot], 0), 0})
-                    : hand_on(slot, sums(copy)[slot]);
+      sums_.empty() ? spill({slot, std::exchange(counts(copy)[slot], 0), 0}) : spill(slot, sums(copy)[slot]);
   }
   for (Index slot = 0; slot < static_cast<Index>(wholes_.size()); ++slot)
-    hand_on({slot, wholes_[slot].first, wholes_[slot].second.value()});
+    spill({slot, wholes_[slot].first, wholes_[slot].second.value()});
   wholes_.clear();
-  receiver_(parcels_);
-  parcels_.clear();
+  receiver_(partials_);
+  partials_.clear();
 }
 
 }  // namespace metrikos::points

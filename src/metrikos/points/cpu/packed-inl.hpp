@@ -12,7 +12,7 @@ class PackedCounter {
   using Histogram = points::Histogram;
   using Target = std::conditional_t<weighted, Histogram::Sum, Index>;
   using Floats = Narrow<float>;
-  using Addresses = Bits<Middling<double>>;  // as many lanes as Floats
+  using Addresses = Bits<HalfWide<double>>;  // as many lanes as Floats
   using Doubles = Wide<double>;
   static constexpr int step = lane_count<Floats>, block = 64;
 
@@ -127,7 +127,7 @@ class PackedCounter {
     for (; k < count; ++k) *target(k) += term(weights + k);
     if constexpr (weighted) {  // it is enough that a few pairs of each block check the length of their sum
       for (k = 0; k < lesser(count, int{Histogram::copies}); ++k) {
-        if ((*target(k))[0] >= Histogram::most_terms) histogram_.hand_on(target(k) - base(k), *target(k));
+        if ((*target(k))[0] >= Histogram::most_terms) histogram_.spill(target(k) - base(k), *target(k));
       }
     }
   }
@@ -143,7 +143,7 @@ class PackedCounter {
   const points::GridTable& table_;
   Packed& pairs_;
   Histogram& histogram_;
-  Positions<float, Middling<float>> rows_, columns_;
+  Positions<float, HalfWide<float>> rows_, columns_;
   Floats row_bytes_{static_cast<float>(table_.grid.stride * sizeof(Target))};
   Floats sure_{static_cast<float>(lesser(table_.row_spacing.sure, table_.column_spacing.sure))};
 };

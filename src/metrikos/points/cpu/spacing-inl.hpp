@@ -30,7 +30,8 @@ class Positions {
   V low_, high_, scale_, offset_;
 };
 
-/// `doubt` gets the positions' distances from their slots.
+/// Rounds positions to whole slots, and sets `doubt` to the distance moved. Adding 1.5 x 2^23 in f32, or 1.5 x
+/// 2^52 in f64, rounds the fraction away.
 template <class V>
 METRIKOS_FN V slots_at(V position, V& doubt) {
   const V rounder = by_precision<V>(0x3p22F, 0x3p51), slot = (position + rounder) - rounder;

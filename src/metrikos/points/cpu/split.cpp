@@ -54,11 +54,11 @@ Index split_once(Point<Real>* points, Index count, double* weights) {
   for (Range left = {0, count}; lesser(lower - left.begin, left.end - lower) > 0 && left.size() > 2 * slack;) {
     Point<Real>* const first = points + left.begin;
     const Real pivot = pivot_for(first, left.size(), axis, lower - left.begin);
-    double* const own = weights_from(weights, left.begin);
-    Index below = partition(first, left.size(), axis, pivot, own);
+    double* const left_weights = weights_from(weights, left.begin);
+    Index below = partition(first, left.size(), axis, pivot, left_weights);
     if (below == 0) {  // the pivot is the least, and there may be many like it
       below = partition(first, left.size(), axis, std::nextafter(pivot, std::numeric_limits<Real>::infinity()),
-                        own);
+                        left_weights);
       if (left.begin + below >= lower) break;
     }
     (left.begin + below <= lower ? left.begin : left.end) = left.begin + below;

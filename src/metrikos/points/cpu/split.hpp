@@ -21,18 +21,19 @@ Index partition_by(const Point<Real>* points, Index count, int axis, Real pivot,
 }
 
 template <class Real>
-Index partition(Point<Real>* points, Index count, int axis, Real pivot, double* weights = nullptr) {
+Index partition(Point<Real>* points, Index count, int axis, Real pivot, double* weights) {
   return weights == nullptr ? partition_by(points, count, axis, pivot, points)
                             : partition_by(points, count, axis, pivot, points, weights);
 }
 
-/// Divides more than one cell of points across their widest axis, and returns the size of the lower part.
+/// Splits more than one cell of points along their widest axis, with any `weights`, and returns the size of the
+/// lower part.
 template <class Real>
-Index split_once(Point<Real>* points, Index count, double* weights = nullptr);
+Index split_once(Point<Real>* points, Index count, double* weights);
 
 /// Divides them until no part has more than `grain` points.
 template <class Real>
-void split_into_cells(Point<Real>* points, Index count, double* weights = nullptr, Index grain = cell_size);
+void split_into_cells(Point<Real>* points, Index count, double* weights, Index grain);
 
 /// `weights + offset`, for weights that may be null.
 inline double* weights_from(double* weights, Index offset) {

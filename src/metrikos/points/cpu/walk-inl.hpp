@@ -1,6 +1,7 @@
-// Finds the cells that each cell must meet. Included in the namespace of each lane type.
+// Finds the neighbours of each cell. Included in the namespace of each lane type.
 
-/// A batch counts the pairs. Those with a cell that may be nearest through a face of the box have their own.
+/// Walks the tree of `b` for each cell of `a`. The cells that need the minimum-image convention go to the
+/// `Wrapping` batch, and the rest to the `Direct` one.
 template <class Real, class Direct, class Wrapping>
 class Walk {
   using V = Narrow<Real>;
@@ -12,9 +13,9 @@ class Walk {
 
   /// Without `prunes`, each cell meets every other.
   template <bool prunes>
-  void count_cells(Range own) {
+  void count_cells(Range cells) {
     const CallLimits limits = call_limits();
-    for (Index k = own.begin; k < own.end && !limits.must_stop(); ++k) count<prunes>(task_.cell(k));
+    for (Index k = cells.begin; k < cells.end && !limits.must_stop(); ++k) count<prunes>(task_.cell(k));
   }
 
  private:
@@ -81,16 +82,16 @@ class Walk {
 };
 
 template <class Real, Norm norm, bool prunes>
-void count_cells(const points::Task<Real>& task, Range own, Index* slots) {
-  using Own = Walk<Real, Batch<Real, norm, false>, Batch<Real, norm, true>>;
-  std::make_unique<Own>(task, slots)->template count_cells<prunes>(own);
+void count_cells(const points::Task<Real>& task, Range cells, Index* slots) {
+  using Walker = Walk<Real, Batch<Real, norm, false>, Batch<Real, norm, true>>;
+  std::make_unique<Walker>(task, slots)->template count_cells<prunes>(cells);
 }
 
 template <class Shape>
-void count_grid(const points::Task<double>& task, Range own, const points::GridTable& table,
+void count_grid(const points::Task<double>& task, Range cells, const points::GridTable& table,
                 points::Histogram& histogram) {
-  using Own = Walk<double, GridBatch<Shape, false>, GridBatch<Shape, Shape::can_wrap>>;
-  std::make_unique<Own>(task, table, histogram)->template count_cells<true>(own);
+  using Walker = Walk<double, GridBatch<Shape, false>, GridBatch<Shape, Shape::can_wrap>>;
+  std::make_unique<Walker>(task, table, histogram)->template count_cells<true>(cells);
 }
 
 inline points::GridFunction pick_grid_count(const points::Grid& grid) {

@@ -4,7 +4,7 @@
 #include "metrikos/points/device/quick_bins.hpp"
 #include "metrikos/points/device/walk.hpp"
 
-namespace metrikos::points::simt {
+namespace metrikos::points::device {
 
 /// The highest edges, which are compared with in registers. With logarithmic bins most pairs need no others.
 constexpr int outer_edges = 3;
@@ -29,7 +29,7 @@ constexpr int queue_quads = 25;
 template <class Real, Norm norm>
 class Batch {
  public:
-  METRIKOS_FN Batch(const device::Team& team, const Job<Real>& job, const unsigned* entries, unsigned* counters,
+  METRIKOS_FN Batch(const simt::Team& team, const Job<Real>& job, const unsigned* entries, unsigned* counters,
                     Quad<Real>* queue)
       : team_(team), job_(job), entries_(entries), counters_(counters), queue_(queue) {}
 
@@ -42,8 +42,8 @@ class Batch {
     return far < job_.task.bins.limits[slot] ? slot : -1;
   }
 
-  /// The `pairs` of the cell `own` of `a` and a box of `b` are all in one slot.
-  METRIKOS_FN void add_whole(int slot, Index pairs, int /*own*/, int /*level*/, int /*node*/) const {
+  /// The `pairs` of `cell` of `a` and a box of `b` are all in one slot.
+  METRIKOS_FN void add_whole(int slot, Index pairs, int /*cell*/, int /*level*/, int /*node*/) const {
     add_pairs(slot, pairs);
   }
 
@@ -58,19 +58,19 @@ class Batch {
                               : scalar::nearest<norm, false>(point, box.low, box.high, job_.task.sides);
       const bool within = team_.lane() < cell_size && near < job_.outer_limits[0];
       const bool inner = within && near < job_.outer_limits[outer_edges];
-      const device::LaneMask inners = team_.ballot(inner), outers = team_.ballot(within && !inner);
-      const int before = device::count_below(team_, inner ? inners : outers);
+      const simt::LaneMask inners = team_.ballot(inner), outers = team_.ballot(within && !inner);
+      const int before = simt::count_below(team_, inner ? inners : outers);
       if (within) put(inner ? capacity - 1 - inner_ - before : outer_ + before, point);
-      inner_ += device::count_bits(inners);
-      outer_ += device::count_bits(outers);
+      inner_ += simt::count_bits(inners);
+      outer_ += simt::count_bits(outers);
     }
   }
 
   /// Whether another cell might not fit, with the padding of both ends.
   METRIKOS_FN bool is_full() const { return inner_ + outer_ > capacity - 4 - cell_size; }
 
-  /// Counts the pairs of the queue and the cell `own` of `a`, and empties the queue.
-  METRIKOS_FN void finish(int own, bool wraps) {
+  /// Counts the pairs of the queue and `cell` of `a`, and empties the queue.
+  METRIKOS_FN void finish(int cell, bool wraps) {
     if (inner_ + outer_ == 0) return;
     constexpr auto far = static_cast<Real>(-infinity);  // cells are padded with +inf, and inf - inf is NaN
     const Real padding[3] = {far, far, far};
@@ -79,15 +79,15 @@ class Batch {
       if (k < (-inner_ & 3)) put(capacity - 1 - inner_ - k, padding);
     }
     team_.warp_barrier();
-    wraps ? meet_queue<true>(own) : meet_queue<false>(own);
+    wraps ? meet_queue<true>(cell) : meet_queue<false>(cell);
     team_.warp_barrier();
     inner_ = outer_ = 0;
     step();
   }
 
   /// The pairs inside a cell. Each point meets the half of the others that follow it round a ring.
-  METRIKOS_FN void add_own_pairs(int own) {
-    const Real* const x = job_.task.a.cell(own);
+  METRIKOS_FN void add_own_pairs(int cell) {
+    const Real* const x = job_.task.a.cell(cell);
     for (int i = team_.lane(); i < cell_size; i += team_.lanes()) {
       const Real point[3] = {x[i], x[cell_size + i], x[2 * cell_size + i]};
       for (int gap = 1; gap < cell_size / 2 + (i < cell_size / 2 ? 1 : 0); ++gap) {
@@ -107,9 +107,9 @@ class Batch {
   /// `slot` is below the last edge.
   METRIKOS_FN void add_pairs(int slot, Index pairs) const {
     if (job_.counters > 0 && pairs <= most_at_once) {
-      device::atomic_add(counters_ + slot, static_cast<unsigned>(pairs));
+      simt::atomic_add(counters_ + slot, static_cast<unsigned>(pairs));
     } else {
-      device::atomic_add(job_.slots + slot, pairs);
+      simt::atomic_add(job_.slots + slot, pairs);
     }
   }
 
@@ -125,8 +125,7 @@ class Batch {
     unsigned nearer = 0;
     METRIKOS_UNROLL
     for (int e = outer_edges - 1; e >= 0; --e) {
-      const unsigned below =
-          device::warp_reduce(team_, below_[e], [](unsigned a, unsigned b) { return a + b; });
+      const unsigned below = simt::warp_reduce(team_, below_[e], [](unsigned a, unsigned b) { return a + b; });
       if (team_.lane() == 0 && below > nearer) add_pairs(job_.quick.edges - 1 - e, below - nearer);
       nearer = below;
       below_[e] = 0;
@@ -136,8 +135,8 @@ class Batch {
   /// Other warps may be adding: the minimum with 0 takes a counter's value and clears it in one operation.
   METRIKOS_FN void flush_counters(int first, int stride) const {
     for (int slot = first; slot < job_.counters; slot += stride) {
-      const unsigned pairs = device::atomic_min(counters_ + slot, 0);
-      if (pairs > 0) device::atomic_add(job_.slots + slot, pairs);
+      const unsigned pairs = simt::atomic_min(counters_ + slot, 0);
+      if (pairs > 0) simt::atomic_add(job_.slots + slot, pairs);
     }
   }
 
@@ -178,7 +177,7 @@ class Batch {
     }
     METRIKOS_UNROLL
     for (const unsigned slot : slots) {
-      if (slot < edges()) device::atomic_add(counters_ + slot, 1);
+      if (slot < edges()) simt::atomic_add(counters_ + slot, 1);
     }
     if (highest <= edges()) return;
     METRIKOS_UNROLL
@@ -189,8 +188,8 @@ class Batch {
 
   /// A warp of 64 holds the cell twice, and its halves take alternate quads.
   template <bool wraps>
-  METRIKOS_FN void meet_queue(int own) {
-    const Real* const x = job_.task.a.cell(own);
+  METRIKOS_FN void meet_queue(int cell) {
+    const Real* const x = job_.task.a.cell(cell);
     const int first = team_.lane() / cell_size, stride = greater(team_.lanes() / cell_size, 1);
     for (int i = team_.lane() % cell_size; i < cell_size; i += team_.lanes()) {
       const Real point[3] = {x[i], x[cell_size + i], x[2 * cell_size + i]};
@@ -206,7 +205,7 @@ class Batch {
     }
   }
 
-  const device::Team& team_;
+  const simt::Team& team_;
   const Job<Real>& job_;
   const unsigned* entries_;
   unsigned* counters_;
@@ -215,4 +214,4 @@ class Batch {
   unsigned steps_ = 0, below_[outer_edges] = {};
 };
 
-}  // namespace metrikos::points::simt
+}  // namespace metrikos::points::device

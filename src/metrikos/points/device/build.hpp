@@ -4,7 +4,7 @@
 #include "metrikos/core/error.hpp"
 #include "metrikos/points/device/order.hpp"
 
-namespace metrikos::points::simt {
+namespace metrikos::points::device {
 
 template <class Real>
 struct FillCells {
@@ -13,7 +13,7 @@ struct FillCells {
   const std::uint32_t* order;  ///< null to keep the points' own
   Index size;
   Real* coordinates;
-  double* own_weights;
+  double* cell_weights;
   Index* level_starts;
 
   KOKKOS_INLINE_FUNCTION void operator()(Index i) const {
@@ -22,7 +22,7 @@ struct FillCells {
     Real* const to = coordinates + i / cell_size * 3 * cell_size + i % cell_size;
     for (Index axis = 0; axis < 3; ++axis)
       to[axis * cell_size] = i < size ? xyz[3 * point + axis] : static_cast<Real>(infinity);
-    if (weights != nullptr) own_weights[i] = i < size ? weights[point] : 0;
+    if (weights != nullptr) cell_weights[i] = i < size ? weights[point] : 0;
   }
 };
 
@@ -56,37 +56,37 @@ struct MeasureBoxes {
   }
 };
 
-/// From admitted triples, and weights that may be null. They keep their order if `key_bits` is 0. The tree's
-/// arrays are in `home`, under labels that start with `label`.
+/// From validated triples, and weights that may be null. They keep their order if `key_bits` is 0. The tree's
+/// arrays are in the workspace, under labels that start with `label`.
 template <class Real>
 Tree<Real> build_tree(const ExecutionSpace& space, Workspace& workspace, const View<const Real>& xyz,
-                      const double* weights, int key_bits, Workspace& home, const std::string& label) {
+                      const double* weights, int key_bits, const std::string& label) {
   const Index size = size_of(xyz) / 3, cells = ceil_div(size, cell_size);
   if (size >= Index{1} << 32)
     throw InputError("a device takes fewer than 2^32 points of a set; use more ranks");
   Index starts[most_levels + 1];
   const int top = lay_out_levels(cells, starts);
-  Real* const coordinates = home.get<Real>(label + "::cells", 3 * cells * cell_size).data();
-  Real* const boxes = home.get<Real>(label + "::boxes", starts[top + 1] * 6 * fan).data();
-  Index* const level_starts = home.get<Index>(label + "::levels", top + 2).data();
+  Real* const coordinates = workspace.get<Real>(label + "::cells", 3 * cells * cell_size).data();
+  Real* const boxes = workspace.get<Real>(label + "::boxes", starts[top + 1] * 6 * fan).data();
+  Index* const level_starts = workspace.get<Index>(label + "::levels", top + 2).data();
   const auto if_weighted = [&](const char* name, Index count) {
-    return weights == nullptr ? nullptr : home.get<double>(label + name, count).data();
+    return weights == nullptr ? nullptr : workspace.get<double>(label + name, count).data();
   };
-  double* const own_weights = if_weighted("::cell_weights", cells * cell_size);
+  double* const cell_weights = if_weighted("::cell_weights", cells * cell_size);
   double* const totals = if_weighted("::totals", starts[top + 1] * fan);
-  const Tree<Real> tree{coordinates, boxes, level_starts, size, top, own_weights, totals};
+  const Tree<Real> tree{coordinates, boxes, level_starts, size, top, cell_weights, totals};
   const std::uint32_t* const order =
       key_bits > 0 && cells > 1 ? kd_order(space, workspace, xyz.data(), size, key_bits) : nullptr;
-  device::for_each(space, "metrikos::points::fill_cells", cells * cell_size,
-                   FillCells<Real>{xyz.data(), weights, order, size, coordinates, own_weights, level_starts});
+  simt::for_each(space, "metrikos::points::fill_cells", cells * cell_size,
+                 FillCells<Real>{xyz.data(), weights, order, size, coordinates, cell_weights, level_starts});
   Index children = size;
   for (int level = 0; level <= top; ++level) {
     const Index nodes = ceil_div(children, level == 0 ? cell_size : fan);
-    device::for_each(space, "metrikos::points::boxes", 3 * nodes,
-                     MeasureBoxes<Real>{tree, boxes, totals, level, children});
+    simt::for_each(space, "metrikos::points::boxes", 3 * nodes,
+                   MeasureBoxes<Real>{tree, boxes, totals, level, children});
     children = nodes;
   }
   return tree;
 }
 
-}  // namespace metrikos::points::simt
+}  // namespace metrikos::points::device

@@ -4,23 +4,23 @@
 
 #include "metrikos/points/device/batch.hpp"
 
-namespace metrikos::points::simt {
+namespace metrikos::points::device {
 
 template <class Real, Norm norm>
 struct Count {
   Job<Real> job;
   const unsigned* entries;
 
-  KOKKOS_INLINE_FUNCTION void operator()(const device::Team& team) const {
+  KOKKOS_INLINE_FUNCTION void operator()(const simt::Team& team) const {
     const int stack = stack_size(team.lanes(), job.task.b.top);
     auto* const queues = team.scratch<Quad<Real>>(Index{team.warps()} * queue_quads);
-    auto* const own_entries = team.scratch<unsigned>(job.quick.runs);
+    auto* const team_entries = team.scratch<unsigned>(job.quick.runs);
     auto* const counters = team.scratch<unsigned>(job.counters);
     auto* const stacks = team.scratch<Node>(Index{team.warps()} * stack);
-    for (int k = team.rank(); k < job.quick.runs; k += team.size()) own_entries[k] = entries[k];
+    for (int k = team.rank(); k < job.quick.runs; k += team.size()) team_entries[k] = entries[k];
     for (int k = team.rank(); k < job.counters; k += team.size()) counters[k] = 0;
     team.barrier();
-    Batch<Real, norm> batch(team, job, own_entries, counters, queues + team.warp() * queue_quads);
+    Batch<Real, norm> batch(team, job, team_entries, counters, queues + team.warp() * queue_quads);
     walk_cells<Real>(team, job, batch, stacks + team.warp() * stack);
     batch.flush_registers();
     team.barrier();
@@ -31,15 +31,15 @@ struct Count {
 /// The scratch of a team's queues and stacks.
 template <class Real>
 std::size_t walk_scratch(int top) {
-  return device::scratch_bytes<Quad<Real>>(Index{device::team_shape().warps()} * queue_quads) +
-         stack_scratch(top);
+  return simt::scratch_bytes<Quad<Real>>(Index{simt::team_shape().warps()} * queue_quads) + stack_scratch(top);
 }
 
-/// The histogram has first call on the scratch that the tallest tree leaves, and the table gets the rest.
+/// Of the scratch that the tallest tree's stacks leave, the histogram is served first, and the table gets the
+/// rest.
 template <class Real>
 QuickTable quick_table(const BinTable<Real>& table) {
   constexpr int fewest_runs = 64;
-  const auto room = static_cast<int>((device::most_scratch - walk_scratch<Real>(tallest) - 32) / 4);
+  const auto room = static_cast<int>((simt::most_scratch - walk_scratch<Real>(tallest) - 32) / 4);
   const int runs = room - table.bins().edges;
   return QuickTable(table, runs < fewest_runs ? 0 : lesser(runs, 4096));
 }
@@ -52,12 +52,12 @@ void count(const ExecutionSpace& space, const char* label, Norm norm, const Task
   Job<Real> job{{task, 0, next_item.data()}, quick, {}, quick.runs > 1 ? quick.edges : 0, slots};
   for (int e = 0; e <= outer_edges && e < quick.edges; ++e)
     job.outer_limits[e] = table.limits[quick.edges - 1 - e];
-  const Index teams = share_out<Real>(space, job);
-  const std::size_t scratch = walk_scratch<Real>(task.b.top) + device::scratch_bytes<unsigned>(quick.runs) +
-                              device::scratch_bytes<unsigned>(job.counters);
+  const Index teams = plan_launch<Real>(space, job);
+  const std::size_t scratch = walk_scratch<Real>(task.b.top) + simt::scratch_bytes<unsigned>(quick.runs) +
+                              simt::scratch_bytes<unsigned>(job.counters);
   with_norm(norm, [&](auto chosen) {
-    device::for_each_team(space, label, teams, scratch, Count<Real, decltype(chosen)::value>{job, entries});
+    simt::for_each_team(space, label, teams, scratch, Count<Real, decltype(chosen)::value>{job, entries});
   });
 }
 
-}  // namespace metrikos::points::simt
+}  // namespace metrikos::points::device

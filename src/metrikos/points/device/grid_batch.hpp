@@ -5,7 +5,7 @@
 #include "metrikos/points/device/totals.hpp"
 #include "metrikos/points/device/walk.hpp"
 
-namespace metrikos::points::simt {
+namespace metrikos::points::device {
 
 struct GridJob : Work<double> {
   Grid grid;
@@ -31,7 +31,7 @@ struct TeamSlots {
 template <class Shape>
 class GridBatch {
  public:
-  METRIKOS_FN GridBatch(const device::Team& team, const GridJob& job, const TeamSlots& slots, Queued* queue)
+  METRIKOS_FN GridBatch(const simt::Team& team, const GridJob& job, const TeamSlots& slots, Queued* queue)
       : team_(team), job_(job), slots_(slots), queue_(queue) {}
 
   METRIKOS_FN Shape shape() const { return Shape(job_.grid); }
@@ -47,8 +47,8 @@ class GridBatch {
     }
   }
 
-  METRIKOS_FN void add_whole(int slot, Index pairs, int own, int level, int node) const {
-    if (slot > 0) job_.totals.add(slot, pairs, job_.task.a.total(0, own) * job_.task.b.total(level, node));
+  METRIKOS_FN void add_whole(int slot, Index pairs, int cell, int level, int node) const {
+    if (slot > 0) job_.totals.add(slot, pairs, job_.task.a.total(0, cell) * job_.task.b.total(level, node));
   }
 
   METRIKOS_FN void add(const Bounds<double>& box, int other, bool wraps) {
@@ -58,29 +58,29 @@ class GridBatch {
                               ? scalar::nearest_by<true>(shape(), point.x, box.low, box.high, job_.task.sides)
                               : scalar::nearest_by<false>(shape(), point.x, box.low, box.high, job_.task.sides);
       const bool within = team_.lane() < cell_size && near < reach();
-      const device::LaneMask all = team_.ballot(within);
-      if (within) queue_[count_ + device::count_below(team_, all)] = point;
-      count_ += device::count_bits(all);
+      const simt::LaneMask all = team_.ballot(within);
+      if (within) queue_[count_ + simt::count_below(team_, all)] = point;
+      count_ += simt::count_bits(all);
     }
   }
 
   METRIKOS_FN bool is_full() const { return count_ > queue_points - cell_size; }
 
-  METRIKOS_FN void finish(int own, bool wraps) {
+  METRIKOS_FN void finish(int cell, bool wraps) {
     if (count_ == 0) return;
     team_.warp_barrier();
-    Shape::can_wrap&& wraps ? meet_queue<Shape::can_wrap>(own) : meet_queue<false>(own);
+    Shape::can_wrap&& wraps ? meet_queue<Shape::can_wrap>(cell) : meet_queue<false>(cell);
     team_.warp_barrier();
     count_ = 0;
   }
 
   /// Each point meets the half of the others that follow it round a ring.
-  METRIKOS_FN void add_own_pairs(int own) const {
-    const Index size = job_.task.a.points_in({own, own + 1});
+  METRIKOS_FN void add_own_pairs(int cell) const {
+    const Index size = job_.task.a.points_in({cell, cell + 1});
     for (int i = team_.lane(); i < size; i += team_.lanes()) {
-      const Queued point = point_of(job_.task.a, own, i);
+      const Queued point = point_of(job_.task.a, cell, i);
       for (int gap = 1; gap < cell_size / 2 + (i < cell_size / 2 ? 1 : 0); ++gap)
-        meet<Shape::can_wrap>(point, point_of(job_.task.a, own, (i + gap) % cell_size));
+        meet<Shape::can_wrap>(point, point_of(job_.task.a, cell, (i + gap) % cell_size));
     }
   }
 
@@ -95,10 +95,10 @@ class GridBatch {
 
   /// A warp of 64 holds the cell twice, and its halves take alternate points.
   template <bool wraps>
-  METRIKOS_FN void meet_queue(int own) const {
+  METRIKOS_FN void meet_queue(int cell) const {
     const int first = team_.lane() / cell_size, stride = greater(team_.lanes() / cell_size, 1);
     for (int i = team_.lane() % cell_size; i < cell_size; i += team_.lanes()) {
-      const Queued point = point_of(job_.task.a, own, i);
+      const Queued point = point_of(job_.task.a, cell, i);
       for (int k = first; k < count_; k += stride) meet<wraps>(point, queue_[k]);
     }
   }
@@ -115,17 +115,17 @@ class GridBatch {
     if constexpr (Shape::has_columns)
       slot = slot * grid.stride + static_cast<int>(grid.columns.slot_of(place.column));
     if (slot < job_.first_kept) return job_.totals.add(slot, 1, a.weight * b.weight);
-    const int own = (slot - job_.first_kept) * job_.copies + (team_.lane() & (job_.copies - 1));
-    if (grid.weighted) device::atomic_add(slots_.weights + own, a.weight * b.weight);
-    if ((device::atomic_add(slots_.pairs + own, 1) + 1) % most_terms != 0) return;
-    job_.totals.add(slot, most_terms, grid.weighted ? device::atomic_swap(slots_.weights + own, 0) : 0);
+    const int word = (slot - job_.first_kept) * job_.copies + (team_.lane() & (job_.copies - 1));
+    if (grid.weighted) simt::atomic_add(slots_.weights + word, a.weight * b.weight);
+    if ((simt::atomic_add(slots_.pairs + word, 1) + 1) % most_terms != 0) return;
+    job_.totals.add(slot, most_terms, grid.weighted ? simt::atomic_swap(slots_.weights + word, 0) : 0);
   }
 
-  const device::Team& team_;
+  const simt::Team& team_;
   const GridJob& job_;
   TeamSlots slots_;
   Queued* queue_;
   int count_ = 0;
 };
 
-}  // namespace metrikos::points::simt
+}  // namespace metrikos::points::device

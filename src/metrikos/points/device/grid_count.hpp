@@ -3,13 +3,13 @@
 
 #include "metrikos/points/device/grid_batch.hpp"
 
-namespace metrikos::points::simt {
+namespace metrikos::points::device {
 
 template <class Shape>
 struct CountGrid {
   GridJob job;
 
-  KOKKOS_INLINE_FUNCTION void operator()(const device::Team& team) const {
+  KOKKOS_INLINE_FUNCTION void operator()(const simt::Team& team) const {
     const int stack = stack_size(team.lanes(), job.task.b.top), words = job.kept * job.copies;
     auto* const queues = team.scratch<Queued>(Index{team.warps()} * queue_points);
     auto* const stacks = team.scratch<Node>(Index{team.warps()} * stack);
@@ -33,20 +33,20 @@ struct CountGrid {
 /// The grid's tables, `next_item` and the totals are in the kernels' memory.
 inline void count_grid(const ExecutionSpace& space, const char* label, const Task<double>& task,
                        const Grid& grid, const View<unsigned>& next_item, const Totals& totals) {
-  const device::TeamShape shape = device::team_shape();
+  const simt::TeamShape shape = simt::team_shape();
   const auto scratch = [&](Index words) {
-    return device::scratch_bytes<Queued>(Index{shape.warps()} * queue_points) + stack_scratch(task.b.top) +
-           device::scratch_bytes<unsigned>(words) + device::scratch_bytes<double>(grid.weighted ? words : 0);
+    return simt::scratch_bytes<Queued>(Index{shape.warps()} * queue_points) + stack_scratch(task.b.top) +
+           simt::scratch_bytes<unsigned>(words) + simt::scratch_bytes<double>(grid.weighted ? words : 0);
   };
-  const int room = static_cast<int>((device::most_scratch - scratch(0)) / (scratch(4) - scratch(0))) * 4;
+  const int room = static_cast<int>((simt::most_scratch - scratch(0)) / (scratch(4) - scratch(0))) * 4;
   const int end = grid.slots() - grid.stride, kept = lesser(end - grid.stride, room);
   GridJob job{{task, 0, next_item.data()}, grid, end - kept, kept, lesser(shape.lanes, 32), totals};
   while (kept * job.copies > room) job.copies /= 2;
-  const Index teams = share_out<double>(space, job);
+  const Index teams = plan_launch<double>(space, job);
   scalar::with_binning(grid, [&](auto binning) {
-    device::for_each_team(space, label, teams, scratch(Index{kept} * job.copies),
-                          CountGrid<decltype(binning)>{job});
+    simt::for_each_team(space, label, teams, scratch(Index{kept} * job.copies),
+                        CountGrid<decltype(binning)>{job});
   });
 }
 
-}  // namespace metrikos::points::simt
+}  // namespace metrikos::points::device

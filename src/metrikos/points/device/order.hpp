@@ -9,7 +9,7 @@
 #include "metrikos/core/sort.hpp"
 #include "metrikos/points/coordinates.hpp"
 
-namespace metrikos::points::simt {
+namespace metrikos::points::device {
 
 /// The part of a list that one warp partitions, while segments are longer than a tile.
 constexpr int run_length = 256;
@@ -27,17 +27,17 @@ METRIKOS_FN int widest_axis(Index count, const At& at) {
 
 /// Called by the whole warp. Appends each item to `lower` or `upper`, in order.
 template <class Item>
-METRIKOS_FN void partition_run(const device::Team& team, const Item* items, int count,
+METRIKOS_FN void partition_run(const simt::Team& team, const Item* items, int count,
                                const std::uint8_t* is_upper, Item* lower, Item* upper) {
   for (int first = 0; first < count; first += team.lanes()) {
     const int i = first + team.lane();
     const Item item = i < count ? items[i] : 0;
     const bool up = i < count && is_upper[item] != 0;
-    const device::LaneMask ups = team.ballot(up);
-    const int ups_before = device::count_below(team, ups);
+    const simt::LaneMask ups = team.ballot(up);
+    const int ups_before = simt::count_below(team, ups);
     if (i < count) *(up ? upper + ups_before : lower + (team.lane() - ups_before)) = item;
-    upper += device::count_bits(ups);
-    lower += team.lanes() - device::count_bits(ups);
+    upper += simt::count_bits(ups);
+    lower += team.lanes() - simt::count_bits(ups);
   }
 }
 
@@ -53,7 +53,7 @@ int key_bits_for(const Plan& plan, const Bounds<Real>& bounds) {
     narrowest = lesser(narrowest, plan.distance_at(plan.edges[k] - plan.edges[k - 1]));
   for (int axis = 0; axis < 3; ++axis)
     largest = greater<double>(largest, greater(-bounds.low[axis], bounds.high[axis]));
-  constexpr int axis_sign_and_exponent = 14;
+  constexpr int axis_sign_and_exponent = 2 + 1 + 11;  // bits, in the key of a double
   const double wanted = axis_sign_and_exponent + std::log2(largest / narrowest * 32);
   int bits = 32;
   while (bits < wanted && bits < all_key_bits<Real>) bits += 8;
@@ -91,7 +91,7 @@ struct Level {
     int count;  ///< 0 for a warp past the last run
   };
 
-  METRIKOS_FN Run run_of(const device::Team& team) const {
+  METRIKOS_FN Run run_of(const simt::Team& team) const {
     const Index number = team.index() * team.warps() + team.warp();
     const int axis = (number >= runs ? 1 : 0) + (number >= 2 * runs ? 1 : 0);
     const Index first = (number - axis * runs) * run_length;
@@ -114,19 +114,19 @@ struct MarkUpper : Level {
 };
 
 struct CountUpper : Level {
-  KOKKOS_INLINE_FUNCTION void operator()(const device::Team& team) const {
+  KOKKOS_INLINE_FUNCTION void operator()(const simt::Team& team) const {
     const Run run = run_of(team);
     if (run.count == 0) return;
     unsigned sum = 0;
     for (int i = team.lane(); i < run.count; i += team.lanes())
       sum += is_upper[lists[run.list_start + run.first + i]];
-    sum = device::warp_reduce(team, sum, [](unsigned a, unsigned b) { return a + b; });
+    sum = simt::warp_reduce(team, sum, [](unsigned a, unsigned b) { return a + b; });
     if (team.lane() == 0) uppers[run.number] = sum;
   }
 };
 
 struct Partition : Level {
-  KOKKOS_INLINE_FUNCTION void operator()(const device::Team& team) const {
+  KOKKOS_INLINE_FUNCTION void operator()(const simt::Team& team) const {
     const Run run = run_of(team);
     if (run.count == 0) return;
     const Index begin = run.first & -width;
@@ -147,10 +147,10 @@ struct FinishTile {
   Index size;
 
   static std::size_t scratch(Index tile) {
-    return 2 * device::scratch_bytes<std::uint16_t>(3 * tile) + device::scratch_bytes<std::uint8_t>(tile);
+    return 2 * simt::scratch_bytes<std::uint16_t>(3 * tile) + simt::scratch_bytes<std::uint8_t>(tile);
   }
 
-  KOKKOS_INLINE_FUNCTION void operator()(const device::Team& team) const {
+  KOKKOS_INLINE_FUNCTION void operator()(const simt::Team& team) const {
     const int tile = tile_length(team.size());
     const Index first = team.index() * tile;
     const auto count = static_cast<int>(lesser<Index>(tile, size - first));
@@ -194,13 +194,13 @@ struct FinishTile {
 template <class Real>
 void sort_along_axes(const ExecutionSpace& space, Workspace& workspace, const Real* xyz, Index size,
                      int key_bits, const View<std::uint32_t>& lists) {
-  const int axes = size < Index{device::team_shape().threads} << 14 ? 3 : 1;
+  const int axes = size < Index{simt::team_shape().threads} << 14 ? 3 : 1;
   const View<std::uint64_t> keys = workspace.get<std::uint64_t>("points::keys", axes * size);
   for (int axis = 0; axis < 3; axis += axes) {
-    const View<std::uint32_t> own = slice(lists, {axis * size, (axis + axes) * size});
-    device::for_each(space, "metrikos::points::keys", size,
-                     MakeKeys<Real>{xyz, size, axis, axes, keys.data(), own.data()});
-    device::sort_by_key(space, workspace, keys, own, {all_key_bits<Real> - key_bits, all_key_bits<Real>});
+    const View<std::uint32_t> axis_lists = slice(lists, {axis * size, (axis + axes) * size});
+    simt::for_each(space, "metrikos::points::keys", size,
+                   MakeKeys<Real>{xyz, size, axis, axes, keys.data(), axis_lists.data()});
+    simt::sort_by_key(space, workspace, keys, axis_lists, {all_key_bits<Real> - key_bits, all_key_bits<Real>});
   }
 }
 
@@ -208,7 +208,7 @@ void sort_along_axes(const ExecutionSpace& space, Workspace& workspace, const Re
 template <class Real>
 const std::uint32_t* kd_order(const ExecutionSpace& space, Workspace& workspace, const Real* xyz, Index size,
                               int key_bits) {
-  const device::TeamShape shape = device::team_shape();
+  const simt::TeamShape shape = simt::team_shape();
   const Index tile = tile_length(shape.threads), runs = ceil_div(size, run_length);
   const View<std::uint32_t> sorted = workspace.get<std::uint32_t>("points::lists", 3 * size);
   std::uint32_t* lists = sorted.data();
@@ -221,15 +221,15 @@ const std::uint32_t* kd_order(const ExecutionSpace& space, Workspace& workspace,
   while (width < size) width *= 2;
   for (const Index teams = ceil_div(3 * runs, shape.warps()); width > tile; width /= 2) {
     const Level level{lists, spare, is_upper, uppers.data(), size, runs, width};
-    device::for_each(space, "metrikos::points::mark_upper", size, MarkUpper<Real>{level, xyz});
-    device::for_each_team(space, "metrikos::points::count_upper", teams, 0, CountUpper{level});
-    device::prefix_sum(space, uppers);
-    device::for_each_team(space, "metrikos::points::partition", teams, 0, Partition{level});
+    simt::for_each(space, "metrikos::points::mark_upper", size, MarkUpper<Real>{level, xyz});
+    simt::for_each_team(space, "metrikos::points::count_upper", teams, 0, CountUpper{level});
+    simt::prefix_sum(space, uppers);
+    simt::for_each_team(space, "metrikos::points::partition", teams, 0, Partition{level});
     std::swap(lists, spare);
   }
-  device::for_each_team(space, "metrikos::points::finish_tiles", ceil_div(size, tile),
-                        FinishTile<Real>::scratch(tile), FinishTile<Real>{xyz, lists, places, spare, size});
+  simt::for_each_team(space, "metrikos::points::finish_tiles", ceil_div(size, tile),
+                      FinishTile<Real>::scratch(tile), FinishTile<Real>{xyz, lists, places, spare, size});
   return spare;
 }
 
-}  // namespace metrikos::points::simt
+}  // namespace metrikos::points::device

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <utility>
 
-namespace metrikos::points::simt {
+namespace metrikos::points::device {
 
 template <class Real>
 QuickTable::QuickTable(const BinTable<Real>& table, int most_runs) {
@@ -34,13 +34,13 @@ QuickTable::QuickTable(const BinTable<Real>& table, int most_runs) {
   auto next = words.begin();
   for (Index run = first; run <= last; ++run) {
     const auto start = static_cast<unsigned>(run << shift);
-    const auto own = std::exchange(
+    const auto in_run = std::exchange(
         next, std::find_if(next, words.end(), [&](unsigned word) { return word >> shift > run; }));
-    const auto below = static_cast<unsigned>(own - words.begin() + zeros);
-    if (own == next) {
+    const auto below = static_cast<unsigned>(in_run - words.begin() + zeros);
+    if (in_run == next) {
       entries.push_back((below << shift) - start);
-    } else if (own + 1 == next && run > first) {
-      entries.push_back(((below + 1) << shift) - *own);
+    } else if (in_run + 1 == next && run > first) {
+      entries.push_back(((below + 1) << shift) - *in_run);
     } else {
       entries.push_back((static_cast<unsigned>(edges + 1) << shift) - start);
     }
@@ -50,4 +50,4 @@ QuickTable::QuickTable(const BinTable<Real>& table, int most_runs) {
 template QuickTable::QuickTable(const BinTable<float>&, int);
 template QuickTable::QuickTable(const BinTable<double>&, int);
 
-}  // namespace metrikos::points::simt
+}  // namespace metrikos::points::device

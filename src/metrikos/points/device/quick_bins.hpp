@@ -7,7 +7,7 @@
 
 #include "metrikos/points/bins.hpp"
 
-namespace metrikos::points::simt {
+namespace metrikos::points::device {
 
 template <class Real>
 METRIKOS_FN unsigned word_of(Real separation) {
@@ -30,7 +30,6 @@ struct QuickBins {
 
 /// Owns the entries.
 struct QuickTable {
-  QuickTable() = default;
   /// With at most `most_runs` entries, for fewer than 16,000 edges. With 0 it has one entry, which tells no
   /// slot.
   template <class Real>
@@ -40,4 +39,4 @@ struct QuickTable {
   std::vector<unsigned> entries;
 };
 
-}  // namespace metrikos::points::simt
+}  // namespace metrikos::points::device

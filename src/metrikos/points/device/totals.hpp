@@ -4,10 +4,10 @@
 #include "metrikos/core/launch.hpp"
 #include "metrikos/numerics/double_double.hpp"
 
-namespace metrikos::points::simt {
+namespace metrikos::points::device {
 
-/// A plain sum of weights moves on after this many pairs, which bounds its rounding. It divides 2^32, so a
-/// counter may wrap.
+/// A plain sum of weights is spilled into a compensated one after this many pairs, which bounds its rounding
+/// error. It divides 2^32, so a counter may wrap.
 constexpr unsigned most_terms = 2048;
 
 struct Totals {
@@ -16,13 +16,13 @@ struct Totals {
 
   /// Weights gather in the low part, which takes one atomic that nothing waits for.
   METRIKOS_FN void add(int slot, unsigned long long count, double weight) const {
-    if (weights != nullptr) device::atomic_add(&weights[slot].low, weight);
-    const unsigned long long before = device::atomic_add(pairs + slot, count);
+    if (weights != nullptr) simt::atomic_add(&weights[slot].low, weight);
+    const unsigned long long before = simt::atomic_add(pairs + slot, count);
     if (weights == nullptr || before % most_terms + count < most_terms) return;
-    const double run = device::atomic_swap(&weights[slot].low, 0);
+    const double run = simt::atomic_swap(&weights[slot].low, 0);
     // The old sum tells what the addition has rounded away.
-    DoubleDouble repeated{device::atomic_add(&weights[slot].high, run), 0};
-    device::atomic_add(&weights[slot].low, (repeated += run).low);
+    DoubleDouble repeated{simt::atomic_add(&weights[slot].high, run), 0};
+    simt::atomic_add(&weights[slot].low, (repeated += run).low);
   }
 };
 
@@ -43,4 +43,4 @@ struct Fold {
   }
 };
 
-}  // namespace metrikos::points::simt
+}  // namespace metrikos::points::device

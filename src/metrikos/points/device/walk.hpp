@@ -4,7 +4,7 @@
 #include "metrikos/core/launch.hpp"
 #include "metrikos/points/tree.hpp"
 
-namespace metrikos::points::simt {
+namespace metrikos::points::device {
 
 /// What all warps of a launch share.
 template <class Real>
@@ -29,7 +29,7 @@ template <class Real, class AnyBatch>
 class Walk {
  public:
   /// Of the cells of `b`, it takes those that are `part` modulo the number of parts.
-  METRIKOS_FN Walk(const device::Team& team, const Work<Real>& job, AnyBatch& batch, Node* stack, int cell,
+  METRIKOS_FN Walk(const simt::Team& team, const Work<Real>& job, AnyBatch& batch, Node* stack, int cell,
                    int part)
       : team_(team), job_(job), batch_(batch), stack_(stack), cell_(cell), part_(part) {}
 
@@ -46,7 +46,7 @@ class Walk {
  private:
   enum class Verdict { done, open, meet, meet_wrapped };
 
-  /// Read again at each use, which leaves its registers to the loops over pairs.
+  /// Reloaded at each use, to free its registers for the loops over pairs.
   METRIKOS_FN Bounds<Real> own_box() const { return job_.task.a.bounds(0, cell_); }
 
   /// Counts a box whole, in the first pass, if all its pairs are in one slot.
@@ -57,8 +57,8 @@ class Walk {
     const int end = lesser((node + 1) << fan_bits * level, static_cast<int>(task.b.cells()));
     const bool is_mine = (node & ((1 << job_.part_bits) - 1)) == part_;
     if (end <= greater(begin, first) || (level == 0 && !is_mine)) return Verdict::done;
-    const Bounds<Real> own = own_box(), other = task.b.bounds(level, node);
-    const auto between = scalar::reach_by(batch_.shape(), own.low, own.high, other.low, other.high, task.sides);
+    const Bounds<Real> box = own_box(), other = task.b.bounds(level, node);
+    const auto between = scalar::reach_by(batch_.shape(), box.low, box.high, other.low, other.high, task.sides);
     if (!(between.near < batch_.reach()) || (wraps && !(between.direct < 0))) return Verdict::done;
     if (const int slot = batch_.slot_between(between.near, between.far); begin >= first && slot >= 0) {
       const Index pairs = task.a.points_in({cell_, cell_ + 1}) * task.b.points_in({begin, end});
@@ -84,14 +84,14 @@ class Walk {
         const int level = parent.level - 1, node = parent.index * fan + (first + team_.lane()) % fan;
         const Verdict verdict = mine < taken ? test(level, node, wraps) : Verdict::done;
         saw_wrapped = saw_wrapped || verdict == Verdict::meet_wrapped;
-        const device::LaneMask opened = team_.ballot(verdict == Verdict::open);
+        const simt::LaneMask opened = team_.ballot(verdict == Verdict::open);
         if (verdict == Verdict::open) {
-          stack_[depth + device::count_below(team_, opened)] = {static_cast<unsigned>(node),
-                                                                static_cast<unsigned>(level)};
+          stack_[depth + simt::count_below(team_, opened)] = {static_cast<unsigned>(node),
+                                                              static_cast<unsigned>(level)};
         }
-        depth += device::count_bits(opened);
+        depth += simt::count_bits(opened);
         batch_.step();
-        const device::LaneMask met = team_.ballot(verdict == (wraps ? Verdict::meet_wrapped : Verdict::meet));
+        const simt::LaneMask met = team_.ballot(verdict == (wraps ? Verdict::meet_wrapped : Verdict::meet));
         meet(met, node, wraps, depth == 0 && first + team_.lanes() >= width);
       }
     }
@@ -99,16 +99,16 @@ class Walk {
   }
 
   /// Takes the `node` of each of `lanes`. It has the only call of finish(), which is long and is inlined.
-  METRIKOS_FN void meet(device::LaneMask lanes, int node, bool wraps, bool is_last) {
+  METRIKOS_FN void meet(simt::LaneMask lanes, int node, bool wraps, bool is_last) {
     do {
-      const Bounds<Real> own = own_box();
+      const Bounds<Real> box = own_box();
       for (; lanes != 0 && !batch_.is_full(); lanes &= lanes - 1)
-        batch_.add(own, team_.shuffle(node, device::lowest_bit(lanes)), wraps);
+        batch_.add(box, team_.shuffle(node, simt::lowest_bit(lanes)), wraps);
       if (is_last || batch_.is_full()) batch_.finish(cell_, wraps);
     } while (lanes != 0);
   }
 
-  const device::Team& team_;
+  const simt::Team& team_;
   const Work<Real>& job_;
   AnyBatch& batch_;
   Node* stack_;
@@ -117,9 +117,9 @@ class Walk {
 
 /// Called by the whole warp, which takes the next cell whenever it is free.
 template <class Real, class AnyBatch>
-METRIKOS_FN void walk_cells(const device::Team& team, const Work<Real>& job, AnyBatch& batch, Node* stack) {
+METRIKOS_FN void walk_cells(const simt::Team& team, const Work<Real>& job, AnyBatch& batch, Node* stack) {
   for (;;) {
-    const unsigned item = team.shuffle(team.lane() == 0 ? device::atomic_add(job.next_item, 1) : 0, 0);
+    const unsigned item = team.shuffle(team.lane() == 0 ? simt::atomic_add(job.next_item, 1) : 0, 0);
     if (item >> job.part_bits >= job.task.count) return;
     const auto cell = static_cast<int>(job.task.cell(item >> job.part_bits));
     const auto part = static_cast<int>(item & ((1U << job.part_bits) - 1));
@@ -129,23 +129,23 @@ METRIKOS_FN void walk_cells(const device::Team& team, const Work<Real>& job, Any
 
 /// The scratch of a team's stacks, for a tree with this top level.
 inline std::size_t stack_scratch(int top) {
-  const device::TeamShape shape = device::team_shape();
-  return device::scratch_bytes<Node>(Index{shape.warps()} * stack_size(shape.lanes, top));
+  const simt::TeamShape shape = simt::team_shape();
+  return simt::scratch_bytes<Node>(Index{shape.warps()} * stack_size(shape.lanes, top));
 }
 
 /// The top level of a tree of 2^32 points.
 constexpr int tallest = 6;
 
-/// Readies a launch, and returns its teams. Few cells are split into parts, so that there are enough items to
-/// fill the device and to balance it.
+/// Resets the work queue, and returns the number of teams to launch. Few cells are split into parts, so that
+/// there are enough items to fill the device and to balance it.
 template <class Real>
-Index share_out(const ExecutionSpace& space, Work<Real>& job) {
-  const device::TeamShape shape = device::team_shape();
+Index plan_launch(const ExecutionSpace& space, Work<Real>& job) {
+  const simt::TeamShape shape = simt::team_shape();
   const Index warps = greater<Index>(space.concurrency(), 128) / shape.lanes;
   while (job.task.count << job.part_bits < 2 * warps && Index{2} << job.part_bits <= job.task.b.cells())
     ++job.part_bits;
-  device::fill(space, View<unsigned>(job.next_item, 1), 0);
+  simt::fill(space, View<unsigned>(job.next_item, 1), 0);
   return ceil_div(lesser(warps, job.task.count << job.part_bits), shape.warps());
 }
 
-}  // namespace metrikos::points::simt
+}  // namespace metrikos::points::device

@@ -12,7 +12,7 @@ double score_word(const S& scorer, const WordRow& row, String column) {
   return row.score(scorer, column);
 }
 
-/// A CPU has the room to note which letters of the column match, which a GPU finds by matching twice.
+/// A CPU stores which letters of the column match. A GPU lacks the registers, and matches twice.
 double score_word(const JaroScorer& scorer, const WordRow& row, String column) {
   const int reach = window_of(row.length(), column.length), steps = lesser(column.length, row.length() + reach);
   std::uint64_t matched[65], flags = 0, window = low_bits<std::uint64_t>(reach + 1);

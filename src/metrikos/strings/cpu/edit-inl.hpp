@@ -1,7 +1,7 @@
 // The edit distances of a tile. Included in the namespace of each Highway target.
 //
-// A lane holds a column, and a step takes one letter of the row, which may have any length. Columns past 64
-// letters go through the lanes a word at a time.
+// A lane holds a column, and a step takes one letter of the row, which may have any length. Columns past
+// 64 letters go through the lanes a word at a time.
 
 #include "metrikos/strings/edit/column-inl.hpp"
 
@@ -34,10 +34,10 @@ struct EditScores {
   }
 };
 
-/// Fills the workspace's codes with what the table's word adds to each distance. With `carries`, there are
+/// Fills the buffers' codes with what the table's word adds to each distance. With `carries`, there are
 /// three for each 64 letters of the row: a bit a step comes from the word before, and is replaced for the next.
 template <Edit kind, class T, bool chained>
-HWY_NOINLINE void pass_row(Workspace& space, int count, String row, Lanes* carries) {
+HWY_NOINLINE void pass_row(StripBuffers& buffers, int count, String row, Lanes* carries) {
   using D = hn::ScalableTag<T>;
   using V = hn::Vec<D>;
   using Column = EditColumn<kind, V>;
@@ -59,15 +59,15 @@ HWY_NOINLINE void pass_row(Workspace& space, int count, String row, Lanes* carri
       METRIKOS_EACH(k, chains)
       METRIKOS_EACH(p, 3) bits[k][p] = chained && p < planes ? hn::Load(d, carried(k, p)) : zero;
       for (int j = first; j < first + steps; ++j) {
-        const T* const equal = space.places_of(row.letters[j]).as<T>() + lane;
+        const T* const equal = buffers.places_of(row.letters[j]).as<T>() + lane;
         METRIKOS_EACH(k, chains) {
           if constexpr (chained) {
-            V(&own)[3] = bits[k];
+            V(&carry)[3] = bits[k];
             const Carries<V> out = columns[k].step(hn::Load(d, equal + k * step),
-                                                   {own[0] & one, own[1] & one, own[2] & one}, ones);
-            own[0] = hn::OrAnd(hn::ShiftRight<1>(own[0]), out.rise, top);
-            if (planes > 1) own[1] = hn::OrAnd(hn::ShiftRight<1>(own[1]), out.fall, top);
-            if (planes > 2) own[2] = hn::OrAnd(hn::ShiftRight<1>(own[2]), out.swap, top);
+                                                   {carry[0] & one, carry[1] & one, carry[2] & one}, ones);
+            carry[0] = hn::OrAnd(hn::ShiftRight<1>(carry[0]), out.rise, top);
+            if (planes > 1) carry[1] = hn::OrAnd(hn::ShiftRight<1>(carry[1]), out.fall, top);
+            if (planes > 2) carry[2] = hn::OrAnd(hn::ShiftRight<1>(carry[2]), out.swap, top);
           } else {
             columns[k].step(hn::Load(d, equal + k * step), Column::first(zero, one), ones);
           }
@@ -77,21 +77,21 @@ HWY_NOINLINE void pass_row(Workspace& space, int count, String row, Lanes* carri
       METRIKOS_EACH(p, planes) hn::Store(hn::ShiftRightSame(bits[k][p], 64 - steps), d, carried(k, p));
     }
     METRIKOS_EACH(k, chains) {
-      const V filled = hn::Load(d, space.table->filled.as<T>() + lane + k * step);
+      const V filled = hn::Load(d, buffers.table->filled.as<T>() + lane + k * step);
       const V change = hn::PopulationCount(columns[k].rises() & filled) -
                        hn::PopulationCount(columns[k].falls(ones) & filled);
-      store_codes(d, change + hn::Set(d, change_bias), space.codes + lane + k * step);
+      store_codes(d, change + hn::Set(d, change_bias), buffers.codes + lane + k * step);
     }
   }
 }
 
 template <class Sink>
 class EditTile {
-  using Pass = void (*)(Workspace&, int, String, Lanes*);
+  using Pass = void (*)(StripBuffers&, int, String, Lanes*);
 
  public:
   EditTile(const EditScorer& scorer, const Tile& tile, Sink& sink)
-      : space_(tile.alphabet), scorer_(scorer), tile_(tile), sink_(sink) {}
+      : buffers_(tile.alphabet), scorer_(scorer), tile_(tile), sink_(sink) {}
 
   void score() {
     std::vector<Index> long_columns;
@@ -125,26 +125,27 @@ class EditTile {
       return !sink_.skips(i, strip) && !sink_.is_full() &&
              scorer_.length_bound(lesser(length, nearest), greater(length, nearest)) >= sink_.row(i).floor;
     } else {
-      expect_row(strip, i, sink_);
+      prefetch_row(strip, i, sink_);
       return true;
     }
   }
 
   void put(const Strip& strip, Index i, int words) {
     const int length = tile_.a[i].length;
-    put_row(space_, strip,
-            EditScores{space_.codes, space_.table->lengths, scorer_.kind, length, length - words * change_bias},
-            i, sink_);
+    put_row(
+        buffers_, strip,
+        EditScores{buffers_.codes, buffers_.table->lengths, scorer_.kind, length, length - words * change_bias},
+        i, sink_);
   }
 
   void score_strip(const Strip& strip) {
     const Pass pass = strip.lane_bits == 16   ? pass_for<std::uint16_t>()
                       : strip.lane_bits == 32 ? pass_for<std::uint32_t>()
                                               : pass_for<std::uint64_t>();
-    space_.use(strip, tile_.b);
+    buffers_.use(strip, tile_.b);
     for (Index i = tile_.rows.begin; i < tile_.rows.end; ++i) {
       if (!wants(strip, i)) continue;
-      pass(space_, static_cast<int>(strip.columns.size()), tile_.a[i], nullptr);
+      pass(buffers_, static_cast<int>(strip.columns.size()), tile_.a[i], nullptr);
       put(strip, i, 1);
     }
   }
@@ -171,19 +172,19 @@ class EditTile {
     const Pass pass = pass_for<std::uint64_t, true>();
     for (int word = 0; word < words; ++word) {
       if (call_limits().must_stop()) return;
-      space_.use(strip, tile_.b, 64 * word);
+      buffers_.use(strip, tile_.b, 64 * word);
       for (std::size_t r = 0; r < rows.size(); ++r) {
-        pass(space_, static_cast<int>(strip.columns.size()), tile_.a[rows[r]], carries_.data() + starts[r]);
-        for (int lane = 0; lane < long_lanes; ++lane) sums[r][lane] += space_.codes[lane];
+        pass(buffers_, static_cast<int>(strip.columns.size()), tile_.a[rows[r]], carries_.data() + starts[r]);
+        for (int lane = 0; lane < long_lanes; ++lane) sums[r][lane] += buffers_.codes[lane];
       }
     }
     for (std::size_t r = 0; r < rows.size(); ++r) {
-      std::copy(sums[r].begin(), sums[r].end(), space_.codes);
+      std::copy(sums[r].begin(), sums[r].end(), buffers_.codes);
       put(strip, rows[r], words);
     }
   }
 
-  Workspace space_;
+  StripBuffers buffers_;
   EditScorer scorer_;
   const Tile& tile_;
   Sink& sink_;

@@ -2,9 +2,9 @@
 
 #define METRIKOS_EACH(k, count) METRIKOS_UNROLL for (int k = 0; k < (count); ++k)
 
-/// What a thread keeps for the strip in hand.
-struct Workspace {
-  explicit Workspace(Index alphabet) : maker(alphabet) {}
+/// A thread's buffers for its current strip.
+struct StripBuffers {
+  explicit StripBuffers(Index alphabet) : maker(alphabet) {}
 
   const Lanes& places_of(Letter letter) const { return places[maker.slots()[letter]]; }
 
@@ -44,57 +44,58 @@ HWY_INLINE void store_codes(D /*d*/, hn::Vec<D> code, std::uint32_t* to) {
 /// Floats or 32-bit integers in memory, as lanes of D.
 template <class D, class T>
 HWY_INLINE hn::Vec<D> load_as(D d, const T* from) {
-  const auto own = hn::Load(hn::Rebind<T, D>(), from);
+  const auto loaded = hn::Load(hn::Rebind<T, D>(), from);
   if constexpr (sizeof(hn::TFromD<D>) == 8) {
-    return hn::PromoteTo(d, own);
+    return hn::PromoteTo(d, loaded);
   } else if constexpr (std::is_integral_v<T>) {
-    return hn::ConvertTo(d, own);
+    return hn::ConvertTo(d, loaded);
   } else {
-    return own;
+    return loaded;
   }
 }
 
-// `Scores` turns the workspace's codes into scores: write(count, out) in vectors, and exact(lane).
+// `Scores` turns the buffers' codes into scores: write(count, out) in vectors, and exact(lane).
 
-/// Asks for the row's memory before its scores are computed.
+/// Prefetches the row's output before its scores are computed.
 template <class Real>
-HWY_INLINE void expect_row(const Strip& strip, Index i, MatrixSink<Real>& sink) {
+HWY_INLINE void prefetch_row(const Strip& strip, Index i, MatrixSink<Real>& sink) {
   constexpr int line = 64 / sizeof(Real);
   const auto count = static_cast<int>(strip.columns.size());
   for (int k = 0; strip.dense && k <= count; k += line) __builtin_prefetch(sink.row(i) + strip.first + k, 1);
 }
 
 template <class Scores, class Real>
-HWY_INLINE void put_row(Workspace& space, const Strip& strip, const Scores& scores, Index i,
+HWY_INLINE void put_row(StripBuffers& buffers, const Strip& strip, const Scores& scores, Index i,
                         MatrixSink<Real>& sink) {
   Real* const out = sink.row(i);
   const auto count = static_cast<int>(strip.columns.size());
-  Real* const own = std::get<Real*>(std::make_tuple(space.scores, space.exact_scores));
-  scores.write(count, strip.dense ? out + strip.first : own);
-  for (int lane = 0; lane < count && !strip.dense; ++lane) out[strip.columns[lane]] = own[lane];
+  Real* const staged = std::get<Real*>(std::make_tuple(buffers.scores, buffers.exact_scores));
+  scores.write(count, strip.dense ? out + strip.first : staged);
+  for (int lane = 0; lane < count && !strip.dense; ++lane) out[strip.columns[lane]] = staged[lane];
 }
 
-/// What passes in f32 is scored exactly.
+/// Filters the scores in f32, and recomputes in f64 those that pass.
 template <class Scores>
-HWY_INLINE void put_row(Workspace& space, const Strip& strip, const Scores& scores, Index i, MatchSink& sink) {
-  const MatchSink::Row& own = sink.row(i);
+HWY_INLINE void put_row(StripBuffers& buffers, const Strip& strip, const Scores& scores, Index i,
+                        MatchSink& sink) {
+  const MatchSink::Row& row = sink.row(i);
   const auto count = static_cast<int>(strip.columns.size());
-  scores.write(count, space.scores);
+  scores.write(count, buffers.scores);
   const hn::ScalableTag<float> d;
   constexpr int step = hn::MaxLanes(d);
   for (int first = 0; first < count; first += step) {
-    const float floor = static_cast<float>(own.floor) - f32_margin;
+    const float floor = static_cast<float>(row.floor) - f32_margin;
     std::uint8_t mask[8] = {};
-    hn::StoreMaskBits(d, hn::Ge(hn::Load(d, space.scores + first), hn::Set(d, floor)), mask);
+    hn::StoreMaskBits(d, hn::Ge(hn::Load(d, buffers.scores + first), hn::Set(d, floor)), mask);
     for (unsigned bits = mask[0] | mask[1] << 8; bits != 0; bits &= bits - 1) {
       const int lane = first + __builtin_ctz(bits);
-      if (lane < count && own.meets(strip.columns[lane])) sink.put(i, strip.columns[lane], scores.exact(lane));
+      if (lane < count && row.meets(strip.columns[lane])) sink.put(i, strip.columns[lane], scores.exact(lane));
     }
   }
 }
 
-/// A few rows spend most of their time waiting for kept tables, so the parts that they will read are asked for
-/// ahead.
+/// A few rows spend most of their time waiting for kept tables, so the parts that they will read are
+/// prefetched.
 class TableFetcher {
  public:
   explicit TableFetcher(const Tile& tile) {

@@ -20,9 +20,9 @@ std::vector<Index> add_dense_strips(Text text, Panel& panel, std::vector<Index> 
     std::vector<Index> rest;
     Index first = panel.columns.begin;
     for (; first + lanes <= panel.columns.end; first += lanes) {
-      std::vector<Index> own(lanes, -1);
-      for (Index k = 0; k < lanes; ++k) (fits(first + k) ? own[k] : rest.emplace_back()) = first + k;
-      panel.strips.push_back(make_strip(text, bits, std::move(own), first));
+      std::vector<Index> dense(lanes, -1);
+      for (Index k = 0; k < lanes; ++k) (fits(first + k) ? dense[k] : rest.emplace_back()) = first + k;
+      panel.strips.push_back(make_strip(text, bits, std::move(dense), first));
     }
     while (first < panel.columns.end) rest.push_back(first++);
     return rest;
@@ -68,15 +68,6 @@ Panel make_panel(Text text, Range range, bool by_length) {
     next = end;
   }
   return panel;
-}
-
-std::vector<Panel> make_panels(const StringSet& columns, bool by_length) {
-  std::vector<Panel> panels;
-  for (Index first = 0; first < columns.size(); first += panel_size) {
-    panels.push_back(
-        make_panel(columns.text(), {first, lesser(first + panel_size, columns.size())}, by_length));
-  }
-  return panels;
 }
 
 }  // namespace metrikos::strings

@@ -56,8 +56,6 @@ struct Panel {
 /// `by_length` makes strips of similar lengths, which can be pruned. Otherwise most columns stay in order, so
 /// that their scores are stored as whole vectors.
 Panel make_panel(Text text, Range range, bool by_length);
-std::vector<Panel> make_panels(const StringSet& columns, bool by_length);
-
 /// `dense_from` is the first column of a dense strip.
 Strip make_strip(Text text, int lane_bits, std::vector<Index> columns, Index dense_from = -1);
 
@@ -78,8 +76,8 @@ class TableMaker {
   void fill(const Strip& strip, Text text, int first_letter);
 
   std::vector<std::uint16_t> slots_;
-  StripTable own_{};
-  const StripTable* in_use_ = &own_;
+  StripTable built_{};
+  const StripTable* in_use_ = &built_;
 };
 
 constexpr std::size_t most_kept_letters = 128;

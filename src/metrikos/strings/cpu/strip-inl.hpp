@@ -20,13 +20,13 @@ class StripScorer {
  public:
   static constexpr int lanes = strip_bits / bits / words;
 
-  StripScorer(Workspace& space, const Strip& strip, Text text) : space_(space), strip_(strip) {
-    space.use(strip, text);
+  StripScorer(StripBuffers& buffers, const Strip& strip, Text text) : buffers_(buffers), strip_(strip) {
+    buffers.use(strip, text);
   }
 
   int count() const { return static_cast<int>(strip_.columns.size()); }
 
-  /// Fills the workspace's codes. Returns false, perhaps early, if no lane has `fewest` matches.
+  /// Fills the buffers' codes. Returns false, perhaps early, if no lane has `fewest` matches.
   template <bool winkler, bool prunes>
   HWY_INLINE bool compare(String row, int fewest) {
     if (row.length != prepared_length_) prepare_windows(row.length);
@@ -42,7 +42,7 @@ class StripScorer {
   }
   static constexpr int at(int word, int chain) { return word * lanes + chain * step; }
 
-  HWY_INLINE const T* places_of(Letter letter) const { return space_.places_of(letter).as<T>(); }
+  HWY_INLINE const T* places_of(Letter letter) const { return buffers_.places_of(letter).as<T>(); }
 
   HWY_INLINE static V one_unless_zero(V x) {
     if constexpr (bits < 64) {
@@ -61,14 +61,14 @@ class StripScorer {
     steps_ = lesser(length, strip_.longest + window_of(length, strip_.longest));
     for (int lane = 0; lane < lanes; lane += step) {
       const auto reach =
-          hn::Max(hn::BitCast(signed_d, hn::Load(d, space_.table->reach.template as<T>() + lane)),
+          hn::Max(hn::BitCast(signed_d, hn::Load(d, buffers_.table->reach.template as<T>() + lane)),
                   hn::Set(signed_d, static_cast<hwy::MakeSigned<T>>(window)));
-      V low =
-          hn::Or(hn::Load(d, space_.table->first_window.template as<T>() + lane), hn::Set(d, ones(window + 1)));
+      V low = hn::Or(hn::Load(d, buffers_.table->first_window.template as<T>() + lane),
+                     hn::Set(d, ones(window + 1)));
       V high = hn::Zero(d);
       for (int j = 0; j < steps_; ++j) {
-        hn::Store(low, d, space_.windows[j].template as<T>() + lane);
-        if constexpr (words == 2) hn::Store(high, d, space_.windows[j].template as<T>() + lanes + lane);
+        hn::Store(low, d, buffers_.windows[j].template as<T>() + lane);
+        if constexpr (words == 2) hn::Store(high, d, buffers_.windows[j].template as<T>() + lanes + lane);
         const auto grows = hn::Lt(hn::Set(signed_d, static_cast<hwy::MakeSigned<T>>(j)), reach);
         high = hn::Or(hn::Add(high, high), hn::ShiftRight<bits - 1>(low));
         low = hn::Sub(hn::Add(low, low), hn::BitCast(d, hn::VecFromMask(signed_d, grows)));
@@ -87,7 +87,7 @@ class StripScorer {
 
     for (int j = 0; j < steps; ++j) {
       const T* const equal = places[j] = places_of(row.letters[j]) + lane;
-      const T* const window = space_.windows[j].template as<T>() + lane;
+      const T* const window = buffers_.windows[j].template as<T>() + lane;
       METRIKOS_EACH(k, chains) {
         V earlier = zero;
         METRIKOS_EACH(w, words) {
@@ -97,7 +97,7 @@ class StripScorer {
           flags[k][w] = hn::OrAnd(flags[k][w], free, hn::Sub(zero, free));
           earlier = hn::Or(earlier, free);
         }
-        hn::Store(one_unless_zero(earlier), d, space_.took[j].template as<T>() + at(0, k));
+        hn::Store(one_unless_zero(earlier), d, buffers_.took[j].template as<T>() + at(0, k));
       }
     }
     V most = zero;
@@ -107,14 +107,14 @@ class StripScorer {
       if constexpr (prunes) most = hn::Or(most, hn::Add(matches[k], hn::Set(d, static_cast<T>(256 - fewest))));
     }
     if (prunes && hn::AllFalse(d, hn::TestBit(most, hn::Set(d, 256)))) {
-      std::fill_n(space_.codes + lane, chains * step, 0);
+      std::fill_n(buffers_.codes + lane, chains * step, 0);
       return false;
     }
 
     // Each letter of the row that matched takes the lowest flag that is left. Subtracting 1 finds that flag.
     for (int j = 0; j < steps; ++j) {
       METRIKOS_EACH(k, chains) {
-        V took = hn::Load(d, space_.took[j].template as<T>() + at(0, k));
+        V took = hn::Load(d, buffers_.took[j].template as<T>() + at(0, k));
         METRIKOS_EACH(w, words) {
           const V less = hn::Sub(flags[k][w], took);
           in_order[k][w] =
@@ -129,7 +129,7 @@ class StripScorer {
       METRIKOS_EACH(w, words) out_of_order = hn::Sub(out_of_order, hn::PopulationCount(in_order[k][w]));
       V code = hn::Or(matches[k], hn::ShiftLeft<transpositions_shift>(hn::ShiftRight<1>(out_of_order)));
       if constexpr (winkler) code = hn::Or(code, hn::ShiftLeft<prefix_shift>(prefixes(places, k)));
-      store_codes(d, code, space_.codes + lane + k * step);
+      store_codes(d, code, buffers_.codes + lane + k * step);
     }
     return true;
   }
@@ -148,7 +148,7 @@ class StripScorer {
     return length;
   }
 
-  Workspace& space_;
+  StripBuffers& buffers_;
   const Strip& strip_;
   int prepared_length_ = -1, steps_ = 0;
 };

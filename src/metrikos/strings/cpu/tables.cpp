@@ -6,10 +6,10 @@
 namespace metrikos::strings {
 
 __attribute__((noinline)) Lanes* TableMaker::add_slot(Letter letter) {
-  own_.letters.push_back(letter);
-  slots_[letter] = static_cast<std::uint16_t>(own_.letters.size());
-  own_.places.emplace_back();
-  return own_.places.data();
+  built_.letters.push_back(letter);
+  slots_[letter] = static_cast<std::uint16_t>(built_.letters.size());
+  built_.places.emplace_back();
+  return built_.places.data();
 }
 
 template <class T, int words>
@@ -18,10 +18,10 @@ void TableMaker::fill(const Strip& strip, Text text, int first_letter) {
   const auto ones = [](int count) {
     return count >= bits ? static_cast<T>(~T{0}) : static_cast<T>((T{1} << count) - 1);
   };
-  own_.letters.clear();
-  own_.places.assign(1, Lanes{});
+  built_.letters.clear();
+  built_.places.assign(1, Lanes{});
   std::uint16_t* const slots = slots_.data();
-  Lanes* places = own_.places.data();
+  Lanes* places = built_.places.data();
   String columns[lanes] = {};
   for (std::size_t lane = 0; lane < strip.columns.size(); ++lane) {
     if (strip.columns[lane] < 0) continue;
@@ -41,17 +41,18 @@ void TableMaker::fill(const Strip& strip, Text text, int first_letter) {
       }
     }
     const int window = window_of(column.length, 0);
-    own_.reach.as<T>()[lane] = static_cast<T>(window);
-    own_.first_window.as<T>()[lane] = ones(window + 1);
-    own_.filled.as<T>()[lane] = ones(count);
-    own_.lengths[lane] = static_cast<float>(column.length);
+    built_.reach.as<T>()[lane] = static_cast<T>(window);
+    built_.first_window.as<T>()[lane] = ones(window + 1);
+    built_.filled.as<T>()[lane] = ones(count);
+    built_.lengths[lane] = static_cast<float>(column.length);
   }
-  for (int lane = 0; lane < lanes; ++lane) own_.inverse_lengths[lane] = 1 / greater(own_.lengths[lane], 1.0F);
+  for (int lane = 0; lane < lanes; ++lane)
+    built_.inverse_lengths[lane] = 1 / greater(built_.lengths[lane], 1.0F);
 }
 
 const StripTable& TableMaker::use(const Strip& strip, Text text, int first_letter) {
   for (const Letter letter : in_use_->letters) slots_[letter] = 0;
-  in_use_ = strip.table ? strip.table.get() : &own_;
+  in_use_ = strip.table ? strip.table.get() : &built_;
   if (strip.table) {
     std::uint16_t slot = 0;
     for (const Letter letter : in_use_->letters) slots_[letter] = ++slot;
@@ -63,7 +64,7 @@ const StripTable& TableMaker::use(const Strip& strip, Text text, int first_lette
     case 64: fill<std::uint64_t, 1>(strip, text, first_letter); break;
     default: fill<std::uint64_t, 2>(strip, text, first_letter);
   }
-  return own_;
+  return built_;
 }
 
 void keep_tables(Panel& panel, const StringSet& columns) {

@@ -85,11 +85,11 @@ struct JaroScores {
 
 template <bool winkler, class Scorer, class Real>
 HWY_INLINE bool compare_row(const Strip& strip, Scorer& scorer, Index i, String row, MatrixSink<Real>& sink) {
-  expect_row(strip, i, sink);
+  prefetch_row(strip, i, sink);
   return scorer.template compare<winkler, false>(row, 0);
 }
 
-/// Two sieves, each an upper bound: the lengths, and then the matches.
+/// Prunes by two upper bounds on the score: from the lengths, and then from the number of matches.
 template <bool winkler, class Scorer>
 HWY_INLINE bool compare_row(const Strip& strip, Scorer& scorer, Index i, String row, MatchSink& sink) {
   const float coverage = sink.row(i).coverage;
@@ -102,26 +102,26 @@ HWY_INLINE bool compare_row(const Strip& strip, Scorer& scorer, Index i, String 
 }
 
 template <class T, int words, bool winkler, class Sink>
-void score_strip(Workspace& space, const Tile& tile, const Strip& strip, const std::vector<Index>& rows,
+void score_strip(StripBuffers& buffers, const Tile& tile, const Strip& strip, const std::vector<Index>& rows,
                  double weight, Sink& sink) {
-  StripScorer<T, words> scorer(space, strip, tile.b);
+  StripScorer<T, words> scorer(buffers, strip, tile.b);
   for (const Index i : rows) {
     const String row = tile.a[i];
     if (compare_row<winkler>(strip, scorer, i, row, sink))
-      put_row(space, strip, JaroScores<winkler>{space.codes, *space.table, row.length, weight}, i, sink);
+      put_row(buffers, strip, JaroScores<winkler>{buffers.codes, *buffers.table, row.length, weight}, i, sink);
   }
 }
 
 /// `rows` fit a lane, are not empty, and come in order of length.
 template <bool winkler, class Sink>
 void score_strips_with(const Tile& tile, const std::vector<Index>& rows, double weight, Sink& sink) {
-  const auto space = std::make_unique<Workspace>(tile.alphabet);
+  const auto buffers = std::make_unique<StripBuffers>(tile.alphabet);
   for_each_strip(tile, sink, [&](const Strip& strip) {
     switch (strip.lane_bits) {
-      case 16: return score_strip<std::uint16_t, 1, winkler>(*space, tile, strip, rows, weight, sink);
-      case 32: return score_strip<std::uint32_t, 1, winkler>(*space, tile, strip, rows, weight, sink);
-      case 64: return score_strip<std::uint64_t, 1, winkler>(*space, tile, strip, rows, weight, sink);
-      default: return score_strip<std::uint64_t, 2, winkler>(*space, tile, strip, rows, weight, sink);
+      case 16: return score_strip<std::uint16_t, 1, winkler>(*buffers, tile, strip, rows, weight, sink);
+      case 32: return score_strip<std::uint32_t, 1, winkler>(*buffers, tile, strip, rows, weight, sink);
+      case 64: return score_strip<std::uint64_t, 1, winkler>(*buffers, tile, strip, rows, weight, sink);
+      default: return score_strip<std::uint64_t, 2, winkler>(*buffers, tile, strip, rows, weight, sink);
     }
   });
 }

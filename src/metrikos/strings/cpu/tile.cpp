@@ -91,7 +91,7 @@ void score_tile_with(const JaroScorer& scorer, const Tile& tile, Sink& sink) {
 
 template <class Sink>
 void score_tile(const Tile& tile, Sink& sink) {
-  with_scorer(tile.metric, [&](auto scorer) { score_tile_with(scorer, tile, sink); });
+  with_scorer(tile.scoring, [&](auto scorer) { score_tile_with(scorer, tile, sink); });
 }
 
 template void score_tile(const Tile&, MatrixSink<float>&);

@@ -5,12 +5,12 @@
 
 #include "metrikos/strings/cpu/panels.hpp"
 #include "metrikos/strings/matches.hpp"
-#include "metrikos/strings/score.hpp"
+#include "metrikos/strings/scorers.hpp"
 
 namespace metrikos::strings {
 
 struct Tile {
-  Scoring metric;
+  Scoring scoring;
   Text a, b;
   Index alphabet;
   Range rows;
@@ -18,7 +18,7 @@ struct Tile {
   const Range* wanted = nullptr;  ///< if each row of a search meets only some columns: those of row i
 };
 
-/// Takes every score. `out` is the row `first_row`.
+/// Stores every score in a row-major matrix, of which `out` points to the row `first_row`.
 template <class Real>
 struct MatrixSink {
   Real* out;
@@ -28,12 +28,12 @@ struct MatrixSink {
   void put(Index i, Index j, double score) const { row(i)[j] = static_cast<Real>(score); }
 };
 
-/// Takes the selected scores of a tile's rows. Under top-k, a row's floor rises as its list fills.
+/// Takes the selected scores of a tile's rows. Under top-k, a row's floor, the lowest score still wanted, rises
+/// as its list fills.
 class MatchSink {
  public:
   /// Tiles share `room`, the matches that may still be held. Once it is negative they all give up.
-  MatchSink(const Tile& tile, const Selection& selection, Pairs pairs, std::atomic<Index>& room,
-            double slope = 0);
+  MatchSink(const Tile& tile, const Selection& selection, Pairs pairs, std::atomic<Index>& room, double slope);
 
   struct Row {
     double floor;

@@ -4,7 +4,7 @@
 #include "metrikos/strings/bits.hpp"
 #include "metrikos/strings/device/lists.hpp"
 
-namespace metrikos::strings::simt {
+namespace metrikos::strings::device {
 
 /// The rows that a team holds together. They are from one bin.
 struct Group {
@@ -78,7 +78,8 @@ struct Block {
 /// A tile of long pairs is a square. With this side, it holds strings of this length; with half the side,
 /// strings four times as long.
 constexpr int widest_long_tile = largest_group, longest_in_widest_tile = 512;
-constexpr int most_blocks = 13;
+/// Three for short rows, and two for each side of a long tile: 16, 8, 4, 2 and 1.
+constexpr int most_blocks = 3 + 2 * 5;
 
 /// The blocks that cover these rows and all columns, from the bin `first_bin` up.
 inline std::vector<Block> make_blocks(const Arrangement& a, const Arrangement& b, Range rows, int first_bin) {
@@ -101,4 +102,4 @@ inline std::vector<Block> make_blocks(const Arrangement& a, const Arrangement& b
   return blocks;
 }
 
-}  // namespace metrikos::strings::simt
+}  // namespace metrikos::strings::device

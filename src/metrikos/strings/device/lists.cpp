@@ -5,10 +5,10 @@
 
 #include "metrikos/core/error.hpp"
 
-namespace metrikos::strings::simt {
+namespace metrikos::strings::device {
 namespace {
 
-int bin_of(String string) { return is_missing(string) ? missing_bin : simt::bin_of(string.length); }
+int bin_of(String string) { return is_missing(string) ? missing_bin : device::bin_of(string.length); }
 
 Index words_for(String string, int letter_bits) { return ceil_div(Index{string.length} * letter_bits, 64); }
 
@@ -88,4 +88,4 @@ void Image::write(const StringSet& set) {
   arrangement.write(set, reinterpret_cast<std::byte*>(bytes.data()));
 }
 
-}  // namespace metrikos::strings::simt
+}  // namespace metrikos::strings::device

@@ -7,7 +7,7 @@
 #include "metrikos/strings/bits.hpp"
 #include "metrikos/strings/string_set.hpp"
 
-namespace metrikos::strings::simt {
+namespace metrikos::strings::device {
 
 /// A string of up to this many letters has a bit for each in a register.
 constexpr int longest_short = 128;
@@ -15,7 +15,8 @@ constexpr int longest_short = 128;
 /// The columns that a team scores at once against short rows.
 constexpr int chunk_size = 256;
 
-/// Strings are sorted into bins: the missing ones, one for each short length, and then eight to an octave.
+/// Strings are sorted into bins: the missing ones, one for each short length, and then eight to an octave. Ten
+/// octaves above longest_short reach past longest_string.
 constexpr int missing_bin = 0, first_long_bin = longest_short + 2, bin_count = first_long_bin + 80;
 
 METRIKOS_FN constexpr int bin_of(int length) {
@@ -94,7 +95,7 @@ struct List {
   }
 };
 
-/// Where a list's strings go. It stays on the host, to plan launches.
+/// The layout of a list's image. It stays on the host, to plan launches.
 class Arrangement {
  public:
   /// Throws InputError for a list of 2^31 strings or more.
@@ -138,4 +139,4 @@ struct Image {
   void write(const StringSet& set);
 };
 
-}  // namespace metrikos::strings::simt
+}  // namespace metrikos::strings::device

@@ -6,7 +6,7 @@
 
 #include "metrikos/strings/device/tiles.hpp"
 
-namespace metrikos::strings::simt {
+namespace metrikos::strings::device {
 
 template <class Real>
 struct Matrix {
@@ -25,11 +25,11 @@ struct ShortMatrix {
   Matrix<Real> out;
 
   static std::size_t scratch_bytes() {
-    return Rows::scratch_bytes() + device::scratch_bytes<Real>(Rows::most * chunk_size) +
-           device::scratch_bytes<Index>(Rows::most);
+    return Rows::scratch_bytes() + simt::scratch_bytes<Real>(Rows::most * chunk_size) +
+           simt::scratch_bytes<Index>(Rows::most);
   }
 
-  KOKKOS_INLINE_FUNCTION void operator()(const device::Team& team) const {
+  KOKKOS_INLINE_FUNCTION void operator()(const simt::Team& team) const {
     Rows rows(team, job.a);
     Real* const staged = team.scratch<Real>(Rows::most * chunk_size);
     auto* const row_starts = team.scratch<Index>(Rows::most);
@@ -46,9 +46,9 @@ struct ShortMatrix {
         const auto k = static_cast<int>((t + turn * team.lanes()) % chunk_size);
         if (k >= count) continue;
         const Entry column = job.b.entries[job.b.by_chunk[first + k]];
-        Real* const own = staged + column.index % chunk_size;
-        job.scorer.template score_short<Real>(rows, job.b.text(column),
-                                              [&](int r, Real score) { own[r * chunk_size] = score; });
+        Real* const staged_column = staged + column.index % chunk_size;
+        job.scorer.template score_short<Real>(
+            rows, job.b.text(column), [&](int r, Real score) { staged_column[r * chunk_size] = score; });
       }
       team.barrier();
       for (int k = team.rank(); k < count; k += team.size()) {
@@ -70,7 +70,7 @@ struct LongMatrix {
 
   static std::size_t scratch_bytes() { return LongTile::scratch_bytes(); }
 
-  KOKKOS_INLINE_FUNCTION void operator()(const device::Team& team) const {
+  KOKKOS_INLINE_FUNCTION void operator()(const simt::Team& team) const {
     LongTile tile(team, job.a);
     const Group group = job.block.group_of(team.index());
     tile.load(team, job.a, group);
@@ -82,4 +82,4 @@ struct LongMatrix {
   }
 };
 
-}  // namespace metrikos::strings::simt
+}  // namespace metrikos::strings::device

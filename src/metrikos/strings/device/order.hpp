@@ -4,7 +4,7 @@
 #include "metrikos/strings/device/select.hpp"
 #include "metrikos/strings/device/sorted_letters.hpp"
 
-namespace metrikos::strings::simt {
+namespace metrikos::strings::device {
 
 /// A prefix sum of the rows' counts, which gives where each row's pairs start. It also fills the totals.
 struct SumCounts {
@@ -19,8 +19,8 @@ struct SumCounts {
     if (final) starts[row] = sum;
     sum += lesser(counts[row], most);
     if (!final) return;
-    if (counts[row] > device::atomic_load(&totals->longest_row))
-      device::atomic_max(&totals->longest_row, counts[row]);
+    if (counts[row] > simt::atomic_load(&totals->longest_row))
+      simt::atomic_max(&totals->longest_row, counts[row]);
     if (row == rows - 1) totals->kept = sum;
   }
 };
@@ -41,8 +41,8 @@ struct Ordering {
 /// Queues the sums over the rows. The findings' row counts are followed by room for two more such arrays.
 inline Ordering sum_rows(const ExecutionSpace& space, const Findings& findings, unsigned top_k, Index rows) {
   const auto sum = [&](unsigned most, unsigned* starts) {
-    device::scan(space, "metrikos::strings::sum_counts", rows,
-                 SumCounts{findings.row_counts, most, starts, rows, findings.totals});
+    simt::scan(space, "metrikos::strings::sum_counts", rows,
+               SumCounts{findings.row_counts, most, starts, rows, findings.totals});
     return starts;
   };
   unsigned* const found_starts = sum(~0U, findings.row_counts + rows);
@@ -56,8 +56,7 @@ struct GroupByRow : Ordering {
 
   KOKKOS_INLINE_FUNCTION void operator()(Index k) const {
     const Found pair = findings.found[k];
-    grouped[found_starts[row_of(pair)] + device::atomic_add(findings.row_counts + row_of(pair), ~0U) - 1] =
-        pair;
+    grouped[found_starts[row_of(pair)] + simt::atomic_add(findings.row_counts + row_of(pair), ~0U) - 1] = pair;
   }
 };
 
@@ -120,22 +119,22 @@ inline View<Match> put_in_order(const ExecutionSpace& space, Workspace& workspac
   ordering.out = reinterpret_cast<Match*>(buffer.data() + count);
   if (ranks_by_counting(totals.longest_row, ordering.top_k)) {
     const GroupByRow group{ordering, buffer.data()};
-    device::for_each(space, "metrikos::strings::group_by_row", count, group);
-    device::for_each(space, "metrikos::strings::rank_in_row", count, RankInRow{group, count});
+    simt::for_each(space, "metrikos::strings::group_by_row", count, group);
+    simt::for_each(space, "metrikos::strings::rank_in_row", count, RankInRow{group, count});
   } else {
     const View<std::uint64_t> keys(reinterpret_cast<std::uint64_t*>(buffer.data()), count);
     const View<std::uint32_t> order(reinterpret_cast<std::uint32_t*>(keys.data() + count), count);
     const auto sort = [&](SortKey by, int bits) {
-      device::for_each(space, "metrikos::strings::make_keys", count,
-                       MakeKeys{ordering, by, keys.data(), order.data()});
-      device::sort_by_key(space, workspace, keys, order, {0, bits});
+      simt::for_each(space, "metrikos::strings::make_keys", count,
+                     MakeKeys{ordering, by, keys.data(), order.data()});
+      simt::sort_by_key(space, workspace, keys, order, {0, bits});
     };
     sort(SortKey::column, bits_for(columns - 1));
     sort(SortKey::score, 64);
     sort(SortKey::row, bits_for(rows - 1));
-    device::for_each(space, "metrikos::strings::write_sorted", count, WriteSorted{ordering, order.data()});
+    simt::for_each(space, "metrikos::strings::write_sorted", count, WriteSorted{ordering, order.data()});
   }
   return View<Match>(ordering.out, kept);
 }
 
-}  // namespace metrikos::strings::simt
+}  // namespace metrikos::strings::device

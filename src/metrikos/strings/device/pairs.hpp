@@ -4,7 +4,7 @@
 #include "metrikos/strings/device/order.hpp"
 #include "metrikos/strings/one_pair.hpp"
 
-namespace metrikos::strings::simt {
+namespace metrikos::strings::device {
 
 /// Pair k is row k and column k, or with `starts` the pairs of each row follow those of the one before.
 struct PairList {
@@ -65,7 +65,7 @@ class PairScorer {
   /// Each row meets its range of the columns. A launch takes all the rows that have some millions of pairs.
   Matches matches(const std::vector<Range>& columns, Index column_count, const Query& query) const {
     std::vector<Index> starts = {0};
-    for (const Range& own : columns) starts.push_back(starts.back() + own.size());
+    for (const Range& range : columns) starts.push_back(starts.back() + range.size());
     PairList pairs = pairs_;
     pairs.starts = workspace_.upload(space_, "strings::pair_starts", starts).data();
     pairs.columns = workspace_.upload(space_, "strings::pair_columns", columns).data();
@@ -90,8 +90,8 @@ class PairScorer {
   View<double> score(const PairList& pairs, Index count) const {
     View<double> scores = workspace_.get<double>("strings::pair_scores", count);
     with_scorer(scoring_, [&](auto scorer) {
-      device::for_each(space_, "metrikos::strings::score_pairs", count,
-                       ScorePairs<decltype(scorer)>{scorer, pairs, scores.data()});
+      simt::for_each(space_, "metrikos::strings::score_pairs", count,
+                     ScorePairs<decltype(scorer)>{scorer, pairs, scores.data()});
     });
     return scores;
   }
@@ -101,12 +101,12 @@ class PairScorer {
     const Index rows = pairs.rows.size();
     const View<Totals> totals = workspace_.get<Totals>("strings::pair_totals", 1);
     const View<unsigned> row_counts = workspace_.get<unsigned>("strings::pair_counts", 3 * rows);
-    device::fill(space_, totals, {});
-    device::fill(space_, row_counts, 0);
+    simt::fill(space_, totals, {});
+    simt::fill(space_, row_counts, 0);
     const Findings findings{workspace_.get<Found>("strings::found", count).data(), static_cast<Counter>(count),
                             totals.data(), row_counts.data(), static_cast<unsigned>(pairs.rows.begin)};
-    device::for_each(space_, "metrikos::strings::select_pairs", count,
-                     SelectPairs{pairs, score(pairs, count).data(), selection.min_score.value_or(0), findings});
+    simt::for_each(space_, "metrikos::strings::select_pairs", count,
+                   SelectPairs{pairs, score(pairs, count).data(), selection.min_score.value_or(0), findings});
     const auto top_k = static_cast<unsigned>(lesser(selection.top_k.value_or(0), count));
     const Ordering ordering = sum_rows(space_, findings, top_k, rows);
     return download(space_, put_in_order(space_, workspace_, ordering, fetch(space_, totals), rows, columns));
@@ -118,4 +118,4 @@ class PairScorer {
   PairList pairs_;
 };
 
-}  // namespace metrikos::strings::simt
+}  // namespace metrikos::strings::device

@@ -4,7 +4,7 @@
 #include "metrikos/core/team.hpp"
 #include "metrikos/strings/device/blocks.hpp"
 
-namespace metrikos::strings::simt {
+namespace metrikos::strings::device {
 
 /// The rows have one length, and at most 256 letters between them. So a table of 257 slots serves any alphabet.
 /// A letter of 8 bits is its own slot, and a wider one is looked up in a hash table.
@@ -15,16 +15,16 @@ class Patterns {
   static constexpr int most = 32 / sizeof(Word);
 
   static std::size_t scratch_bytes() {
-    return device::scratch_bytes<unsigned>(planes * slots) + device::scratch_bytes<unsigned>(buckets);
+    return simt::scratch_bytes<unsigned>(planes * slots) + simt::scratch_bytes<unsigned>(buckets);
   }
 
-  METRIKOS_FN Patterns(const device::Team& team, const List& rows)
+  METRIKOS_FN Patterns(const simt::Team& team, const List& rows)
       : table_(team.scratch<unsigned>(planes * slots)),
         buckets_(team.scratch<unsigned>(buckets)),
         hashed_(rows.letter_bits > 8) {}
 
   /// Called by the whole team, when no thread still reads the group before. Rows past the group's are blank.
-  METRIKOS_FN void load(const device::Team& team, const List& rows, Group group) {
+  METRIKOS_FN void load(const simt::Team& team, const List& rows, Group group) {
     length_ = longest_in(group.bin);
     const int letters = group.bin == missing_bin ? 0 : group.size * length_;
     const auto letter_at = [&](int k) {
@@ -39,7 +39,7 @@ class Patterns {
     team.barrier();
     for (int k = team.rank(); k < letters; k += team.size()) {
       const int plane = k / length_ * planes_a_row + k % length_ / 32;
-      device::atomic_or(table_ + plane * slots + slot_of(letter_at(k)), 1U << k % length_ % 32);
+      simt::atomic_or(table_ + plane * slots + slot_of(letter_at(k)), 1U << k % length_ % 32);
     }
     team.barrier();
   }
@@ -66,6 +66,7 @@ class Patterns {
   // Words are stored as planes of 32 bits, so that up to 32 different letters are read from different banks.
   static constexpr int planes = 8, planes_a_row = planes / most, slots = 257, slot_bits = 9, buckets = 1024;
 
+  /// Fibonacci hashing: the top 10 bits of the product choose one of the buckets.
   METRIKOS_FN static unsigned home_of(Letter letter) { return letter * 0x9e3779b1U >> 22; }
 
   /// Linear probing in which the higher letter keeps a bucket and the lower moves on. That needs only an atomic
@@ -73,7 +74,7 @@ class Patterns {
   METRIKOS_FN void insert(Letter letter, int slot) const {
     unsigned moving = letter << slot_bits | slot;
     for (unsigned bucket = home_of(letter); moving != 0; ++bucket) {
-      const unsigned old = device::atomic_max(buckets_ + bucket % buckets, moving);
+      const unsigned old = simt::atomic_max(buckets_ + bucket % buckets, moving);
       moving = old >> slot_bits == moving >> slot_bits ? 0 : lesser(old, moving);
     }
   }
@@ -83,4 +84,4 @@ class Patterns {
   int length_ = 0;
 };
 
-}  // namespace metrikos::strings::simt
+}  // namespace metrikos::strings::device

@@ -1,4 +1,4 @@
-// The pipeline shaped for a GPU: prepares the lists once, and launches a kernel for each block of the pairs.
+// Scores two lists on the device: uploads the lists once, and launches a kernel for each block of the pairs.
 #pragma once
 
 #include <algorithm>
@@ -10,7 +10,7 @@
 #include "metrikos/strings/device/search.hpp"
 #include "metrikos/strings/scorers.hpp"
 
-namespace metrikos::strings::simt {
+namespace metrikos::strings::device {
 
 class Scorer {
  public:
@@ -21,8 +21,8 @@ class Scorer {
       : space_(space),
         workspace_(workspace),
         scoring_(scoring),
-        own_rows_(rows == nullptr ? nullptr : std::make_unique<Image>(*rows, columns)),
-        rows_((own_rows_ ? *own_rows_ : columns).arrangement),
+        row_image_(rows == nullptr ? nullptr : std::make_unique<Image>(*rows, columns)),
+        rows_((row_image_ ? *row_image_ : columns).arrangement),
         columns_(columns.arrangement) {
     const bool has_long_rows = rows_.places({first_long_bin, bin_count}).size() > 0;
     const bool sorts =
@@ -37,8 +37,8 @@ class Scorer {
       return list;
     };
     b_ = upload(columns, "strings::columns");
-    a_ = own_rows_ ? upload(*own_rows_, "strings::rows") : b_;
-    if (own_rows_) own_rows_->bytes = std::vector<Entry>();
+    a_ = row_image_ ? upload(*row_image_, "strings::rows") : b_;
+    if (row_image_) row_image_->bytes = std::vector<Entry>();
   }
 
   template <class Real>
@@ -53,9 +53,9 @@ class Scorer {
     space_.fence();
   }
 
-  std::optional<std::vector<Match>> matches(Range rows, const Selection& selection, Pairs pairs, Index capacity,
-                                            double slope = 0) const {
-    const Plan plan = make_plan(rows, selection, pairs, slope);
+  Matches matches(Range rows, const Query& query) const {
+    const Index capacity = query.capacity;
+    const Plan plan = make_plan(rows, query.selection, query.pairs, query.slope);
     if (plan.launches.empty()) return std::vector<Match>();
     if (plan.fewest_kept > capacity) return std::nullopt;
     // Under top-k, each segment of a row hands over its own best k, so more pairs are found than kept.
@@ -94,7 +94,7 @@ class Scorer {
   };
 
   /// The teams that fill the device. A host gets several too, so that it cuts the work in the same way.
-  Index resident_teams() const { return greater(8, space_.concurrency() / device::team_shape().threads); }
+  Index resident_teams() const { return greater(8, space_.concurrency() / simt::team_shape().threads); }
 
   Plan make_plan(Range rows, const Selection& selection, Pairs pairs, double slope) const {
     constexpr Index most_shortlisted = Index{1} << 25;
@@ -135,7 +135,7 @@ class Scorer {
     const Index counters = totals_size + most_blocks + 3 * half;
     Found* const found = workspace_.get<Found>("strings::found", pairs + ceil_div(counters, 2)).data();
     auto* const first_counter = reinterpret_cast<Counter*>(found + pairs);
-    device::fill(space_, View<Counter>(first_counter, counters), 0);
+    simt::fill(space_, View<Counter>(first_counter, counters), 0);
     Counter* next_task = first_counter + totals_size;
     auto* const row_counts = reinterpret_cast<unsigned*>(next_task + most_blocks);
 
@@ -154,7 +154,7 @@ class Scorer {
 
   template <class Body>
   void launch(const char* label, Index teams, const Body& body) const {
-    device::for_each_team(space_, label, teams, Body::scratch_bytes(), body);
+    simt::for_each_team(space_, label, teams, Body::scratch_bytes(), body);
   }
 
   template <class S, class Real>
@@ -185,9 +185,9 @@ class Scorer {
   ExecutionSpace space_;
   Workspace& workspace_;
   Scoring scoring_;
-  std::unique_ptr<Image> own_rows_;
+  std::unique_ptr<Image> row_image_;
   const Arrangement &rows_, &columns_;
   List a_ = {}, b_ = {};
 };
 
-}  // namespace metrikos::strings::simt
+}  // namespace metrikos::strings::device

@@ -4,7 +4,7 @@
 #include "metrikos/strings/device/select.hpp"
 #include "metrikos/strings/device/tiles.hpp"
 
-namespace metrikos::strings::simt {
+namespace metrikos::strings::device {
 
 /// A fixed number of teams take the tasks in turn, which bounds the memory for shortlists.
 template <class S, class Tile>
@@ -16,17 +16,17 @@ struct Search {
   Counter give_up_above;  ///< no task is begun once more pairs than this are found
 
   static std::size_t scratch_bytes() {
-    return Tile::scratch_bytes() + Selector::scratch_bytes() + device::scratch_bytes<Index>(1);
+    return Tile::scratch_bytes() + Selector::scratch_bytes() + simt::scratch_bytes<Index>(1);
   }
 
-  KOKKOS_INLINE_FUNCTION void operator()(const device::Team& team) const {
+  KOKKOS_INLINE_FUNCTION void operator()(const simt::Team& team) const {
     Tile tile(team, job.a);
     Selector selector(team, wanted, findings, job.block.groups.height());
     auto* const task = team.scratch<Index>(1);
     for (;;) {
       if (team.rank() == 0) {
-        const bool gives_up = device::atomic_load(&findings.totals->found) > give_up_above;
-        *task = gives_up ? job.block.tasks() : static_cast<Index>(device::atomic_add(next_task, 1));
+        const bool gives_up = simt::atomic_load(&findings.totals->found) > give_up_above;
+        *task = gives_up ? job.block.tasks() : static_cast<Index>(simt::atomic_add(next_task, 1));
       }
       team.barrier();
       if (*task >= job.block.tasks()) return;
@@ -41,7 +41,7 @@ struct Search {
 
   /// Starts at the columns of the rows' own length, which raise a top-k floor soonest, and goes outwards, to
   /// longer and shorter ones in turn. Each direction ends where the lengths alone rule out every floor.
-  METRIKOS_FN void walk(const device::Team& team, const Tile& tile, const Selector& selector, int bin,
+  METRIKOS_FN void walk(const simt::Team& team, const Tile& tile, const Selector& selector, int bin,
                         int segment) const {
     const Block& block = job.block;
     const int chunks = block.chunks(), shortest = shortest_in(bin), longest = longest_in(bin);
@@ -71,4 +71,4 @@ struct Search {
   }
 };
 
-}  // namespace metrikos::strings::simt
+}  // namespace metrikos::strings::device

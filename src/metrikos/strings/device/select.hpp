@@ -5,7 +5,7 @@
 #include "metrikos/strings/device/blocks.hpp"
 #include "metrikos/strings/matches.hpp"
 
-namespace metrikos::strings::simt {
+namespace metrikos::strings::device {
 
 struct alignas(16) Found {
   double score;
@@ -35,16 +35,16 @@ struct Findings {
   unsigned first_row;
 
   METRIKOS_FN void add(const Found& pair) const {
-    const Counter place = device::atomic_add(&totals->found, 1);
+    const Counter place = simt::atomic_add(&totals->found, 1);
     if (place >= room) return;
     found[place] = pair;
-    device::atomic_add(row_counts + (pair.i - first_row), 1);
+    simt::atomic_add(row_counts + (pair.i - first_row), 1);
   }
 };
 
 /// Called by a whole warp. Moves the best `k` of `size` pairs of one row to the front, and returns the worst of
 /// them. It is a quickselect that only counts until it has found that pair.
-METRIKOS_FN Found keep_best_of(const device::Team& team, Found* list, unsigned size, unsigned k) {
+METRIKOS_FN Found keep_best_of(const simt::Team& team, Found* list, unsigned size, unsigned k) {
   // A pivot is drawn as the pair whose place has the lowest hash. The hash is a product, which can be undone.
   constexpr unsigned hash = 0x9e3779b1U, inverse = 0x0e8b2f51U;
   static_assert(hash * inverse == 1);
@@ -63,7 +63,7 @@ METRIKOS_FN Found keep_best_of(const device::Team& team, Found* list, unsigned s
         split.worse_pivot = lesser(split.worse_pivot, place * hash);
       }
     }
-    split = device::warp_reduce(team, split, [](Split x, Split y) {
+    split = simt::warp_reduce(team, split, [](Split x, Split y) {
       return Split{x.better + y.better, lesser(x.better_pivot, y.better_pivot),
                    lesser(x.worse_pivot, y.worse_pivot)};
     });
@@ -79,10 +79,10 @@ METRIKOS_FN Found keep_best_of(const device::Team& team, Found* list, unsigned s
     const unsigned place = first + team.lane();
     const Found pair = list[lesser(place, size - 1)];
     const bool stays = place < size && !pivot.beats(pair);
-    const device::LaneMask keeps = team.ballot(stays);
+    const simt::LaneMask keeps = team.ballot(stays);
     team.warp_barrier();
-    if (stays) list[kept + device::count_below(team, keeps)] = pair;
-    kept += device::count_bits(keeps);
+    if (stays) list[kept + simt::count_below(team, keeps)] = pair;
+    kept += simt::count_bits(keeps);
   }
   team.warp_barrier();
   return pivot;
@@ -107,10 +107,10 @@ struct Wanted {
 class Selector {
  public:
   static std::size_t scratch_bytes() {
-    return device::scratch_bytes<Found>(largest_group) + 2 * device::scratch_bytes<float>(largest_group);
+    return simt::scratch_bytes<Found>(largest_group) + 2 * simt::scratch_bytes<float>(largest_group);
   }
 
-  METRIKOS_FN Selector(const device::Team& team, const Wanted& wanted, const Findings& findings, int height)
+  METRIKOS_FN Selector(const simt::Team& team, const Wanted& wanted, const Findings& findings, int height)
       : wanted_(wanted),
         findings_(findings),
         bars_(team.scratch<Found>(largest_group)),
@@ -119,7 +119,7 @@ class Selector {
         shortlists_(wanted.shortlists + team.index() * height * wanted.shortlist_size) {}
 
   /// Called by the whole team. It ends with a barrier.
-  METRIKOS_FN void begin(const device::Team& team, const List& rows, Group group) {
+  METRIKOS_FN void begin(const simt::Team& team, const List& rows, Group group) {
     rows_ = group.size;
     for (int r = team.rank(); r < largest_group; r += team.size()) {
       sizes_[r] = 0;
@@ -151,16 +151,16 @@ class Selector {
     const Found bar = bars_[r], pair = {score, bar.i, j};
     if (!pair.beats(bar) || !is_listed(wanted_.pairs, pair.i, j)) return;
     if (wanted_.top_k == 0) return findings_.add(pair);
-    shortlist(r)[device::atomic_add(sizes_ + r, 1)] = pair;
+    shortlist(r)[simt::atomic_add(sizes_ + r, 1)] = pair;
   }
 
   /// Called by the whole team after each tile, so a shortlist needs room for 2k pairs and a tile's width.
-  METRIKOS_FN void end_tile(const device::Team& team) const {
+  METRIKOS_FN void end_tile(const simt::Team& team) const {
     if (wanted_.top_k > 0) cut(team, 2 * wanted_.top_k);
   }
 
   /// Called by the whole team. Hands over the shortlists.
-  METRIKOS_FN void end(const device::Team& team) const {
+  METRIKOS_FN void end(const simt::Team& team) const {
     if (wanted_.top_k == 0) return;
     cut(team, wanted_.top_k + 1);
     for (int r = team.warp(); r < rows_; r += team.warps()) {
@@ -177,7 +177,7 @@ class Selector {
   }
 
   /// Cuts each shortlist that holds `full` pairs or more. A warp takes a row.
-  METRIKOS_FN void cut(const device::Team& team, unsigned full) const {
+  METRIKOS_FN void cut(const simt::Team& team, unsigned full) const {
     team.barrier();
     for (int r = team.warp(); r < rows_; r += team.warps()) {
       if (sizes_[r] < full) continue;
@@ -198,4 +198,4 @@ class Selector {
   int rows_ = 0;
 };
 
-}  // namespace metrikos::strings::simt
+}  // namespace metrikos::strings::device

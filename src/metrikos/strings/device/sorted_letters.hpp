@@ -5,7 +5,7 @@
 #include "metrikos/strings/bits.hpp"
 #include "metrikos/strings/device/lists.hpp"
 
-namespace metrikos::strings::simt {
+namespace metrikos::strings::device {
 
 /// A key is a letter, shifted by this, plus its position.
 constexpr int position_bits = 32;
@@ -45,10 +45,10 @@ inline const std::int64_t* sort_letters(const ExecutionSpace& space, Workspace& 
   const auto keys = workspace.get<std::uint64_t>(label, padded_letters);
   const auto positions = workspace.get<std::uint32_t>("strings::positions", padded_letters);
   const KeyLetters key{list, static_cast<Letter>(alphabet), bits_for(alphabet), keys.data(), positions.data()};
-  device::for_each(space, "metrikos::strings::key_letters", padded_letters, key);
-  device::sort_by_key(space, workspace, keys, positions, {0, key.letter_bits + bits_for(list.size)});
-  device::for_each(space, "metrikos::strings::join_positions", padded_letters, JoinPositions{key});
+  simt::for_each(space, "metrikos::strings::key_letters", padded_letters, key);
+  simt::sort_by_key(space, workspace, keys, positions, {0, key.letter_bits + bits_for(list.size)});
+  simt::for_each(space, "metrikos::strings::join_positions", padded_letters, JoinPositions{key});
   return reinterpret_cast<const std::int64_t*>(keys.data());
 }
 
-}  // namespace metrikos::strings::simt
+}  // namespace metrikos::strings::device

@@ -5,7 +5,7 @@
 #include "metrikos/strings/device/patterns.hpp"
 #include "metrikos/strings/device/sorted_letters.hpp"
 
-namespace metrikos::strings::simt {
+namespace metrikos::strings::device {
 
 /// What a launch works on. S is a scorer.
 template <class S>
@@ -20,15 +20,15 @@ class ShortTile {
  public:
   static std::size_t scratch_bytes() { return Patterns<Word>::scratch_bytes(); }
 
-  METRIKOS_FN ShortTile(const device::Team& team, const List& rows) : rows_(team, rows) {}
-  METRIKOS_FN void load(const device::Team& team, const List& rows, Group group) {
+  METRIKOS_FN ShortTile(const simt::Team& team, const List& rows) : rows_(team, rows) {}
+  METRIKOS_FN void load(const simt::Team& team, const List& rows, Group group) {
     rows_.load(team, rows, group);
   }
 
   /// Called by the whole team. Calls `put(r, j, score)` for each pair that reaches floors[r] and has j from
   /// `first_index` up, and perhaps for others.
   template <class S, class Put>
-  METRIKOS_FN void search(const device::Team& team, const Job<S>& job, Range chunk, unsigned first_index,
+  METRIKOS_FN void search(const simt::Team& team, const Job<S>& job, Range chunk, unsigned first_index,
                           const float* floors, const Put& put) const {
     for (Index place = chunk.begin + team.rank(); place < chunk.end; place += team.size()) {
       const Entry column = job.b.entries[place];
@@ -61,21 +61,21 @@ struct LongPair {
     METRIKOS_FN int words() const { return (text.length + 31) >> 5; }
     METRIKOS_FN unsigned& bits(int word) const { return first_bits[word * stride]; }
     METRIKOS_FN void set_bit(int position) const {
-      device::atomic_or(&bits(position >> 5), 1U << (position & 31));
+      simt::atomic_or(&bits(position >> 5), 1U << (position & 31));
     }
   };
 
   /// What a part may leave for later steps. It is not initialised.
-  struct Tally {
+  struct Counts {
     unsigned words[3];
     int result;
   };
 
   Side longer, shorter;
-  Tally* tallies;
+  Counts* counts;
   int parts;
 
-  METRIKOS_FN Tally& tally(int part) const { return tallies[part]; }
+  METRIKOS_FN Counts& counts_of(int part) const { return counts[part]; }
 };
 
 /// The scratch has 256 shares, each with room for two strings of 512 letters. A pair of longer strings takes
@@ -83,16 +83,16 @@ struct LongPair {
 class LongTile {
  public:
   static std::size_t scratch_bytes() {
-    return device::scratch_bytes<unsigned>(2 * words) + device::scratch_bytes<LongPair::Tally>(shares);
+    return simt::scratch_bytes<unsigned>(2 * words) + simt::scratch_bytes<LongPair::Counts>(shares);
   }
 
-  METRIKOS_FN LongTile(const device::Team& team, const List& /*rows*/)
-      : bits_(team.scratch<unsigned>(2 * words)), tallies_(team.scratch<LongPair::Tally>(shares)) {}
-  METRIKOS_FN void load(const device::Team& /*team*/, const List& /*rows*/, Group group) { group_ = group; }
+  METRIKOS_FN LongTile(const simt::Team& team, const List& /*rows*/)
+      : bits_(team.scratch<unsigned>(2 * words)), counts_(team.scratch<LongPair::Counts>(shares)) {}
+  METRIKOS_FN void load(const simt::Team& /*team*/, const List& /*rows*/, Group group) { group_ = group; }
 
   /// As ShortTile::search(). Null `floors` want every pair.
   template <class S, class Put>
-  METRIKOS_FN void search(const device::Team& team, const Job<S>& job, Range chunk, unsigned first_index,
+  METRIKOS_FN void search(const simt::Team& team, const Job<S>& job, Range chunk, unsigned first_index,
                           const float* floors, const Put& put) const {
     const int side = job.block.width, pairs = side * side, parts = shares / pairs;
     for (int step = -1; step < S::long_steps(parts); ++step) {
@@ -104,7 +104,7 @@ class LongTile {
         const bool row_is_longer = row.length >= column.length;
         const LongPair::Side x = side_of(job.a, row, bits_ + k, pairs),
                              y = side_of(job.b, column, bits_ + words + k, pairs);
-        const LongPair pair{row_is_longer ? x : y, row_is_longer ? y : x, tallies_ + k * parts, parts};
+        const LongPair pair{row_is_longer ? x : y, row_is_longer ? y : x, counts_ + k * parts, parts};
         if (column.index < first_index ||
             job.scorer.length_bound(pair.shorter.text.length, pair.longer.text.length) < floor)
           continue;
@@ -130,8 +130,8 @@ class LongTile {
   }
 
   unsigned* bits_;
-  LongPair::Tally* tallies_;
+  LongPair::Counts* counts_;
   Group group_ = {};
 };
 
-}  // namespace metrikos::strings::simt
+}  // namespace metrikos::strings::device

@@ -24,8 +24,8 @@ METRIKOS_FN Real edit_score(Edit kind, int distance, int a_length, int b_length)
 /// What a word with this many letters adds to the distance.
 template <Edit kind, class Word>
 METRIKOS_FN int change_of(const EditColumn<kind, Word>& column, int letters) {
-  const Word own = low_bits<Word>(letters);
-  return count_bits<Word>(column.rises() & own) - count_bits<Word>(column.falls(~Word{0}) & own);
+  const Word mask = low_bits<Word>(letters);
+  return count_bits<Word>(column.rises() & mask) - count_bits<Word>(column.falls(~Word{0}) & mask);
 }
 
 }  // namespace metrikos::strings

@@ -9,11 +9,12 @@
 
 namespace metrikos::strings {
 
-/// `Pair` is a simt::LongPair. A word's column travels in a tally. The carries into the next word are two bits
-/// for each letter of the longer string: a rise, a fall, or both for a swap, which matters only with neither.
+/// `Pair` is a device::LongPair. A word's column passes to the next thread through the pair's Counts. The
+/// carries into the next word are two bits for each letter of the longer string: a rise, a fall, or both for a
+/// swap, which matters only with neither.
 template <Edit kind, class Pair>
 class EditPipeline {
-  static constexpr int most_planes = 21;
+  static constexpr int most_planes = 21;  // the bits of a code point
 
  public:
   METRIKOS_FN explicit EditPipeline(const Pair& pair) : pair_(pair) {}
@@ -23,7 +24,7 @@ class EditPipeline {
     const int word = step - part, words = greater(pair_.shorter.words(), 1);
     if (word < 0 || word >= words) return -1;
     const int letters = lesser(pair_.shorter.text.length - 32 * word, 32);
-    auto& passing = pair_.tally(word % pair_.parts).words;
+    auto& passing = pair_.counts_of(word % pair_.parts).words;
     EditColumn<kind, unsigned> column(0, ~0U);
     if (part > 0) column = {passing[0], passing[1], passing[2], 0};
     pass_segment(word, letters, part, column);
@@ -33,7 +34,7 @@ class EditPipeline {
       passing[2] = column.same();
       return -1;
     }
-    int& distance = pair_.tally(part).result;
+    int& distance = pair_.counts_of(part).result;
     distance = (word == 0 ? pair_.longer.text.length : distance) + change_of(column, letters);
     return word + 1 == words ? distance : -1;
   }

@@ -9,7 +9,7 @@
 
 namespace metrikos::strings {
 
-/// `Rows` is a simt::Patterns, and `Column` a simt::Packed.
+/// `Rows` is a device::Patterns, and `Column` a device::Packed.
 template <class Rows, class Column>
 class JaroBits {
   using Word = typename Rows::Word;
@@ -24,7 +24,7 @@ class JaroBits {
   /// Flags the letters of every row that match.
   METRIKOS_FN void match(Word (&flags)[Rows::most]) const {
     METRIKOS_UNROLL
-    for (Word& own : flags) own = 0;
+    for (Word& word : flags) word = 0;
     for_each_step([&](int slot, Word window) {
       METRIKOS_UNROLL
       for (int r = 0; r < Rows::most; ++r) {

@@ -21,7 +21,7 @@ METRIKOS_FN int window_of(int a_length, int b_length) {
 /// `transpositions` is already halved. The operations and their order are RapidFuzz's, so that a score of seven
 /// tenths rounds to the same side.
 METRIKOS_FN double score_of(int matches, int transpositions, int prefix, int a_length, int b_length,
-                            double weight = prefix_weight) {
+                            double weight) {
   if (matches == 0) return a_length + b_length == 0 ? 1 : 0;
   const double m = matches, jaro = (m / a_length + m / b_length + (m - transpositions) / m) / 3;
 #ifdef __CUDA_ARCH__
@@ -42,7 +42,7 @@ METRIKOS_FN int common_prefix(String a, String b, int most) {
 
 /// To score `floor` with a prefix of up to `most_prefix`, m/a_length + m/b_length must reach this. The margin
 /// covers rounding in f32.
-METRIKOS_FN float coverage_for(double floor, int most_prefix, double weight = prefix_weight) {
+METRIKOS_FN float coverage_for(double floor, int most_prefix, double weight) {
   const double boost = most_prefix * weight, boosted = boost < 0.999 ? (floor - boost) / (1 - boost) : 0;
   const double jaro = floor > 1 ? floor : greater(boosted, lesser(floor, 0.7));
   return static_cast<float>(3 * jaro - 1 - 1e-5);

@@ -11,7 +11,7 @@ namespace metrikos::strings {
 /// moves forward, so one cursor for each letter replaces the search.
 class LongPattern {
  public:
-  LongPattern(Index alphabet, int most_prefix, double weight = prefix_weight)
+  LongPattern(Index alphabet, int most_prefix, double weight)
       : alphabet_(alphabet), most_prefix_(most_prefix), weight_(weight) {}
 
   void set(String pattern) {

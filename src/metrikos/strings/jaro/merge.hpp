@@ -9,7 +9,7 @@
 
 namespace metrikos::strings {
 
-/// `Pair` is a simt::LongPair. Its bits flag the letters that match.
+/// `Pair` is a device::LongPair. Its bits flag the letters that match.
 template <class Pair>
 class JaroMerge {
  public:
@@ -37,8 +37,8 @@ class JaroMerge {
 
   /// Counts the flags in this part's words of each string.
   METRIKOS_FN void count(int part) const {
-    pair_.tally(part).words[0] = flags_in(pair_.longer, part);
-    pair_.tally(part).words[1] = flags_in(pair_.shorter, part);
+    pair_.counts_of(part).words[0] = flags_in(pair_.longer, part);
+    pair_.counts_of(part).words[1] = flags_in(pair_.shorter, part);
   }
 
   METRIKOS_FN int matches() const { return matches_before(pair_.parts); }
@@ -46,22 +46,22 @@ class JaroMerge {
   /// Compares this part's flagged letters of the longer string with those of equal rank in the shorter.
   METRIKOS_FN void transpose(int part) const {
     const auto &a = pair_.longer, &b = pair_.shorter;
-    const int own = of_longer(part);
+    const int flagged = of_longer(part);
     int out_of_order = 0;
-    if (own > 0) {
+    if (flagged > 0) {
       int skipped = matches_before(part), b_part = 0;
       while (skipped >= of_shorter(b_part)) skipped -= of_shorter(b_part++);
       Flags x{first_word(a, part) - 1}, y{first_word(b, b_part) - 1};
       while (skipped >= count_bits(b.bits(y.word + 1))) skipped -= count_bits(b.bits(++y.word));
       for (; skipped > 0; --skipped) y.next(b);
-      for (int k = 0; k < own; ++k) out_of_order += a.text[x.next(a)] != b.text[y.next(b)] ? 1 : 0;
+      for (int k = 0; k < flagged; ++k) out_of_order += a.text[x.next(a)] != b.text[y.next(b)] ? 1 : 0;
     }
-    pair_.tally(part).result = out_of_order;
+    pair_.counts_of(part).result = out_of_order;
   }
 
   METRIKOS_FN int transpositions() const {
     int out_of_order = 0;
-    for (int part = 0; part < pair_.parts; ++part) out_of_order += pair_.tally(part).result;
+    for (int part = 0; part < pair_.parts; ++part) out_of_order += pair_.counts_of(part).result;
     return out_of_order / 2;
   }
 
@@ -76,8 +76,8 @@ class JaroMerge {
   using Side = typename Pair::Side;
 
   /// What count() found.
-  METRIKOS_FN int of_longer(int part) const { return static_cast<int>(pair_.tally(part).words[0]); }
-  METRIKOS_FN int of_shorter(int part) const { return static_cast<int>(pair_.tally(part).words[1]); }
+  METRIKOS_FN int of_longer(int part) const { return static_cast<int>(pair_.counts_of(part).words[0]); }
+  METRIKOS_FN int of_shorter(int part) const { return static_cast<int>(pair_.counts_of(part).words[1]); }
 
   /// Gives the positions of a string's flags in order.
   struct Flags {

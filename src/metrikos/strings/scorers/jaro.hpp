@@ -80,13 +80,13 @@ struct JaroScorer {
     }
     for (; left != 0; left &= left - 1) {
       const int r = first_bit(left);
-      typename Rows::Word own[1] = {};
+      typename Rows::Word row_flags[1] = {};
       METRIKOS_UNROLL
       for (int k = 0; k < Rows::most; ++k)
-        own[0] = k == r ? flags[k] : own[0];  // flags[r] would leave the registers
-      const int matches = count_bits(own[0]);
+        row_flags[0] = k == r ? flags[k] : row_flags[0];  // flags[r] would leave the registers
+      const int matches = count_bits(row_flags[0]);
       int transpositions[1] = {}, prefix[1] = {};
-      if (matches > 1) bits.transpose(r, own, transpositions);
+      if (matches > 1) bits.transpose(r, row_flags, transpositions);
       bits.prefixes(r, most_prefix, prefix);
       if (lengths.bound(matches, transpositions[0], prefix[0]) >= floors[r])
         put(r, lengths.score<double>(matches, transpositions[0], prefix[0]));

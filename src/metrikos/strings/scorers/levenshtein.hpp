@@ -64,7 +64,7 @@ struct EditScorer {
     }
   }
 
-  /// A pair has at most 16 words for each of its parts, and the last must pass them all.
+  /// A pair has at most 16 words for each of its parts, and the pipeline takes `parts` more steps to drain.
   METRIKOS_FN static int long_steps(int parts) { return 17 * parts; }
 
   template <class Pair, class Put>
@@ -86,14 +86,14 @@ struct EditScorer {
   template <Edit chosen, class Rows, class Column>
   METRIKOS_FN static void distances_by(const Rows& rows, Column column, int (&found)[Rows::most]) {
     using Word = typename Rows::Word;
-    using Own = EditColumn<chosen, Word>;
-    Own columns[Rows::most];
+    using State = EditColumn<chosen, Word>;
+    State columns[Rows::most];
     METRIKOS_UNROLL
-    for (Own& own : columns) own = Own(0, ~Word{0});
+    for (State& state : columns) state = State(0, ~Word{0});
     column.for_each(column.length, [&](int /*k*/, Letter letter) {
       const int slot = rows.slot_of(letter);
       METRIKOS_UNROLL
-      for (int r = 0; r < Rows::most; ++r) columns[r].step(rows.places(r, slot), Own::first(0, 1), ~Word{0});
+      for (int r = 0; r < Rows::most; ++r) columns[r].step(rows.places(r, slot), State::first(0, 1), ~Word{0});
     });
     METRIKOS_UNROLL
     for (int r = 0; r < Rows::most; ++r) found[r] = column.length + change_of(columns[r], rows.length());

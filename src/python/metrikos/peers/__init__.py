@@ -37,6 +37,6 @@ class Prepared:
 
     call: Callable[[], Any]
     version: str = ""
-    """And whatever else its row must say."""
+    """The library's version, and any other remark for its row of the table."""
     before: Callable[[], None] = lambda: None
     """Untimed, before each call."""

@@ -47,7 +47,7 @@ class Server:
         return {"version": f" ({peer.version})" if peer.version else ""}
 
     def poison(self, request: dict[str, Any]) -> None:
-        """The next result may be given the memory of the last."""
+        """Overwrites the last result: the next may reuse its memory, and must not pass by inheriting its values."""
         last = self.results.pop(request["variant"], None)
         if isinstance(last, np.ndarray) and last.flags.writeable and last.dtype.kind in "fiu":
             last.fill(np.nan if last.dtype.kind == "f" else np.iinfo(last.dtype).max)

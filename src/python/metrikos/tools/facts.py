@@ -19,7 +19,7 @@ def text_of(value: Any) -> str:
     if isinstance(value, list):
         return ", ".join(map(text_of, value))
     if isinstance(value, dict):
-        return ", ".join(f"{key} = {text_of(own)}" for key, own in sorted(value.items()))
+        return ", ".join(f"{key} = {text_of(item)}" for key, item in sorted(value.items()))
     if isinstance(value, bool):
         return str(value).lower()
     return str(int(value)) if isinstance(value, float) and value.is_integer() else str(value)
@@ -52,8 +52,8 @@ def differing(several: Iterable[Facts]) -> list[str]:
     return [key for key in keys if len({facts.get(key) for facts in several}) > 1]
 
 
-def telling(several: Iterable[Facts], order: Iterable[str]) -> list[str]:
-    """Each key, in this order, that tells apart some which the keys before it do not."""
+def distinguishing(several: Iterable[Facts], order: Iterable[str]) -> list[str]:
+    """Picks keys greedily, in this order: each one that splits a group which the earlier ones leave together."""
     several, kinds = list(several), 1
     chosen: list[str] = []
     for key in order:

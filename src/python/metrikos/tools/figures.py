@@ -39,12 +39,12 @@ _MARGIN, _RIGHT = 4, 14
 _SMALL, _LEADING = 7, 1.25
 _X_AXIS, _Y_LABEL, _PANEL_GAP, _HANDLE = 28, 14, 10, 22
 _ROW = 14
-"""Of a row's bar or points, under its label."""
+"""The height of a row's bar or points, under its label."""
 
 
 @functools.cache
 def _advance(letter: str) -> float:
-    """At a size of one point."""
+    """The glyph's advance width, at a font size of one point."""
 
     def width(text: str) -> float:
         return float(TextToPath().get_text_width_height_descent(text, FontProperties(size=100), False)[0])
@@ -87,7 +87,7 @@ class Chart:
         self.panels: list[Any] = list(self.figure.subplots(panels, sharex=True, squeeze=False)[:, 0])
         self.axes = self.panels[0]
         self.shares = [1 / panels] * panels
-        """Of the height, for each panel."""
+        """Each panel's fraction of the height."""
 
     def rows(self, labels: list[str]) -> list[float]:
         """Gives each label a row, and returns the rows' y. A label is above its row: a column is too narrow for one

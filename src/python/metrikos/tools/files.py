@@ -1,11 +1,24 @@
-"""Writing the files that an option names."""
+"""Reading and writing the files that an option names."""
 
 import json
 import os
+import tomllib
 from pathlib import Path
 from typing import Any
 
 from metrikos.tools import UsageError
+
+
+def read_toml(file: Path) -> dict[str, Any]:
+    try:
+        return tomllib.loads(file.read_text(encoding="utf-8-sig"))
+    except ValueError as error:
+        raise UsageError(f"{file} is not TOML in UTF-8: {error}") from None
+
+
+def require(condition: object, file: Path, message: str) -> None:
+    if not condition:
+        raise UsageError(f"{file}: {message}")
 
 
 def replace_file(file: Path, text: str) -> None:

@@ -1,25 +1,18 @@
 """Telling a slow host from the others, and a slow period of a soak test from the rest."""
 
-import statistics
 from typing import TypeVar
 
+from metrikos.tools import harness
 from metrikos.tools.results import Entry
 
-SLOW = 1.2
-"""Times as long as the others. The harness's summary has the same limit."""
-_PERIODS = 10
 Name = TypeVar("Name")
 
 
 def over_the_others(times: dict[Name, float]) -> dict[Name, float]:
     """Each time over the median of the other times. It is empty unless there are two."""
-    names = sorted((name for name in times if times[name] > 0), key=times.__getitem__)
-    others = len(names) - 1
-    return {
-        name: 2 * times[name] / sum(times[names[k + (k >= place)]] for k in ((others - 1) // 2, others // 2))
-        for place, name in enumerate(names)
-        if others > 0
-    }
+    timed = {name: time for name, time in times.items() if time > 0}
+    ratios = harness.of_numbers("over_the_others", list(timed.values()))
+    return dict(zip(timed, ratios, strict=True)) if len(timed) > 1 else {}
 
 
 def host_ratios(case: Entry) -> dict[str, float]:
@@ -30,8 +23,4 @@ def host_ratios(case: Entry) -> dict[str, float]:
 
 def periods(case: Entry) -> list[float]:
     """The median time of each tenth of the rounds, or of fewer parts so that each has five rounds."""
-    times = case["times"]
-    count = max(1, min(_PERIODS, len(times) // 5))
-    return [
-        statistics.median(times[k * len(times) // count : (k + 1) * len(times) // count]) for k in range(count)
-    ]
+    return harness.of_numbers("by_period", case["times"])

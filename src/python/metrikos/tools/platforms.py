@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 from typing import Any
 
-from metrikos.tools.facts import Facts, grouped, telling
+from metrikos.tools.facts import Facts, distinguishing, grouped
 
 HARDWARE = ("cpu", "gpu", "network")
 REVISION = ("commit", "checksum")
@@ -39,15 +39,19 @@ def platform_of(context: dict[str, Any], build: str, label: str) -> Facts:
 def qualifiers(platforms: Iterable[Facts]) -> dict[Facts, str]:
     """For each platform, just enough words to tell it from the others."""
     platforms = list(dict.fromkeys(platforms))
-    keys = telling(platforms, dict.fromkeys([*_ORDER, *(key for own in platforms for key in own)]))
-    flags = [own.get("flags", "").split() for own in platforms]
+    keys = distinguishing(
+        platforms, dict.fromkeys([*_ORDER, *(key for platform in platforms for key in platform)])
+    )
+    flags = [platform.get("flags", "").split() for platform in platforms]
     shown = {
-        own: Facts(own | {"flags": " ".join(word for word in words if not all(word in f for f in flags))})
-        for own, words in zip(platforms, flags, strict=True)
+        platform: Facts(
+            platform | {"flags": " ".join(word for word in words if not all(word in f for f in flags))}
+        )
+        for platform, words in zip(platforms, flags, strict=True)
     }
     if len({facts.only(keys) for facts in shown.values()}) < len(platforms):  # the flags differ in order alone
-        shown = {own: own for own in platforms}
-    return {own: facts.text(keys) for own, facts in shown.items()}
+        shown = {platform: platform for platform in platforms}
+    return {platform: facts.text(keys) for platform, facts in shown.items()}
 
 
 def _plain_name(platform: Facts) -> str:
@@ -60,6 +64,6 @@ def names_of(platforms: Iterable[Facts]) -> dict[Facts, str]:
     """A different name for each."""
     return {
         platform: ", ".join(filter(None, (name, more)))
-        for name, own in grouped(platforms, _plain_name).items()
-        for platform, more in qualifiers(own).items()
+        for name, group in grouped(platforms, _plain_name).items()
+        for platform, more in qualifiers(group).items()
     }

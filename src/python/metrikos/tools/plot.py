@@ -50,10 +50,10 @@ def draw(result: dict[str, Any], is_angular: bool) -> Figure:
     else:
         axes.axhline(0, color=GREY, linewidth=0.5)
     axes.set_xscale("log" if is_logarithmic else "linear")
-    for own in (axes.xaxis, axes.yaxis):
-        if own.get_scale() == "log":
-            own.set_major_formatter("{x:g}")
-            own.set_minor_formatter(LogFormatter())
+    for scale_axis in (axes.xaxis, axes.yaxis):
+        if scale_axis.get_scale() == "log":
+            scale_axis.set_major_formatter("{x:g}")
+            scale_axis.set_minor_formatter(LogFormatter())
     axes.set(xlabel=axis + (" (degrees)" if is_angular else ""), ylabel=label)
     axes.set_title(
         "Bars: one standard deviation, by jackknife"

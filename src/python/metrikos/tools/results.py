@@ -68,7 +68,7 @@ class Run:
 
     @property
     def featured(self) -> list[Entry]:
-        """The cases that stand for each suite: its `tuned` variant or, if it has none, every case of its own."""
+        """The cases that represent each suite: its `tuned` variant or, if it has none, every case of its own."""
         tuned = {case["suite"] for case in self.cases if case["variant"] == "tuned"}
         return [
             case
@@ -133,7 +133,9 @@ def _cases(entries: list[Entry]) -> list[Entry]:
                 "speedup": None,
                 "fits_in_cache": False,
             }
-            cases.append(absent | entry | {"rounds": rounds, "times": [own["real_time"] for own in rounds]})
+            cases.append(
+                absent | entry | {"rounds": rounds, "times": [one_round["real_time"] for one_round in rounds]}
+            )
         else:
             raise schema.Damage(f"{entry['run_name']} lacks its rounds")
     if pending:
@@ -158,7 +160,9 @@ def _update(case: Entry, context: Entry) -> None:
     first, comma, rest = case["implementation"].partition(",")
     if first in names and "program_checksum" not in context:
         case["implementation"] = names[first] + comma + rest
-    if case["verified"] and "real_time_low" in case and "busy" not in case:  # `noisy` meant unsure by 3%
+    if (
+        case["verified"] and "real_time_low" in case and "busy" not in case
+    ):  # in 0.1, `noisy` meant 3% and not 20%
         low, high = (
             case["real_time_low"] or min(case["times"]),
             case.get("real_time_high") or max(case["times"]),

@@ -1,11 +1,11 @@
 """Tables of text, for a terminal, Markdown or a spreadsheet."""
 
-import csv
-import io
 import math
 import re
 from dataclasses import dataclass, field
 from typing import Self
+
+from metrikos.tools import harness
 
 
 class Number(str):
@@ -45,20 +45,22 @@ OVER_CEILING = "(!): faster than the ceiling, so that was no bound in this run. 
 
 def printable(text: str) -> str:
     """One line, with no character that steers a terminal, reorders text, or is barred from XML or UTF-8."""
-    barred = "[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]"
-    return re.sub(barred, "\ufffd", re.sub("[\t\n]", " ", text))
+    return harness.of_text("printable", text.replace("\n", " "))
 
 
 def _csv_cell(cell: str) -> str:
     if isinstance(cell, Number):
         return str(cell.value) if isinstance(cell.value, int) else f"{cell.value:.6g}"
-    is_formula = re.match(r"\s*[=+@-]", cell) and not re.fullmatch(r"-([\d.]+|inf)", cell)
-    return printable(f"'{cell}" if is_formula else cell)
+    return cell if re.fullmatch(r"(-([\d.]+|inf))?", cell) else harness.of_text("csv_text", printable(cell))
+
+
+def _single_spaced(text: str) -> str:
+    return " ".join(printable(text).split())
 
 
 def markdown_text(text: str) -> str:
     """Text that Markdown shows as it is."""
-    return re.sub(r"[\\|*`<>\[\]&]", r"\\\g<0>", " ".join(printable(text).split()))
+    return harness.of_text("markdown_text", _single_spaced(text))
 
 
 @dataclass
@@ -72,22 +74,13 @@ class Table:
         return Table([self.headings[k] for k in used], [[row[k] for k in used] for row in self.rows])
 
     def text(self) -> str:
-        widths = [max(map(len, column)) for column in zip(self.headings, *self.rows, strict=True)]
-        lines = [self.headings, ["-" * width for width in widths], *self.rows]
-        return "".join(
-            "  ".join(map(str.ljust, map(printable, line), widths)).rstrip() + "\n" for line in lines
-        )
+        return harness.of_rows("text_table", [self.headings, *self.rows])
 
     def markdown(self) -> str:
-        def line(cells: list[str]) -> str:
-            return "| " + " | ".join(map(markdown_text, cells)) + " |\n"
-
-        return line(self.headings) + "|---" * len(self.headings) + "|\n" + "".join(map(line, self.rows))
+        return harness.of_rows(
+            "markdown_table", [list(map(_single_spaced, row)) for row in [self.headings, *self.rows]]
+        )
 
     def csv(self) -> str:
         """Text that a spreadsheet would take for a formula follows an apostrophe."""
-        out = io.StringIO()
-        csv.writer(out, lineterminator="\n").writerows(
-            map(_csv_cell, row) for row in [self.headings, *self.rows]
-        )
-        return out.getvalue()
+        return "".join(",".join(map(_csv_cell, row)) + "\n" for row in [self.headings, *self.rows])

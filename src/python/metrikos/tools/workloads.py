@@ -8,12 +8,12 @@ from collections.abc import Callable, Iterable
 from pathlib import PurePath
 from typing import Any
 
-from metrikos.tools.facts import Facts, differing, grouped, telling, text_of
+from metrikos.tools.facts import Facts, differing, distinguishing, grouped, text_of
 
 Entry = dict[str, Any]
 _BINNING = re.compile(r"(\d+) bins to ([^ ,]+)( x \d+ of \w+)?(, \w+)?$")
 _POINTS = {"density": 0.0135, "bins": ["lin:0:20:100"], "norm": "l2"}
-"""What a simulation uses. It stores no config."""
+"""The points suite's settings in a simulated run, which stores no config."""
 
 
 def _listed(value: Any) -> list[Any]:
@@ -41,8 +41,8 @@ def _of_strings(case: Entry, keys: Entry) -> Entry:
         source = {"input": _paths(inputs)}
     elif case["workload"].startswith("dictionary"):
         source = {"input": _paths(_listed(keys.get("dictionary"))), "seed": keys["seed"]}
-    else:  # the generator of files is not that of memory
-        source = {"generate_in": keys["generate_in"], "seed": keys["seed"]}
+    else:
+        source = {"generator": keys["string_generator"], "seed": keys["seed"]}
     return source | {"top_k": keys.get("top_k") if case["workload"].endswith("one query") else None}
 
 
@@ -85,7 +85,8 @@ _SUITES: dict[str, tuple[Callable[[Entry, Entry], Entry], str]] = {
     "ladder": (_of_ladder, "bins reaches"),
     "machine": (_of_machine, "tests stream_size message_bytes all_to_all_bytes pairings"),
 }
-"""What a built-in suite's case does not say in its name, and the keys for which that function or the name stands."""
+"""For each built-in suite: a function giving the settings that a case's name omits, and the config keys that the
+function and the name cover between them."""
 _IN_EVERY_NAME = ["sizes", "precisions", "variants"]
 _TUNING = ["team_size", "vector_length"]
 
@@ -93,8 +94,8 @@ _TUNING = ["team_size", "vector_length"]
 def _has_bins(bins: str, count: str, reach: str) -> bool:
     with contextlib.suppress(ValueError, IndexError):
         words = re.split("[:,]", bins)
-        own, last = (float(words[3]), words[2]) if ":" in bins else (len(words) - 1, words[-1])
-        return own == int(count) and f"{float(last):g}" == reach
+        bin_count, last = (float(words[3]), words[2]) if ":" in bins else (len(words) - 1, words[-1])
+        return bin_count == int(count) and f"{float(last):g}" == reach
     return False
 
 
@@ -117,7 +118,7 @@ def _infer_point_settings(cases: list[Entry], keys: Entry) -> None:
         seen[name] += 1
 
 
-def _own_values(key: str, value: Any, case: Entry, cases: list[Entry]) -> Any:
+def _value_for_case(key: str, value: Any, case: Entry, cases: list[Entry]) -> Any:
     """A list whose values all appear in the names of cases was swept, and a case has the one in its own name. A
     number appears only after its key, as in "tile 8" for `tiles`, since it could be another key's."""
 
@@ -130,8 +131,8 @@ def _own_values(key: str, value: Any, case: Entry, cases: list[Entry]) -> Any:
         )
 
     if isinstance(value, list) and all(any(names(other, item) for other in cases) for item in value):
-        own = [item for item in value if names(case, item)]
-        return own if len(own) <= 1 else value
+        named = [item for item in value if names(case, item)]
+        return named if len(named) <= 1 else value
     return value
 
 
@@ -149,20 +150,20 @@ def plain_name(run_name: str) -> str:
 def identify(cases: list[Entry], context: Entry) -> None:
     """Gives each case of a run its `kind`, which is what its name says, and its `work`, which is the rest."""
     config = context["config"]
-    general = {
-        "seed": config.get("seed", 1),
-        "generate_in": config.get("generate_in", "memory" if context.get("simulated") else "file"),
-    }
-    for suite, own in grouped(cases, lambda case: case["suite"]).items():
+    # Release 0.1, which recorded no checksum of its program, had a second generator for the strings in files.
+    in_file = config.get("generate_in", "memory" if context.get("simulated") else "file") == "file"
+    generator = "sequential" if in_file and "program_checksum" not in context else "indexed"
+    general = {"seed": config.get("seed", 1), "string_generator": generator}
+    for suite, suite_cases in grouped(cases, lambda case: case["suite"]).items():
         table = config[suite] if isinstance(config.get(suite), dict) else {}
         of_suite, known = _SUITES[suite] if _is_built_in(suite, table, context) else (_of_seed, "")
         tuning = [*context.get("swept", {}).get(suite, []), *(_TUNING if known else [])]
         if of_suite is _of_points:
-            _infer_point_settings(own, table)
-        for case in own:
+            _infer_point_settings(suite_cases, table)
+        for case in suite_cases:
             keys = table | case.get("settings", {})
             others = {
-                key: _own_values(key, value, case, own)
+                key: _value_for_case(key, value, case, suite_cases)
                 for key, value in keys.items()
                 if key not in (*known.split(), *_IN_EVERY_NAME, *tuning)
             }
@@ -182,14 +183,14 @@ def is_same_work(a: Facts, b: Facts) -> bool:
 
 def unify(cases: Iterable[Entry]) -> None:
     """Makes the `work` of cases from several runs equal wherever is_same_work() holds with no ambiguity."""
-    for own in grouped(cases, lambda case: case["kind"]).values():
-        works = dict.fromkeys(case["work"] for case in own)
+    for group in grouped(cases, lambda case: case["kind"]).values():
+        works = dict.fromkeys(case["work"] for case in group)
         checked = [work for work in works if "checksum" in work]
         for work in works:
             same = [other for other in checked if is_same_work(work, other)]
             if len({other["checksum"] for other in same}) == 1:
                 works[work] = next(other for other in checked if is_same_work(same[0], other))
-        for case in own:
+        for case in group:
             case["work"] = works[case["work"]] or case["work"]
 
 
@@ -197,4 +198,4 @@ def differences(works: Iterable[Facts]) -> list[str]:
     """The keys that differ. A checksum is among them only where no other tells two apart."""
     works = list(works)
     keys = [key for key in differing(works) if key != "checksum"]
-    return keys + ["checksum"] * ("checksum" in telling(works, [*keys, "checksum"]))
+    return keys + ["checksum"] * ("checksum" in distinguishing(works, [*keys, "checksum"]))

@@ -28,6 +28,7 @@ class Metrikos(CMakePackage, CudaPackage, ROCmPackage):
     depends_on("cmake@3.21:", type="build")
     depends_on("highway@1.0.3:")
     depends_on("fmt@9:")
+    depends_on("utf8proc@2:")
     depends_on("mpi@3:", when="+mpi")
 
     # The back end must be Kokkos's default execution space.
@@ -51,9 +52,7 @@ class Metrikos(CMakePackage, CudaPackage, ROCmPackage):
         "cli11@2.1:",
         "tomlplusplus@3:",
         "nlohmann-json@3.11:",
-        "utf8proc@2:",
         "sleef@3.5:",
-        "libcsv@3:",
         "liblzf",
         "zlib-api",
         "cfitsio",

@@ -25,8 +25,9 @@ class Hdf5Array : public Array {
     if (kind == H5T_FLOAT && H5Tget_size(dataset_.type) <= 4) precision = Precision::f32;
     // Outside the cache, a read costs about as much for a few kilobytes as for one element.
     const Storage& storage = dataset_.storage;
-    chunk = storage.cached_chunks > 0 ? storage.chunk
-                                      : run_of(storage.chunk.empty() ? dataset_.shape : storage.chunk, 256);
+    chunk = storage.cached_chunks > 0
+                ? storage.chunk
+                : contiguous_block(storage.chunk.empty() ? dataset_.shape : storage.chunk, 256);
     chunk.insert(chunk.end(), dataset_.inner.begin(), dataset_.inner.end());
     cached = storage.cached_chunks * element_count(chunk);
     if (H5Aexists(dataset_.id, "MATLAB_empty") > 0) {  // the data is then the extents

@@ -41,7 +41,7 @@ bool has_unwritten_parts(const Dataset& dataset, H5D_layout_t layout) {
 Handle open_hdf5(const std::string& file) {
   prepare_hdf5();
   const Handle access(H5Pcreate(H5P_FILE_ACCESS));
-  H5Pset_sieve_buf_size(access, 1 << 12);  // what is read for a shorter stretch of a contiguous dataset
+  H5Pset_sieve_buf_size(access, 1 << 12);  // the smallest read from a contiguous dataset
   const hid_t id = H5Fopen(file.c_str(), H5F_ACC_RDONLY, access);
   if (id >= 0) return Handle(id);
   const std::string reason = failure_reason();
@@ -105,7 +105,8 @@ void Dataset::inspect_storage() {
     if (sources.size() == 0) return;
     storage = open_source(0).storage;
     // A stack of images has a dimension more than each of its sources.
-    if (storage.chunk.size() > shape.size()) storage.chunk = run_of(shape, element_count(storage.chunk));
+    if (storage.chunk.size() > shape.size())
+      storage.chunk = contiguous_block(shape, element_count(storage.chunk));
     if (!storage.chunk.empty())
       storage.chunk.insert(storage.chunk.begin(), shape.size() - storage.chunk.size(), 1);
   } else if (H5Pget_layout(creation) == H5D_CHUNKED) {
@@ -176,7 +177,7 @@ void Dataset::for_each_part(const Box& box, Index most, const std::function<void
   const Index step =
       storage.chunk.empty() ? most : element_count(storage.chunk) * (is_large ? 1 : chunks_at_a_time);
   const auto visit = [&](const Box& part) {
-    // HDF5 would expand the next chunk before it dropped the last, and keeps a cache for each source.
+    // HDF5 would decompress the next chunk before it dropped the last, and keeps a cache for each source.
     Shape place;
     if (sources.size() > 0 && storage.cached_chunks > 0) {
       place = {sources.source_at(part.start)};

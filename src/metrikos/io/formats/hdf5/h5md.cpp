@@ -9,7 +9,7 @@
 namespace metrikos::io {
 namespace {
 
-/// One index of an array's first dimension.
+/// The slice at one index of an array's first dimension.
 class Layer : public Array {
  public:
   Layer(std::shared_ptr<const Array> stack, Index k) : stack_(std::move(stack)), k_(k) {
@@ -110,7 +110,7 @@ std::unique_ptr<Frames> open_h5md(const std::string& file, const InputSpec& spec
   const bool is_h5md = H5Lexists(source, "h5md", H5P_DEFAULT) > 0;
   const std::optional<std::string> group = particles_of(
       spec.selector.empty() && is_h5md
-          ? only_fit(file, {[](const Entry& entry) { return particles_of(entry.path).has_value(); }})
+          ? only_match(file, {[](const Entry& entry) { return particles_of(entry.path).has_value(); }})
           : spec.selector);
   const auto has = [&](const char* path) {
     return H5Oexists_by_name(source, (*group + path).c_str(), H5P_DEFAULT) > 0;

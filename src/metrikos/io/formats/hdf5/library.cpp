@@ -45,7 +45,8 @@ void prepare_hdf5() {
     setenv("HDF5_USE_FILE_LOCKING", "FALSE", 0);
     H5dont_atexit();  // it would try again to close a file that a full disk has made unclosable
     H5Eset_auto2(H5E_DEFAULT, nullptr, nullptr);
-    const H5Z_class2_t lzf{H5Z_CLASS_T_VERS, 32000, 0, 1, "lzf", nullptr, nullptr, expand_lzf};
+    constexpr H5Z_filter_t lzf_id = 32000;  // as registered with the HDF Group
+    const H5Z_class2_t lzf{H5Z_CLASS_T_VERS, lzf_id, 0, 1, "lzf", nullptr, nullptr, expand_lzf};
     return H5Zregister(&lzf);
   }();
 }

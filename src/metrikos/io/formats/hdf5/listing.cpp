@@ -86,7 +86,7 @@ std::string listing(const std::string& file, const std::string& prefix) {
   return paths_of(list_datasets(file), prefix);
 }
 
-std::string only_fit(const std::string& file, const std::vector<std::function<bool(const Entry&)>>& tests) {
+std::string only_match(const std::string& file, const std::vector<std::function<bool(const Entry&)>>& tests) {
   const std::vector<Entry> all = list_datasets(file);
   // A link that leads nowhere is passed over, but a dataset that is too new might be the one.
   for (const Entry& entry : all) {

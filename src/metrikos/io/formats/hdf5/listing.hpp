@@ -21,7 +21,8 @@ std::vector<Entry> list_datasets(const std::string& file);
 /// For a message: the first few paths that start with `prefix`.
 std::string listing(const std::string& file, const std::string& prefix = "");
 
-/// The path of the one entry that fits the first test that any fits. Throws InputError otherwise.
-std::string only_fit(const std::string& file, const std::vector<std::function<bool(const Entry&)>>& tests);
+/// Tries the tests in order until one matches any entry, and returns that entry's path. Throws InputError if it
+/// matches several, or if no test matches.
+std::string only_match(const std::string& file, const std::vector<std::function<bool(const Entry&)>>& tests);
 
 }  // namespace metrikos::io

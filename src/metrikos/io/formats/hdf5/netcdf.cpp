@@ -7,6 +7,7 @@
 #include <filesystem>
 
 #include "metrikos/io/text.hpp"
+#include "metrikos/strings/fold.hpp"
 
 namespace metrikos::io {
 namespace {
@@ -17,10 +18,10 @@ bool is_netcdf(const Dataset& dataset) {
          H5Aexists(dataset.id, "_Netcdf4Coordinates") > 0 || extension == ".nc" || extension == ".nc4";
 }
 
-/// What NetCDF stores where nothing was written. By its conventions a byte has no such value to be trusted.
+/// What NetCDF stores where nothing was written. By convention, bytes have no default fill value.
 std::optional<double> default_fill(hid_t type) {
   const std::size_t bytes = H5Tget_size(type);
-  if (H5Tget_class(type) == H5T_FLOAT) return 0x1.ep122;
+  if (H5Tget_class(type) == H5T_FLOAT) return 0x1.ep122;  // NC_FILL_FLOAT and NC_FILL_DOUBLE
   if (H5Tget_class(type) != H5T_INTEGER || bytes == 1) return std::nullopt;
   const double span = std::ldexp(1, 8 * static_cast<int>(bytes));
   return H5Tget_sign(type) == H5T_SGN_NONE ? span - 1 : 1 - span / 2;
@@ -49,7 +50,7 @@ Packing::Packing(const Dataset& dataset) {
   if (!integers && H5Tget_class(dataset.type) != H5T_FLOAT && H5Tget_class(dataset.type) != H5T_ENUM) return;
   single_ = !integers && H5Tget_size(dataset.type) == 4;
   if (integers && H5Tget_sign(dataset.type) != H5T_SGN_NONE &&
-      fold(text_attribute(id, ".", "_Unsigned")) == "true")
+      strings::folded(text_attribute(id, ".", "_Unsigned")) == "true")
     unsigned_span_ = std::ldexp(1, 8 * static_cast<int>(H5Tget_size(dataset.type)));
   for (const double scale : attribute(id, ".", "scale_factor")) scale_ = scale;
   for (const double offset : attribute(id, ".", "add_offset")) offset_ = offset;

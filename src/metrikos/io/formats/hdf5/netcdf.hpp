@@ -1,4 +1,4 @@
-// The attributes with which NetCDF packs a variable and marks its gaps.
+// The attributes with which NetCDF packs a variable and marks missing values.
 #pragma once
 
 #include "metrikos/io/formats/hdf5/dataset.hpp"

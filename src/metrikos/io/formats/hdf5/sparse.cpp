@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "metrikos/io/formats/hdf5/array.hpp"
+#include "metrikos/io/text.hpp"
 
 namespace metrikos::io {
 
@@ -34,7 +35,7 @@ std::unique_ptr<SparseArray> open_sparse_group(const std::string& file, const st
   const auto is_extent = [](double x) { return x >= 0 && x <= 0x1p50 && x == std::floor(x); };
   if (extents.size() != 2 || !is_extent(extents[0]) || !is_extent(extents[1]))
     throw InputError(name + " is a sparse matrix, but has no attribute shape with two extents");
-  if (format.rfind("csr", 0) != 0 && format.rfind("csc", 0) != 0)
+  if (!starts_with(format, "csr") && !starts_with(format, "csc"))
     throw InputError(
         name + " is a sparse matrix, but has no attribute encoding-type that says csr_matrix or csc_matrix");
   return std::make_unique<SparseArray>(name, Shape(extents.begin(), extents.end()), format[2] == 'r',

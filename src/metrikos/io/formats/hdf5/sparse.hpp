@@ -1,4 +1,4 @@
-// A compressed matrix in an HDF5 group, as AnnData and 10x Genomics store one.
+// A CSR or CSC matrix in an HDF5 group, as AnnData and 10x Genomics store one.
 #pragma once
 
 #include "metrikos/io/sparse.hpp"

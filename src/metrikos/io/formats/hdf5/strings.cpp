@@ -37,7 +37,7 @@ std::vector<std::string> keys_of(const Dataset& names, const std::string& id, co
 
 Dataset open_strings(const std::string& file, const std::string& selector) {
   if (selector.empty())
-    return {file, only_fit(file, {[](const Entry& entry) { return entry.kind == Entry::Kind::string; }})};
+    return {file, only_match(file, {[](const Entry& entry) { return entry.kind == Entry::Kind::string; }})};
   try {
     return {file, selector};
   } catch (const InputError&) {

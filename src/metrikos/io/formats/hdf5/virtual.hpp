@@ -12,7 +12,7 @@ class VirtualSources {
  public:
   struct Source {
     std::string file, path;  ///< as the dataset names them
-    Box part;                ///< around the part of the virtual dataset that it gives
+    Box part;                ///< the bounding box of its part of the virtual dataset
     Shape reach;             ///< the least shape that it must have; empty if that is not known
     Index size = -1;         ///< its elements, if all of it is taken
   };
@@ -30,7 +30,7 @@ class VirtualSources {
   /// The file where HDF5 will find a source; empty if there is none.
   std::string locate(const Source& source) const;
 
-  /// The first source around this element, or -1.
+  /// The first source whose bounding box contains this element, or -1.
   Index source_at(const Shape& index) const;
 
   /// Throws InputError if a source is one of these files, whose data would then be read twice.

@@ -9,7 +9,7 @@ namespace metrikos::io {
 bool is_number(std::string_view cell);
 
 /// Whether it is one of the usual marks of a missing number, such as NA or #N/A.
-bool marks_a_gap(std::string_view cell);
+bool is_missing_marker(std::string_view cell);
 
 /// Whether it could be a heading. A gap could not, nor a malformed number such as `12kg`, which must be an
 /// error.

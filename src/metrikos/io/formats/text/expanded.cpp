@@ -11,9 +11,8 @@ namespace metrikos::io {
 ExpandedText::ExpandedText(const std::string& file, const InputSpec& spec, const Communicator& ranks)
     : given_(spec) {
   if (ranks.size() == 1) return;
-  bool needed = false;
-  ranks.on_root([&] { needed = is_gzipped(file) && format_of(file, spec.selector).is_text; });
-  if (ranks.all_max(needed ? 1 : 0) == 0) return;
+  if (!ranks.decide_on_root([&] { return is_gzipped(file) && format_of(file, spec.selector).is_text; })) return;
+  // The colour is the top 31 bits of the host name's hash, since MPI needs a non-negative int.
   const Communicator node(ranks,
                           static_cast<int>(std::hash<std::string>()(distributed::placement().host) >> 33));
   std::string copy;

@@ -1,11 +1,11 @@
-// One expansion of gzip'd text for all the ranks of a node.
+// Decompresses gzip'd text once for all the ranks of a node.
 #pragma once
 
 #include <optional>
 
 #include "metrikos/distributed/communicator.hpp"
-#include "metrikos/io/process.hpp"
 #include "metrikos/io/spec.hpp"
+#include "metrikos/os/process.hpp"
 
 namespace metrikos::io {
 
@@ -23,7 +23,7 @@ class ExpandedText {
  private:
   const InputSpec& given_;
   std::optional<InputSpec> changed_;
-  std::optional<TemporaryFolder> folder_;
+  std::optional<os::TemporaryFolder> folder_;
 };
 
 }  // namespace metrikos::io

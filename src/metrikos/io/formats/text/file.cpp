@@ -10,8 +10,9 @@
 
 #include "metrikos/io/binary_file.hpp"
 #include "metrikos/io/formats/input_format.hpp"
-#include "metrikos/io/output.hpp"
 #include "metrikos/io/text.hpp"
+#include "metrikos/os/pending_file.hpp"
+#include "metrikos/strings/fold.hpp"
 
 namespace metrikos::io {
 namespace {
@@ -81,7 +82,7 @@ TextFile::TextFile(std::string path, const std::string& expanded) : name_(std::m
   }
   if (starts_with(text_, byte_order_mark)) text_.remove_prefix(byte_order_mark.size());
   Index end = lesser<Index>(size(), 1 << 16);
-  for (int k = 0; k < 3 && end < size() && (text_[end] & 0xC0) == 0x80; ++k) ++end;  // to the end of a letter
+  for (int k = 0; k < 3 && end < size() && (text_[end] & 0xC0) == 0x80; ++k) ++end;  // finish a UTF-8 sequence
   require_utf8({0, end});
 }
 
@@ -125,7 +126,7 @@ bool is_gzipped(const std::string& file) {
 
 void expand_gzip(const std::string& file, const std::string& copy) {
   Stream stream(file);
-  PendingFile written(copy, false);
+  os::PendingFile written(copy, false);
   Index bytes = 0;
   for (std::string part; stream.append(part, gzip_step); part.clear()) {
     require_within_limit(bytes += static_cast<Index>(part.size()), file);
@@ -135,7 +136,7 @@ void expand_gzip(const std::string& file, const std::string& copy) {
 }
 
 std::string extension_of(const std::string& file) {
-  const std::filesystem::path path = fold(file);
+  const std::filesystem::path path = strings::folded(file);
   return (path.extension() == ".gz" ? path.stem() : path).extension();
 }
 

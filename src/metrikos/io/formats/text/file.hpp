@@ -16,7 +16,7 @@ struct Position {
   Index line = 1;
 };
 
-/// A fault whose message has yet to name the file and the line.
+/// An error in one line. in() adds the file's name and the line's number to its message.
 class BadLine : public InputError {
  public:
   BadLine(Index at, const std::string& why) : InputError(why), line(at) {}

@@ -1,7 +1,7 @@
 // What the trajectories in text share: finding their frames, and reading one as a table.
 #pragma once
 
-#include "metrikos/io/formats/display_table.hpp"
+#include "metrikos/core/display_table.hpp"
 #include "metrikos/io/formats/text/layout.hpp"
 #include "metrikos/io/frames.hpp"
 #include "metrikos/io/text.hpp"

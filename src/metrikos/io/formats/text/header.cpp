@@ -8,6 +8,7 @@
 #include "metrikos/io/columns.hpp"
 #include "metrikos/io/formats/text/cells.hpp"
 #include "metrikos/io/text.hpp"
+#include "metrikos/strings/fold.hpp"
 
 namespace metrikos::io {
 namespace {
@@ -71,19 +72,19 @@ bool holds_years(const Record& row) {
 bool has_usual_heading(const Record& row) {
   const std::set<std::string> usual = {"address", "city", "id", "key", "label", "text", "title", "word"};
   return std::any_of(row.cells.begin(), row.cells.end(), [&](const Cell& cell) {
-    const std::string word = fold(std::string(cell.text));
+    const std::string word = strings::folded(std::string(cell.text));
     return usual.count(word) > 0 || (word.size() >= 4 && word.substr(word.size() - 4) == "name");
   });
 }
 
-std::string quoting(const Record& row) {
+std::string quote_line(const Record& row) {
   return fmt::format("line {}, '{:.40}{}'", row.start.line, row.text.substr(0, row.text.find_first_of("\r\n")),
                      row.text.size() > 40 ? "..." : "");
 }
 
-/// A first row with no word above numbers is data. Says so where it might not be, and asks where it is likely
-/// not.
-void doubt_first_row(const Sample& sample, bool has_numbers, Header& header) {
+/// A first row with no word above numbers is data. Adds a note if it might be a header, and a
+/// question (an error) if it probably is.
+void flag_possible_header(const Sample& sample, bool has_numbers, Header& header) {
   const auto top = sample.rows.begin() + static_cast<Index>(header.body);
   if (top + 1 == sample.rows.end() && has_numbers) return;
   const auto unlike_the_rest = [&](const auto& test) {
@@ -95,10 +96,10 @@ void doubt_first_row(const Sample& sample, bool has_numbers, Header& header) {
                            !top[has_numbers ? 1 : 0][0].empty();
   if (from_pandas || (labelled && numbered)) {
     header.question =
-        quoting(*top) + ", could be a header or a row; say which with --header yes or --header no";
+        quote_line(*top) + ", could be a header or a row; say which with --header yes or --header no";
   } else if (((*top)[0].empty() && !has_number(*top)) || !has_numbers || numbered ||
              unlike_the_rest(holds_years) || (top->text == "0" && whole_numbers(top[1]).empty())) {
-    header.note = quoting(*top) + ", is read as data; if it is a header, give --header yes";
+    header.note = quote_line(*top) + ", is read as data; if it is a header, give --header yes";
   }
 }
 
@@ -108,7 +109,7 @@ std::vector<std::string> Header::names(char delimiter) const {
   std::vector<std::string> all(row_names ? 1 : 0);
   if (!row) return all;
   for (const Cell& cell : row->cells) all.emplace_back(cell.text);
-  if (!row->hashed) return all;
+  if (!row->is_comment) return all;
   all[0].erase(std::remove(all[0].begin(), all[0].end(), '"'), all[0].end());
   all[0] = std::string(trim(all[0].erase(0, all[0].find_first_not_of('#'))));
   if (all[0].empty() && delimiter == ' ' && all.size() > 1) all.erase(all.begin());
@@ -145,7 +146,7 @@ std::optional<Header> header_with_names(const Sample& sample, const std::vector<
   return std::nullopt;
 }
 
-Header header_by_shape(const Sample& sample, const Wanted& wanted, std::optional<bool> given) {
+Header header_by_shape(const Sample& sample, const ColumnRequest& wanted, std::optional<bool> given) {
   const std::vector<Record>& rows = sample.rows;
   Header header{{}, sample.first};
   if (rows.empty() || given == false) return header;
@@ -170,7 +171,7 @@ Header header_by_shape(const Sample& sample, const Wanted& wanted, std::optional
   }
   // A first row with a number, or one that tops a list of strings with no usual heading, might be data.
   if (header.row && !given && (has_number(*header.row) || (!wanted.numbers && !has_usual_heading(*header.row))))
-    header.note = quoting(*header.row) + ", is read as the header; if it is data, give --header no";
+    header.note = quote_line(*header.row) + ", is read as the header; if it is data, give --header no";
   if (header.row) return header;
 
   for (const Record& comment : sample.comments) {
@@ -188,9 +189,9 @@ Header header_by_shape(const Sample& sample, const Wanted& wanted, std::optional
   if (given) return {top, sample.first + 1};
   if (!has_numbers && sample.least > 1 && has_usual_heading(top)) {
     return {top, sample.first + 1, false,
-            quoting(top) + ", is read as the header; if it is data, give --header no"};
+            quote_line(top) + ", is read as the header; if it is data, give --header no"};
   }
-  doubt_first_row(sample, has_numbers, header);
+  flag_possible_header(sample, has_numbers, header);
   return header;
 }
 

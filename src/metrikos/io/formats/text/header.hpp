@@ -22,7 +22,7 @@ std::optional<Header> header_with_names(const Sample& sample, const std::vector<
                                         const std::string& file, bool must_fit);
 
 /// For columns that were not chosen by name.
-Header header_by_shape(const Sample& sample, const Wanted& wanted, std::optional<bool> given);
+Header header_by_shape(const Sample& sample, const ColumnRequest& wanted, std::optional<bool> given);
 
 /// Whether each column has at least as many numbers as words, in the rows from `first`.
 std::vector<bool> numeric_columns(const Sample& sample, std::size_t first, std::size_t width);

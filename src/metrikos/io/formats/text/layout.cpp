@@ -14,15 +14,15 @@
 namespace metrikos::io {
 namespace {
 
-/// A sample under the right delimiter, with its header.
-struct Top {
+/// The table's first rows under the chosen delimiter, and its header.
+struct TableHead {
   Sample sample;
   Header header;
   bool by_name;
 };
 
-std::optional<Top> top_by_name(std::string_view text, Position start, const Wanted& wanted,
-                               const std::string& file, const TextOptions& options) {
+std::optional<TableHead> head_by_name(std::string_view text, Position start, const ColumnRequest& wanted,
+                                      const std::string& file, const TextOptions& options) {
   // A header that does not fit its first row is taken last, so that the error is about that row.
   for (const bool must_fit : {true, false}) {
     for (const char delimiter : delimiters(options)) {
@@ -31,24 +31,25 @@ std::optional<Top> top_by_name(std::string_view text, Position start, const Want
           (sample.rows.empty() || !has_number(sample.rows.back())))
         continue;
       if (const auto header = header_with_names(sample, wanted.columns, file, must_fit))
-        return Top{std::move(sample), *header, true};
+        return TableHead{std::move(sample), *header, true};
     }
   }
   return std::nullopt;
 }
 
-Top find_top(std::string_view text, Position start, const Wanted& wanted, const std::string& file,
-             const TextOptions& options) {
+TableHead find_head(std::string_view text, Position start, const ColumnRequest& wanted, const std::string& file,
+                    const TextOptions& options) {
   const auto& names = wanted.columns;
   if (!std::all_of(names.begin(), names.end(), is_column_number) && options.header != false) {
-    if (std::optional<Top> top = top_by_name(text, start, wanted, file, options)) return std::move(*top);
+    if (std::optional<TableHead> head = head_by_name(text, start, wanted, file, options))
+      return std::move(*head);
     // A delimiter that was given may leave one column.
     if (options.delimiter && names.size() == 1) {
       TextOptions undelimited = options;
       undelimited.delimiter = no_delimiter;
-      if (std::optional<Top> top = top_by_name(text, start, wanted, file, undelimited)) {
-        top->sample.dialect.delimiter = *options.delimiter;
-        return std::move(*top);
+      if (std::optional<TableHead> head = head_by_name(text, start, wanted, file, undelimited)) {
+        head->sample.dialect.delimiter = *options.delimiter;
+        return std::move(*head);
       }
     }
   }
@@ -61,22 +62,23 @@ Top find_top(std::string_view text, Position start, const Wanted& wanted, const 
   return {std::move(sample), std::move(header), false};
 }
 
-void set_columns(Layout& layout, const Top& top, const Wanted& wanted, const std::string& file) {
-  layout.header = top.header.names(layout.dialect.delimiter);
+void set_columns(Layout& layout, const TableHead& head, const ColumnRequest& wanted, const std::string& file) {
+  layout.header = head.header.names(layout.dialect.delimiter);
   std::size_t named = layout.header.size();
   while (named > 1 && layout.header[named - 1].empty()) --named;
-  layout.least = top.by_name ? named : top.sample.least;
-  if (!top.by_name) layout.header.resize(wanted.columns.empty() ? layout.least : top.sample.width);
-  layout.numeric = numeric_columns(top.sample, top.header.body, layout.header.size());
+  layout.least = head.by_name ? named : head.sample.least;
+  if (!head.by_name) layout.header.resize(wanted.columns.empty() ? layout.least : head.sample.width);
+  layout.numeric = numeric_columns(head.sample, head.header.body, layout.header.size());
   if (wanted.columns.empty()) {
-    const bool indexed = top.header.row && !top.header.row->hashed && layout.header[0].empty() && named > 1;
+    const bool indexed =
+        head.header.row && !head.header.row->is_comment && layout.header[0].empty() && named > 1;
     layout.columns.resize(layout.header.size() - (indexed ? 1 : 0));
     std::iota(layout.columns.begin(), layout.columns.end(), indexed ? 1 : 0);
     if (indexed)
       layout.notes.emplace_back("the first column has no heading, and is left out as the rows' names");
   } else {
     layout.columns = choose_columns(wanted.columns, layout.header, file);
-    if (top.header.row_names && !top.header.row->cells[0].quoted)
+    if (head.header.row_names && !head.header.row->cells[0].quoted)
       layout.notes.emplace_back(
           "the header is one cell short, so the first column is taken for the rows' names");
   }
@@ -93,7 +95,7 @@ Units holds_units(const Record& row, const Layout& layout, bool by_name) {
   bool labelled = false, bracketed = true;
   for (std::size_t column = 0; column < layout.numeric.size(); ++column) {
     const std::string_view cell = row[column];
-    if (cell.empty() || marks_a_gap(cell)) continue;
+    if (cell.empty() || is_missing_marker(cell)) continue;
     const bool in_brackets = (cell[0] == '(' && cell.back() == ')') || (cell[0] == '[' && cell.back() == ']');
     if (!in_brackets && !is_word(cell)) return Units::no;
     bracketed &= in_brackets;
@@ -106,12 +108,12 @@ Units holds_units(const Record& row, const Layout& layout, bool by_name) {
 }
 
 /// Sets where the data starts, and names in a note every line above that is not the header.
-void set_start(Layout& layout, const Top& top, Position first, const Wanted& wanted) {
-  const std::vector<Record>& rows = top.sample.rows;
-  const std::optional<Record>& header = top.header.row;
-  std::size_t body = top.header.body;
+void set_start(Layout& layout, const TableHead& head, Position first, const ColumnRequest& wanted) {
+  const std::vector<Record>& rows = head.sample.rows;
+  const std::optional<Record>& header = head.header.row;
+  std::size_t body = head.header.body;
   for (; header && body + 1 < rows.size(); ++body) {
-    const Units units = holds_units(rows[body], layout, top.by_name);
+    const Units units = holds_units(rows[body], layout, head.by_name);
     if (units == Units::perhaps && !wanted.numbers) {
       layout.notes.push_back(
           fmt::format("line {} has words where the rows below have numbers, and is read as data; "
@@ -123,7 +125,7 @@ void set_start(Layout& layout, const Top& top, Position first, const Wanted& wan
   layout.start = body > 0 ? rows[body - 1].end : header ? header->end : first;
   // Above rows that start with a number, a line that starts with # is no row.
   if (body == 0 && !rows.empty() && layout.numeric[0]) layout.start = rows[0].start;
-  if (const auto& count = top.sample.count; count && count->start.line >= (header ? header->end.line : 1)) {
+  if (const auto& count = head.sample.count; count && count->start.line >= (header ? header->end.line : 1)) {
     layout.count = {static_cast<Index>(lesser(parse_number((*count)[0]).value_or(0), 0x1p60)),
                     count->start.line};
     layout.start = count->end;
@@ -160,8 +162,8 @@ std::optional<char> sure_decimal_mark(const Sample& sample, std::size_t first) {
 }
 
 /// Whether blanks would split the rows too, with each comma inside a number, as in `Ann 4,30` or `4,30`.
-bool commas_may_be_decimal(const Top& top, const Layout& layout) {
-  if (layout.dialect.delimiter != ',' || top.header.row || top.sample.rows.empty()) return false;
+bool commas_may_be_decimal(const TableHead& head, const Layout& layout) {
+  if (layout.dialect.delimiter != ',' || head.header.row || head.sample.rows.empty()) return false;
   const std::size_t last = *std::max_element(layout.columns.begin(), layout.columns.end());
   const auto reads_so = [&](const Record& row) {
     Records words(row.text, {}, {' '});
@@ -171,29 +173,29 @@ bool commas_may_be_decimal(const Top& top, const Layout& layout) {
                     parse_number(cell.text, ',');
            });
   };
-  return std::all_of(top.sample.rows.begin(), top.sample.rows.end(), reads_so);
+  return std::all_of(head.sample.rows.begin(), head.sample.rows.end(), reads_so);
 }
 
 }  // namespace
 
-Layout find_layout(const TextFile& file, const Wanted& wanted, const TextOptions& options) {
+Layout find_layout(const TextFile& file, const ColumnRequest& wanted, const TextOptions& options) {
   Layout layout;
   layout.end = end_of_content(file.all());
   const Position first = after_skipping(file, options.skip);
   if (first.offset >= layout.end)
     throw InputError(file.name() +
                      (layout.end == 0 ? " is empty" : " has nothing after the lines that --skip leaves out"));
-  const Top top = find_top(file.part({0, layout.end}), first, wanted, file.name(), options);
-  layout.dialect = top.sample.dialect;
-  layout.even = top.sample.even;
-  layout.question = top.header.question;
-  set_columns(layout, top, wanted, file.name());
-  set_start(layout, top, first, wanted);
-  if (!top.header.note.empty()) layout.notes.push_back(top.header.note);
-  if (!options.delimiter && !options.decimal && commas_may_be_decimal(top, layout))
+  const TableHead head = find_head(file.part({0, layout.end}), first, wanted, file.name(), options);
+  layout.dialect = head.sample.dialect;
+  layout.even = head.sample.even;
+  layout.question = head.header.question;
+  set_columns(layout, head, wanted, file.name());
+  set_start(layout, head, first, wanted);
+  if (!head.header.note.empty()) layout.notes.push_back(head.header.note);
+  if (!options.delimiter && !options.decimal && commas_may_be_decimal(head, layout))
     layout.notes.emplace_back(
         "the commas are read as separators; if they are decimal marks, give --decimal comma");
-  layout.decimal = sure_decimal_mark(top.sample, top.header.body);
+  layout.decimal = sure_decimal_mark(head.sample, head.header.body);
   return layout;
 }
 

@@ -32,13 +32,13 @@ struct Layout {
 };
 
 /// What a caller wants of a table.
-struct Wanted {
+struct ColumnRequest {
   std::vector<std::string> columns;  ///< names, or numbers from 1; with none, all but a column of row names
   bool numbers = false;
 };
 
 /// Throws InputError, listing the columns, when one is missing.
-Layout find_layout(const TextFile& file, const Wanted& wanted, const TextOptions& options);
+Layout find_layout(const TextFile& file, const ColumnRequest& wanted, const TextOptions& options);
 
 /// Where the text starts after --skip.
 Position after_skipping(const TextFile& file, Index lines);

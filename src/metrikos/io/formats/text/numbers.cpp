@@ -29,7 +29,7 @@ std::optional<double> read_marked(std::string_view cell, Index line, DecimalMark
   const bool comma = cell.find(',') != std::string_view::npos;
   if (!comma && cell.find('.') == std::string_view::npos) return parse_number(cell);
   const char mark = comma ? ',' : '.';
-  if (Example& first = comma ? marks.comma : marks.point; first.line == 0) first = {line, cell};
+  if (ExampleCell& first = comma ? marks.comma : marks.point; first.line == 0) first = {line, cell};
   const bool doubtful = could_be_thousands(cell, mark);
   (comma ? marks.sure_comma : marks.sure_point) |= !doubtful;
   const std::optional<double> value = parse_number(cell, mark);
@@ -68,7 +68,7 @@ double read_any(const Record& row, std::size_t column, const Layout& layout, con
   const std::string_view cell = row[column];
   std::optional<double> value =
       options.decimal ? parse_number(cell, *options.decimal, true) : read_marked(cell, row.start.line, marks);
-  if (!value && (cell.empty() || marks_a_gap(cell))) value = not_a_number;
+  if (!value && (cell.empty() || is_missing_marker(cell))) value = not_a_number;
   if (value && is_accepted(*value, options)) return *value;
   const bool is_top = row.start.offset == layout.start.offset && !value;
   throw BadLine(
@@ -89,13 +89,13 @@ void DecimalMarks::operator+=(const DecimalMarks& other) {
   long_whole |= other.long_whole;
 }
 
-void DecimalMarks::move_down(Index lines) {
-  point.move_down(lines);
-  comma.move_down(lines);
+void DecimalMarks::shift_lines(Index lines) {
+  point.shift_lines(lines);
+  comma.shift_lines(lines);
 }
 
 std::optional<std::string> DecimalMarks::judge(const Layout& layout, const std::string& file) const {
-  const auto refuse = [&](const char* mark, const Example& cell) {
+  const auto refuse = [&](const char* mark, const ExampleCell& cell) {
     throw BadLine(cell.line, fmt::format("the {} in '{}' could be a decimal mark or separate thousands; give "
                                          "--decimal comma or --decimal point",
                                          mark, cell.text.data()))

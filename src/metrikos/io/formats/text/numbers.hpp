@@ -6,26 +6,26 @@
 namespace metrikos::io {
 
 /// A cell that a message may have to show. Ranks exchange it as bytes.
-struct Example {
+struct ExampleCell {
   Index line = 0;  ///< 0 for none
   std::array<char, 40> text = {};
 
-  Example() = default;
-  Example(Index at, std::string_view cell) : line(at) { cell.copy(text.data(), text.size() - 1); }
-  void keep_earlier(const Example& other) {
+  ExampleCell() = default;
+  ExampleCell(Index at, std::string_view cell) : line(at) { cell.copy(text.data(), text.size() - 1); }
+  void keep_earlier(const ExampleCell& other) {
     if (line == 0 || (other.line > 0 && other.line < line)) *this = other;
   }
-  void move_down(Index lines) { line += line > 0 ? lines : 0; }
+  void shift_lines(Index lines) { line += line > 0 ? lines : 0; }
 };
 
 /// The decimal marks that some cells have.
 struct DecimalMarks {
-  Example point, comma;                          ///< the first cell with each
+  ExampleCell point, comma;                      ///< the first cell with each
   bool sure_point = false, sure_comma = false;   ///< in some cell it cannot separate thousands
   bool short_whole = false, long_whole = false;  ///< there is a whole number below 1000, or one above
 
   void operator+=(const DecimalMarks& other);
-  void move_down(Index lines);
+  void shift_lines(Index lines);
 
   /// Throws InputError where the marks may well separate thousands, and returns a note where they might.
   std::optional<std::string> judge(const Layout& layout, const std::string& file) const;
@@ -36,9 +36,9 @@ struct DecimalMarks {
 void read_numbers(const Record& row, const Layout& layout, const TextOptions& options, DecimalMarks& marks,
                   std::vector<double>& values);
 
-/// A short cut for rows with no padding, gaps or quoted text, whose numbers are whole or have the known decimal
-/// mark. Appends their chosen cells, and returns the start of the first other row, or of the last before
-/// `stop`.
+/// The fast path for rows with no padding, gaps or quoted text, whose numbers are whole or have the known
+/// decimal mark. Appends their chosen cells, and returns the start of the first other row, or of the last
+/// before `stop`.
 Position read_plain_rows(std::string_view text, Position start, Index stop, const Layout& layout,
                          const TextOptions& options, DecimalMarks& marks, std::vector<double>& values);
 

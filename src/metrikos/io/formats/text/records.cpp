@@ -43,7 +43,7 @@ const char* Records::closing_quote(const char* open, const char* limit) {
   const char* quote = std::find(open + 1, limit, '"');
   while (quote != limit && quote + 1 != limit && quote[1] == '"') quote = std::find(quote + 2, limit, '"');
   if (quote == limit) {
-    record_.unclosed = !record_.hashed;
+    record_.unclosed = !record_.is_comment;
     return nullptr;
   }
   if (ends_cell(quote + 1)) return quote;
@@ -60,7 +60,8 @@ const char* Records::closing_quote(const char* open, const char* limit) {
 
 const char* Records::take_quoted(const char* open) {
   // A quote in a comment ends with its line.
-  const char* const close = closing_quote(open, record_.hashed ? std::find_if(open, end_, ends_line) : end_);
+  const char* const close =
+      closing_quote(open, record_.is_comment ? std::find_if(open, end_, ends_line) : end_);
   if (close == nullptr) return nullptr;
   std::string_view inside = between(open + 1, close);
   if (std::any_of(inside.begin(), inside.end(), [](char c) { return c == '"' || ends_line(c); })) {
@@ -94,12 +95,12 @@ const Record* Records::next() {
   };
   const char* at = first;
   while (at != end_ && (*at == ' ' || *at == '\t')) ++at;
-  record_.hashed = starts_comment(at);
+  record_.is_comment = starts_comment(at);
   for (at = skip_padding(first);; at = skip_padding(at + 1)) {
     if (dialect_.delimiter == ' ' && !record_.cells.empty()) {
       // After a word, #3 or #alpha is another cell.
       const auto follows_word = [&] { return is_word(record_.cells.back().text) && !ends_cell(at + 1); };
-      if (!record_.hashed && starts_comment(at) && !follows_word()) at = std::find_if(at, end_, ends_line);
+      if (!record_.is_comment && starts_comment(at) && !follows_word()) at = std::find_if(at, end_, ends_line);
       if (at == end_ || ends_line(*at)) break;
     }
     const char* const after = at != end_ && *at == '"' && dialect_.quotes ? take_quoted(at) : nullptr;
@@ -123,10 +124,10 @@ bool is_spreadsheet_error(std::string_view cell) {
   if (cell.size() < 3 || cell[0] != '#') return false;
   // In any language they are capitals that end in ! or ?, but for the one that means "not available".
   const auto unavailable = {"#N/A", "#NV", "#N/D", "#N/B", "#NA", "#I/T", "#SAKNAS"};
-  const bool shouted =
+  const bool is_upper_case =
       std::none_of(cell.begin(), cell.end(), [](char c) { return c == ' ' || (c >= 'a' && c <= 'z'); });
   return std::find(unavailable.begin(), unavailable.end(), cell) != unavailable.end() ||
-         (shouted && cell.size() > 4 && cell[1] != '#' && (cell.back() == '!' || cell.back() == '?'));
+         (is_upper_case && cell.size() > 4 && cell[1] != '#' && (cell.back() == '!' || cell.back() == '?'));
 }
 
 }  // namespace metrikos::io

@@ -14,8 +14,8 @@ constexpr char no_delimiter = '\0';
 
 struct Dialect {
   char delimiter = no_delimiter;  ///< a space stands for any run of blanks
-  bool quotes = true;             ///< otherwise a quote is a letter like any other
-  bool hashes = true;             ///< and so is #
+  bool quotes = true;             ///< if false, a quote is an ordinary character
+  bool hashes = true;             ///< if false, # starts no comment
 };
 
 struct Cell {
@@ -28,9 +28,9 @@ struct Record {
   Position start, end;
   std::string_view text;  ///< as it stands, without the last line ending
   std::vector<Cell> cells;
-  std::size_t filled = 0;  ///< the cells, less any empty ones at the end
-  bool hashed = false;     ///< the line starts with #, and not with a spreadsheet's error such as #N/A
-  bool unclosed = false;   ///< a quote runs to the end of the text
+  std::size_t filled = 0;   ///< the cells, less any empty ones at the end
+  bool is_comment = false;  ///< the line starts with #, and not with a spreadsheet's error such as #N/A
+  bool unclosed = false;    ///< a quote runs to the end of the text
   std::vector<std::shared_ptr<const std::string>> unescaped;  ///< cells that differ from the text
 
   /// Empty past the last cell.
@@ -38,7 +38,7 @@ struct Record {
 };
 
 /// A cell is quoted if it starts with a quote and ends with the closing one. In `"Bob" Smith` the quotes are
-/// letters. libcsv cannot be told that, and would take longer than all the rest of reading a table.
+/// letters.
 class Records {
  public:
   Records(std::string_view text, Position start, Dialect dialect);

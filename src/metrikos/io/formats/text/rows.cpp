@@ -9,7 +9,7 @@
 
 namespace metrikos::io {
 
-std::string Sightings::describe(const char* noun) const {
+std::string Occurrences::describe(const char* noun) const {
   return fmt::format("{} {}{} line {}", count, noun, count == 1 ? ", at" : "s, from", first_line);
 }
 
@@ -19,8 +19,8 @@ void OtherLines::operator+=(const OtherLines& other) {
   joined += other.joined;
 }
 
-void OtherLines::move_down(Index lines) {
-  for (Sightings* const kind : {&comments, &empty, &joined}) kind->move_down(lines);
+void OtherLines::shift_lines(Index lines) {
+  for (Occurrences* const kind : {&comments, &empty, &joined}) kind->shift_lines(lines);
 }
 
 std::vector<std::string> OtherLines::notes() const {
@@ -44,7 +44,7 @@ const Record* Rows::next() {
     const Record* const row = records_.next();
     if (row == nullptr) break;
     const Index line = row->start.line;
-    if (row->hashed) {
+    if (row->is_comment) {
       if (!options_.comments && could_be_row(*row))
         throw BadLine(line, "this could be a comment or a row; say which with --comments yes or --comments no");
       other_.comments.add(line);

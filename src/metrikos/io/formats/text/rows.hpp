@@ -8,26 +8,26 @@
 namespace metrikos::io {
 
 /// How often something was met, and where first.
-struct Sightings {
+struct Occurrences {
   Index count = 0, first_line = std::numeric_limits<Index>::max();
 
   void add(Index line) { *this += {1, line}; }
-  void operator+=(const Sightings& other) {
+  void operator+=(const Occurrences& other) {
     count += other.count;
     first_line = lesser(first_line, other.first_line);
   }
-  void move_down(Index lines) { first_line += count > 0 ? lines : 0; }
+  void shift_lines(Index lines) { first_line += count > 0 ? lines : 0; }
   /// "1 comment, at line 4", or "3 comments, from line 4".
   std::string describe(const char* noun) const;
 };
 
 /// The lines among the rows that are not rows themselves.
 struct OtherLines {
-  Sightings comments, empty;
-  Sightings joined;  ///< rows that a quote has made of lines that could each be one
+  Occurrences comments, empty;
+  Occurrences joined;  ///< rows that a quote has made of lines that could each be one
 
   void operator+=(const OtherLines& other);
-  void move_down(Index lines);
+  void shift_lines(Index lines);
   std::vector<std::string> notes() const;
 };
 

@@ -48,8 +48,8 @@ bool cuts_quoted_cells(const Sample& sample, const std::vector<Sample>& all) {
   });
 }
 
-/// Whether the first lines are rows, though they do not fit: one is mostly numbers, or two with numbers are
-/// alike.
+/// Whether the first lines are rows, though they do not fit: one is mostly numbers, or two in a row have
+/// numbers and the same count of words.
 bool hold_data(const std::vector<Record>& rows, std::size_t count) {
   std::size_t above = 0;
   for (std::size_t k = 0; k < count; ++k) {
@@ -77,8 +77,8 @@ Sample::Sample(std::string_view text, Position start, char delimiter, const Text
   for (std::size_t bytes = 0; rows.size() < most_rows && (bytes < most_bytes || rows.size() < 4);) {
     const Record* const record = records.next();
     if (record == nullptr) break;
-    if (record->hashed && rows.empty() && comments.size() < most_comments) comments.push_back(*record);
-    if (record->hashed || record->filled == 0) continue;
+    if (record->is_comment && rows.empty() && comments.size() < most_comments) comments.push_back(*record);
+    if (record->is_comment || record->filled == 0) continue;
     rows.push_back(*record);
     bytes += record->text.size();
   }

@@ -50,7 +50,7 @@ class MissingStrings {
 
   std::string marker_;  ///< the first that was seen
   Index quoted_ = 0, bare_ = 0;
-  Sightings bare_na_, errors_;
+  Occurrences bare_na_, errors_;
   std::vector<std::size_t> na_rows_, error_rows_;
 };
 
@@ -59,7 +59,7 @@ StringList read_column(const TextFile& file, const Layout& layout, const TextOpt
   StringList list;
   list.empty_is_missing = true;
   MissingStrings missing;
-  Sightings headers;  // as where files were joined
+  Occurrences headers;  // as where files were joined
   const auto is_heading = [](const std::string& name, const Cell& cell) { return name == cell.text; };
   Rows rows(file, layout, options, layout.start, layout.end);
   while (const Record* const row = rows.next()) {
@@ -90,8 +90,8 @@ StringList read_lines(const TextFile& file, const TextOptions& options, bool is_
                 {no_delimiter, options.quotes.value_or(is_table), options.comments.value_or(false)});
   bool at_header = options.header.value_or(false);
   while (const Record* const line = lines.next()) {
-    if (line->filled == 0 || line->hashed) {
-      (line->hashed ? other.comments : other.empty).add(line->start.line);
+    if (line->filled == 0 || line->is_comment) {
+      (line->is_comment ? other.comments : other.empty).add(line->start.line);
     } else if (!std::exchange(at_header, false)) {
       const Cell& cell = line->cells[0];
       if (line->end.line > line->start.line + 1 && !options.quotes) other.joined.add(line->start.line);
@@ -135,7 +135,7 @@ StringList read_bare(const TextFile& file, const TextOptions& options) {
 }
 
 Layout layout_of_column(const TextFile& file, const InputSpec& spec, const std::string& id) {
-  Wanted wanted{{spec.selector}};
+  ColumnRequest wanted{{spec.selector}};
   if (!id.empty()) wanted.columns.push_back(id);
   try {
     return find_layout(file, wanted, spec.text);

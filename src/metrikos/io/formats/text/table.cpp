@@ -8,39 +8,40 @@
 #include "metrikos/io/formats/text/numbers.hpp"
 #include "metrikos/io/text.hpp"
 #include "metrikos/io/tiles.hpp"
+#include "metrikos/strings/fold.hpp"
 
 namespace metrikos::io {
 namespace {
 
 constexpr Index block_bytes = Index{1} << 17;
 
-/// What reading some rows showed, beside their numbers.
-struct Findings {
+/// What parsing some rows found, apart from their numbers.
+struct ParseSummary {
   OtherLines other;
   DecimalMarks marks;
-  Example last_label;  ///< the first cell of the last row
+  ExampleCell last_label;  ///< the first cell of the last row
 
-  void operator+=(const Findings& more) {
+  void operator+=(const ParseSummary& more) {
     other += more.other;
     marks += more.marks;
     if (more.last_label.line > last_label.line) last_label = more.last_label;
   }
 
-  void move_down(Index lines) {
-    other.move_down(lines);
-    marks.move_down(lines);
-    last_label.move_down(lines);
+  void shift_lines(Index lines) {
+    other.shift_lines(lines);
+    marks.shift_lines(lines);
+    last_label.shift_lines(lines);
   }
 };
 
-/// The bytes of one rank's rows.
-struct Stretch {
+/// The byte range that one rank parsed.
+struct ParsedRange {
   Index begin, end;
   bool failed;
 };
 
 bool names_a_total(std::string label) {
-  label = fold(label);
+  label = strings::folded(label);
   if (starts_with(label, "grand ")) label.erase(0, 6);
   if (!label.empty() && label.back() == ':') label.pop_back();
   return label == "total" || label == "totals" || label == "sum";
@@ -49,18 +50,18 @@ bool names_a_total(std::string label) {
 class TableArray : public Array {
  public:
   TableArray(std::shared_ptr<const TextFile> file, Layout layout, const TextOptions& options,
-             std::string own_name)
+             std::string array_name)
       : file_(std::move(file)),
         layout_(std::move(layout)),
         options_(options),
         width_(static_cast<Index>(layout_.columns.size())),
         blocks_(ceil_div(greater<Index>(layout_.end - layout_.start.offset, 1), block_bytes)) {
-    name = std::move(own_name);
+    name = std::move(array_name);
     parsed = true;
   }
 
   void survey(const Communicator& ranks) override {
-    const Findings found = ranks.all_merge(parse_share(ranks));
+    const ParseSummary found = ranks.all_merge(parse_share(ranks));
     ranks.all_sum(offsets_);
     ranks.all_sum(first_rows_);
     std::partial_sum(first_rows_.begin(), first_rows_.end(), first_rows_.begin());
@@ -84,7 +85,7 @@ class TableArray : public Array {
   }
 
   void read(const Box& box, Target target) const override {
-    const Box wanted = {{box.start[0] + left_out_, width_ > 1 ? box.start[1] : 0},
+    const Box wanted = {{box.start[0] + skipped_rows_, width_ > 1 ? box.start[1] : 0},
                         {box.count[0], width_ > 1 ? box.count[1] : 1}};
     Index k =
         std::upper_bound(first_rows_.begin(), first_rows_.end(), wanted.start[0]) - first_rows_.begin() - 1;
@@ -100,7 +101,7 @@ class TableArray : public Array {
   Index boundary(Index block) const { return lesser(layout_.start.offset + block * block_bytes, layout_.end); }
 
   /// Returns where the next block's rows start.
-  Position parse(Index block, Position start, Findings& found) const {
+  Position parse(Index block, Position start, ParseSummary& found) const {
     const Index stop = boundary(block + 1);
     if (start.offset >= stop) return start;
     const Index checked = file_->line_start(stop);
@@ -128,7 +129,7 @@ class TableArray : public Array {
   }
 
   void parse_again(Index block) const {
-    Findings ignored;
+    ParseSummary ignored;
     parse(block, {offsets_[block], 1}, ignored);
     if (static_cast<Index>(blocks_[block].size()) != (first_rows_[block + 1] - first_rows_[block]) * width_)
       throw InputError(file_->name() + " changed while it was read");
@@ -136,10 +137,10 @@ class TableArray : public Array {
 
   /// Collective. A rank starts at the first line of its share, though that may lie inside a quoted cell. The
   /// rank before it then ends elsewhere, and it starts again from there.
-  Findings parse_share(const Communicator& ranks) {
+  ParseSummary parse_share(const Communicator& ranks) {
     const Range own = ranks.share(static_cast<Index>(blocks_.size()));
-    Stretch stretch = {lesser(file_->line_start(boundary(own.begin)), layout_.end), 0, false};
-    Findings found;
+    ParsedRange range = {lesser(file_->line_start(boundary(own.begin)), layout_.end), 0, false};
+    ParseSummary found;
     Index lines = 0;
     std::exception_ptr failure;
     for (bool again = true;;) {
@@ -148,7 +149,7 @@ class TableArray : public Array {
         first_rows_.assign(blocks_.size() + 1, 0);
         found = {};
         failure = nullptr;
-        Position at = {stretch.begin, 1};
+        Position at = {range.begin, 1};
         try {
           for (Index block = own.begin; block < own.end; ++block) {
             offsets_[block] = at.offset;
@@ -159,18 +160,18 @@ class TableArray : public Array {
         } catch (const std::exception&) {
           failure = std::current_exception();
         }
-        stretch = {stretch.begin, at.offset, failure != nullptr};
+        range = {range.begin, at.offset, failure != nullptr};
         lines = at.line - 1;
       }
-      const std::vector<Stretch> all = ranks.all_gather(stretch);
-      const auto is_astray = [&](int rank) {
+      const std::vector<ParsedRange> all = ranks.all_gather(range);
+      const auto is_misaligned = [&](int rank) {
         return rank > 0 && !all[rank - 1].failed && all[rank].begin != all[rank - 1].end;
       };
       int first = 0;
-      while (first < ranks.size() && !is_astray(first) && !all[first].failed) ++first;
-      if (first == ranks.size() || !is_astray(first)) break;
-      again = is_astray(ranks.rank());
-      if (again) stretch.begin = all[ranks.rank() - 1].end;
+      while (first < ranks.size() && !is_misaligned(first) && !all[first].failed) ++first;
+      if (first == ranks.size() || !is_misaligned(first)) break;
+      again = is_misaligned(ranks.rank());
+      if (again) range.begin = all[ranks.rank() - 1].end;
     }
     const Index lines_above = layout_.start.line - 1 + ranks.sum_below(lines);
     ranks.together([&] {
@@ -180,12 +181,12 @@ class TableArray : public Array {
         throw bad.in(file_->name(), lines_above);
       }
     });
-    found.move_down(lines_above);
+    found.shift_lines(lines_above);
     scratch_ = std::vector<double>();
     return found;
   }
 
-  /// Collective. Whether the last row holds the others' sums, to within rounding.
+  /// Collective. Whether the last row holds the others' sums, to within 2%.
   bool ends_in_total(const Communicator& ranks) const {
     const Range own = ranks.share(static_cast<Index>(blocks_.size()));
     std::vector<double> sums(width_), last(width_);
@@ -210,7 +211,7 @@ class TableArray : public Array {
     if (!layout_.may_start_with_count)
       return "the first number is the count of the others, and is read as data; if it is a count, give "
              "--header yes";
-    left_out_ = 1;
+    skipped_rows_ = 1;
     --shape[0];
     return "skipped the first number, which is the count of the others; if it is data, give --header no";
   }
@@ -218,7 +219,7 @@ class TableArray : public Array {
   std::shared_ptr<const TextFile> file_;
   Layout layout_;
   TextOptions options_;
-  Index width_, left_out_ = 0;
+  Index width_, skipped_rows_ = 0;
   std::vector<Index> offsets_, first_rows_;          ///< of each block, and the rows in all
   mutable std::vector<std::vector<double>> blocks_;  ///< empty until it is parsed
   mutable std::vector<double> scratch_;

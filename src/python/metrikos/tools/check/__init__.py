@@ -36,8 +36,8 @@ def main(arguments: argparse.Namespace) -> int:
         raise UsageError(f"{new} exists; --force replaces it")
     given = read_reference(arguments.reference) if arguments.reference else None
     found = list(map(load_all, arguments.results))
-    runs = [run for own, _ in found for run in own]
-    absent = [absence for _, own in found for absence in own]
+    runs = [run for group, _ in found for run in group]
+    absent = [absence for _, group in found for absence in group]
     unify(runs)
     if new:
         findings = _write_reference(new, runs, absent, tolerance)

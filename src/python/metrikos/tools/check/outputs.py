@@ -54,15 +54,15 @@ def document(findings: list[Finding]) -> dict[str, Any]:
 def junit(findings: list[Finding]) -> str:
     """A test suite for each host, and a test case for each finding."""
 
-    def counts(own: list[Finding]) -> dict[str, str]:
-        failures, skipped = sum(f.failed for f in own), sum(f.verdict == "unchecked" for f in own)
-        return {"tests": str(len(own)), "failures": str(failures), "errors": "0", "skipped": str(skipped)}
+    def counts(group: list[Finding]) -> dict[str, str]:
+        failures, skipped = sum(f.failed for f in group), sum(f.verdict == "unchecked" for f in group)
+        return {"tests": str(len(group)), "failures": str(failures), "errors": "0", "skipped": str(skipped)}
 
     root = ElementTree.Element("testsuites", counts(findings), name="metrikos check")
-    for host, own in grouped(findings, lambda finding: finding.host).items():
-        suite = ElementTree.SubElement(root, "testsuite", counts(own), name=host)
-        several = len({finding.run for finding in own}) > 1  # CI servers merge test cases of one name
-        for f in own:
+    for host, group in grouped(findings, lambda finding: finding.host).items():
+        suite = ElementTree.SubElement(root, "testsuite", counts(group), name=host)
+        several = len({finding.run for finding in group}) > 1  # CI servers merge test cases of one name
+        for f in group:
             name = f"{f.case} in {f.run}" if several else f.case
             case = ElementTree.SubElement(
                 suite, "testcase", classname=host, name=name, time=f"{(f.time_ms or 0) / 1e3:.6f}"

@@ -2,13 +2,12 @@
 
 import json
 import math
-import tomllib
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, NamedTuple, Self
 
-from metrikos.tools import UsageError
 from metrikos.tools.facts import Facts, grouped
+from metrikos.tools.files import read_toml, require
 from metrikos.tools.results import FORMAT_VERSION, Entry, Run
 from metrikos.tools.table import printable
 from metrikos.tools.workloads import is_same_work, plain_name
@@ -18,7 +17,7 @@ Kind = dict[str, Any]
 HARDWARE = {"cpu": str, "gpu": str, "backend": str, "nodes": int, "simulated": str}
 SETUP = {"isa": str, "ranks": int, "threads": int, "build": str}
 BUILD = ("compiler", "flags", "Kokkos", "MPI", "HDF5", "program", "binding", "commit", "checksum")
-"""Runs that are held to each other must agree in these too. A reference file holds for later builds."""
+"""Runs that are compared with each other must agree in these too. A reference file holds for later builds."""
 LIMITS = ("max_ms", "min_gb_s", "min_gflop_s", "min_share")
 _HEADER = f"""# Limits for `metrikos check --reference`. A run is held to the first machine that it matches; a key that is
 # left out matches any value. A case takes any of {", ".join(LIMITS)}; typical_ms is only shown.
@@ -26,8 +25,8 @@ _HEADER = f"""# Limits for `metrikos check --reference`. A run is held to the fi
 """
 
 
-class Held(NamedTuple):
-    """A case that has limits."""
+class CaseKey(NamedTuple):
+    """Identifies the case that a set of limits is for. With no `work`, the name alone does."""
 
     name: str
     work: Facts | None
@@ -47,11 +46,11 @@ class Held(NamedTuple):
 @dataclass(eq=False)
 class Machine:
     kind: Kind
-    cases: dict[Held, dict[str, float]] = field(default_factory=dict)
+    cases: dict[CaseKey, dict[str, float]] = field(default_factory=dict)
     """The limits of each case. A case with none only has to be there."""
 
     def limits(self, case: Entry) -> dict[str, float]:
-        return next((limits for held, limits in self.cases.items() if held.covers(case)), {})
+        return next((limits for key, limits in self.cases.items() if key.covers(case)), {})
 
     def differences(self, kind: Kind) -> list[str]:
         return [key for key, value in self.kind.items() if kind[key] != value]
@@ -72,60 +71,50 @@ def kind_of(run: Run) -> Kind:
     } | {key: run.platform.get(key, "") for key in BUILD}
 
 
-def _require(condition: object, file: Path, message: str) -> None:
-    if not condition:
-        raise UsageError(f"{file}: {message}")
-
-
 def _machine(file: Path, table: dict[str, Any]) -> Machine:
     cases, types = table.pop("cases", None), HARDWARE | SETUP
     for key, value in table.items():
-        _require(
-            key in types, file, f"unknown key '{key}' in a machine; the keys are {', '.join(types)}, cases"
-        )
-        _require(type(value) is types[key], file, f"{key} is {value!r}, but must be {types[key].__name__}")
-    _require(
+        require(key in types, file, f"unknown key '{key}' in a machine; the keys are {', '.join(types)}, cases")
+        require(type(value) is types[key], file, f"{key} is {value!r}, but must be {types[key].__name__}")
+    require(
         isinstance(cases, dict) and cases, file, "each [[machine]] needs a [machine.cases] with a case in it"
     )
     machine = Machine({"simulated": ""} | table)
     for name, limits in (
-        (n, each) for n, own in cases.items() for each in (own if type(own) is list else [own])
+        (n, each) for n, entry in cases.items() for each in (entry if type(entry) is list else [entry])
     ):
-        _require(isinstance(limits, dict), file, f"{name} takes a table, such as {{ max_ms = 2.5 }}")
+        require(isinstance(limits, dict), file, f"{name} takes a table, such as {{ max_ms = 2.5 }}")
         work = limits.pop("work", None)
-        _require(isinstance(work, dict | None), file, f"work of {name} takes a table, such as {{ seed = 1 }}")
-        machine.cases[Held(name, None if work is None else Facts(work))] = limits
+        require(isinstance(work, dict | None), file, f"work of {name} takes a table, such as {{ seed = 1 }}")
+        machine.cases[CaseKey(name, None if work is None else Facts(work))] = limits
         for key, value in limits.items():
-            _require(
+            require(
                 key in (*LIMITS, "typical_ms"),
                 file,
                 f"unknown key '{key}' in {name}; the limits are {', '.join(LIMITS)}",
             )
-            _require(
+            require(
                 type(value) in (int, float) and 0 < value < math.inf,
                 file,
                 f"{key} of {name} is {value!r}, but must be a number above 0",
             )
-        _require(limits.get("min_share", 0) <= 1, file, f"min_share of {name} is a fraction, such as 0.8")
+        require(limits.get("min_share", 0) <= 1, file, f"min_share of {name} is a fraction, such as 0.8")
     return machine
 
 
 def read_reference(file: Path) -> list[Machine]:
-    try:
-        table = tomllib.loads(file.read_text(encoding="utf-8-sig"))
-    except ValueError as error:
-        raise UsageError(f"{file} is not TOML in UTF-8: {error}") from None
+    table = read_toml(file)
     version, machines = table.pop("format_version", FORMAT_VERSION), table.pop("machine", None)
-    _require(
+    require(
         version == FORMAT_VERSION, file, f"it has format version {version}; this release reads {FORMAT_VERSION}"
     )
-    _require(
-        isinstance(machines, list) and machines and all(isinstance(own, dict) for own in machines),
+    require(
+        isinstance(machines, list) and machines and all(isinstance(entry, dict) for entry in machines),
         file,
         "it needs a [[machine]]; --write-reference makes such a file",
     )
-    _require(not table, file, f"unknown key '{next(iter(table), '')}'; the keys are format_version, machine")
-    return [_machine(file, own) for own in machines]
+    require(not table, file, f"unknown key '{next(iter(table), '')}'; the keys are format_version, machine")
+    return [_machine(file, entry) for entry in machines]
 
 
 def reference_text(machines: list[Machine]) -> str:
@@ -147,7 +136,7 @@ def reference_text(machines: list[Machine]) -> str:
             f"{key} = {toml(value)}\n" for key, value in machine.kind.items() if not unneeded.get(key)
         )
         text += "\n[machine.cases]\n"
-        for name, own in grouped(machine.cases, lambda held: held.name).items():
-            tables = ", ".join(inline(held.work, machine.cases[held]) for held in own)
-            text += f"{toml(name)} = {tables if len(own) == 1 else f'[{tables}]'}\n"
+        for name, keys in grouped(machine.cases, lambda key: key.name).items():
+            tables = ", ".join(inline(key.work, machine.cases[key]) for key in keys)
+            text += f"{toml(name)} = {tables if len(keys) == 1 else f'[{tables}]'}\n"
     return text

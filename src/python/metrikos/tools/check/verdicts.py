@@ -1,10 +1,10 @@
-"""Holding runs to limits."""
+"""Checking runs against limits."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from metrikos.tools.check.fleet import is_held, subject_of
-from metrikos.tools.check.reference import HARDWARE, Held, Machine, kind_of
+from metrikos.tools.check.fleet import is_checked, subject_of
+from metrikos.tools.check.reference import HARDWARE, CaseKey, Machine, kind_of
 from metrikos.tools.facts import grouped
 from metrikos.tools.hosts import host_ratios, periods
 from metrikos.tools.results import Absence, Entry, Run
@@ -59,9 +59,9 @@ def _slowing(case: Entry, tolerance: float) -> Iterator[str]:
 
 
 def _of_case(run: Run, case: Entry, limits: dict[str, float], tolerance: float) -> Iterator[Finding]:
-    is_own = is_held(case)
-    faults = [*_breaches(case, limits), *(_slowing(case, tolerance) if run.is_soak and is_own else [])]
-    ratios = host_ratios(case) if is_own else {}
+    is_ours = is_checked(case)
+    faults = [*_breaches(case, limits), *(_slowing(case, tolerance) if run.is_soak and is_ours else [])]
+    ratios = host_ratios(case) if is_ours else {}
     stragglers = {host: ratio for host, ratio in ratios.items() if ratio > tolerance}
     for host, ratio in stragglers.items():
         message = f"it took {ratio:.2f} times as long as the run's other hosts or devices"
@@ -73,7 +73,7 @@ def _of_case(run: Run, case: Entry, limits: dict[str, float], tolerance: float) 
             "; ".join([message, *faults]),
             case["host_times"][host],
         )
-    if not stragglers and (is_own or limits):
+    if not stragglers and (is_ours or limits):
         is_judged = limits.keys() - {"typical_ms"} or ratios or run.is_soak
         finding = _about(run, case["run_name"], "slow" if faults else "passed" if is_judged else "unchecked")
         finding.time_ms, finding.max_ms, finding.noisy = (
@@ -96,7 +96,10 @@ def _machine_for(run: Run, machines: list[Machine]) -> tuple[Machine | None, str
     kind = kind_of(run)
     nearest = min(
         machines,
-        key=lambda own: (len(set(own.differences(kind)) & HARDWARE.keys()), len(own.differences(kind))),
+        key=lambda machine: (
+            len(set(machine.differences(kind)) & HARDWARE.keys()),
+            len(machine.differences(kind)),
+        ),
     )
     keys = nearest.differences(kind)
     said = "; ".join(f"{key} is {kind[key]!r}, not {nearest.kind[key]!r}" for key in keys)
@@ -109,27 +112,29 @@ def _machine_for(run: Run, machines: list[Machine]) -> tuple[Machine | None, str
 
 def _missing(runs: list[Run], machine: Machine) -> Iterator[Finding]:
     present = grouped(
-        ((run, c) for run in runs for c in run.cases + run.failed), lambda p: plain_name(Held.of(p[1]).name)
+        ((run, c) for run in runs for c in run.cases + run.failed), lambda p: plain_name(CaseKey.of(p[1]).name)
     )
-    for held in machine.cases:
-        named = present.get(plain_name(held.name), [])
-        if any(held.covers(case) for _, case in named):
+    for expected in machine.cases:
+        named = present.get(plain_name(expected.name), [])
+        if any(expected.covers(case) for _, case in named):
             continue
-        others = [(run, case) for run, case in named if not any(own.covers(case) for own in machine.cases)]
-        if others and held.work is not None:
+        others = [
+            (run, case) for run, case in named if not any(candidate.covers(case) for candidate in machine.cases)
+        ]
+        if others and expected.work is not None:
             run, case = others[0]
-            keys = differences([case["work"], held.work])
-            message = f"different work: {case['work'].text(keys)}, not {held.work.text(keys)}"
-            yield _about(run, held.name, "mismatch", message)
+            keys = differences([case["work"], expected.work])
+            message = f"different work: {case['work'].text(keys)}, not {expected.work.text(keys)}"
+            yield _about(run, expected.name, "mismatch", message)
         else:
-            suite = held.name.split("/")[0]
-            own = next((run for run in runs if suite in run.context["config"]["suites"]), runs[-1])
-            yield _about(own, held.name, "missing", "it was not measured")
+            suite = expected.name.split("/")[0]
+            candidate = next((run for run in runs if suite in run.context["config"]["suites"]), runs[-1])
+            yield _about(candidate, expected.name, "missing", "it was not measured")
 
 
 def judge(runs: list[Run], absent: list[Absence], machines: list[Machine], tolerance: float) -> list[Finding]:
     findings = [Finding(a.name, str(a.folder), WHOLE_RUN, "missing", a.why) for a in absent]
-    held: list[tuple[Machine, Run]] = []
+    matched: list[tuple[Machine, Run]] = []
     for run in runs:
         machine, mismatch = _machine_for(run, machines)
         if mismatch:
@@ -143,7 +148,7 @@ def judge(runs: list[Run], absent: list[Absence], machines: list[Machine], toler
         ]
         for case in run.cases:
             findings += _of_case(run, case, machine.limits(case) if machine else {}, tolerance)
-        held += [(machine, run)] if machine else []
-    for (machine, _), pairs in grouped(held, lambda pair: (pair[0], subject_of(pair[1]))).items():
+        matched += [(machine, run)] if machine else []
+    for (machine, _), pairs in grouped(matched, lambda pair: (pair[0], subject_of(pair[1]))).items():
         findings += _missing([run for _, run in pairs], machine)
     return findings

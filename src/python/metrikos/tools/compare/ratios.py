@@ -17,9 +17,10 @@ class Ratio:
 
 
 def ratio_of(a: list[float], b: list[float]) -> Ratio:
-    """B over A by Hodges and Lehmann, with the 99% interval of the rank-sum test. Neither minds an outlier."""
+    """The Hodges-Lehmann estimate of B over A, with the rank-sum test's 99% interval. Both are robust to outliers."""
     a, b = (times[:: math.ceil(len(times) / _MOST_ROUNDS)] for times in (a, b))  # the work is quadratic
     ratios = sorted(y / x for x in a for y in b)
+    # The Mann-Whitney statistic is about normal, with mean mn / 2 and variance mn (m + n + 1) / 12.
     outside = math.floor(len(ratios) / 2 - _Z * math.sqrt(len(ratios) * (len(a) + len(b) + 1) / 12))
     return Ratio(
         statistics.median(ratios), *((ratios[outside], ratios[-1 - outside]) if outside >= 0 else (0, math.inf))

@@ -67,10 +67,10 @@ class Side:
 
         def of_name(samples: list[Sample]) -> list[Pool]:
             keys, pools = differences(sample.entry["work"] for sample in samples), []
-            for (name, work, words), own in grouped(
+            for (name, work, words), group in grouped(
                 samples, lambda s: (s.entry["run_name"], s.entry["work"], place(s))
             ).items():
-                setups = grouped(own, lambda sample: sample.setup)
+                setups = grouped(group, lambda sample: sample.setup)
                 for setup, more in qualifiers(setups).items():
                     label = ", ".join(filter(None, (work.text(keys), words, more)))
                     pools.append(Pool(name, label, work, setup, setups[setup]))
@@ -78,7 +78,9 @@ class Side:
 
         samples = (Sample(run, e, e.get("times", [])) for run in self.runs for e in run.cases + run.failed)
         pools = [
-            pool for own in grouped(samples, lambda s: s.entry["run_name"]).values() for pool in of_name(own)
+            pool
+            for group in grouped(samples, lambda s: s.entry["run_name"]).values()
+            for pool in of_name(group)
         ]
         return grouped(pools, lambda pool: tuple(map(pool.samples[0].entry.get, ("kind", "variant", "tuning"))))
 
@@ -92,14 +94,16 @@ def read_side(number: int, path: Path) -> Side:
 
 
 def pairs_of(a: list[Pool], b: list[Pool]) -> list[tuple[Pool, Pool]]:
-    """Of pools with the same work, each of B's with the most alike of A's that have its place. If the sides share
-    no place, the layout is enough; and if they share no layout, any two are paired."""
+    """Pairs each of B's pools with the most similar of A's that agree in the keys of PLACE. If none agree, the
+    layout is enough; and if the sides share no layout, any two are paired."""
     for keys in (PLACE, ("layout", "network"), ()):
         pairs = []
         for after in b:
             near = [before for before in a if before.setup.only(keys) == after.setup.only(keys)]
             apart = [len(differing([before.setup, after.setup])) for before in near]
-            pairs += [(before, after) for before, own in zip(near, apart, strict=True) if own == min(apart)]
+            pairs += [
+                (before, after) for before, distance in zip(near, apart, strict=True) if distance == min(apart)
+            ]
         if pairs:
             return pairs
     return []

@@ -135,7 +135,7 @@ def _rows(letter: str, a: list[Pool], b: list[Pool], limit: float) -> Iterator[R
         a_time, time = map(_median, times)
         yield Row(letter, _title(before, after), "", verdict, a_time, time, differs=differs)
     used = {after for _, after in pairs + unlike}
-    # Of several builds in one of A's places, B is held to the most alike, and does not lack the others.
+    # Of several builds in one of A's places, B is compared with the most similar, and does not lack the others.
     places = {(before.work, before.setup.only(PLACE)) for before, _ in pairs + unlike}
     for pool in (pool for pool in a if (pool.work, pool.setup.only(PLACE)) not in places):
         yield from _by_host(letter, _title(pool), pool.samples, [], limit)
@@ -151,10 +151,18 @@ def _differences(sides: list[Side]) -> Table:
     table = Table(["Differs", *(side.letter for side in sides)])
     for key in _CONTEXT:
         values = [sorted({text_of(run.context.get(key, "")) for run in side.runs}) for side in sides]
-        if any(own != values[0] for own in values):
-            more = [f" and {len(own) - 3} more" if len(own) > 3 else "" for own in values]
+        if any(side_values != values[0] for side_values in values):
+            more = [
+                f" and {len(side_values) - 3} more" if len(side_values) > 3 else "" for side_values in values
+            ]
             table.rows.append(
-                [key, *(" | ".join(own[:3]) + rest for own, rest in zip(values, more, strict=True))]
+                [
+                    key,
+                    *(
+                        " | ".join(side_values[:3]) + rest
+                        for side_values, rest in zip(values, more, strict=True)
+                    ),
+                ]
             )
     firsts = [side.runs[0] for side in sides]
     for suite in sorted(set.intersection(*(set(run.context["config"]["suites"]) for run in firsts))):
@@ -171,8 +179,8 @@ def _listed(names: list[str]) -> str:
 def _warnings(side: Side, rows: list[Row]) -> Iterator[str]:
     if lacking := [f"{r.case} on {r.host}" if r.host else r.case for r in rows if r.verdict == "only in A"]:
         yield f"{side.letter} lacks {len(lacking)} of A's cases, which are not compared: {_listed(lacking)}."
-    for differs, own in grouped((row for row in rows if row.differs), lambda row: row.differs).items():
-        yield f"{len(own)} case(s) are different work, and are not compared: {differs}."
+    for differs, group in grouped((row for row in rows if row.differs), lambda row: row.differs).items():
+        yield f"{len(group)} case(s) are different work, and are not compared: {differs}."
     if side.unfinished:
         yield f"{side.letter} is partial. Not finished: {_listed(side.unfinished)}."
     if busy := [str(run.folder) for run in side.runs if any(case.get("busy") for case in run.cases)]:

@@ -109,7 +109,7 @@ def main(arguments: argparse.Namespace) -> int:
     warnings.filterwarnings("ignore", "Glyph")
     matplotlib.rcParams.update(STYLE)
     made = {name: list(SECTIONS[name][0](runs)) for name in chosen}
-    sections = [section for own in made.values() for section in own]
+    sections = [section for group in made.values() for section in group]
     names = chart_names(sections)
     files = draw_all(names, arguments.formats)
     for section in sections:

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from metrikos.tools.facts import grouped
 from metrikos.tools.figures import logarithmic, styles
 from metrikos.tools.platforms import HARDWARE
-from metrikos.tools.report.cases import Pair, by_family, middle, note, time_errors
+from metrikos.tools.report.cases import Pair, by_family, median_case, note, time_errors
 from metrikos.tools.report.names import implementation, layout, setting, workload
 from metrikos.tools.report.sections import Section
 from metrikos.tools.results import Entry, Run
@@ -30,7 +30,12 @@ class Workload:
     @property
     def variants(self) -> list[str]:
         """Those of the suite itself, without peers and ceilings."""
-        timed = [v for own in self.best.values() for v, (_, case) in own.items() if case["role"] == "ours"]
+        timed = [
+            v
+            for by_variant in self.best.values()
+            for v, (_, case) in by_variant.items()
+            if case["role"] == "ours"
+        ]
         return list(dict.fromkeys(timed + [v for (_, v), why in self.failures.items() if why == "wrong value"]))
 
     def fastest(self, platform: str) -> Entry:
@@ -49,7 +54,7 @@ class Workload:
     def ceiling_share(self, platform: str, variant: str) -> float | None:
         """Architectural efficiency. The ceiling is the best that any build reached on the same hardware."""
         run, case = self.best[platform][variant]
-        ceilings = [own["ceiling"] for own in self.best.values() if "ceiling" in own]
+        ceilings = [by_variant["ceiling"] for by_variant in self.best.values() if "ceiling" in by_variant]
         bounds = [
             c["real_time"] for r, c in ceilings if r.platform.only(HARDWARE) == run.platform.only(HARDWARE)
         ]
@@ -68,7 +73,9 @@ def _is_comparable(run: Run) -> bool:
 
 def _best(pairs: list[Pair]) -> Pair:
     layouts = grouped(pairs, lambda pair: pair[0].layout).values()
-    case = min((middle([case for _, case in own]) for own in layouts), key=lambda case: case["real_time"])
+    case = min(
+        (median_case([case for _, case in group]) for group in layouts), key=lambda case: case["real_time"]
+    )
     return next(pair for pair in pairs if pair[1] is case)
 
 
@@ -80,16 +87,18 @@ def _workloads(runs: list[Run]) -> Iterator[Workload]:
         for case in run.cases + run.failed
         if case["suite"] not in _NO_KERNELS and case["variant"] not in _OTHER_WORK and not case.get("cold")
     ]
-    for name, own in grouped(pairs, lambda pair: workload(pair[1])).items():
+    for name, group in grouped(pairs, lambda pair: workload(pair[1])).items():
         found = Workload(name, {}, {})
-        for (platform, variant), same in grouped(own, lambda p: (p[0].platform_name, p[1]["variant"])).items():
+        for (platform, variant), same in grouped(
+            group, lambda p: (p[0].platform_name, p[1]["variant"])
+        ).items():
             best = found.best.setdefault(platform, {})
             if all(case["verified"] for _, case in same):
                 best[variant] = _best(same)
             elif same[0][1]["role"] == "ours":
                 found.failures[platform, variant] = "wrong value"
         keys = ("suite", "metric", "workload", "precision", "n")
-        for run, case in own:
+        for run, case in group:
             for absent in run.other["not_measured"]:
                 if (
                     all(absent[k] == case[k] for k in keys)
@@ -114,12 +123,12 @@ def _draw_times(section: Section, family: str, pairs: list[Pair]) -> None:
     is_mixed = any(case["variant"] != "tuned" for _, case in pairs)
     rows = grouped(pairs, lambda pair: workload(pair[1]) + f", {pair[1]['variant']}" * is_mixed)
     places = {
-        id(case): y for y, own in zip(chart.rows(list(rows)), rows.values(), strict=True) for _, case in own
+        id(case): y for y, group in zip(chart.rows(list(rows)), rows.values(), strict=True) for _, case in group
     }
-    for (label, own), style in zip(
+    for (label, group), style in zip(
         grouped(pairs, lambda pair: setting(pair[0])).items(), styles(), strict=False
     ):
-        cases = [case for _, case in own]
+        cases = [case for _, case in group]
         where = [case["real_time"] for case in cases], [places[id(case)] for case in cases]
         chart.axes.errorbar(*where, xerr=time_errors(cases), ls="", label=label, alpha=0.85, **style)
     logarithmic(chart.axes, y=False)
@@ -153,11 +162,11 @@ def times(runs: list[Run]) -> Iterator[Section]:
     table, drawn = Table(headings), []
     for work in works:
         for variant in work.variants:
-            for platform, own in work.best.items():
+            for platform, by_variant in work.best.items():
                 cells = {"Computation": work.name, "Variant": variant, "Platform": platform}
                 table.rows.append([(cells | _row(work, platform, variant)).get(key, "") for key in headings])
                 is_featured = variant in ("tuned", "portable") or "tuned" not in work.variants
-                drawn += [own[variant]] if variant in own and is_featured else []
+                drawn += [by_variant[variant]] if variant in by_variant and is_featured else []
     section = Section(
         "backends",
         "Back ends",
@@ -180,7 +189,7 @@ def _draw_cascade(section: Section, suite: str, works: list[Workload]) -> None:
     lines = {}
     for variant in works[0].variants:
         each = {platform: [work.efficiency(platform, variant) for work in works] for platform in platforms}
-        means = {p: performance_portability(own) for p, own in each.items()}
+        means = {p: performance_portability(efficiencies) for p, efficiencies in each.items()}
         lines[variant] = sorted(((mean, p) for p, mean in means.items() if mean is not None), reverse=True)
     lines = {variant: line for variant, line in lines.items() if line}
     if len(lines) < 2 or len(platforms) < 2:
@@ -228,12 +237,12 @@ def portability(runs: list[Run]) -> Iterator[Section]:
     )
     for work in works:
         for variant in work.variants:
-            own = {platform: work.efficiency(platform, variant) for platform in work.best}
-            cells = [*map(own.get, platforms), performance_portability(list(own.values()))]
+            by_name = {platform: work.efficiency(platform, variant) for platform in work.best}
+            cells = [*map(by_name.get, platforms), performance_portability(list(by_name.values()))]
             section.table.rows.append([work.name, variant, *map(percent, cells)])
             if marked := note(*(best[variant][1] for best in work.best.values() if variant in best)):
                 section.notes.append(f"{work.name}, {variant}: {marked}.")
-    timed = [(work, case) for work in works for own in work.best.values() for _, case in own.values()]
+    timed = [(work, case) for work in works for by_name in work.best.values() for _, case in by_name.values()]
     for suite, pairs in grouped(timed, lambda pair: pair[1]["suite"]).items():
         _draw_cascade(section, suite, list({work.name: work for work, _ in pairs}.values()))
     if works:

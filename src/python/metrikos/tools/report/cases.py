@@ -11,7 +11,7 @@ MARKS = "Noisy: unsure by over 20%. Busy: other work took CPU time during the ro
 _MOST_ROWS = 14
 
 
-def middle(cases: list[Entry]) -> Entry:
+def median_case(cases: list[Entry]) -> Entry:
     """Of the runs of one case, that with the median time."""
     return sorted(cases, key=lambda case: case["real_time"])[(len(cases) - 1) // 2]
 
@@ -58,8 +58,8 @@ def note(*cases: Entry) -> str:
 
 def by_family(pairs: list[Pair]) -> Iterator[tuple[str, list[Pair]]]:
     """The cases that may share an axis, with their name: a suite's or, if those are many, a metric's."""
-    for suite, own in grouped(pairs, lambda pair: pair[1]["suite"]).items():
-        if len({(case["kind"], case["work"]) for _, case in own}) <= _MOST_ROWS:
-            yield suite, own
+    for suite, group in grouped(pairs, lambda pair: pair[1]["suite"]).items():
+        if len({(case["kind"], case["work"]) for _, case in group}) <= _MOST_ROWS:
+            yield suite, group
         else:
-            yield from grouped(own, lambda pair: f"{pair[1]['suite']}, {pair[1]['title']}").items()
+            yield from grouped(group, lambda pair: f"{pair[1]['suite']}, {pair[1]['title']}").items()

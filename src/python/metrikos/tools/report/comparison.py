@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from metrikos.tools.facts import grouped
 from metrikos.tools.figures import COLOURS, WIDTH, width_of
-from metrikos.tools.report.cases import middle, note, rate_errors, throughput
+from metrikos.tools.report.cases import median_case, note, rate_errors, throughput
 from metrikos.tools.report.files import unique_slugs
 from metrikos.tools.report.names import computation, implementation, setting, workload
 from metrikos.tools.report.sections import Section
@@ -58,13 +58,13 @@ def _table(runs: list[Run], cases: list[Entry]) -> Table:
         rows.append((c, {"Implementation": c["implementation"] + ", published", "Time (ms)": time}))
     table = Table(_HEADINGS)
     for group in grouped(rows, lambda row: workload(row[0])).values():
-        for c, own in group:
+        for c, figures in group:
             cells = {
                 "Computation": computation(c),
                 "Array Size": whole(c["n"]),
                 "Implementation": implementation(c),
             }
-            table.rows.append([(cells | own).get(heading, "") for heading in _HEADINGS])
+            table.rows.append([(cells | figures).get(heading, "") for heading in _HEADINGS])
     return table.without_empty_columns(keep=9)
 
 
@@ -98,7 +98,7 @@ def _draw(section: Section, run: Run, cases: list[Entry]) -> None:
 
 def _notes(runs: list[Run]) -> Iterator[str]:
     for run in runs:
-        yield from (text for own in run.other["notes"].values() for text in own)
+        yield from (text for texts in run.other["notes"].values() for text in texts)
         yield from (
             f"{c['implementation']} was not measured: {c['reason']}."
             for c in run.other["not_measured"]
@@ -115,21 +115,21 @@ def implementations(runs: list[Run]) -> Iterator[Section]:
     settings = list(
         grouped((run for run in runs if not run.point or run.point.get("each_node")), setting).values()
     )
-    names = unique_slugs([f"comparison {own[0].tag}" for own in settings])
-    for name, own in zip(names, settings, strict=True):
+    names = unique_slugs([f"comparison {same_setting[0].tag}" for same_setting in settings])
+    for name, same_setting in zip(names, settings, strict=True):
         groups = [
-            sorted(map(middle, grouped(same, lambda case: case["implementation"]).values()), key=_order)
-            for same in grouped((case for run in own for case in run.cases), workload).values()
+            sorted(map(median_case, grouped(same, lambda case: case["implementation"]).values()), key=_order)
+            for same in grouped((case for run in same_setting for case in run.cases), workload).values()
         ]
         section = Section(
             name,
-            f"Comparison: {setting(own[0])}",
+            f"Comparison: {setting(same_setting[0])}",
             "Speed-up is over the suite's baseline, such as SciPy, RapidFuzz or Corrfunc. From and to are the ends of "
             "a 95% interval."
             + " Of several runs of a case, the one with the median time is shown."
-            * (len(own) > 1),
-            _table(own, [case for group in groups for case in group]),
-            notes=list(dict.fromkeys(_notes(own))),
+            * (len(same_setting) > 1),
+            _table(same_setting, [case for group in groups for case in group]),
+            notes=list(dict.fromkeys(_notes(same_setting))),
         )
         for group in groups:
             if (
@@ -137,7 +137,7 @@ def implementations(runs: list[Run]) -> Iterator[Section]:
                 and group[0]["suite"] != "logarithms"
                 and any(c["role"] != "ceiling" for c in group)
             ):
-                _draw(section, own[0], group)
+                _draw(section, same_setting[0], group)
         yield section
 
 

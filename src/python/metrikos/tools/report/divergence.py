@@ -15,7 +15,7 @@ _PARTS = {"CPU": {"all", "cpu"}, "CUDA": {"all", "gpu", "cuda"}, "HIP": {"all", 
 def distance(lines: dict[str, int], a: str, b: str) -> float:
     """Jaccard's: of the lines that either back end runs, the share that only one does."""
     either, both = (
-        sum(lines.get(part, 0) for part in own) for own in (_PARTS[a] | _PARTS[b], _PARTS[a] & _PARTS[b])
+        sum(lines.get(part, 0) for part in parts) for parts in (_PARTS[a] | _PARTS[b], _PARTS[a] & _PARTS[b])
     )
     return 1 - both / either if either else 0
 

@@ -19,7 +19,7 @@ from metrikos.tools.figures import Chart
 from metrikos.tools.report.sections import Section
 from metrikos.tools.table import printable
 
-_LONGEST = 150
+_LONGEST_NAME = 150
 _OPTIONS: dict[str, Any] = {
     "svg": {"metadata": {"Date": None}},
     "pdf": {"metadata": {"CreationDate": None}},
@@ -39,24 +39,24 @@ def unique_slugs(texts: list[str]) -> list[str]:
     """Texts that are very long, or that differ only in what a file's name cannot hold, also get a hash."""
     plain = list(map(slug, texts))
     return [
-        own
-        if plain.count(own) == 1 and len(own) <= _LONGEST
-        else f"{own[:_LONGEST]}-{hashlib.sha256(ascii(text).encode()).hexdigest()[:6]}"
-        for own, text in zip(plain, texts, strict=True)
+        name
+        if plain.count(name) == 1 and len(name) <= _LONGEST_NAME
+        else f"{name[:_LONGEST_NAME]}-{hashlib.sha256(ascii(text).encode()).hexdigest()[:6]}"
+        for name, text in zip(plain, texts, strict=True)
     ]
 
 
 def chart_names(sections: list[Section]) -> dict[Chart, str]:
     names: dict[Chart, str] = {}
-    for kind, own in grouped(sections, lambda section: section.name.split("-")[0]).items():
-        charts = [chart for section in own for chart in section.charts]
+    for kind, group in grouped(sections, lambda section: section.name.split("-")[0]).items():
+        charts = [chart for section in group for chart in section.charts]
         texts = [c.name if slug(c.name).startswith(kind) else f"{kind} {c.name}" for c in charts]
         names |= zip(charts, unique_slugs(texts), strict=True)
     return names
 
 
 def _use_small_font(charts: list[Chart], file: str) -> None:
-    """Each PDF embeds its part of the font. Cutting that from the whole font takes as long as all else together."""
+    """Each PDF embeds its part of the font. Subsetting that from the whole font takes as long as all else together."""
     drawn = [text.get_text() for chart in charts for text in chart.figure.findobj(Text)]
     drawn += [
         label for chart in charts for axes in chart.panels for label in axes.get_legend_handles_labels()[1]
@@ -66,11 +66,11 @@ def _use_small_font(charts: list[Chart], file: str) -> None:
         layout_features=["kern"], notdef_outline=True, glyph_names=True, drop_tables=["FFTM", "MATH"]
     )
     font = subset.load_font(font_manager.findfont(font_manager.FontProperties()), options)
-    cutter = subset.Subsetter(options)
-    cutter.populate(
+    subsetter = subset.Subsetter(options)
+    subsetter.populate(
         text=printable("".join(drawn)) + string.printable + "\u2212\u00b5\ufffd"
     )  # with those of the ticks
-    cutter.subset(font)
+    subsetter.subset(font)
     subset.save_font(font, file, options)
     font_manager.fontManager.ttflist.insert(
         0, font_manager.FontEntry(file, font["name"].getBestFamilyName(), size="scalable")

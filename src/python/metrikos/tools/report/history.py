@@ -32,18 +32,18 @@ def _draw_trend(chart: Chart, builds: dict[str, list[Pair]]) -> None:
     """A line for each host and build or, when there are many, a dot for each run and the days' medians."""
     axes = chart.axes
     lines = {
-        ", ".join(filter(None, (host, build))): own
+        ", ".join(filter(None, (host, build))): series
         for build, pairs in builds.items()
-        for host, own in grouped(pairs, lambda pair: pair[0].host).items()
+        for host, series in grouped(pairs, lambda pair: pair[0].host).items()
     }
     is_few = len(lines) <= _MOST_LINES
-    for (label, own), style in zip((lines if is_few else builds).items(), styles(), strict=False):
-        cases, when = [case for _, case in own], list(map(_date, own))
+    for (label, series), style in zip((lines if is_few else builds).items(), styles(), strict=False):
+        cases, when = [case for _, case in series], list(map(_date, series))
         if is_few:
             axes.errorbar(when, [c["real_time"] for c in cases], time_errors(cases), label=label, **style)
             continue
         axes.plot(when, [c["real_time"] for c in cases], ".", color=GREY, alpha=0.5)
-        days = grouped(own, lambda pair: _date(pair).date()).values()
+        days = grouped(series, lambda pair: _date(pair).date()).values()
         medians = [statistics.median(case["real_time"] for _, case in day) for day in days]
         label = ", ".join(filter(None, ("The day's median", label)))
         axes.plot([_date(day[len(day) // 2]) for day in days], medians, color=style["color"], label=label)
@@ -51,7 +51,7 @@ def _draw_trend(chart: Chart, builds: dict[str, list[Pair]]) -> None:
     axes.xaxis.set(
         major_locator=locator, major_formatter=dates.ConciseDateFormatter(locator, show_offset=False)
     )
-    first, last = (end(_date(pair) for own in builds.values() for pair in own) for end in (min, max))
+    first, last = (end(_date(pair) for series in builds.values() for pair in series) for end in (min, max))
     span = " to ".join(dict.fromkeys(f"{day:%Y-%m-%d}" for day in (first, last)))
     axes.set(xlabel=f"{span} (UTC)", ylabel="Time (ms)", ylim=(0, 1.1 * axes.get_ylim()[1]))
 
@@ -79,17 +79,17 @@ def trends(runs: list[Run]) -> Iterator[Section]:
     machines = {run: run.platform.only([*HARDWARE, "backend", "isa", "label"]) for run in runs}
     names = names_of(machines.values())
     places = grouped(pairs, lambda pair: (sized(pair[1]), f"{names[machines[pair[0]]]}, {layout(pair[0])}"))
-    for (title, place), own in places.items():
-        builds = qualifiers(_lineage(run) for run, _ in own)
-        lines = grouped(own, lambda pair: (pair[0].host, _lineage(pair[0])))
-        if len({run.point.get("study", run.folder) for run, _ in own}) == 1:  # one study is one date
+    for (title, place), series in places.items():
+        builds = qualifiers(_lineage(run) for run, _ in series)
+        lines = grouped(series, lambda pair: (pair[0].host, _lineage(pair[0])))
+        if len({run.point.get("study", run.folder) for run, _ in series}) == 1:  # one study is one date
             continue
         is_repeated = any(_date(its[0]) < _date(its[-1]) for its in lines.values())
-        if not is_repeated and _date(own[-1]) - _date(own[0]) < datetime.timedelta(hours=12):
+        if not is_repeated and _date(series[-1]) - _date(series[0]) < datetime.timedelta(hours=12):
             continue
         chart = section.add_chart(title, place, place * (len({key[1] for key in places}) > 1), 1.5)
-        _draw_trend(chart, {builds[key]: its for key, its in grouped(own, lambda p: _lineage(p[0])).items()})
-        for run, case in own:
+        _draw_trend(chart, {builds[key]: its for key, its in grouped(series, lambda p: _lineage(p[0])).items()})
+        for run, case in series:
             change = case["real_time"] / lines[run.host, _lineage(run)][0][1]["real_time"]
             where = ", ".join(filter(None, (place, builds[_lineage(run)]))), run.host
             figures = rounded(case["real_time"]), rounded(change), share(case["ceiling_fraction"])
@@ -143,11 +143,11 @@ def soaks(runs: list[Run]) -> Iterator[Section]:
     )
     pairs = [(run, case) for run in runs if run.is_soak for case in run.featured]
     pairs.sort(key=lambda pair: periods(pair[1])[0] / max(periods(pair[1])))
-    for (title, platform), own in sorted(
+    for (title, platform), series in sorted(
         grouped(pairs, lambda pair: (sized(pair[1]), setting(pair[0]))).items()
     ):
-        _draw_soak(section, title, platform, own)
-        for run, case in own:
+        _draw_soak(section, title, platform, series)
+        for run, case in series:
             times, clocks = (
                 periods(case),
                 [entry["clock_mhz"] for entry in case["rounds"] if entry.get("clock_mhz")],

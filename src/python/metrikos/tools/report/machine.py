@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from metrikos.tools.facts import grouped
 from metrikos.tools.figures import COLOURS, styles
-from metrikos.tools.report.cases import Pair, by_family, middle, note, rate_errors
+from metrikos.tools.report.cases import Pair, by_family, median_case, note, rate_errors
 from metrikos.tools.report.names import computation, layout, setting, sized, subject
 from metrikos.tools.report.sections import Section
 from metrikos.tools.results import Entry, Run
@@ -73,8 +73,8 @@ def phases(runs: list[Run]) -> Iterator[Section]:
         for group in grouped(pairs, lambda pair: (subject(pair[1]), pair[0].platform)).values()
     ]
     drawn = [pair for pair in largest if pair[1]["suite"] != "ladder"] or largest  # its rungs share one reading
-    for own in grouped(drawn, lambda pair: pair[0].platform).values():
-        for family, shown in by_family(own):
+    for same_platform in grouped(drawn, lambda pair: pair[0].platform).values():
+        for family, shown in by_family(same_platform):
             _draw_phases(section, family, shown)
     yield section
 
@@ -101,7 +101,7 @@ def limits(runs: list[Run]) -> Iterator[Section]:
                 whole(cases[0]["n"]),
                 whole(len(cases)),
                 *figures,
-                note(middle(cases)),
+                note(median_case(cases)),
             ]
         )
     if table.rows:
@@ -125,7 +125,7 @@ def logarithms(runs: list[Run]) -> Iterator[Section]:
     for (title, platform), group in charts.items():
         axes = section.add_chart(title, platform, group[0][0].tag, 1.5).axes
         libraries = grouped((case for _, case in group), lambda case: case["implementation"]).values()
-        for case, style in zip(map(middle, libraries), styles(), strict=False):
+        for case, style in zip(map(median_case, libraries), styles(), strict=False):
             rate, library = case["items_per_second"] / 1e9, case["implementation"]
             axes.errorbar(
                 [float(case["details"]["Max ULP"])],

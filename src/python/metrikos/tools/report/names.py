@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from metrikos.tools.facts import Facts, grouped, telling
+from metrikos.tools.facts import Facts, distinguishing, grouped
 from metrikos.tools.platforms import names_of
 from metrikos.tools.results import Entry, Run, unify
 from metrikos.tools.workloads import differences
@@ -11,13 +11,13 @@ _ORDER = ("label", "build", "backend", "gpu", "cpu", "network", "isa", "compiler
 _LAST = ("program", "binding", "commit", "flags", "checksum")
 
 
-def _telling(runs: list[Run]) -> list[str]:
-    return telling({run.platform for run in runs}, (*_ORDER, *_LAST))
+def _distinguishing(runs: list[Run]) -> list[str]:
+    return distinguishing({run.platform for run in runs}, (*_ORDER, *_LAST))
 
 
 def short_names(runs: list[Run]) -> dict[Facts, str]:
     """For a legend: only what tells the platforms apart."""
-    keys = _telling(runs)
+    keys = _distinguishing(runs)
 
     def words(platform: Facts) -> Iterator[str]:
         for key in keys:
@@ -36,7 +36,7 @@ def assign_names(runs: list[Run]) -> None:
     """Names each run's platform, and adds to each case what tells it from others of the same words."""
     unify(runs)
     names = names_of(run.platform for run in runs)
-    keys = _telling(runs)
+    keys = _distinguishing(runs)
     has_layouts = len({run.layout for run in runs}) > 1
     for run in runs:
         run.platform_name, run.platform_tag = names[run.platform], " ".join(run.platform.only(keys).values())
@@ -62,7 +62,7 @@ def implementation(case: Entry) -> str:
 
 
 def subject(case: Entry) -> str:
-    """For a featured case. A suite with no tuned variant may have several for one computation."""
+    """A featured case's computation, with its implementation where the suite has no tuned variant."""
     return computation(case) + ("" if case["variant"] == "tuned" else f" ({case['implementation']})")
 
 
@@ -71,7 +71,7 @@ def size_of(case: Entry) -> str:
 
 
 def sized(case: Entry) -> str:
-    """For a featured case."""
+    """A featured case's subject() and size."""
     return f"{subject(case)}, {size_of(case)}"
 
 

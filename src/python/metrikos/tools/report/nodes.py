@@ -5,9 +5,10 @@ from collections.abc import Iterator
 
 from metrikos.tools.facts import differing, grouped
 from metrikos.tools.figures import COLOURS, GREY, Chart, height_of, wrap
-from metrikos.tools.hosts import SLOW, host_ratios, over_the_others
+from metrikos.tools.harness import slow_ratio
+from metrikos.tools.hosts import host_ratios, over_the_others
 from metrikos.tools.platforms import HARDWARE
-from metrikos.tools.report.cases import Pair, middle, note
+from metrikos.tools.report.cases import Pair, median_case, note
 from metrikos.tools.report.names import setting, sized, workload
 from metrikos.tools.report.sections import Section
 from metrikos.tools.results import Run
@@ -38,7 +39,7 @@ def _draw(chart: Chart, ratios: dict[str, list[float]], slow: set[str]) -> None:
     axes.set_yticks(range(len(shown)), names)
     axes.grid(axis="y", color="#eeeeee")
     axes.axvline(1, color=GREY, lw=0.8, label="The others' median")
-    axes.axvline(SLOW, color=GREY, lw=0.8, ls="--", label=f"{SLOW} times that")
+    axes.axvline(slow_ratio(), color=GREY, lw=0.8, ls="--", label=f"{slow_ratio()} times that")
     axes.set(xlabel="Relative time", ylim=(len(shown) - 0.5, -0.5))
 
 
@@ -56,7 +57,7 @@ def _add_nodes(section: Section, runs: list[Run]) -> None:
                 ratio = ratios.get(host) or case["real_time"] / statistics.median(times.values())
                 found.setdefault(host, []).append((ratio, (run, case), run.platform.text(keys)))
     all_ratios = {host: [ratio for ratio, _, _ in cases] for host, cases in found.items()}
-    slow = {host for host in found if max(all_ratios[host]) > SLOW}
+    slow = {host for host in found if max(all_ratios[host]) > slow_ratio()}
     wrong = {run.host for run in runs if run.failed}
     for host in sorted(found, key=lambda host: (host not in slow | wrong, host)):
         worst, (run, case), differs = max(found[host], key=lambda item: item[0])
@@ -74,7 +75,7 @@ def nodes(runs: list[Run]) -> Iterator[Section]:
         "nodes",
         "Nodes",
         "Each host in the latest run of its own. A case's time is relative to the median of the other hosts of its kind, and a host "
-        f"is flagged if any is above {SLOW}. The figure has a dot for each case. `metrikos check` gives the verdict.",
+        f"is flagged if any is above {slow_ratio()}. The figure has a dot for each case. `metrikos check` gives the verdict.",
         Table(
             [
                 "Host",
@@ -92,10 +93,10 @@ def nodes(runs: list[Run]) -> Iterator[Section]:
     )
     single = [run for run in runs if len(run.context["hosts"]) == 1 and not run.is_simulated]
     single.sort(key=lambda run: run.context["date"])
-    for own in grouped(
+    for group in grouped(
         single, lambda run: (run.platform.only([*HARDWARE, "backend", "label"]), run.layout)
     ).values():
-        _add_nodes(section, own)
+        _add_nodes(section, group)
     if section.charts:
         yield section
 
@@ -108,11 +109,11 @@ def hosts(runs: list[Run]) -> Iterator[Section]:
     if not ratios:
         return
     medians = {host: statistics.median(values) for host, values in sorted(ratios.items())}
-    slow = {host for host in ratios if max(ratios[host]) > SLOW}
+    slow = {host for host in ratios if max(ratios[host]) > slow_ratio()}
     section = Section(
         "hosts",
         "Time by host and device",
-        f"Within runs on several: a host's slowest rank, without its waiting. It is flagged if any case is above {SLOW}.",
+        f"Within runs on several: a host's slowest rank, without its waiting. It is flagged if any case is above {slow_ratio()}.",
         Table(
             ["Host and device", "Cases", "Time over the others' median", "Flag", "In its worst case"],
             [
@@ -155,8 +156,8 @@ def links(runs: list[Run]) -> Iterator[Section]:
     )
     tests = [(run, case) for run in runs for case in run.cases if case.get("links")]
     places = grouped(tests, lambda pair: (setting(pair[0]), pair[0].host, workload(pair[1])))
-    for own in places.values():
-        run, case = own[0][0], middle([case for _, case in own])
+    for group in places.values():
+        run, case = group[0][0], median_case([case for _, case in group])
         pairs = sorted(case["links"], key=lambda link: -link["time"])
         times = [1e3 * link["time"] for link in pairs]
         median = statistics.median(times)

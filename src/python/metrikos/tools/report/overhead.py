@@ -19,7 +19,7 @@ def _errors(cases: list[Entry]) -> list[list[float]]:
 
 
 def _draw_sizes(section: Section, family: str, pairs: list[Pair]) -> None:
-    lines = [own for own in grouped((case for _, case in pairs), computation).values() if len(own) > 1]
+    lines = [group for group in grouped((case for _, case in pairs), computation).values() if len(group) > 1]
     if not lines:
         return
     axes = section.add_chart(
@@ -34,7 +34,7 @@ def _draw_sizes(section: Section, family: str, pairs: list[Pair]) -> None:
 
 
 def _draw_largest(section: Section, family: str, pairs: list[Pair]) -> None:
-    largest = [own[-1] for own in grouped((case for _, case in pairs), computation).values()]
+    largest = [group[-1] for group in grouped((case for _, case in pairs), computation).values()]
     chart = section.add_chart(f"Overhead: {family}", setting(pairs[0][0]), pairs[0][0].tag)
     places = chart.rows([f"{computation(case)}, n = {case['n']:,}" for case in largest])
     style = next(iter(styles()))
@@ -53,10 +53,10 @@ def overheads(runs: list[Run]) -> Iterator[Section]:
         Table(["Computation", "Size", "Platform", "Portable (ms)", "Overhead", "From", "To", "Note"]),
     )
     pairs = [(run, case) for run in runs for case in run.cases if case.get("overhead")]
-    for own in grouped(sorted(pairs, key=lambda pair: pair[1]["n"]), lambda pair: setting(pair[0])).values():
+    for group in grouped(sorted(pairs, key=lambda pair: pair[1]["n"]), lambda pair: setting(pair[0])).values():
         typical = [
             sorted(same, key=lambda pair: pair[1]["overhead"])[(len(same) - 1) // 2]
-            for sizes in grouped(own, lambda pair: computation(pair[1])).values()
+            for sizes in grouped(group, lambda pair: computation(pair[1])).values()
             for same in grouped(sizes, lambda pair: pair[1]["n"]).values()
         ]
         for run, case in typical:

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from metrikos.tools.facts import grouped
 from metrikos.tools.figures import GREY, logarithmic, styles
 from metrikos.tools.platforms import HARDWARE
-from metrikos.tools.report.cases import Pair, middle, note, rate_errors
+from metrikos.tools.report.cases import Pair, median_case, note, rate_errors
 from metrikos.tools.report.names import setting, workload
 from metrikos.tools.report.sections import Section
 from metrikos.tools.results import Entry, Run
@@ -16,7 +16,9 @@ from metrikos.tools.table import Table, rounded
 def _best_rate(pairs: list[Pair], key: str) -> float:
     """In billions a second: of the loop and build whose median is the highest."""
     loops = grouped(pairs, lambda pair: (pair[0].platform, pair[1]["run_name"])).values()
-    return float(max((statistics.median(case[key] or 0 for _, case in own) for own in loops), default=0) / 1e9)
+    return float(
+        max((statistics.median(case[key] or 0 for _, case in group) for group in loops), default=0) / 1e9
+    )
 
 
 def _bandwidth(pairs: list[Pair]) -> float:
@@ -31,9 +33,9 @@ def _kernels(cases: list[Entry]) -> list[Entry]:
     """Of each kernel that counts its bytes and operations, the typical run at the largest size, cold if it can be."""
     counted = [c for c in cases if c["operations_per_second"] and c["bytes_per_second"]]
     chosen = []
-    for own in grouped(counted, _label).values():
-        sizes = grouped(own, lambda case: (bool(case.get("cold")), case["n"]))
-        chosen.append(middle(sizes[max(sizes)]))
+    for group in grouped(counted, _label).values():
+        sizes = grouped(group, lambda case: (bool(case.get("cold")), case["n"]))
+        chosen.append(median_case(sizes[max(sizes)]))
     return chosen
 
 
@@ -77,11 +79,11 @@ def roofline(runs: list[Run]) -> Iterator[Section]:
     pairs = [(run, case) for run in runs for case in run.cases if not run.layout_warnings]
     for machine in grouped(pairs, lambda pair: (pair[0].platform.only(HARDWARE), pair[0].layout)).values():
         bandwidth = _bandwidth(machine)
-        for (_, precision), own in grouped(machine, lambda p: (p[0].platform, p[1]["precision"])).items():
+        for (_, precision), group in grouped(machine, lambda p: (p[0].platform, p[1]["precision"])).items():
             peaks = [p for p in machine if p[1]["metric"] == "multiply-add" and p[1]["precision"] == precision]
-            peak, kernels = _best_rate(peaks, "operations_per_second"), _kernels([case for _, case in own])
+            peak, kernels = _best_rate(peaks, "operations_per_second"), _kernels([case for _, case in group])
             if peak and bandwidth and kernels:
-                _draw(section, own[0][0], peak, bandwidth, kernels)
+                _draw(section, group[0][0], peak, bandwidth, kernels)
                 drawn |= {case["suite"] for case in kernels}
     if others := sorted({case["suite"] for _, case in pairs} - drawn - {"machine"}):
         section.notes.append(

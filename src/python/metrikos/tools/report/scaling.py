@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from metrikos.tools.facts import grouped
-from metrikos.tools.report.cases import Pair, middle, note
+from metrikos.tools.report.cases import Pair, median_case, note
 from metrikos.tools.report.names import counted, short_names, subject
 from metrikos.tools.report.sections import Section
 from metrikos.tools.report.speedup import Line, draw_speedup
@@ -34,12 +34,12 @@ def _title(pair: Pair) -> str:
 
 def _line(label: str, pairs: list[Pair]) -> Line:
     by_ranks = grouped((case for run, case in pairs if not run.layout_warnings), lambda c: c["ranks"])
-    cases = {ranks: middle(own) for ranks, own in by_ranks.items()}
+    cases = {ranks: median_case(group) for ranks, group in by_ranks.items()}
     return Line(label, cases, weak=pairs[0][0].point["scaling"] == "weak")
 
 
 def _cells(line: Line, run: Run, case: Entry) -> list[str]:
-    """From the time onwards."""
+    """A row's cells, from the time column onwards."""
     if run.layout_warnings:
         return [rounded(case["real_time"]), "", "", "left out: " + "; ".join(run.layout_warnings), note(case)]
     return [*line.cells(case["ranks"], case), counted(min(line.cases), "rank"), line.note(case)]
@@ -52,10 +52,12 @@ def _series(pairs: list[Pair]) -> dict[str, list[Pair]]:
         short_names([run for run, _ in pairs]),
         len({run.context["threads"] for run, _ in pairs}) > 1,
     )
-    for (platform, threads), own in grouped(pairs, lambda p: (p[0].platform, p[0].context["threads"])).items():
-        spreads = {(run.context["ranks"], run.point["nodes"]) for run, _ in own}
+    for (platform, threads), group in grouped(
+        pairs, lambda p: (p[0].platform, p[0].context["threads"])
+    ).items():
+        spreads = {(run.context["ranks"], run.point["nodes"]) for run, _ in group}
         is_ambiguous = len(spreads) > len(dict(spreads))
-        for each, same in grouped(own, lambda p: p[0].context["ranks"] // p[0].point["nodes"]).items():
+        for each, same in grouped(group, lambda p: p[0].context["ranks"] // p[0].point["nodes"]).items():
             words = [names[platform]] * (len(names) > 1) + [f"{counted(threads, 'thread')} a rank"] * (
                 has_threads or len(names) == 1
             )
@@ -71,10 +73,10 @@ def _sections(name: str, heading: str, text: str, runs: list[Run]) -> Iterator[S
     for title, chart in grouped(pairs, _title).items():
         lines = []
         platforms = {run.platform_name for run, _ in chart}
-        for label, own in _series(chart).items():
-            line = _line(label, own)
+        for label, group in _series(chart).items():
+            line = _line(label, group)
             lines += [line] if len(line.cases) > 1 else []
-            for run, case in own:
+            for run, case in group:
                 counts = map(whole, (run.point["nodes"], case["ranks"], case["n"]))
                 section.table.rows.append([title, label, *counts, *_cells(line, run, case)])
         if lines:

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from metrikos.tools.facts import grouped
 from metrikos.tools.figures import logarithmic, styles
-from metrikos.tools.report.cases import middle, note, time_errors
+from metrikos.tools.report.cases import median_case, note, time_errors
 from metrikos.tools.report.names import computation, counted, setting, sized
 from metrikos.tools.report.sections import Section
 from metrikos.tools.report.speedup import Line, draw_speedup
@@ -26,7 +26,7 @@ def sizes(runs: list[Run]) -> Iterator[Section]:
         pairs, lambda pair: (computation(pair[1]), setting(pair[0]))
     ).items():
         lines = {
-            label: [middle(own) for _, own in sorted(by_size.items())]
+            label: [median_case(repeats) for _, repeats in sorted(by_size.items())]
             for label, cases in grouped((c for _, c in group), lambda c: c["implementation"]).items()
             if len(by_size := grouped(cases, lambda c: c["n"])) > 1
         }
@@ -63,11 +63,11 @@ def threads(runs: list[Run]) -> Iterator[Section]:
     ).items():
         lines = []
         places = grouped(group, lambda pair: (pair[0].context["ranks"], len(pair[0].context["hosts"])))
-        for (ranks, nodes), own in sorted(places.items()):
-            by_threads = sorted(grouped(own, lambda pair: pair[0].context["threads"]).items())
+        for (ranks, nodes), repeats in sorted(places.items()):
+            by_threads = sorted(grouped(repeats, lambda pair: pair[0].context["threads"]).items())
             line = Line(
                 counted(ranks, "rank") + f" on {nodes} nodes" * (nodes > 1),
-                {count: middle([c for _, c in same]) for count, same in by_threads},
+                {count: median_case([c for _, c in same]) for count, same in by_threads},
             )
             lines += [line] if len(line.cases) > 1 else []
             section.table.rows += [

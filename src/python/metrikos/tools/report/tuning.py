@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from metrikos.tools.facts import Facts, differing, grouped
 from metrikos.tools.figures import logarithmic, styles
-from metrikos.tools.report.cases import middle, note, time_errors
+from metrikos.tools.report.cases import median_case, note, time_errors
 from metrikos.tools.report.names import setting, workload
 from metrikos.tools.report.sections import Section
 from metrikos.tools.results import Entry, Run
@@ -12,15 +12,17 @@ from metrikos.tools.table import Table, rounded
 
 
 def _typical(cases: list[Entry]) -> dict[Facts, Entry]:
-    """By their parameters."""
-    return {values: middle(own) for values, own in grouped(cases, lambda c: Facts(c["parameters"])).items()}
+    """The case with the median time, for each set of parameter values."""
+    return {
+        values: median_case(group) for values, group in grouped(cases, lambda c: Facts(c["parameters"])).items()
+    }
 
 
 def _sweeps(runs: list[Run]) -> Iterator[tuple[Run, list[Entry]]]:
     """The cases of each variant that has parameters, on one workload, platform and layout."""
     pairs = [(run, case) for run in runs for case in run.swept]
-    for own in grouped(pairs, lambda p: (setting(p[0]), workload(p[1]), p[1]["variant"])).values():
-        yield own[0][0], [case for _, case in own]
+    for group in grouped(pairs, lambda p: (setting(p[0]), workload(p[1]), p[1]["variant"])).values():
+        yield group[0][0], [case for _, case in group]
 
 
 def keep_best(runs: list[Run]) -> None:
@@ -40,18 +42,18 @@ def _draw(section: Section, run: Run, typical: dict[Facts, Entry], keys: list[st
     first, others = keys[0], keys[1:]
     case = next(iter(typical.values()))
     axes = section.add_chart(f"{workload(case)}: {case['implementation']}", setting(run), run.tag, 1.4).axes
-    ticks = sorted({own["parameters"][first] for own in typical.values()})
+    ticks = sorted({entry["parameters"][first] for entry in typical.values()})
     for (label, line), style in zip(grouped(typical, lambda v: v.text(others)).items(), styles(), strict=False):
-        cases = sorted((typical[values] for values in line), key=lambda own: own["parameters"][first])
-        places = [ticks.index(own["parameters"][first]) for own in cases]
+        cases = sorted((typical[values] for values in line), key=lambda entry: entry["parameters"][first])
+        places = [ticks.index(entry["parameters"][first]) for entry in cases]
         axes.errorbar(
-            places, [own["real_time"] for own in cases], time_errors(cases), label=label or None, **style
+            places, [entry["real_time"] for entry in cases], time_errors(cases), label=label or None, **style
         )
     is_automatic = first in ("team_size", "vector_length")
     labels = ["auto" if tick == 0 and is_automatic else f"{tick:g}" for tick in ticks]
     step = -(-len(ticks) // 8)
     axes.set_xticks(range(0, len(ticks), step), labels[::step])
-    times = [own["real_time"] for own in typical.values()]
+    times = [entry["real_time"] for entry in typical.values()]
     if max(times) > 20 * min(times):
         logarithmic(axes, x=False)
     else:

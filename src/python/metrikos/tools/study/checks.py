@@ -6,19 +6,16 @@ import json
 import os
 import subprocess
 import sys
-from pathlib import Path
 from typing import Any
 
 from metrikos.tools import UsageError
 from metrikos.tools.study.needs import Needs
-from metrikos.tools.study.points import Point, is_program
-
-IN_MEMORY = 'generate_in="memory"'
+from metrikos.tools.study.points import Point
 
 
 @functools.cache
 def _ask(program: str, *assignments: str) -> dict[str, Any] | str | None:
-    """Each suite's needs, or the program's complaint, or None if it does not start. Release 0.1 gives no needs."""
+    """Each suite's needs, or the program's complaint, or None if it does not start."""
     command = [program, "run", "--check", "--benchmark_format=json", *(f"--set={each}" for each in assignments)]
     alone = os.environ | {"METRIKOS_MPI": "0"}
     try:
@@ -32,33 +29,23 @@ def _ask(program: str, *assignments: str) -> dict[str, Any] | str | None:
     return json.JSONDecoder().raw_decode(brace + rest)[0] if brace else {}
 
 
-@functools.cache
-def _can_generate_in_memory(program: str) -> bool:
-    """A build of release 0.1 cannot, and a study may well compare one with a later one."""
-    answer = _ask(program, IN_MEMORY)
-    if answer is None:
-        return not is_program(program) or b"generate_in" in Path(program).read_bytes()
-    return not (isinstance(answer, str) and "generate_in" in answer)
-
-
 def with_defaults(point: Point) -> Point:
     """A study writes its inputs to disk only when it asks to. The fingerprint covers what the study says."""
     if any(each.startswith("generate_in=") for each in point.assignments):
         return point
-    added = [IN_MEMORY] if _can_generate_in_memory(point.program) else []
-    return dataclasses.replace(point, assignments=point.assignments + added)
+    return dataclasses.replace(point, assignments=[*point.assignments, 'generate_in="memory"'])
 
 
 def check(points: list[Point]) -> dict[str, Needs]:
     """A misspelt key or value is found now, not after a night in the queue. Returns the needs that are known, by
     the name of their point."""
-    own = os.environ["METRIKOS_BINARY"]
+    this_program = os.environ["METRIKOS_BINARY"]
     needs, unchecked = {}, {}
     for point in points:
         answer = _ask(point.program, *point.assignments)
         # A build for the compute nodes may not start here. This program can stand in if it has the suite.
-        if not answer and isinstance(_ask(own, f"suites={point.suite}"), dict):
-            answer = _ask(own, *point.assignments)
+        if not answer and isinstance(_ask(this_program, f"suites={point.suite}"), dict):
+            answer = _ask(this_program, *point.assignments)
         if isinstance(answer, str):
             raise UsageError(f"under [run], for the build {point.build}: {answer}")
         if answer is None:

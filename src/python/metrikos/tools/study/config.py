@@ -3,12 +3,12 @@
 import os
 import re
 import shlex
-import tomllib
 from dataclasses import dataclass, field, fields
 from pathlib import Path
 from typing import Any, TypeVar, get_args, get_origin
 
 from metrikos.tools import UsageError
+from metrikos.tools.files import read_toml, require
 
 
 @dataclass
@@ -78,11 +78,8 @@ def _fits(value: Any, kind: Any) -> bool:
 
 
 def _read(file: Path, settings: type[Settings]) -> Settings:
-    try:
-        table = tomllib.loads(file.read_text(encoding="utf-8-sig"))
-    except ValueError as error:
-        raise UsageError(f"{file} is not TOML in UTF-8: {error}") from None
-    kinds: dict[str, Any] = {own.name: own.type for own in fields(settings)}
+    table = read_toml(file)
+    kinds: dict[str, Any] = {member.name: member.type for member in fields(settings)}
     for key, value in table.items():
         if key not in kinds:
             raise UsageError(f"{file}: unknown key '{key}'; the keys are {', '.join(kinds)}")
@@ -92,11 +89,6 @@ def _read(file: Path, settings: type[Settings]) -> Settings:
             wanted = kinds[key] if get_origin(kinds[key]) else kinds[key].__name__
             raise UsageError(f"{file}: {key} is {value!r}, but must be {wanted}, on one line and not negative")
     return settings(**table)
-
-
-def _require(condition: object, file: Path, message: str) -> None:
-    if not condition:
-        raise UsageError(f"{file}: {message}")
 
 
 def directive_words(directive: str) -> list[str]:
@@ -118,11 +110,9 @@ def _own_cores() -> int:
 
 def read_machine(file: Path) -> Machine:
     machine = _read(file, Machine)
-    _require(machine.scheduler in ("local", "slurm", "pbs"), file, "scheduler is local, slurm or pbs")
-    _require(
-        re.fullmatch(r"\d+:[0-5]\d:[0-5]\d", machine.time_limit), file, "time_limit is written HOURS:MM:SS"
-    )
-    _require(
+    require(machine.scheduler in ("local", "slurm", "pbs"), file, "scheduler is local, slurm or pbs")
+    require(re.fullmatch(r"\d+:[0-5]\d:[0-5]\d", machine.time_limit), file, "time_limit is written HOURS:MM:SS")
+    require(
         all(
             re.fullmatch(r"[A-Za-z_]\w*", name, re.ASCII)
             for name in machine.environment | machine.prepend_path | machine.append_path
@@ -138,14 +128,14 @@ def read_machine(file: Path) -> Machine:
                 f"{file}: the directive {directive!r} has an unfinished quote; write it as --name=value"
             ) from None
     for host in machine.hosts:
-        _require(re.fullmatch(r"\w[\w.:-]*", host, re.ASCII), file, f"{host!r} is not a host's name")
-    _require(len(set(machine.hosts)) == len(machine.hosts), file, "hosts names a host twice")
-    _require(
+        require(re.fullmatch(r"\w[\w.:-]*", host, re.ASCII), file, f"{host!r} is not a host's name")
+    require(len(set(machine.hosts)) == len(machine.hosts), file, "hosts names a host twice")
+    require(
         not machine.hosts or machine.scheduler == "local",
         file,
         "hosts is for the scheduler local; give a scheduler the nodes in directives, such as --nodelist=n[1-8]",
     )
-    _require(
+    require(
         not machine.on_host or any("{host}" in word for word in machine.on_host), file, "on_host needs {host}"
     )
     if machine.uses_srun and machine.binding == Machine().binding:  # the default is mpirun's
@@ -164,28 +154,28 @@ def read_study(file: Path) -> tuple[Study, Machine]:
     builds = study.builds or {"default": os.environ["METRIKOS_BINARY"]}
     study.builds = {name: os.path.abspath(file.parent / path) for name, path in builds.items()}
     for name in study.builds:
-        _require(
+        require(
             re.fullmatch(r"\w[\w.+-]*", name, re.ASCII),
             file,
             f"a build's name has letters, digits and _.+-, not {name!r}",
         )
-    _require(study.repeats > 0, file, "repeats is at least 1")
-    _require(not (study.isa and "isa" in study.run), file, "give isa as an axis or under [run], not as both")
-    _require(study.scaling and set(study.scaling) <= {"strong", "weak"}, file, "scaling takes strong and weak")
-    _require(
+    require(study.repeats > 0, file, "repeats is at least 1")
+    require(not (study.isa and "isa" in study.run), file, "give isa as an axis or under [run], not as both")
+    require(study.scaling and set(study.scaling) <= {"strong", "weak"}, file, "scaling takes strong and weak")
+    require(
         all(counts and min(counts) > 0 for counts in (study.nodes, study.ranks_per_node, study.threads)),
         file,
         "nodes, ranks_per_node and threads take counts of at least 1",
     )
     if study.each_node and machine.scheduler == "local":
         count = len(machine.hosts) or 1
-        _require(
+        require(
             study.nodes in ([1], [count]),
             file,
             f"with no scheduler, each_node runs on the machine file's hosts, or else on this machine: {count} node(s)",
         )
         study.nodes = [count]
-    _require(
+    require(
         any(isinstance(value, dict) for value in study.run.values()),
         file,
         "name a suite by a table such as [run.distributions]",

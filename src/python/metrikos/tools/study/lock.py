@@ -14,7 +14,7 @@ def _start_of(pid: int) -> str | None:
         state, *fields = Path(f"/proc/{pid}/stat").read_text(errors="replace").rpartition(")")[2].split()
     except (FileNotFoundError, ProcessLookupError):
         return None
-    return None if state == "Z" else fields[18]
+    return None if state == "Z" else fields[18]  # starttime, field 22 in proc(5)
 
 
 class Lock:

@@ -39,7 +39,7 @@ def _on_one_gpu(machine: Machine, point: Point, needs: Needs) -> float:
 
 def _disk_at_once(machine: Machine, needs: list[Needs]) -> float:
     """A scheduler may run all the jobs at the same time."""
-    sizes = [own.disk for own in needs]
+    sizes = [need.disk for need in needs]
     return max(sizes, default=0) if machine.scheduler == "local" else sum(sizes)
 
 
@@ -47,9 +47,9 @@ def describe(machine: Machine, points: list[Point], needs: dict[str, Needs]) -> 
     table = Table(["Point", "Memory a node", *(["Memory a GPU"] if machine.gpus_per_node else []), "Written"])
     for point in points:
         cells = ["not known"] * (len(table.headings) - 1)
-        if own := needs.get(point.name):
-            on_gpu = [_on_one_gpu(machine, point, own)] if machine.gpus_per_node else []
-            cells = [_size(count) for count in (own.node_memory, *on_gpu, own.written)]
+        if need := needs.get(point.name):
+            on_gpu = [_on_one_gpu(machine, point, need)] if machine.gpus_per_node else []
+            cells = [_size(count) for count in (need.node_memory, *on_gpu, need.written)]
         table.rows.append([point.name, *cells])
     known = [needs[point.name] for point in points if point.name in needs]
     if not known:
@@ -58,28 +58,28 @@ def describe(machine: Machine, points: list[Point], needs: dict[str, Needs]) -> 
         f"of {_size(1e9 * machine.memory_gb)}" if machine.memory_gb else "(give memory_gb to have it checked)"
     )
     return (
-        f"{table.text()}\nMemory a node: up to {_size(max(own.node_memory for own in known))} {limit}\n"
-        f"Inputs written: {_size(sum(own.written for own in known))} in all, "
+        f"{table.text()}\nMemory a node: up to {_size(max(need.node_memory for need in known))} {limit}\n"
+        f"Inputs written: {_size(sum(need.written for need in known))} in all, "
         f"and up to {_size(_disk_at_once(machine, known))} on disk at once\n"
     )
 
 
 def require_fit(machine: Machine, points: list[Point], needs: dict[str, Needs], out: Path) -> None:
     known = [(point, needs[point.name]) for point in points if point.name in needs]
-    for point, own in known:
-        if 0 < 1e9 * machine.memory_gb < own.node_memory:
+    for point, need in known:
+        if 0 < 1e9 * machine.memory_gb < need.node_memory:
             raise UsageError(
-                f"{point.name} needs about {_size(own.node_memory)} of memory a node, but a node has "
+                f"{point.name} needs about {_size(need.node_memory)} of memory a node, but a node has "
                 f"{_size(1e9 * machine.memory_gb)} (memory_gb); take a smaller size or more nodes"
             )
-        if machine.gpus_per_node and 0 < 1e9 * machine.gpu_memory_gb < _on_one_gpu(machine, point, own):
+        if machine.gpus_per_node and 0 < 1e9 * machine.gpu_memory_gb < _on_one_gpu(machine, point, need):
             raise UsageError(
-                f"{point.name} needs about {_size(_on_one_gpu(machine, point, own))} on a GPU, but one has "
+                f"{point.name} needs about {_size(_on_one_gpu(machine, point, need))} on a GPU, but one has "
                 f"{_size(1e9 * machine.gpu_memory_gb)} (gpu_memory_gb); take a smaller size or more nodes"
             )
     free = shutil.disk_usage(next(folder for folder in (out, *out.parents) if folder.exists())).free
     room, why = min((free, f"free for {out}"), (1e9 * machine.disk_gb or free + 1, "allowed by disk_gb"))
-    if (disk := _disk_at_once(machine, [own for _, own in known])) > room:
+    if (disk := _disk_at_once(machine, [need for _, need in known])) > room:
         raise UsageError(
             f"the study's inputs may take {_size(disk)} of disk at once, but {_size(room)} is {why}; "
             'take smaller sizes, or generate_in = "memory" under [run]'

@@ -41,7 +41,7 @@ class Point:
 
     @property
     def ranks(self) -> int:
-        """Of one run."""
+        """The ranks of one run."""
         return self.nodes * self.ranks_per_node // self.runs
 
     @property

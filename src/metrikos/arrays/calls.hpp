@@ -1,0 +1,67 @@
+// The kernels on arrays in the host's or the device's memory, for callers that the GPU compiler never sees,
+// such as the Python module. Outputs are packed, and complete when a call returns. A call with no `workspace`
+// allocates its own.
+#pragma once
+
+#include <functional>
+#include <memory>
+
+#include "metrikos/distributions/inputs.hpp"
+#include "metrikos/points/request.hpp"
+#include "metrikos/strings/metric.hpp"
+#include "metrikos/strings/prepared_list.hpp"
+
+namespace metrikos {
+class Workspace;
+}
+
+namespace metrikos::arrays {
+
+using distributions::Operand;
+
+/// Runs `call` with the Workspace that is kept until Kokkos ends, and empties that if the call left it large.
+void with_kept_workspace(const std::function<void(Workspace*)>& call);
+
+/// Uninitialised memory on the GPU or the host. Free it as kernels are launched: with the device current.
+std::shared_ptr<void> allocate_result(Index bytes, bool on_device);
+
+/// `values` holds doubles: one on the host, or one for each slice along `inputs.axis`.
+void distribution(const distributions::Plan& plan, const Operand& p, const Operand& q,
+                  const distributions::Inputs& inputs, const AnyArray& values, Workspace* workspace = nullptr);
+
+/// `values` holds a double for each row of a and each of b.
+void pairwise(const distributions::Plan& plan, const Operand& a, const Operand& b,
+              const distributions::Inputs& inputs, const AnyArray& values, Workspace* workspace = nullptr);
+
+double mutual_information(const distributions::Plan& plan, const Operand& table,
+                          Workspace* workspace = nullptr);
+
+/// `out` holds floats or doubles, which sets the precision.
+void normalize(const AnyArray& p, const AnyArray& out, Workspace* workspace = nullptr);
+
+struct StringJob {
+  strings::Scoring scoring;
+  strings::Operands lists;
+};
+
+std::shared_ptr<const strings::PreparedList> string_index(strings::StringSet strings, bool fold = false);
+
+/// `out` holds a float or a double for each row.
+void string_aligned(const StringJob& job, const AnyArray& out, Workspace* workspace = nullptr);
+
+/// `out` holds floats or doubles.
+void string_matrix(StringJob job, const AnyArray& out, Workspace* workspace = nullptr);
+
+std::vector<strings::Match> string_matches(StringJob job, const strings::Selection& selection,
+                                           Workspace* workspace = nullptr);
+
+points::Correlation analyse(points::Request request, std::vector<points::Arrays> sets,
+                            Workspace* workspace = nullptr);
+
+/// Fills `out` from the host.
+void copy_to(const AnyArray& out, const void* from);
+
+/// The elements of a small array, such as bin edges, on the host.
+std::vector<double> to_list(const AnyArray& array, Workspace* workspace = nullptr);
+
+}  // namespace metrikos::arrays

@@ -1,0 +1,102 @@
+// Shares the cells of a count among the host's threads.
+#include "metrikos/points/backend.hpp"
+
+#include <deque>
+#include <mutex>
+
+#include "metrikos/points/cpu/count.hpp"
+
+namespace metrikos::points::cpu {
+namespace {
+
+template <class Real>
+class CpuCounter : public Counter<Real> {
+ public:
+  CpuCounter(const Context& context, const Plan& plan) : Counter<Real>(context, plan) {}
+
+ private:
+  using Schedule = typename Counter<Real>::Schedule;
+
+  /// A histogram outlives a thread's task, since clearing and adding up many bins costs more than a task does.
+  struct Worker {
+    std::optional<Histogram> histogram;
+    const TreePair<Real>* pair = nullptr;  ///< whose counts it holds
+  };
+
+  void count(const Schedule& schedule, Range cells) override {
+    const Index each = ceil_div(cells.size(), Index{64} * host_threads(this->space_));
+    for_each_on_host(this->space_, schedule.label(), ceil_div(cells.size(), each), [&](Index part) {
+      Worker& worker = take_worker();
+      this->for_each_task(schedule,
+                          {cells.begin + part * each, lesser(cells.end, cells.begin + (part + 1) * each)},
+                          this->table_.bins(), [&](const TreePair<Real>& pair, const Task<Real>& task) {
+                            run(worker, schedule.kernel(), pair, task);
+                          });
+      const std::lock_guard lock(mutex_);
+      idle_.push_back(&worker);
+    });
+  }
+
+  void finish() override {
+    for (Worker& worker : workers_) worker.histogram->flush();
+    workers_.clear();
+    idle_.clear();
+  }
+
+  Worker& take_worker() {
+    const std::lock_guard lock(mutex_);
+    if (idle_.empty()) return workers_.emplace_back();
+    Worker& worker = *idle_.back();
+    idle_.pop_back();
+    return worker;
+  }
+
+  void run(Worker& worker, Kernel kernel, const TreePair<Real>& pair, const Task<Real>& task) {
+    if (!worker.histogram) {
+      worker.histogram.emplace(this->slots_, size_of(this->weights_) > 0,
+                               [this, &worker](const auto& partials) { receive(*worker.pair, partials); });
+    } else if (worker.pair != &pair) {
+      worker.histogram->flush();
+    }
+    worker.pair = &pair;
+    const Range all = {0, task.count};
+    if (!this->grid_) {
+      count_function<Real>(this->norm_, kernel)(task, all, worker.histogram->counts());
+    } else if constexpr (std::is_same_v<Real, double>) {
+      grid_function(this->grid_->grid)(task, all, *this->grid_, *worker.histogram);
+    }
+  }
+
+  void receive(const TreePair<Real>& pair, const std::vector<Histogram::Partial>& partials) {
+    const std::lock_guard lock(mutex_);
+    for (const Index block : this->blocks_of(pair)) {
+      if (block < 0) continue;
+      for (const auto& [slot, count, weight] : partials) {
+        this->counts_.data()[block + slot] += count;
+        if (size_of(this->weights_) > 0) this->weights_.data()[block + slot] += weight;
+      }
+    }
+  }
+
+  std::mutex mutex_;
+  std::deque<Worker> workers_;
+  std::vector<Worker*> idle_;
+};
+
+template <class Real>
+std::unique_ptr<Counter<Real>> make_counter(const Context& context, const Plan& plan) {
+  return std::make_unique<CpuCounter<Real>>(context, plan);
+}
+
+}  // namespace
+
+template <class Real>
+const Backend<Real>& backend() {
+  static constexpr Backend<Real> functions = {make_cells<Real>, true, make_counter<Real>, nullptr};
+  return functions;
+}
+
+template const Backend<float>& backend();
+template const Backend<double>& backend();
+
+}  // namespace metrikos::points::cpu

@@ -1,0 +1,1 @@
+metrikos_library(synthetic SOURCES generate.cpp recipes.cpp WITH UNITY metrikos_io)
