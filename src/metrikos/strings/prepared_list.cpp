@@ -12,7 +12,9 @@ namespace metrikos::strings {
 
 void Operands::fold(bool wanted) {
   if (wanted && index && !index->is_folded())
-    throw InputError("the index is not folded; make it with the option fold too");
+    throw InputError(
+        "the index is not folded; make it with StringIndex(strings, fold=True), or in C++ StringIndex(space, "
+        "strings, true)");
   if (index ? !index->is_folded() : !wanted) return;
   a = folded(a);
   if (b) b = folded(*b);
