@@ -15,6 +15,7 @@
 #pragma once
 
 #include "metrikos/core/views.hpp"
+#include "metrikos/strings/keys.hpp"
 #include "metrikos/strings/scorer.hpp"
 
 namespace metrikos {
@@ -36,7 +37,7 @@ struct MatchOptions {
   std::optional<double> prefix_weight = {};
   /// From keys(), for each string of `a` and of any `b`. Only strings with equal keys are compared.
   std::optional<strings::StringSet> block = {}, block2 = {};
-  bool fold = false;  ///< as in StringOptions
+  bool fold = false;  ///< as in StringOptions; it folds the keys too
 };
 
 /// A list that is prepared once, to be `b` in many calls. It holds only host memory. Copies share it, and any
@@ -116,9 +117,9 @@ void string_matrix(const ExecutionSpace& space, strings::Metric metric, strings:
 
 inline std::vector<Match> string_matches(const ExecutionSpace& space, strings::Metric metric,
                                          strings::Operands operands, const MatchOptions& options) {
-  operands.fold(options.fold);
   operands.a_keys = options.block;
   operands.b_keys = options.block2;
+  operands.fold(options.fold);
   strings::Scorer scorer(space, {metric, options.prefix_weight}, std::move(operands), options.workspace);
   return scorer.matches({0, scorer.rows()}, {options.top_k, options.min_score}).value();
 }
@@ -146,6 +147,12 @@ strings::StringSet keys(const List& list) {
   } else {
     return detail::string_set(list, "the block");
   }
+}
+
+/// A key of several columns. Rows meet only if they agree in all of them.
+template <class A = detail::BracedStrings, class B = detail::BracedStrings, class... More>
+strings::StringSet keys(const A& a, const B& b, const More&... more) {
+  return strings::combine_keys({keys(a), keys(b), keys(more)...});
 }
 
 /// NAME fills `out`, a float or double View of any layout with a row for each string of `a` and a column for

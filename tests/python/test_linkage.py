@@ -59,6 +59,31 @@ def test_keys_are_equal_as_python_has_them():
     assert np.transpose(found).tolist() == [[0, 3, 1]]
 
 
+def test_keys_of_several_columns():
+    import pyarrow as pa
+
+    columns = {"born": [1961, 1961, 1961, 1970, None, None], "ward": ["East", "West", "EAST", "East", "a", "a"]}
+    names, frame = ["a"] * 6, pd.DataFrame(columns)
+    rows = list(zip(*columns.values(), strict=True))
+    for keys in (
+        frame,
+        frame.to_numpy(),
+        pa.table(columns),
+        columns,
+        rows,
+        (frame.born, frame.ward),
+    ):
+        assert len(metrikos.jaro_matches(names, block=keys).i) == 0
+        assert np.transpose(metrikos.jaro_matches(names, block=keys, fold=True)).tolist() == [[0, 2, 1]]
+    found = metrikos.jaro_matches(names, names, block=frame, block2=frame[["ward", "born"]])
+    assert list(found.i) == list(found.j) == [0, 1, 2, 3]
+    assert len(metrikos.jaro_matches(["a", "a"], block=[("ab", "c"), ("a", "bc")]).i) == 0
+    with pytest.raises(ValueError, match="no two could be equal"):
+        metrikos.jaro_matches(names, names, block=frame, block2=frame.ward)
+    with pytest.warns(UserWarning, match="share no key"):
+        metrikos.jaro_matches(["a", "a"], ["a"], block=["x", "y"], block2=["X"])
+
+
 def test_folding_is_that_of_compute():
     names = ["STRASSE", "Straße", "E\u0301COLE", "école", "ΟΔΟΣ", "οδος", "İz", "ǅ", "ǆ"]
     Path("a.txt").write_text("\n".join(names))

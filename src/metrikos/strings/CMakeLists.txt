@@ -1,7 +1,7 @@
 metrikos_include_all(strings/scorers)
 metrikos_library(strings_loops
   SOURCES cpu/aligned.cpp cpu/match_sink.cpp cpu/panels.cpp cpu/tables.cpp cpu/tile.cpp device/lists.cpp fold.cpp
-          matches.cpp metric.cpp prepared_list.cpp repeats.cpp string_set.cpp
+          keys.cpp matches.cpp metric.cpp prepared_list.cpp repeats.cpp string_set.cpp
   WITH HIGHWAY UNITY metrikos_core metrikos::utf8proc)
 set_source_files_properties(cpu/tile.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON) # it includes itself
 # A GPU build has the CPU's engine too, for the pairs that it leaves to the host.

@@ -17,7 +17,9 @@ void Operands::fold(bool wanted) {
         "strings, true)");
   if (index ? !index->is_folded() : !wanted) return;
   a = folded(a);
-  if (b) b = folded(*b);
+  for (std::optional<StringSet>* const set : {&b, &a_keys, &b_keys}) {
+    if (*set) *set = folded(**set);
+  }
 }
 
 void Operands::check_keys() const {

@@ -1,6 +1,6 @@
 """Turns what callers pass into lists of strings, and of the keys of blocks."""
 
-from collections.abc import Hashable, Iterable
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
@@ -8,7 +8,6 @@ import numpy as np
 from metrikos import _core
 
 Strings = Iterable[str | None] | str
-Keys = Iterable[Hashable]
 
 
 def _items(given: Any, name: str) -> list[Any]:
@@ -30,10 +29,6 @@ def _is_missing(item: object) -> bool:
     return item is None or is_nan or type(item).__name__ in ("NAType", "NaTType")
 
 
-def _is_no_key(key: object) -> bool:
-    return any(map(_is_no_key, key)) if isinstance(key, tuple) else _is_missing(key) or key == ""
-
-
 def as_strings(strings: Strings, name: str) -> list[str | None]:
     def convert(index: int, item: object) -> str | None:
         if _is_missing(item):
@@ -46,23 +41,6 @@ def as_strings(strings: Strings, name: str) -> list[str | None]:
     if not _core.holds_only_strings(items):
         items = [item if isinstance(item, str) else convert(index, item) for index, item in enumerate(items)]
     return items
-
-
-def as_keys(**given: Keys | None) -> list[list[str | None] | None]:
-    """Keys that are equal in Python become equal strings. A missing or empty one, or a tuple with one, becomes None."""
-    lists = [None if keys is None else _items(keys, name) for name, keys in given.items()]
-    if all(keys is None or _core.holds_only_strings(keys) for keys in lists):
-        return lists
-    lists = [keys and [key.decode() if isinstance(key, bytes) else key for key in keys] for keys in lists]
-    try:
-        distinct = set().union(*(keys or () for keys in lists))
-    except TypeError:
-        raise ValueError("a block's key must be a string, a number or a tuple of those") from None
-    names = {key: None if _is_no_key(key) else str(number) for number, key in enumerate(distinct)}
-    kinds = [{isinstance(key, str) for key in set(keys or ()) if names[key]} for keys in lists]
-    if {True} in kinds and {False} in kinds:
-        raise ValueError("one list's keys are strings and the other's are not, so no two could be equal")
-    return [None if keys is None else [names[key] for key in keys] for keys in lists]
 
 
 class StringIndex:

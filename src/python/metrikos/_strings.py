@@ -14,7 +14,8 @@ from numpy.typing import DTypeLike, NDArray
 from metrikos import _core
 from metrikos._arrays import as_output, numpy_result
 from metrikos._dlpack import SupportsDLPack
-from metrikos._lists import Keys, StringIndex, Strings, as_keys, as_strings
+from metrikos._keys import Keys, as_keys, warn_unless_shared
+from metrikos._lists import StringIndex, Strings, as_strings
 
 _SCORES_HELP = """The matrix of {title} scores of `a` against `b`, or against itself.
 
@@ -30,9 +31,9 @@ _MATCHES_HELP = """The best `top_k` of each row by the {title} score, the pairs 
 
 No matrix is held. With one list j is never i, and without `top_k` only i < j is listed.
 
-`block` and `block2` have a key for each string of `a` and `b`: strings, numbers or tuples. Only strings with equal
-keys meet, and one with a missing or empty key meets none. With `aligned`, a[k] meets only b[k]. The other options are
-those of the matrix.
+`block` and `block2` have a key for each string of `a` and `b`: strings, numbers, or for a key of several columns
+tuples or a table. Only strings with equal keys meet, and one with a missing or empty key meets none. `fold` folds the
+keys too. With `aligned`, a[k] meets only b[k]. The other options are those of the matrix.
 """
 
 
@@ -156,6 +157,8 @@ def _functions(metric: str) -> tuple[_Scores, _Matches]:
             None if top_k is None else operator.index(top_k),
             None if min_score is None else float(min_score),
         )
+        if len(found) == 0:
+            warn_unless_shared(keys, keys2, bool(fold) or (isinstance(b, StringIndex) and b.fold))
         table = np.frombuffer(found, [("i", np.int64), ("j", np.int64), ("score", np.float64)])
         return Matches(table["i"].copy(), table["j"].copy(), table["score"].copy())
 

@@ -129,6 +129,12 @@ TEST_P(StringCalls, TakeAnIndexBlocksAndAlignedLists) {
   EXPECT_EQ(levenshtein_matches(space, {"abcd"}, index, options).at(0).j, 1);
   EXPECT_EQ(refusal([&] { indel_matches(space, names, names, options); }),
             "the block has 1 keys, but a has 4 strings");
+  MatchOptions by_two;
+  by_two.fold = true;
+  by_two.block = keys(std::vector{1, 11, 1, 1, 2, 2}, {"1É", "é", "1é", "x", "", ""});
+  const std::vector<Match> met = osa_matches(space, std::vector<std::string>(6, "a"), by_two);
+  ASSERT_EQ(met.size(), 1U);
+  EXPECT_EQ(met[0].j, 2);
   EXPECT_EQ(indel_aligned(space, {"ab", ""}, {"ba", ""}), (std::vector<double>{0.5, 1}));
   EXPECT_EQ(jaro_winkler_aligned(space, {"abcdx"}, {"abcdy"}, {nullptr, 0.25}), std::vector<double>{1});
   EXPECT_EQ(refusal([&] {
