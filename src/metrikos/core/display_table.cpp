@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cctype>
+#include <charconv>
 #include <cstring>
 #include <iomanip>
 #include <sstream>
@@ -41,6 +42,23 @@ void erase_column(DisplayTable& table, std::ptrdiff_t column) {
   for (DisplayTable::Row& row : table.rows) {
     if (row.size() > 1) row.erase(row.begin() + column);
   }
+}
+
+/// Whether a spreadsheet would take the text for a formula. One that is escaped already is escaped again, so
+/// that taking an apostrophe off gives back what was written.
+bool needs_apostrophe(std::string_view text) {
+  const std::string_view rest = text.substr(std::min(text.find_first_not_of('\''), text.size()));
+  const std::size_t first = rest.find_first_not_of(" \t\r\n");
+  if (!rest.empty() && (rest[0] == '\t' || rest[0] == '\r')) return true;
+  if (first == std::string_view::npos || std::string_view("=+-@").find(rest[first]) == std::string_view::npos)
+    return false;
+  const std::string_view digits = rest.substr(first + 1);
+  const char* const end = digits.data() + digits.size();
+  double ignored = 0;
+  const bool is_number = rest.size() == text.size() && (rest[first] == '-' || rest[first] == '+') &&
+                         digits.find_first_of("0123456789.") == 0 &&
+                         std::from_chars(digits.data(), end, ignored).ptr == end;
+  return !is_number;
 }
 
 }  // namespace
@@ -121,11 +139,10 @@ std::string markdown_text(const std::string& text) {
 }
 
 std::string csv_text(std::string_view text) {
-  const std::size_t first = text.find_first_not_of(" \t\r\n");
-  const bool is_formula = first != std::string_view::npos &&
-                          (std::strchr("=+-@", text[first]) != nullptr || text[0] == '\t' || text[0] == '\r');
-  std::string safe = (is_formula ? "'" : "") + std::string(text);
-  if (safe.find_first_of(",;\"\t\r\n#") == std::string::npos && first == 0 && safe.back() != ' ') return safe;
+  std::string safe = (needs_apostrophe(text) ? "'" : "") + std::string(text);
+  if (!safe.empty() && safe.find_first_of(",;\"\t\r\n#") == std::string::npos && text[0] != ' ' &&
+      safe.back() != ' ')
+    return safe;
   std::ostringstream quoted;
   quoted << std::quoted(safe, '"', '"');
   return quoted.str();
