@@ -3,7 +3,7 @@ metrikos_library(compute_output
   SOURCES array_output.cpp histogram_output.cpp match_output.cpp output.cpp plot.cpp progress.cpp
   WITH UNITY metrikos_io metrikos_io_json metrikos::json)
 metrikos_library(compute
-  SOURCES compute.cpp compute_distributions.cpp compute_points.cpp compute_strings.cpp
+  SOURCES compute.cpp compute_distributions.cpp compute_points.cpp compute_strings.cpp keyed_lists.cpp
   WITH KOKKOS COLD UNITY metrikos_compute_output metrikos_distributed metrikos_io_points)
 
 set(METRIKOS_PART bench)

@@ -70,6 +70,11 @@ void add_table_options(CLI::App& app, io::TextOptions& text) {
   add_yes_no("--comments", text.comments, "Whether a row that starts with # is a comment");
   add_yes_no("--header", text.header, "Whether the first row names the columns");
   add_yes_no("--quotes", text.quotes, "Whether a cell that starts with a quote runs to the closing one");
+  app.add_option_function<std::string>(
+         "--missing", [&](const std::string& list) { text.missing = io::MissingMarkers(list); },
+         "The texts that mean a missing cell, in place of NA, null, #N/A and so on; or none")
+      ->type_name("TEXT,...")
+      ->group(group);
   app.add_option("--skip", text.skip, "Leave out this many lines at the top")
       ->check(CLI::Range(Index{0}, Index{1} << 40).description(""))
       ->type_name("LINES")
@@ -120,7 +125,10 @@ void add_compute(CLI::App& parent, ComputeArguments& a) {
   app.add_option("--id", a.strings.id,
                  "A column of keys to carry into the output; COLUMN,COLUMN for two inputs")
       ->group(group);
-  app.add_option("--block", a.strings.block, "Only rows with equal keys in this column meet; named as for --id")
+  app.add_option("--block", a.strings.block,
+                 "Only rows with equal keys in this column meet; named as for --id. Repeat it for a key of "
+                 "several columns")
+      ->allow_extra_args(false)
       ->check([](const std::string& column) { return column.empty() ? "it needs a column" : ""; })
       ->group(group);
   app.add_flag("--aligned", a.strings.aligned, "Row k of the first input against row k of the second")
@@ -129,7 +137,7 @@ void add_compute(CLI::App& parent, ComputeArguments& a) {
       ->group(group);
   app.add_option("--prefix-weight", a.strings.prefix_weight, "Winkler's bonus for each letter; 0.1 by default")
       ->group(group);
-  app.add_flag("--fold", a.strings.fold, "Compare after NFC and case folding")->group(group);
+  app.add_flag("--fold", a.strings.fold, "Compare strings and keys after NFC and case folding")->group(group);
 
   group = "points";
   app.add_option("--edges", a.points.edges, "E0,E1,...")->group(group);

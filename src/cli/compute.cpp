@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "metrikos/core/host_tasks.hpp"
 #include "metrikos/core/isa.hpp"
 #include "metrikos/distributed/world.hpp"
 #include "metrikos/io/inputs.hpp"
@@ -15,7 +16,11 @@ void compute(const ComputeArguments& arguments, const std::string& family) {
   }
   if (!arguments.isa.empty()) world().together([&] { use_isa(arguments.isa); });
   InputSpecs inputs;
-  for (const std::string& text : arguments.inputs) inputs.push_back(io::resolve_input(text, arguments.text));
+  io::TextOptions options = arguments.text;
+  options.for_each = [](Index tasks, const std::function<void(Index)>& body) {
+    for_each_on_host("metrikos::parse_text", tasks, body);
+  };
+  for (const std::string& text : arguments.inputs) inputs.push_back(io::resolve_input(text, options));
   if (family == "points") return compute_points(arguments, inputs);
   Output output(arguments, inputs);
   (family == "strings" ? compute_strings : compute_distributions)(arguments, inputs, output);

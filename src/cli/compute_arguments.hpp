@@ -29,7 +29,8 @@ struct ComputeArguments {
   struct Strings {
     std::optional<Index> top_k;
     std::optional<double> min_score, prefix_weight;
-    std::string id, block;
+    std::string id;
+    std::vector<std::string> block;  ///< the columns of the key
     bool fold = false, aligned = false;
   } strings;
 

@@ -5,6 +5,7 @@
 
 #include "cli/array_output.hpp"
 #include "cli/compute.hpp"
+#include "cli/keyed_lists.hpp"
 #include "cli/match_output.hpp"
 #include "cli/progress.hpp"
 #include "metrikos/core/memory.hpp"
@@ -90,28 +91,6 @@ void write_matches(const Scoring& scoring, Operands sets, const Selection& selec
   out.close();
 }
 
-/// Of `COLUMN[,COLUMN]`, the one for input k.
-std::string column_for(const char* option, const std::string& columns, std::size_t k,
-                       const InputSpecs& inputs) {
-  const std::vector<std::string> names = io::split(columns, ',');
-  if (names.size() > inputs.size())
-    throw InputError(std::string(option) + " names more columns than there are inputs; a key is one column");
-  return columns.empty() ? "" : names[lesser(k, names.size() - 1)];
-}
-
-/// An empty key is in no block. Nor is a NaN, which is how a column of numbers marks a gap.
-StringSet keys_of(std::vector<std::string> column, const std::string& name) {
-  for (std::string& key : column) {
-    if (key == "nan" || key == "-nan" || key == "NaN") key.clear();
-  }
-  if (const auto count = std::count(column.begin(), column.end(), "NA"))
-    distributed::note(
-        fmt::format("{}: {} rows have the key NA, and are one block; an empty key is none", name, count));
-  StringSet keys;
-  world().together([&] { keys = io::as_string_set({name, std::move(column), {}, true}); });
-  return keys;
-}
-
 /// A line that was left out of one file would shift all the later pairs.
 void check_alignment(const Lists& lists, const InputSpecs& inputs) {
   for (const io::StringList& list : lists) {
@@ -145,16 +124,12 @@ void compute_strings(const ComputeArguments& arguments, const InputSpecs& inputs
   for (std::size_t k = 0; k < inputs.size(); ++k) {
     const Timed timed(output.seconds.read);
     // Rank 0 writes the strings beside the results, so it reads them all. The drivers distribute them.
-    const std::string id = column_for("--id", options.id, k, inputs),
-                      key = column_for("--block", options.block, k, inputs);
-    io::StringList& list = lists.emplace_back(io::read_string_input_on_root(inputs[k], id.empty() ? key : id));
+    const io::StringList& list =
+        lists.emplace_back(read_keyed_list(options, inputs, k, k == 0 ? sets.a_keys : sets.b_keys));
     world().together([&] { (k == 0 ? sets.a : sets.b.emplace()) = io::as_string_set(list); });
-    if (key.empty()) continue;
-    (k == 0 ? sets.a_keys : sets.b_keys) =
-        keys_of(id.empty() ? std::exchange(list.ids, {}) : io::read_string_input_on_root(inputs[k], key).ids,
-                list.name);
   }
   world().together([&] { sets.fold(options.fold); });
+  world().on_root([&] { check_shared_keys(options.block, inputs, sets); });
   if (options.aligned) world().on_root([&] { check_alignment(lists, inputs); });
   const Precision precision = arguments.precision.value_or(Precision::f64);
   if (!options.top_k && !options.min_score && options.block.empty() &&

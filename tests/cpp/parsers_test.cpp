@@ -5,6 +5,7 @@
 #include <fstream>
 
 #include "metrikos/core/error.hpp"
+#include "metrikos/io/decimal.hpp"
 #include "metrikos/io/point_options.hpp"
 #include "metrikos/io/strings.hpp"
 #include "metrikos/io/text.hpp"
@@ -106,6 +107,33 @@ TEST(Fuzz, InputSpecs) {
     }
   });
   std::filesystem::remove_all(folder);
+}
+
+TEST(Numbers, AreRoundedAsByTheCLibrary) {
+  int known = 0, all = 0;
+  for_all_seeds([&](auto& random) {
+    for (int round = 0; round < 2000; ++round, ++all) {
+      // Odd numbers just past 2^53 are ties.
+      std::string text = random() % 50 == 0 ? std::to_string((1ULL << 53) + random() % 99) : "";
+      for (auto digits = text.empty() ? 1 + random() % 20 : 0; digits > 0; --digits)
+        text += static_cast<char>('0' + random() % 10);
+      if (random() % 9 == 0) text.insert(0, random() % 9, '0');
+      if (random() % 4 > 0) text.insert(random() % (text.size() + 1), ".");
+      if (random() % 3 == 0)
+        text += one_of<std::string>(random, {"e", "E+", "e-", "e-0"}) + std::to_string(random() % 330);
+      if (random() % 3 == 0) text.insert(0, "-");
+      const std::string line =
+          text + one_of<std::string>(random, {",", "\n", "é"}) + std::string(decimal::overread, '7');
+      const decimal::Number number = decimal::take(line.data(), '.');
+      ASSERT_EQ(number.end, line.data() + text.size()) << text;
+      if (std::isnan(number.value)) continue;
+      ASSERT_EQ(number.value, std::strtod(text.c_str(), nullptr)) << text;
+      ++known;
+    }
+  });
+  EXPECT_GT(known, all / 5 * 4);
+  for (const char* text : {".,        ", "-,        ", "-.e5,        ", "1e,        ", "e5,        "})
+    EXPECT_EQ(decimal::take(text, '.').end, nullptr) << text;
 }
 
 TEST(Numbers, AreReadAsPeopleWriteThem) {

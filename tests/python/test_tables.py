@@ -56,7 +56,11 @@ def strings_in(*arguments):
         ('"a;b",3\n"c;d",5\n"e;f",9\n', "2", [], ""),
         ("Plot 1,3\nPlot 2,5\nPlot 4,9\n", "2", [], "give --decimal comma"),
         (",n\n0,3\n1,5\n2,9\n", "", [], "the rows' names"),
-        ("3\n3.0\n5.0\n9.0\n", "", [], "the count of the others"),
+        ("3\n3.0\n5.0\n9.0\n", "", ["--header=yes"], ""),
+        ("word,n\na,3\nb,5\nc,9\n", "", [], "column 'word' is left out"),
+        ("north,18-24,3\nnorth,25-34,5\nsouth,65+,9\n", "", [], "column 2 is left out"),
+        ("n,n\nName,3\nall,5\nTotal Recall,9\n", "2", [], ""),
+        ("farm n\nAnn 3,0\nBob 5,0\nCy 9,0\n", "2", [], ""),
     ],
 )
 def test_the_rows_are_read_and_other_lines_are_named(text, column, options, note):
@@ -75,6 +79,10 @@ def test_the_rows_are_read_and_other_lines_are_named(text, column, options, note
         ("n\n3\n#DIV/0!\n9\n", "n", "line 3, column 'n': '#DIV/0!'"),
         ("a,\nb,\nc,3\nd,5\n", "2", "line 1, column 2: the cell is empty"),
         ("town,2019,2020\na,3,1\nb,5,8\n", "2", "--header"),
+        ("town,2000,2010\na,3,1\nb,5,8\n", "2", "--header"),
+        ("3\n3.0\n5.0\n9.0\n", "", "line 1: this could be data, or the count"),
+        ("mass,n\n12kg,3\n15kg,5\n", "", "has 2 columns"),
+        ("m;n\n1;0,5\n2;1.5\n", "n", "line 3: the point in '1.5'"),
         (",0,1,2\n0,0.5,2.5,1\n1,3,4,8\n", "2", "--header"),
         ("town;n\na;1.500\nb;250\nc;12.000\n", "n", "line 2: the point in '1.500'"),
         ('name\tn\n"Bob\t3\nAnn\t5\nCy"\t9\n', "n", "--quotes"),
@@ -113,16 +121,22 @@ def test_gaps_are_left_to_the_nan_option():
         ("name,mass\n(text),(kg)\nAnn,60\nBob,70\n", "name", [], ["Ann", "Bob"], "skipped line 2"),
         ("name,mass\ntext,kg\nAnn,60\nBob,70\n", "name", [], ["text", "Ann", "Bob"], "if it holds units"),
         ('"name","n"\n"Ann",1\nNA,2\n"NA",3\n', "name", [], ["Ann", "", "NA"], "read as missing"),
-        ("name,n\nAnn,1\nNA,2\n", "name", [], ["Ann", "NA"], "NA is read as a string"),
-        ("name,n\nAnn,1\nnan,2\n", "name", [], ["Ann", "nan"], "nan is read as a string"),
+        ("name,n\nAnn,1\nNA,2\nNan,3\n", "name", [], ["Ann", "", "Nan"], "1 string, NA, is read as missing"),
+        ("name,n\nAnn,1\nNA,2\n#N/A,3\n", "name", ["--missing=none"], ["Ann", "NA", "#N/A"], ""),
+        ("name,n\nunknown,1\nNA,2\n", "name", ["--missing=unknown,?"], ["", "NA"], ""),
+        ('Ann\nNULL\n"NULL"\n', "", ["--header=no"], ["Ann", "", "NULL"], "read as missing"),
         ("name,n\nAnn,1\nname,n\nBob,2\n", "name", [], ["Ann", "name", "Bob"], "the header comes again"),
         ("Ann,SW1A\nBob,10001\nCy,94110\n", "1", [], ["Bob", "Cy"], "--header no"),
-        ("2\nAnn\nBob\n", "", [], ["Ann", "Bob"], "the count of the others"),
+        ("2\nAnn\nBob\n", "", ["--header=no"], ["2", "Ann", "Bob"], ""),
     ],
 )
 def test_strings(text, column, options, wanted, note):
     got, notes = strings_in(saved(text, column), *options)
     assert got == wanted and (note in notes if note else notes == "")
+
+
+def test_a_plain_list_is_literal():
+    assert strings_in(saved("2\nNA\n#N/A\n", name="a.txt"), "--missing=NA") == (["2", "NA", "#N/A"], "")
 
 
 def test_missing_names_do_not_match_each_other():
@@ -175,6 +189,19 @@ def test_a_long_table_with_quotes_or_decimal_commas(rng, delimiter, mark, quote)
     ]
     text = f"k{delimiter}p\n" + "".join(f"a{delimiter}{quote}{cell}{quote}\n" for cell in cells)
     assert value("entropy", saved(text, "p")) == entropy(*weights)
+
+
+def test_a_long_line_of_stray_quotes():
+    table = saved("name,n\n" + '"a,"a " b,' * 20_000, "name")
+    assert "line 2: the row has 40000 cells" in error("compute", "jaro", table, "--delimiter=comma")
+
+
+def test_a_mark_that_the_first_rows_do_not_show():
+    rows = "k;n\n" + "a;1\n" * 300
+    assert value("entropy", saved(rows + "b;2,5\n" * 9, "n")) == entropy(*[1] * 300, *[2.5] * 9)
+    assert "line 302: the point in '2.500'" in error("compute", "entropy", saved(rows + "b;2.500\n" * 9, "n"))
+    _, notes = value_and_notes("entropy", saved((rows + "b;2.500\n" * 9).replace(";", ","), "n"))
+    assert "9 numbers, from line 302" in notes
 
 
 def test_gzip():

@@ -24,6 +24,7 @@ class ColumnsArray : public Array {
                                      describe(first.shape), column->name, describe(column->shape)));
       }
       precision = greater(precision, column->precision);
+      headings.push_back(column->name.substr(column->name.find_last_of(":/") + 1));
     }
     const auto width = static_cast<Index>(columns_.size());
     (shape = first.shape).push_back(width);

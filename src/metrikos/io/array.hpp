@@ -19,6 +19,7 @@ class Array : public ArrayReader {
  public:
   std::vector<std::string> notes;  ///< things that the user should know
   std::optional<Snapshot> snapshot;
+  std::vector<std::string> headings;  ///< of the last axis, if it is made of a table's columns
 
   Shape chunk;       ///< the block that costs as much to read in part as whole; empty if there is none
   Index cached = 0;  ///< how many elements of the chunks last read stay in memory

@@ -38,18 +38,74 @@ std::vector<std::size_t> named(const std::vector<std::string>& names, const std:
   return columns;
 }
 
+/// The words of a heading in lower case, without any unit or number in brackets at its end.
+std::vector<std::string> words_in(const std::string& heading) {
+  std::string text = strings::folded(heading.substr(0, heading.find_first_of("([", 1)));
+  std::replace_if(
+      text.begin(), text.end(), [](char c) { return c == '_' || c == '.' || c == '-'; }, ' ');
+  const std::vector<std::string_view> words = words_of(text);
+  return {words.begin(), words.end()};
+}
+
+bool has_word(const std::string& heading, std::initializer_list<std::string_view> wanted) {
+  const std::vector<std::string> words = words_in(heading);
+  return std::find_first_of(words.begin(), words.end(), wanted.begin(), wanted.end()) != words.end();
+}
+
+bool is_redshift(const std::string& heading) {
+  return has_word(heading, {"z", "redshift", "zspec", "zphot", "specz", "photoz", "zobs", "zcos", "zcosmo",
+                            "zcmb", "zhelio", "zred", "ztrue"}) &&
+         !has_word(heading, {"distance", "dist", "comoving", "r", "chi", "mpc"});
+}
+
+/// The numbers that pandas gives to columns are no names.
+bool has_no_names(const std::vector<std::string>& header) {
+  return std::all_of(header.begin(), header.end(),
+                     [](const std::string& name) { return name.empty() || is_column_number(name); });
+}
+
+/// The header with `pos_x`, `X [nm]` and their like as `x`.
+std::vector<std::string> as_axes(std::vector<std::string> header) {
+  for (std::string& heading : header) {
+    std::string joined;
+    for (const std::string& word : words_in(heading)) joined += word;
+    for (const std::string axis : {"x", "y", "z"}) {
+      for (const std::string word : {"", "pos", "position", "coord", "coordinate"})
+        heading = joined == word + axis || joined == axis + word ? axis : heading;
+    }
+  }
+  return header;
+}
+
+/// x and y are a plane only if no other column could be the third axis.
+std::vector<std::size_t> default_point_columns(const std::vector<std::string>& header,
+                                               const std::string& file) {
+  std::vector<std::size_t> chosen = named({"x", "y", "z"}, header, file);
+  if (chosen.size() == 3) return chosen;
+  const std::vector<std::string> axes = as_axes(header);
+  if ((chosen = named({"x", "y", "z"}, axes, file)).size() == 3) return chosen;
+  const std::size_t labels = std::count_if(header.begin(), header.end(), [](const std::string& heading) {
+    return has_word(heading, {"id", "index", "name", "label", "type"});
+  });
+  if ((chosen = named({"x", "y"}, axes, file)).size() == 2 && labels + 2 == header.size()) return chosen;
+  throw InputError(fmt::format(
+      "{0} has the columns {1}, which are not x, y and z; {2}choose as {0}:COLUMN,COLUMN,...", file,
+      column_labels(header), named({"ra", "dec"}, header, file).size() == 2 ? "give --sky, or " : ""));
+}
+
 /// A third column could be a weight or a redshift, so it counts only if it is called a distance.
 std::vector<std::size_t> default_sky_columns(const std::vector<std::string>& header, const std::string& file) {
-  if (header == std::vector<std::string>(header.size())) return default_columns(header, 3, file);
+  if (has_no_names(header)) return default_columns(header, 3, file);
   std::vector<std::size_t> chosen = named({"ra", "dec"}, header, file);
   const std::vector<std::size_t> distances = named({"distance", "dist"}, header, file);
   if (chosen.size() == 2 && (header.size() == 2 || distances.size() == 1)) {
     chosen.insert(chosen.end(), distances.begin(), distances.end());
     return chosen;
   }
-  throw InputError(
-      fmt::format("{0} has the columns {1}; choose as {0}:RA,DEC for angles, or {0}:RA,DEC,DISTANCE", file,
-                  column_labels(header)));
+  throw InputError(fmt::format(
+      "{0} has the columns {1}; choose as {0}:RA,DEC for angles, or {0}:RA,DEC,DISTANCE{2}", file,
+      column_labels(header),
+      std::any_of(header.begin(), header.end(), is_redshift) ? ". A redshift is not a distance" : ""));
 }
 
 }  // namespace
@@ -98,16 +154,8 @@ std::vector<std::size_t> choose_columns(const std::vector<std::string>& wanted,
 std::vector<std::size_t> default_columns(const std::vector<std::string>& header, int columns,
                                          const std::string& file) {
   if (columns == sky_columns) return default_sky_columns(header, file);
-  std::vector<std::size_t> chosen;
-  if (columns == 3 && header.size() > 3) chosen = named({"x", "y", "z"}, header, file);
-  if (chosen.size() == 3) return chosen;
-  const bool on_sky = columns == 3 && named({"ra", "dec"}, header, file).size() == 2;
-  if (on_sky || (columns == 3 && header.size() == 3 && !named({"weight", "weights"}, header, file).empty())) {
-    throw InputError(
-        fmt::format("{0} has the columns {1}, which are not x, y and z; {2}choose as {0}:COLUMN,COLUMN,...",
-                    file, column_labels(header), on_sky ? "give --sky, or " : ""));
-  }
-  chosen.resize(header.size());
+  if (columns == 3 && !has_no_names(header)) return default_point_columns(header, file);
+  std::vector<std::size_t> chosen(header.size());
   std::iota(chosen.begin(), chosen.end(), 0);
   const auto count = static_cast<int>(header.size());
   if (columns == 0 || count == columns || (columns == 3 && count == 2)) return chosen;
@@ -122,6 +170,16 @@ std::vector<std::size_t> selected_columns(const std::string& selector, const std
   if (header.empty()) throw InputError(file + " has no columns");
   if (!selector.empty()) return choose_columns(column_list(selector), header, file);
   return default_columns(header, header.size() == 1 ? 1 : columns, file);
+}
+
+void check_sky_headings(const std::vector<std::string>& headings, const std::string& name) {
+  if (headings.size() > 1 && has_word(headings[0], {"dec"}) && has_word(headings[1], {"ra"}))
+    throw InputError(name + " has Dec before RA, but --sky takes RA first");
+  if (headings.size() == 3 && is_redshift(headings[2])) {
+    throw InputError(fmt::format(
+        "{}: '{}' names a redshift, but --sky takes a distance; convert it, or leave it out to count by angle",
+        name, headings[2]));
+  }
 }
 
 void require_one_column(const std::string& selector, const std::string& file) {

@@ -1,11 +1,13 @@
 // How an input is named on the command line or in a config.
 #pragma once
 
+#include <functional>
 #include <optional>
 #include <string>
 #include <vector>
 
 #include "metrikos/core/portable.hpp"
+#include "metrikos/io/missing.hpp"
 
 namespace metrikos::io {
 
@@ -20,6 +22,9 @@ struct TextOptions {
   bool gaps_are_nan = false;     ///< a value that any format marks as missing is read as NaN, and is no error
   bool takes_minus_infinity = false;
   std::string expanded = {};  ///< the path of a decompressed copy of the gzip'd file, if there is one
+  MissingMarkers missing = {};
+  /// Shares tasks among the caller's threads. Without it, text is parsed on one.
+  void (*for_each)(Index tasks, const std::function<void(Index)>& body) = nullptr;
 };
 
 /// `file`, `file:/dataset`, `file:/table:field` or `file:column[,column...]`; the file may be a glob.

@@ -12,6 +12,10 @@ struct StringList {
   bool empty_is_missing = false;        ///< an empty cell of a table is a missing string
   std::vector<std::string> notes = {};  ///< things that the user should know
   Index empty_rows = 0;                 ///< how many were skipped
+  /// What a format says of its cells, so that read_strings() can tell a marker such as NA from that text.
+  std::vector<bool> is_quoted = {}, id_is_quoted = {};  ///< empty in a format without quotes
+  bool has_nulls = false;                               ///< it marks missing cells in a way of its own
+  std::vector<bool> id_is_missing = {};                 ///< set by read_strings(); `ids` keep their text
 };
 
 /// `id` names a column of the same table, or a dataset or field of the same file; it may be empty.
@@ -20,7 +24,7 @@ StringList read_strings(const InputSpec& spec, const std::string& id = "");
 /// Throws InputError, with the index, for a string that is not UTF-8.
 void require_utf8_strings(const std::vector<std::string>& strings, const std::string& name);
 
-/// Each number as text. Throws InputError from 2^53, where doubles no longer hold every integer.
-std::vector<std::string> numbers_as_keys(const Array& array);
+/// The note that `count` strings or keys, of which `marker` is the first, are read as missing.
+std::string marker_note(const std::string& marker, Index count, const char* noun);
 
 }  // namespace metrikos::io

@@ -7,6 +7,7 @@
 #include "metrikos/io/columns.hpp"
 #include "metrikos/io/formats/fits.hpp"
 #include "metrikos/io/formats/input_format.hpp"
+#include "metrikos/io/keys.hpp"
 #include "metrikos/io/text.hpp"
 #include "metrikos/io/tiles.hpp"
 #include "metrikos/strings/fold.hpp"
@@ -191,6 +192,21 @@ std::vector<std::string> fits_strings(const FitsTable& table, std::size_t k) {
   return strings;
 }
 
+std::vector<std::string> fits_keys(const std::shared_ptr<FitsTable>& table, std::size_t k) {
+  const int type = table->column(k).type;
+  if (type == TSTRING) return fits_strings(*table, k);
+  const FitsColumn numbers(table, k, true);
+  if (type == TFLOAT || type == TDOUBLE) return numbers_as_keys(numbers);
+  return numbers_as_keys(numbers, [&](Index row) {
+    ULONGLONG bits = 0;
+    table->call([&](int* status) {
+      fits_read_col(table->file(), type == TULONGLONG ? TULONGLONG : TLONGLONG, static_cast<int>(k) + 1,
+                    row + 1, 1, 1, nullptr, &bits, nullptr, status);
+    });
+    return type == TULONGLONG ? std::to_string(bits) : std::to_string(static_cast<LONGLONG>(bits));
+  });
+}
+
 StringList read_fits_list(const std::string& path, const InputSpec& spec, const std::string& id) {
   std::string selector = spec.selector;
   const std::shared_ptr<FitsTable> table = open_table(path, selector);
@@ -198,10 +214,7 @@ StringList read_fits_list(const std::string& path, const InputSpec& spec, const 
   StringList list;
   list.empty_is_missing = true;
   list.text = fits_strings(*table, selected_columns(selector, table->names, 1, path)[0]);
-  if (id.empty()) return list;
-  const std::size_t keys = choose_columns({id}, table->names, path)[0];
-  list.ids = table->column(keys).type == TSTRING ? fits_strings(*table, keys)
-                                                 : numbers_as_keys(FitsColumn(table, keys, false));
+  if (!id.empty()) list.ids = fits_keys(table, choose_columns({id}, table->names, path)[0]);
   return list;
 }
 

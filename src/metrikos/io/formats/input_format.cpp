@@ -3,8 +3,11 @@
 #include <algorithm>
 #include <array>
 
+#include "metrikos/io/columns.hpp"
 #include "metrikos/io/formats/text/expanded.hpp"
 #include "metrikos/io/formats/text/file.hpp"
+#include "metrikos/io/marked.hpp"
+#include "metrikos/io/totals.hpp"
 
 namespace metrikos::io {
 
@@ -22,7 +25,10 @@ std::unique_ptr<Array> open_file(const std::string& file, const InputSpec& spec,
   std::unique_ptr<Array> array;
   const ExpandedText text(file, spec, ranks);
   ranks.together([&] { array = format_of(file, spec.selector).open_array(file, text.spec(), columns); });
+  if (columns == sky_columns) check_sky_headings(array->headings, array->name);
   array->survey(ranks);
+  array = with_marked_gaps(std::move(array), spec.text);
+  if (columns == 0 || columns == 1) refuse_total_columns(*array, ranks);
   return array;
 }
 

@@ -9,6 +9,7 @@
 #include "metrikos/io/columns.hpp"
 #include "metrikos/io/formats/input_format.hpp"
 #include "metrikos/io/formats/npy/header.hpp"
+#include "metrikos/io/keys.hpp"
 #include "metrikos/io/text.hpp"
 #include "metrikos/io/tiles.hpp"
 
@@ -71,6 +72,16 @@ class NpyArray : public Array {
       read_records(tile, values.data());
       if (header_.by_columns) values = transpose_tile(values, tile.count);
       std::visit([&](auto* place) { copy_overlap(values.data(), held, place, box); }, target);
+    });
+  }
+
+  /// For a list.
+  std::vector<std::string> as_keys() const {
+    if (field_.kind == 'f' || shape.size() != 1) return numbers_as_keys(*this);
+    return numbers_as_keys(*this, [&](Index k) {
+      const auto bits =
+          load_element<std::uint64_t>(bytes_at(k * header_.record_bytes + field_.offset, 8), field_.swapped);
+      return field_.kind == 'u' ? std::to_string(bits) : std::to_string(static_cast<std::int64_t>(bits));
     });
   }
 
@@ -180,11 +191,11 @@ StringList read_npy_list(const std::string& path, const InputSpec& spec, const s
     return header.fields[selected_columns(selector, field_names(header, path, selector), 1, path)[0]];
   };
   StringList list;
+  list.empty_is_missing = header.fields.size() > 1;
   list.text = npy_strings(path, header, field(spec.selector));
   if (id.empty()) return list;
   const NpyField& keys = field(id);
-  list.ids =
-      keys.holds_strings() ? npy_strings(path, header, keys) : numbers_as_keys(NpyArray(path, header, keys));
+  list.ids = keys.holds_strings() ? npy_strings(path, header, keys) : NpyArray(path, header, keys).as_keys();
   return list;
 }
 

@@ -7,6 +7,7 @@
 #include "metrikos/io/columns.hpp"
 #include "metrikos/io/formats/hdf5/array.hpp"
 #include "metrikos/io/formats/hdf5/listing.hpp"
+#include "metrikos/io/keys.hpp"
 #include "metrikos/io/text.hpp"
 #include "metrikos/io/tiles.hpp"
 
@@ -28,11 +29,24 @@ std::vector<std::string> strings_of(Dataset& dataset) {
   return strings;
 }
 
-std::vector<std::string> keys_of(const Dataset& names, const std::string& id, const InputSpec& spec) {
+std::vector<std::string> keys_of(const Dataset& names, const std::string& id, InputSpec spec) {
   Dataset keys(names.file_name, id[0] == '/' || names.field.empty() ? id : names.path + ":" + id);
   keys.require_complete({0, keys.sources.size()}, true);
   if (H5Tget_class(keys.type) == H5T_STRING) return strings_of(keys);
-  return numbers_as_keys(*dataset_array(std::move(keys), spec));
+  spec.text.gaps_are_nan = true;
+  if (H5Tget_class(keys.type) != H5T_INTEGER || H5Tget_size(keys.type) < 8 || !keys.inner.empty())
+    return numbers_as_keys(*dataset_array(std::move(keys), spec));
+  const bool is_signed = H5Tget_sign(keys.type) != H5T_SGN_NONE;
+  const Index count = element_count(keys.shape);
+  require_memory(8.0 * static_cast<double>(count), keys.name);
+  std::vector<std::uint64_t> bits(count);
+  const Box all = whole_box(keys.shape);
+  keys.for_each_part(all, count, [&](const Box& part) {
+    keys.read(part, is_signed ? H5T_NATIVE_INT64 : H5T_NATIVE_UINT64, bits.data(), all);
+  });
+  return numbers_as_keys(*dataset_array(std::move(keys), spec), [&](Index k) {
+    return is_signed ? std::to_string(static_cast<std::int64_t>(bits[k])) : std::to_string(bits[k]);
+  });
 }
 
 Dataset open_strings(const std::string& file, const std::string& selector) {
@@ -55,16 +69,18 @@ StringList read_hdf5_list(const std::string& file, const InputSpec& spec, const 
   if (const std::string note = dataset.require_complete({0, dataset.sources.size()}, true); !note.empty())
     list.notes.push_back(note);
   list.text = strings_of(dataset);
+  list.empty_is_missing = !dataset.field.empty();
   if (!id.empty()) list.ids = keys_of(dataset, id, spec);
   // A table of pandas stores a missing string as this word, which its group names.
   const std::string group = dataset.path.substr(0, dataset.path.rfind('/') + 1);
   if (const std::string gap = text_attribute(dataset.file, group.c_str(), "nan_rep"); !gap.empty()) {
-    list.empty_is_missing = true;
+    list.empty_is_missing = list.has_nulls = true;
     if (const auto count = std::count(list.text.begin(), list.text.end(), gap); count > 0) {
       list.notes.push_back(fmt::format("{}: '{}' is the table's nan_rep, and is read as missing in {} row{}",
                                        dataset.name, gap, count, count == 1 ? "" : "s"));
     }
     std::replace(list.text.begin(), list.text.end(), gap, std::string());
+    std::replace(list.ids.begin(), list.ids.end(), gap, std::string());
   }
   return list;
 }

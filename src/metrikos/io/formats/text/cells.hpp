@@ -3,17 +3,16 @@
 
 #include <string_view>
 
+#include "metrikos/io/missing.hpp"
+
 namespace metrikos::io {
 
 /// With either decimal mark, and any thousands separated.
 bool is_number(std::string_view cell);
 
-/// Whether it is one of the usual marks of a missing number, such as NA or #N/A.
-bool is_missing_marker(std::string_view cell);
-
 /// Whether it could be a heading. A gap could not, nor a malformed number such as `12kg`, which must be an
 /// error.
-bool is_word(std::string_view cell);
+bool is_word(std::string_view cell, const MissingMarkers& missing = {});
 
 /// Whether the mark in a number such as 1.500 could as well separate thousands.
 bool could_be_thousands(std::string_view cell, char mark);

@@ -13,6 +13,8 @@
 namespace metrikos::io {
 namespace {
 
+constexpr const char* read_as_header = ", is read as the header; if it is data, give --header no";
+
 bool has_names(const std::vector<std::string>& header, const std::vector<std::string>& names,
                const std::string& file) {
   return std::all_of(names.begin(), names.end(), [&](const std::string& name) {
@@ -42,31 +44,24 @@ bool lacks_heading_of_row_names(const Sample& sample, std::size_t header, bool i
   return reaches_end && (quoted || (is_surely_header && bare));
 }
 
-/// The whole numbers of a row; none if it has any other number.
-std::vector<double> whole_numbers(const Record& row) {
-  std::vector<double> numbers;
-  for (const Cell& cell : row.cells) {
-    if (is_digits(cell.text)) {
-      numbers.push_back(parse_number(cell.text).value_or(0));
-    } else if (is_number(cell.text)) {
-      return {};
+/// The ways in which a row's numbers are like headings.
+struct LikeHeadings {
+  std::size_t numbers = 0;
+  bool are_years = true, count_up = true;
+
+  explicit LikeHeadings(const Record& row) {
+    double before = 0;
+    for (const Cell& cell : row.cells) {
+      if (!is_number(cell.text)) continue;
+      const double number = is_digits(cell.text) ? parse_number(cell.text).value_or(0) : not_a_number;
+      are_years &= number >= 1800 && number <= 2200;
+      count_up &= numbers++ == 0 || number == before + 1;
+      before = number;
     }
+    are_years &= numbers > 0;
+    count_up &= numbers > 1;
   }
-  return numbers;
-}
-
-bool counts_up(const Record& row) {
-  const std::vector<double> numbers = whole_numbers(row);
-  return numbers.size() > 1 && std::adjacent_find(numbers.begin(), numbers.end(), [](double a, double b) {
-                                 return b != a + 1;
-                               }) == numbers.end();
-}
-
-bool holds_years(const Record& row) {
-  const std::vector<double> numbers = whole_numbers(row);
-  return !numbers.empty() &&
-         std::all_of(numbers.begin(), numbers.end(), [](double year) { return year >= 1800 && year <= 2200; });
-}
+};
 
 /// For a table with no numbers, where nothing else tells a header from a row.
 bool has_usual_heading(const Record& row) {
@@ -87,18 +82,18 @@ std::string quote_line(const Record& row) {
 void flag_possible_header(const Sample& sample, bool has_numbers, Header& header) {
   const auto top = sample.rows.begin() + static_cast<Index>(header.body);
   if (top + 1 == sample.rows.end() && has_numbers) return;
-  const auto unlike_the_rest = [&](const auto& test) {
-    return test(*top) && !std::all_of(top + 1, sample.rows.end(), test);
-  };
-  const bool labelled = whole_numbers(*top).size() < top->filled;
-  const bool numbered = unlike_the_rest(counts_up) || (counts_up(*top) && unlike_the_rest(holds_years));
-  const bool from_pandas = (*top)[0].empty() && (*top)[1] == "0" && (top->filled == 2 || counts_up(*top)) &&
+  const LikeHeadings first(*top);
+  const bool stands_out = std::any_of(top + 1, sample.rows.end(), [&](const Record& row) {
+    const LikeHeadings other(row);
+    return (first.are_years && !other.are_years) || (first.count_up && !other.count_up);
+  });
+  const bool from_pandas = (*top)[0].empty() && (*top)[1] == "0" && (top->filled == 2 || first.count_up) &&
                            !top[has_numbers ? 1 : 0][0].empty();
-  if (from_pandas || (labelled && numbered)) {
+  if (from_pandas || (stands_out && first.numbers > 1 && first.numbers < top->filled)) {
     header.question =
         quote_line(*top) + ", could be a header or a row; say which with --header yes or --header no";
-  } else if (((*top)[0].empty() && !has_number(*top)) || !has_numbers || numbered ||
-             unlike_the_rest(holds_years) || (top->text == "0" && whole_numbers(top[1]).empty())) {
+  } else if (((*top)[0].empty() && !has_number(*top)) || !has_numbers || stands_out ||
+             (top->text == "0" && !is_digits(top[1][0]))) {
     header.note = quote_line(*top) + ", is read as data; if it is a header, give --header yes";
   }
 }
@@ -164,14 +159,14 @@ Header header_by_shape(const Sample& sample, const ColumnRequest& wanted, std::o
   // Among the rows above the first number, the first with a word, or the first after an empty line.
   for (std::size_t k = sample.first; k < rows.size(); ++k) {
     const bool numbers = has_number(rows[k]);
-    if (words_above_numbers(rows[k], numeric) > 0 && (k == sample.first || !numbers) &&
+    if (words_above_numbers(sample, rows[k], numeric) > 0 && (k == sample.first || !numbers) &&
         (!header.row || rows[k].start.line > rows[k - 1].end.line))
       header = {rows[k], k + 1};
     if (numbers) break;
   }
   // A first row with a number, or one that tops a list of strings with no usual heading, might be data.
   if (header.row && !given && (has_number(*header.row) || (!wanted.numbers && !has_usual_heading(*header.row))))
-    header.note = quote_line(*header.row) + ", is read as the header; if it is data, give --header no";
+    header.note = quote_line(*header.row) + read_as_header;
   if (header.row) return header;
 
   for (const Record& comment : sample.comments) {
@@ -179,18 +174,16 @@ Header header_by_shape(const Sample& sample, const ColumnRequest& wanted, std::o
     while (names.size() > sample.least && names.back().empty()) names.pop_back();
     const bool matches = names.size() >= sample.least && names.size() <= sample.width &&
                          (names.size() > 1 || (given && names[0].find(' ') == std::string::npos));
-    if (sample.first == 0 && matches && has_number(rows[0]) && std::all_of(names.begin(), names.end(), is_word))
+    if (sample.first == 0 && matches && has_number(rows[0]) &&
+        std::all_of(names.begin(), names.end(), [](const std::string& name) { return is_word(name); }))
       header.row = comment;
   }
   if (header.row) return header;
 
-  const Record& top = rows[sample.first];
   const bool has_numbers = std::count(numeric.begin(), numeric.end(), true) > 0;
-  if (given) return {top, sample.first + 1};
-  if (!has_numbers && sample.least > 1 && has_usual_heading(top)) {
-    return {top, sample.first + 1, false,
-            quote_line(top) + ", is read as the header; if it is data, give --header no"};
-  }
+  const Record& top = rows[sample.first];
+  if (given || (!has_numbers && sample.least > 1 && has_usual_heading(top)))
+    return {top, sample.first + 1, false, given ? "" : quote_line(top) + read_as_header};
   flag_possible_header(sample, has_numbers, header);
   return header;
 }
@@ -200,18 +193,17 @@ std::vector<bool> numeric_columns(const Sample& sample, std::size_t first, std::
   for (std::size_t column = 0; column < width; ++column) {
     int numbers = 0, words = 0;
     for (std::size_t k = first; k < sample.rows.size(); ++k) {
-      const std::string_view cell = sample.rows[k][column];
-      is_number(cell) ? ++numbers : words += is_word(cell) ? 1 : 0;
+      is_number(sample.rows[k][column]) ? ++numbers : words += sample.has_word(sample.rows[k], column) ? 1 : 0;
     }
     numeric[column] = numbers > 0 && numbers >= words;
   }
   return numeric;
 }
 
-std::size_t words_above_numbers(const Record& row, const std::vector<bool>& numeric) {
+std::size_t words_above_numbers(const Sample& sample, const Record& row, const std::vector<bool>& numeric) {
   std::size_t words = 0;
   for (std::size_t column = 0; column < numeric.size(); ++column)
-    words += numeric[column] && is_word(row[column]) ? 1 : 0;
+    words += numeric[column] && sample.has_word(row, column) ? 1 : 0;
   return words;
 }
 

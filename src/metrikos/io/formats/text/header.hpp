@@ -28,6 +28,6 @@ Header header_by_shape(const Sample& sample, const ColumnRequest& wanted, std::o
 std::vector<bool> numeric_columns(const Sample& sample, std::size_t first, std::size_t width);
 
 /// How many of the columns of numbers have a word in this row.
-std::size_t words_above_numbers(const Record& row, const std::vector<bool>& numeric);
+std::size_t words_above_numbers(const Sample& sample, const Record& row, const std::vector<bool>& numeric);
 
 }  // namespace metrikos::io

@@ -62,6 +62,16 @@ TableHead find_head(std::string_view text, Position start, const ColumnRequest& 
   return {std::move(sample), std::move(header), false};
 }
 
+/// Words, or ranges and dates such as 18-24 and 2020/01. Malformed numbers such as 12kg label nothing.
+bool holds_labels(const TableHead& head, std::size_t column) {
+  const std::vector<Record>& rows = head.sample.rows;
+  return std::any_of(rows.begin() + static_cast<Index>(head.header.body), rows.end(), [&](const Record& row) {
+    const std::string_view cell = row[column];
+    return head.sample.has_word(row, column) ||
+           (is_digits(cell.substr(0, 1)) && cell.find_first_of("-/:") != std::string_view::npos);
+  });
+}
+
 void set_columns(Layout& layout, const TableHead& head, const ColumnRequest& wanted, const std::string& file) {
   layout.header = head.header.names(layout.dialect.delimiter);
   std::size_t named = layout.header.size();
@@ -72,10 +82,15 @@ void set_columns(Layout& layout, const TableHead& head, const ColumnRequest& wan
   if (wanted.columns.empty()) {
     const bool indexed =
         head.header.row && !head.header.row->is_comment && layout.header[0].empty() && named > 1;
-    layout.columns.resize(layout.header.size() - (indexed ? 1 : 0));
-    std::iota(layout.columns.begin(), layout.columns.end(), indexed ? 1 : 0);
-    if (indexed)
-      layout.notes.emplace_back("the first column has no heading, and is left out as the rows' names");
+    std::size_t labels = indexed ? 1 : 0;
+    while (wanted.numbers && labels + 1 < layout.header.size() && !layout.numeric[labels] &&
+           holds_labels(head, labels))
+      ++labels;
+    layout.columns.resize(layout.header.size() - labels);
+    std::iota(layout.columns.begin(), layout.columns.end(), labels);
+    for (std::size_t column = 0; column < labels; ++column)
+      layout.notes.push_back("column " + column_label(layout.header, column) +
+                             " is left out as the rows' names");
   } else {
     layout.columns = choose_columns(wanted.columns, layout.header, file);
     if (head.header.row_names && !head.header.row->cells[0].quoted)
@@ -88,40 +103,32 @@ void set_columns(Layout& layout, const TableHead& head, const ColumnRequest& wan
   }
 }
 
-enum class Units { no, perhaps, yes };
-
-/// Whether a row under the header holds units: words above numbers, and no name of its own.
-Units holds_units(const Record& row, const Layout& layout, bool by_name) {
-  bool labelled = false, bracketed = true;
+/// Whether a row under the header holds units: words above numbers, and no label of its own. One bare word in
+/// a column that was asked for by name is as likely a bad number.
+bool holds_units(const Record& row, const Layout& layout, const TableHead& head) {
+  bool bracketed = true;
   for (std::size_t column = 0; column < layout.numeric.size(); ++column) {
     const std::string_view cell = row[column];
-    if (cell.empty() || is_missing_marker(cell)) continue;
-    const bool in_brackets = (cell[0] == '(' && cell.back() == ')') || (cell[0] == '[' && cell.back() == ']');
-    if (!in_brackets && !is_word(cell)) return Units::no;
-    bracketed &= in_brackets;
-    labelled |= !layout.numeric[column] && !in_brackets;
+    if (cell.empty() || cell == "-" || (cell[0] == '(' && cell.back() == ')') ||
+        (cell[0] == '[' && cell.back() == ']') || head.sample.missing.has(cell))
+      continue;
+    if (!layout.numeric[column] || !is_word(cell)) return false;
+    bracketed = false;
   }
-  const std::size_t words = words_above_numbers(row, layout.numeric);
-  if (words == 0 || !layout.fits(row)) return Units::no;
-  // One bare word in a column that was asked for by name is as likely a bad number.
-  return !labelled && (bracketed || words > 1 || !by_name || !is_word(row[0])) ? Units::yes : Units::perhaps;
+  const std::size_t words = words_above_numbers(head.sample, row, layout.numeric);
+  return words > 0 && layout.fits(row) && (bracketed || words > 1 || !head.by_name || !is_word(row[0]));
 }
 
 /// Sets where the data starts, and names in a note every line above that is not the header.
-void set_start(Layout& layout, const TableHead& head, Position first, const ColumnRequest& wanted) {
+void set_start(Layout& layout, const TableHead& head, Position first, const TextOptions& options) {
   const std::vector<Record>& rows = head.sample.rows;
   const std::optional<Record>& header = head.header.row;
   std::size_t body = head.header.body;
-  for (; header && body + 1 < rows.size(); ++body) {
-    const Units units = holds_units(rows[body], layout, head.by_name);
-    if (units == Units::perhaps && !wanted.numbers) {
-      layout.notes.push_back(
-          fmt::format("line {} has words where the rows below have numbers, and is read as data; "
-                      "if it holds units, remove it or start it with #",
-                      rows[body].start.line));
-    }
-    if (units != Units::yes) break;
-  }
+  while (header && body + 1 < rows.size() && holds_units(rows[body], layout, head)) ++body;
+  if (header && body + 1 < rows.size() && words_above_numbers(head.sample, rows[body], layout.numeric) > 0 &&
+      !has_number(rows[body]))
+    layout.notes.push_back(
+        fmt::format("line {} is read as data; if it holds units, start it with #", rows[body].start.line));
   layout.start = body > 0 ? rows[body - 1].end : header ? header->end : first;
   // Above rows that start with a number, a line that starts with # is no row.
   if (body == 0 && !rows.empty() && layout.numeric[0]) layout.start = rows[0].start;
@@ -142,38 +149,37 @@ void set_start(Layout& layout, const TableHead& head, Position first, const Colu
   if (lines > 0)
     layout.notes.push_back(
         fmt::format("skipped line{} {}, above the data", lines > 1 ? "s" : "", fmt::join(skipped, " and ")));
-  layout.may_start_with_count = !header && layout.header.size() == 1 && rows.size() > body + 1 &&
-                                is_digits(rows[body][0]) &&
-                                std::none_of(rows.begin() + static_cast<Index>(body) + 1, rows.end(),
-                                             [](const Record& row) { return is_digits(row[0]); });
+  if (!header && !options.header && layout.header.size() == 1 && body < rows.size() &&
+      is_digits(rows[body][0]) &&
+      std::none_of(rows.begin() + static_cast<Index>(body) + 1, rows.end(),
+                   [](const Record& row) { return is_digits(row[0]); }))
+    layout.lone_whole_number = parse_number(rows[body][0]);
 }
 
-std::optional<char> sure_decimal_mark(const Sample& sample, std::size_t first) {
-  for (std::size_t k = first; k < sample.rows.size(); ++k) {
-    for (const Cell& cell : sample.rows[k].cells) {
-      for (const char mark : {'.', ','}) {
-        if (cell.text.find(mark) != std::string_view::npos && !could_be_thousands(cell.text, mark) &&
-            parse_number(cell.text, mark, true))
-          return mark;
+/// The mark of a number that cannot have its thousands separated, first in the chosen columns. Failing that,
+/// the point of numbers that all look like 1.500, since rounding to three places would write 250 as 250.000.
+void set_decimal_mark(Layout& layout, const TableHead& head) {
+  std::vector<std::size_t> all(layout.header.size());
+  std::iota(all.begin(), all.end(), 0);
+  bool has_point = false, has_short_whole = false;
+  for (const auto* const columns : {&layout.columns, &all}) {
+    for (std::size_t k = head.header.body; k < head.sample.rows.size(); ++k) {
+      for (const std::size_t column : *columns) {
+        const std::string_view cell = head.sample.rows[k][column];
+        for (const char mark : {'.', ','}) {
+          if (cell.find(mark) == std::string_view::npos || !parse_number(cell, mark, true)) continue;
+          if (!could_be_thousands(cell, mark)) return void(layout.decimal = mark);
+          has_point |= columns != &all && mark == '.';
+        }
+        has_short_whole |= columns != &all && cell.size() < 4 && is_number(cell);
       }
     }
   }
-  return std::nullopt;
-}
-
-/// Whether blanks would split the rows too, with each comma inside a number, as in `Ann 4,30` or `4,30`.
-bool commas_may_be_decimal(const TableHead& head, const Layout& layout) {
-  if (layout.dialect.delimiter != ',' || head.header.row || head.sample.rows.empty()) return false;
-  const std::size_t last = *std::max_element(layout.columns.begin(), layout.columns.end());
-  const auto reads_so = [&](const Record& row) {
-    Records words(row.text, {}, {' '});
-    const std::vector<Cell>& cells = words.next()->cells;
-    return last < cells.size() && std::all_of(cells.begin(), cells.end(), [](const Cell& cell) {
-             return cell.quoted || cell.text.find(',') == std::string_view::npos ||
-                    parse_number(cell.text, ',');
-           });
-  };
-  return std::all_of(head.sample.rows.begin(), head.sample.rows.end(), reads_so);
+  if (!has_point || has_short_whole) return;
+  layout.decimal = '.';
+  if (layout.has_semicolons())
+    layout.notes.emplace_back(
+        "points are read as decimal marks; if they separate thousands, give --decimal comma");
 }
 
 }  // namespace
@@ -190,12 +196,13 @@ Layout find_layout(const TextFile& file, const ColumnRequest& wanted, const Text
   layout.even = head.sample.even;
   layout.question = head.header.question;
   set_columns(layout, head, wanted, file.name());
-  set_start(layout, head, first, wanted);
+  set_start(layout, head, first, options);
   if (!head.header.note.empty()) layout.notes.push_back(head.header.note);
-  if (!options.delimiter && !options.decimal && commas_may_be_decimal(head, layout))
+  if (!head.header.row &&
+      *std::max_element(layout.columns.begin(), layout.columns.end()) < head.sample.width_at_blanks)
     layout.notes.emplace_back(
         "the commas are read as separators; if they are decimal marks, give --decimal comma");
-  layout.decimal = sure_decimal_mark(head.sample, head.header.body);
+  if (wanted.numbers && !options.decimal) set_decimal_mark(layout, head);
   return layout;
 }
 

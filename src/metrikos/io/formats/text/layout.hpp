@@ -22,18 +22,20 @@ struct Layout {
     Index rows, line;
   };
   std::optional<Count> count;
-  bool may_start_with_count = false;  ///< the first row of a single column is a whole number, and the next not
-  std::optional<char> decimal;        ///< the mark that some number in the first rows surely has
+  std::optional<double> lone_whole_number;  ///< at the top of a single column of fractions
+  std::optional<char> decimal;              ///< the mark that the first rows show
 
   std::vector<std::string> notes;
   std::string question;  ///< why the table cannot be read without an option; empty if it can
 
+  /// Tables have them where the comma is the decimal mark.
+  bool has_semicolons() const { return dialect.delimiter == ';' && least > 1; }
   bool fits(const Record& row) const { return row.cells.size() >= least && row.filled <= header.size(); }
 };
 
 /// What a caller wants of a table.
 struct ColumnRequest {
-  std::vector<std::string> columns;  ///< names, or numbers from 1; with none, all but a column of row names
+  std::vector<std::string> columns;  ///< names, or numbers from 1; with none, all but the rows' labels
   bool numbers = false;
 };
 

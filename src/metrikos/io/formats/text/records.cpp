@@ -39,6 +39,11 @@ bool Records::ends_cell(const char* at) const {
   return at == end_ || stops_[static_cast<unsigned char>(*at)];
 }
 
+const char* Records::end_of_line(const char* at) {
+  if (line_end_ == nullptr || line_end_ < at) line_end_ = std::find_if(at, end_, ends_line);
+  return line_end_;
+}
+
 const char* Records::closing_quote(const char* open, const char* limit) {
   const char* quote = std::find(open + 1, limit, '"');
   while (quote != limit && quote + 1 != limit && quote[1] == '"') quote = std::find(quote + 2, limit, '"');
@@ -48,20 +53,21 @@ const char* Records::closing_quote(const char* open, const char* limit) {
   }
   if (ends_cell(quote + 1)) return quote;
   // A quotation inside the cell, with its quotes bare or, as R writes them, after a backslash.
-  const char* const line_end = std::find_if(open, limit, ends_line);
-  if (quote > line_end || (quote[-1] != ' ' && quote[-1] != '\\')) return nullptr;
+  const char* const line_end = end_of_line(open);
+  if (quote > line_end || line_end == searched_line_end_ || (quote[-1] != ' ' && quote[-1] != '\\'))
+    return nullptr;
   quote = std::find(quote + 1, line_end, '"');
   while (quote != line_end) {
     quote = std::find(quote + 1, line_end, '"');
     if (quote != line_end && quote[-1] != '\\' && ends_cell(quote + 1)) return quote;
   }
+  searched_line_end_ = line_end;
   return nullptr;
 }
 
 const char* Records::take_quoted(const char* open) {
   // A quote in a comment ends with its line.
-  const char* const close =
-      closing_quote(open, record_.is_comment ? std::find_if(open, end_, ends_line) : end_);
+  const char* const close = closing_quote(open, record_.is_comment ? end_of_line(open) : end_);
   if (close == nullptr) return nullptr;
   std::string_view inside = between(open + 1, close);
   if (std::any_of(inside.begin(), inside.end(), [](char c) { return c == '"' || ends_line(c); })) {
@@ -75,7 +81,7 @@ const char* Records::take_quoted(const char* open) {
     }
     inside = *record_.unescaped.emplace_back(std::make_shared<const std::string>(std::move(plain)));
   }
-  record_.cells.push_back({trimmed(inside), true});
+  record_.cells.push_back({trimmed(inside), true, inside});
   return dialect_.delimiter == ' ' ? close + 1 : skip_padding(close + 1);
 }
 
@@ -118,16 +124,6 @@ const Record* Records::next() {
   if (at != end_) at += *at == '\r' && at + 1 != end_ && at[1] == '\n' ? 2 : 1;
   record_.end = {at - begin_, record_.end.line + 1};
   return &record_;
-}
-
-bool is_spreadsheet_error(std::string_view cell) {
-  if (cell.size() < 3 || cell[0] != '#') return false;
-  // In any language they are capitals that end in ! or ?, but for the one that means "not available".
-  const auto unavailable = {"#N/A", "#NV", "#N/D", "#N/B", "#NA", "#I/T", "#SAKNAS"};
-  const bool is_upper_case =
-      std::none_of(cell.begin(), cell.end(), [](char c) { return c == ' ' || (c >= 'a' && c <= 'z'); });
-  return std::find(unavailable.begin(), unavailable.end(), cell) != unavailable.end() ||
-         (is_upper_case && cell.size() > 4 && cell[1] != '#' && (cell.back() == '!' || cell.back() == '?'));
 }
 
 }  // namespace metrikos::io

@@ -21,6 +21,7 @@ struct Dialect {
 struct Cell {
   std::string_view text;  ///< unquoted and unpadded
   bool quoted = false;
+  std::string_view padded = {};  ///< all that is between the quotes
 };
 
 /// One line, or several if a quoted cell spans them. It refers to the text.
@@ -47,21 +48,22 @@ class Records {
   const Record* next();
 
   Position position() const { return record_.end; }
+  void seek(Position line) { record_.end = line; }
 
  private:
   bool ends_cell(const char* at) const;
   const char* skip_padding(const char* at) const;
+  const char* end_of_line(const char* at);
   const char* closing_quote(const char* open, const char* limit);
   /// Adds the cell and returns its end, or returns null if the quote does not open one.
   const char* take_quoted(const char* open);
 
   const char *begin_, *end_;
+  /// These keep a long line with many stray quotes from taking quadratic time.
+  const char *line_end_ = nullptr, *searched_line_end_ = nullptr;
   Dialect dialect_;
   std::array<bool, 256> stops_ = {};
   Record record_;
 };
-
-/// Whether the cell is an error value of a spreadsheet, such as #N/A or #REF!.
-bool is_spreadsheet_error(std::string_view cell);
 
 }  // namespace metrikos::io

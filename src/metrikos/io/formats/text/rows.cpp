@@ -3,7 +3,9 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
 
+#include "metrikos/io/columns.hpp"
 #include "metrikos/io/formats/text/cells.hpp"
 #include "metrikos/io/text.hpp"
 
@@ -17,10 +19,7 @@ void OtherLines::operator+=(const OtherLines& other) {
   comments += other.comments;
   empty += other.empty;
   joined += other.joined;
-}
-
-void OtherLines::shift_lines(Index lines) {
-  for (Occurrences* const kind : {&comments, &empty, &joined}) kind->shift_lines(lines);
+  points += other.points;
 }
 
 std::vector<std::string> OtherLines::notes() const {
@@ -30,6 +29,9 @@ std::vector<std::string> OtherLines::notes() const {
   if (joined.count > 0)
     all.push_back("quotes join two lines in " + joined.describe("row") +
                   "; if they are letters, give --quotes no");
+  if (points.count > 0)
+    all.push_back("a point before three digits is read as a decimal mark in " + points.describe("number") +
+                  "; if it separates thousands, give --decimal comma");
   return all;
 }
 
@@ -68,6 +70,40 @@ const Record* Rows::next() {
   return nullptr;
 }
 
+char Rows::mark_of(std::string_view cell, Index line) {
+  if (options_.decimal) return *options_.decimal;
+  const bool has_comma = cell.find(',') != std::string_view::npos;
+  const char mark = layout_.decimal.value_or(has_comma ? ',' : '.'), other = mark == '.' ? ',' : '.';
+  const bool has_other = cell.find(other) != std::string_view::npos;
+  if ((!has_other && (layout_.decimal || !could_be_thousands(cell, mark))) || !is_number(cell)) return mark;
+  if (has_other || has_comma || layout_.has_semicolons()) {
+    throw BadLine(line, fmt::format("the {} in '{}' could be a decimal mark or separate thousands; give "
+                                    "--decimal comma or --decimal point",
+                                    (has_other ? other : mark) == ',' ? "comma" : "point", cell));
+  }
+  other_.points.add(line);
+  return mark;
+}
+
+double Rows::number(const Record& row, std::size_t column) {
+  const std::string_view cell = row[column];
+  std::optional<double> value = parse_number(cell, mark_of(cell, row.start.line), true);
+  // Quotes make a marker text only where text could stand.
+  if ((!value || !std::isfinite(*value)) && options_.missing.has(cell)) value = not_a_number;
+  if (value && (std::isnan(*value) ? options_.gaps_are_nan
+                                   : std::isfinite(*value) || (*value < 0 && options_.takes_minus_infinity)))
+    return *value;
+  throw BadLine(
+      row.start.line,
+      fmt::format(", column {}: {}{}", column_label(layout_.header, column),
+                  cell.empty() ? "the cell is empty" : fmt::format("'{:.80}' is not a finite number", cell),
+                  value                   ? ""
+                  : options_.gaps_are_nan ? "; if it marks a gap, name it with --missing"
+                  : row.start.offset == layout_.start.offset
+                      ? "; if the line is a title or holds units, start it with # or use --skip"
+                      : ""));
+}
+
 bool Rows::could_be_row(const Record& comment) const {
   if (!layout_.fits(comment)) return false;
   const std::vector<bool>& numeric = layout_.numeric;
@@ -97,6 +133,12 @@ void Rows::check_joined_lines(const Record& row) {
 }
 
 void check_count(const Layout& layout, Index rows, const OtherLines& other, const std::string& file) {
+  if (rows > 3 && layout.lone_whole_number == static_cast<double>(rows - 1)) {
+    throw BadLine(layout.start.line,
+                  "this could be data, or the count of the other lines; say which with "
+                  "--header no or --header yes")
+        .in(file);
+  }
   if (!layout.count || layout.count->rows == rows ||
       (layout.count->rows == other.comments.count && other.comments.count > 0))
     return;

@@ -16,18 +16,17 @@ struct Occurrences {
     count += other.count;
     first_line = lesser(first_line, other.first_line);
   }
-  void shift_lines(Index lines) { first_line += count > 0 ? lines : 0; }
   /// "1 comment, at line 4", or "3 comments, from line 4".
   std::string describe(const char* noun) const;
 };
 
-/// The lines among the rows that are not rows themselves.
+/// The lines that a note must name.
 struct OtherLines {
   Occurrences comments, empty;
   Occurrences joined;  ///< rows that a quote has made of lines that could each be one
+  Occurrences points;  ///< numbers such as 1.500, where the first rows do not show the decimal mark
 
   void operator+=(const OtherLines& other);
-  void shift_lines(Index lines);
   std::vector<std::string> notes() const;
 };
 
@@ -39,10 +38,15 @@ class Rows {
   /// Valid until the next call; null at the end. The row reaches every chosen column. Throws BadLine.
   const Record* next();
 
+  /// A cell of the current row. Throws BadLine unless it is a number, or a gap that the options allow.
+  double number(const Record& row, std::size_t column);
+
   Position position() const { return records_.position(); }
+  void seek(Position line) { records_.seek(line); }
   const OtherLines& other_lines() const { return other_; }
 
  private:
+  char mark_of(std::string_view cell, Index line);
   bool could_be_row(const Record& comment) const;
   void check_joined_lines(const Record& row);
 
@@ -54,7 +58,8 @@ class Rows {
 };
 
 /// Throws InputError if the table has a count line, and neither its rows nor its comments are that many. The
-/// count of a merger tree's file is that of its trees, each of which starts with a comment.
+/// count of a merger tree's file is that of its trees, each of which starts with a comment. It also throws if a
+/// single column's first row may be such a count.
 void check_count(const Layout& layout, Index rows, const OtherLines& other, const std::string& file);
 
 /// The layout's notes and these, each after the file's name.

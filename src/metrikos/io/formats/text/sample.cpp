@@ -2,8 +2,8 @@
 
 #include <algorithm>
 #include <map>
+#include <tuple>
 
-#include "metrikos/io/formats/text/cells.hpp"
 #include "metrikos/io/text.hpp"
 
 namespace metrikos::io {
@@ -14,53 +14,32 @@ bool has_only_numbers(const Record& row) {
                      [](const Cell& cell) { return is_number(cell.text); });
 }
 
-/// Whether uneven commas are the decimal marks of a single column, as in the lines 1,5 and 2.
-bool has_decimal_commas(const Sample& commas, const Sample& lines) {
-  const auto first = std::find_if(lines.rows.begin(), lines.rows.end(), has_number);
-  const bool has_header = first != lines.rows.begin() && first[-1].text.find(',') != std::string_view::npos;
-  return (!commas.even || commas.count) && first != lines.rows.end() && !has_header &&
-         std::all_of(first, lines.rows.end(), has_number);
-}
-
-/// Whether blanks read a table better than the delimiter that also splits it evenly. They do for numbers
-/// between a mix of tabs and spaces, for numbers with decimal commas, and where they find a header too.
-bool blanks_fit_better(const Sample& blanks, const Sample& other) {
-  if (!blanks.even || (blanks.width == 1 && other.dialect.delimiter != '\t')) return false;
-  const Index gained = other.rows[other.first].start.line - blanks.rows[blanks.first].start.line;
-  const Record& last = blanks.rows.back();
-  const bool finds_header = gained == 1 && other.dialect.delimiter == ',' && has_number(last);
-  return gained >= 0 && !has_only_numbers(other.rows.back()) && (has_only_numbers(last) || finds_header);
-}
-
-/// Whether another sample has this one's delimiter only inside quoted cells.
-bool cuts_quoted_cells(const Sample& sample, const std::vector<Sample>& all) {
-  const auto has_it = [&](const Cell& cell) {
-    return cell.text.find(sample.dialect.delimiter) != std::string_view::npos;
+/// Whether every comma in the table, and in the line above it, is quoted or inside a number, as in `Ann 4,30`.
+bool has_commas_only_in_numbers(const Sample& blanks) {
+  const auto is_fine = [](const Cell& cell) {
+    return cell.quoted || cell.text.find(',') == std::string_view::npos || is_number(cell.text);
   };
-  return std::any_of(all.begin(), all.end(), [&](const Sample& other) {
-    const std::vector<Cell>& cells = other.rows.back().cells;
-    return &other != &sample && other.even && other.width > 1 && other.first <= sample.first &&
-           other.rows.size() == sample.rows.size() && std::any_of(cells.begin(), cells.end(), has_it) &&
-           std::none_of(sample.rows.back().cells.begin(), sample.rows.back().cells.end(),
-                        [](const Cell& cell) { return cell.quoted; }) &&
-           std::all_of(cells.begin(), cells.end(),
-                       [&](const Cell& cell) { return cell.quoted || !has_it(cell); });
-  });
+  return blanks.even && std::all_of(blanks.rows.begin() + greater<Index>(blanks.first, 1) - 1,
+                                    blanks.rows.end(), [&](const Record& row) {
+                                      return std::all_of(row.cells.begin(), row.cells.end(), is_fine);
+                                    });
 }
 
-/// Whether the first lines are rows, though they do not fit: one is mostly numbers, or two in a row have
-/// numbers and the same count of words.
-bool hold_data(const std::vector<Record>& rows, std::size_t count) {
-  std::size_t above = 0;
-  for (std::size_t k = 0; k < count; ++k) {
-    Records split(rows[k].text, {}, {' ', true, false});
-    const std::vector<Cell>& words = split.next()->cells;
-    const std::size_t numbers =
-        std::count_if(words.begin(), words.end(), [](const Cell& word) { return is_number(word.text); });
-    if ((numbers > 1 && 2 * numbers >= words.size()) || (numbers > 0 && words.size() == above)) return true;
-    above = numbers > 0 ? words.size() : 0;
-  }
-  return false;
+Index first_line(const Sample& sample) { return sample.rows[sample.first].start.line; }
+
+/// Of two delimiters, the one with the greater merit is taken, and on a tie the earlier.
+auto merit(const Sample& sample) {
+  const Record& last = sample.rows.back();
+  const bool has_quotes =
+      std::any_of(last.cells.begin(), last.cells.end(), [](const Cell& cell) { return cell.quoted; });
+  return std::tuple(sample.even, has_quotes, has_only_numbers(last));
+}
+
+/// Whether a line that does not fit is a row all the same, since it is mostly numbers.
+bool holds_data(const Record& row) {
+  const std::vector<std::string_view> words = words_of(row.text);
+  const std::size_t numbers = std::count_if(words.begin(), words.end(), is_number);
+  return has_only_numbers(row) || (numbers > 1 && 2 * numbers >= words.size());
 }
 
 }  // namespace
@@ -71,7 +50,8 @@ bool has_number(const Record& row) {
 
 Sample::Sample(std::string_view text, Position start, char delimiter, const TextOptions& options)
     : dialect{delimiter, options.quotes.value_or(true), options.comments.value_or(true)},
-      delimiter_is_given(options.delimiter) {
+      delimiter_is_given(options.delimiter),
+      missing(options.missing) {
   constexpr std::size_t most_rows = 200, most_comments = 10000, most_bytes = 1 << 18;
   Records records(text, start, dialect);
   for (std::size_t bytes = 0; rows.size() < most_rows && (bytes < most_bytes || rows.size() < 4);) {
@@ -94,7 +74,7 @@ Sample::Sample(std::string_view text, Position start, char delimiter, const Text
     return rows_of_width[a.cells.size()] < rows_of_width[b.cells.size()];
   };
   set_width(std::max_element(rows.begin(), rows.end(), is_rarer)->cells.size());
-  for (first = 0; !fits(rows[first]) && !has_only_numbers(rows[first]) && !hold_data(rows, first + 1);) ++first;
+  for (first = 0; !fits(rows[first]) && !holds_data(rows[first]);) ++first;
 }
 
 void Sample::take_count_line() {
@@ -123,13 +103,17 @@ bool Sample::find_even_table() {
   const auto is_title = [&](const Record& row) {
     if (headed) return row.filled == 1 || !has_only_numbers(row);
     // Between blanks, any sentence has cells.
-    return !has_only_numbers(row) && !fits(row) && (dialect.delimiter == ' ' || !has_number(row));
+    return !holds_data(row) && !fits(row) && (dialect.delimiter == ' ' || !has_number(row));
   };
   // A few lines of a list may split at blanks by chance.
   const bool stands_out = numeric && (dialect.delimiter != ' ' || is_number(rows.back()[0]) || first == 0 ||
                                       rows[first].start.line > rows[first - 1].end.line);
-  return std::all_of(rows.begin(), rows.begin() + static_cast<Index>(first), is_title) &&
-         (headed || !hold_data(rows, first)) && (stands_out || 2 * first < rows.size());
+  const auto top = rows.begin() + static_cast<Index>(first);
+  const auto are_rows = [&](const Record& a, const Record& b) {
+    return !headed && a.cells.size() == b.cells.size() && has_number(a) && has_number(b);
+  };
+  return std::all_of(rows.begin(), top, is_title) && std::adjacent_find(rows.begin(), top, are_rows) == top &&
+         (stands_out || 2 * first < rows.size());
 }
 
 std::vector<char> delimiters(const TextOptions& options) {
@@ -144,25 +128,25 @@ Sample sample_by_shape(std::string_view text, Position start, const TextOptions&
   for (const char delimiter : delimiters(options)) samples.emplace_back(text, start, delimiter, options);
   if (samples.size() == 1 || samples.back().rows.empty()) return samples.back();
   const Sample &lines = samples.back(), &blanks = samples.end()[-2];
-  for (const bool even : {true, false}) {
-    for (const Sample& sample : samples) {
-      if (sample.width == 1 || sample.even != even || cuts_quoted_cells(sample, samples)) continue;
-      const char delimiter = sample.dialect.delimiter;
-      if (delimiter == ',' && has_decimal_commas(sample, lines)) return lines;
-      if (delimiter == ' ' && !has_number(sample.rows.back()) && !(even && blanks_split_words)) continue;
-      if (even && delimiter == ' ') {
-        // Words in a cell may split evenly by chance, beside the true delimiter and one short row.
-        const auto ragged = std::find_if(samples.begin(), samples.end() - 2, [&](const Sample& other) {
-          return other.width > 1 && other.dialect.delimiter != '\t' && !has_only_numbers(sample.rows.back()) &&
-                 other.rows[other.first].start.line < sample.rows[sample.first].start.line;
-        });
-        if (ragged != samples.end() - 2) return *ragged;
-      }
-      return even && blanks_fit_better(blanks, sample) ? blanks : sample;
+  const bool has_numbers = has_number(blanks.rows.back());
+  const bool in_numbers = !options.decimal && has_numbers && has_commas_only_in_numbers(blanks);
+  Sample* best = nullptr;
+  for (Sample& sample : samples) {
+    if (sample.width == 1) continue;
+    if (sample.dialect.delimiter == ',' && in_numbers) {
+      const bool blanks_find_header = blanks.width > 1 && first_line(blanks) + 1 == first_line(sample);
+      if (!sample.even || sample.count || blanks_find_header) continue;
+      sample.width_at_blanks = blanks.width;
     }
+    // Words split evenly at blanks by chance, as in a list of names or beside the true delimiter.
+    if (&sample == &blanks && !(blanks.even && has_only_numbers(blanks.rows.back()))) {
+      if (!has_numbers && !(blanks.even && blanks_split_words)) continue;
+      if (best != nullptr && (best->even || first_line(*best) < first_line(blanks))) continue;
+    }
+    if (best == nullptr || merit(sample) > merit(*best)) best = &sample;
   }
   // Between blanks, a comment may follow a number.
-  return blanks.even && blanks.width == 1 && has_number(blanks.rows.back()) ? blanks : lines;
+  return best != nullptr ? *best : blanks.even && has_numbers ? blanks : lines;
 }
 
 }  // namespace metrikos::io

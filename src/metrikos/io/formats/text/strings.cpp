@@ -12,53 +12,10 @@
 namespace metrikos::io {
 namespace {
 
-/// Empties the cells of a column that mark a missing string.
-class MissingStrings {
- public:
-  void see(const Cell& cell, std::size_t row, Index line) {
-    if (cell.quoted) {
-      ++quoted_;
-    } else if (std::count(markers.begin(), markers.end(), cell.text) > 0) {
-      if (bare_na_.count == 0) marker_ = cell.text;
-      bare_na_.add(line);
-      na_rows_.push_back(row);
-    } else if (is_spreadsheet_error(cell.text)) {
-      errors_.add(line);
-      error_rows_.push_back(row);
-    } else if (!cell.text.empty()) {
-      ++bare_;
-    }
-  }
-
-  /// R quotes every string and leaves NA bare. Among other bare words, NA may be a name.
-  void apply(StringList& list, std::vector<std::string>& notes) const {
-    const bool from_r = quoted_ > 0 && bare_ == 0;
-    for (const std::size_t row : error_rows_) list.text[row].clear();
-    for (const std::size_t row : from_r ? na_rows_ : std::vector<std::size_t>{}) list.text[row].clear();
-    if (errors_.count > 0)
-      notes.push_back("a spreadsheet's error is read as missing in " + errors_.describe("row"));
-    if (bare_na_.count > 0) {
-      notes.push_back(from_r ? "a bare " + marker_ + " is read as missing in " + bare_na_.describe("row")
-                             : marker_ + " is read as a string in " + bare_na_.describe("row") +
-                                   "; to mark it as missing, leave the cell empty");
-    }
-  }
-
- private:
-  /// As R, pandas and databases write them. Nan and Null are people's names.
-  static constexpr std::array<std::string_view, 7> markers = {"NA", "N/A", "<NA>", "nan", "NaN", "NULL", "\\N"};
-
-  std::string marker_;  ///< the first that was seen
-  Index quoted_ = 0, bare_ = 0;
-  Occurrences bare_na_, errors_;
-  std::vector<std::size_t> na_rows_, error_rows_;
-};
-
 StringList read_column(const TextFile& file, const Layout& layout, const TextOptions& options) {
   if (!layout.question.empty()) throw InputError(file.name() + ", " + layout.question);
   StringList list;
   list.empty_is_missing = true;
-  MissingStrings missing;
   Occurrences headers;  // as where files were joined
   const auto is_heading = [](const std::string& name, const Cell& cell) { return name == cell.text; };
   Rows rows(file, layout, options, layout.start, layout.end);
@@ -66,14 +23,16 @@ StringList read_column(const TextFile& file, const Layout& layout, const TextOpt
     if (std::equal(layout.header.begin(), layout.header.end(), row->cells.begin(), row->cells.end(),
                    is_heading))
       headers.add(row->start.line);
-    missing.see(row->cells[layout.columns[0]], list.text.size(), row->start.line);
-    list.text.emplace_back((*row)[layout.columns[0]]);
-    if (layout.columns.size() > 1) list.ids.emplace_back((*row)[layout.columns[1]]);
+    const Cell &cell = row->cells[layout.columns[0]], &id = row->cells[layout.columns.back()];
+    list.text.emplace_back(cell.text);
+    list.is_quoted.push_back(cell.quoted);
+    if (layout.columns.size() == 1) continue;
+    list.ids.emplace_back(id.quoted ? id.padded : id.text);
+    list.id_is_quoted.push_back(id.quoted);
   }
   check_count(layout, static_cast<Index>(list.text.size()), rows.other_lines(), file.name());
   list.empty_rows = rows.other_lines().empty.count;
   std::vector<std::string> notes = rows.other_lines().notes();
-  missing.apply(list, notes);
   if (headers.count > 0)
     notes.push_back("the header comes again, and is read as data, in " + headers.describe("row"));
   list.notes = notes_of(file.name(), layout, notes);
@@ -84,8 +43,6 @@ StringList read_column(const TextFile& file, const Layout& layout, const TextOpt
 StringList read_lines(const TextFile& file, const TextOptions& options, bool is_table) {
   StringList list;
   OtherLines other;
-  MissingStrings missing;
-  std::vector<std::string> notes;
   Records lines(file.part({0, end_of_content(file.all())}), after_skipping(file, options.skip),
                 {no_delimiter, options.quotes.value_or(is_table), options.comments.value_or(false)});
   bool at_header = options.header.value_or(false);
@@ -95,25 +52,16 @@ StringList read_lines(const TextFile& file, const TextOptions& options, bool is_
     } else if (!std::exchange(at_header, false)) {
       const Cell& cell = line->cells[0];
       if (line->end.line > line->start.line + 1 && !options.quotes) other.joined.add(line->start.line);
-      if (is_table) missing.see(cell, list.text.size(), line->start.line);
       list.text.emplace_back(cell.quoted ? cell.text : line->text);
+      list.is_quoted.push_back(cell.quoted);
     }
   }
-  missing.apply(list, notes);
   list.empty_is_missing = is_table;
   list.empty_rows = other.empty.count;
-  if (!options.header && list.text.size() > 1) {
-    const std::string first(trim(list.text[0]));
-    if (first == std::to_string(list.text.size() - 1) && !is_digits(trim(list.text[1]))) {
-      list.text.erase(list.text.begin());
-      notes.emplace_back(
-          "skipped the first line, which is the count of the others; if it is data, give --header no");
-    } else if (is_table) {
-      notes.push_back(
-          fmt::format("the first row, '{:.40}', is read as data; if it is a header, give --header yes", first));
-    }
-  }
-  for (const std::string& note : other.notes()) notes.push_back(note);
+  std::vector<std::string> notes = other.notes();
+  if (is_table && !options.header && list.text.size() > 1)
+    notes.push_back(fmt::format(
+        "the first row, '{:.40}', is read as data; if it is a header, give --header yes", trim(list.text[0])));
   list.notes = notes_of(file.name(), {}, notes);
   return list;
 }

@@ -1,37 +1,23 @@
 #include "metrikos/io/formats/text/table.hpp"
 
-#include <fmt/format.h>
-
-#include <cmath>
 #include <numeric>
 
-#include "metrikos/io/formats/text/numbers.hpp"
-#include "metrikos/io/text.hpp"
+#include "metrikos/io/formats/text/plain.hpp"
+#include "metrikos/io/formats/text/rows.hpp"
 #include "metrikos/io/tiles.hpp"
-#include "metrikos/strings/fold.hpp"
+#include "metrikos/io/totals.hpp"
 
 namespace metrikos::io {
 namespace {
 
 constexpr Index block_bytes = Index{1} << 17;
+constexpr Index blocks_at_a_time = 256;  // among the threads; their text is in memory together
 
 /// What parsing some rows found, apart from their numbers.
 struct ParseSummary {
   OtherLines other;
-  DecimalMarks marks;
-  ExampleCell last_label;  ///< the first cell of the last row
-
-  void operator+=(const ParseSummary& more) {
-    other += more.other;
-    marks += more.marks;
-    if (more.last_label.line > last_label.line) last_label = more.last_label;
-  }
-
-  void shift_lines(Index lines) {
-    other.shift_lines(lines);
-    marks.shift_lines(lines);
-    last_label.shift_lines(lines);
-  }
+  std::vector<TotalRow> totals;
+  Index rows = 0;
 };
 
 /// The byte range that one rank parsed.
@@ -40,28 +26,29 @@ struct ParsedRange {
   bool failed;
 };
 
-bool names_a_total(std::string label) {
-  label = strings::folded(label);
-  if (starts_with(label, "grand ")) label.erase(0, 6);
-  if (!label.empty() && label.back() == ':') label.pop_back();
-  return label == "total" || label == "totals" || label == "sum";
-}
+/// The plain rows at the top of a block, if its first line starts a row.
+struct PlainStart {
+  Index begin = -1;
+  Position end;  ///< its line counts from 0 at `begin`
+};
 
 class TableArray : public Array {
  public:
-  TableArray(std::shared_ptr<const TextFile> file, Layout layout, const TextOptions& options,
-             std::string array_name)
+  TableArray(std::shared_ptr<const TextFile> file, Layout layout, TextOptions options, std::string array_name)
       : file_(std::move(file)),
         layout_(std::move(layout)),
-        options_(options),
+        options_(std::move(options)),
+        plain_(*file_, layout_, options_),
         width_(static_cast<Index>(layout_.columns.size())),
         blocks_(ceil_div(greater<Index>(layout_.end - layout_.start.offset, 1), block_bytes)) {
     name = std::move(array_name);
     parsed = true;
+    for (const std::size_t column : layout_.columns) headings.push_back(layout_.header[column]);
   }
 
   void survey(const Communicator& ranks) override {
-    const ParseSummary found = ranks.all_merge(parse_share(ranks));
+    ParseSummary found = parse_share(ranks);
+    const OtherLines other = ranks.all_merge(found.other);
     ranks.all_sum(offsets_);
     ranks.all_sum(first_rows_);
     std::partial_sum(first_rows_.begin(), first_rows_.end(), first_rows_.begin());
@@ -69,23 +56,16 @@ class TableArray : public Array {
     if (width_ > 1) shape.push_back(width_);
 
     const std::string& path = file_->name();
-    std::vector<std::string> more = found.other.notes();
-    check_count(layout_, shape[0], found.other, path);
-    if (const auto note = found.marks.judge(layout_, path)) more.push_back(*note);
-    if (names_a_total(found.last_label.text.data()) && ends_in_total(ranks)) {
-      throw BadLine(
-          found.last_label.line,
-          fmt::format("the row '{}' is the sum of the rows above it; remove it, or rename it if it is data",
-                      found.last_label.text.data()))
-          .in(path);
-    }
-    if (const auto note = take_leading_count(ranks)) more.push_back(*note);
-    notes = notes_of(path, layout_, more);
+    check_count(layout_, shape[0], other, path);
+    const Index first = first_rows_[ranks.share(static_cast<Index>(blocks_.size())).begin];
+    for (TotalRow& total : found.totals) total.row += first;
+    refuse_total_rows(*this, {first, first + found.rows}, found.totals, path, ranks);
+    notes = notes_of(path, layout_, other.notes());
     if (ranks.size() == 1) file_.reset();  // all is parsed
   }
 
   void read(const Box& box, Target target) const override {
-    const Box wanted = {{box.start[0] + skipped_rows_, width_ > 1 ? box.start[1] : 0},
+    const Box wanted = {{box.start[0], width_ > 1 ? box.start[1] : 0},
                         {box.count[0], width_ > 1 ? box.count[1] : 1}};
     Index k =
         std::upper_bound(first_rows_.begin(), first_rows_.end(), wanted.start[0]) - first_rows_.begin() - 1;
@@ -100,39 +80,65 @@ class TableArray : public Array {
   /// A row belongs to the block in which it starts.
   Index boundary(Index block) const { return lesser(layout_.start.offset + block * block_bytes, layout_.end); }
 
-  /// Returns where the next block's rows start.
-  Position parse(Index block, Position start, ParseSummary& found) const {
-    const Index stop = boundary(block + 1);
-    if (start.offset >= stop) return start;
-    const Index checked = file_->line_start(stop);
-    file_->require_utf8({start.offset, checked});
-    const Index first = start.offset;
-    scratch_.clear();
-    start = read_plain_rows(file_->all(), start, stop, layout_, options_, found.marks, scratch_);
-    Rows rows(*file_, layout_, options_, start, stop);
-    while (const Record* const row = rows.next()) {
-      read_numbers(*row, layout_, options_, found.marks, scratch_);
-      // Only a label that starts with a letter can name a total.
-      const std::string_view label = row->cells[0].text.empty() ? (*row)[1] : row->cells[0].text;
-      if (!label.empty() && label[0] >= 'A') {
-        found.last_label = {row->start.line, label};
-      } else {
-        found.last_label.line = row->start.line;
-        found.last_label.text[0] = '\0';
-      }
-    }
-    blocks_[block] = scratch_;
-    found.other += rows.other_lines();
-    file_->require_utf8({checked, greater(checked, file_->line_start(rows.position().offset))});
-    file_->release({first, stop});
-    return rows.position();
+  /// Several threads may call it at once, for different blocks.
+  PlainStart start_block(Index block) const {
+    thread_local std::vector<double> scratch;
+    scratch.clear();
+    const Index begin = file_->line_start(boundary(block));
+    const Position end = plain_.read({begin, 0}, boundary(block + 1), scratch);
+    blocks_[block] = scratch;
+    return {begin, end};
   }
+
+  /// Parses a block whose first row is at `start`, and returns where the next block's rows start.
+  Position finish_block(Index block, Position start, const PlainStart& plain, ParseSummary& found) const {
+    std::vector<double>& values = blocks_[block];
+    if (plain.begin != start.offset) values.clear();
+    Position at = plain.begin == start.offset ? Position{plain.end.offset, start.line + plain.end.line} : start;
+    if (const Index stop = boundary(block + 1); at.offset < stop) {
+      const Index checked = file_->line_start(stop);
+      file_->require_utf8({at.offset, checked});
+      Rows rows(*file_, layout_, options_, at, stop);
+      for (; const Record* const row = rows.next(); rows.seek(plain_.read(rows.position(), stop, values))) {
+        const auto label = std::find_if(row->cells.begin(), row->cells.end(),
+                                        [](const Cell& cell) { return names_a_total(cell.text); });
+        if (label != row->cells.end())
+          found.totals.push_back({found.rows + rows_in(block), row->start.line, std::string(label->text)});
+        for (const std::size_t column : layout_.columns) values.push_back(rows.number(*row, column));
+      }
+      at = rows.position();
+      found.other += rows.other_lines();
+      file_->require_utf8({checked, greater(checked, file_->line_start(at.offset))});
+      values.shrink_to_fit();
+    }
+    found.rows += rows_in(block);
+    return at;
+  }
+
+  Index rows_in(Index block) const { return static_cast<Index>(blocks_[block].size()) / width_; }
 
   void parse_again(Index block) const {
     ParseSummary ignored;
-    parse(block, {offsets_[block], 1}, ignored);
-    if (static_cast<Index>(blocks_[block].size()) != (first_rows_[block + 1] - first_rows_[block]) * width_)
+    finish_block(block, {offsets_[block], 1}, {}, ignored);
+    file_->release({boundary(block), boundary(block + 1)});
+    if (rows_in(block) != first_rows_[block + 1] - first_rows_[block])
       throw InputError(file_->name() + " changed while it was read");
+  }
+
+  /// Parses these blocks from `at`, and moves it past them.
+  void parse(Range blocks, Position& at, ParseSummary& found) {
+    for (Index first = blocks.begin; first < blocks.end; first += blocks_at_a_time) {
+      const Index count = lesser(blocks_at_a_time, blocks.end - first);
+      std::vector<PlainStart> plain(count);
+      if (count > 1 && options_.for_each)
+        options_.for_each(count, [&](Index k) { plain[k] = start_block(first + k); });
+      for (Index k = 0; k < count; ++k) {
+        offsets_[first + k] = at.offset;
+        at = finish_block(first + k, at, plain[k].begin < 0 ? start_block(first + k) : plain[k], found);
+        first_rows_[first + k + 1] = rows_in(first + k);
+      }
+      file_->release({boundary(first), boundary(first + count)});
+    }
   }
 
   /// Collective. A rank starts at the first line of its share, though that may lie inside a quoted cell. The
@@ -141,27 +147,19 @@ class TableArray : public Array {
     const Range own = ranks.share(static_cast<Index>(blocks_.size()));
     ParsedRange range = {lesser(file_->line_start(boundary(own.begin)), layout_.end), 0, false};
     ParseSummary found;
-    Index lines = 0;
+    Position at;
     std::exception_ptr failure;
     for (bool again = true;;) {
       if (again) {
         offsets_.assign(blocks_.size(), 0);
         first_rows_.assign(blocks_.size() + 1, 0);
-        found = {};
         failure = nullptr;
-        Position at = {range.begin, 1};
         try {
-          for (Index block = own.begin; block < own.end; ++block) {
-            offsets_[block] = at.offset;
-            blocks_[block].clear();
-            at = parse(block, at, found);
-            first_rows_[block + 1] = static_cast<Index>(blocks_[block].size()) / width_;
-          }
+          parse(own, at = {range.begin, 1}, found = {});
         } catch (const std::exception&) {
           failure = std::current_exception();
         }
         range = {range.begin, at.offset, failure != nullptr};
-        lines = at.line - 1;
       }
       const std::vector<ParsedRange> all = ranks.all_gather(range);
       const auto is_misaligned = [&](int rank) {
@@ -173,7 +171,7 @@ class TableArray : public Array {
       again = is_misaligned(ranks.rank());
       if (again) range.begin = all[ranks.rank() - 1].end;
     }
-    const Index lines_above = layout_.start.line - 1 + ranks.sum_below(lines);
+    const Index lines_above = layout_.start.line - 1 + ranks.sum_below(at.line - 1);
     ranks.together([&] {
       try {
         if (failure) std::rethrow_exception(failure);
@@ -181,48 +179,20 @@ class TableArray : public Array {
         throw bad.in(file_->name(), lines_above);
       }
     });
-    found.shift_lines(lines_above);
-    scratch_ = std::vector<double>();
+    for (auto* const kind :
+         {&found.other.comments, &found.other.empty, &found.other.joined, &found.other.points})
+      kind->first_line += kind->count > 0 ? lines_above : 0;
+    for (TotalRow& total : found.totals) total.line += lines_above;
     return found;
-  }
-
-  /// Collective. Whether the last row holds the others' sums, to within 2%.
-  bool ends_in_total(const Communicator& ranks) const {
-    const Range own = ranks.share(static_cast<Index>(blocks_.size()));
-    std::vector<double> sums(width_), last(width_);
-    for (Index block = own.begin; block < own.end; ++block) {
-      for (std::size_t i = 0; i < blocks_[block].size(); ++i)
-        sums[i % width_] += std::isnan(blocks_[block][i]) ? 0 : blocks_[block][i];
-    }
-    read_flat({(shape[0] - 1) * width_, shape[0] * width_}, last.data());
-    for (Index column = 0; column < width_; ++column) {
-      const double others = ranks.all_merge(sums[column]) - last[column];
-      if (!(std::abs(last[column] - others) <= 0.02 * std::abs(others))) return false;
-    }
-    return true;
-  }
-
-  /// Collective. In a single column, a count line differs from the data only in being the one whole number.
-  std::optional<std::string> take_leading_count(const Communicator& ranks) {
-    if (layout_.header.size() > 1 || !layout_.header[0].empty() || options_.header || shape[0] < 4) return {};
-    double first = 0;
-    ranks.on_root([&] { read_flat({0, 1}, &first); });
-    if (ranks.all_max(first) != static_cast<double>(shape[0] - 1)) return {};
-    if (!layout_.may_start_with_count)
-      return "the first number is the count of the others, and is read as data; if it is a count, give "
-             "--header yes";
-    skipped_rows_ = 1;
-    --shape[0];
-    return "skipped the first number, which is the count of the others; if it is data, give --header no";
   }
 
   std::shared_ptr<const TextFile> file_;
   Layout layout_;
   TextOptions options_;
-  Index width_, skipped_rows_ = 0;
+  PlainRows plain_;
+  Index width_;
   std::vector<Index> offsets_, first_rows_;          ///< of each block, and the rows in all
   mutable std::vector<std::vector<double>> blocks_;  ///< empty until it is parsed
-  mutable std::vector<double> scratch_;
 };
 
 }  // namespace

@@ -1,0 +1,146 @@
+#include "metrikos/io/totals.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+
+namespace metrikos::io {
+namespace {
+
+/// A name alone refuses nothing, so the list can be generous.
+constexpr std::array<std::string_view, 30> total_words = {
+    "total",     "totals",         "sum",     "sums",    "all",    "overall",  "subtotal", "grandtotal",
+    "rowtotal",  "rowsum",         "rowsums", "colsums", "margin", "marginal", "summe",    "gesamt",
+    "insgesamt", "gesamtergebnis", "totaal",  "totale",  "totalt", "somme",    "suma",     "soma",
+    "Итого",     "Всего",          "合計",    "合计",    "总计",   "総計"};
+
+bool is_total_word(std::string_view word) {
+  const auto is_same = [](char wanted, char c) { return wanted == (c >= 'A' && c <= 'Z' ? c - 'A' + 'a' : c); };
+  return word.size() >= 3 && std::any_of(total_words.begin(), total_words.end(), [&](std::string_view total) {
+           return std::equal(total.begin(), total.end(), word.begin(), word.end(), is_same);
+         });
+}
+
+/// Counts the places in which a row or column is the sum of the others.
+struct Agreement {
+  Index places = 0, agreeing = 0;
+
+  /// Published figures are rounded, so their total is off by a little.
+  void add(double total, double others) {
+    constexpr double tolerance = 0.02;
+    if (!std::isfinite(total) || (total == 0 && others == 0)) return;
+    ++places;
+    agreeing += std::abs(total - others) <= tolerance * std::abs(others) ? 1 : 0;
+  }
+  void operator+=(const Agreement& other) {
+    places += other.places;
+    agreeing += other.agreeing;
+  }
+  /// Not in all, since a row of totals has an average under a column of rates.
+  bool holds() const { return agreeing > 0 && 2 * agreeing >= places; }
+};
+
+double or_zero(double value) { return std::isfinite(value) ? value : 0; }
+
+Index width_of(const Array& table) { return table.shape.size() > 1 ? table.shape[1] : 1; }
+
+/// Calls `take(row, values)` for each of these rows.
+template <class Take>
+void for_each_row(const Array& table, Range rows, const Take& take) {
+  const Index width = width_of(table), step = ceil_div(Index{1} << 16, width);
+  std::vector<double> values;
+  for (Index first = rows.begin; first < rows.end; first += step) {
+    const Index end = lesser(first + step, rows.end);
+    values.resize((end - first) * width);
+    table.read_flat({first * width, end * width}, values.data());
+    for (Index row = first; row < end; ++row) take(row, &values[(row - first) * width]);
+  }
+}
+
+}  // namespace
+
+bool names_a_total(std::string_view label) {
+  const auto is_letter = [](char c) { return (c & 0x80) != 0 || ((c | 0x20) >= 'a' && (c | 0x20) <= 'z'); };
+  const auto first = std::find_if(label.begin(), label.end(), is_letter);
+  const auto first_end = std::find_if_not(first, label.end(), is_letter);
+  if (is_total_word(label.substr(first - label.begin(), first_end - first))) return true;
+  const auto last = std::find_if(label.rbegin(), label.rend(), is_letter);
+  const auto last_start = std::find_if_not(last, label.rend(), is_letter);
+  return last.base() > first_end && is_total_word(label.substr(label.rend() - last_start, last_start - last));
+}
+
+void refuse_total_rows(const Array& table, Range own, const std::vector<TotalRow>& named,
+                       const std::string& file, const Communicator& ranks) {
+  if (ranks.all_max(static_cast<double>(named.size())) == 0) return;
+  const Index width = width_of(table);
+  std::vector<double> of_named(width), of_others(width), named_values;
+  ranks.together([&] {
+    auto next = named.begin();
+    for_each_row(table, own, [&](Index row, const double* values) {
+      const bool is_named = next != named.end() && next->row == row;
+      for (Index k = 0; k < width; ++k) (is_named ? of_named : of_others)[k] += or_zero(values[k]);
+      if (!is_named) return;
+      named_values.insert(named_values.end(), values, values + width);
+      ++next;
+    });
+  });
+  ranks.all_sum(of_named);
+  ranks.all_sum(of_others);
+  const auto refuse = [&](const TotalRow& total, const char* what) {
+    throw InputError(fmt::format(
+        "{}, {}: the row '{:.80}' {} the sum of the others; remove it, or rename it if it is data", file,
+        total.line > 0 ? fmt::format("line {}", total.line) : fmt::format("index {}", total.row), total.label,
+        what));
+  };
+  ranks.together([&] {
+    for (std::size_t i = 0; i < named.size(); ++i) {
+      Agreement beside_subtotals, beside_data;  // what the other named rows may be
+      for (Index k = 0; k < width; ++k) {
+        const double value = named_values[i * width + k];
+        beside_subtotals.add(value, of_others[k]);
+        beside_data.add(value, of_others[k] + of_named[k] - value);
+      }
+      if (beside_subtotals.holds() || beside_data.holds()) refuse(named[i], "is");
+    }
+  });
+  Agreement subtotals;
+  for (Index k = 0; k < width; ++k) subtotals.add(of_named[k], of_others[k]);
+  ranks.together([&] {
+    if (subtotals.holds() && !named.empty()) refuse(named[0], "and those named like it make up");
+  });
+}
+
+void refuse_total_columns(const Array& table, const Communicator& ranks) {
+  const std::vector<std::string>& headings = table.headings;
+  if (table.shape.size() != 2 || table.shape[1] != static_cast<Index>(headings.size())) return;
+  std::vector<std::size_t> named, others;
+  for (std::size_t k = 0; k < headings.size(); ++k) (names_a_total(headings[k]) ? named : others).push_back(k);
+  if (named.empty()) return;
+  // As for rows: two for each named column, and a last one for them all as subtotals.
+  std::vector<Agreement> found(2 * named.size() + 1);
+  ranks.together([&] {
+    for_each_row(table, ranks.share(table.shape[0]), [&](Index /*row*/, const double* values) {
+      double of_named = 0, of_others = 0;
+      for (const std::size_t k : named) of_named += or_zero(values[k]);
+      for (const std::size_t k : others) of_others += or_zero(values[k]);
+      for (std::size_t i = 0; i < named.size(); ++i) {
+        found[2 * i].add(values[named[i]], of_others);
+        found[2 * i + 1].add(values[named[i]], of_others + of_named - values[named[i]]);
+      }
+      found.back().add(of_named, of_others);
+    });
+  });
+  for (std::size_t i = 0; i < found.size(); ++i) {
+    if (!ranks.all_merge(found[i]).holds()) continue;
+    const bool as_subtotals = i + 1 == found.size();
+    throw InputError(fmt::format(
+        "{}: the column '{:.80}' {} the sum of the others; name the columns without it, or rename it if it is "
+        "data",
+        table.name, headings[named[as_subtotals ? 0 : i / 2]],
+        as_subtotals ? "and those named like it make up" : "is"));
+  }
+}
+
+}  // namespace metrikos::io
