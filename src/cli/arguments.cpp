@@ -122,6 +122,11 @@ void add_compute(CLI::App& parent, ComputeArguments& a) {
   group = "strings";
   add_count(app, "--top-k", a.strings.top_k, "Keep the best N of each row")->group(group);
   app.add_option("--min-score", a.strings.min_score, "Keep pairs that score at least this")->group(group);
+  app.add_option("--max-edits", a.strings.max_edits, "Keep pairs that are at most N edits apart")
+      ->type_name("N")
+      ->group(group);
+  app.add_flag("--distance", a.strings.distance, "Give the number of edits in place of the score")
+      ->group(group);
   app.add_option("--id", a.strings.id,
                  "A column of keys to carry into the output; COLUMN,COLUMN for two inputs")
       ->group(group);

@@ -27,11 +27,11 @@ struct ComputeArguments {
   } distributions;
 
   struct Strings {
-    std::optional<Index> top_k;
+    std::optional<Index> top_k, max_edits;
     std::optional<double> min_score, prefix_weight;
     std::string id;
     std::vector<std::string> block;  ///< the columns of the key
-    bool fold = false, aligned = false;
+    bool fold = false, aligned = false, distance = false;
   } strings;
 
   struct Points {

@@ -114,10 +114,10 @@ StringSet row_numbers(Index count) {
 
 void compute_strings(const ComputeArguments& arguments, const InputSpecs& inputs, Output& output) {
   const ComputeArguments::Strings& options = arguments.strings;
-  const Scoring scoring(find_metric(arguments.metric).id, options.prefix_weight);
-  const Selection selection{options.top_k, options.min_score};
+  const Scoring scoring(find_metric(arguments.metric).id, options.prefix_weight, options.distance);
+  const Selection selection{options.top_k, options.min_score, options.max_edits};
   scoring.check();
-  selection.check();
+  selection.check(scoring);
   if (options.aligned && inputs.size() != 2) throw InputError("--aligned needs two inputs");
   Lists lists;
   Operands sets;
@@ -132,7 +132,7 @@ void compute_strings(const ComputeArguments& arguments, const InputSpecs& inputs
   world().on_root([&] { check_shared_keys(options.block, inputs, sets); });
   if (options.aligned) world().on_root([&] { check_alignment(lists, inputs); });
   const Precision precision = arguments.precision.value_or(Precision::f64);
-  if (!options.top_k && !options.min_score && options.block.empty() &&
+  if (!options.top_k && !options.min_score && !options.max_edits && options.block.empty() &&
       (!options.aligned || options.id.empty())) {
     return with_real(precision, [&](auto real) {
       using Real = decltype(real);
@@ -141,7 +141,7 @@ void compute_strings(const ComputeArguments& arguments, const InputSpecs& inputs
     });
   }
   if (options.aligned) sets.a_keys = sets.b_keys = row_numbers(sets.a.size());
-  MatchOutput out(output, lists[0], lists.back(), precision);
+  MatchOutput out(output, lists[0], lists.back(), precision, options.distance);
   write_matches(scoring, std::move(sets), selection, out, output);
 }
 

@@ -22,7 +22,8 @@ void put_ids(io::Hdf5Writer& file, const io::StringList& a, const io::StringList
   put("b_id", b.ids);
 }
 
-MatchOutput::MatchOutput(Output& output, const io::StringList& a, const io::StringList& b, Precision precision)
+MatchOutput::MatchOutput(Output& output, const io::StringList& a, const io::StringList& b, Precision precision,
+                         bool distances)
     : output_(output), a_(a), b_(b), precision_(precision) {
   if (output.kind() == Output::Kind::hdf5) output.open_hdf5(false);
   if (output.kind() == Output::Kind::json) output.begin_json_value();
@@ -33,7 +34,8 @@ MatchOutput::MatchOutput(Output& output, const io::StringList& a, const io::Stri
     } else if (output.kind() == Output::Kind::json) {
       output.print_from_root("[");
     } else {
-      output.print_from_root(a.ids.empty() ? "i,j,score,a,b\n" : "i,j,score,a,b,a_id,b_id\n");
+      output.print_from_root(
+          fmt::format("i,j,{},a,b{}\n", distances ? "distance" : "score", a.ids.empty() ? "" : ",a_id,b_id"));
     }
   });
 }

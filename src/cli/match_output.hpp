@@ -9,7 +9,8 @@ namespace metrikos::cli {
 
 class MatchOutput {
  public:
-  MatchOutput(Output& output, const io::StringList& a, const io::StringList& b, Precision precision);
+  MatchOutput(Output& output, const io::StringList& a, const io::StringList& b, Precision precision,
+              bool distances);
 
   /// The ranks' lists follow each other in order of rank.
   void write(const std::vector<strings::Match>& own);

@@ -27,6 +27,7 @@ struct StringOptions {
   Workspace* workspace = nullptr;            ///< keeps the call's buffers for the next
   std::optional<double> prefix_weight = {};  ///< only for jaro_winkler; 0.1 by default
   bool fold = false;                         ///< compares the strings after NFC and case folding
+  bool distance = false;  ///< for the edit metrics: the number of edits, or NaN for a missing string
 };
 
 /// The last argument of a call that lists matches. A pair is listed if it meets each condition that is set.
@@ -37,7 +38,9 @@ struct MatchOptions {
   std::optional<double> prefix_weight = {};
   /// From keys(), for each string of `a` and of any `b`. Only strings with equal keys are compared.
   std::optional<strings::StringSet> block = {}, block2 = {};
-  bool fold = false;  ///< as in StringOptions; it folds the keys too
+  bool fold = false;                    ///< as in StringOptions; it folds the keys too
+  std::optional<Index> max_edits = {};  ///< for the edit metrics: it is at most so many edits apart
+  bool distance = false;  ///< a Match's score is its number of edits, and the fewest edits are the best
 };
 
 /// A list that is prepared once, to be `b` in many calls. It holds only host memory. Copies share it, and any
@@ -111,7 +114,8 @@ void string_matrix(const ExecutionSpace& space, strings::Metric metric, strings:
                    const Out& out, const StringOptions& options) {
   WorkspaceScope workspace(options.workspace);
   operands.fold(options.fold);
-  strings::Scorer scorer(space, {metric, options.prefix_weight}, std::move(operands), &*workspace);
+  strings::Scorer scorer(space, {metric, options.prefix_weight, options.distance}, std::move(operands),
+                         &*workspace);
   fill_scores(space, *workspace, scorer, {0, scorer.rows()}, out);
 }
 
@@ -120,15 +124,16 @@ inline std::vector<Match> string_matches(const ExecutionSpace& space, strings::M
   operands.a_keys = options.block;
   operands.b_keys = options.block2;
   operands.fold(options.fold);
-  strings::Scorer scorer(space, {metric, options.prefix_weight}, std::move(operands), options.workspace);
-  return scorer.matches({0, scorer.rows()}, {options.top_k, options.min_score}).value();
+  strings::Scorer scorer(space, {metric, options.prefix_weight, options.distance}, std::move(operands),
+                         options.workspace);
+  return scorer.matches({0, scorer.rows()}, {options.top_k, options.min_score, options.max_edits}).value();
 }
 
 inline std::vector<double> string_aligned(const ExecutionSpace& space, strings::Metric metric,
                                           strings::Operands operands, const StringOptions& options) {
   operands.fold(options.fold);
-  return strings::aligned_scores(space, {metric, options.prefix_weight}, operands.a, operands.second(),
-                                 options.workspace);
+  return strings::aligned_scores(space, {metric, options.prefix_weight, options.distance}, operands.a,
+                                 operands.second(), options.workspace);
 }
 
 }  // namespace detail

@@ -221,7 +221,7 @@ std::optional<Selection> selection_of(const Settings& settings, const std::strin
   const Selection selection = output == "top-k" || output == "query"
                                   ? Selection{settings.counts("top_k")[0]}
                                   : Selection{{}, settings.number("min_score")};
-  selection.check();
+  selection.check(Metric::jaro);
   return selection;
 }
 

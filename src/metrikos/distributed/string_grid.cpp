@@ -61,7 +61,7 @@ StringSet scatter_cyclic(const StringSet& own, Index first, const Communicator& 
 /// Collective. Sends each match to the rank `to(match)`, and merges those that arrive.
 template <class To>
 std::vector<Match> merge_at(const Communicator& ranks, std::vector<Match> found, std::optional<Index> top_k,
-                            const To& to) {
+                            bool distances, const To& to) {
   if (ranks.size() == 1) return found;
   std::vector<Index> counts(ranks.size()), offsets(ranks.size());
   for (const Match& match : found) ++counts[to(match)];
@@ -70,7 +70,7 @@ std::vector<Match> merge_at(const Communicator& ranks, std::vector<Match> found,
   for (const Match& match : found) sorted[offsets[to(match)]++] = match;
   found = std::vector<Match>();
   found = ranks.all_to_all(sorted, counts);
-  strings::keep_best(found, top_k);
+  strings::keep_best(found, top_k, distances);
   return found;
 }
 
@@ -91,6 +91,7 @@ Index CyclicPart::count_below(Index index) const {
 StringGrid::StringGrid(const Communicator& comm, const ExecutionSpace& space, const strings::Scoring& scoring,
                        strings::Operands own, Workspace* workspace)
     : comm_(comm),
+      scoring_(scoring),
       one_list_(!own.b),
       starts_(comm.starts(own.a.size())),
       columns_(own.b ? comm.all_merge(own.b->size()) : rows()),
@@ -119,7 +120,7 @@ std::optional<std::vector<Match>> StringGrid::matches(Range rows, const Selectio
   std::optional<std::vector<Match>> found;
   comm_.together([&] {
     const Timed timed(compute_seconds_);
-    selection.check();
+    selection.check(scoring_);
     found = comm_.size() == 1 ? scorer_->matches(rows, selection, capacity)
                               : score_parts(rows, selection, capacity);
   });
@@ -145,7 +146,7 @@ std::optional<std::vector<Match>> StringGrid::score_parts(Range rows, const Sele
   for (Match& match : *found) match = {a.index_of(match.i), b.index_of(match.j), match.score};
   const auto unwanted = [&](const Match& match) { return !strings::is_listed(pairs, match.i, match.j); };
   found->erase(std::remove_if(found->begin(), found->end(), unwanted), found->end());
-  strings::keep_best(*found, selection.top_k);
+  strings::keep_best(*found, selection.top_k, scoring_.distance);
   return found;
 }
 
@@ -154,9 +155,9 @@ std::vector<Match> StringGrid::route_to_owners(std::vector<Match> found, std::op
   const auto owner = [&](const Match& match) {
     return std::upper_bound(starts_.begin(), starts_.end(), match.i) - starts_.begin() - 1;
   };
-  found =
-      merge_at(grid_row_, std::move(found), top_k, [&](const Match& match) { return owner(match) % width_; });
-  return merge_at(grid_column_, std::move(found), top_k,
+  found = merge_at(grid_row_, std::move(found), top_k, scoring_.distance,
+                   [&](const Match& match) { return owner(match) % width_; });
+  return merge_at(grid_column_, std::move(found), top_k, scoring_.distance,
                   [&](const Match& match) { return owner(match) / width_; });
 }
 

@@ -46,6 +46,7 @@ class StringGrid {
                                               std::optional<Index> top_k) const;
 
   const Communicator& comm_;
+  strings::Scoring scoring_;
   bool one_list_;
   std::vector<Index> starts_;  ///< each rank's first row, and then their end
   Index columns_;

@@ -53,7 +53,8 @@ strings::Operands own_lists(const Communicator& comm, strings::Metric metric, co
   strings::Operands own{strings::StringSet(), {}, {}, options.block, options.block2};
   comm.agree("metric, number of lists and options",
              {static_cast<int>(metric), own_b != nullptr, options.top_k, options.min_score,
-              options.prefix_weight, options.block.has_value(), options.block2.has_value(), options.fold},
+              options.prefix_weight, options.block.has_value(), options.block2.has_value(), options.fold,
+              options.max_edits, options.distance},
              [&] {
                own.a = string_set(own_a, "a" + where);
                if (own_b != nullptr) own.b = string_set(*own_b, "b" + where);
@@ -66,10 +67,12 @@ template <class A, class B, class Out>
 void matrix_over_ranks(const Communicator& comm, const ExecutionSpace& space, strings::Metric metric,
                        const A& own_a, const B* own_b, const Out& out, const StringOptions& options) {
   strings::Operands own =
-      own_lists(comm, metric, own_a, own_b, {{}, {}, nullptr, options.prefix_weight, {}, {}, options.fold});
+      own_lists(comm, metric, own_a, own_b,
+                {{}, {}, nullptr, options.prefix_weight, {}, {}, options.fold, {}, options.distance});
   own.b = distributed::join(comm, std::move(own.b).value_or(own.a));
   comm.together([&] {
-    string_matrix(space, metric, std::move(own), out, {options.workspace, options.prefix_weight});
+    string_matrix(space, metric, std::move(own), out,
+                  {options.workspace, options.prefix_weight, false, options.distance});
   });
 }
 
@@ -77,9 +80,9 @@ template <class A, class B>
 std::vector<Match> matches_over_ranks(const Communicator& comm, const ExecutionSpace& space,
                                       strings::Metric metric, const A& own_a, const B* own_b,
                                       const MatchOptions& options) {
-  distributed::StringGrid grid(comm, space, {metric, options.prefix_weight},
+  distributed::StringGrid grid(comm, space, {metric, options.prefix_weight, options.distance},
                                own_lists(comm, metric, own_a, own_b, options), options.workspace);
-  return grid.matches({0, grid.rows()}, {options.top_k, options.min_score}).value();
+  return grid.matches({0, grid.rows()}, {options.top_k, options.min_score, options.max_edits}).value();
 }
 
 }  // namespace detail

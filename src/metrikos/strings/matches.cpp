@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <numeric>
-#include <tuple>
 
 #include "metrikos/core/error.hpp"
 
@@ -29,7 +28,10 @@ std::vector<Index> group_by_row(std::vector<Match>& matches) {
 
 }  // namespace
 
-void Selection::check() const {
+void Selection::check(const Scoring& scoring) const {
+  if (max_edits && !scoring.counts_edits()) throw InputError("only Levenshtein, Indel and OSA count edits");
+  if (max_edits && *max_edits < 0)
+    throw InputError(fmt::format("the most edits must be at least 0, not {}", *max_edits));
   if (top_k && *top_k < 1) throw InputError(fmt::format("top-k must be at least 1, not {}", *top_k));
   if (min_score && !(*min_score >= 0 && *min_score <= 1)) {
     throw InputError(fmt::format("the minimum score must be from 0 to 1, not {}", *min_score));
@@ -43,9 +45,9 @@ void require_aligned(const std::string& a_name, Index a_size, const std::string&
   }
 }
 
-void keep_best(std::vector<Match>& matches, std::optional<Index> top_k) {
-  const auto before = [](const Match& a, const Match& b) {
-    return std::tie(a.i, b.score, a.j) < std::tie(b.i, a.score, b.j);
+void keep_best(std::vector<Match>& matches, std::optional<Index> top_k, bool distances) {
+  const auto before = [distances](const Match& a, const Match& b) {
+    return a.i != b.i ? a.i < b.i : a.score != b.score ? (a.score < b.score) == distances : a.j < b.j;
   };
   if (!std::is_sorted(matches.begin(), matches.end(), before)) {
     const std::vector<Index> ends = group_by_row(matches);

@@ -3,6 +3,7 @@
 
 #include <optional>
 
+#include "metrikos/strings/metric.hpp"
 #include "metrikos/strings/string_set.hpp"
 
 namespace metrikos::strings {
@@ -12,12 +13,18 @@ struct Match {
   double score;
 };
 
+/// How a search finds its pairs. The result is the same; only tests and benchmarks name one. Where the named
+/// one cannot serve, such as the index for Jaro, the scan does.
+enum class Strategy { automatic, scan, filter, index };
+
 struct Selection {
   std::optional<Index> top_k = {};  ///< of each row; ties go to the lower index
   std::optional<double> min_score = {};
+  std::optional<Index> max_edits = {};
+  Strategy strategy = Strategy::automatic;
 
-  /// Throws InputError for a value out of range.
-  void check() const;
+  /// Throws InputError for a value that is out of range, or that the metric does not have.
+  void check(const Scoring& scoring) const;
 };
 
 /// Which pairs may be listed. With one list j is never i, and a threshold alone gives only i < j.
@@ -46,7 +53,8 @@ using Matches = std::optional<std::vector<Match>>;
 /// Throws InputError unless two lists, with these names and lengths, can be compared row by row.
 void require_aligned(const std::string& a_name, Index a_size, const std::string& b_name, Index b_size);
 
-/// Sorts matches by i, then falling score, then j, and keeps the best `top_k` of each i.
-void keep_best(std::vector<Match>& matches, std::optional<Index> top_k);
+/// Sorts matches by i, then falling score, then j, and keeps the best `top_k` of each i. If they hold
+/// `distances`, those rise.
+void keep_best(std::vector<Match>& matches, std::optional<Index> top_k, bool distances = false);
 
 }  // namespace metrikos::strings

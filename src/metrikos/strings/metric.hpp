@@ -33,10 +33,13 @@ inline constexpr std::array metrics{METRIKOS_STRING_SCORERS(METRIKOS_ROW)};
 struct Scoring {
   Metric metric;
   std::optional<double> prefix_weight;  ///< Winkler's bonus for each letter of a common prefix
+  bool distance;  ///< results are numbers of edits, and NaN for a missing string, in place of scores
 
-  Scoring(Metric metric = {}, std::optional<double> prefix_weight = {})
-      : metric(metric), prefix_weight(prefix_weight) {}
+  Scoring(Metric metric = {}, std::optional<double> prefix_weight = {}, bool distance = false)
+      : metric(metric), prefix_weight(prefix_weight), distance(distance) {}
   operator Metric() const { return metric; }
+
+  bool counts_edits() const;
 
   /// Throws InputError for an option that is out of range, or that the metric does not have.
   void check() const;

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "metrikos/core/error.hpp"
+#include "metrikos/strings/criterion.hpp"
 #include "metrikos/strings/engine.hpp"
 #include "metrikos/strings/fold.hpp"
 
@@ -26,8 +27,28 @@ struct CopyScores {
   }
 };
 
+/// Turns a matrix of scores into distances. A missing string's length is -1. On a CPU a call takes a whole row.
+template <class Real>
+struct CountEdits {
+  Edit kind;
+  Real* values;
+  const int *row_lengths, *column_lengths;
+  Index width;
+
+  KOKKOS_INLINE_FUNCTION void operator()(Index item) const {
+    const Index row = on_gpu ? item / width : item, first = on_gpu ? item % width : 0;
+    const int length = row_lengths[row];
+    for (Index j = first; j < (on_gpu ? first + 1 : width); ++j) {
+      Real& value = values[row * width + j];
+      const auto edits = static_cast<Real>(edits_of(kind, value, length, column_lengths[j]));
+      value = lesser(length, column_lengths[j]) < 0 ? static_cast<Real>(not_a_number) : edits;
+    }
+  }
+};
+
 struct Scorer::State {
   ExecutionSpace space;
+  Scoring scoring;
   WorkspaceScope workspace;
   std::unique_ptr<Engine> engine;
   bool one_list;
@@ -36,6 +57,7 @@ struct Scorer::State {
 
   State(const ExecutionSpace& space, const Scoring& scoring, Operands given, Workspace* kept)
       : space(space),
+        scoring(scoring),
         workspace(kept),
         engine(make_engine(space, scoring, *workspace)),
         one_list(!given.b && !given.index) {
@@ -110,6 +132,21 @@ struct Scorer::State {
     }
   }
 
+  template <class Real>
+  void count_edits(Range rows, Real* out) {
+    const auto lengths_of = [&](const char* label, Text text, Range range) {
+      std::vector<int> lengths;
+      for (Index i = range.begin; i < range.end; ++i)
+        lengths.push_back(is_missing(text[i]) ? -1 : text[i].length);
+      return workspace->upload(space, label, lengths).data();
+    };
+    const CountEdits<Real> count{
+        criterion_of(scoring).kind, out, lengths_of("strings::row_lengths", a().strings.text(), rows),
+        lengths_of("strings::column_lengths", b->list().strings.text(), {0, b->size()}), b->size()};
+    spread(space, "metrikos::strings::count_edits", rows.size() * (on_gpu ? b->size() : 1), b->size(), count);
+    space.fence();
+  }
+
   Matches matches_of_repeats(const Repeats& repeats, Range rows, const Query& query) {
     const PreparedList& columns = b->distinct();
     const bool mirrors = query.pairs == Pairs::upper && rows.size() == b->size();
@@ -153,7 +190,13 @@ std::vector<double> aligned_scores(const ExecutionSpace& space, const Scoring& s
                                    const StringSet& b, Workspace* workspace) {
   require_aligned(a.name(), a.size(), b.name(), b.size());
   WorkspaceScope scope(workspace);
-  return make_engine(space, scoring, *scope)->aligned(a, b);
+  std::vector<double> values = make_engine(space, scoring, *scope)->aligned(a, b);
+  const Edit kind = criterion_of(scoring).kind;
+  for (Index k = 0; k < a.size() && scoring.distance; ++k) {
+    const String x = a.text()[k], y = b.text()[k];
+    values[k] = is_missing(x) || is_missing(y) ? not_a_number : edits_of(kind, values[k], x.length, y.length);
+  }
+  return values;
 }
 
 Scorer::Scorer(const ExecutionSpace& space, const Scoring& scoring, StringSet a, std::optional<StringSet> b,
@@ -177,9 +220,12 @@ void Scorer::matrix(Range rows, View<Real> out) {
                                  rows.size(), columns(), rows.size() * columns()));
   }
   if (rows.size() == 0 || columns() == 0) return;
-  if (const std::optional<Repeats> repeats = state_->repeats_if_worth(rows, 0.5))
-    return state_->matrix_of_repeats(*repeats, rows, out.data());
-  state_->engine->matrix(state_->a().strings, rows, *state_->b, out.data());
+  if (const std::optional<Repeats> repeats = state_->repeats_if_worth(rows, 0.5)) {
+    state_->matrix_of_repeats(*repeats, rows, out.data());
+  } else {
+    state_->engine->matrix(state_->a().strings, rows, *state_->b, out.data());
+  }
+  if (state_->scoring.distance) state_->count_edits(rows, out.data());
 }
 
 template void Scorer::matrix(Range, View<float>);
@@ -188,9 +234,14 @@ template void Scorer::matrix(Range, View<double>);
 std::optional<std::vector<Match>> Scorer::matches(Range rows, const Selection& selection, Index capacity,
                                                   double slope) {
   state_->check(rows);
-  selection.check();
+  selection.check(state_->scoring);
   if (rows.size() == 0 || columns() == 0) return std::vector<Match>();
-  return state_->matches(rows, {selection, state_->pairs(selection), capacity, selection.top_k ? 0 : slope});
+  Matches found =
+      state_->matches(rows, {selection, state_->pairs(selection), capacity, selection.top_k ? 0 : slope});
+  if (found && state_->scoring.distance) {
+    for (Match& match : *found) match.score = Criterion::edits_at(match.score);
+  }
+  return found;
 }
 
 Range Scorer::share(Range rows, const std::optional<Selection>& selection, int part, int parts) const {

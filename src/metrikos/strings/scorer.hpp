@@ -13,7 +13,7 @@ namespace metrikos::strings {
 std::shared_ptr<const PreparedList> make_index(const ExecutionSpace& space, StringSet strings,
                                                bool fold = false);
 
-/// The score of a[k] and b[k], for each k. Throws InputError for lists of different lengths.
+/// The score or distance of a[k] and b[k], for each k. Throws InputError for lists of different lengths.
 std::vector<double> aligned_scores(const ExecutionSpace& space, const Scoring& scoring, const StringSet& a,
                                    const StringSet& b, Workspace* workspace = nullptr);
 

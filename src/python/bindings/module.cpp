@@ -111,9 +111,10 @@ StringJob job_of(nb::handle given) {
   const auto read = [](PyObject* list, const char* name) {
     return list == nullptr ? std::nullopt : std::optional(set_of(list, name));
   };
-  StringJob job{{strings::find_metric(nb::cast<std::string>(given.attr("metric"))).id,
-                 nb::cast<std::optional<double>>(given.attr("prefix_weight"))},
-                {strings::StringSet()}};
+  StringJob job{
+      {strings::find_metric(nb::cast<std::string>(given.attr("metric"))).id,
+       nb::cast<std::optional<double>>(given.attr("prefix_weight")), nb::cast<bool>(given.attr("distance"))},
+      {strings::StringSet()}};
   PyObject *const a = list_at("a"), *const b = list_at("b");
   // Reading two long lists takes longer than scoring them row by row, so they are read in parallel.
   const bool in_parallel =
@@ -158,18 +159,19 @@ void bind_strings(nb::module_& module) {
   });
   module.def(
       "string_matches",
-      [](nb::handle given, std::optional<Index> top_k, std::optional<double> min_score) {
+      [](nb::handle given, std::optional<Index> top_k, std::optional<double> min_score,
+         std::optional<Index> max_edits) {
         StringJob job;
         std::vector<strings::Match> found;
         run(
             {},
             [&](Workspace* workspace) {
-              found = string_matches(std::move(job), {top_k, min_score}, workspace);
+              found = string_matches(std::move(job), {top_k, min_score, max_edits}, workspace);
             },
             [&] { job = job_of(given); });
         return nb::bytes(found.data(), found.size() * sizeof(strings::Match));
       },
-      nb::arg(), nb::arg().none(), nb::arg().none());
+      nb::arg(), nb::arg().none(), nb::arg().none(), nb::arg().none());
 }
 
 /// From `_bins()` of _points.py.

@@ -24,12 +24,16 @@ only the score of a[k] and b[k] for each k.
 
 `dtype` is float64 or float32. With `out`, a C-contiguous array on the host or the GPU, the scores are written
 there, in its dtype, and it is returned. `fold` compares after NFC and case folding. `prefix_weight` is
-Jaro-Winkler's bonus for each of up to four common first letters, 0.1 by default.
+Jaro-Winkler's bonus for each of up to four common first letters, 0.1 by default. With `distance`, Levenshtein,
+Indel and OSA give the number of edits in place of the score, and NaN for a missing string.
 """
 
 _MATCHES_HELP = """The best `top_k` of each row by the {title} score, the pairs that reach `min_score`, or both.
 
 No matrix is held. With one list j is never i, and without `top_k` only i < j is listed.
+
+Levenshtein, Indel and OSA also take `max_edits`, which keeps the pairs that are at most so many edits apart. With
+`distance`, `score` holds the number of edits, and the fewest are the best.
 
 `block` and `block2` have a key for each string of `a` and `b`: strings, numbers, or for a key of several columns
 tuples or a table. Only strings with equal keys meet, and one with a missing or empty key meets none. `fold` folds the
@@ -38,7 +42,7 @@ keys too. With `aligned`, a[k] meets only b[k]. The other options are those of t
 
 
 class Matches(NamedTuple):
-    """Pairs in order of i, then falling score, then j."""
+    """Pairs in order of i, then falling score or rising distance, then j."""
 
     i: NDArray[np.int64]
     j: NDArray[np.int64]
@@ -53,6 +57,7 @@ class _Job(NamedTuple):
     b: list[str | None] | _core.Prepared | None
     block: list[str | None] | None = None
     block2: list[str | None] | None = None
+    distance: bool = False
 
 
 def _job(
@@ -86,6 +91,7 @@ class _Scores(Protocol):
         aligned: bool = False,
         fold: bool = False,
         prefix_weight: float | None = None,
+        distance: bool = False,
     ) -> Any: ...
 
 
@@ -97,11 +103,13 @@ class _Matches(Protocol):
         *,
         top_k: int | None = None,
         min_score: float | None = None,
+        max_edits: int | None = None,
         block: Keys | None = None,
         block2: Keys | None = None,
         aligned: bool = False,
         fold: bool = False,
         prefix_weight: float | None = None,
+        distance: bool = False,
     ) -> Matches: ...
 
 
@@ -116,13 +124,14 @@ def _functions(metric: str) -> tuple[_Scores, _Matches]:
         aligned: bool = False,
         fold: bool = False,
         prefix_weight: float | None = None,
+        distance: bool = False,
     ) -> Any:
         if np.dtype(dtype) not in (np.float32, np.float64):
             raise ValueError(f"dtype must be float32 or float64, not {np.dtype(dtype)}")
         job, columns = _job(metric, a, b, aligned, fold, prefix_weight)
         sides = (a, len(job.a)), (a if b is None else b, columns)
         shape = tuple(size for given, size in sides if not isinstance(given, str))[: 1 if aligned else 2]
-        fill = functools.partial(_core.string_scores, job, bool(aligned))
+        fill = functools.partial(_core.string_scores, job._replace(distance=bool(distance)), bool(aligned))
         if out is None:
             result = numpy_result(shape, dtype, fill)
             return result if shape else result[()]
@@ -138,24 +147,28 @@ def _functions(metric: str) -> tuple[_Scores, _Matches]:
         *,
         top_k: int | None = None,
         min_score: float | None = None,
+        max_edits: int | None = None,
         block: Keys | None = None,
         block2: Keys | None = None,
         aligned: bool = False,
         fold: bool = False,
         prefix_weight: float | None = None,
+        distance: bool = False,
     ) -> Matches:
-        if aligned and (min_score is None or not (top_k is None and block is None and block2 is None)):
-            raise ValueError("aligned matches need min_score, and take no top_k or block")
-        if top_k is None and min_score is None and block is None:
-            raise ValueError("give top_k, min_score or both")
+        has_threshold = min_score is not None or max_edits is not None
+        if aligned and (not has_threshold or not (top_k is None and block is None and block2 is None)):
+            raise ValueError("aligned matches need min_score or max_edits, and take no top_k or block")
+        if top_k is None and not has_threshold and block is None:
+            raise ValueError("give top_k, min_score or max_edits")
         job, columns = _job(metric, a, b, aligned, fold, prefix_weight)
         if aligned:
             block = block2 = list(map(str, range(columns)))
         keys, keys2 = as_keys(block=block, block2=block2)
         found = _core.string_matches(
-            job._replace(block=keys, block2=keys2),
+            job._replace(block=keys, block2=keys2, distance=bool(distance)),
             None if top_k is None else operator.index(top_k),
             None if min_score is None else float(min_score),
+            None if max_edits is None else operator.index(max_edits),
         )
         if len(found) == 0:
             warn_unless_shared(keys, keys2, bool(fold) or (isinstance(b, StringIndex) and b.fold))

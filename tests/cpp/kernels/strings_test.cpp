@@ -39,7 +39,7 @@ struct Case {
   List a, b;
   std::optional<double> weight;
   std::vector<int> a_keys, b_keys;  ///< none, or for each string; 0 is missing
-  bool indexed = false;
+  bool indexed = false, distance = false;
 
   Case(Metric which, List rows, List columns)
       : metric(which), alone(false), a(std::move(rows)), b(std::move(columns)) {}
@@ -57,11 +57,18 @@ struct Case {
     return suites::reference_score({metric, weight}, a[i], b[j]);
   }
 
+  /// The number of edits.
+  double edits(std::size_t i, std::size_t j) const {
+    const std::size_t x = a[i].size(), y = b[j].size();
+    return std::round((1 - score(i, j)) *
+                      static_cast<double>(metric == Metric::indel ? x + y : std::max(x, y)));
+  }
+
   arrays::StringJob job() const {
     StringSet sets[2];
     for (const auto& text : a) sets[0].add(text);
     for (const auto& text : b) sets[1].add(text);
-    arrays::StringJob job{{metric, weight}, {sets[0]}};
+    arrays::StringJob job{{metric, weight, distance}, {sets[0]}};
     if (indexed) job.lists.index = arrays::string_index(sets[1]);
     if (!indexed && !alone) job.lists.b = sets[1];
     const auto keys = [](const std::vector<int>& numbers) {
@@ -80,10 +87,14 @@ struct Case {
       std::vector<Match> row;
       for (Index j = alone && !selection.top_k ? i : 0; j < static_cast<Index>(b.size()); ++j) {
         if ((alone && i == j) || (!a_keys.empty() && (a_keys[i] == 0 || a_keys[i] != b_keys[j]))) continue;
-        if (const double own = score(i, j); own >= selection.min_score.value_or(0)) row.push_back({i, j, own});
+        const double own = score(i, j);
+        if (own < selection.min_score.value_or(0)) continue;
+        if (selection.max_edits && edits(i, j) > static_cast<double>(*selection.max_edits)) continue;
+        row.push_back({i, j, distance ? edits(i, j) : own});
       }
-      std::stable_sort(row.begin(), row.end(),
-                       [](const Match& x, const Match& y) { return x.score > y.score; });
+      std::stable_sort(row.begin(), row.end(), [&](const Match& x, const Match& y) {
+        return distance ? x.score < y.score : x.score > y.score;
+      });
       row.resize(std::min<std::size_t>(row.size(), selection.top_k.value_or(row.size())));
       all.insert(all.end(), row.begin(), row.end());
     }
@@ -98,7 +109,7 @@ void assert_matrix(const Case& c) {
   arrays::string_matrix(c.job(), packed_array(wide.data(), shape));
   arrays::string_matrix(c.job(), packed_array(narrow.data(), shape));
   for (std::size_t k = 0; k < wide.size(); ++k) {
-    const double wanted = c.score(k / c.b.size(), k % c.b.size());
+    const double wanted = (c.*(c.distance ? &Case::edits : &Case::score))(k / c.b.size(), k % c.b.size());
     ASSERT_EQ(wide[k], wanted) << "at " << k;
     ASSERT_NEAR(narrow[k], wanted, wanted == 0 || wanted == 1 ? 0 : 1e-6) << "at " << k;
   }
@@ -149,6 +160,22 @@ TEST_P(Strings, OnlyStringsOfOneBlockMeet) {
     Case c(random);
     add_blocks(random, c, one_of(random, {1, 3, 30}));
     assert_list(c, one_of<Selection>(random, {{}, {2}, {{}, 0.6}, {1000, 0.3}}));
+  });
+}
+
+TEST_P(Strings, EditsAreLimitedAndCounted) {
+  int turn = 0;
+  for_all_seeds([&](auto& random) {
+    if (turn++ % 3 != 0) return;
+    Case c(random);
+    c.metric = one_of(random, {Metric::levenshtein, Metric::indel, Metric::osa});
+    c.weight = {};
+    c.distance = random() % 3 != 0;
+    if (random() % 4 == 0) assert_matrix(c);
+    if (random() % 4 == 0) add_blocks(random, c, 2);
+    using Count = std::optional<Index>;
+    assert_list(c, {one_of<Count>(random, {{}, 1, 4}), one_of<std::optional<double>>(random, {{}, {}, 0.5}),
+                    one_of<Count>(random, {{}, 0, 1, 2, 5, 40, Index{1} << 40})});
   });
 }
 

@@ -21,8 +21,8 @@ struct CountingTile {
                           unsigned /*first_index*/, const float* /*floors*/, const Put& put) const {
     if (team.rank() > 0) return;
     simt::atomic_add(job.scorer.visits, 1);
-    put(0, job.b.entries[chunk.begin].index, 1);
-    put(0, job.b.entries[chunk.begin + 1].index, 1);
+    put(0, job.b.entries[chunk.begin], 1);
+    put(0, job.b.entries[chunk.begin + 1], 1);
   }
 };
 
@@ -48,7 +48,7 @@ Counter tiles_visited(Index row, Pairs pairs, double min_score, unsigned top_k) 
        list,
        list,
        make_blocks(arrangement, arrangement, {row, row + 1}, 0).at(0)},
-      {pairs, min_score, top_k, shortlist.data(), 4},
+      {pairs, {min_score}, top_k, shortlist.data(), 4},
       {nullptr, 0, totals.data(), nullptr, static_cast<unsigned>(row)},
       counters.data() + 1,
       ~Counter{0}};

@@ -4,7 +4,7 @@
 #include <atomic>
 
 #include "metrikos/strings/cpu/panels.hpp"
-#include "metrikos/strings/matches.hpp"
+#include "metrikos/strings/criterion.hpp"
 #include "metrikos/strings/scorers.hpp"
 
 namespace metrikos::strings {
@@ -38,9 +38,10 @@ class MatchSink {
   struct Row {
     double floor;
     float coverage;  ///< coverage_for() the floor
+    double bar;      ///< the lowest merit still wanted
     std::vector<Match> found;
     Index first_column = 0, end_column = std::numeric_limits<Index>::max();
-    Index last_tie = std::numeric_limits<Index>::max();  ///< a later column must beat the floor
+    Index last_tie = std::numeric_limits<Index>::max();  ///< a later column must beat the bar
 
     bool meets(Index j) const { return j >= first_column && j < end_column; }
   };
@@ -58,10 +59,11 @@ class MatchSink {
   std::vector<Match> take();
 
  private:
-  void set_floor(Row& row, double floor) const;
+  void set_bar(Index i, double bar);
 
   const Tile& tile_;
-  Selection selection_;
+  std::optional<Index> top_k_;
+  Criterion criterion_;
   Pairs pairs_;
   std::atomic<Index>& room_;
   Index unreported_ = 0;

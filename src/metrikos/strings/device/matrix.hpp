@@ -75,8 +75,8 @@ struct LongMatrix {
     const Group group = job.block.group_of(team.index());
     tile.load(team, job.a, group);
     for (int k = job.block.segment_of(team.index()); k < job.block.chunks(); k += job.block.segments) {
-      tile.search(team, job, job.block.chunk(k), 0, nullptr, [&](int r, unsigned j, double score) {
-        out.scores[out.start_of(job.a.entries[group.first_place + r].index) + j] = static_cast<Real>(score);
+      tile.search(team, job, job.block.chunk(k), 0, nullptr, [&](int r, const Entry& column, double score) {
+        out.scores[out.start_of(job.a.entries[group.first_place + r].index) + column.index] = static_cast<Real>(score);
       });
     }
   }

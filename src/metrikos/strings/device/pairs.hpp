@@ -42,14 +42,15 @@ struct ScorePairs {
 struct SelectPairs {
   PairList pairs;
   const double* scores;
-  double min_score;
+  Criterion criterion;
   Findings findings;
 
   KOKKOS_INLINE_FUNCTION void operator()(Index k) const {
-    if (scores[k] < min_score) return;
+    if (scores[k] < criterion.min_score) return;
     Index i = 0, j = 0;
     pairs.locate(k, i, j);
-    findings.add({scores[k], static_cast<unsigned>(i), static_cast<unsigned>(j)});
+    const double merit = criterion.merit(scores[k], pairs.a[i].length, pairs.b[j].length);
+    if (merit >= 0) findings.add({merit, static_cast<unsigned>(i), static_cast<unsigned>(j)});
   }
 };
 
@@ -106,7 +107,7 @@ class PairScorer {
     const Findings findings{workspace_.get<Found>("strings::found", count).data(), static_cast<Counter>(count),
                             totals.data(), row_counts.data(), static_cast<unsigned>(pairs.rows.begin)};
     simt::for_each(space_, "metrikos::strings::select_pairs", count,
-                   SelectPairs{pairs, score(pairs, count).data(), selection.min_score.value_or(0), findings});
+                   SelectPairs{pairs, score(pairs, count).data(), criterion_of(scoring_, selection), findings});
     const auto top_k = static_cast<unsigned>(lesser(selection.top_k.value_or(0), count));
     const Ordering ordering = sum_rows(space_, findings, top_k, rows);
     return download(space_, put_in_order(space_, workspace_, ordering, fetch(space_, totals), rows, columns));

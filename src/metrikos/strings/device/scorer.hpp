@@ -86,7 +86,8 @@ class Scorer {
   struct Plan {
     Range rows;
     Pairs pairs;
-    double slope, min_score;
+    double slope;
+    Criterion criterion;
     Index top_k;  ///< 0 if no row can have more
     std::vector<Launch> launches = {};
     Index shortlisted = 0;  ///< the most pairs that one launch's shortlists hold
@@ -100,7 +101,7 @@ class Scorer {
     constexpr Index most_shortlisted = Index{1} << 25;
     const Index listed = columns_.places({missing_bin + 1, bin_count}).size() - (pairs == Pairs::all ? 0 : 1);
     const Index k = lesser(selection.top_k.value_or(listed), listed);
-    Plan plan{rows, pairs, slope, selection.min_score.value_or(0), k < listed ? k : 0};
+    Plan plan{rows, pairs, slope, criterion_of(scoring_, selection), k < listed ? k : 0};
     Index most_found = 0;
     for (Block& block : make_blocks(rows_, columns_, rows, missing_bin + 1)) {
       // Under top-k, each segment of a row starts with no floor, so there are only enough to fill the device.
@@ -118,12 +119,12 @@ class Scorer {
       most_found += each_row * block.groups.rows();
       plan.launches.push_back(launch);
     }
-    if (plan.min_score == 0 && pairs != Pairs::upper && slope == 0)
+    if (plan.criterion.takes_every_pair() && pairs != Pairs::upper && slope == 0)
       plan.fewest_kept = k * (rows.size() - rows_.places(missing_bin, rows).size());
     // How many pairs reach a threshold is not known. If they overflow this guess, the search runs again, but so
     // many take longer to copy to the host than to find.
     const Index guess = plan.top_k > 0 ? Index{1} << 26 : std::clamp<Index>(most_found / 256, 1 << 17, 1 << 24);
-    plan.room = plan.min_score == 0 ? most_found : lesser(most_found, guess);
+    plan.room = plan.criterion.takes_every_pair() ? most_found : lesser(most_found, guess);
     return plan;
   }
 
@@ -143,7 +144,7 @@ class Scorer {
                             row_counts, static_cast<unsigned>(plan.rows.begin)};
     const auto top_k = static_cast<unsigned>(plan.top_k);
     for (const Launch& launch : plan.launches) {
-      const Wanted wanted{plan.pairs, plan.min_score, top_k, found + room, launch.shortlist_size, plan.slope};
+      const Wanted wanted{plan.pairs, plan.criterion, top_k, found + room, launch.shortlist_size, plan.slope};
       with_scorer(scoring_, [&](auto scorer) {
         launch_search(Job<decltype(scorer)>{scorer, a_, b_, launch.block}, launch.teams, wanted, findings,
                       next_task++, static_cast<Counter>(most_found));

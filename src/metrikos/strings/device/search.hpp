@@ -65,7 +65,7 @@ struct Search {
       if (ends || (last.index < selector.first_index() && bin_of(first_length) == bin_of(last.length)))
         continue;
       tile.search(team, job, chunk, selector.first_index(), selector.floors(),
-                  [&](int r, unsigned j, double score) { selector.put(r, j, score); });
+                  [&](int r, const Entry& column, double score) { selector.put(r, column, score); });
       selector.end_tile(team);
     }
   }

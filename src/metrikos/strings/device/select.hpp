@@ -2,8 +2,8 @@
 #pragma once
 
 #include "metrikos/core/team.hpp"
+#include "metrikos/strings/criterion.hpp"
 #include "metrikos/strings/device/blocks.hpp"
-#include "metrikos/strings/matches.hpp"
 
 namespace metrikos::strings::device {
 
@@ -91,8 +91,8 @@ METRIKOS_FN Found keep_best_of(const simt::Team& team, Found* list, unsigned siz
 /// What a search is for.
 struct Wanted {
   Pairs pairs;
-  double min_score;
-  unsigned top_k;  ///< 0 takes every pair that reaches min_score
+  Criterion criterion;
+  unsigned top_k;  ///< 0 takes every pair that meets the criterion
   /// Under top-k, each team has a shortlist of `shortlist_size` for each row of its group.
   Found* shortlists;
   Index shortlist_size;
@@ -107,7 +107,7 @@ struct Wanted {
 class Selector {
  public:
   static std::size_t scratch_bytes() {
-    return simt::scratch_bytes<Found>(largest_group) + 2 * simt::scratch_bytes<float>(largest_group);
+    return simt::scratch_bytes<Found>(largest_group) + 3 * simt::scratch_bytes<float>(largest_group);
   }
 
   METRIKOS_FN Selector(const simt::Team& team, const Wanted& wanted, const Findings& findings, int height)
@@ -116,6 +116,7 @@ class Selector {
         bars_(team.scratch<Found>(largest_group)),
         floors_(team.scratch<float>(largest_group)),
         sizes_(team.scratch<unsigned>(largest_group)),
+        lengths_(team.scratch<int>(largest_group)),
         shortlists_(wanted.shortlists + team.index() * height * wanted.shortlist_size) {}
 
   /// Called by the whole team. It ends with a barrier.
@@ -124,7 +125,10 @@ class Selector {
     for (int r = team.rank(); r < largest_group; r += team.size()) {
       sizes_[r] = 0;
       floors_[r] = 2;
-      if (r < rows_) set_bar(r, {wanted_.min_score, rows.entries[group.first_place + r].index, ~0U});
+      if (r >= rows_) continue;
+      const Entry row = rows.entries[group.first_place + r];
+      lengths_[r] = row.length;
+      set_bar(r, {0, row.index, ~0U});
     }
     team.barrier();
   }
@@ -146,10 +150,11 @@ class Selector {
     return static_cast<unsigned>(first_column(wanted_.pairs, wanted_.slope, bars_[0].i));
   }
 
-  METRIKOS_FN void put(int r, unsigned j, double score) const {
+  METRIKOS_FN void put(int r, const Entry& column, double score) const {
     if (r >= rows_) return;
-    const Found bar = bars_[r], pair = {score, bar.i, j};
-    if (!pair.beats(bar) || !is_listed(wanted_.pairs, pair.i, j)) return;
+    const Found bar = bars_[r];
+    const Found pair = {wanted_.criterion.merit(score, lengths_[r], column.length), bar.i, column.index};
+    if (!pair.beats(bar) || !is_listed(wanted_.pairs, pair.i, pair.j)) return;
     if (wanted_.top_k == 0) return findings_.add(pair);
     shortlist(r)[simt::atomic_add(sizes_ + r, 1)] = pair;
   }
@@ -173,7 +178,8 @@ class Selector {
 
   METRIKOS_FN void set_bar(int r, Found bar) const {
     bars_[r] = bar;
-    floors_[r] = static_cast<float>(bar.score) * (1 - 1e-6F);  // the conversion may round up
+    const double floor = wanted_.criterion.from(bar.score).floor(lengths_[r]);
+    floors_[r] = static_cast<float>(floor) * (1 - 1e-6F);  // the conversion may round up
   }
 
   /// Cuts each shortlist that holds `full` pairs or more. A warp takes a row.
@@ -194,6 +200,7 @@ class Selector {
   Found* bars_;
   float* floors_;
   unsigned* sizes_;
+  int* lengths_;
   Found* shortlists_;
   int rows_ = 0;
 };

@@ -25,8 +25,8 @@ class ShortTile {
     rows_.load(team, rows, group);
   }
 
-  /// Called by the whole team. Calls `put(r, j, score)` for each pair that reaches floors[r] and has j from
-  /// `first_index` up, and perhaps for others.
+  /// Called by the whole team. Calls `put(r, column, score)` for each pair that reaches floors[r] and has j
+  /// from `first_index` up, and perhaps for others.
   template <class S, class Put>
   METRIKOS_FN void search(const simt::Team& team, const Job<S>& job, Range chunk, unsigned first_index,
                           const float* floors, const Put& put) const {
@@ -34,7 +34,7 @@ class ShortTile {
       const Entry column = job.b.entries[place];
       if (column.index < first_index) continue;
       job.scorer.search_short(rows_, job.b.text(column), floors,
-                              [&](int r, double score) { put(r, column.index, score); });
+                              [&](int r, double score) { put(r, column, score); });
     }
   }
 
@@ -109,7 +109,7 @@ class LongTile {
             job.scorer.length_bound(pair.shorter.text.length, pair.longer.text.length) < floor)
           continue;
         if (step >= 0) {
-          job.scorer.step_long(step, pair, part, floor, [&](double score) { put(r, column.index, score); });
+          job.scorer.step_long(step, pair, part, floor, [&](double score) { put(r, column, score); });
         } else {
           for (int word = part; word < x.words(); word += parts) x.bits(word) = 0;
           for (int word = part; word < y.words(); word += parts) y.bits(word) = 0;
