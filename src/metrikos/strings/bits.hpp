@@ -36,6 +36,9 @@ METRIKOS_FN int first_bit(unsigned word) {
 #endif
 }
 
+/// The bits that hold every number up to `highest`.
+inline int bits_for(Index highest) { return highest == 0 ? 0 : 64 - __builtin_clzll(highest); }
+
 /// The lowest `count` bits, or all if there are no more.
 template <class Word>
 METRIKOS_FN Word low_bits(int count) {

@@ -51,13 +51,6 @@ struct Criterion {
     return greater(min_score, edit_score<double>(kind, max_edits, length, greater(length - max_edits, 0)));
   }
 
-  /// No wanted pair of these lengths is more edits apart.
-  METRIKOS_FN int most_edits(int a_length, int b_length) const {
-    constexpr double rounding = 1e-9;  // above the error of the product, which is below 2^18
-    const double edits = (1 - min_score) * longest_distance(kind, a_length, b_length) + rounding;
-    return lesser(max_edits, static_cast<int>(edits));
-  }
-
   bool takes_every_pair() const { return min_score == 0 && max_edits == any_edits; }
 };
 

@@ -12,6 +12,17 @@ std::unique_ptr<Engine> make_engine(const ExecutionSpace& space, const Scoring& 
                                  device::make_engine(space, scoring, workspace));
 }
 
+search::Threads threads_of(const ExecutionSpace& space) {
+  return {host_threads(space), [space](const char* label, Index tasks, const std::function<void(Index)>& body) {
+            for_each_on_host(space, label, tasks, body);
+          }};
+}
+
+std::unique_ptr<search::Backend> make_search_backend(const ExecutionSpace& space, Workspace& workspace) {
+  return METRIKOS_CHOOSE_BACKEND(search::make_cpu_backend(threads_of(space)),
+                                 device::make_search_backend(space, threads_of(space), workspace));
+}
+
 Matches Engine::matches(const List& a, Range rows, const PreparedList& b, const Query& query) {
   if (a.blocks.empty()) return search(a.strings, rows, b, query);
   // Both lists are put in order of block, so that each row meets one range of the columns.

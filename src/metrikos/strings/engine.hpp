@@ -7,6 +7,7 @@
 #include "metrikos/core/workspace.hpp"
 #include "metrikos/strings/metric.hpp"
 #include "metrikos/strings/prepared_list.hpp"
+#include "metrikos/strings/search/backend.hpp"
 
 namespace metrikos::strings {
 
@@ -24,7 +25,7 @@ class Engine {
   virtual void matrix(const StringSet& a, Range rows, const PreparedList& b,
                       std::variant<float*, double*> out) = 0;
 
-  /// With blocks, the query's pairs are not Pairs::distinct.
+  /// The scan. With blocks, the query's pairs are not Pairs::distinct.
   Matches matches(const List& a, Range rows, const PreparedList& b, const Query& query);
 
   /// Row k against column k.
@@ -41,6 +42,11 @@ class Engine {
 /// The engine of the currently selected back end. Throws InputError for a bad Scoring.
 std::unique_ptr<Engine> make_engine(const ExecutionSpace& space, const Scoring& scoring, Workspace& workspace);
 
+search::Threads threads_of(const ExecutionSpace& space);
+
+/// The filter and the index of the currently selected back end.
+std::unique_ptr<search::Backend> make_search_backend(const ExecutionSpace& space, Workspace& workspace);
+
 namespace cpu {
 /// Stores the score of row k and column k. With `only_long`, just of the pairs that are too long for a device.
 void store_aligned(const ExecutionSpace& space, const Scoring& scoring, const StringSet& a, const StringSet& b,
@@ -51,6 +57,8 @@ std::unique_ptr<Engine> make_engine(const ExecutionSpace& space, const Scoring& 
 
 namespace device {
 std::unique_ptr<Engine> make_engine(const ExecutionSpace& space, const Scoring& scoring, Workspace& workspace);
-}
+std::unique_ptr<search::Backend> make_search_backend(const ExecutionSpace& space, search::Threads threads,
+                                                     Workspace& workspace);
+}  // namespace device
 
 }  // namespace metrikos::strings

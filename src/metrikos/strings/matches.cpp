@@ -62,4 +62,19 @@ void keep_best(std::vector<Match>& matches, std::optional<Index> top_k, bool dis
   matches.resize(kept);
 }
 
+Query with_own_pairs(Query query, Index rows, Index columns) {
+  if (query.pairs != Pairs::distinct) return query;
+  query.pairs = Pairs::all;
+  query.selection.top_k = lesser(query.selection.top_k.value_or(0), columns) + 1;
+  query.capacity = lesser(query.capacity, Index{1} << 60) + rows;
+  return query;
+}
+
+void drop_own_pairs(std::vector<Match>& matches, const Query& asked) {
+  if (asked.pairs != Pairs::distinct) return;
+  const auto is_own = [](const Match& match) { return match.i == match.j; };
+  matches.erase(std::remove_if(matches.begin(), matches.end(), is_own), matches.end());
+  keep_best(matches, asked.selection.top_k);
+}
+
 }  // namespace metrikos::strings

@@ -22,6 +22,7 @@ struct Selection {
   std::optional<double> min_score = {};
   std::optional<Index> max_edits = {};
   Strategy strategy = Strategy::automatic;
+  int signatures = 6;  ///< for each column, where the index is named
 
   /// Throws InputError for a value that is out of range, or that the metric does not have.
   void check(const Scoring& scoring) const;
@@ -56,5 +57,10 @@ void require_aligned(const std::string& a_name, Index a_size, const std::string&
 /// Sorts matches by i, then falling score, then j, and keeps the best `top_k` of each i. If they hold
 /// `distances`, those rise.
 void keep_best(std::vector<Match>& matches, std::optional<Index> top_k, bool distances = false);
+
+/// Where the lists are renumbered, Pairs::distinct cannot be told by the indices. Then these `rows` are asked
+/// for one more match each, which may be the row itself, and drop_own_pairs() takes that out afterwards.
+Query with_own_pairs(Query query, Index rows, Index columns);
+void drop_own_pairs(std::vector<Match>& matches, const Query& asked);
 
 }  // namespace metrikos::strings

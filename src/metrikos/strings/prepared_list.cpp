@@ -60,6 +60,13 @@ PreparedList::Slot& PreparedList::slot_of(std::type_index type) const {
   return slots_[type];
 }
 
+double PreparedList::distinct_share() const {
+  struct DistinctShare {
+    double value;
+  };
+  return form<DistinctShare>([&] { return DistinctShare{strings::distinct_share(list_, {0, size()})}; }).value;
+}
+
 const Repeats& PreparedList::repeats() const {
   return form<Repeats>([&] { return Repeats(list_, {0, size()}); });
 }

@@ -39,6 +39,7 @@ class PreparedList {
     return *static_cast<const Form*>(slot.form.get());
   }
 
+  double distinct_share() const;
   const Repeats& repeats() const;
   const PreparedList& distinct() const;
 

@@ -70,12 +70,10 @@ void number_blocks(List& a, const StringSet& a_keys, List& b, const StringSet& b
 Repeats::Repeats(const List& list, Range rows) : numbers(rows.size()), starts{0}, members(rows.size()) {
   Numbering numbering(rows.size());
   for (Index i = rows.begin; i < rows.end; ++i) {
-    const String string = list.strings.text()[i];
     const Index number = numbers[i - rows.begin] =
-        numbering.number_of(string, list.blocks.empty() ? 0 : list.blocks[i]);
+        numbering.number_of(list.strings.text()[i], list.block_of(i));
     if (number == distinct.size()) {
-      distinct.strings.add_letters(string);
-      if (!list.blocks.empty()) distinct.blocks.push_back(list.blocks[i]);
+      distinct.add(list, i);
       starts.push_back(0);
     }
     ++starts[number + 1];
@@ -83,6 +81,26 @@ Repeats::Repeats(const List& list, Range rows) : numbers(rows.size()), starts{0}
   std::partial_sum(starts.begin(), starts.end(), starts.begin());
   std::vector<Index> next = starts;
   for (Index i = rows.begin; i < rows.end; ++i) members[next[numbers[i - rows.begin]]++] = i;
+}
+
+// Equal strings are sampled together, by a hash of a few letters, so the count of distinct ones scales.
+double distinct_share(const List& list, Range rows) {
+  constexpr Index wanted = 8192;
+  const Index one_in = rows.size() / wanted + 1;
+  const std::uint64_t highest = ~std::uint64_t{0} / one_in;
+  std::vector<Index> sample;
+  for (Index i = rows.begin; i < rows.end; ++i) {
+    const String string = list.strings.text()[i];
+    std::uint64_t hash = string.length;
+    for (int k = 0; k < 8 && string.length > 0; ++k)
+      hash = hash * 1021 + string.letters[k * (string.length - 1) / 7];
+    if (Random(0).bits(static_cast<Index>(hash + list.block_of(i))) <= highest) sample.push_back(i);
+  }
+  Numbering numbering(static_cast<Index>(sample.size()));
+  Index distinct = 0;
+  for (const Index i : sample)
+    distinct = greater(distinct, numbering.number_of(list.strings.text()[i], list.block_of(i)) + 1);
+  return lesser(static_cast<double>(distinct * one_in) / static_cast<double>(rows.size()), 1.0);
 }
 
 Matches expand(const std::vector<Match>& found, const Repeats& a, Range rows, const Repeats& b,
@@ -119,8 +137,7 @@ void mirror(std::vector<Match>& found, const List& list) {
   for (std::size_t k = 0, size = found.size(); k < size; ++k)
     found.push_back({found[k].j, found[k].i, found[k].score});
   for (Index i = 0; i < list.size(); ++i) {
-    if (!is_missing(list.strings.text()[i]) && (list.blocks.empty() || list.blocks[i] >= 0))
-      found.push_back({i, i, 1});
+    if (!is_missing(list.strings.text()[i]) && list.block_of(i) >= 0) found.push_back({i, i, 1});
   }
   keep_best(found, {});
 }

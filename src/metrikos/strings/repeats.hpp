@@ -11,6 +11,13 @@ struct List {
   std::vector<Index> blocks = {};
 
   Index size() const { return strings.size(); }
+  Index block_of(Index i) const { return blocks.empty() ? 0 : blocks[i]; }
+
+  /// Appends string i of another list.
+  void add(const List& other, Index i) {
+    strings.add_letters(other.strings.text()[i]);
+    if (!other.blocks.empty()) blocks.push_back(other.blocks[i]);
+  }
 };
 
 /// Gives two lists their blocks, from a key for each string. `a` may be `b`. A missing or empty key is in no
@@ -27,6 +34,9 @@ struct Repeats {
 
   Index count() const { return static_cast<Index>(starts.size()) - 1; }
 };
+
+/// About the share of these rows that are left without repeats. It takes a small part of the time of Repeats.
+double distinct_share(const List& list, Range rows);
 
 /// From the matches of the distinct strings to those of `rows` and all columns. Under top-k, the query's pairs
 /// are Pairs::all.

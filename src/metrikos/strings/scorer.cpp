@@ -8,6 +8,7 @@
 #include "metrikos/strings/criterion.hpp"
 #include "metrikos/strings/engine.hpp"
 #include "metrikos/strings/fold.hpp"
+#include "metrikos/strings/search/search.hpp"
 
 namespace metrikos::strings {
 
@@ -51,6 +52,7 @@ struct Scorer::State {
   Scoring scoring;
   WorkspaceScope workspace;
   std::unique_ptr<Engine> engine;
+  std::unique_ptr<search::Backend> searcher;
   bool one_list;
   List row_list;
   std::shared_ptr<const PreparedList> b;
@@ -60,6 +62,7 @@ struct Scorer::State {
         scoring(scoring),
         workspace(kept),
         engine(make_engine(space, scoring, *workspace)),
+        searcher(make_search_backend(space, *workspace)),
         one_list(!given.b && !given.index) {
     given.check_keys();
     if (given.index && given.a_keys) given.b = given.index->list().strings;
@@ -86,21 +89,21 @@ struct Scorer::State {
   /// The repeats among the rows, if scoring only distinct strings leaves at most this `share` of the pairs.
   /// Finding them takes as long for each string as scoring some dozens of pairs does.
   std::optional<Repeats> repeats_if_worth(Range rows, double share) const {
-    double pairs = static_cast<double>(rows.size()) * static_cast<double>(b->size());
-    if (!a().blocks.empty()) {
-      const std::vector<Index>& starts = b->blocks().starts;
-      pairs = 0;
-      for (Index i = rows.begin; i < rows.end; ++i) {
-        if (const Index block = a().blocks[i]; block >= 0)
-          pairs += static_cast<double>(starts[block + 1] - starts[block]);
-      }
-    }
-    if (pairs < 64 * static_cast<double>(rows.size() + b->size())) return std::nullopt;
-    Repeats repeats = one_list && rows.size() == b->size() ? b->repeats() : Repeats(a(), rows);
-    const auto left = [](const Repeats& all) {
-      return static_cast<double>(all.count()) / static_cast<double>(all.members.size());
-    };
-    return left(repeats) * left(b->repeats()) <= share ? std::optional(std::move(repeats)) : std::nullopt;
+    if (search::count_pairs(a(), rows, *b) < 64 * static_cast<double>(rows.size() + b->size()))
+      return std::nullopt;
+    const bool is_whole = one_list && rows.size() == b->size();
+    if (b->distinct_share() * (is_whole ? b->distinct_share() : distinct_share(a(), rows)) > share)
+      return std::nullopt;
+    return is_whole ? b->repeats() : Repeats(a(), rows);
+  }
+
+  /// `list` is these `rows` of a(), or their distinct strings.
+  Matches find(Range rows, const List& list, Range part, const PreparedList& columns, const Query& query) {
+    const double share = static_cast<double>(rows.size()) / static_cast<double>(a().size());
+    return search::matches({*searcher, scoring, list, part, columns, query, share},
+                           [&](const List& scanned, Range range, const Query& asked) {
+                             return engine->matches(scanned, range, columns, asked);
+                           });
   }
 
   /// A few million scores at a time.
@@ -151,29 +154,20 @@ struct Scorer::State {
     const PreparedList& columns = b->distinct();
     const bool mirrors = query.pairs == Pairs::upper && rows.size() == b->size();
     const List& distinct = one_list && rows.size() == b->size() ? columns.list() : repeats.distinct;
-    Matches found = engine->matches(distinct, {0, repeats.count()}, columns,
-                                    {query.selection, mirrors ? Pairs::upper : Pairs::all, query.capacity, 0});
+    Matches found = find(rows, distinct, {0, repeats.count()}, columns,
+                         {query.selection, mirrors ? Pairs::upper : Pairs::all, query.capacity, 0});
     if (found && mirrors) mirror(*found, distinct);
     return found ? expand(*found, repeats, rows, b->repeats(), query) : found;
   }
 
-  Matches matches(Range rows, Query query) {
+  Matches matches(Range rows, const Query& query) {
     const bool scores_half = query.slope > 0 || (query.pairs == Pairs::upper && rows.size() < b->size());
     const std::optional<Repeats> repeats = repeats_if_worth(rows, scores_half ? 0.45 : 0.9);
-    if (!repeats && a().blocks.empty()) return engine->matches(a(), rows, *b, query);
-    // Repeats and blocks renumber the strings, so there a row finds itself too, and is taken out afterwards.
-    const Query asked = query;
-    if (asked.pairs == Pairs::distinct) {
-      query.pairs = Pairs::all;
-      query.selection.top_k = lesser(asked.selection.top_k.value_or(0), b->size()) + 1;
-      query.capacity = lesser(query.capacity, Index{1} << 60) + rows.size();
-    }
-    Matches found = repeats ? matches_of_repeats(*repeats, rows, query) : engine->matches(a(), rows, *b, query);
-    if (!found || asked.pairs != Pairs::distinct) return found;
-    found->erase(
-        std::remove_if(found->begin(), found->end(), [](const Match& match) { return match.i == match.j; }),
-        found->end());
-    keep_best(*found, asked.selection.top_k);
+    if (!repeats && a().blocks.empty()) return find(rows, a(), rows, *b, query);
+    const Query wider =
+        with_own_pairs(query, rows.size(), b->size());  // repeats and blocks renumber the strings
+    Matches found = repeats ? matches_of_repeats(*repeats, rows, wider) : find(rows, a(), rows, *b, wider);
+    if (found) drop_own_pairs(*found, query);
     return found;
   }
 };
@@ -183,6 +177,7 @@ std::shared_ptr<const PreparedList> make_index(const ExecutionSpace& space, Stri
       std::make_shared<const PreparedList>(List{fold ? folded(strings) : std::move(strings)}, true, fold);
   Workspace unused;
   make_engine(space, Metric::jaro, unused)->prepare(*index);  // the form is the same for every metric
+  make_search_backend(space, unused)->prepare(*index);
   return index;
 }
 

@@ -76,7 +76,8 @@ struct LongMatrix {
     tile.load(team, job.a, group);
     for (int k = job.block.segment_of(team.index()); k < job.block.chunks(); k += job.block.segments) {
       tile.search(team, job, job.block.chunk(k), 0, nullptr, [&](int r, const Entry& column, double score) {
-        out.scores[out.start_of(job.a.entries[group.first_place + r].index) + column.index] = static_cast<Real>(score);
+        out.scores[out.start_of(job.a.entries[group.first_place + r].index) + column.index] =
+            static_cast<Real>(score);
       });
     }
   }

@@ -3,18 +3,22 @@
 
 #include "metrikos/strings/device/order.hpp"
 #include "metrikos/strings/one_pair.hpp"
+#include "metrikos/strings/search/join.hpp"
 
 namespace metrikos::strings::device {
 
-/// Pair k is row k and column k, or with `starts` the pairs of each row follow those of the one before.
+/// Pair k is row k and column k, or with `starts` the pairs of each row follow those of the one before, or
+/// it is `listed`.
 struct PairList {
   Text a, b;
   const Index* starts = nullptr;  ///< of each row's pairs
   const Range* columns = nullptr;
   Range rows = {};
+  const search::Candidate* listed = nullptr;
 
   METRIKOS_FN void locate(Index k, Index& i, Index& j) const {
-    i = j = k;
+    i = listed != nullptr ? listed[k].i : k;
+    j = listed != nullptr ? listed[k].j : k;
     if (starts == nullptr) return;
     k += starts[rows.begin];
     i = partition_point(rows.begin, rows.end, [&](Index row) { return starts[row] <= k; }) - 1;
@@ -22,7 +26,9 @@ struct PairList {
   }
 };
 
-/// A pair with a string past longest_short is left to the host.
+/// In place of the score of a pair with a string past longest_short.
+constexpr double left_to_host = 2;
+
 template <class S>
 struct ScorePairs {
   S scorer;
@@ -33,7 +39,7 @@ struct ScorePairs {
     Index i = 0, j = 0;
     pairs.locate(k, i, j);
     const String row = pairs.a[i], column = pairs.b[j];
-    scores[k] = greater(row.length, column.length) > longest_short ? 0
+    scores[k] = greater(row.length, column.length) > longest_short ? left_to_host
                 : row.length <= 32 ? OneRow<std::uint32_t, false>{row}.score(scorer, column)
                                    : OneRow<Word128, false>{row}.score(scorer, column);
   }
@@ -49,7 +55,9 @@ struct SelectPairs {
     if (scores[k] < criterion.min_score) return;
     Index i = 0, j = 0;
     pairs.locate(k, i, j);
-    const double merit = criterion.merit(scores[k], pairs.a[i].length, pairs.b[j].length);
+    const double merit = scores[k] == left_to_host
+                             ? left_to_host
+                             : criterion.merit(scores[k], pairs.a[i].length, pairs.b[j].length);
     if (merit >= 0) findings.add({merit, static_cast<unsigned>(i), static_cast<unsigned>(j)});
   }
 };
@@ -82,6 +90,22 @@ class PairScorer {
     return all;
   }
 
+  const PairList& lists() const { return pairs_; }
+
+  /// Those that meet the criterion or are left_to_host, in no order.
+  std::vector<Match> matches(const View<search::Candidate>& candidates, Index rows,
+                             const Criterion& criterion) const {
+    PairList pairs = pairs_;
+    pairs.rows = {0, rows};
+    pairs.listed = candidates.data();
+    const Findings findings = find(pairs, size_of(candidates), criterion);
+    const Totals totals = fetch(space_, View<Totals>(findings.totals, 1));
+    std::vector<Match> all;
+    for (const Found& pair : download(space_, View<Found>(findings.found, totals.found)))
+      all.push_back({pair.i, pair.j, pair.score});
+    return all;
+  }
+
  private:
   Text upload(const StringSet& set, const std::string& name) const {
     return {workspace_.upload(space_, "strings::letters_of_" + name, set.letters()).data(),
@@ -97,8 +121,7 @@ class PairScorer {
     return scores;
   }
 
-  std::vector<Match> select(const PairList& pairs, Index count, Index columns,
-                            const Selection& selection) const {
+  Findings find(const PairList& pairs, Index count, const Criterion& criterion) const {
     const Index rows = pairs.rows.size();
     const View<Totals> totals = workspace_.get<Totals>("strings::pair_totals", 1);
     const View<unsigned> row_counts = workspace_.get<unsigned>("strings::pair_counts", 3 * rows);
@@ -107,7 +130,15 @@ class PairScorer {
     const Findings findings{workspace_.get<Found>("strings::found", count).data(), static_cast<Counter>(count),
                             totals.data(), row_counts.data(), static_cast<unsigned>(pairs.rows.begin)};
     simt::for_each(space_, "metrikos::strings::select_pairs", count,
-                   SelectPairs{pairs, score(pairs, count).data(), criterion_of(scoring_, selection), findings});
+                   SelectPairs{pairs, score(pairs, count).data(), criterion, findings});
+    return findings;
+  }
+
+  std::vector<Match> select(const PairList& pairs, Index count, Index columns,
+                            const Selection& selection) const {
+    const Index rows = pairs.rows.size();
+    const Findings findings = find(pairs, count, criterion_of(scoring_, selection));
+    const View<Totals> totals(findings.totals, 1);
     const auto top_k = static_cast<unsigned>(lesser(selection.top_k.value_or(0), count));
     const Ordering ordering = sum_rows(space_, findings, top_k, rows);
     return download(space_, put_in_order(space_, workspace_, ordering, fetch(space_, totals), rows, columns));

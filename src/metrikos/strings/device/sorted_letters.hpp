@@ -10,9 +10,6 @@ namespace metrikos::strings::device {
 /// A key is a letter, shifted by this, plus its position.
 constexpr int position_bits = 32;
 
-/// The bits that hold every number up to `highest`.
-inline int bits_for(Index highest) { return highest == 0 ? 0 : 64 - __builtin_clzll(highest); }
-
 /// Orders the letters by string and then by value. The padding of a string's last word goes last.
 struct KeyLetters {
   List list;
