@@ -12,8 +12,8 @@ from pathlib import Path
 from metrikos.tools import UsageError
 from metrikos.tools.study.config import Machine, read_machine
 
-SIZES = {"distributions": 1_000_000, "points": 50_000, "strings": 10_000}
-BYTES_EACH = {"distributions": 17, "points": 300, "strings": 700}
+SIZES = {"distributions": 1_000_000, "points": 50_000, "strings": 10_000, "joins": 20_000}
+BYTES_EACH = {"distributions": 17, "points": 300, "strings": 700, "joins": 1500}
 """Of memory, for an element, a point, or a string that a rank holds."""
 RANK_BYTES = 3e6
 MOST_RANKS = 4096
@@ -41,10 +41,11 @@ def parse(words: list[str]) -> argparse.Namespace:
     add("--out", type=Path, required=True, help="gets a result folder for each number of ranks")
     add("--machine", type=Path, help="a file with latency_us and bandwidth_gb_s; by default 1 and 12.5")
     add("--ranks-per-node", type=count, default=1, help="they share a node's link; 1 by default")
-    add("--data", choices=["words", "names", "addresses"], default="words", help="for strings")
+    add("--data", choices=["words", "names", "addresses"], help="words for strings, and names for joins")
     add("--repetitions", type=count, default=3, help="3 by default")
     options = parser.parse_args(words)
     options.size = options.size or SIZES[options.suite]
+    options.data = options.data or ("names" if options.suite == "joins" else "words")
     return options
 
 

@@ -41,25 +41,54 @@ void distribution_groups(const Communicator& comm, Index size, const Measure& me
   }
 }
 
+std::vector<std::u32string> decoded(const std::vector<std::string>& list) {
+  std::vector<std::u32string> all;
+  all.reserve(list.size());
+  for (const std::string& ascii : list) all.emplace_back(ascii.begin(), ascii.end());
+  return all;
+}
+
 void string_groups(const Communicator& comm, Index size, const std::string& data, const Measure& measure) {
   const Range own = comm.share(size);
   std::array<std::vector<std::string>, 2> lists;
-  std::array<std::vector<std::u32string>, 2> decoded;
-  for (const int k : {0, 1}) {
+  for (const int k : {0, 1})
     lists.at(k) = synthetic::seeded_strings(data, 1, {k * size + own.begin, k * size + own.end});
-    for (const std::string& ascii : lists.at(k)) decoded.at(k).emplace_back(ascii.begin(), ascii.end());
-  }
   const strings::MetricInfo& metric = strings::find_metric("jaro");
   const Index stride = suites::verified_stride(comm, size);
   Group group{metric.name, metric.title, data + ", from 0.9", Precision::f64, size};
   group.items = static_cast<double>(size) * static_cast<double>(size);
   group.smallest = 1;
-  group.reference = suites::reference_matches(comm, metric.id, decoded[0], decoded[1], {{}, 0.9}, stride);
+  group.reference =
+      suites::reference_matches(comm, metric.id, decoded(lists[0]), decoded(lists[1]), {{}, 0.9}, stride);
   group.cases = {bench::returning_case(
       variant, implementation, 1e-15,
       [&](Phases&) {
         return jaro_matches(comm, ExecutionSpace(), lists[0], lists[1], {{}, 0.9});
       },
+      [&](const std::vector<Match>& found) { return suites::verified_matches(comm, found, stride); })};
+  measure(group);
+}
+
+/// The second list is the first with a letter changed in every tenth string, and others in place of the rest.
+void join_groups(const Communicator& comm, Index size, const std::string& data, const Measure& measure) {
+  const Range own = comm.share(size);
+  const std::vector<std::string> a = synthetic::seeded_strings(data, 1, own);
+  std::vector<std::string> b = synthetic::seeded_strings(data, 2, own);
+  for (Index k = 0; k < own.size(); ++k) {
+    if ((own.begin + k) % 10 == 0) (b[k] = a[k])[(own.begin + k) / 10 % a[k].size()] = '_';
+  }
+  // A row costs the definition a pass over a whole list, so few are verified, each of which has a match.
+  const Index stride = 10 * ceil_div(size, 160);
+  const strings::MetricInfo& metric = strings::find_metric("levenshtein");
+  Group group{metric.name, metric.title, data + ", within 1 edit", Precision::f64, size};
+  group.items = static_cast<double>(size) * static_cast<double>(size);
+  group.smallest = 1;
+  group.reference = suites::reference_matches(comm, metric.id, decoded(a), decoded(b), {{}, {}, 1}, stride);
+  MatchOptions options;
+  options.max_edits = 1;
+  group.cases = {bench::returning_case(
+      variant, implementation, 1e-15,
+      [&](Phases&) { return levenshtein_matches(comm, ExecutionSpace(), a, b, options); },
       [&](const std::vector<Match>& found) { return suites::verified_matches(comm, found, stride); })};
   measure(group);
 }
@@ -99,6 +128,7 @@ void for_each_group(const Communicator& comm, const std::string& suite, Index si
                     const Measure& measure) {
   if (suite == "distributions") return distribution_groups(comm, size, measure);
   if (suite == "strings") return string_groups(comm, size, data, measure);
+  if (suite == "joins") return join_groups(comm, size, data, measure);
   if (suite == "points") return point_groups(comm, size, measure);
   throw InputError("the suite " + suite + " cannot be simulated");
 }

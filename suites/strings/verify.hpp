@@ -70,6 +70,10 @@ inline std::vector<double> reference_matches(const Communicator& comm, strings::
     });
     std::vector<Match> row;
     for (Index j = 0; j < count_b; ++j) {
+      const std::size_t length = own_b[j].size();
+      const std::size_t most =
+          metric == strings::Metric::indel ? text.size() + length : std::max(text.size(), length);
+      if (selection.max_edits && std::round((1 - scores[j]) * most) > *selection.max_edits) continue;
       if (scores[j] >= selection.min_score.value_or(0)) row.push_back({i, first_b + j, scores[j]});
     }
     for (const Match& match : best_of(row)) wanted.push_back(match);

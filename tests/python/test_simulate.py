@@ -47,6 +47,12 @@ def test_a_rank_gets_half_of_the_strings_when_there_are_four_times_the_ranks():
     assert many["collectives"] == few["collectives"]
 
 
+def test_a_rank_gets_a_quarter_of_the_signatures_when_there_are_four_times_the_ranks():
+    few, many = traffic("joins", "--size=60000", "--scaling=strong")
+    assert 0.24 < many["bytes"] / few["bytes"] < 0.35
+    assert many["messages"] <= 8 * 2 * 2 * 8 + 4 * 6  # exchanges along a grid of 8 by 8, and the scans
+
+
 def test_every_call_that_communicates_is_counted():
     local = "Abort|Comm_(dup|free|rank|size|test_inter)|Finalized?|Init|Initialized|Op_.*|Type_.*|Wtime"
     symbols = subprocess.check_output(["nm", "-Du", MODULE], text=True)

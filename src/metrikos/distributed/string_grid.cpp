@@ -1,9 +1,11 @@
 #include "metrikos/distributed/string_grid.hpp"
 
 #include <algorithm>
+#include <tuple>
 
 #include "metrikos/core/error.hpp"
 #include "metrikos/core/stopwatch.hpp"
+#include "metrikos/distributed/signature_exchange.hpp"
 #include "metrikos/numerics/random.hpp"
 
 namespace metrikos::distributed {
@@ -62,14 +64,9 @@ StringSet scatter_cyclic(const StringSet& own, Index first, const Communicator& 
 template <class To>
 std::vector<Match> merge_at(const Communicator& ranks, std::vector<Match> found, std::optional<Index> top_k,
                             bool distances, const To& to) {
-  if (ranks.size() == 1) return found;
-  std::vector<Index> counts(ranks.size()), offsets(ranks.size());
-  for (const Match& match : found) ++counts[to(match)];
-  std::exclusive_scan(counts.begin(), counts.end(), offsets.begin(), Index{0});
-  std::vector<Match> sorted(found.size());
-  for (const Match& match : found) sorted[offsets[to(match)]++] = match;
-  found = std::vector<Match>();
-  found = ranks.all_to_all(sorted, counts);
+  found = send_records(
+      ranks, std::move(found), [](const Match* /*match*/) { return 1; },
+      [&](const Match* match) { return to(*match); });
   strings::keep_best(found, top_k, distances);
   return found;
 }
@@ -91,39 +88,70 @@ Index CyclicPart::count_below(Index index) const {
 StringGrid::StringGrid(const Communicator& comm, const ExecutionSpace& space, const strings::Scoring& scoring,
                        strings::Operands own, Workspace* workspace)
     : comm_(comm),
+      space_(space),
       scoring_(scoring),
-      one_list_(!own.b),
-      starts_(comm.starts(own.a.size())),
-      columns_(own.b ? comm.all_merge(own.b->size()) : rows()),
-      width_(best_width(comm.size(), rows(), columns_)),
-      grid_row_(comm, comm.rank() / width_),
-      grid_column_(comm, comm.rank() % width_) {
-  if (comm.size() > 1) {
-    if (greater(rows() / grid_column_.size(), columns_ / width_) >= std::numeric_limits<Letter>::max())
-      throw InputError("a rank takes fewer than 2^32 strings of a list; use more ranks");
-    if (own.a_keys || own.b_keys) comm.together([&] { own.check_keys(); });
-    const Index first = comm.sum_below((own.b ? *own.b : own.a).size());
-    if (own.a_keys) {
-      own.b_keys = scatter_cyclic(own.b_keys ? *own.b_keys : *own.a_keys, first, grid_row_, grid_column_);
-      own.a_keys = scatter_cyclic(*own.a_keys, starts_[comm.rank()], grid_column_, grid_row_);
-    }
-    own.b = scatter_cyclic(own.b ? *own.b : own.a, first, grid_row_, grid_column_);
-    own.a = scatter_cyclic(own.a, starts_[comm.rank()], grid_column_, grid_row_);
-  }
+      workspace_(workspace),
+      own_(std::move(own)),
+      one_list_(!own_.b),
+      starts_(comm.starts(own_.a.size())),
+      columns_(own_.b ? comm.all_merge(own_.b->size()) : rows()),
+      grid_(comm, best_width(comm.size(), rows(), columns_)) {
   comm.together([&] {
-    const Timed timed(compute_seconds_);
-    scorer_.emplace(space, scoring, std::move(own), workspace);
+    scoring.check();
+    own_.check_keys();
   });
 }
 
-std::optional<std::vector<Match>> StringGrid::matches(Range rows, const Selection& selection, Index capacity) {
-  std::optional<std::vector<Match>> found;
+StringGrid::~StringGrid() = default;
+
+// The strings move only once the selection shows where they are needed.
+void StringGrid::plan(const Selection& selection) {
+  const auto fields = [](const Selection& s) {
+    return std::tie(s.top_k, s.min_score, s.max_edits, s.strategy, s.signatures);
+  };
+  if (planned_ && fields(*planned_) == fields(selection)) return;
+  comm_.together([&] { selection.check(scoring_); });
+  planned_ = selection;
+  exchange_ = nullptr;
+  if (comm_.size() > 1)
+    exchange_ = SignatureExchange::make_if_faster(grid_, space_, scoring_, own_, selection, compute_seconds_);
+  if (exchange_ || scorer_) return;
+  strings::Operands parts = comm_.size() == 1 ? std::move(own_) : strings::Operands{StringSet()};
+  if (comm_.size() > 1) {
+    if (greater(rows() / grid_.column.size(), columns_ / grid_.row.size()) >=
+        std::numeric_limits<Letter>::max())
+      throw InputError("a rank takes fewer than 2^32 strings of a list; use more ranks");
+    const Index first = comm_.sum_below(own_.second().size());
+    if (own_.a_keys) {
+      parts.b_keys = scatter_cyclic(own_.b_keys ? *own_.b_keys : *own_.a_keys, first, grid_.row, grid_.column);
+      parts.a_keys = scatter_cyclic(*own_.a_keys, starts_[comm_.rank()], grid_.column, grid_.row);
+    }
+    parts.b = scatter_cyclic(own_.second(), first, grid_.row, grid_.column);
+    parts.a = scatter_cyclic(own_.a, starts_[comm_.rank()], grid_.column, grid_.row);
+  }
   comm_.together([&] {
     const Timed timed(compute_seconds_);
-    selection.check(scoring_);
-    found = comm_.size() == 1 ? scorer_->matches(rows, selection, capacity)
-                              : score_parts(rows, selection, capacity);
+    scorer_.emplace(space_, scoring_, std::move(parts), workspace_);
   });
+}
+
+strings::Pairs StringGrid::pairs_for(const Selection& selection) const {
+  using strings::Pairs;
+  return !one_list_ ? Pairs::all : selection.top_k ? Pairs::distinct : Pairs::upper;
+}
+
+std::optional<std::vector<Match>> StringGrid::matches(Range rows, const Selection& selection, Index capacity) {
+  plan(selection);
+  std::optional<std::vector<Match>> found;
+  if (exchange_) {
+    found = exchange_->matches(rows, pairs_for(selection), capacity, compute_seconds_);
+  } else {
+    comm_.together([&] {
+      const Timed timed(compute_seconds_);
+      found = comm_.size() == 1 ? scorer_->matches(rows, selection, capacity)
+                                : score_parts(rows, selection, capacity);
+    });
+  }
   if (comm_.size() == 1) return found;
   if (comm_.all_merge(found ? static_cast<double>(found->size()) : infinity) > static_cast<double>(capacity))
     return std::nullopt;
@@ -135,8 +163,8 @@ std::optional<std::vector<Match>> StringGrid::matches(Range rows, const Selectio
 std::optional<std::vector<Match>> StringGrid::score_parts(Range rows, const Selection& selection,
                                                           Index capacity) {
   using strings::Pairs;
-  const CyclicPart a = {grid_column_.rank(), grid_column_.size()}, b = {grid_row_.rank(), grid_row_.size()};
-  const Pairs pairs = !one_list_ ? Pairs::all : selection.top_k ? Pairs::distinct : Pairs::upper;
+  const CyclicPart a = {grid_.column.rank(), grid_.column.size()}, b = {grid_.row.rank(), grid_.row.size()};
+  const Pairs pairs = pairs_for(selection);
   Selection asked = selection;
   if (pairs == Pairs::distinct) asked.top_k = lesser(selection.top_k.value_or(0), columns_) + 1;
   const double slope = pairs == Pairs::upper ? static_cast<double>(a.parts) / b.parts : 0;
@@ -155,10 +183,10 @@ std::vector<Match> StringGrid::route_to_owners(std::vector<Match> found, std::op
   const auto owner = [&](const Match& match) {
     return std::upper_bound(starts_.begin(), starts_.end(), match.i) - starts_.begin() - 1;
   };
-  found = merge_at(grid_row_, std::move(found), top_k, scoring_.distance,
-                   [&](const Match& match) { return owner(match) % width_; });
-  return merge_at(grid_column_, std::move(found), top_k, scoring_.distance,
-                  [&](const Match& match) { return owner(match) / width_; });
+  found = merge_at(grid_.row, std::move(found), top_k, scoring_.distance,
+                   [&](const Match& match) { return owner(match) % grid_.row.size(); });
+  return merge_at(grid_.column, std::move(found), top_k, scoring_.distance,
+                  [&](const Match& match) { return owner(match) / grid_.row.size(); });
 }
 
 }  // namespace metrikos::distributed

@@ -120,14 +120,17 @@ void list_matches(const Communicator& comm, StringGrid& grid, const Selection& s
                   const std::function<void(std::vector<Match>, Index)>& take) {
   for (Index first = 0, size = rounds.first_rows; first < grid.rows();) {
     const Range round = {first, lesser(first + size, grid.rows())};
+    const Stopwatch clock;
     std::optional<std::vector<Match>> found = grid.matches(
         round, selection, round.size() == 1 ? std::numeric_limits<Index>::max() : rounds.most_matches);
     if (!found) {
       size = ceil_div(round.size(), 2);
       continue;
     }
+    constexpr double quick_seconds = 0.5;
+    const bool is_quick = comm.all_max(clock.seconds()) < quick_seconds;
     if (8 * comm.all_merge(static_cast<Index>(found->size())) < rounds.most_matches)
-      size = lesser(2 * size, rounds.most_rows);
+      size = is_quick ? 2 * round.size() : greater(size, lesser(2 * size, rounds.most_rows));
     first = round.end;
     take(std::move(found).value(), first);
   }

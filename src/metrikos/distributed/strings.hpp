@@ -28,7 +28,8 @@ std::vector<double> score_aligned(const Communicator& comm, const ExecutionSpace
 
 /// The limits on a round, for all ranks together.
 struct Rounds {
-  Index first_rows, most_rows;
+  Index first_rows;
+  Index most_rows;     ///< unless rounds of that size are quick, as where a search skips most pairs
   Index most_matches;  ///< only a single row may give more
 };
 

@@ -75,6 +75,37 @@ TEST(Strings, AnySharesGiveTheValuesOfOneProcess) {
   for_all_seeds([&](auto& random) { check_shares(random, comm); });
 }
 
+TEST(Strings, ExchangedSignaturesGiveWhatOneProcessScans) {
+  using strings::Strategy;
+  const Communicator comm(MPI_COMM_WORLD);
+  const ExecutionSpace space;
+  for_all_seeds([&](auto& random) {
+    const List a = random_list(random, one_of(random, {0, 1, 50})),
+               b = random_list(random, one_of(random, {2, 40}));
+    const Range rows = random_share(random, comm, a), columns = random_share(random, comm, b);
+    strings::Operands whole{detail::string_set(a, "a")}, own{detail::string_set(part_of(a, rows), "a")};
+    if (random() % 2 == 0) {
+      whole.b = detail::string_set(b, "b");
+      own.b = detail::string_set(part_of(b, columns), "b");
+    }
+    const strings::Scoring scoring(
+        one_of(random, {strings::Metric::levenshtein, strings::Metric::indel, strings::Metric::osa}), {},
+        random() % 2 == 0);
+    auto selection =
+        one_of<strings::Selection>(random, {{{}, {}, 1}, {{}, {}, 2}, {{}, 0.75}, {2, {}, 3}, {2}});
+    selection.strategy = Strategy::scan;
+    strings::Scorer scorer(space, scoring, whole);
+    const std::vector<Match> wanted = scorer.matches({0, scorer.rows()}, selection).value();
+    selection.strategy = one_of(random, {Strategy::index, Strategy::index, Strategy::filter});
+    distributed::StringGrid grid(comm, space, scoring, own);
+    std::vector<Match> got;
+    distributed::list_matches(comm, grid, selection, {7, 30, 100}, [&](const std::vector<Match>& found, Index) {
+      got.insert(got.end(), found.begin(), found.end());
+    });
+    EXPECT_EQ(in_rows(got, every_row), in_rows(wanted, rows));
+  });
+}
+
 TEST(Strings, SubCommunicatorsWorkApart) {
   const int rank = Communicator(MPI_COMM_WORLD).rank();
   MPI_Comm half = MPI_COMM_NULL;
