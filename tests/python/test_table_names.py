@@ -56,6 +56,8 @@ def test_a_redshift_is_no_distance(rng):
 def test_a_first_column_of_words_labels_the_rows():
     COUNTS.to_csv("a.csv")
     assert value("entropy", "a.csv", "--axis=1") == pytest.approx(stats.entropy(COUNTS, axis=1), rel=1e-12)
+    COUNTS.assign(remark="fine").to_csv("a.csv")
+    assert "name the others" in error("compute", "entropy", "a.csv", "--axis=1")
 
 
 @pytest.mark.parametrize("place, label", [(0, "All ages"), (2, "GRAND TOTAL"), (4, "Summe:")])

@@ -81,6 +81,7 @@ def test_the_rows_are_read_and_other_lines_are_named(text, column, options, note
         ("town,2019,2020\na,3,1\nb,5,8\n", "2", "--header"),
         ("town,2000,2010\na,3,1\nb,5,8\n", "2", "--header"),
         ("3\n3.0\n5.0\n9.0\n", "", "line 1: this could be data, or the count"),
+        ("n,site\n3,a\n5,b\n", "", "has 2 columns"),
         ("mass,n\n12kg,3\n15kg,5\n", "", "has 2 columns"),
         ("m;n\n1;0,5\n2;1.5\n", "n", "line 3: the point in '1.5'"),
         (",0,1,2\n0,0.5,2.5,1\n1,3,4,8\n", "2", "--header"),

@@ -16,11 +16,24 @@ constexpr std::array<std::string_view, 30> total_words = {
     "insgesamt", "gesamtergebnis", "totaal",  "totale",  "totalt", "somme",    "suma",     "soma",
     "Итого",     "Всего",          "合計",    "合计",    "总计",   "総計"};
 
+/// Every label of a table is tested, and these rule out nearly all: for each first byte, a bit for each length.
+constexpr auto total_lengths = [] {
+  std::array<std::uint32_t, 256> lengths{};
+  for (const std::string_view word : total_words)
+    lengths[static_cast<unsigned char>(word[0])] |= 1U << word.size();
+  return lengths;
+}();
+
 bool is_total_word(std::string_view word) {
-  const auto is_same = [](char wanted, char c) { return wanted == (c >= 'A' && c <= 'Z' ? c - 'A' + 'a' : c); };
-  return word.size() >= 3 && std::any_of(total_words.begin(), total_words.end(), [&](std::string_view total) {
-           return std::equal(total.begin(), total.end(), word.begin(), word.end(), is_same);
-         });
+  const auto lower = [](char c) {
+    return static_cast<unsigned char>(c >= 'A' && c <= 'Z' ? c - 'A' + 'a' : c);
+  };
+  if (word.empty() || word.size() >= 32 || (total_lengths[lower(word[0])] >> word.size() & 1) == 0)
+    return false;
+  return std::any_of(total_words.begin(), total_words.end(), [&](std::string_view total) {
+    return std::equal(total.begin(), total.end(), word.begin(), word.end(),
+                      [&](char a, char b) { return lower(a) == lower(b); });
+  });
 }
 
 /// Counts the places in which a row or column is the sum of the others.

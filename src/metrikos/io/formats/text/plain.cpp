@@ -32,14 +32,15 @@ inline const char* PlainRows::skip_padding(const char* at) const {
 }
 
 /// A cell that is not chosen, for which `value` is null, or else a gap.
-const char* PlainRows::take_other(const char* at, bool quoted, const char* row, double* value) const {
+const char* PlainRows::take_other(const char* at, bool quoted, bool is_first, double* value) const {
   const char stop = quoted ? '"' : dialect_.delimiter, other = stop == ' ' ? '\t' : stop;
   const char* end = at;
   while (*end != stop && *end != other && *end != '\n' && *end != '\r' && *end != '\0') ++end;
   const std::string_view cell(at, end - at);
-  // The row may be empty or a comment.
-  const bool may_be_first = at == row || stop == ' ' || *row <= ' ' || *row == dialect_.delimiter;
-  if (!quoted && may_be_first && (cell.empty() ? value != nullptr || stop == ' ' : *at == '#')) return nullptr;
+  if (!quoted && (is_first || stop == ' ')) {  // the rest of the line may be empty or a comment
+    while (*at == ' ' || *at == '\t' || (*at == stop && stop != no_delimiter)) ++at;
+    if (*at == '#' || *at == '\n' || *at == '\r') return nullptr;
+  }
   if (value == nullptr)
     return find_invalid_utf8(cell) != std::string_view::npos || names_a_total(cell) ? nullptr : end;
   *value = not_a_number;
@@ -56,9 +57,9 @@ inline const char* PlainRows::take_separator(const char* at, bool is_last) const
   return at + (*at == '\r' && at[1] == '\n' ? 2 : 1);
 }
 
-inline const char* PlainRows::take_row(const char* const row, double* values) const {
-  const char* at = row;
-  for (const auto [place, separator] : columns_) {
+inline const char* PlainRows::take_row(const char* at, double* values) const {
+  for (const Column& column : columns_) {
+    const auto [place, separator] = column;
     bool quoted = false;
     char mark = bare_mark_;
     if (*at <= '"') {
@@ -78,7 +79,7 @@ inline const char* PlainRows::take_row(const char* const row, double* values) co
       }
       at = number.end;
     } else {
-      at = take_other(at, quoted, row, place < 0 ? nullptr : values + place);
+      at = take_other(at, quoted, &column == columns_.data(), place < 0 ? nullptr : values + place);
       if (at == nullptr) return nullptr;
     }
     if (quoted && *at++ != '"') return nullptr;

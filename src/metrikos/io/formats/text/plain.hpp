@@ -19,7 +19,7 @@ class PlainRows {
  private:
   /// Each returns the end of what it took, or null if that is not plain.
   const char* take_row(const char* at, double* values) const;
-  const char* take_other(const char* at, bool quoted, const char* row, double* value) const;
+  const char* take_other(const char* at, bool quoted, bool is_first, double* value) const;
   const char* take_separator(const char* at, bool is_last) const;
   const char* skip_padding(const char* at) const;
 

@@ -93,15 +93,17 @@ double Rows::number(const Record& row, std::size_t column) {
   if (value && (std::isnan(*value) ? options_.gaps_are_nan
                                    : std::isfinite(*value) || (*value < 0 && options_.takes_minus_infinity)))
     return *value;
-  throw BadLine(
-      row.start.line,
-      fmt::format(", column {}: {}{}", column_label(layout_.header, column),
-                  cell.empty() ? "the cell is empty" : fmt::format("'{:.80}' is not a finite number", cell),
-                  value                   ? ""
-                  : options_.gaps_are_nan ? "; if it marks a gap, name it with --missing"
-                  : row.start.offset == layout_.start.offset
-                      ? "; if the line is a title or holds units, start it with # or use --skip"
-                      : ""));
+  const char* const advice = value ? ""
+                             : !layout_.numeric[column]
+                                 ? "; the column holds no numbers, so name the others as FILE:A,B"
+                             : options_.gaps_are_nan ? "; if it marks a gap, name it with --missing"
+                             : row.start.offset == layout_.start.offset
+                                 ? "; if the line is a title or holds units, start it with # or use --skip"
+                                 : "";
+  throw BadLine(row.start.line, fmt::format(", column {}: {}{}", column_label(layout_.header, column),
+                                            cell.empty() ? "the cell is empty"
+                                                         : fmt::format("'{:.80}' is not a finite number", cell),
+                                            advice));
 }
 
 bool Rows::could_be_row(const Record& comment) const {

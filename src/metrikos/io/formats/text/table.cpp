@@ -67,18 +67,29 @@ class TableArray : public Array {
   void read(const Box& box, Target target) const override {
     const Box wanted = {{box.start[0], width_ > 1 ? box.start[1] : 0},
                         {box.count[0], width_ > 1 ? box.count[1] : 1}};
-    Index k =
+    const Index first =
         std::upper_bound(first_rows_.begin(), first_rows_.end(), wanted.start[0]) - first_rows_.begin() - 1;
-    for (; first_rows_[k] < wanted.start[0] + wanted.count[0]; ++k) {
-      const Box held = {{first_rows_[k], 0}, {first_rows_[k + 1] - first_rows_[k], width_}};
-      if (held.count[0] > 0 && blocks_[k].empty()) parse_again(k);
-      std::visit([&](auto* place) { copy_overlap(blocks_[k].data(), held, place, wanted); }, target);
+    Index end = first;
+    for (; first_rows_[end] < wanted.start[0] + wanted.count[0]; ++end) {
+      if (first_rows_[end + 1] > first_rows_[end] && blocks_[end].empty()) parse_again(end);
     }
+    for_each_block({first, end}, [&](Index k) {
+      const Box held = {{first_rows_[k], 0}, {first_rows_[k + 1] - first_rows_[k], width_}};
+      std::visit([&](auto* place) { copy_overlap(blocks_[k].data(), held, place, wanted); }, target);
+    });
   }
 
  private:
   /// A row belongs to the block in which it starts.
   Index boundary(Index block) const { return lesser(layout_.start.offset + block * block_bytes, layout_.end); }
+
+  /// On the caller's threads, if there are enough blocks to be worth waking them.
+  void for_each_block(Range blocks, const std::function<void(Index)>& body) const {
+    constexpr Index few = 8;
+    if (blocks.size() > few && options_.for_each != nullptr)
+      return options_.for_each(blocks.size(), [&](Index k) { body(blocks.begin + k); });
+    for (Index k = blocks.begin; k < blocks.end; ++k) body(k);
+  }
 
   /// Several threads may call it at once, for different blocks.
   PlainStart start_block(Index block) const {
@@ -130,11 +141,10 @@ class TableArray : public Array {
     for (Index first = blocks.begin; first < blocks.end; first += blocks_at_a_time) {
       const Index count = lesser(blocks_at_a_time, blocks.end - first);
       std::vector<PlainStart> plain(count);
-      if (count > 1 && options_.for_each)
-        options_.for_each(count, [&](Index k) { plain[k] = start_block(first + k); });
+      for_each_block({first, first + count}, [&](Index block) { plain[block - first] = start_block(block); });
       for (Index k = 0; k < count; ++k) {
         offsets_[first + k] = at.offset;
-        at = finish_block(first + k, at, plain[k].begin < 0 ? start_block(first + k) : plain[k], found);
+        at = finish_block(first + k, at, plain[k], found);
         first_rows_[first + k + 1] = rows_in(first + k);
       }
       file_->release({boundary(first), boundary(first + count)});
