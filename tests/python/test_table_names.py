@@ -75,6 +75,11 @@ def test_subtotals(end, words):
     assert words in error("compute", "entropy", "a.csv:n")
 
 
+def test_a_name_alone_is_no_total():
+    Path("a.csv").write_text("group,total,valid\n" + "ALL,100,99\nAML,100,99\n" * 4)
+    assert value("entropy", "a.csv", "--axis=0", "--base=2") == pytest.approx([3, 3])
+
+
 def test_totals_in_a_table_that_ranks_share(rng):
     frame = pd.DataFrame(rng.integers(1, 999, (40_000, 2)), [f"w{k}" for k in range(40_000)], ["a", "b"])
     frame.assign(total=frame.a + frame.b).to_csv("a.csv")

@@ -55,6 +55,9 @@ struct Agreement {
   bool holds() const { return agreeing > 0 && 2 * agreeing >= places; }
 };
 
+/// Each would sum two or more. Half of the rows may well be of a group called ALL, and hold half of the sum.
+bool may_be_subtotals(Index named, Index all) { return 3 * named <= all; }
+
 double or_zero(double value) { return std::isfinite(value) ? value : 0; }
 
 Index width_of(const Array& table) { return table.shape.size() > 1 ? table.shape[1] : 1; }
@@ -86,7 +89,8 @@ bool names_a_total(std::string_view label) {
 
 void refuse_total_rows(const Array& table, Range own, const std::vector<TotalRow>& named,
                        const std::string& file, const Communicator& ranks) {
-  if (ranks.all_max(static_cast<double>(named.size())) == 0) return;
+  const Index count = ranks.all_merge(static_cast<Index>(named.size()));
+  if (count == 0 || count == table.shape[0]) return;
   const Index width = width_of(table);
   std::vector<double> of_named(width), of_others(width), named_values;
   ranks.together([&] {
@@ -118,6 +122,7 @@ void refuse_total_rows(const Array& table, Range own, const std::vector<TotalRow
       if (beside_subtotals.holds() || beside_data.holds()) refuse(named[i], "is");
     }
   });
+  if (!may_be_subtotals(count, table.shape[0])) return;
   Agreement subtotals;
   for (Index k = 0; k < width; ++k) subtotals.add(of_named[k], of_others[k]);
   ranks.together([&] {
@@ -130,7 +135,8 @@ void refuse_total_columns(const Array& table, const Communicator& ranks) {
   if (table.shape.size() != 2 || table.shape[1] != static_cast<Index>(headings.size())) return;
   std::vector<std::size_t> named, others;
   for (std::size_t k = 0; k < headings.size(); ++k) (names_a_total(headings[k]) ? named : others).push_back(k);
-  if (named.empty()) return;
+  // Of two columns, such as total and valid, one is often within the tolerance of the other.
+  if (named.empty() || others.empty() || headings.size() < 3) return;
   // As for rows: two for each named column, and a last one for them all as subtotals.
   std::vector<Agreement> found(2 * named.size() + 1);
   ranks.together([&] {
@@ -142,7 +148,8 @@ void refuse_total_columns(const Array& table, const Communicator& ranks) {
         found[2 * i].add(values[named[i]], of_others);
         found[2 * i + 1].add(values[named[i]], of_others + of_named - values[named[i]]);
       }
-      found.back().add(of_named, of_others);
+      if (may_be_subtotals(static_cast<Index>(named.size()), table.shape[1]))
+        found.back().add(of_named, of_others);
     });
   });
   for (std::size_t i = 0; i < found.size(); ++i) {
