@@ -15,10 +15,11 @@ constexpr double exact_integers = 0x1p53;
 std::string without_zero_fraction(const std::string& key) {
   const std::size_t mark = key.find_first_of(".,");
   if (mark == std::string::npos) return key;
-  const std::string whole = key.substr(0, mark), rest = key.substr(mark + 1);
-  if (!is_digits(std::string_view(whole).substr(starts_with(whole, "-") ? 1 : 0))) return key;
+  const std::string_view whole(key.data(), mark), rest = std::string_view(key).substr(mark + 1);
+  if (!is_digits(whole.substr(starts_with(whole, "-") ? 1 : 0))) return key;
   const bool is_thousand = key[mark] == ',' && rest.size() == 3;
-  if (!rest.empty() && rest.find_first_not_of('0') == std::string::npos && !is_thousand) return whole;
+  if (!rest.empty() && rest.find_first_not_of('0') == std::string::npos && !is_thousand)
+    return std::string(whole);
   const double number = rest.find('+') == std::string::npos ? not_a_number : parse_number(key).value_or(0.5);
   return std::abs(number) < exact_integers && number == std::floor(number) ? fmt::format("{:.0f}", number)
                                                                            : key;
