@@ -150,7 +150,8 @@ void add_compute(CLI::App& parent, ComputeArguments& a) {
       ->excludes("--edges")
       ->group(group);
   app.add_option("--box", a.points.box,
-                 "Periodic sides: L, or LX,LY,LZ with inf for an open one, or auto for the file's own box")
+                 "A periodic box: L; LX,LY,LZ with inf for an open side; A,B,C,ALPHA,BETA,GAMMA; the 9 numbers of the edge "
+                 "vectors; auto for the file's own; or none. By default, the box of a file that says it is periodic")
       ->group(group);
   app.add_option("--norm", a.points.norm, "l2 (the default), l1 or max")->group(group);
   app.add_option("--randoms", a.points.randoms,

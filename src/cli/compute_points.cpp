@@ -71,12 +71,17 @@ Request request_of(const ComputeArguments& arguments) {
   plan.sky = options.sky;
   plan.weighted = !options.weights.empty() || !options.random_weights.empty();
   plan.check();
-  const Goal goal = !options.randoms.empty() ? Goal::randoms
-                    : options.box.empty()    ? Goal::counts
-                                             : Goal::xi_if_periodic;
-  return {plan, goal, options.jackknife,
-          options.sample ? std::optional(Sample{*options.sample, options.seed}) : std::nullopt,
-          arguments.precision};
+  Request request{plan, options.randoms.empty() ? Goal::xi_if_periodic : Goal::randoms, options.jackknife,
+                  options.sample ? std::optional(Sample{*options.sample, options.seed}) : std::nullopt,
+                  arguments.precision};
+  if (options.box == "auto") {
+    request.own_box = OwnBox::required;
+  } else if (options.box.empty()) {
+    request.own_box = options.sky ? OwnBox::never : OwnBox::if_periodic;
+  } else if (options.box != "none") {
+    request.boxes = {io::parse_box(options.box)};
+  }
+  return request;
 }
 
 PointFiles open_files(const ComputeArguments::Points& arguments, const InputSpecs& inputs,
@@ -89,33 +94,13 @@ PointFiles open_files(const ComputeArguments::Points& arguments, const InputSpec
         frames ? std::make_unique<io::PointFile>(std::move(frames), world())
                : std::make_unique<io::PointFile>(io::open_input(inputs[k], arguments.sky ? io::sky_columns : 3),
                                                  world()));
+    file.read_header(inputs[k]);
     if (attributes.weights[k]) file.add_weights(io::open_input(*attributes.weights[k], 1));
     if (attributes.regions[k]) file.add_regions(io::open_input(*attributes.regions[k], 1));
     if (arguments.sample) file.most_kept = *arguments.sample;
   }
+  for (const std::string& note : io::PointFile::reconcile(files, arguments.sky)) distributed::note(note);
   return files;
-}
-
-/// `--box auto` takes the boxes of the longest trajectory, or else that of the first file.
-void choose_box(const std::string& box, const InputSpecs& inputs, PointFiles& files) {
-  io::PointFile* longest = nullptr;
-  for (const auto& file : files) {
-    if (file->trajectory() != nullptr && (longest == nullptr || file->frames > longest->frames))
-      longest = file.get();
-  }
-  if (longest != nullptr && longest->frames > 1)
-    distributed::note(fmt::format("{}: the counts are summed over {} frames", longest->name, longest->frames));
-  if (longest != nullptr && box == "auto") {
-    longest->uses_own_box = true;
-    return;
-  }
-  std::vector<double> sides;
-  world().on_root([&] {
-    sides = io::parse_sides(box, inputs[0].files[0]);
-    if (box.empty() && longest != nullptr && !longest->trajectory()->frame(0).sides.empty())
-      distributed::note(longest->name + " has a periodic box, which is used only with --box auto");
-  });
-  files[0]->sides = world().all_concatenate(sides);
 }
 
 Result count(const ComputeArguments& arguments, const InputSpecs& inputs, const AttributeFiles& attributes,
@@ -129,7 +114,8 @@ Result count(const ComputeArguments& arguments, const InputSpecs& inputs, const 
   std::vector<const PointReader*> readers;
   for (const auto& file : files) readers.push_back(file.get());
   check(request, readers);
-  choose_box(arguments.points.box, inputs, files);
+  if (const PointReader* const longest = readers[readers.back()->frames > readers[0]->frames ? 1 : 0]; longest->frames > 1)
+    distributed::note(fmt::format("{}: the counts are summed over {} frames", longest->name, longest->frames));
   output.seconds.read += opening.seconds();
 
   const Stopwatch counting;
@@ -146,7 +132,7 @@ Result count(const ComputeArguments& arguments, const InputSpecs& inputs, const 
     output.seconds.read += file->read_seconds;
     output.seconds.compute -= file->read_seconds;
   }
-  if (request.goal == Goal::xi_if_periodic && result.found.xi.empty())
+  if (result.has_box && result.found.xi.empty())
     distributed::note("the box has an open side, so xi needs --randoms");
   explain_nans(result.found);
   return result;

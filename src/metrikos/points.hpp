@@ -37,6 +37,9 @@ struct PairOptions {
   Index jackknife = 0;  ///< how many regions to find, for a covariance
   /// {size, seed}: counts only a seeded random sample of each set.
   std::optional<points::Sample> sample = {};
+  /// In place of `box`: one box for all frames, or one for each. A box is one side or three; three lengths and
+  /// the angles alpha, beta and gamma in degrees; or its three edge vectors, of which one of zeros is open.
+  std::vector<points::BoxNumbers> boxes = {};
 };
 
 /// Points, with a weight or a jackknife's region for each. It refers to the Views, and keeps none alive.
@@ -91,7 +94,7 @@ Correlation analyse_in(const points::Context& context, points::Goal goal, const 
 #undef METRIKOS_ROW
   std::vector<points::Arrays> arrays;
   (arrays.push_back(arrays_of(context, arrays.size(), sets)), ...);
-  return points::analyse(context, {plan, goal, options.jackknife, options.sample}, arrays);
+  return points::analyse(context, {plan, goal, options.jackknife, options.sample, {}, options.boxes}, arrays);
 }
 
 template <class... Set>

@@ -29,6 +29,15 @@ def every_pair(a, b=None, wa=None, wb=None, box=None, mu_bins=None, pi_edges=Non
     return np.histogram2d(*axes, (EDGES, columns), weights=weights)[0], weights.sum()
 
 
+def image_steps(a, b, cell, reach=2):
+    """From each point of `a` to the images of each of `b`, up to `reach` cells from the nearest in fractions."""
+    steps = b - a[:, None]
+    cell = cell[cell.any(axis=1)]
+    steps = steps - np.round(steps @ np.linalg.pinv(cell)) @ cell
+    shifts = np.indices([2 * reach + 1] * len(cell)).reshape(len(cell), -1).T - reach
+    return steps[:, :, None] + shifts @ cell
+
+
 def statistic(xi, mu_bins=None, pi_edges=None, **_):
     if pi_edges is not None:
         return 2 * xi @ np.diff(pi_edges)

@@ -99,7 +99,7 @@ def test_the_worked_example_runs_as_typed():
         ({"box": 8, "weights": [1, 2, np.inf, 1]}, "weights has an infinite weight at index 2"),
         ({"box": 8, "weights": [1, 2]}, "weights is 2; it needs one number for each point"),
         ({"box": 8, "weights2": [1]}, "weights2 is given, but points2 is not"),
-        ({"box": np.eye(3)}, "triclinic"),
+        ({"box": np.eye(4)}, "box is 4 x 4"),
         ({"box": 8, "mu_bins": 2.5}, "whole number"),
         ({"box": 8, "pi_edges": 3}, "2 or more edges"),
         ({"box": 8, "jackknife": 2}, "needs randoms"),

@@ -25,12 +25,14 @@ class ColumnsArray : public Array {
       }
       precision = greater(precision, column->precision);
       headings.push_back(column->name.substr(column->name.find_last_of(":/") + 1));
+      units.push_back(column->units.empty() ? "" : column->units[0]);
     }
     const auto width = static_cast<Index>(columns_.size());
     (shape = first.shape).push_back(width);
     if (!first.chunk.empty()) (chunk = first.chunk).push_back(width);
     cached = first.cached * width;
     snapshot = first.snapshot;
+    sky_frame = first.sky_frame;
   }
 
   void survey(const Communicator& ranks) override {

@@ -20,6 +20,9 @@ class Array : public ArrayReader {
   std::vector<std::string> notes;  ///< things that the user should know
   std::optional<Snapshot> snapshot;
   std::vector<std::string> headings;  ///< of the last axis, if it is made of a table's columns
+  /// As the file spells them: one for all columns, or one for each. Any may be empty, and so may the list.
+  std::vector<std::string> units;
+  std::string sky_frame;  ///< the reference system of RA and Dec, if the file states one
 
   Shape chunk;       ///< the block that costs as much to read in part as whole; empty if there is none
   Index cached = 0;  ///< how many elements of the chunks last read stay in memory

@@ -8,6 +8,8 @@
 #include "metrikos/io/formats/input_format.hpp"
 #include "metrikos/io/formats/text/expanded.hpp"
 #include "metrikos/io/pieces.hpp"
+#include "metrikos/io/timesteps.hpp"
+#include "metrikos/io/units.hpp"
 
 namespace metrikos::io {
 namespace {
@@ -38,25 +40,47 @@ class JoinedFrames : public Frames {
     const auto files = static_cast<Index>(spec_.files.size());
     for (Index file = 0; shared_ && file < files; ++file)
       open_[file] = open_trajectory(spec_.files[file], spec_, ranks);
+    const Range own = ranks.share(files);
+    std::vector<std::pair<std::string, int>> spaces;  // the unit and the dimension of each of its files
     ranks.together([&] {
-      const Range own = ranks.share(files);
-      for (Index file = own.begin; file < own.end; ++file) starts_[file + 1] = part(file).size;
+      for (Index file = own.begin; file < own.end; ++file) {
+        const Frames& next = part(file);
+        starts_[file + 1] = next.size;
+        steps.insert(steps.end(), next.steps.begin(), next.steps.end());
+        spaces.emplace_back(next.unit, next.dimension);
+        may_be_pieces |= next.may_be_pieces;
+      }
+    });
+    steps = ranks.all_concatenate(steps);
+    may_be_pieces = ranks.all_max(may_be_pieces ? 1 : 0) > 0;
+    unit = ranks.broadcast(spaces.empty() ? "" : spaces[0].first);
+    dimension = static_cast<int>(ranks.all_max(ranks.is_root() ? spaces[0].second : 0));
+    ranks.together([&] {
+      for (Index file = own.begin; file < own.end; ++file) {
+        const auto& [its_unit, its_dimension] = spaces[file - own.begin];
+        if (its_dimension != dimension || (!unit.empty() && !its_unit.empty() && unit_ratio(its_unit, unit) != 1.0))
+          throw InputError(fmt::format("{} states another unit or dimension than {}", spec_.files[file], spec_.files[0]));
+      }
     });
     ranks.all_sum(starts_);
     std::partial_sum(starts_.begin(), starts_.end(), starts_.begin());
     name = fmt::format("{} with the {} file{} after it", spec_.files[0], files - 1, files > 2 ? "s" : "");
     size = starts_.back();
+    if (static_cast<Index>(steps.size()) != size) steps.clear();
   }
 
-  Frame frame(Index k) const override {
-    const Index file = std::upper_bound(starts_.begin(), starts_.end(), k) - starts_.begin() - 1;
-    return part(file).frame(k - starts_[file]);
+  Frame frame(Index k) const override { return part(file_of(k)).frame(k - starts_[file_of(k)]); }
+
+  Index file_of(Index k) const override {
+    return std::upper_bound(starts_.begin(), starts_.end(), k) - starts_.begin() - 1;
   }
+
+  void keep_open(Index files) override { most_open_ = files; }
 
  private:
   const Frames& part(Index file) const {
     if (open_.count(file) == 0) {
-      open_.clear();
+      if (static_cast<Index>(open_.size()) >= most_open_) open_.clear();
       open_.emplace(file, open_trajectory(spec_.files[file], spec_, Communicator()));
     }
     return *open_[file];
@@ -65,6 +89,7 @@ class JoinedFrames : public Frames {
   InputSpec spec_;
   std::vector<Index> starts_;
   bool shared_;
+  Index most_open_ = 1;
   mutable std::map<Index, std::unique_ptr<Frames>> open_;
 };
 
@@ -95,22 +120,6 @@ class OnlyFrame : public Array {
 
 }  // namespace
 
-void Frames::set_box(Frame& frame, const std::vector<double>& edges, const std::vector<bool>& periodic) {
-  const std::size_t axes = periodic.size(), wrapped = std::count(periodic.begin(), periodic.end(), true);
-  std::vector<double> sides;
-  bool tilted = false;
-  for (std::size_t k = 0; k < edges.size(); ++k)
-    k % (axes + 1) == 0 ? sides.push_back(edges[k]) : void(tilted |= edges[k] != 0);
-  if (wrapped == 0) {
-    frame.why_no_box = "its box is not periodic; leave out --box";
-  } else if (tilted) {
-    frame.why_no_box = "its box is triclinic, and only boxes with right angles are supported";
-  } else {
-    for (std::size_t axis = 0; axis < axes; ++axis) sides[axis] = periodic[axis] ? sides[axis] : infinity;
-    frame.sides = sides;
-  }
-}
-
 std::unique_ptr<Frames> open_frames(const InputSpec& spec, const Communicator& ranks) {
   const bool found = ranks.decide_on_root([&] {
     // A text format is recognised by its first lines, so the slow opening can be left for later.
@@ -118,8 +127,8 @@ std::unique_ptr<Frames> open_frames(const InputSpec& spec, const Communicator& r
     return format.open_frames != nullptr && (format.is_text || format.open_frames(spec.files[0], spec));
   });
   if (!found) return nullptr;
-  if (spec.files.size() == 1) return open_trajectory(spec.files[0], spec, ranks);
-  return std::make_unique<JoinedFrames>(spec, ranks);
+  if (spec.files.size() == 1) return by_timestep(open_trajectory(spec.files[0], spec, ranks), ranks);
+  return by_timestep(std::make_unique<JoinedFrames>(spec, ranks), ranks);
 }
 
 std::unique_ptr<Array> only_frame(std::unique_ptr<Frames> frames) {

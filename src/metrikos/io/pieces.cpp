@@ -6,6 +6,7 @@
 #include <numeric>
 
 #include "metrikos/io/formats/input_format.hpp"
+#include "metrikos/io/units.hpp"
 
 namespace metrikos::io {
 namespace {
@@ -60,6 +61,7 @@ class JoinedArray : public Array {
     }
     PieceSummary summary;
     std::map<Index, std::pair<std::string, Shape>> seen;
+    std::map<Index, std::vector<std::string>> stated;  // the units and the sky frame of each file with rows
     std::string own_notes;
     ranks.together([&] {
       const Range own = ranks.share(files);
@@ -68,6 +70,7 @@ class JoinedArray : public Array {
         summary += summary_of(next, file);
         starts_[file + 1] = next.shape[0];
         if (next.shape[0] > 0) seen[file] = {next.name, next.shape};
+        if (next.shape[0] > 0) (stated[file] = next.units).push_back(next.sky_frame);
         for (const std::string& note : next.notes) own_notes += note + '\0';
       }
     });
@@ -82,6 +85,7 @@ class JoinedArray : public Array {
                                      describe(found.second), spec_.files[summary.file]));
       }
     });
+    adopt_units(stated, summary.file, ranks);
     keep_notes(ranks.gather(std::vector<char>(own_notes.begin(), own_notes.end())));
     if (summary.snapshot.files == 1) {
       notes.push_back(name + ": each file's header says that it is a whole snapshot; they are read as one");
@@ -112,6 +116,27 @@ class JoinedArray : public Array {
     cached = summary.cached;
     precision = summary.has_f64 ? Precision::f64 : Precision::f32;
     parsed = summary.parsed;
+  }
+
+  /// Collective. Takes those of the file `first`. Throws InputError if another file contradicts them.
+  void adopt_units(const std::map<Index, std::vector<std::string>>& stated, Index first, const Communicator& ranks) {
+    std::vector<char> joined;
+    for (const std::string& text : stated.count(first) > 0 ? stated.at(first) : std::vector<std::string>())
+      joined.insert(joined.end(), text.c_str(), text.c_str() + text.size() + 1);
+    joined = ranks.all_concatenate(joined);
+    if (joined.empty()) return;
+    units = split({joined.begin(), joined.end() - 1}, '\0');
+    ranks.together([&] {
+      for (const auto& [file, own] : stated) {
+        for (std::size_t k = 0; own.size() == units.size() && k < own.size(); ++k) {
+          if (own[k].empty() || units[k].empty() || unit_ratio(own[k], units[k]) == 1.0) continue;
+          throw InputError(fmt::format("{} is in '{}', but {} is in '{}'; the pieces of an input must agree",
+                                       spec_.files[file], own[k], spec_.files[first], units[k]));
+        }
+      }
+    });
+    sky_frame = units.back();
+    units.pop_back();
   }
 
   void keep_notes(const std::vector<char>& all) {

@@ -3,9 +3,13 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
+#include <set>
 
 #include "metrikos/core/stopwatch.hpp"
 #include "metrikos/distributed/placement.hpp"
+#include "metrikos/io/formats/hdf5/snapshot_space.hpp"
+#include "metrikos/io/units.hpp"
 #include "metrikos/points/validate.hpp"
 
 namespace metrikos::io {
@@ -20,6 +24,10 @@ void add_zero_z(Real* coordinates, Index count) {
     coordinates[3 * i + 1] = y;
     coordinates[3 * i + 2] = 0;
   }
+}
+
+bool has_columns(const Array* array, Index columns) {
+  return array != nullptr && array->shape.size() == 2 && array->shape[1] == columns;
 }
 
 void check_length(const Array* list, const Array& points) {
@@ -60,15 +68,16 @@ class PointFile::OpenFrame : public points::PointFrame {
     check_length(file.weights_.get(), *array_);
     check_length(file.regions_.get(), *array_);
     size = shape[0];
-    axes = static_cast<int>(shape[1]);
-    precision = array_->precision;
+    axes = lesser(static_cast<int>(shape[1]), file.dimension_);
+    precision = is_converted() ? Precision::f64 : array_->precision;
     kept_on_node_ =
         static_cast<double>(lesser(size, file.most_kept)) / ranks.size() * distributed::placement().local_size;
   }
 
   Range share(const Ranks& ranks) const override {
-    const Range flat = array_->share(ranks, axes);
-    return {flat.begin / axes, flat.end / axes};
+    const Index columns = array_->shape[1];
+    const Range flat = array_->share(ranks, columns);
+    return {flat.begin / columns, flat.end / columns};
   }
 
   void read(const points::Context& context, const points::Plan& plan, Precision wanted, Range share, Index step,
@@ -89,6 +98,8 @@ class PointFile::OpenFrame : public points::PointFrame {
   }
 
  private:
+  bool is_converted() const { return file_.scales_ != points::Vector{1, 1, 1}; }
+
   template <class Real>
   points::PointSet<Real> read_box(const points::Context& context, const points::Plan& plan,
                                   const ArrayReader& from, const Box& box) const {
@@ -97,6 +108,12 @@ class PointFile::OpenFrame : public points::PointFrame {
     Real* const coordinates = reinterpret_cast<Real*>(part.points.data());
     from.read(box, coordinates);
     if (axes == 2) add_zero_z(coordinates, count);
+    for (Index i = 0, end = is_converted() ? 3 * count : 0; i < end; ++i)
+      coordinates[i] = static_cast<Real>(coordinates[i] * file_.scales_[i % 3]);
+    // A pole in f32 radians is a little past 90 degrees.
+    for (Index i = 1, end = plan.sky && is_converted() ? 3 * count : 0; i < end; i += 3) {
+      if (std::fabs(coordinates[i]) < 90 + 1e-5) coordinates[i] = std::clamp<Real>(coordinates[i], -90, 90);
+    }
     points::validate<Real>(context.space, plan, {coordinates, count}, part.points.data(), name, first);
     if (file_.weights_) {
       file_.weights_->read_flat({first, first + count}, part.weights.data());
@@ -120,6 +137,7 @@ class PointFile::OpenFrame : public points::PointFrame {
 PointFile::PointFile(std::shared_ptr<Array> catalogue, const Communicator& comm)
     : comm_(comm), catalogue_(std::move(catalogue)) {
   name = catalogue_->name;
+  units_ = catalogue_->units;
   is_shared = true;
 }
 
@@ -127,6 +145,8 @@ PointFile::PointFile(std::unique_ptr<Frames> trajectory, const Communicator& com
     : comm_(comm), trajectory_(std::move(trajectory)) {
   name = trajectory_->name;
   frames = trajectory_->size;
+  units_ = {trajectory_->unit};
+  dimension_ = trajectory_->dimension;
   is_shared = true;
 }
 
@@ -140,6 +160,84 @@ void PointFile::add_regions(std::unique_ptr<Array> regions) {
   has_regions = true;
 }
 
+void PointFile::read_header(const InputSpec& spec) {
+  const std::optional<SnapshotSpace> space = trajectory_ ? std::nullopt : snapshot_space(spec, comm_);
+  if (!space) return;
+  box_ = space->box;
+  dimension_ = space->dimension;
+  if (units_.empty()) units_ = {space->unit};
+}
+
+bool PointFile::looks_planar() const {
+  if (!trajectory_ || frames == 0) return false;
+  bool is_flat = false;
+  for (const Index k : std::set<Index>{0, frames - 1}) {
+    Frame frame;
+    comm_.together([&] { frame = trajectory_->frame(k); });
+    if (!frame.may_be_planar) return false;
+    frame.points->survey(comm_);
+    if (frame.points->shape.size() != 2 || frame.points->shape[1] != 3) return false;
+    const Range own = comm_.share(frame.points->shape[0]);
+    std::vector<double> z(own.size());
+    comm_.together([&] {
+      if (!z.empty()) frame.points->read({{own.begin, 2}, {own.size(), 1}}, z.data());
+    });
+    // Fractions of the side give 0 only to their printed digits.
+    const double rounding = 1e-5 * frame.box.edges.value()[2][2];
+    const bool is_off = std::any_of(z.begin(), z.end(), [&](double x) { return !(std::fabs(x) <= rounding); });
+    if (comm_.all_max(is_off ? 1 : 0) > 0) return false;
+    is_flat |= frame.points->shape[0] > 0;
+  }
+  return is_flat;
+}
+
+void PointFile::convert_units(bool sky, std::string& length_unit, std::vector<std::string>& notes) {
+  for (std::size_t column = 0; column < 3 && !units_.empty(); ++column) {
+    const bool is_shared_unit = units_.size() == 1, wants_angle = sky && column < 2;
+    if (!is_shared_unit && column >= units_.size()) break;
+    const std::string& unit = units_[is_shared_unit ? 0 : column];
+    // One unit for RA, Dec and a distance can be that of the angles, or of the distance.
+    const bool has_distance = has_columns(catalogue_.get(), 3);
+    if (unit.empty() || (sky && is_shared_unit && is_angle(unit) != wants_angle && (has_distance || column == 2)))
+      continue;
+    if (sky && !wants_angle && is_angle(unit))
+      throw InputError(fmt::format("the third column of {} is in '{}', which is not a unit of distance", name, unit));
+    if (!wants_angle && length_unit.empty()) length_unit = unit;
+    const std::string wanted = wants_angle ? "deg" : length_unit;
+    const std::optional<double> scale = unit_ratio(unit, wanted);
+    if (!scale) {
+      throw InputError(fmt::format("{} has the unit '{}', which does not convert to {}", name, unit,
+                                   wants_angle ? "the degrees of --sky" : "the '" + wanted + "' of the other coordinates"));
+    }
+    scales_[column] = *scale;
+    const std::string note = fmt::format("{}: converted from '{}' to '{}'", name, unit, wanted);
+    if (*scale != 1 && (notes.empty() || notes.back() != note)) notes.push_back(note);
+  }
+}
+
+std::vector<std::string> PointFile::reconcile(const std::vector<std::unique_ptr<PointFile>>& files, bool sky) {
+  std::vector<std::string> notes;
+  std::string length_unit;
+  for (const auto& file : files) file->convert_units(sky, length_unit, notes);
+  const Array *const first = files[0]->catalogue_.get(), *const second = files.back()->catalogue_.get();
+  if (sky && first != nullptr && second != nullptr && !first->sky_frame.empty() && !second->sky_frame.empty() &&
+      first->sky_frame != second->sky_frame) {
+    throw InputError(fmt::format("RADESYS and EQUINOX put {} in {}, but {} in {}", first->name, first->sky_frame,
+                                 second->name, second->sky_frame));
+  }
+  // A flat sheet beside points in space is in space too.
+  const auto is_planar = [](const std::unique_ptr<PointFile>& file) {
+    return file->dimension_ == 2 || has_columns(file->catalogue_.get(), 2) || file->looks_planar();
+  };
+  if (sky || !std::all_of(files.begin(), files.end(), is_planar)) return notes;
+  for (const auto& file : files) {
+    if (file->trajectory_ && file->dimension_ == 3)
+      notes.push_back(file->name + " is counted in a plane, since every z is 0; to count in space, name x,y,z");
+    file->dimension_ = 2;
+  }
+  return notes;
+}
+
 std::unique_ptr<points::PointFrame> PointFile::open(Index k, const Ranks& ranks) const {
   const Timed timed(read_seconds);
   std::shared_ptr<Array> array = catalogue_;
@@ -147,18 +245,17 @@ std::unique_ptr<points::PointFrame> PointFile::open(Index k, const Ranks& ranks)
   if (trajectory_) {
     const Communicator alone;
     const Communicator& comm = ranks.size() > 1 ? comm_ : alone;
-    comm.together([&] {
-      frame = trajectory_->frame(k);
-      if (uses_own_box && frame.sides.empty())
-        throw InputError(fmt::format("--box auto does not serve {}: {}", frame.points->name, frame.why_no_box));
-    });
+    comm.together([&] { frame = trajectory_->frame(k); });
     array = std::move(frame.points);
     array->survey(comm);
     if (frames > 1 && element_count(array->shape) == 0) return nullptr;
     if (frame.ids && weights_ && frames > 1) require_order(*frame.ids, comm);
   }
   auto opened = std::make_unique<OpenFrame>(*this, std::move(array), ranks);
-  opened->sides = uses_own_box ? frame.sides : sides;
+  opened->box = trajectory_ ? frame.box : box_;
+  for (int edge = 0; opened->box.edges && edge < 3; ++edge) {
+    for (double& length : (*opened->box.edges)[edge]) length *= scales_[0];
+  }
   return opened;
 }
 

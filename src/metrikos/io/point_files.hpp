@@ -16,24 +16,36 @@ class PointFile : public points::PointReader {
   void add_weights(std::unique_ptr<Array> weights);
   void add_regions(std::unique_ptr<Array> regions);
 
-  /// Null for a catalogue.
-  const Frames* trajectory() const { return trajectory_.get(); }
+  /// Collective. Takes the box, the dimension and the unit from the header of a snapshot, if the input is one.
+  void read_header(const InputSpec& spec);
+
+  /// Collective. Brings one or two inputs into the same space: converts their units to those of the first, or to
+  /// degrees on the sky, and finds runs in two dimensions. Returns notes. Throws InputError for units that do not
+  /// convert.
+  static std::vector<std::string> reconcile(const std::vector<std::unique_ptr<PointFile>>& files, bool sky);
 
   /// Throws InputError for arrays of other shapes.
   std::unique_ptr<points::PointFrame> open(Index frame, const Ranks& ranks) const override;
 
-  std::vector<double> sides;  ///< of the periodic box of every frame
-  bool uses_own_box = false;  ///< use each frame's own box, which it must have, in place of `sides`
   Index most_kept = std::numeric_limits<Index>::max();  ///< the sample size, for the memory check
   mutable double read_seconds = 0;
 
  private:
   class OpenFrame;
 
+  /// Collective. Whether it is a trajectory whose box and points are those of a run in two dimensions.
+  bool looks_planar() const;
+  /// Sets the scales. `length_unit` is that of the earlier inputs; if they have none, it becomes this one's.
+  void convert_units(bool sky, std::string& length_unit, std::vector<std::string>& notes);
+
   const Communicator& comm_;
   std::shared_ptr<Array> catalogue_;
   std::unique_ptr<Frames> trajectory_;
   std::unique_ptr<Array> weights_, regions_;
+  points::StatedBox box_ = {{}, false, "has no box"};  ///< of a catalogue
+  int dimension_ = 3;
+  std::vector<std::string> units_;
+  points::Vector scales_ = {1, 1, 1};  ///< that convert each column
 };
 
 }  // namespace metrikos::io

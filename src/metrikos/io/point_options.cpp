@@ -2,7 +2,6 @@
 
 #include <fmt/format.h>
 
-#include "metrikos/io/formats/hdf5.hpp"
 #include "metrikos/io/text.hpp"
 
 namespace metrikos::io {
@@ -30,11 +29,6 @@ std::vector<double> parse_edges(const std::string& text, const char* what) {
   return points::spaced_edges(kind == "log:", numbers[0], numbers[1], numbers[2]);
 }
 
-std::vector<double> parse_sides(const std::string& text, const std::string& file) {
-  if (text.empty()) return {};
-  if (text == "auto" && !is_hdf5(file))
-    throw InputError(file + " is not HDF5, so it has no BoxSize; give the box's side");
-  return text == "auto" ? read_box_size(file) : numbers_in(text, ',', "the box");
-}
+points::BoxNumbers parse_box(const std::string& text) { return numbers_in(text, ',', "the box"); }
 
 }  // namespace metrikos::io

@@ -2,14 +2,14 @@
 #pragma once
 
 #include "metrikos/io/spec.hpp"
-#include "metrikos/points/plan.hpp"
+#include "metrikos/points/lattice.hpp"
 
 namespace metrikos::io {
 
 /// `lin:MIN:MAX:COUNT`, `log:MIN:MAX:COUNT`, or edges between commas.
 std::vector<double> parse_edges(const std::string& text, const char* what = "the edges");
 
-/// `L` or `LX,LY,LZ`; `auto` for the BoxSize in `file`; nothing for an open space.
-std::vector<double> parse_sides(const std::string& text, const std::string& file);
+/// Numbers between commas.
+points::BoxNumbers parse_box(const std::string& text);
 
 }  // namespace metrikos::io

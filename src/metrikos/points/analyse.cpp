@@ -2,8 +2,9 @@
 
 #include <fmt/format.h>
 
-#include "metrikos/numerics/exact_sum.hpp"
-#include "metrikos/points/backend.hpp"
+#include "metrikos/points/frame_box.hpp"
+#include "metrikos/points/frame_sums.hpp"
+#include "metrikos/points/images.hpp"
 #include "metrikos/points/sets.hpp"
 
 namespace metrikos::points {
@@ -17,61 +18,55 @@ Jackknife jackknife_of(const Request& request, const Readers& sets) {
   return {request.jackknife, sets[0]->has_regions};
 }
 
-/// The sums over the frames that a rank has counted.
-struct FrameSums {
-  Tally pairs;
-  std::vector<double> densities;  ///< for against_uniform_points(); NaN where a box has an open side
-  bool in_plane = false;
-};
-
 class Analysis {
  public:
   Analysis(Request request, Readers sets, ProgressOf progress_of)
       : request_(std::move(request)),
         sets_(std::move(sets)),
         progress_of_(std::move(progress_of)),
-        frames_(frames_in(sets_)) {
-    request_.plan.weighted |= sets_[0]->has_weights || sets_.back()->has_weights;
+        frames_(frames_in(sets_)),
+        plan_(request_.plan) {
+    plan_.weighted |= sets_[0]->has_weights || sets_.back()->has_weights;
   }
 
-  Result against_randoms(const Context& context) const {
+  Result against_randoms(const Context& context) {
     const PointFrames frames = open(0, context);
-    const Plan plan = plan_for(frames);
+    enter(0, frames);
     const auto both = static_cast<double>(frames[0]->size + frames[1]->size + 4 * cell_size);
     const LimitedCalls limits(alone_if(is_small(context, both * both / 2)));
-    return with_real(precision_for(plan, frames), [&](auto real) {
-      return Result{plan, count_against_randoms(context, plan, read<decltype(real)>(context, plan, frames),
-                                                jackknife_of(request_, sets_), progress_of_)};
+    return with_real(precision_for(frames), [&](auto real) {
+      return Result{plan_, count_against_randoms(context, plan_, tilted_.get(), read<decltype(real)>(context, frames),
+                                                 jackknife_of(request_, sets_), progress_of_)};
     });
   }
 
   /// With at least a frame for each rank, and inputs that every rank can read, each rank counts a block of
   /// whole frames. Otherwise the ranks count each frame together.
-  Result over_frames(const Context& context) const {
+  Result over_frames(const Context& context) {
     const Ranks& ranks = *context.ranks;
-    Result result{request_.plan, {}, frames_};
-    Plan& plan = result.plan;
-    FrameSums sums{{Counts(plan.bins()), std::vector<double>(plan.weighted ? plan.bins() : 0)}, {}};
+    const Context alone = context.alone();
+    FrameSums sums(plan_);
     if (frames_ > 1 && frames_ >= ranks.size() && sets_[0]->is_shared && sets_.back()->is_shared) {
-      ranks.together([&] { add_frames(context.alone(), ranks.share(frames_), sums); });
-      ranks.all_sum(sums.pairs.counts);
-      ranks.all_sum(sums.pairs.weighted);
-      sums.densities = ranks.all_concatenate(sums.densities);
-      sums.in_plane = ranks.all_max(sums.in_plane ? 1 : 0) > 0;
+      ranks.together([&] { add_frames(alone, ranks.share(frames_), sums); });
+      std::vector<Index> votes = {seen_.in_plane, seen_.in_space, seen_.with_open_side};
+      ranks.all_sum(votes);
+      seen_ = {votes[0] > 0, votes[1] > 0, votes[2] > 0};
     } else {
       add_frames(context, {0, frames_}, sums);
     }
-    plan.axes = sums.in_plane ? 2 : 3;
-    ExactSum density;
-    for (const double term : sums.densities) density.add(term);
-    const double total = density.rounded().value();
-    result.found = request_.goal == Goal::counts || std::isnan(total)
-                       ? Correlation{std::move(sums.pairs)}
-                       : against_uniform_points(plan, std::move(sums.pairs), total);
-    return result;
+    if (seen_.in_plane && seen_.in_space)
+      throw InputError(sets_[0]->name + " has some frames in a plane, and others in space");
+    plan_.axes = seen_.in_plane ? 2 : 3;
+    const bool with_xi = request_.goal != Goal::counts && !seen_.with_open_side && (seen_.in_plane || seen_.in_space);
+    return {plan_, std::move(sums).total(context, plan_, with_xi), frames_, had_box_};
   }
 
  private:
+  /// The kinds of frame that have been counted.
+  struct Seen {
+    bool in_plane = false, in_space = false, with_open_side = false;
+  };
+
   /// Whether to stay on one thread, which counts so few pairs in about a millisecond.
   static bool is_small(const Context& context, double pairs) {
     return context.ranks->size() == 1 && pairs < 2e6;
@@ -86,73 +81,94 @@ class Analysis {
     return frames;
   }
 
-  Plan plan_for(const PointFrames& frames) const {
+  double volume() const { return tilted_ ? tilted_->volume() : plan_.volume(); }
+
+  /// Gives the plan the axes and the box of frame k. Only a first frame costs time for each bin.
+  void enter(Index k, const PointFrames& frames) {
     const PointFrame &first = *frames[0], &second = *frames.back();
-    Plan plan = request_.plan;
     if (first.axes != second.axes) {
       throw InputError(fmt::format(
           "{} has {} columns but {} has {}: {}", first.name, first.axes, second.name, second.axes,
-          plan.sky ? "both must have a distance, or neither" : "both must lie in space, or both in a plane"));
+          plan_.sky ? "both must have a distance, or neither" : "both must lie in space, or both in a plane"));
     }
-    plan.axes = first.axes;
-    if (const auto& sides = first.sides.empty() ? second.sides : first.sides; !sides.empty())
-      plan.box = as_sides(sides, plan.axes);
-    plan.check();
-    if (request_.goal == Goal::uniform_points && plan.volume() == 0)
+    plan_.axes = first.axes;
+    const std::optional<FrameBox> box = box_of(request_, sets_, k, frames);
+    // The options that clash with a box do so whatever its size.
+    plan_.box = box ? Sides{infinity, infinity, infinity} : request_.plan.box;
+    bool& has_seen_axes = plan_.axes == 2 ? seen_.in_plane : seen_.in_space;
+    if (!has_seen_axes || (box && !had_box_)) plan_.check();
+    has_seen_axes = true;
+    had_box_ |= plan_.box.has_value();
+    tilted_.reset();
+    try {
+      if (box && !set_upright_box(plan_, box->edges)) tilted_ = std::make_unique<TiltedBox>(box->edges, plan_);
+    } catch (const InputError& error) {
+      if (!box || box->source.empty()) throw;
+      throw InputError(fmt::format("{}: {}; --box none counts in open space", box->source, error.what()));
+    }
+    seen_.with_open_side |= volume() == 0;
+    if (request_.goal == Goal::uniform_points && volume() == 0)
       throw InputError("a correlation function needs randoms, or a box that is periodic on every side");
-    return plan;
   }
 
-  Precision precision_for(const Plan& plan, const PointFrames& frames) const {
-    return plan.allows_f32()
+  /// Images are not numbers of f32, even if their points are.
+  Precision precision_for(const PointFrames& frames) const {
+    return plan_.allows_f32() && !tilted_
                ? request_.precision.value_or(greater(frames[0]->precision, frames.back()->precision))
                : Precision::f64;
   }
 
   template <class Real>
-  std::vector<PointSet<Real>> read(const Context& context, const Plan& plan, const PointFrames& frames) const {
+  std::vector<PointSet<Real>> read(const Context& context, const PointFrames& frames) const {
     std::vector<PointSet<Real>> sets(frames.size());
-    for (std::size_t k = 0; k < sets.size(); ++k)
-      sets[k] = read_frame<Real>(context, plan, *frames[k], request_.sample, k);
+    for (std::size_t k = 0; k < sets.size(); ++k) {
+      sets[k] = read_frame<Real>(context, plan_, *frames[k], request_.sample, k);
+      if constexpr (std::is_same_v<Real, double>) {
+        if (tilted_) wrap_into(context.space, *tilted_, sets[k]);
+      }
+    }
     return sets;
   }
 
-  void add_frames(const Context& context, Range range, FrameSums& sums) const {
+  void add_frames(const Context& context, Range range, FrameSums& sums) {
     const Progress overall = progress_of_ ? progress_of_(frames_ > 1 ? "frames" : "pairs") : Progress();
     for (Index k = range.begin; k < range.end; ++k) {
       const PointFrames frames = open(k, context);
       if (frames.empty()) continue;
-      const Plan plan = plan_for(frames);
-      sums.in_plane |= plan.axes == 2;
+      enter(k, frames);
       const Progress progress = !overall ? overall : [&](double fraction) {
         overall((static_cast<double>(k - range.begin) + fraction) / static_cast<double>(range.size()));
       };
-      with_real(precision_for(plan, frames),
-                [&](auto real) { add_frame<decltype(real)>(context, plan, frames, progress, sums); });
+      with_real(precision_for(frames), [&](auto real) { add_frame<decltype(real)>(context, frames, progress, sums); });
     }
   }
 
   template <class Real>
-  void add_frame(const Context& context, const Plan& plan, const PointFrames& frames, const Progress& progress,
-                 FrameSums& sums) const {
+  void add_frame(const Context& context, const PointFrames& frames, const Progress& progress, FrameSums& sums) const {
     const LimitedCalls limits(alone_if(is_small(context, padded_pairs(frames))));
     const auto count_resident = context.backend<Real>().count_resident;
     // The sky goes through the host, whose sines are the same whatever the device.
     if (count_resident != nullptr && frames[0]->resident && frames.back()->resident &&
-        context.ranks->size() == 1 && request_.goal == Goal::counts && !plan.sky && !request_.sample) {
-      sums.pairs += count_resident(context, plan, frames);
+        context.ranks->size() == 1 && request_.goal == Goal::counts && !plan_.sky && !request_.sample && !tilted_) {
+      count_resident(context, plan_, frames, sums.counter_for<Real>(context, plan_, 0));
       return;
     }
-    std::vector<PointSet<Real>> sets = read<Real>(context, plan, frames);
-    if (request_.goal != Goal::counts)
-      sums.densities.push_back(plan.volume() > 0 ? pair_density(context, plan, sets) : not_a_number);
-    sums.pairs += count_sets(context, plan, std::move(sets), progress);
+    std::vector<PointSet<Real>> sets = read<Real>(context, frames);
+    const double density =
+        request_.goal != Goal::counts && volume() > 0 ? weight_of_pairs(context, plan_, sets) / volume() : 0;
+    count_sets(context, plan_, tilted_.get(), std::move(sets), sums.counter_for<Real>(context, plan_, density),
+               progress);
   }
 
   Request request_;
   Readers sets_;
   ProgressOf progress_of_;
   Index frames_;
+  // Of the present frame. A triclinic box leaves the plan in open space.
+  Plan plan_;
+  std::unique_ptr<const TiltedBox> tilted_;
+  Seen seen_;
+  bool had_box_ = false;
 };
 
 }  // namespace
@@ -168,6 +184,12 @@ void check(const Request& request, const Readers& sets) {
   if (first.frames != second.frames && lesser(first.frames, second.frames) > 1)
     throw InputError(
         fmt::format("{} has {} frames but {} has {}", first.name, first.frames, second.name, second.frames));
+  const auto boxes = static_cast<Index>(request.boxes.size());
+  if (boxes > 1 && boxes != frames_in(sets)) {
+    throw InputError(fmt::format("there are {} boxes for {} frame{}; give one box, or one for each frame", boxes,
+                                 frames_in(sets), frames_in(sets) == 1 ? "" : "s"));
+  }
+  if (boxes > 0 && request.plan.box) throw InputError("give `box` or `boxes`, not both");
   if (request.sample && request.sample->size < 1) throw InputError("a sample needs at least 1 point");
   request.plan.check();
   if (request.goal != Goal::randoms && (first.has_regions || second.has_regions || request.jackknife != 0))
@@ -180,7 +202,7 @@ void check(const Request& request, const Readers& sets) {
 Result analyse(const Context& context, Request request, const Readers& sets, const ProgressOf& progress_of) {
   check(request, sets);
   const Goal goal = request.goal;
-  const Analysis analysis(std::move(request), sets, progress_of);
+  Analysis analysis(std::move(request), sets, progress_of);
   return goal == Goal::randoms ? analysis.against_randoms(context) : analysis.over_frames(context);
 }
 

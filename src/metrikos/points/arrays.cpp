@@ -134,6 +134,10 @@ Ranks::Choices choices_of(const Request& request, const std::vector<Arrays>& set
   for (const Arrays& set : sets)
     all.insert(all.end(), {set.points.shape.size() == 3 ? set.points.shape[0] : 1, set.regions.has_value()});
   for (const double side : plan.box.value_or(Sides{})) all.emplace_back(side);
+  for (const BoxNumbers& box : request.boxes) {
+    all.emplace_back(box.size());
+    all.insert(all.end(), box.begin(), box.end());
+  }
   all.insert(all.end(), plan.edges.begin(), plan.edges.end());
   for_each_second_axis(plan, [&](const SecondAxisInfo& /*info*/, const auto& option) {
     if constexpr (std::is_same_v<decltype(option), const Index&>) {

@@ -15,8 +15,8 @@ struct Backend {
   bool makes_cells_in_tasks;
   /// Its totals are in the workspace, until the next one is made. Throws InputError for a bad plan.
   std::unique_ptr<Counter<Real>> (*make_counter)(const Context&, const Plan&);
-  /// Counts frames that are all resident, whose points then never go through the host. It may be null.
-  Tally (*count_resident)(const Context&, const Plan&, const PointFrames& frames);
+  /// Adds the pairs of resident frames, whose points then never go through the host. It may be null.
+  void (*count_resident)(const Context&, const Plan&, const PointFrames& frames, Counter<Real>&);
 };
 
 namespace cpu {

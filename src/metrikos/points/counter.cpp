@@ -8,18 +8,27 @@ template <class Real>
 Counter<Real>::Counter(const Context& context, const Plan& plan)
     : space_(context.space), norm_(plan.norm), table_(plan), patches_(plan.patches) {
   if (!plan.is_plain() && sizeof(Real) == 4) throw InputError("weights and 2-D bins are counted in f64");
-  // An open side of a box is finite, so that the infinity that pads a cell gives no NaN.
-  const auto open = static_cast<Real>(plan.box ? std::numeric_limits<Real>::max() : infinity);
-  for (int axis = 0; axis < 3; ++axis)
-    sides_[axis] = plan.period(axis) > 0 ? static_cast<Real>(lesser<double>(plan.period(axis), open)) : open;
+  set_box(plan);
   if (!plan.is_plain()) grid_ = std::make_unique<GridTable>(plan);
   slots_ = grid_ ? grid_->grid.slots() : plan.rows() + 2;
   const Index all = slots_ * (patches_ > 0 ? patches_ + 2 : 1);
   counts_ = context.workspace.get<unsigned long long>("points::slots", all);
+  if (plan.weighted) weights_ = context.workspace.get<DoubleDouble>("points::sums", all);
+  clear();
+}
+
+template <class Real>
+void Counter<Real>::clear() {
   simt::fill(space_, counts_, 0);
-  if (!plan.weighted) return;
-  weights_ = context.workspace.get<DoubleDouble>("points::sums", all);
-  simt::fill(space_, weights_, {});
+  if (size_of(weights_) > 0) simt::fill(space_, weights_, {});
+}
+
+template <class Real>
+void Counter<Real>::set_box(const Plan& plan) {
+  // An open side of a box is finite, so that the infinity that pads a cell gives no NaN.
+  const auto open = static_cast<Real>(plan.box ? std::numeric_limits<Real>::max() : infinity);
+  for (int axis = 0; axis < 3; ++axis)
+    sides_[axis] = plan.period(axis) > 0 ? static_cast<Real>(lesser<double>(plan.period(axis), open)) : open;
 }
 
 template <class Real>
@@ -61,7 +70,6 @@ void Counter<Real>::add(std::vector<TreePair<Real>> pairs, Index first, Index st
     const double left = 1 - static_cast<double>(done) / static_cast<double>(total);
     if (progress) progress(1 - (is_triangle ? left * left : left));
   }
-  finish();
 }
 
 template <class Real>
@@ -72,7 +80,8 @@ std::array<Index, 3> Counter<Real>::blocks_of(const TreePair<Real>& pair) const 
 
 /// Leaves out the slots below the first edge and from the last on.
 template <class Real>
-Tally Counter<Real>::tally() const {
+Tally Counter<Real>::tally() {
+  finish();
   const std::vector<unsigned long long> pairs = download(space_, counts_);
   const std::vector<DoubleDouble> weights = download(space_, weights_);
   const Index stride = grid_ ? grid_->grid.stride : 1, margin = stride > 1 ? 1 : 0;

@@ -36,7 +36,11 @@ class Counter {
   void add(std::vector<TreePair<Real>> pairs, Index first = 0, Index stride = 1, const Progress& progress = {});
 
   /// All pairs, and then for each of the plan's patches those that have a point in it.
-  Tally tally() const;
+  Tally tally();
+  /// Forgets the pairs of the last tally().
+  void clear();
+  /// Later pairs are counted in this plan's box. Its other options must be those of the first.
+  void set_box(const Plan& plan);
 
   /// Whether any pair from these two boxes could be counted.
   bool may_have_pairs(const Bounds<Real>& a, const Bounds<Real>& b) const;

@@ -91,20 +91,12 @@ std::vector<double> jackknife_covariance(std::vector<std::vector<double>> sample
 
 }  // namespace
 
-Correlation against_uniform_points(const Plan& plan, Tally pairs, double density) {
+Correlation against_uniform_points(const Plan& plan, Tally pairs, const std::vector<double>& per_density) {
   Correlation result{std::move(pairs)};
   for (Index bin = 0; bin < static_cast<Index>(result.dd.counts.size()); ++bin)
-    result.xi.push_back(value_at(result.dd, bin) / (density * measure_of(plan, bin)) - 1);
+    result.xi.push_back(per_density[bin] / measure_of(plan, bin) - 1);
   sum_columns(plan, result);
   return result;
-}
-
-Tally& operator+=(Tally& sum, const Tally& frame) {
-  sum.counts.resize(greater(sum.counts.size(), frame.counts.size()));
-  sum.weighted.resize(greater(sum.weighted.size(), frame.weighted.size()));
-  for (std::size_t k = 0; k < frame.counts.size(); ++k) sum.counts[k] += frame.counts[k];
-  for (std::size_t k = 0; k < frame.weighted.size(); ++k) sum.weighted[k] += frame.weighted[k];
-  return sum;
 }
 
 void check_covariance_size(const Plan& plan, Index patches) {

@@ -28,15 +28,12 @@ struct WeightSums {
   WeightSums operator-(const WeightSums& part) const { return {sum - part.sum, squares - part.squares}; }
 };
 
-/// The natural estimator DD / RR - 1, with the analytic RR of uniform points in the plan's box. `density` is
-/// the summed weight of all pairs over the box's volume, added up over the same frames as `pairs`.
-Correlation against_uniform_points(const Plan& plan, Tally pairs, double density);
+/// The natural estimator DD / RR - 1, with the analytic RR of uniform points. `per_density` is each bin's weight
+/// of pairs divided by the density of all pairs in the box, as a mean over the frames.
+Correlation against_uniform_points(const Plan& plan, Tally pairs, const std::vector<double>& per_density);
 
 /// Throws InputError if the covariance, or the counts of this many patches, would be too large.
 void check_covariance_size(const Plan& plan, Index patches);
-
-/// Adds the pairs of another frame. `sum` may be empty.
-Tally& operator+=(Tally& sum, const Tally& frame);
 
 /// Landy and Szalay's estimate, and with patches its jackknife covariance. Each tally has all pairs, and then
 /// those that touch each patch. Each list of sums has all points, and then those of each patch.

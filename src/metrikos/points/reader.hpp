@@ -19,7 +19,7 @@ class PointFrame {
   Index size = 0;                  ///< of all ranks' points or, where they are in memory, of this rank's
   int axes = 3;
   Precision precision = Precision::f64;
-  std::vector<double> sides;       ///< of the frame's own periodic box, which replaces the plan's
+  StatedBox box;
   std::optional<Arrays> resident;  ///< its arrays, if they are in the kernels' memory
 
   virtual ~PointFrame() = default;

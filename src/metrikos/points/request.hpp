@@ -3,6 +3,7 @@
 
 #include "metrikos/core/array.hpp"
 #include "metrikos/points/estimators.hpp"
+#include "metrikos/points/lattice.hpp"
 
 namespace metrikos::points {
 
@@ -25,18 +26,24 @@ struct Sample {
   std::uint64_t seed = 1;
 };
 
+/// When the box that a file states is used, if the request gives none.
+enum class OwnBox { never, if_periodic, required };
+
 struct Request {
   Plan plan;  ///< what follows from the inputs need not be filled in
   Goal goal = Goal::counts;
   Index jackknife = 0;  ///< regions to find
   std::optional<Sample> sample = {};
   std::optional<Precision> precision = {};  ///< of plain counts; by default, that of the points
+  std::vector<BoxNumbers> boxes = {};  ///< in place of the plan's: one for all frames, or one for each
+  OwnBox own_box = OwnBox::never;
 };
 
 struct Result {
   Plan plan;  ///< with `axes` and `weighted` filled in from the inputs
   Correlation found;
   Index frames = 1;  ///< that the counts are summed over
+  bool has_box = false;  ///< whether a frame that this rank counted had a periodic side
 };
 
 }  // namespace metrikos::points

@@ -7,6 +7,7 @@
 #include "metrikos/core/stopwatch.hpp"
 #include "metrikos/points/backend.hpp"
 #include "metrikos/points/chunks.hpp"
+#include "metrikos/points/images.hpp"
 #include "metrikos/points/patches.hpp"
 
 namespace metrikos::points {
@@ -42,22 +43,6 @@ bool decompose_if_sorting(const Context& context, const Plan& plan, std::vector<
   return votes[0] > 0;
 }
 
-template <class Real>
-Tally count_forests(const Context& context, const Plan& plan, const Forest<Real>& a, const Forest<Real>& b,
-                    const Progress& progress) {
-  const std::unique_ptr<Counter<Real>> counter = context.backend<Real>().make_counter(context, plan);
-  if (const auto* const decomposition = context.decomposition<Real>()) {
-    decomposition->add(context, plan, *counter, a, b, progress);
-  } else {  // the larger set tends to have the smaller boxes, which filter out more points
-    a.size() < b.size() ? counter->add(b, a, 0, 1, progress) : counter->add(a, b, 0, 1, progress);
-  }
-  Tally tally = counter->tally();
-  const Timed timed(context.communication);
-  context.ranks->all_sum(tally.counts);
-  if (plan.weighted) context.ranks->all_sum(tally.weighted);
-  return tally;
-}
-
 /// Collective. Of all points, and then of each patch.
 template <class Real>
 std::vector<WeightSums> weight_sums_of(const Context& context, const Plan& plan, const PointSet<Real>& set) {
@@ -86,28 +71,71 @@ std::vector<WeightSums> weight_sums_of(const Context& context, const Plan& plan,
 
 }  // namespace
 
+/// The trees of one or two sets and, in a triclinic box, of their images.
 template <class Real>
-Tally count_sets(const Context& context, const Plan& plan, std::vector<PointSet<Real>> sets,
-                 const Progress& progress) {
-  const bool sorted = decompose_if_sorting(context, plan, sets, 0);
-  // The larger set is split only until a part spans about four of the smaller set's points. Finer cells would
-  // prune little more.
-  const Index fewest = greater<Index>(lesser(sets[0].size(), sets.back().size()), 1);
-  const auto forest_of = [&](PointSet<Real>& set, const char* label) {
-    const Index grain =
-        context.ranks->size() == 1 ? greater<Index>(4 * set.size() / fewest, cell_size) : cell_size;
-    return Forest<Real>(context, plan, std::move(set), {sorted, grain}, label);
-  };
-  const Forest<Real> first = forest_of(sets[0], "points::first");
-  if (sets.size() == 1) return count_forests(context, plan, first, first, progress);
-  return count_forests(context, plan, first, forest_of(sets[1], "points::second"), progress);
+class Forests {
+ public:
+  /// Collective. The ranks' subdomains balance `sets[guide]`. With `only_between`, no pairs within a set follow.
+  Forests(const Context& context, const Plan& plan, const TiltedBox* tilted, std::vector<PointSet<Real>> sets,
+          int guide, bool only_between)
+      : context_(context), plan_(plan), sets_(sets.size()) {
+    constexpr std::array labels = {"points::first", "points::second", "points::third", "points::fourth"};
+    const Index fewest = greater<Index>(lesser(sets[0].size(), sets.back().size()), 1);
+    if constexpr (std::is_same_v<Real, double>) {
+      for (std::size_t k = 0; tilted != nullptr && k < sets_; ++k)
+        sets.push_back(images_of(context.space, *tilted, sets[k]));
+    }
+    const bool sorted = decompose_if_sorting(context, plan, sets, guide);
+    forests_.reserve(sets.size());
+    for (PointSet<Real>& set : sets) {
+      // The larger set is split only until a part spans about four of the smaller set's points. Finer cells
+      // would prune little more.
+      const Index grain = only_between && context.ranks->size() == 1
+                              ? greater<Index>(4 * set.size() / fewest, cell_size)
+                              : cell_size;
+      forests_.emplace_back(context, plan, std::move(set), Sorting{sorted, grain}, labels.at(forests_.size()));
+    }
+  }
+
+  /// Collective. This rank's share of the pairs between two sets, or within one.
+  void add_to(Counter<Real>& counter, std::size_t a, std::size_t b, const Progress& progress) const {
+    std::vector<std::pair<std::size_t, std::size_t>> terms = {{a, b}};
+    if (forests_.size() > sets_) terms.emplace_back(a, sets_ + b);
+    if (forests_.size() > sets_ && a != b) terms.emplace_back(b, sets_ + a);
+    for (std::size_t k = 0; k < terms.size(); ++k) {
+      const Progress of_term = !progress ? progress : [&](double fraction) {
+        progress((static_cast<double>(k) + fraction) / static_cast<double>(terms.size()));
+      };
+      add(counter, forests_[terms[k].first], forests_[terms[k].second], of_term);
+    }
+  }
+
+ private:
+  void add(Counter<Real>& counter, const Forest<Real>& a, const Forest<Real>& b, const Progress& progress) const {
+    if (const auto* const decomposition = context_.decomposition<Real>()) {
+      decomposition->add(context_, plan_, counter, a, b, progress);
+    } else {  // the larger set tends to have the smaller boxes, which filter out more points
+      a.size() < b.size() ? counter.add(b, a, 0, 1, progress) : counter.add(a, b, 0, 1, progress);
+    }
+  }
+
+  const Context& context_;
+  const Plan& plan_;
+  std::size_t sets_;
+  std::vector<Forest<Real>> forests_;  ///< of the sets, and then of any images
+};
+
+template <class Real>
+void count_sets(const Context& context, const Plan& plan, const TiltedBox* tilted, std::vector<PointSet<Real>> sets,
+                Counter<Real>& counter, const Progress& progress) {
+  const std::size_t last = sets.size() - 1;
+  Forests<Real>(context, plan, tilted, std::move(sets), 0, last > 0).add_to(counter, 0, last, progress);
 }
 
 template <class Real>
-double pair_density(const Context& context, const Plan& plan, const std::vector<PointSet<Real>>& sets) {
+double weight_of_pairs(const Context& context, const Plan& plan, const std::vector<PointSet<Real>>& sets) {
   const WeightSums first = weight_sums_of(context, plan, sets[0])[0];
-  return (sets.size() == 1 ? first.pairs() : first.sum * weight_sums_of(context, plan, sets[1])[0].sum) /
-         plan.volume();
+  return sets.size() == 1 ? first.pairs() : first.sum * weight_sums_of(context, plan, sets[1])[0].sum;
 }
 
 void Jackknife::check(const Plan& plan) const {
@@ -119,28 +147,31 @@ void Jackknife::check(const Plan& plan) const {
 }
 
 template <class Real>
-Correlation count_against_randoms(const Context& context, Plan plan, std::vector<PointSet<Real>> sets,
+Correlation count_against_randoms(const Context& context, Plan plan, const TiltedBox* tilted, std::vector<PointSet<Real>> sets,
                                   const Jackknife& jackknife, const ProgressOf& progress_of) {
   plan.patches = jackknife.labelled ? number_patches(context, sets) : jackknife.regions;
   if (jackknife.labelled) check_covariance_size(plan, plan.patches);
   if (jackknife.regions > 0) find_patches(context, plan, sets);
   const std::vector<WeightSums> data_sums = weight_sums_of(context, plan, sets[0]),
                                 random_sums = weight_sums_of(context, plan, sets[1]);
-  const Sorting sorting{decompose_if_sorting(context, plan, sets, 1)};
-  const Forest<Real> data(context, plan, std::move(sets[0]), sorting, "points::first");
-  const Forest<Real> randoms(context, plan, std::move(sets[1]), sorting, "points::second");
-  const auto count = [&](const char* name, const Forest<Real>& a, const Forest<Real>& b) {
-    return count_forests(context, plan, a, b, progress_of ? progress_of(name) : Progress());
+  const Forests<Real> forests(context, plan, tilted, std::move(sets), 1, false);
+  const auto count = [&](const char* name, std::size_t a, std::size_t b) {
+    const std::unique_ptr<Counter<Real>> counter = context.backend<Real>().make_counter(context, plan);
+    forests.add_to(*counter, a, b, progress_of ? progress_of(name) : Progress());
+    Tally tally = counter->tally();
+    const Timed timed(context.communication);
+    context.ranks->all_sum(tally.counts);
+    if (plan.weighted) context.ranks->all_sum(tally.weighted);
+    return tally;
   };
-  const Tally dd = count("dd", data, data), dr = count("dr", data, randoms), rr = count("rr", randoms, randoms);
+  const Tally dd = count("dd", 0, 0), dr = count("dr", 0, 1), rr = count("rr", 1, 1);
   return against_randoms(plan, dd, dr, rr, data_sums, random_sums);
 }
 
-#define METRIKOS_INSTANTIATE(Real)                                                                      \
-  template Tally count_sets(const Context&, const Plan&, std::vector<PointSet<Real>>, const Progress&); \
-  template double pair_density(const Context&, const Plan&, const std::vector<PointSet<Real>>&);        \
-  template Correlation count_against_randoms(const Context&, Plan, std::vector<PointSet<Real>>,         \
-                                             const Jackknife&, const ProgressOf&);
+#define METRIKOS_INSTANTIATE(Real) \
+  template void count_sets(const Context&, const Plan&, const TiltedBox*, std::vector<PointSet<Real>>, Counter<Real>&, const Progress&); \
+  template double weight_of_pairs(const Context&, const Plan&, const std::vector<PointSet<Real>>&); \
+  template Correlation count_against_randoms(const Context&, Plan, const TiltedBox*, std::vector<PointSet<Real>>, const Jackknife&, const ProgressOf&);
 METRIKOS_INSTANTIATE(float)
 METRIKOS_INSTANTIATE(double)
 #undef METRIKOS_INSTANTIATE

@@ -1,20 +1,21 @@
 // Counts the pairs of validated sets in host memory, on any number of ranks. Every rank gets the result.
 #pragma once
 
-#include "metrikos/points/context.hpp"
+#include "metrikos/points/counter.hpp"
 #include "metrikos/points/estimators.hpp"
-#include "metrikos/points/tree.hpp"
+#include "metrikos/points/lattice.hpp"
 
 namespace metrikos::points {
 
-/// Collective. The pairs within one set, or between two.
+/// Collective. Adds this rank's share of the pairs within one set, or between two. `tilted` may be null; with
+/// one, the plan has no box and Real is double.
 template <class Real>
-Tally count_sets(const Context& context, const Plan& plan, std::vector<PointSet<Real>> sets,
-                 const Progress& progress);
+void count_sets(const Context& context, const Plan& plan, const TiltedBox* tilted, std::vector<PointSet<Real>> sets,
+                Counter<Real>& counter, const Progress& progress);
 
-/// Collective. The `density` of against_uniform_points() for those pairs.
+/// Collective. The summed weight of all those pairs, at any distance.
 template <class Real>
-double pair_density(const Context& context, const Plan& plan, const std::vector<PointSet<Real>>& sets);
+double weight_of_pairs(const Context& context, const Plan& plan, const std::vector<PointSet<Real>>& sets);
 
 struct Jackknife {
   Index regions = 0;      ///< how many to find
@@ -26,7 +27,7 @@ struct Jackknife {
 
 /// Collective. The sets are the data and the randoms.
 template <class Real>
-Correlation count_against_randoms(const Context& context, Plan plan, std::vector<PointSet<Real>> sets,
+Correlation count_against_randoms(const Context& context, Plan plan, const TiltedBox* tilted, std::vector<PointSet<Real>> sets,
                                   const Jackknife& jackknife, const ProgressOf& progress_of);
 
 }  // namespace metrikos::points

@@ -175,14 +175,13 @@ void bind_strings(nb::module_& module) {
 }
 
 /// From `_bins()` of _points.py.
-points::Plan plan_of(const nb::dict& bins, Index axes) {
+points::Plan plan_of(const nb::dict& bins) {
   points::Plan plan{nb::cast<std::vector<double>>(bins["edges"]),
                     {},
                     points::parse_norm(nb::cast<std::string>(bins["norm"]))};
   points::for_each_second_axis(plan, [&](const points::SecondAxisInfo& axis, auto& option) {
     if (bins.contains(axis.option)) option = nb::cast<std::decay_t<decltype(option)>>(bins[axis.option]);
   });
-  if (bins.contains("box")) plan.box = points::as_sides(nb::cast<std::vector<double>>(bins["box"]), axes);
   if (bins.contains("los")) plan.los = points::parse_line_of_sight(nb::cast<std::string>(bins["los"]));
   plan.sky = nb::cast<bool>(bins["sky"]);
   return plan;
@@ -193,11 +192,12 @@ points::Plan plan_of(const nb::dict& bins, Index axes) {
 nb::tuple analyse_points(const nb::dict& bins, const nb::list& lent, const std::string& goal, Index jackknife) {
   std::vector<const Borrowed*> all;
   for (const nb::handle array : lent) all.push_back(array.is_none() ? nullptr : nb::cast<Borrowed*>(array));
-  const points::Request request{plan_of(bins, all[0]->array.shape.back()),
+  points::Request request{plan_of(bins),
                                 goal == "counts" ? points::Goal::counts
                                 : goal == "box"  ? points::Goal::uniform_points
                                                  : points::Goal::randoms,
                                 jackknife};
+  if (bins.contains("boxes")) request.boxes = nb::cast<std::vector<points::BoxNumbers>>(bins["boxes"]);
   const auto given = [&](std::size_t k) {
     return all[k] != nullptr ? std::optional(all[k]->array) : std::nullopt;
   };

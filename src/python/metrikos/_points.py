@@ -7,6 +7,8 @@ from typing import Any, Literal, NamedTuple
 
 from metrikos import _core
 from metrikos._arrays import Inputs, Numbers, as_list, describe
+from metrikos._boxes import boxes_of
+from metrikos._units import without_units
 
 Norm = Literal["l2", "l1", "max"]
 LineOfSight = Literal["z", "midpoint"]
@@ -37,7 +39,7 @@ def _count(value: int | None, name: str, least: int) -> int:
 
 
 def _bins(
-    edges: Numbers, box: Numbers | None, norm: str, los: str | None, sky: bool, **second_axes: Any
+    edges: Numbers, norm: str, los: str | None, sky: bool, **second_axes: Any
 ) -> dict[str, Any]:
     """The options that are given. A second axis is NAME_bins or NAME_edges."""
     bins: dict[str, Any] = {"norm": str(norm), "sky": bool(sky)}
@@ -50,8 +52,6 @@ def _bins(
                 raise ValueError(
                     f"{name} needs 2 or more edges, such as [0, 20, 40], but has {len(bins[name])}"
                 )
-    if box is not None:
-        bins["box"] = as_list(box, "box")
     if los is not None:
         bins["los"] = str(los)
     return bins | {"edges": as_list(edges, "edges")}
@@ -80,6 +80,13 @@ def _lend(*sets: dict[str, Numbers | None]) -> tuple[Inputs, list[_core.Array | 
     return inputs, arrays
 
 
+def _boxes(box: Numbers | None, arrays: list[_core.Array | None]) -> dict[str, Any]:
+    """The option for the box of what _lend() returned."""
+    shapes = [points.shape for points in arrays[::3] if points is not None]
+    frames = max((shape[0] for shape in shapes if len(shape) == 3), default=None)
+    return {} if box is None else {"boxes": boxes_of(box, frames, shapes[0][-1])}
+
+
 def pair_counts(
     points: Numbers,
     edges: Numbers,
@@ -96,9 +103,13 @@ def pair_counts(
 ) -> Any:
     """The pairs with edges[k] <= r < edges[k + 1]: unordered distinct ones, or every pair from the two sets.
 
-    The points are N x 3, N x 2 in a plane, or F x N x 3 for the sum over F frames. `box` is one periodic side or
-    one for each axis; inf is open. With `sky`, the columns are RA and Dec in degrees and perhaps distance; without
-    a distance the edges are degrees.
+    The points are N x 3, N x 2 in a plane, or F x N x 3 for the sum over F frames. With `sky`, the columns are RA
+    and Dec in degrees and perhaps distance; without a distance the edges are degrees.
+
+    A periodic `box` is one side, or one for each axis with inf for an open one; three lengths and three angles in
+    degrees; or a matrix whose rows are its edge vectors. With a first axis of F, it is a box for each frame.
+
+    Quantities with units are converted to the unit of `points`, or on the sky to degrees.
 
     With `mu_bins` or `pi_edges` the result has a row for each bin of s or rp. They are measured along `los`: by
     default "z", and "midpoint" on the sky.
@@ -106,12 +117,15 @@ def pair_counts(
     The counts are int64. With weights, the result is the float64 sums of the products of the pairs' weights.
     It is on the GPU if the points are.
     """
-    bins = _bins(edges, box, norm, los, sky, mu_bins=mu_bins, pi_edges=pi_edges)
+    points, points2, edges, pi_edges, box = without_units(
+        sky, points=points, points2=points2, edges=edges, pi_edges=pi_edges, box=box
+    )
+    bins = _bins(edges, norm, los, sky, mu_bins=mu_bins, pi_edges=pi_edges)
     inputs, arrays = _lend(
         {"points": points, "weights": weights, "regions": None},
         {"points2": points2, "weights2": weights2, "regions2": None},
     )
-    shape, values = _core.analyse_points(bins, arrays, "counts", 0)
+    shape, values = _core.analyse_points(bins | _boxes(box, arrays), arrays, "counts", 0)
     dtype = "int64" if weights is None and weights2 is None else "float64"
     return inputs.result(shape, dtype, functools.partial(_core.copy_to, values))
 
@@ -145,14 +159,17 @@ def correlation(
     """
     if randoms is not None and points2 is not None:
         raise ValueError("randoms go with one set of points, not with points2")
-    bins = _bins(edges, box, norm, los, sky, mu_bins=mu_bins, pi_edges=pi_edges)
+    points, points2, randoms, edges, pi_edges, box = without_units(
+        sky, points=points, points2=points2, randoms=randoms, edges=edges, pi_edges=pi_edges, box=box
+    )
+    bins = _bins(edges, norm, los, sky, mu_bins=mu_bins, pi_edges=pi_edges)
     inputs, arrays = _lend(
         {"points": points, "weights": weights, "regions": regions},
         {"points2": points2, "weights2": weights2, "regions2": None},
         {"randoms": randoms, "random_weights": random_weights, "random_regions": random_regions},
     )
     goal = "box" if randoms is None else "randoms"
-    table, *parts = _core.analyse_points(bins, arrays, goal, _count(jackknife, "jackknife", 2))
+    table, *parts = _core.analyse_points(bins | _boxes(box, arrays), arrays, goal, _count(jackknife, "jackknife", 2))
     rows, size = table[0], math.isqrt(len(parts[-1]) // 8)  # the covariance is a square of doubles
     return Correlation._make(
         inputs.result(shape, "float64", functools.partial(_core.copy_to, values)) if values else None

@@ -74,6 +74,7 @@ void check_same_correlation(std::mt19937_64& random, const Communicator& comm) {
   options.jackknife = enough && !labelled ? 5 : 0;
   if (random() % 2 == 0) options.box = Sides{20, infinity, 20};
   if (!options.box && random() % 2 == 0) options.los = LineOfSight::midpoint;
+  if (!options.box && !options.los && random() % 2 == 0) options.boxes = {{20, 0, 0, 7, 18, 0, -5, 4, 19}};
   if (const auto kind = random() % 3; kind > 0)
     kind == 1 ? void(options.mu_bins = 3) : void(options.pi_edges = {0, 2, 5});
   const Correlation shared = correlation(comm, space, part(a, a_share), part(b, b_share), {0, 1, 3}, options);

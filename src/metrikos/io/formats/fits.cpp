@@ -10,6 +10,7 @@
 #include "metrikos/io/keys.hpp"
 #include "metrikos/io/text.hpp"
 #include "metrikos/io/tiles.hpp"
+#include "metrikos/io/units.hpp"
 #include "metrikos/strings/fold.hpp"
 
 namespace metrikos::io {
@@ -72,6 +73,24 @@ class FitsTable {
                     status == END_OF_FILE || status == READ_ERROR ? "it is cut short" : why.data()));
   }
 
+  /// Empty if the table has none.
+  std::string keyword(const std::string& key) const {
+    std::array<char, FLEN_VALUE> text = {};
+    int absent = 0;
+    fits_read_key(file(), TSTRING, key.c_str(), text.data(), nullptr, &absent);
+    return text.data();
+  }
+
+  /// The reference system of RA and Dec, or nothing. FK5 at J2000 is within 0.1 arcsec of the ICRS.
+  std::string sky_frame() const {
+    std::string system = keyword("RADESYS").empty() ? keyword("RADECSYS") : keyword("RADESYS");
+    const std::optional<double> equinox = parse_number(keyword("EQUINOX"));
+    if (system.empty() && equinox) system = *equinox < 1984 ? "FK4" : "FK5";  // the standard's defaults
+    if (system.empty() || system == "ICRS") return system;
+    const double year = equinox.value_or(system == "FK5" ? 2000 : 1950);
+    return system == "FK5" && year == 2000 ? "ICRS" : fmt::format("{} of {}", system, year);
+  }
+
   fitsfile* file() const { return file_.get(); }
 
   std::string path, title;
@@ -80,13 +99,6 @@ class FitsTable {
   std::vector<std::string> names;
 
  private:
-  std::string keyword(const std::string& key) const {
-    std::array<char, FLEN_VALUE> text = {};
-    int absent = 0;
-    fits_read_key(file(), TSTRING, key.c_str(), text.data(), nullptr, &absent);
-    return text.data();
-  }
-
   struct Close {
     void operator()(fitsfile* file) const {
       int ignored = 0;
@@ -127,9 +139,14 @@ class FitsColumn : public Array {
       fits_get_hdu_type(table_->file(), &kind, status);
     });
     has_nulls_ = kind == ASCII_TBL || (stored != TFLOAT && stored != TDOUBLE);
-    if (stored == TFLOAT && kind == BINARY_TBL) precision = Precision::f32;
-    shape = {table_->rows};
-    if (column.repeat != 1) shape.push_back(column.repeat);
+    const bool is_scaled = number_in("TSCAL").value_or(1) != 1 || number_in("TZERO").value_or(0) != 0;
+    if (stored == TFLOAT && kind == BINARY_TBL && !is_scaled) precision = Precision::f32;
+    // A pixel list's columns are mapped to the sky by a projection.
+    const std::string unit = names_a_unit(keyword("TUNIT")) ? keyword("TUNIT") : number_in("TCDLT") ? "pixel" : "";
+    units = {unit};
+    sky_frame = table_->sky_frame();
+    shape = cell_shape(column.repeat);
+    shape.insert(shape.begin(), table_->rows);
     element_count(shape);
     (chunk = shape)[0] = 1;
   }
@@ -158,6 +175,23 @@ class FitsColumn : public Array {
   }
 
  private:
+  std::string keyword(const char* stem) const { return table_->keyword(stem + std::to_string(number_)); }
+  std::optional<double> number_in(const char* stem) const { return parse_number(keyword(stem)); }
+
+  /// From TDIM, whose first axis varies fastest. Axes of one element are left out.
+  Shape cell_shape(Index repeat) const {
+    Shape extents = {repeat};
+    if (const std::string text = keyword("TDIM"); text.size() > 2) {
+      extents.clear();
+      for (const std::string& extent : column_list(text.substr(1, text.size() - 2)))
+        extents.insert(extents.begin(), is_digits(extent) && extent.size() < 10 ? std::stol(extent) : 0);
+      if (element_count(extents) != repeat)
+        throw InputError(fmt::format("{} has {} numbers in each row, but its TDIM is {}", name, repeat, text));
+    }
+    extents.erase(std::remove(extents.begin(), extents.end(), 1), extents.end());
+    return extents;
+  }
+
   std::shared_ptr<const FitsTable> table_;
   int number_;
   bool gaps_are_nan_, has_nulls_;

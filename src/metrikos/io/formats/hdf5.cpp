@@ -131,13 +131,6 @@ bool is_hdf5(const std::string& file, const std::string& selector) {
   return std::filesystem::is_regular_file(file) && H5Fis_hdf5(file.c_str()) > 0;
 }
 
-std::vector<double> read_box_size(const std::string& file) {
-  std::vector<double> sides =
-      is_hdf5(file) ? attribute(open_hdf5(file), "/Header", "BoxSize") : std::vector<double>{};
-  if (sides.empty()) throw InputError(file + " has no BoxSize attribute in /Header; give the side as --box L");
-  return sides;
-}
-
 std::string hdf5_version() {
   unsigned major = 0, minor = 0, release = 0;
   H5get_libversion(&major, &minor, &release);

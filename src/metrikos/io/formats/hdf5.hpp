@@ -13,9 +13,6 @@ void prepare_hdf5();
 /// gets an HDF5 error and is not read as text.
 bool is_hdf5(const std::string& file, const std::string& selector = "");
 
-/// Gadget's or SWIFT's `BoxSize`: one side or three.
-std::vector<double> read_box_size(const std::string& file);
-
 std::string hdf5_version();
 
 }  // namespace metrikos::io

@@ -1,5 +1,9 @@
 // XYZ files: for each frame a count, a comment and a row for each atom. The comment of the extended form gives
 // the box and the columns.
+#include <fmt/format.h>
+
+#include <map>
+
 #include "metrikos/io/formats/input_format.hpp"
 #include "metrikos/io/formats/text/cells.hpp"
 #include "metrikos/io/formats/text/frames.hpp"
@@ -9,15 +13,43 @@
 namespace metrikos::io {
 namespace {
 
-/// The value of `key=value` or `key="value"`, with the key in any letter case; empty if it is absent.
-std::string setting(std::string_view comment, const std::string& key) {
-  std::string line = " " + std::string(comment), lowered = line;
-  for (char& c : lowered) c = static_cast<char>(std::tolower(static_cast<unsigned char>(c)));
-  const std::size_t at = lowered.find(" " + key + "=");
-  if (at == std::string::npos) return "";
-  line.erase(0, at + key.size() + 2);
-  return starts_with(line, "\"") ? line.substr(1, line.find('"', 1) - 1)
-                                 : line.substr(0, line.find_first_of(" \t"));
+/// Takes a key or a value off the front of `text`: a word, or all that lies between quotes or brackets.
+std::string_view take_item(std::string_view& text) {
+  constexpr std::string_view opening = "\"'[{", closing = "\"']}";
+  const std::size_t kind = text.empty() ? std::string::npos : opening.find(text[0]);
+  std::size_t end = 0;
+  for (int depth = 1; kind != std::string::npos && depth > 0 && ++end < text.size();) {
+    if (text[end] == '\\') {
+      ++end;
+    } else if (text[end] == closing[kind] || text[end] == opening[kind]) {
+      depth += text[end] == closing[kind] ? -1 : 1;
+    }
+  }
+  const bool is_enclosed = kind != std::string::npos && end < text.size();
+  if (!is_enclosed) end = lesser(text.find_first_of(" \t=", 1), text.size());
+  const std::string_view item = is_enclosed ? text.substr(1, end - 1) : text.substr(0, end);
+  text = trim(text.substr(is_enclosed ? end + 1 : end));
+  return item;
+}
+
+/// The `key=value` pairs of a comment, with the keys in lower case.
+std::map<std::string, std::string> settings_in(std::string_view comment) {
+  std::map<std::string, std::string> settings;
+  for (comment = trim(comment); !comment.empty();) {
+    std::string key(take_item(comment));
+    for (char& c : key) c = static_cast<char>(std::tolower(static_cast<unsigned char>(c)));
+    const bool has_sign = starts_with(comment, "=");
+    if (has_sign) comment = trim(comment.substr(1));
+    // LAMMPS writes "Atoms. Timestep: 100".
+    if (has_sign || key == "timestep:") settings.emplace(has_sign ? key : "timestep", take_item(comment));
+  }
+  return settings;
+}
+
+/// The elements of a vector or a matrix in any of its forms, between blanks.
+std::string elements_of(std::string array) {
+  std::replace_if(array.begin(), array.end(), [](char c) { return c == ',' || c == '[' || c == ']'; }, ' ');
+  return array;
 }
 
 class XyzFrames : public TextFrames {
@@ -30,21 +62,39 @@ class XyzFrames : public TextFrames {
   Heading read_heading(Lines& lines) const override {
     Heading heading;
     heading.count = count_in(next_line(lines), lines);
-    const std::string_view comment = next_line(lines);
+    std::map<std::string, std::string> settings = settings_in(next_line(lines));
+    heading.step = step_in(settings["timestep"]);
     heading.positions = {"x", "y", "z"};
-    heading.columns = columns_in(setting(comment, "properties"), lines);
+    heading.columns = columns_in(settings["properties"], lines);
     if (heading.columns.empty()) {
       heading.columns = {"species", "x", "y", "z"};
       heading.columns.resize(greater<std::size_t>(4, words_of(Lines(lines.rest()).next().value_or("")).size()));
+    } else if (std::count(heading.columns.begin(), heading.columns.end(), "z") == 0) {
+      heading.positions.pop_back();
     }
-    heading.edges = numbers_in(setting(comment, "lattice"), lines);
-    if (!heading.edges.empty() && heading.edges.size() != 9)
-      throw BadLine(lines.number(), "Lattice needs 9 numbers");
-    const std::string flags = strings::folded(setting(comment, "pbc"));
-    for (const std::string_view flag : words_of(flags))
-      heading.periodic.push_back(flag[0] == 't' || flag == "1");
-    heading.periodic.resize(3, heading.periodic.empty() || heading.periodic[0]);
+    const std::vector<double> lattice = numbers_in(elements_of(settings["lattice"]), lines);
+    if (!lattice.empty() && lattice.size() != 9 && lattice.size() != 3)
+      throw BadLine(lines.number(), "Lattice needs 9 numbers, or the 3 sides of an upright box");
+    if (!lattice.empty()) heading.edges.emplace();
+    for (std::size_t k = 0; k < lattice.size(); ++k)
+      (*heading.edges)[lattice.size() == 3 ? k : k / 3][k % 3] = lattice[k];
+    heading.periodic = periodic_sides(settings["pbc"], !lattice.empty(), lines);
+    heading.states_periodicity = true;
     return heading;
+  }
+
+  /// Without flags, a lattice is periodic.
+  static std::array<bool, 3> periodic_sides(const std::string& pbc, bool has_lattice, const Lines& lines) {
+    const std::string text = strings::folded(elements_of(pbc));
+    const std::vector<std::string_view> flags = words_of(text);
+    std::array<bool, 3> periodic = {has_lattice, has_lattice, has_lattice};
+    for (std::size_t axis = 0; axis < 3 && !flags.empty(); ++axis) {
+      const std::string_view flag = flags.size() == 3 ? flags[axis] : flags.size() == 1 ? flags[0] : "";
+      periodic[axis] = flag == "t" || flag == "true" || flag == ".true." || flag == "1";
+      if (!periodic[axis] && flag != "f" && flag != "false" && flag != ".false." && flag != "0")
+        throw BadLine(lines.number(), fmt::format("pbc needs one flag or three, each T or F, not '{:.40}'", pbc));
+    }
+    return periodic;
   }
 
   /// From triples such as species:S:1:pos:R:3. Only the first column of any other vector gets its name.
@@ -66,18 +116,24 @@ class XyzFrames : public TextFrames {
 /// Tables of bare coordinates are called .xyz too, and a table under a count line is not an XYZ file.
 bool is_xyz(const std::string& file, const std::string& /*selector*/, std::string_view head) {
   Lines lines(head);
-  const auto count = lines.next(), comment = lines.next(), atom = lines.next();
+  const std::string extension = extension_of(file);
+  const bool is_named = extension == ".xyz" || extension == ".extxyz";
+  std::optional<std::string_view> count = lines.next(), comment = lines.next(), atom = lines.next();
+  const auto is_extended = [&] { return settings_in(*comment).count("properties") > 0; };
+  for (; atom && trim(*count) == "0" && is_digits(trim(*atom)) && !is_extended(); atom = lines.next()) {
+    count = atom;  // a frame may be empty
+    comment = lines.next();
+  }
   if (!atom || !is_digits(trim(*count))) return false;
-  if (!setting(*comment, "properties").empty()) return true;
+  if (is_extended()) return true;
   const auto is_atom = [](const std::vector<std::string_view>& words) {
     return words.size() >= 4 && std::all_of(words.begin() + 1, words.begin() + 4, is_number);
   };
   const std::vector<std::string_view> first = words_of(*atom), above = words_of(*comment);
-  const std::string extension = extension_of(file);
   const bool is_element =
       is_atom(first) && first[0].size() <= 2 && is_word(first[0]) && above.size() != first.size();
   return is_atom(first) && !(is_atom(above) && above.size() == first.size()) &&
-         (extension == ".xyz" || extension == ".extxyz" || is_element);
+         (is_named || is_element);
 }
 
 std::unique_ptr<Frames> open_xyz(const std::string& file, const InputSpec& spec) {

@@ -20,7 +20,7 @@ class CpuCounter : public Counter<Real> {
   /// A histogram outlives a thread's task, since clearing and adding up many bins costs more than a task does.
   struct Worker {
     std::optional<Histogram> histogram;
-    const TreePair<Real>* pair = nullptr;  ///< whose counts it holds
+    std::array<Index, 3> blocks = {};  ///< that its counts are for
   };
 
   void count(const Schedule& schedule, Range cells) override {
@@ -39,8 +39,6 @@ class CpuCounter : public Counter<Real> {
 
   void finish() override {
     for (Worker& worker : workers_) worker.histogram->flush();
-    workers_.clear();
-    idle_.clear();
   }
 
   Worker& take_worker() {
@@ -54,11 +52,11 @@ class CpuCounter : public Counter<Real> {
   void run(Worker& worker, Kernel kernel, const TreePair<Real>& pair, const Task<Real>& task) {
     if (!worker.histogram) {
       worker.histogram.emplace(this->slots_, size_of(this->weights_) > 0,
-                               [this, &worker](const auto& partials) { receive(*worker.pair, partials); });
-    } else if (worker.pair != &pair) {
+                               [this, &worker](const auto& partials) { receive(worker.blocks, partials); });
+    } else if (worker.blocks != this->blocks_of(pair)) {
       worker.histogram->flush();
     }
-    worker.pair = &pair;
+    worker.blocks = this->blocks_of(pair);
     const Range all = {0, task.count};
     if (!this->grid_) {
       count_function<Real>(this->norm_, kernel)(task, all, worker.histogram->counts());
@@ -67,9 +65,9 @@ class CpuCounter : public Counter<Real> {
     }
   }
 
-  void receive(const TreePair<Real>& pair, const std::vector<Histogram::Partial>& partials) {
+  void receive(const std::array<Index, 3>& blocks, const std::vector<Histogram::Partial>& partials) {
     const std::lock_guard lock(mutex_);
-    for (const Index block : this->blocks_of(pair)) {
+    for (const Index block : blocks) {
       if (block < 0) continue;
       for (const auto& [slot, count, weight] : partials) {
         this->counts_.data()[block + slot] += count;

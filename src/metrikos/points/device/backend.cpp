@@ -114,7 +114,7 @@ Resident<Real> validated(const Context& context, const Plan& plan, const PointFr
 }
 
 template <class Real>
-Tally count_resident(const Context& context, const Plan& plan, const PointFrames& frames) {
+void count_resident(const Context& context, const Plan& plan, const PointFrames& frames, Counter<Real>& counter) {
   const std::array<std::string, 2> labels = {"points::first", "points::second"};
   std::vector<Resident<Real>> sets;
   double points = 0;
@@ -130,9 +130,7 @@ Tally count_resident(const Context& context, const Plan& plan, const PointFrames
   for (std::size_t k = 0; k < sets.size(); ++k)
     cells.push_back(std::make_unique<DeviceCells<Real>>(context, sets[k].xyz, sets[k].weights,
                                                         sorted ? sets[k].key_bits : 0, labels.at(k)));
-  DeviceCounter<Real> counter(context, plan);
   if (frames[0]->size > 0 && frames.back()->size > 0) counter.add({{cells[0].get(), cells.back().get()}});
-  return counter.tally();
 }
 
 }  // namespace

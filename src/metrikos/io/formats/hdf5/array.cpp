@@ -6,6 +6,7 @@
 #include "metrikos/io/formats/hdf5/netcdf.hpp"
 #include "metrikos/io/formats/hdf5/snapshot.hpp"
 #include "metrikos/io/tiles.hpp"
+#include "metrikos/io/units.hpp"
 
 namespace metrikos::io {
 namespace {
@@ -37,6 +38,10 @@ class Hdf5Array : public Array {
     if (H5Aexists(dataset_.id, "MATLAB_class") > 0 && shape.size() > 1) {
       notes.push_back(fmt::format("{} is a MATLAB array, whose axes are stored reversed: here it is {}", name,
                                   describe(shape)));
+    }
+    for (const char* key : {"unit", "units", "Units"}) {
+      if (const std::string unit = text_attribute(dataset_.id, ".", key); dataset_.field.empty() && names_a_unit(unit))
+        units = {unit};
     }
     if (!shape.empty()) snapshot = snapshot_of(dataset_.file, dataset_.path);
     if (spec.files.size() > 1) dataset_.sources.require_none_among(spec.files, name);

@@ -10,11 +10,11 @@
 namespace metrikos::io {
 namespace {
 
-/// Positions from their fractions of a box's three edges.
+/// Positions from their fractions of a box's edges.
 class Unscaled : public Array {
  public:
-  Unscaled(std::unique_ptr<Array> fractions, std::vector<double> edges)
-      : fractions_(std::move(fractions)), edges_(std::move(edges)) {}
+  Unscaled(std::unique_ptr<Array> fractions, const points::Lattice& edges, const points::Vector& origin)
+      : fractions_(std::move(fractions)), edges_(edges), origin_(origin) {}
 
   void survey(const Communicator& ranks) override {
     fractions_->survey(ranks);
@@ -30,8 +30,8 @@ class Unscaled : public Array {
       positions.assign(fractions.size(), 0);
       for (std::size_t i = 0; i < positions.size(); ++i) {
         const std::size_t axis = i % axes;
-        for (Index edge = 0; edge < axes; ++edge)
-          positions[i] += fractions[i - axis + edge] * edges_[3 * edge + axis];
+        for (Index edge = 0; edge < axes; ++edge) positions[i] += fractions[i - axis + edge] * edges_[edge][axis];
+        positions[i] += origin_[axis];
       }
       std::visit([&](auto* place) { copy_overlap(positions.data(), rows, place, box); }, target);
     });
@@ -39,8 +39,60 @@ class Unscaled : public Array {
 
  private:
   std::unique_ptr<Array> fractions_;
-  std::vector<double> edges_;
+  points::Lattice edges_;
+  points::Vector origin_;
 };
+
+/// What the names of some columns say, such as x, yu or zs.
+struct Coordinates {
+  std::vector<int> axes;  ///< of each column; empty unless they are two or three different coordinates
+  std::size_t scaled = 0;  ///< how many are fractions of the box
+
+  explicit Coordinates(const std::vector<std::string>& names) {
+    for (const std::string& name : names) {
+      const std::string kind = name.empty() ? "" : name.substr(1);
+      const int axis = name.empty() ? -1 : name[0] - 'x';
+      if (axis < 0 || axis > 2 || !(kind.empty() || kind == "u" || kind == "s" || kind == "su")) continue;
+      if (std::count(axes.begin(), axes.end(), axis) == 0) axes.push_back(axis);
+      scaled += starts_with(kind, "s") ? 1 : 0;
+    }
+    if (axes.size() != names.size() || axes.size() < 2) axes.clear();
+  }
+
+  /// The box in these axes. A plane has none if the edge that leaves it leans.
+  std::optional<points::Lattice> view(const points::Lattice& edges) const {
+    points::Lattice seen = {};
+    for (std::size_t i = 0; i < axes.size(); ++i) {
+      for (std::size_t j = 0; j < axes.size(); ++j) seen[i][j] = edges[axes[i]][axes[j]];
+    }
+    if (axes.size() == 3) return seen;
+    const int across = 3 - axes[0] - axes[1];
+    points::Vector upright = {};
+    upright[across] = edges[across][across];
+    return points::are_alike(edges[across], upright, 1e-6) ? std::optional(seen) : std::nullopt;
+  }
+};
+
+/// Without any blank lines at the end.
+std::string_view last_line_of(std::string_view text) {
+  text = text.substr(0, end_of_content(text));
+  return text.substr(text.find_last_of("\r\n") + 1);
+}
+
+/// Whether the text stops with no line end, in a word that is shorter than the last word of many rows above it.
+bool stops_inside_a_number(std::string_view rows) {
+  constexpr int enough = 10, most = 300;
+  if (rows.empty() || std::isspace(static_cast<unsigned char>(rows.back())) != 0) return false;
+  std::size_t length = 0;
+  int above = -1;
+  for (; above < most && end_of_content(rows) > 0; ++above) {
+    const std::string_view line = last_line_of(rows), word = words_of(line).back();
+    if (above < 0) length = word.size();
+    if (above >= 0 && word.size() <= length) return false;
+    rows = rows.substr(0, line.data() - rows.data());
+  }
+  return above >= enough;
+}
 
 }  // namespace
 
@@ -73,19 +125,64 @@ void TextFrames::survey(const Communicator& ranks) {
     if (start.line >= starts_.back().line + heading_lines_) starts_.push_back(start);
   }
   size = static_cast<Index>(starts_.size());
-  starts_.push_back({file_->size(), 0});
+  starts_.push_back({file_->size(), ranks.all_merge(lines_seen) + 1});
+  read_steps(ranks);
+}
+
+void TextFrames::read_steps(const Communicator& ranks) {
+  ranks.together([&] {
+    Lines first(text_of(0));
+    const Heading heading = heading_of(0, first);
+    unit = heading.unit;
+    const Range own = heading.step ? ranks.share(size) : Range{0, 0};
+    for (Index k = own.begin; k < own.end; ++k) {
+      Lines lines(text_of(k));
+      if (const std::optional<Index> step = heading_of(k, lines).step) steps.push_back(*step);
+      if (k % 64 == 63 || k + 1 == own.end) file_->release({starts_[k - k % 64].offset, starts_[k + 1].offset});
+    }
+  });
+  steps = ranks.all_concatenate(steps);
+  if (static_cast<Index>(steps.size()) != size) steps.clear();
+}
+
+TextFrames::Heading TextFrames::heading_of(Index k, Lines& lines) const {
+  try {
+    return read_heading(lines);
+  } catch (const BadLine& bad) {
+    const bool is_cut = k + 1 == size && k > 0 && lines.rest().empty();
+    throw BadLine(bad.line, is_cut ? fmt::format("frame {} is cut short: it ends inside its heading", k) : bad.what())
+        .in(file_->name(), starts_[k].line - 1);
+  }
+}
+
+void TextFrames::require_whole(Index k, const Heading& heading, const Lines& lines) const {
+  const auto refuse = [&](Index line, const std::string& why) { throw BadLine(line, why).in(file_->name()); };
+  Index rows = starts_[k + 1].line - starts_[k].line - lines.number();
+  if (rows != heading.count.rows) {  // blank lines and comments may make up the difference
+    rows = 0;
+    for (Lines body(lines.rest()); const auto line = body.next();)
+      rows += trim(*line).empty() || trim(*line)[0] == '#' ? 0 : 1;
+  }
+  if (rows != heading.count.rows) {
+    refuse(starts_[k].line - 1 + heading.count.line,
+           fmt::format("frame {} {}: the count is {}, but {} rows follow", k,
+                       rows < heading.count.rows ? "is cut short" : "is damaged", heading.count.rows, rows));
+  }
+  if (rows == 0) return;
+  const std::vector<std::string_view> last = words_of(last_line_of(lines.rest()));
+  if (last.size() < heading.columns.size() && !(!last.empty() && last[0][0] == '#'))
+    refuse(starts_[k + 1].line - 1, fmt::format("frame {} is cut short inside its last row", k));
+  if (stops_inside_a_number(lines.rest()) && parse_number(last.back())) {
+    refuse(starts_[k + 1].line - 1,
+           fmt::format("frame {} seems cut short inside its last number; if it is whole, end the line", k));
+  }
 }
 
 Frame TextFrames::frame(Index k) const {
   const Position start = starts_[k];
-  const std::string_view text = file_->part({start.offset, starts_[k + 1].offset});
-  Lines lines(text);
-  Heading heading;
-  try {
-    heading = read_heading(lines);
-  } catch (const BadLine& bad) {
-    throw bad.in(file_->name(), start.line - 1);
-  }
+  Lines lines(text_of(k));
+  const Heading heading = heading_of(k, lines);
+  require_whole(k, heading, lines);
   Layout layout;
   layout.dialect = {' ', false};
   layout.start = {starts_[k + 1].offset - static_cast<Index>(lines.rest().size()), start.line + lines.number()};
@@ -102,30 +199,41 @@ Frame TextFrames::frame(Index k) const {
   options.decimal = options.decimal.value_or('.');
   options.comments = true;
 
-  Frame frame{table_array(file_, layout, options, size > 1 ? fmt::format("frame {} of {}", k, name) : name)};
+  const std::string frame_name = size > 1 ? fmt::format("frame {} of {}", k, name) : name;
+  Frame frame{table_array(file_, layout, options, frame_name)};
   if (const auto id = find_column("id", layout.header, file_->name())) {
     layout.columns = {*id};
-    frame.ids = table_array(file_, layout, options, frame.points->name);
+    frame.ids = table_array(file_, layout, options, frame_name);
   }
-  const auto is_chosen = [&](const std::vector<std::string>& set) {
-    return chosen.size() > 1 && chosen.size() <= set.size() &&
-           std::equal(chosen.begin(), chosen.end(), set.begin());
-  };
-  if (std::any_of(heading.fractions.begin(), heading.fractions.end(), is_chosen))
-    frame.points = std::make_unique<Unscaled>(std::move(frame.points), heading.edges);
-  if (heading.edges.empty()) {
-    frame.why_no_box = "it has no box; give the side as --box L";
-  } else if (chosen.size() == 2) {  // the plane of the first two edges
-    const std::vector<double>& edges = heading.edges;
-    set_box(frame, {edges[0], edges[1], edges[3], edges[4]}, {heading.periodic[0], heading.periodic[1]});
-    if (chosen[0][0] != 'x' || chosen[1][0] != 'y') {
-      frame.sides.clear();
-      frame.why_no_box = "the box of a plane is known only for x and y; give --box LX,LY";
-    }
-  } else {
-    set_box(frame, heading.edges, heading.periodic);
-  }
+  frame.may_be_planar = heading.may_be_planar && selector_.empty();
+  apply_box(heading, chosen, frame);
   return frame;
+}
+
+void TextFrames::apply_box(const Heading& heading, const std::vector<std::string>& chosen, Frame& frame) const {
+  Coordinates columns(chosen);
+  const bool are_positions = !columns.axes.empty();
+  if (heading.edges && columns.scaled > 0 && chosen.size() > 1 && chosen.size() <= 3) {
+    const std::optional<points::Lattice> edges = are_positions ? columns.view(*heading.edges) : std::nullopt;
+    if (!edges || columns.scaled != chosen.size())
+      throw InputError(name + " has fractions of the box, which give positions only as xs, ys and zs together");
+    points::Vector origin = {};
+    for (std::size_t k = 0; k < chosen.size(); ++k) origin[k] = heading.origin[columns.axes[k]];
+    frame.points = std::make_unique<Unscaled>(std::move(frame.points), *edges, origin);
+  }
+  points::StatedBox& box = frame.box;
+  for (const int axis : columns.axes) box.is_periodic |= heading.states_periodicity && heading.periodic[axis];
+  if (!heading.edges) {
+    box.why_none = box.is_periodic ? "says that it is periodic, but has no Lattice" : "has no box";
+    return;
+  }
+  if (!are_positions && chosen.size() == 3) columns.axes = {0, 1, 2};  // such as positions that a fix computed
+  points::Lattice edges = *heading.edges;
+  for (int axis = 0; axis < 3; ++axis) {
+    if (!heading.periodic[axis]) edges[axis] = {};
+  }
+  if (!columns.axes.empty()) box.edges = columns.view(edges);
+  if (!box.edges) box.why_none = "has no box in the plane of these columns";
 }
 
 DisplayTable TextFrames::describe() const {
@@ -157,6 +265,11 @@ Layout::Count TextFrames::count_in(std::string_view line, const Lines& lines) {
   if (!is_digits(line) || line.size() > 15)
     throw BadLine(lines.number(), fmt::format("'{:.40}' is not a number of atoms", line));
   return {std::stoll(std::string(line)), lines.number()};
+}
+
+std::optional<Index> TextFrames::step_in(std::string_view text) {
+  if (!is_digits(text) || text.size() > 18) return std::nullopt;
+  return std::stoll(std::string(text));
 }
 
 }  // namespace metrikos::io

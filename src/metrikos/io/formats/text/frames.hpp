@@ -23,10 +23,14 @@ class TextFrames : public Frames {
   struct Heading {
     Layout::Count count = {};
     std::vector<std::string> columns;
-    std::vector<std::string> positions;               ///< the columns to read when none are named
-    std::vector<std::vector<std::string>> fractions;  ///< sets of columns that are fractions of the box's edges
-    std::vector<double> edges;                        ///< of the box, row by row; none if there is no box
-    std::vector<bool> periodic;
+    std::vector<std::string> positions;  ///< the columns to read when none are named
+    std::optional<Index> step;
+    std::string unit;
+    std::optional<points::Lattice> edges;  ///< of the box, its open sides too
+    points::Vector origin = {};
+    std::array<bool, 3> periodic = {};
+    bool states_periodicity = false;  ///< otherwise `periodic` is the format's default
+    bool may_be_planar = false;
   };
 
   /// A frame's heading has at least `heading_lines` lines.
@@ -42,8 +46,19 @@ class TextFrames : public Frames {
   static std::string_view next_line(Lines& lines);
   static std::vector<double> numbers_in(std::string_view text, const Lines& lines);
   static Layout::Count count_in(std::string_view line, const Lines& lines);
+  static std::optional<Index> step_in(std::string_view text);
 
  private:
+  std::string_view text_of(Index k) const { return file_->part({starts_[k].offset, starts_[k + 1].offset}); }
+  /// read_heading() of frame k's lines, with the file's name and line in its error.
+  Heading heading_of(Index k, Lines& lines) const;
+  /// Collective. Sets `steps` and `unit`.
+  void read_steps(const Communicator& ranks);
+  /// Throws InputError unless the lines under the heading have all its atoms.
+  void require_whole(Index k, const Heading& heading, const Lines& lines) const;
+  /// Gives the frame the box of the chosen columns, and turns fractions of it into positions.
+  void apply_box(const Heading& heading, const std::vector<std::string>& chosen, Frame& frame) const;
+
   std::shared_ptr<const TextFile> file_;
   std::string selector_;
   TextOptions options_;

@@ -1,0 +1,98 @@
+#include "metrikos/points/frame_sums.hpp"
+
+#include <cmath>
+#include <utility>
+
+#include "metrikos/core/caller.hpp"
+#include "metrikos/core/stopwatch.hpp"
+
+namespace metrikos::points {
+namespace {
+
+/// Collective. Adds the ranks' sums to 120 bits, so that the rounded totals do not depend on who counted which
+/// frame. Each step takes the next bits of every sum, on a grid so coarse that their all-reduce is exact.
+std::vector<double> totals_over(const Ranks& ranks, std::vector<DoubleDouble> sums) {
+  constexpr int steps = 3, bits_each = 36;  // which leaves 17 for the carries of the ranks
+  std::vector<double> parts(sums.size());
+  if (ranks.size() > 1) {
+    std::vector<double> sizes(sums.size());
+    for (std::size_t k = 0; k < sums.size(); ++k) sizes[k] = std::fabs(sums[k].high);
+    ranks.all_sum(sizes);
+    std::vector<DoubleDouble> rests = std::exchange(sums, std::vector<DoubleDouble>(sums.size()));
+    for (int step = 0; step < steps; ++step) {
+      for (std::size_t k = 0; k < sums.size(); ++k) {
+        int exponent = 0;
+        std::frexp(sizes[k], &exponent);
+        const double offset = std::ldexp(1.5, exponent + 2 - step * bits_each);
+        parts[k] = (offset + rests[k].tidy().high) - offset;
+        rests[k] += -parts[k];
+      }
+      ranks.all_sum(parts);
+      for (std::size_t k = 0; k < sums.size(); ++k) sums[k] += parts[k];
+    }
+  }
+  for (std::size_t k = 0; k < sums.size(); ++k) parts[k] = sums[k].value();
+  return parts;
+}
+
+}  // namespace
+
+FrameSums::FrameSums(const Plan& plan)
+    : pairs_{Counts(plan.bins()), std::vector<double>(plan.weighted ? plan.bins() : 0)} {}
+
+template <class Real>
+Counter<Real>& FrameSums::counter_for(const Context& context, const Plan& plan, double density) {
+  auto& counter = std::get<std::unique_ptr<Counter<Real>>>(counters_);
+  if (!counter) {
+    read_counter();
+    counters_ = {};  // the two precisions share their buffers
+    counter = context.backend<Real>().make_counter(context, plan);
+  } else if (density != density_) {
+    read_counter();
+    counter->clear();
+  }
+  counter->set_box(plan);
+  density_ = density;
+  if (density != 0 && context.ranks->is_root()) ++frames_with_xi_;
+  return *counter;
+}
+
+void FrameSums::read_counter() {
+  const auto& [narrow, wide] = counters_;
+  if (!narrow && !wide) return;
+  const LimitedCalls limits(alone_if(true));  // copying bins is not worth waking the threads
+  const Tally tally = narrow ? narrow->tally() : wide->tally();
+  if (density_ != 0) per_density_.resize(tally.counts.size());
+  const bool weighted = !tally.weighted.empty();
+  const double scale = density_ != 0 ? 1 / density_ : 0;
+  for (std::size_t k = 0; k < tally.counts.size(); ++k) {
+    if (tally.counts[k] == 0) continue;
+    pairs_.counts[k] += tally.counts[k];
+    if (weighted) pairs_.weighted[k] += tally.weighted[k];
+    if (density_ == 0) continue;
+    // The product is exact, so it does not matter which frames were in the counter together.
+    const double pairs = weighted ? tally.weighted[k] : static_cast<double>(tally.counts[k]);
+    per_density_[k] += DoubleDouble{pairs * scale, std::fma(pairs, scale, -(pairs * scale))};
+  }
+}
+
+Correlation FrameSums::total(const Context& context, const Plan& plan, bool with_xi) && {
+  read_counter();
+  counters_ = {};
+  const Ranks& ranks = *context.ranks;
+  const Timed timed(context.communication);
+  ranks.all_sum(pairs_.counts);
+  if (plan.weighted) ranks.all_sum(pairs_.weighted);
+  if (!with_xi) return {std::move(pairs_)};
+  std::vector<Index> frames = {frames_with_xi_};
+  ranks.all_sum(frames);
+  per_density_.resize(plan.bins());
+  std::vector<double> means = totals_over(ranks, std::move(per_density_));
+  for (double& mean : means) mean = frames[0] > 0 ? mean / static_cast<double>(frames[0]) : not_a_number;
+  return against_uniform_points(plan, std::move(pairs_), means);
+}
+
+template Counter<float>& FrameSums::counter_for(const Context&, const Plan&, double);
+template Counter<double>& FrameSums::counter_for(const Context&, const Plan&, double);
+
+}  // namespace metrikos::points

@@ -1,0 +1,33 @@
+// The sums over the frames of a trajectory: of the counts, and of each frame's xi.
+#pragma once
+
+#include "metrikos/points/backend.hpp"
+
+namespace metrikos::points {
+
+/// One counter serves all frames, so its tables are built once. Its bins are read only when the density of pairs
+/// changes, which it does not at constant volume.
+class FrameSums {
+ public:
+  explicit FrameSums(const Plan& plan);
+
+  /// The counter for a frame's pairs, in the plan's box. `density` is the summed weight of all its pairs over
+  /// the box's volume; with 0, the frame has no xi. Ranks that share a frame pass the same.
+  template <class Real>
+  Counter<Real>& counter_for(const Context& context, const Plan& plan, double density);
+
+  /// Collective. The summed counts and, `with_xi`, the mean of xi over the frames that have one.
+  Correlation total(const Context& context, const Plan& plan, bool with_xi) &&;
+
+ private:
+  /// Adds the counter's bins to the sums.
+  void read_counter();
+
+  std::tuple<std::unique_ptr<Counter<float>>, std::unique_ptr<Counter<double>>> counters_;  ///< at most one is set
+  double density_ = 0;  ///< of the frames that are in the counter
+  Tally pairs_;
+  std::vector<DoubleDouble> per_density_;  ///< each bin's pairs, with those of a frame divided by its density
+  Index frames_with_xi_ = 0;
+};
+
+}  // namespace metrikos::points
