@@ -149,9 +149,11 @@ void add_compute(CLI::App& parent, ComputeArguments& a) {
   app.add_option("--bins", a.points.bins, "lin:MIN:MAX:COUNT or log:MIN:MAX:COUNT")
       ->excludes("--edges")
       ->group(group);
-  app.add_option("--box", a.points.box,
-                 "A periodic box: L; LX,LY,LZ with inf for an open side; A,B,C,ALPHA,BETA,GAMMA; the 9 numbers of the edge "
-                 "vectors; auto for the file's own; or none. By default, the box of a file that says it is periodic")
+  app.add_option(
+         "--box", a.points.box,
+         "A periodic box: L; LX,LY,LZ with inf for an open side; A,B,C,ALPHA,BETA,GAMMA; the 9 numbers of the "
+         "edge "
+         "vectors; auto for the file's own; or none. By default, the box of a file that says it is periodic")
       ->group(group);
   app.add_option("--norm", a.points.norm, "l2 (the default), l1 or max")->group(group);
   app.add_option("--randoms", a.points.randoms,

@@ -114,7 +114,8 @@ Result count(const ComputeArguments& arguments, const InputSpecs& inputs, const 
   std::vector<const PointReader*> readers;
   for (const auto& file : files) readers.push_back(file.get());
   check(request, readers);
-  if (const PointReader* const longest = readers[readers.back()->frames > readers[0]->frames ? 1 : 0]; longest->frames > 1)
+  if (const PointReader* const longest = readers[readers.back()->frames > readers[0]->frames ? 1 : 0];
+      longest->frames > 1)
     distributed::note(fmt::format("{}: the counts are summed over {} frames", longest->name, longest->frames));
   output.seconds.read += opening.seconds();
 

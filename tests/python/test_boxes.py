@@ -5,9 +5,9 @@ import numpy as np
 import pytest
 from astropy import units
 from astropy.io import fits
+from plain_pairs import BINS, EDGES, image_steps
 
 import metrikos
-from plain_pairs import BINS, EDGES, image_steps
 from support import close_pairs, compute, error, value, write_h5
 
 CELLS = {
@@ -28,7 +28,9 @@ def by_images(a, b, cell, wa=None, wb=None, order=2, mu_bins=None, pi_edges=None
     near = (s > 0) & (s < 6)
     steps, s, weights = steps[near], s[near], np.broadcast_to(weights[..., None], near.shape)[near]
     if mu_bins:
-        return np.histogram2d(s, abs(steps[:, 2]) / s, (EDGES, np.linspace(0, 1, mu_bins + 1)), weights=weights)[0]
+        return np.histogram2d(
+            s, abs(steps[:, 2]) / s, (EDGES, np.linspace(0, 1, mu_bins + 1)), weights=weights
+        )[0]
     if pi_edges:
         return np.histogram2d(np.hypot(*steps.T[:2]), abs(steps[:, 2]), (EDGES, pi_edges), weights=weights)[0]
     return np.histogram(s, EDGES, weights=weights)[0]
@@ -177,7 +179,9 @@ PERIODIC = {"InitialConditions:periodic": np.bytes_("1")}
 def test_the_space_of_a_snapshot(groups, flags, sides, rng):
     a = rng.random((200, 3)) * 16
     write_snapshot("a.hdf5", a, **{"Header": {"BoxSize": 16}} | groups)
-    assert value("pair-counts", "a.hdf5", BINS, *flags) == close_pairs(a[:, : len(sides)], EDGES, np.array(sides))
+    assert value("pair-counts", "a.hdf5", BINS, *flags) == close_pairs(
+        a[:, : len(sides)], EDGES, np.array(sides)
+    )
 
 
 def test_boxes_that_contradict_each_other(rng):
@@ -193,7 +197,9 @@ def test_boxes_that_contradict_each_other(rng):
     ]:
         assert words in error("compute", "pair-counts", BINS, *arguments.split())
     for name, scale, centimetres in (("s.0.hdf5", 1, 3.08567758e24), ("s.1.hdf5", 1000, 3.086e21)):
-        write_snapshot(name, a * scale, Header={"BoxSize": 8 * scale}, Units={"Unit length in cgs (U_L)": centimetres})
+        write_snapshot(
+            name, a * scale, Header={"BoxSize": 8 * scale}, Units={"Unit length in cgs (U_L)": centimetres}
+        )
     assert value("pair-counts", "s.0.hdf5", "s.1.hdf5", BINS, "--box=auto") == [
         2 * count for count in close_pairs(a, EDGES, 8)
     ]

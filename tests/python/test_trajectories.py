@@ -6,8 +6,8 @@ from pathlib import Path
 import h5py
 import numpy as np
 import pytest
-
 from plain_pairs import image_steps
+
 from support import close_pairs, compute, error, value, value_and_notes
 
 pytestmark = pytest.mark.sanitize
@@ -106,7 +106,9 @@ def test_a_stated_box_is_left_only_on_request():
 
 def test_xi_is_the_mean_over_frames_with_the_same_bits_on_any_ranks(rng):
     frames = [rng.random((count, 3)) * SIDES[0] for count in (40, 40, 9, 25, 40)]
-    Path("a.dump").write_text("".join(snapshot(k, x) for k, x in enumerate([*frames, frames[0][:0], frames[0][:1]])))
+    Path("a.dump").write_text(
+        "".join(snapshot(k, x) for k, x in enumerate([*frames, frames[0][:0], frames[0][:1]]))
+    )
     alone = compute("pair-counts", "a.dump", BINS)["xi"]
     assert alone == pytest.approx(mean_xi(frames, [SIDES[0]] * 5), abs=1e-12)
     assert compute("pair-counts", "a.dump", BINS, ranks=3)["xi"] == alone
@@ -122,7 +124,10 @@ def test_plain_xyz(comment):
 @pytest.mark.parametrize(
     "text, words",
     [
-        (dump(0) + "".join(dump(1).splitlines(True)[:-2]), "line 43: frame 1 is cut short: the count is 30, but 28"),
+        (
+            dump(0) + "".join(dump(1).splitlines(True)[:-2]),
+            "line 43: frame 1 is cut short: the count is 30, but 28",
+        ),
         (dump(0) + "ITEM: TIMESTEP\n", "ends inside its heading"),
         (dump(0) + dump(1)[:-30], "frame 1 is cut short inside its last row"),
         (dump(0) + dump(1)[:-12], "frame 1 seems cut short inside its last number"),
@@ -270,6 +275,8 @@ def test_h5md_rows_with_the_fill_value_hold_no_particle(marked, ranks, rng):
             group.create_dataset("id/value", data=np.where(present, np.arange(30), -1), fillvalue=-1)
         else:
             del group["position/value"]
-            group.create_dataset("position/value", data=np.where(present[..., None], FRAMES, np.nan), fillvalue=np.nan)
+            group.create_dataset(
+                "position/value", data=np.where(present[..., None], FRAMES, np.nan), fillvalue=np.nan
+            )
     wanted = mean_xi([frame[kept] for frame, kept in zip(FRAMES, present, strict=True)], SIDES)
     assert compute("pair-counts", "a.h5md", BINS, ranks=ranks)["xi"] == pytest.approx(wanted, abs=1e-12)

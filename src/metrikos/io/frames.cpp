@@ -58,8 +58,10 @@ class JoinedFrames : public Frames {
     ranks.together([&] {
       for (Index file = own.begin; file < own.end; ++file) {
         const auto& [its_unit, its_dimension] = spaces[file - own.begin];
-        if (its_dimension != dimension || (!unit.empty() && !its_unit.empty() && unit_ratio(its_unit, unit) != 1.0))
-          throw InputError(fmt::format("{} states another unit or dimension than {}", spec_.files[file], spec_.files[0]));
+        if (its_dimension != dimension ||
+            (!unit.empty() && !its_unit.empty() && unit_ratio(its_unit, unit) != 1.0))
+          throw InputError(
+              fmt::format("{} states another unit or dimension than {}", spec_.files[file], spec_.files[0]));
       }
     });
     ranks.all_sum(starts_);

@@ -119,7 +119,8 @@ class JoinedArray : public Array {
   }
 
   /// Collective. Takes those of the file `first`. Throws InputError if another file contradicts them.
-  void adopt_units(const std::map<Index, std::vector<std::string>>& stated, Index first, const Communicator& ranks) {
+  void adopt_units(const std::map<Index, std::vector<std::string>>& stated, Index first,
+                   const Communicator& ranks) {
     std::vector<char> joined;
     for (const std::string& text : stated.count(first) > 0 ? stated.at(first) : std::vector<std::string>())
       joined.insert(joined.end(), text.c_str(), text.c_str() + text.size() + 1);

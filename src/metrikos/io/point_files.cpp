@@ -198,16 +198,19 @@ void PointFile::convert_units(bool sky, std::string& length_unit, std::vector<st
     const std::string& unit = units_[is_shared_unit ? 0 : column];
     // One unit for RA, Dec and a distance can be that of the angles, or of the distance.
     const bool has_distance = has_columns(catalogue_.get(), 3);
-    if (unit.empty() || (sky && is_shared_unit && is_angle(unit) != wants_angle && (has_distance || column == 2)))
+    if (unit.empty() ||
+        (sky && is_shared_unit && is_angle(unit) != wants_angle && (has_distance || column == 2)))
       continue;
     if (sky && !wants_angle && is_angle(unit))
-      throw InputError(fmt::format("the third column of {} is in '{}', which is not a unit of distance", name, unit));
+      throw InputError(
+          fmt::format("the third column of {} is in '{}', which is not a unit of distance", name, unit));
     if (!wants_angle && length_unit.empty()) length_unit = unit;
     const std::string wanted = wants_angle ? "deg" : length_unit;
     const std::optional<double> scale = unit_ratio(unit, wanted);
     if (!scale) {
-      throw InputError(fmt::format("{} has the unit '{}', which does not convert to {}", name, unit,
-                                   wants_angle ? "the degrees of --sky" : "the '" + wanted + "' of the other coordinates"));
+      throw InputError(
+          fmt::format("{} has the unit '{}', which does not convert to {}", name, unit,
+                      wants_angle ? "the degrees of --sky" : "the '" + wanted + "' of the other coordinates"));
     }
     scales_[column] = *scale;
     const std::string note = fmt::format("{}: converted from '{}' to '{}'", name, unit, wanted);
@@ -222,8 +225,8 @@ std::vector<std::string> PointFile::reconcile(const std::vector<std::unique_ptr<
   const Array *const first = files[0]->catalogue_.get(), *const second = files.back()->catalogue_.get();
   if (sky && first != nullptr && second != nullptr && !first->sky_frame.empty() && !second->sky_frame.empty() &&
       first->sky_frame != second->sky_frame) {
-    throw InputError(fmt::format("RADESYS and EQUINOX put {} in {}, but {} in {}", first->name, first->sky_frame,
-                                 second->name, second->sky_frame));
+    throw InputError(fmt::format("RADESYS and EQUINOX put {} in {}, but {} in {}", first->name,
+                                 first->sky_frame, second->name, second->sky_frame));
   }
   // A flat sheet beside points in space is in space too.
   const auto is_planar = [](const std::unique_ptr<PointFile>& file) {

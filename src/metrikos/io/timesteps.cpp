@@ -51,7 +51,8 @@ Atoms atoms_of(const Frame& frame) {
 /// The same for any order of the points. Those of pieces add up.
 std::uint64_t positions_hash(const Frame& frame) {
   const std::vector<double> values = all_values(*frame.points);
-  const Index rows = frame.points->shape[0], width = static_cast<Index>(values.size()) / greater<Index>(rows, 1);
+  const Index rows = frame.points->shape[0],
+              width = static_cast<Index>(values.size()) / greater<Index>(rows, 1);
   std::uint64_t sum = 0;
   for (Index row = 0; row < rows; ++row) sum += hash_of(values.data() + row * width, width);
   return sum;
@@ -129,7 +130,8 @@ class StackedPieces : public Array {
 
 class Timesteps : public Frames {
  public:
-  Timesteps(std::unique_ptr<Frames> stored, const Communicator& ranks) : Frames(*stored), stored_(std::move(stored)) {
+  Timesteps(std::unique_ptr<Frames> stored, const Communicator& ranks)
+      : Frames(*stored), stored_(std::move(stored)) {
     for (Index k = 1; k < size; ++k) {
       if (steps[k] != steps[k - 1] && stored_->file_of(k) == stored_->file_of(k - 1))
         advancing_files_.insert(stored_->file_of(k));
@@ -192,11 +194,11 @@ class Timesteps : public Frames {
       } else if (!may_be_pieces || are_whole(same_turn)) {
         for (const Index k : same_turn) frames_.push_back({k});
       } else {
-        throw InputError(fmt::format(
-            "{}: {} files have timestep {}, and {} whether they are pieces of one frame; {}", name,
-            same_turn.size(), steps[list[0]],
-            atoms_.at(list[0]).has_ids ? "their ids do not show" : "without ids it is not known",
-            "dump the column id for pieces, or join whole frames into one file"));
+        throw InputError(
+            fmt::format("{}: {} files have timestep {}, and {} whether they are pieces of one frame; {}", name,
+                        same_turn.size(), steps[list[0]],
+                        atoms_.at(list[0]).has_ids ? "their ids do not show" : "without ids it is not known",
+                        "dump the column id for pieces, or join whole frames into one file"));
       }
     }
   }
@@ -214,12 +216,14 @@ class Timesteps : public Frames {
     const std::size_t pieces = frames_[0].size();
     for (const FrameList& other : frames_) {
       if (other.size() == pieces) continue;
-      throw InputError(fmt::format("{}: timestep {} is in {} pieces, but timestep {} is in {}; a frame is incomplete",
-                                   name, steps[frames_[0][0]], pieces, steps[other[0]], other.size()));
+      throw InputError(
+          fmt::format("{}: timestep {} is in {} pieces, but timestep {} is in {}; a frame is incomplete", name,
+                      steps[frames_[0][0]], pieces, steps[other[0]], other.size()));
     }
     if (pieces == 1) return;
     stored_->keep_open(static_cast<Index>(pieces));
-    notes.push_back(fmt::format("{}: each frame is joined from {} pieces that share its timestep", name, pieces));
+    notes.push_back(
+        fmt::format("{}: each frame is joined from {} pieces that share its timestep", name, pieces));
   }
 
   void drop_repeats(const Communicator& ranks) {
@@ -237,7 +241,8 @@ class Timesteps : public Frames {
       const Index first = pieces[0], before = kept.empty() ? -1 : kept.back()[0];
       std::uint64_t hash = 0;
       for (const Index piece : pieces) hash += hashes[piece];
-      const bool follows_itself = before >= 0 && steps[before] == steps[first] && advances(before) && advances(first);
+      const bool follows_itself =
+          before >= 0 && steps[before] == steps[first] && advances(before) && advances(first);
       if (!seen.insert({steps[first], hash}).second || follows_itself) {
         repeated.push_back(steps[first]);
       } else {

@@ -60,8 +60,8 @@ bool is_among(std::string_view word, std::string_view list) {
 /// Factors between blanks, with powers as H5MD writes them: "10**3 [pc]/h" becomes "10+3 pc /h".
 std::string as_factors(const std::string& unit) {
   constexpr std::pair<std::string_view, std::string_view> rewrites[] = {
-      {"(", ""},   {")", ""},  {"[", ""},  {"]", ""},   {"{", ""},  {"}", ""},
-      {"**", "^"}, {"^-", "-"}, {"^+", "+"}, {"^", "+"}, {"*", " "}, {"/ ", "/"}, {"/", " /"}};
+      {"(", ""},   {")", ""},   {"[", ""},  {"]", ""},  {"{", ""},   {"}", ""},  {"**", "^"},
+      {"^-", "-"}, {"^+", "+"}, {"^", "+"}, {"*", " "}, {"/ ", "/"}, {"/", " /"}};
   std::string text = strings::folded(unit);
   for (const auto& [from, to] : rewrites) {
     for (std::size_t at = 0; (at = text.find(from, at)) != std::string::npos; at += to.size())
@@ -87,7 +87,8 @@ std::optional<Unit> parse_unit(const std::string& text) {
       scale *= *factor;
     } else if (!is_among(word, "comoving decimal")) {
       if (named != nullptr) return std::nullopt;
-      const std::string_view singular = word.substr(0, word.size() - (word.size() > 3 && word.back() == 's' ? 1 : 0));
+      const std::string_view singular =
+          word.substr(0, word.size() - (word.size() > 3 && word.back() == 's' ? 1 : 0));
       named = std::find_if(std::begin(known_units), std::end(known_units), [&](const NamedUnit& unit) {
         return is_among(word, unit.names) || is_among(singular, unit.names);
       });
@@ -112,7 +113,8 @@ bool is_angle(const std::string& unit) {
 
 std::optional<double> unit_ratio(const std::string& from, const std::string& to) {
   const std::optional<Unit> a = parse_unit(from), b = parse_unit(to);
-  if (!a || !b) return words_of(as_factors(from)) == words_of(as_factors(to)) ? std::optional(1.0) : std::nullopt;
+  if (!a || !b)
+    return words_of(as_factors(from)) == words_of(as_factors(to)) ? std::optional(1.0) : std::nullopt;
   if (a->kind != b->kind || a->per_h != b->per_h) return std::nullopt;
   // Simulation codes give a kiloparsec in centimetres, to as few as four digits.
   const double ratio = a->size / b->size, power_of_ten = std::pow(10.0, std::round(std::log10(ratio)));

@@ -11,8 +11,8 @@ bool names_a_unit(const std::string& text);
 
 bool is_angle(const std::string& unit);
 
-/// What a number in the unit `from` is multiplied by to be in `to`. Nothing if they measure different things, or if
-/// they are spelt differently and one is not known.
+/// What a number in the unit `from` is multiplied by to be in `to`. Nothing if they measure different things,
+/// or if they are spelt differently and one is not known.
 std::optional<double> unit_ratio(const std::string& from, const std::string& to);
 
 }  // namespace metrikos::io

@@ -35,8 +35,9 @@ class Analysis {
     const auto both = static_cast<double>(frames[0]->size + frames[1]->size + 4 * cell_size);
     const LimitedCalls limits(alone_if(is_small(context, both * both / 2)));
     return with_real(precision_for(frames), [&](auto real) {
-      return Result{plan_, count_against_randoms(context, plan_, tilted_.get(), read<decltype(real)>(context, frames),
-                                                 jackknife_of(request_, sets_), progress_of_)};
+      return Result{plan_,
+                    count_against_randoms(context, plan_, tilted_.get(), read<decltype(real)>(context, frames),
+                                          jackknife_of(request_, sets_), progress_of_)};
     });
   }
 
@@ -57,7 +58,8 @@ class Analysis {
     if (seen_.in_plane && seen_.in_space)
       throw InputError(sets_[0]->name + " has some frames in a plane, and others in space");
     plan_.axes = seen_.in_plane ? 2 : 3;
-    const bool with_xi = request_.goal != Goal::counts && !seen_.with_open_side && (seen_.in_plane || seen_.in_space);
+    const bool with_xi =
+        request_.goal != Goal::counts && !seen_.with_open_side && (seen_.in_plane || seen_.in_space);
     return {plan_, std::move(sums).total(context, plan_, with_xi), frames_, had_box_};
   }
 
@@ -139,17 +141,20 @@ class Analysis {
       const Progress progress = !overall ? overall : [&](double fraction) {
         overall((static_cast<double>(k - range.begin) + fraction) / static_cast<double>(range.size()));
       };
-      with_real(precision_for(frames), [&](auto real) { add_frame<decltype(real)>(context, frames, progress, sums); });
+      with_real(precision_for(frames),
+                [&](auto real) { add_frame<decltype(real)>(context, frames, progress, sums); });
     }
   }
 
   template <class Real>
-  void add_frame(const Context& context, const PointFrames& frames, const Progress& progress, FrameSums& sums) const {
+  void add_frame(const Context& context, const PointFrames& frames, const Progress& progress,
+                 FrameSums& sums) const {
     const LimitedCalls limits(alone_if(is_small(context, padded_pairs(frames))));
     const auto count_resident = context.backend<Real>().count_resident;
     // The sky goes through the host, whose sines are the same whatever the device.
     if (count_resident != nullptr && frames[0]->resident && frames.back()->resident &&
-        context.ranks->size() == 1 && request_.goal == Goal::counts && !plan_.sky && !request_.sample && !tilted_) {
+        context.ranks->size() == 1 && request_.goal == Goal::counts && !plan_.sky && !request_.sample &&
+        !tilted_) {
       count_resident(context, plan_, frames, sums.counter_for<Real>(context, plan_, 0));
       return;
     }
@@ -186,8 +191,8 @@ void check(const Request& request, const Readers& sets) {
         fmt::format("{} has {} frames but {} has {}", first.name, first.frames, second.name, second.frames));
   const auto boxes = static_cast<Index>(request.boxes.size());
   if (boxes > 1 && boxes != frames_in(sets)) {
-    throw InputError(fmt::format("there are {} boxes for {} frame{}; give one box, or one for each frame", boxes,
-                                 frames_in(sets), frames_in(sets) == 1 ? "" : "s"));
+    throw InputError(fmt::format("there are {} boxes for {} frame{}; give one box, or one for each frame",
+                                 boxes, frames_in(sets), frames_in(sets) == 1 ? "" : "s"));
   }
   if (boxes > 0 && request.plan.box) throw InputError("give `box` or `boxes`, not both");
   if (request.sample && request.sample->size < 1) throw InputError("a sample needs at least 1 point");

@@ -99,6 +99,27 @@ Tally Counter<Real>::tally() {
 }
 
 template <class Real>
+std::vector<FilledBin> Counter<Real>::take_filled() {
+  const Tally all = tally();
+  clear();
+  std::vector<FilledBin> filled;
+  for (Index bin = 0; bin < static_cast<Index>(all.counts.size()); ++bin) {
+    if (all.counts[bin] != 0)
+      filled.push_back({bin, all.counts[bin], all.weighted.empty() ? 0 : all.weighted[bin]});
+  }
+  return filled;
+}
+
+template <class Real>
+Index Counter<Real>::bin_of(Index slot) const {
+  const Index stride = grid_ ? grid_->grid.stride : 1;
+  if (slot < stride || slot >= slots_ - stride) return -1;
+  if (stride == 1) return slot - 1;
+  const Index column = slot % stride - 1, columns = stride - 2;
+  return column >= 0 && column < columns ? (slot / stride - 1) * columns + column : -1;
+}
+
+template <class Real>
 bool Counter<Real>::may_have_pairs(const Bounds<Real>& a, const Bounds<Real>& b) const {
   if (!(a.low[0] <= a.high[0] && b.low[0] <= b.high[0])) return false;
   const auto nearest = [&](const auto& shape) {

@@ -20,6 +20,11 @@ struct TreePair {
   Index start = 0;  ///< the offset of its cells of `a` among those of all pairs in the list
 };
 
+struct FilledBin {
+  Index bin, pairs;
+  double weight;  ///< 0 without weights
+};
+
 /// The kernel is the cell kernel when both sets are sorted. Real is double unless the plan is plain.
 template <class Real>
 class Counter {
@@ -37,8 +42,8 @@ class Counter {
 
   /// All pairs, and then for each of the plan's patches those that have a point in it.
   Tally tally();
-  /// Forgets the pairs of the last tally().
-  void clear();
+  /// The bins that have pairs, in any order, for a plan with no patches. The counter is then empty.
+  virtual std::vector<FilledBin> take_filled();
   /// Later pairs are counted in this plan's box. Its other options must be those of the first.
   void set_box(const Plan& plan);
 
@@ -89,6 +94,9 @@ class Counter {
     }
   }
 
+  /// The bin of a slot of one block; -1 below the first edge and from the last on.
+  Index bin_of(Index slot) const;
+
   /// Where the blocks of slots that a pair adds to start, or -1.
   std::array<Index, 3> blocks_of(const TreePair<Real>& pair) const;
 
@@ -101,6 +109,9 @@ class Counter {
   // A block of slots for all pairs, one for each patch, and then a spare one.
   View<unsigned long long> counts_;
   View<DoubleDouble> weights_;  ///< empty without weights
+
+ private:
+  void clear();
 };
 
 /// The domain decomposition and halo exchange of a count on several ranks.

@@ -28,8 +28,8 @@ struct WeightSums {
   WeightSums operator-(const WeightSums& part) const { return {sum - part.sum, squares - part.squares}; }
 };
 
-/// The natural estimator DD / RR - 1, with the analytic RR of uniform points. `per_density` is each bin's weight
-/// of pairs divided by the density of all pairs in the box, as a mean over the frames.
+/// The natural estimator DD / RR - 1, with the analytic RR of uniform points. `per_density` is each bin's
+/// weight of pairs divided by the density of all pairs in the box, as a mean over the frames.
 Correlation against_uniform_points(const Plan& plan, Tally pairs, const std::vector<double>& per_density);
 
 /// Throws InputError if the covariance, or the counts of this many patches, would be too large.

@@ -46,7 +46,8 @@ std::optional<FrameBox> box_of(const Request& request, const std::vector<const P
   }
   const PointFrame *first = frames[0].get(), *second = frames.back().get();
   const bool is_required = request.own_box == OwnBox::required;
-  if (!is_required && !(request.own_box == OwnBox::if_periodic && (first->box.is_periodic || second->box.is_periodic)))
+  if (!is_required &&
+      !(request.own_box == OwnBox::if_periodic && (first->box.is_periodic || second->box.is_periodic)))
     return std::nullopt;
   require_agreement(*first, *second, sets[0]->frames == sets.back()->frames ? typed_digits : breathing);
   if (sets.back()->frames > sets[0]->frames) std::swap(first, second);
@@ -55,9 +56,11 @@ std::optional<FrameBox> box_of(const Request& request, const std::vector<const P
   if (edges && !std::all_of(edges->begin(), edges->end(), is_open)) return FrameBox{*edges, source.name};
   if (edges && !is_required) return std::nullopt;
   if (edges)
-    throw InputError(fmt::format("--box auto does not serve {}: its box is not periodic; leave out --box", source.name));
+    throw InputError(
+        fmt::format("--box auto does not serve {}: its box is not periodic; leave out --box", source.name));
   const PointFrame& blamed = is_required || first->box.is_periodic ? *first : *second;
-  throw InputError(fmt::format("{} {}; give the box as --box L, or --box none", blamed.name, blamed.box.why_none));
+  throw InputError(
+      fmt::format("{} {}; give the box as --box L, or --box none", blamed.name, blamed.box.why_none));
 }
 
 }  // namespace metrikos::points

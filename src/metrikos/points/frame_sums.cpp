@@ -49,7 +49,6 @@ Counter<Real>& FrameSums::counter_for(const Context& context, const Plan& plan, 
     counter = context.backend<Real>().make_counter(context, plan);
   } else if (density != density_) {
     read_counter();
-    counter->clear();
   }
   counter->set_box(plan);
   density_ = density;
@@ -61,18 +60,16 @@ void FrameSums::read_counter() {
   const auto& [narrow, wide] = counters_;
   if (!narrow && !wide) return;
   const LimitedCalls limits(alone_if(true));  // copying bins is not worth waking the threads
-  const Tally tally = narrow ? narrow->tally() : wide->tally();
-  if (density_ != 0) per_density_.resize(tally.counts.size());
-  const bool weighted = !tally.weighted.empty();
+  if (density_ != 0) per_density_.resize(pairs_.counts.size());
+  const bool weighted = !pairs_.weighted.empty();
   const double scale = density_ != 0 ? 1 / density_ : 0;
-  for (std::size_t k = 0; k < tally.counts.size(); ++k) {
-    if (tally.counts[k] == 0) continue;
-    pairs_.counts[k] += tally.counts[k];
-    if (weighted) pairs_.weighted[k] += tally.weighted[k];
+  for (const auto& [bin, pairs, weight] : narrow ? narrow->take_filled() : wide->take_filled()) {
+    pairs_.counts[bin] += pairs;
+    if (weighted) pairs_.weighted[bin] += weight;
     if (density_ == 0) continue;
     // The product is exact, so it does not matter which frames were in the counter together.
-    const double pairs = weighted ? tally.weighted[k] : static_cast<double>(tally.counts[k]);
-    per_density_[k] += DoubleDouble{pairs * scale, std::fma(pairs, scale, -(pairs * scale))};
+    const double sum = weighted ? weight : static_cast<double>(pairs);
+    per_density_[bin] += DoubleDouble{sum * scale, std::fma(sum, scale, -(sum * scale))};
   }
 }
 

@@ -5,8 +5,8 @@
 
 namespace metrikos::points {
 
-/// One counter serves all frames, so its tables are built once. Its bins are read only when the density of pairs
-/// changes, which it does not at constant volume.
+/// One counter serves all frames, so its tables are built once. Its bins are read only when the density of
+/// pairs changes, which it does not at constant volume.
 class FrameSums {
  public:
   explicit FrameSums(const Plan& plan);
@@ -20,10 +20,11 @@ class FrameSums {
   Correlation total(const Context& context, const Plan& plan, bool with_xi) &&;
 
  private:
-  /// Adds the counter's bins to the sums.
+  /// Moves the counter's pairs to the sums.
   void read_counter();
 
-  std::tuple<std::unique_ptr<Counter<float>>, std::unique_ptr<Counter<double>>> counters_;  ///< at most one is set
+  std::tuple<std::unique_ptr<Counter<float>>, std::unique_ptr<Counter<double>>>
+      counters_;        ///< at most one is set
   double density_ = 0;  ///< of the frames that are in the counter
   Tally pairs_;
   std::vector<DoubleDouble> per_density_;  ///< each bin's pairs, with those of a frame divided by its density

@@ -188,7 +188,8 @@ std::string describe_box(const Lattice& edges, int axes) {
   const std::optional<Sides> sides = sides_if_upright(edges);
   BoxNumbers numbers;
   for (int k = 0; k < axes; ++k)
-    sides ? numbers.push_back((*sides)[k]) : void(numbers.insert(numbers.end(), &edges[k][0], &edges[k][0] + axes));
+    sides ? numbers.push_back((*sides)[k])
+          : void(numbers.insert(numbers.end(), &edges[k][0], &edges[k][0] + axes));
   return fmt::format("{:.7g}", fmt::join(numbers, ","));
 }
 
@@ -216,8 +217,9 @@ TiltedBox::TiltedBox(const Lattice& edges, const Plan& plan) {
   edges_ = reduced(edges);
   duals_ = duals_of(edges_);
   const auto refuse = [&](double distance) {
-    throw InputError(fmt::format("the bins reach past half the box {}, in which a point is {:.7g} from its image",
-                                 describe_box(edges, plan.axes), distance));
+    throw InputError(
+        fmt::format("the bins reach past half the box {}, in which a point is {:.7g} from its image",
+                    describe_box(edges, plan.axes), distance));
   };
   const BinRegion region(plan);
   std::array<int, 3> most;  // the cells that a shift within twice the bins' reach can cross

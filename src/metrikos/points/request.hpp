@@ -35,14 +35,14 @@ struct Request {
   Index jackknife = 0;  ///< regions to find
   std::optional<Sample> sample = {};
   std::optional<Precision> precision = {};  ///< of plain counts; by default, that of the points
-  std::vector<BoxNumbers> boxes = {};  ///< in place of the plan's: one for all frames, or one for each
+  std::vector<BoxNumbers> boxes = {};       ///< in place of the plan's: one for all frames, or one for each
   OwnBox own_box = OwnBox::never;
 };
 
 struct Result {
   Plan plan;  ///< with `axes` and `weighted` filled in from the inputs
   Correlation found;
-  Index frames = 1;  ///< that the counts are summed over
+  Index frames = 1;      ///< that the counts are summed over
   bool has_box = false;  ///< whether a frame that this rank counted had a periodic side
 };
 

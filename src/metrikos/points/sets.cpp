@@ -75,7 +75,8 @@ std::vector<WeightSums> weight_sums_of(const Context& context, const Plan& plan,
 template <class Real>
 class Forests {
  public:
-  /// Collective. The ranks' subdomains balance `sets[guide]`. With `only_between`, no pairs within a set follow.
+  /// Collective. The ranks' subdomains balance `sets[guide]`. With `only_between`, no pairs within a set
+  /// follow.
   Forests(const Context& context, const Plan& plan, const TiltedBox* tilted, std::vector<PointSet<Real>> sets,
           int guide, bool only_between)
       : context_(context), plan_(plan), sets_(sets.size()) {
@@ -111,7 +112,8 @@ class Forests {
   }
 
  private:
-  void add(Counter<Real>& counter, const Forest<Real>& a, const Forest<Real>& b, const Progress& progress) const {
+  void add(Counter<Real>& counter, const Forest<Real>& a, const Forest<Real>& b,
+           const Progress& progress) const {
     if (const auto* const decomposition = context_.decomposition<Real>()) {
       decomposition->add(context_, plan_, counter, a, b, progress);
     } else {  // the larger set tends to have the smaller boxes, which filter out more points
@@ -126,8 +128,8 @@ class Forests {
 };
 
 template <class Real>
-void count_sets(const Context& context, const Plan& plan, const TiltedBox* tilted, std::vector<PointSet<Real>> sets,
-                Counter<Real>& counter, const Progress& progress) {
+void count_sets(const Context& context, const Plan& plan, const TiltedBox* tilted,
+                std::vector<PointSet<Real>> sets, Counter<Real>& counter, const Progress& progress) {
   const std::size_t last = sets.size() - 1;
   Forests<Real>(context, plan, tilted, std::move(sets), 0, last > 0).add_to(counter, 0, last, progress);
 }
@@ -147,8 +149,9 @@ void Jackknife::check(const Plan& plan) const {
 }
 
 template <class Real>
-Correlation count_against_randoms(const Context& context, Plan plan, const TiltedBox* tilted, std::vector<PointSet<Real>> sets,
-                                  const Jackknife& jackknife, const ProgressOf& progress_of) {
+Correlation count_against_randoms(const Context& context, Plan plan, const TiltedBox* tilted,
+                                  std::vector<PointSet<Real>> sets, const Jackknife& jackknife,
+                                  const ProgressOf& progress_of) {
   plan.patches = jackknife.labelled ? number_patches(context, sets) : jackknife.regions;
   if (jackknife.labelled) check_covariance_size(plan, plan.patches);
   if (jackknife.regions > 0) find_patches(context, plan, sets);
@@ -168,10 +171,13 @@ Correlation count_against_randoms(const Context& context, Plan plan, const Tilte
   return against_randoms(plan, dd, dr, rr, data_sums, random_sums);
 }
 
-#define METRIKOS_INSTANTIATE(Real) \
-  template void count_sets(const Context&, const Plan&, const TiltedBox*, std::vector<PointSet<Real>>, Counter<Real>&, const Progress&); \
-  template double weight_of_pairs(const Context&, const Plan&, const std::vector<PointSet<Real>>&); \
-  template Correlation count_against_randoms(const Context&, Plan, const TiltedBox*, std::vector<PointSet<Real>>, const Jackknife&, const ProgressOf&);
+#define METRIKOS_INSTANTIATE(Real)                                                                     \
+  template void count_sets(const Context&, const Plan&, const TiltedBox*, std::vector<PointSet<Real>>, \
+                           Counter<Real>&, const Progress&);                                           \
+  template double weight_of_pairs(const Context&, const Plan&, const std::vector<PointSet<Real>>&);    \
+  template Correlation count_against_randoms(const Context&, Plan, const TiltedBox*,                   \
+                                             std::vector<PointSet<Real>>, const Jackknife&,            \
+                                             const ProgressOf&);
 METRIKOS_INSTANTIATE(float)
 METRIKOS_INSTANTIATE(double)
 #undef METRIKOS_INSTANTIATE

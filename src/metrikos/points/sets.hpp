@@ -10,8 +10,8 @@ namespace metrikos::points {
 /// Collective. Adds this rank's share of the pairs within one set, or between two. `tilted` may be null; with
 /// one, the plan has no box and Real is double.
 template <class Real>
-void count_sets(const Context& context, const Plan& plan, const TiltedBox* tilted, std::vector<PointSet<Real>> sets,
-                Counter<Real>& counter, const Progress& progress);
+void count_sets(const Context& context, const Plan& plan, const TiltedBox* tilted,
+                std::vector<PointSet<Real>> sets, Counter<Real>& counter, const Progress& progress);
 
 /// Collective. The summed weight of all those pairs, at any distance.
 template <class Real>
@@ -27,7 +27,8 @@ struct Jackknife {
 
 /// Collective. The sets are the data and the randoms.
 template <class Real>
-Correlation count_against_randoms(const Context& context, Plan plan, const TiltedBox* tilted, std::vector<PointSet<Real>> sets,
-                                  const Jackknife& jackknife, const ProgressOf& progress_of);
+Correlation count_against_randoms(const Context& context, Plan plan, const TiltedBox* tilted,
+                                  std::vector<PointSet<Real>> sets, const Jackknife& jackknife,
+                                  const ProgressOf& progress_of);
 
 }  // namespace metrikos::points

@@ -193,10 +193,10 @@ nb::tuple analyse_points(const nb::dict& bins, const nb::list& lent, const std::
   std::vector<const Borrowed*> all;
   for (const nb::handle array : lent) all.push_back(array.is_none() ? nullptr : nb::cast<Borrowed*>(array));
   points::Request request{plan_of(bins),
-                                goal == "counts" ? points::Goal::counts
-                                : goal == "box"  ? points::Goal::uniform_points
-                                                 : points::Goal::randoms,
-                                jackknife};
+                          goal == "counts" ? points::Goal::counts
+                          : goal == "box"  ? points::Goal::uniform_points
+                                           : points::Goal::randoms,
+                          jackknife};
   if (bins.contains("boxes")) request.boxes = nb::cast<std::vector<points::BoxNumbers>>(bins["boxes"]);
   const auto given = [&](std::size_t k) {
     return all[k] != nullptr ? std::optional(all[k]->array) : std::nullopt;

@@ -38,9 +38,7 @@ def _count(value: int | None, name: str, least: int) -> int:
     return count
 
 
-def _bins(
-    edges: Numbers, norm: str, los: str | None, sky: bool, **second_axes: Any
-) -> dict[str, Any]:
+def _bins(edges: Numbers, norm: str, los: str | None, sky: bool, **second_axes: Any) -> dict[str, Any]:
     """The options that are given. A second axis is NAME_bins or NAME_edges."""
     bins: dict[str, Any] = {"norm": str(norm), "sky": bool(sky)}
     for name, given in second_axes.items():
@@ -169,7 +167,9 @@ def correlation(
         {"randoms": randoms, "random_weights": random_weights, "random_regions": random_regions},
     )
     goal = "box" if randoms is None else "randoms"
-    table, *parts = _core.analyse_points(bins | _boxes(box, arrays), arrays, goal, _count(jackknife, "jackknife", 2))
+    table, *parts = _core.analyse_points(
+        bins | _boxes(box, arrays), arrays, goal, _count(jackknife, "jackknife", 2)
+    )
     rows, size = table[0], math.isqrt(len(parts[-1]) // 8)  # the covariance is a square of doubles
     return Correlation._make(
         inputs.result(shape, "float64", functools.partial(_core.copy_to, values)) if values else None

@@ -4,7 +4,9 @@ from typing import Any
 
 import numpy as np
 
-_LOOKED_AT = 9  # items of a list, which is all of a point or a box; a long list of plain numbers then costs nothing
+_LOOKED_AT = (
+    9  # items of a list, which is all of a point or a box; a long list of plain numbers then costs nothing
+)
 
 
 def _unit_of(data: Any) -> Any:

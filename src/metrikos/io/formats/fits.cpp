@@ -142,7 +142,9 @@ class FitsColumn : public Array {
     const bool is_scaled = number_in("TSCAL").value_or(1) != 1 || number_in("TZERO").value_or(0) != 0;
     if (stored == TFLOAT && kind == BINARY_TBL && !is_scaled) precision = Precision::f32;
     // A pixel list's columns are mapped to the sky by a projection.
-    const std::string unit = names_a_unit(keyword("TUNIT")) ? keyword("TUNIT") : number_in("TCDLT") ? "pixel" : "";
+    const std::string unit = names_a_unit(keyword("TUNIT")) ? keyword("TUNIT")
+                             : number_in("TCDLT")           ? "pixel"
+                                                            : "";
     units = {unit};
     sky_frame = table_->sky_frame();
     shape = cell_shape(column.repeat);

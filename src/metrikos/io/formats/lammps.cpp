@@ -13,7 +13,9 @@ bool starts_dump(std::string_view line) {
 
 class LammpsFrames : public TextFrames {
  public:
-  LammpsFrames(const std::string& path, const InputSpec& spec) : TextFrames(path, spec, 9) { may_be_pieces = true; }
+  LammpsFrames(const std::string& path, const InputSpec& spec) : TextFrames(path, spec, 9) {
+    may_be_pieces = true;
+  }
 
  private:
   bool starts_frame(std::string_view line) const override { return starts_dump(line); }
@@ -74,7 +76,8 @@ class LammpsFrames : public TextFrames {
     const std::string_view style = words.size() > 3 ? words[3] : "";
     const std::size_t width = style == "abc" ? 4 : style == "xy" ? 3 : 2;
     // Old dumps do not give their boundaries, and periodic is the default.
-    const bool has_boundaries = words.size() >= 6 && words.back().find_first_not_of("pfsm") == std::string::npos;
+    const bool has_boundaries =
+        words.size() >= 6 && words.back().find_first_not_of("pfsm") == std::string::npos;
     std::array<std::vector<double>, 3> rows;
     for (std::size_t axis = 0; axis < 3; ++axis) {
       rows[axis] = numbers_in(next_line(lines), lines);

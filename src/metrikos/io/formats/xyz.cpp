@@ -48,7 +48,8 @@ std::map<std::string, std::string> settings_in(std::string_view comment) {
 
 /// The elements of a vector or a matrix in any of its forms, between blanks.
 std::string elements_of(std::string array) {
-  std::replace_if(array.begin(), array.end(), [](char c) { return c == ',' || c == '[' || c == ']'; }, ' ');
+  std::replace_if(
+      array.begin(), array.end(), [](char c) { return c == ',' || c == '[' || c == ']'; }, ' ');
   return array;
 }
 
@@ -92,7 +93,8 @@ class XyzFrames : public TextFrames {
       const std::string_view flag = flags.size() == 3 ? flags[axis] : flags.size() == 1 ? flags[0] : "";
       periodic[axis] = flag == "t" || flag == "true" || flag == ".true." || flag == "1";
       if (!periodic[axis] && flag != "f" && flag != "false" && flag != ".false." && flag != "0")
-        throw BadLine(lines.number(), fmt::format("pbc needs one flag or three, each T or F, not '{:.40}'", pbc));
+        throw BadLine(lines.number(),
+                      fmt::format("pbc needs one flag or three, each T or F, not '{:.40}'", pbc));
     }
     return periodic;
   }
@@ -132,8 +134,7 @@ bool is_xyz(const std::string& file, const std::string& /*selector*/, std::strin
   const std::vector<std::string_view> first = words_of(*atom), above = words_of(*comment);
   const bool is_element =
       is_atom(first) && first[0].size() <= 2 && is_word(first[0]) && above.size() != first.size();
-  return is_atom(first) && !(is_atom(above) && above.size() == first.size()) &&
-         (is_named || is_element);
+  return is_atom(first) && !(is_atom(above) && above.size() == first.size()) && (is_named || is_element);
 }
 
 std::unique_ptr<Frames> open_xyz(const std::string& file, const InputSpec& spec) {

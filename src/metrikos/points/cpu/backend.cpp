@@ -3,6 +3,7 @@
 
 #include <deque>
 #include <mutex>
+#include <utility>
 
 #include "metrikos/points/cpu/count.hpp"
 
@@ -13,6 +14,21 @@ template <class Real>
 class CpuCounter : public Counter<Real> {
  public:
   CpuCounter(const Context& context, const Plan& plan) : Counter<Real>(context, plan) {}
+
+  /// Visits only the slots that were added to, since a small frame fills few of many.
+  std::vector<FilledBin> take_filled() override {
+    finish();
+    std::vector<FilledBin> filled;
+    filled.reserve(filled_slots_.size());
+    for (const Index slot : filled_slots_) {
+      const auto pairs = static_cast<Index>(std::exchange(this->counts_.data()[slot], 0));
+      const double weight =
+          size_of(this->weights_) > 0 ? std::exchange(this->weights_.data()[slot], {}).value() : 0;
+      if (const Index bin = this->bin_of(slot); bin >= 0) filled.push_back({bin, pairs, weight});
+    }
+    filled_slots_.clear();
+    return filled;
+  }
 
  private:
   using Schedule = typename Counter<Real>::Schedule;
@@ -70,6 +86,7 @@ class CpuCounter : public Counter<Real> {
     for (const Index block : blocks) {
       if (block < 0) continue;
       for (const auto& [slot, count, weight] : partials) {
+        if (block == 0 && this->counts_.data()[slot] == 0) filled_slots_.push_back(slot);
         this->counts_.data()[block + slot] += count;
         if (size_of(this->weights_) > 0) this->weights_.data()[block + slot] += weight;
       }
@@ -79,6 +96,7 @@ class CpuCounter : public Counter<Real> {
   std::mutex mutex_;
   std::deque<Worker> workers_;
   std::vector<Worker*> idle_;
+  std::vector<Index> filled_slots_;  ///< of the first block
 };
 
 template <class Real>

@@ -30,8 +30,17 @@ void Histogram::spill(Index slot, Sum& sum) {
 
 void Histogram::flush() {
   for (int copy = 0; copy < (step_ > 0 ? copies : 1); ++copy) {
-    for (Index slot = 0; slot < slots_; ++slot)
-      sums_.empty() ? spill({slot, std::exchange(counts(copy)[slot], 0), 0}) : spill(slot, sums(copy)[slot]);
+    if (sums_.empty()) {
+      Index* const pairs = counts(copy);
+      for (Index slot = 0, end = slots_; slot < end; ++slot) {
+        if (pairs[slot] != 0) spill({slot, std::exchange(pairs[slot], 0), 0});
+      }
+    } else {
+      Sum* const weights = sums(copy);
+      for (Index slot = 0, end = slots_; slot < end; ++slot) {
+        if (weights[slot][0] != 0) spill(slot, weights[slot]);
+      }
+    }
   }
   for (Index slot = 0; slot < static_cast<Index>(wholes_.size()); ++slot)
     spill({slot, wholes_[slot].first, wholes_[slot].second.value()});

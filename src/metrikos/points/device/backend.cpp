@@ -114,7 +114,8 @@ Resident<Real> validated(const Context& context, const Plan& plan, const PointFr
 }
 
 template <class Real>
-void count_resident(const Context& context, const Plan& plan, const PointFrames& frames, Counter<Real>& counter) {
+void count_resident(const Context& context, const Plan& plan, const PointFrames& frames,
+                    Counter<Real>& counter) {
   const std::array<std::string, 2> labels = {"points::first", "points::second"};
   std::vector<Resident<Real>> sets;
   double points = 0;

@@ -40,7 +40,8 @@ class Hdf5Array : public Array {
                                   describe(shape)));
     }
     for (const char* key : {"unit", "units", "Units"}) {
-      if (const std::string unit = text_attribute(dataset_.id, ".", key); dataset_.field.empty() && names_a_unit(unit))
+      if (const std::string unit = text_attribute(dataset_.id, ".", key);
+          dataset_.field.empty() && names_a_unit(unit))
         units = {unit};
     }
     if (!shape.empty()) snapshot = snapshot_of(dataset_.file, dataset_.path);

@@ -42,7 +42,8 @@ class Layer : public Array {
 /// Some of the rows of an array, in order.
 class ChosenRows : public Array {
  public:
-  ChosenRows(std::unique_ptr<Array> all, std::vector<Index> rows) : all_(std::move(all)), rows_(std::move(rows)) {
+  ChosenRows(std::unique_ptr<Array> all, std::vector<Index> rows)
+      : all_(std::move(all)), rows_(std::move(rows)) {
     name = all_->name;
     precision = all_->precision;
     (shape = all_->shape)[0] = static_cast<Index>(rows_.size());
@@ -80,7 +81,8 @@ std::vector<double> values_of(const Array& array) {
 class Element {
  public:
   /// Null if the file has none.
-  static std::unique_ptr<Element> open(const std::string& file, const std::string& path, const InputSpec& spec) {
+  static std::unique_ptr<Element> open(const std::string& file, const std::string& path,
+                                       const InputSpec& spec) {
     const Handle source = open_hdf5(file);
     const auto exists = [&](const std::string& part) {
       return H5Oexists_by_name(source, (path + part).c_str(), H5P_DEFAULT) > 0;
@@ -135,7 +137,8 @@ class Element {
     const std::vector<double> stored = values_of(*dataset_array(std::move(dataset), {}));
     if (!is_interval && static_cast<Index>(stored.size()) < samples()) return;
     for (Index k = 0; k < samples(); ++k) {
-      const double step = is_interval ? stored[0] * static_cast<double>(k) + (offset.empty() ? 0 : offset[0]) : stored[k];
+      const double step =
+          is_interval ? stored[0] * static_cast<double>(k) + (offset.empty() ? 0 : offset[0]) : stored[k];
       if (!(std::fabs(step) < 0x1p53) || step != std::floor(step)) return steps.clear();
       steps.push_back(static_cast<Index>(step));
     }
@@ -151,7 +154,8 @@ class H5mdFrames : public Frames {
         ids_(Element::open(file, group + "id", spec)) {
     name = positions_->values->name;
     if (positions_->sample_shape().size() != 2)
-      throw InputError(fmt::format("{} is {}, but must be frames x N x 3", name, describe(positions_->values->shape)));
+      throw InputError(
+          fmt::format("{} is {}, but must be frames x N x 3", name, describe(positions_->values->shape)));
     size = positions_->samples();
     steps = positions_->steps;
     unit = positions_->unit().empty() && edges_ ? edges_->unit() : positions_->unit();
@@ -183,7 +187,8 @@ class H5mdFrames : public Frames {
     // A position of zeros may be a particle's.
     const bool by_id = ids && ids_->fill, by_position = positions_->fill && *positions_->fill != 0;
     if (by_id || by_position) {
-      std::vector<Index> rows = by_id ? rows_without(*ids, *ids_->fill) : rows_without(*frame.points, *positions_->fill);
+      std::vector<Index> rows =
+          by_id ? rows_without(*ids, *ids_->fill) : rows_without(*frame.points, *positions_->fill);
       if (ids) ids = std::make_unique<ChosenRows>(std::move(ids), rows);
       frame.points = std::make_unique<ChosenRows>(std::move(frame.points), std::move(rows));
     }
@@ -199,7 +204,8 @@ class H5mdFrames : public Frames {
     const Index width = element_count(without_axis(array.shape, 0));
     std::vector<Index> rows;
     for (Index row = 0; row < array.shape[0]; ++row) {
-      if (!std::all_of(values.begin() + row * width, values.begin() + (row + 1) * width, is_fill)) rows.push_back(row);
+      if (!std::all_of(values.begin() + row * width, values.begin() + (row + 1) * width, is_fill))
+        rows.push_back(row);
     }
     return rows;
   }
@@ -210,7 +216,8 @@ class H5mdFrames : public Frames {
     if (!boundary_.empty() && !is_periodic) return {points::Lattice{}};
     if (!edges_) return none("has no box/edges");
     const Shape each = edges_->sample_shape();
-    const Index width = each.empty() ? 0 : each[0], axes = lesser<Index>(dimension, positions_->sample_shape()[1]);
+    const Index width = each.empty() ? 0 : each[0],
+                axes = lesser<Index>(dimension, positions_->sample_shape()[1]);
     if (width < axes || width > 3 || (each != Shape{width} && each != Shape{width, width}))
       return none(fmt::format("has box/edges of {}, which are not a vector or a matrix", describe(each)));
     if (!boundary_.empty() && static_cast<Index>(boundary_.size()) < axes)
@@ -218,7 +225,9 @@ class H5mdFrames : public Frames {
     const std::unique_ptr<Array> sample = edges_->sample_beside(*positions_, k);
     if (!sample) return none("has no box/edges at its step");
     const std::optional<double> scale = edges_->unit().empty() ? 1.0 : unit_ratio(edges_->unit(), unit);
-    if (!scale) return none(fmt::format("is in '{}', to which its box's unit '{}' does not convert", unit, edges_->unit()));
+    if (!scale)
+      return none(
+          fmt::format("is in '{}', to which its box's unit '{}' does not convert", unit, edges_->unit()));
     const std::vector<double> stored = values_of(*sample);
     points::Lattice edges = {};
     for (Index i = 0; i < axes; ++i) {

@@ -16,7 +16,10 @@ class SnapshotHeader {
   explicit SnapshotHeader(const std::string& file) : name_(file), file_(open_hdf5(file)) {}
 
   SnapshotSpace space() const {
-    const double stated = number("/Header", "Dimension").value_or(option("ONEDIMS") ? 1 : option("TWODIMS") ? 2 : 3);
+    const double stated = number("/Header", "Dimension")
+                              .value_or(option("ONEDIMS")   ? 1
+                                        : option("TWODIMS") ? 2
+                                                            : 3);
     if (stated != 2 && stated != 3)
       throw InputError(fmt::format("{} has the Dimension {}, but points must have 2 or 3", name_, stated));
     const auto dimension = static_cast<int>(stated);
@@ -53,7 +56,8 @@ class SnapshotHeader {
       if (const std::optional<double> flag = number(group, key)) return *flag != 0;
     }
     // Gadget-4, which is known by a parameter of its own, is periodic only with that option.
-    if (option("PERIODIC") || (has("/Parameters", "ErrTolThetaMax") && H5Lexists(file_, "Config", H5P_DEFAULT) > 0))
+    if (option("PERIODIC") ||
+        (has("/Parameters", "ErrTolThetaMax") && H5Lexists(file_, "Config", H5P_DEFAULT) > 0))
       return option("PERIODIC");
     return std::nullopt;
   }
@@ -69,7 +73,8 @@ class SnapshotHeader {
     for (int axis = 0; axis < dimension; ++axis) {
       const std::string letter(1, "XYZ"[axis]);
       // Arepo stretches a side, and Gadget-4 halves it some number of times.
-      const double side = sides[sides.size() == 1 ? 0 : axis] * number("/Config", "LONG_" + letter).value_or(1) /
+      const double side = sides[sides.size() == 1 ? 0 : axis] *
+                          number("/Config", "LONG_" + letter).value_or(1) /
                           std::exp2(number("/Config", "LONG_" + letter + "_BITS").value_or(0));
       if (!option("REFLECTIVE_" + letter) && side > 0) edges[axis][axis] = side;
     }
@@ -78,10 +83,12 @@ class SnapshotHeader {
 
   /// SWIFT's lengths have no h. Those of Gadget and Arepo do, unless it is 1.
   std::string unit() const {
-    if (const auto centimetres = number("/Units", "Unit length in cgs (U_L)")) return fmt::format("{} cm", *centimetres);
+    if (const auto centimetres = number("/Units", "Unit length in cgs (U_L)"))
+      return fmt::format("{} cm", *centimetres);
     for (const char* group : {"/Header", "/Parameters"}) {
       const std::optional<double> centimetres = number(group, "UnitLength_in_cm");
-      const double h = number("/Header", "HubbleParam").value_or(number("/Parameters", "HubbleParam").value_or(1));
+      const double h =
+          number("/Header", "HubbleParam").value_or(number("/Parameters", "HubbleParam").value_or(1));
       if (centimetres) return fmt::format("{} cm{}", *centimetres, h > 0 && h != 1 ? "/h" : "");
     }
     return "";

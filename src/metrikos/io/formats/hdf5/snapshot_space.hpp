@@ -12,8 +12,8 @@ struct SnapshotSpace {
   std::string unit = {};  ///< of the box and the positions; empty if the header does not say
 };
 
-/// Collective. Nothing unless the input is HDF5. Throws InputError for a run in one dimension, and for pieces with
-/// different boxes.
+/// Collective. Nothing unless the input is HDF5. Throws InputError for a run in one dimension, and for pieces
+/// with different boxes.
 std::optional<SnapshotSpace> snapshot_space(const InputSpec& spec, const Communicator& ranks);
 
 }  // namespace metrikos::io

@@ -30,7 +30,8 @@ class Unscaled : public Array {
       positions.assign(fractions.size(), 0);
       for (std::size_t i = 0; i < positions.size(); ++i) {
         const std::size_t axis = i % axes;
-        for (Index edge = 0; edge < axes; ++edge) positions[i] += fractions[i - axis + edge] * edges_[edge][axis];
+        for (Index edge = 0; edge < axes; ++edge)
+          positions[i] += fractions[i - axis + edge] * edges_[edge][axis];
         positions[i] += origin_[axis];
       }
       std::visit([&](auto* place) { copy_overlap(positions.data(), rows, place, box); }, target);
@@ -45,7 +46,7 @@ class Unscaled : public Array {
 
 /// What the names of some columns say, such as x, yu or zs.
 struct Coordinates {
-  std::vector<int> axes;  ///< of each column; empty unless they are two or three different coordinates
+  std::vector<int> axes;   ///< of each column; empty unless they are two or three different coordinates
   std::size_t scaled = 0;  ///< how many are fractions of the box
 
   explicit Coordinates(const std::vector<std::string>& names) {
@@ -150,7 +151,8 @@ TextFrames::Heading TextFrames::heading_of(Index k, Lines& lines) const {
     return read_heading(lines);
   } catch (const BadLine& bad) {
     const bool is_cut = k + 1 == size && k > 0 && lines.rest().empty();
-    throw BadLine(bad.line, is_cut ? fmt::format("frame {} is cut short: it ends inside its heading", k) : bad.what())
+    throw BadLine(bad.line,
+                  is_cut ? fmt::format("frame {} is cut short: it ends inside its heading", k) : bad.what())
         .in(file_->name(), starts_[k].line - 1);
   }
 }
