@@ -91,7 +91,7 @@ std::vector<Binned> plans_of(const Settings& settings, double side) {
   for (const std::string& bins : settings.texts("bins")) {
     for (const std::string& binning : settings.texts("binnings")) {
       points::Plan plan{io::parse_edges(bins),
-                        side > 0 ? std::optional(points::as_sides({side})) : std::nullopt,
+                        side > 0 ? std::optional(points::Sides{side, side, side}) : std::nullopt,
                         points::parse_norm(settings.text("norm"))};
       choose_binning(settings, binning, plan);
       plan.check();

@@ -116,8 +116,11 @@ points::Tally reference_counts(const Communicator& comm, const points::Plan& pla
   for_each_on_host("metrikos::suites::reference", parts, [&](Index part) {
     found[part] = plain.count(part, parts, [&](const auto& cube) { return owners.owner(cube) == comm.rank(); });
   });
-  points::Tally sum;
-  for (const points::Tally& part : found) sum += part;
+  points::Tally sum = found[0];
+  for (Index part = 1; part < parts; ++part) {
+    for (std::size_t k = 0; k < sum.counts.size(); ++k) sum.counts[k] += found[part].counts[k];
+    for (std::size_t k = 0; k < sum.weighted.size(); ++k) sum.weighted[k] += found[part].weighted[k];
+  }
   comm.all_sum(sum.counts);
   if (plan.weighted) comm.all_sum(sum.weighted);
   return sum;

@@ -150,20 +150,6 @@ LineOfSight parse_line_of_sight(const std::string& name) {
   return name == "z" ? LineOfSight::z : LineOfSight::midpoint;
 }
 
-Sides as_sides(const std::vector<double>& sides, Index axes) {
-  return axes == 2 && sides.size() == 2 ? Sides{sides[0], sides[1], infinity} : as_sides(sides);
-}
-
-Sides as_sides(const std::vector<double>& sides) {
-  if (sides.size() == 6 || sides.size() == 9) {
-    throw InputError(fmt::format(
-        "a box has one side or three, not {} numbers; a triclinic box is not supported", sides.size()));
-  }
-  if (sides.size() != 1 && sides.size() != 3)
-    throw InputError(fmt::format("a box has one side or three, not {}", sides.size()));
-  return {sides[0], sides[sides.size() / 2], sides.back()};
-}
-
 std::vector<double> spaced_edges(bool logarithmic, double first, double last, double bins) {
   if (!(bins >= 1 && bins <= most_bins) || bins != std::floor(bins)) {
     throw InputError(

@@ -112,12 +112,6 @@ Norm parse_norm(const std::string& name);
 
 LineOfSight parse_line_of_sight(const std::string& name);
 
-/// One side or three.
-Sides as_sides(const std::vector<double>& sides);
-
-/// The same for points with this many axes. In a plane two sides will do.
-Sides as_sides(const std::vector<double>& sides, Index axes);
-
 /// `bins` + 1 edges, of which the first and the last are exact.
 std::vector<double> spaced_edges(bool logarithmic, double first, double last, double bins);
 
