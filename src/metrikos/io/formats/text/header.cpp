@@ -114,6 +114,7 @@ std::vector<std::string> Header::names(char delimiter) const {
 std::optional<Header> header_with_names(const Sample& sample, const std::vector<std::string>& names,
                                         const std::string& file, bool must_fit) {
   const char delimiter = sample.dialect.delimiter;
+  const bool may_be_alone = delimiter == no_delimiter || sample.delimiter_is_given;
   const auto is_named = [&](const Record& row) { return has_names(Header{row}.names(delimiter), names, file); };
   for (std::size_t k = 0; k < sample.rows.size(); ++k) {
     const Record& row = sample.rows[k];
@@ -124,18 +125,18 @@ std::optional<Header> header_with_names(const Sample& sample, const std::vector<
     // A single name is a header of one column only where nothing splits the rows.
     const bool splits =
         row.cells.size() > 1 || (next != nullptr && next->cells.size() > 1 && next->filled == 1);
-    if (!splits && delimiter != no_delimiter) continue;
+    if (!splits && !may_be_alone) continue;
     if (!must_fit || next == nullptr || (next->cells.size() >= row.filled && next->filled <= row.cells.size()))
       return Header{row, k + 1};
   }
   for (auto comment = sample.comments.rbegin(); comment != sample.comments.rend(); ++comment) {
     const std::vector<std::string> found = Header{*comment}.names(delimiter);
-    if ((found.size() == 1 && delimiter != no_delimiter) || !is_named(*comment)) continue;
+    if ((found.size() == 1 && !may_be_alone) || !is_named(*comment)) continue;
     if (sample.rows.empty()) return Header{*comment};
     // Words in a comment are names only if they match the row under them, and are not in a sentence above text.
     const Record& next = sample.rows[0];
     if (next.cells.size() >= found.size() && next.filled <= found.size() && !is_named(next) &&
-        (delimiter != ' ' || has_number(next)))
+        (delimiter != ' ' || found.size() == 1 || has_number(next)))
       return Header{*comment};
   }
   return std::nullopt;

@@ -1,7 +1,6 @@
 #include "metrikos/io/formats/text/layout.hpp"
 
 #include <fmt/format.h>
-#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <numeric>
@@ -21,36 +20,19 @@ struct TableHead {
   bool by_name;
 };
 
-std::optional<TableHead> head_by_name(std::string_view text, Position start, const ColumnRequest& wanted,
-                                      const std::string& file, const TextOptions& options) {
+TableHead find_head(std::string_view text, Position start, const ColumnRequest& wanted, const std::string& file,
+                    const TextOptions& options) {
+  const auto& names = wanted.columns;
+  const bool by_name = !std::all_of(names.begin(), names.end(), is_column_number) && options.header != false;
   // A header that does not fit its first row is taken last, so that the error is about that row.
   for (const bool must_fit : {true, false}) {
-    for (const char delimiter : delimiters(options)) {
+    for (const char delimiter : by_name ? delimiters(options) : std::vector<char>()) {
       Sample sample(text, start, delimiter, options);
       if (delimiter == ' ' && !must_fit && !options.delimiter &&
           (sample.rows.empty() || !has_number(sample.rows.back())))
         continue;
-      if (const auto header = header_with_names(sample, wanted.columns, file, must_fit))
-        return TableHead{std::move(sample), *header, true};
-    }
-  }
-  return std::nullopt;
-}
-
-TableHead find_head(std::string_view text, Position start, const ColumnRequest& wanted, const std::string& file,
-                    const TextOptions& options) {
-  const auto& names = wanted.columns;
-  if (!std::all_of(names.begin(), names.end(), is_column_number) && options.header != false) {
-    if (std::optional<TableHead> head = head_by_name(text, start, wanted, file, options))
-      return std::move(*head);
-    // A delimiter that was given may leave one column.
-    if (options.delimiter && names.size() == 1) {
-      TextOptions undelimited = options;
-      undelimited.delimiter = no_delimiter;
-      if (std::optional<TableHead> head = head_by_name(text, start, wanted, file, undelimited)) {
-        head->sample.dialect.delimiter = *options.delimiter;
-        return std::move(*head);
-      }
+      if (const auto header = header_with_names(sample, names, file, must_fit))
+        return {std::move(sample), *header, true};
     }
   }
   const std::string extension = extension_of(file);
@@ -137,18 +119,12 @@ void set_start(Layout& layout, const TableHead& head, Position first, const Text
                     count->start.line};
     layout.start = count->end;
   }
-  std::vector<std::string> skipped;
-  Index lines = 0;
   for (const Range run : {Range{first.line, header ? header->start.line : first.line},
                           Range{header ? header->end.line : first.line, layout.start.line}}) {
+    const std::string lines = run.size() > 1 ? fmt::format("s {} to ", run.begin) : " ";
     if (run.size() > 0)
-      skipped.push_back(run.size() == 1 ? std::to_string(run.begin)
-                                        : fmt::format("{} to {}", run.begin, run.end - 1));
-    lines += run.size();
+      layout.notes.push_back(fmt::format("skipped line{}{}, above the data", lines, run.end - 1));
   }
-  if (lines > 0)
-    layout.notes.push_back(
-        fmt::format("skipped line{} {}, above the data", lines > 1 ? "s" : "", fmt::join(skipped, " and ")));
   if (!header && !options.header && layout.header.size() == 1 && body < rows.size() &&
       is_digits(rows[body][0]) &&
       std::none_of(rows.begin() + static_cast<Index>(body) + 1, rows.end(),

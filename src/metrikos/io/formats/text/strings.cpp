@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <utility>
 
 #include "metrikos/io/columns.hpp"
 #include "metrikos/io/formats/text/rows.hpp"
@@ -12,7 +11,9 @@
 namespace metrikos::io {
 namespace {
 
-StringList read_column(const TextFile& file, const Layout& layout, const TextOptions& options) {
+/// With `whole_lines`, a line that is not quoted keeps its padding.
+StringList read_column(const TextFile& file, const Layout& layout, const TextOptions& options,
+                       bool whole_lines = false) {
   if (!layout.question.empty()) throw InputError(file.name() + ", " + layout.question);
   StringList list;
   list.empty_is_missing = true;
@@ -20,11 +21,11 @@ StringList read_column(const TextFile& file, const Layout& layout, const TextOpt
   const auto is_heading = [](const std::string& name, const Cell& cell) { return name == cell.text; };
   Rows rows(file, layout, options, layout.start, layout.end);
   while (const Record* const row = rows.next()) {
-    if (std::equal(layout.header.begin(), layout.header.end(), row->cells.begin(), row->cells.end(),
-                   is_heading))
+    if (!whole_lines && std::equal(layout.header.begin(), layout.header.end(), row->cells.begin(),
+                                   row->cells.end(), is_heading))
       headers.add(row->start.line);
     const Cell &cell = row->cells[layout.columns[0]], &id = row->cells[layout.columns.back()];
-    list.text.emplace_back(cell.text);
+    list.text.emplace_back(whole_lines && !cell.quoted ? row->text : cell.text);
     list.is_quoted.push_back(cell.quoted);
     if (layout.columns.size() == 1) continue;
     list.ids.emplace_back(id.quoted ? id.padded : id.text);
@@ -41,28 +42,21 @@ StringList read_column(const TextFile& file, const Layout& layout, const TextOpt
 
 /// Each line is a string as it stands. In a `.csv` it is a cell, which may be quoted.
 StringList read_lines(const TextFile& file, const TextOptions& options, bool is_table) {
-  StringList list;
-  OtherLines other;
-  Records lines(file.part({0, end_of_content(file.all())}), after_skipping(file, options.skip),
-                {no_delimiter, options.quotes.value_or(is_table), options.comments.value_or(false)});
-  bool at_header = options.header.value_or(false);
-  while (const Record* const line = lines.next()) {
-    if (line->filled == 0 || line->is_comment) {
-      (line->is_comment ? other.comments : other.empty).add(line->start.line);
-    } else if (!std::exchange(at_header, false)) {
-      const Cell& cell = line->cells[0];
-      if (line->end.line > line->start.line + 1 && !options.quotes) other.joined.add(line->start.line);
-      list.text.emplace_back(cell.quoted ? cell.text : line->text);
-      list.is_quoted.push_back(cell.quoted);
-    }
+  Layout layout;
+  layout.dialect = {no_delimiter, options.quotes.value_or(is_table), options.comments.value_or(false)};
+  layout.start = after_skipping(file, options.skip);
+  layout.end = end_of_content(file.all());
+  layout.header = {""};
+  layout.columns = {0};
+  Rows rows(file, layout, options, layout.start, layout.end);
+  if (const Record* const top = rows.next(); top != nullptr && options.header == true) {
+    layout.start = top->end;
+  } else if (top != nullptr && is_table && !options.header && top->end.offset < layout.end) {
+    layout.notes.push_back(fmt::format(
+        "the first row, '{:.40}', is read as data; if it is a header, give --header yes", (*top)[0]));
   }
+  StringList list = read_column(file, layout, options, true);
   list.empty_is_missing = is_table;
-  list.empty_rows = other.empty.count;
-  std::vector<std::string> notes = other.notes();
-  if (is_table && !options.header && list.text.size() > 1)
-    notes.push_back(fmt::format(
-        "the first row, '{:.40}', is read as data; if it is a header, give --header yes", trim(list.text[0])));
-  list.notes = notes_of(file.name(), {}, notes);
   return list;
 }
 
