@@ -42,7 +42,7 @@ PLANS = {
         f"{_ARRAYS} distributions.metrics=kl,js distributions.data=half-zeros,counts,similar,infinite"
     ),
     "small": Plan("distributions.sizes=1e3,1e5 distributions.variants=tuned,python,scipy,numpy,numba,numkong"),
-    "matrices": Plan("suites=matrices matrices.metrics=kl matrices.variants=tuned,scipy,numkong"),
+    "matrices": Plan("suites=matrices matrices.metrics=kl matrices.variants=tuned,scipy,numpy,numkong"),
     "words": Plan(f"{_STRINGS} strings.metrics=jaro,levenshtein strings.data=dictionary"),
     "names": Plan(
         f"{_STRINGS} strings.metrics=jaro-winkler,levenshtein,indel strings.data=names strings.blocks=20 "

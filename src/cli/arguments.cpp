@@ -120,7 +120,8 @@ void add_compute(CLI::App& parent, ComputeArguments& a) {
       ->group(group);
 
   group = "strings";
-  add_count(app, "--top-k", a.strings.top_k, "Keep the best N of each row")->group(group);
+  add_count(app, "--top-k", a.strings.top_k, "Keep the best N of each row; with --pairwise, the N nearest rows")
+      ->group(group);
   app.add_option("--min-score", a.strings.min_score, "Keep pairs that score at least this")->group(group);
   app.add_option("--max-edits", a.strings.max_edits, "Keep pairs that are at most N edits apart")
       ->type_name("N")

@@ -33,6 +33,7 @@ void ArrayOutput<T>::write(Range range, const T* values) {
 template <class T>
 std::string ArrayOutput<T>::heading() const {
   if (output_.kind() == Output::Kind::json && size_ == 0) return io::dump(io::Json::array());
+  if (labels_.of_pairs && output_.kind() != Output::Kind::json) return "i,j,value\n";
   if (output_.kind() != Output::Kind::csv) return "";
   std::string text = shape_.size() < 2 ? output_.metric() : "";
   for (const std::string& label : labels_.columns) text += "," + label;
@@ -57,7 +58,10 @@ std::string ArrayOutput<T>::as_json(Range range, const T* values) const {
   for (Index first = range.begin, count = 0; first < range.end; first += count) {
     count = lesser(lesser(longest_run, width - first % width), range.end - first);
     text.append(first > 0 ? "," : "").append(depth_at(first), '[');
-    text += io::dump_contents(io::json_numbers(values + (first - range.begin), count));
+    io::Json run = io::json_numbers(values + (first - range.begin), count);
+    for (int k = 0; k < 2 && labels_.of_pairs; ++k)
+      run[k] = static_cast<Index>(values[first - range.begin + k]);
+    text += io::dump_contents(run);
     text.append(depth_at(first + count), ']');
   }
   return text;
@@ -65,11 +69,13 @@ std::string ArrayOutput<T>::as_json(Range range, const T* values) const {
 
 template <class T>
 std::string ArrayOutput<T>::as_text(Range range, const T* values) const {
-  const char separator = output_.kind() == Output::Kind::csv ? ',' : ' ';
+  const char separator = output_.kind() == Output::Kind::csv || labels_.of_pairs ? ',' : ' ';
   std::string text;
   for (Index i = range.begin; i < range.end; ++i) {
     if (!labels_.rows.empty() && depth_at(i) > 0) text += labels_.rows[i / shape_.back()] + ",";
-    append_number(text, *values++);
+    const T value = *values++;
+    labels_.of_pairs&& depth_at(i + 1) == 0 ? append_number(text, static_cast<Index>(value))
+                                            : append_number(text, value);
     text += shape_.size() < 2 || depth_at(i + 1) > 0 ? '\n' : separator;
   }
   return text;

@@ -14,6 +14,7 @@ class ArrayOutput {
   /// CSV cells for a matrix's first column and its header.
   struct Labels {
     std::vector<std::string> rows, columns;
+    bool of_pairs = false;  ///< each row is i, j and a value, and is written whole
   };
 
   ArrayOutput(Output& output, Shape shape, Labels labels = {});

@@ -10,14 +10,17 @@ namespace {
 
 class OutputWriter : public ValueWriter {
  public:
-  explicit OutputWriter(Output& output) : output_(output) {}
+  OutputWriter(Output& output, bool of_pairs) : output_(output), labels_{{}, {}, of_pairs} {}
 
-  void start(const Shape& shape) override { array_ = std::make_unique<ArrayOutput<double>>(output_, shape); }
+  void start(const Shape& shape) override {
+    array_ = std::make_unique<ArrayOutput<double>>(output_, shape, labels_);
+  }
   void write(Range range, const double* values) override { array_->write(range, values); }
   void report_progress(double fraction) override { progress_.update(fraction); }
 
  private:
   Output& output_;
+  ArrayOutput<double>::Labels labels_;
   std::unique_ptr<ArrayOutput<double>> array_;
   Progress progress_{"computing"};
 };
@@ -46,6 +49,8 @@ void compute_distributions(const ComputeArguments& arguments, const InputSpecs& 
     throw InputError("mutual-information is of one whole table, and takes no --axis or --pairwise");
   if (!flags.empty.empty() && !flags.axis && !flags.pairwise)
     throw InputError("--empty requires --axis or --pairwise");
+  if (arguments.strings.top_k && !flags.pairwise)
+    throw InputError("--top-k of distributions requires --pairwise");
   if (const int needed = is_information ? 1 : plan.inputs;
       !flags.pairwise && static_cast<int>(inputs.size()) != needed)
     throw InputError(arguments.metric + (needed == 1 ? " takes one input" : " takes two inputs, p and q"));
@@ -64,8 +69,10 @@ void compute_distributions(const ComputeArguments& arguments, const InputSpecs& 
   }
   DistributionStream stream(world(), ExecutionSpace(), plan, *arrays[0], *arrays.back(), precision,
                             "--empty nan");
-  OutputWriter out(output);
+  const std::optional<Index> top_k = arguments.strings.top_k;
+  OutputWriter out(output, top_k.has_value());
   is_information   ? stream.mutual_information(out)
+  : top_k          ? stream.nearest(*top_k, out)
   : flags.pairwise ? stream.pairwise(out)
   : flags.axis     ? stream.along(*flags.axis, out)
                    : stream.whole(out);

@@ -20,7 +20,8 @@ int dispatch(const Arguments& arguments) {
   } else if (command == "compute") {
     const std::string &metric = arguments.compute.metric, family = family_of(metric);
     for (const FamilyOption& option : arguments.family_options) {
-      if (option.family != family)
+      const bool is_shared = option.name == "--top-k" && family == "distributions";
+      if (option.family != family && !is_shared)
         throw InputError(fmt::format("{} is for {}, not for {}", option.name, option.family, metric));
     }
     start_kokkos(arguments);

@@ -5,6 +5,7 @@
 //   double r = metrikos::renyi(space, p, q, 0.5);      // also alpha
 //   metrikos::kl_along(space, p, q, axis, values);     // each metric has such a form
 //   metrikos::js_pairwise(space, a, b, values);        // each row of a against each row of b
+//   auto near = metrikos::js_nearest(space, a, b, 5);  // the 5 rows of b nearest to each of a
 //   double i = metrikos::mutual_information(space, table);
 //   metrikos::normalize(space, p, out);
 //
@@ -20,6 +21,7 @@
 namespace metrikos {
 
 using distributions::NanPolicy;
+using distributions::Neighbour;
 
 /// The last argument of each metric.
 struct DistributionOptions {
@@ -64,6 +66,19 @@ distributions::Operand operand_of(const ExecutionSpace& space, Workspace& worksp
   }
 }
 
+template <class Values>
+void fill_pairs(const ExecutionSpace& space, Workspace& workspace, distributions::Pairwise& against,
+                const distributions::Operand& a, Index first, const Values& values) {
+  using Real = RealOf<Values>;
+  require_shape(values, "values", {distributions::shape_of_operand(a)[0], against.columns()});
+  fill_packed<Real>(space, workspace, "values", values,
+                    [&](const View<Real>& out) { against.rows(a, first, out); });
+}
+
+/// Tells a second matrix from a number in its place.
+template <class Q>
+using NeighboursIn = std::enable_if_t<!std::is_arithmetic_v<Q>, std::vector<Neighbour>>;
+
 /// One call's plan, and its inputs as the compiled kernels take them.
 struct DistributionCall {
   distributions::Plan plan;
@@ -96,13 +111,18 @@ struct DistributionCall {
     });
   }
 
+  distributions::Pairwise against_q() const {
+    return {backend, plan, {inputs.shape, {"a", "b"}}, q, distributions::density_of(p)};
+  }
+
   template <class Values>
   void pairwise(const Values& values) {
-    inputs.names = {"a", "b"};
-    distributions::Pairwise against_q(backend, plan, inputs, q);
-    require_shape(values, "values", {inputs.shape[0], against_q.columns()});
-    fill_packed<double>(backend.space, *workspace, "values", values,
-                        [&](const View<double>& out) { against_q.rows(p, 0, out); });
+    distributions::Pairwise against = against_q();
+    fill_pairs(backend.space, *workspace, against, p, 0, values);
+  }
+
+  std::vector<Neighbour> nearest(const distributions::Nearest& wanted) const {
+    return against_q().nearest(p, 0, wanted);
   }
 };
 
@@ -156,12 +176,24 @@ METRIKOS_DISTRIBUTION_METRICS(METRIKOS_ROW, METRIKOS_ROW)
 #undef METRIKOS_ROW
 
 /// NAME_pairwise writes values(i, j), the metric of row i of p and row j of q. Metrics of two inputs have it.
+/// NAME_nearest lists the `top_k` smallest of each row i, in rising order, without holding the matrix. A tie
+/// goes to the lower j, and NaN is last. Without q, the rows of p meet each other, and j is never i.
 #define METRIKOS_PAIRWISE_1(id, takes_order)
 #define METRIKOS_PAIRWISE_2(id, takes_order)                                                                 \
   template <class P, class Q, class Values>                                                                  \
   void id##_pairwise(const ExecutionSpace& space, METRIKOS_PARAMETERS(2, takes_order), const Values& values, \
                      const DistributionOptions& options = {}) {                                              \
     detail::DistributionCall(METRIKOS_ARGUMENTS(id, 2, takes_order)).pairwise(values);                       \
+  }                                                                                                          \
+  template <class P, class Q>                                                                                \
+  detail::NeighboursIn<Q> id##_nearest(const ExecutionSpace& space, METRIKOS_PARAMETERS(2, takes_order),     \
+                                       Index top_k, const DistributionOptions& options = {}) {               \
+    return detail::DistributionCall(METRIKOS_ARGUMENTS(id, 2, takes_order)).nearest({top_k, false});         \
+  }                                                                                                          \
+  template <class P>                                                                                         \
+  std::vector<Neighbour> id##_nearest(const ExecutionSpace& space, METRIKOS_PARAMETERS(1, takes_order),      \
+                                      Index top_k, const DistributionOptions& options = {}) {                \
+    return detail::DistributionCall(METRIKOS_ARGUMENTS(id, 1, takes_order)).nearest({top_k, true});          \
   }
 #define METRIKOS_ROW(id, Struct, name, title, inputs, takes_base, takes_order, meaning) \
   METRIKOS_PAIRWISE_##inputs(id, takes_order)

@@ -3,6 +3,7 @@
 #include <fmt/ranges.h>
 
 #include <deque>
+#include <numeric>
 
 #include "all_cores.hpp"
 #include "distributions/digest.hpp"
@@ -172,37 +173,80 @@ Index paired_rows(const Workload& workload, Index size) {
       2, std::lround(std::sqrt(16.0 * static_cast<double>(size) / static_cast<double>(workload.length))));
 }
 
+/// `p` has the rows `own` of a matrix with the shape of q.
+void measure_pairs_of(Harness& harness, Group group, const Plan& plan, const Rows& p, Range own, const Rows& q,
+                      const std::vector<double>& wanted, std::initializer_list<Peer> peers) {
+  group.items = static_cast<double>(group.n);
+  PeerInputs inputs{{}, {}, {{"pairwise", {1}}}};
+  p.describe(group, inputs);
+  q.describe(group, inputs);
+  group.bytes = 0;
+  Workspace workspace;
+  const auto call = [&](const View<double>& values) {
+    Pairwise({ExecutionSpace(), workspace}, plan, {shape_of_operand(q.operand())}, q.operand())
+        .rows(p.operand(), own.begin, values);
+  };
+  measure_with_peers(harness, group, inputs, wanted, call, peers);
+}
+
 /// Each rank takes a share of the rows of p, and all of q.
 void measure_pairs(Harness& harness, const Workload& workload, Index size, Precision precision) {
   const Index rows = paired_rows(workload, size);
   const std::string kind = &workload == paired_workloads ? "rows" : fmt::format("rows of {}", workload.length);
   const Range own = world().share(rows);
   const Rows p(workload, harness, 0, own, precision), q(workload, harness, 1, {0, rows}, precision);
-  Workspace workspace;
   for (const ChosenMetric& metric : chosen_metrics(harness, "pairwise")) {
-    Group group{metric.info.name, metric.info.title, fmt::format("{0}x{0} pairs of {1}", rows, kind), precision,
-                rows * rows * workload.length};
-    group.items = static_cast<double>(group.n);
-    PeerInputs inputs{{}, {}, {{"pairwise", {1}}}};
-    p.describe(group, inputs);
-    q.describe(group, inputs);
-    group.bytes = 0;
+    const Group group{metric.info.name, metric.info.title, fmt::format("{0}x{0} pairs of {1}", rows, kind),
+                      precision, rows * rows * workload.length};
     std::vector<double> wanted(own.size() * rows);
     on_all_cores(own.size() * rows, [&](Index k) {
       wanted[k] = metric.reference(p.row(k / rows), q.row(k % rows), workload.length);
     });
-    const auto call = [&](const View<double>& values) {
-      Pairwise({ExecutionSpace(), workspace}, metric.plan, {{rows, workload.length}}, q.operand())
-          .rows(p.operand(), own.begin, values);
-    };
     if (group.metric == "js") {
-      measure_with_peers(
-          harness, group, inputs, wanted, call,
-          {{"scipy", "SciPy", loose_in(precision), Role::baseline}, {"numkong", "NumKong", 0.1}});
+      measure_pairs_of(harness, group, metric.plan, p, own, q, wanted,
+                       {{"scipy", "SciPy", loose_in(precision), Role::baseline}, {"numkong", "NumKong", 0.1}});
     } else {
-      measure_with_peers(harness, group, inputs, wanted, call, {});
+      measure_pairs_of(harness, group, metric.plan, p, own, q, wanted, {});
     }
   }
+}
+
+Index product_rows(Index size) { return greater<Index>(2, std::lround(std::sqrt(static_cast<double>(size)))); }
+
+/// KL of every pair of rows, with each logarithm taken once. The pairs of the definition would take minutes.
+std::vector<double> product_reference(const Rows& p, Index own, const Rows& q, Index rows, Index length) {
+  std::vector<double> logs(rows * length), wanted(own * rows);
+  const auto total_of = [&](const double* row) { return std::accumulate(row, row + length, 0.0L); };
+  on_all_cores(rows, [&](Index j) {
+    const long double total = total_of(q.row(j));
+    for (Index k = 0; k < length; ++k)
+      logs[j * length + k] = static_cast<double>(std::log(q.row(j)[k] / total));
+  });
+  on_all_cores(own, [&](Index i) {
+    const double* const weights = p.row(i);
+    const long double total = total_of(weights);
+    long double alone = 0;
+    for (Index k = 0; k < length; ++k) alone += weights[k] * std::log(weights[k] / total);
+    for (Index j = 0; j < rows; ++j) {
+      const long double cross = std::inner_product(weights, weights + length, &logs[j * length], 0.0L);
+      wanted[i * rows + j] = static_cast<double>((alone - cross) / total);
+    }
+  });
+  return wanted;
+}
+
+/// About `size` values of pairwise KL, beside NumPy's matrix product. The ranks share the rows of p.
+void measure_product(Harness& harness, Index size, Precision precision) {
+  const Index rows = product_rows(size), length = product_workload.length;
+  const Range own = world().share(rows);
+  const Rows p(product_workload, harness, 0, own, precision),
+      q(product_workload, harness, 1, {0, rows}, precision);
+  const MetricInfo& kl = find_metric("kl");
+  measure_pairs_of(harness,
+                   {kl.name, kl.title, fmt::format("{0}x{0} pairs of rows of {1}", rows, length), precision,
+                    rows * rows * length},
+                   make_plan({kl.id}), p, own, q, product_reference(p, own.size(), q, rows, length),
+                   {{"numpy", "NumPy's matrix product", loose_in(precision)}});
 }
 
 /// One table is not shared among ranks here: rank 0 has it.
@@ -240,12 +284,14 @@ void measure_information(Harness& harness, Index size, Precision precision) {
 Needs needs_of(const std::string& data, Index size) {
   const auto elements = static_cast<double>(size);
   if (data == "table") return {0, 0, 32 * elements};
-  std::vector<std::string> names = {"table"};
+  const auto of_pairs = [](const Workload& workload, Index count) -> Needs {
+    const auto rows = static_cast<double>(count), weights = rows * static_cast<double>(workload.length);
+    return {24 * rows * rows, 64 * weights, 16 * rows * rows, 8 * rows * rows + 32 * weights};
+  };
+  if (data == product_workload.name) return of_pairs(product_workload, product_rows(size));
+  std::vector<std::string> names = {"table", product_workload.name};
   for (const Workload& workload : paired_workloads) {
-    const auto rows = static_cast<double>(paired_rows(workload, size)),
-               weights = rows * static_cast<double>(workload.length);
-    if (data == workload.name)
-      return {24 * rows * rows, 64 * weights, 16 * rows * rows, 8 * rows * rows + 32 * weights};
+    if (data == workload.name) return of_pairs(workload, paired_rows(workload, size));
     names.emplace_back(workload.name);
   }
   for (const Workload& workload : workloads) {
@@ -275,6 +321,9 @@ void run(Harness& harness) {
         for (const Workload& workload : paired_workloads) {
           if (name == workload.name) measure_pairs(harness, workload, size, precision);
         }
+        if (name == product_workload.name && precision == precisions[0]) {
+          for (const Precision each : {Precision::f64, Precision::f32}) measure_product(harness, size, each);
+        }
         if (name == "table") measure_information(harness, size, precision);
         for (const Workload& workload : workloads) {
           const bool has_own_type = workload.storage == Storage::f16 || workload.storage == Storage::bf16 ||
@@ -290,12 +339,13 @@ void run(Harness& harness) {
 const Registration registration(
     {"matrices",
      "the same metrics on rows as people have them, on pairs of rows, and of a table",
-     {"tuned", "python", "scipy", "numkong", "ceiling"},
+     {"tuned", "python", "scipy", "numpy", "numkong", "ceiling"},
      R"(metrics = ["entropy", "kl"]
 pairwise = ["js"]    # the metrics between pairs of rows
 sizes = [4_000_000]  # elements of a matrix; for pairs of rows, 16 times as many terms
 data = ["uniform", "similar", "confident", "one-hot", "long", "fortran", "f16", "integers", "logits", "sparse",
-        "pairwise", "table"]  # also bf16-logits, and long-pairwise, whose rows have 50,000 elements
+        "pairwise", "product", "table"]  # also bf16-logits, and long-pairwise, whose rows have 50,000 elements
+# product is pairwise KL of rows of 500, in f64 and f32, with as many values as the size
 precisions = ["f64"]
 alpha = 0.3
 )",

@@ -74,6 +74,12 @@ def scipy(work: Workload) -> Prepared:
     return Prepared(special_case or (lambda: stats.entropy(*matrices, axis=1)), scipy.__version__)
 
 
+def numpy(work: Workload) -> Prepared:
+    """Pairwise KL as a matrix product. It takes normalised rows, which are made outside its time."""
+    p, q = (array / array.sum(1, keepdims=True) for array in work.arrays)
+    return Prepared(lambda: (p * np.log(p)).sum(1)[:, None] - p @ np.log(q).T, np.__version__)
+
+
 def numkong(work: Workload) -> Prepared:
     """It takes normalised rows, which are made outside its time, and its JS is a distance.
 

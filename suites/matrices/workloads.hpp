@@ -34,6 +34,11 @@ inline std::pair<double, double> uniform(const Random& random, Index i) {
   return {draw(random, i, 0), draw(random, i, 1)};
 }
 
+/// Once normalised, these rows are uniform on the simplex.
+inline std::pair<double, double> exponential(const Random& random, Index i) {
+  return {-std::log(draw(random, i, 0)), -std::log(draw(random, i, 1))};
+}
+
 inline std::pair<double, double> similar(const Random& random, Index i) {
   return {draw(random, i, 0), draw(random, i, 0) * std::exp(0.01 * bell(random, i, 2))};
 }
@@ -89,6 +94,9 @@ constexpr Workload workloads[] = {{"uniform", 10, Storage::rows, false, elements
 /// For all pairs of rows.
 constexpr Workload paired_workloads[] = {{"pairwise", 200, Storage::rows, false, elements::uniform},
                                          {"long-pairwise", 50'000, Storage::rows, false, elements::uniform}};
+
+/// For pairwise KL beside a matrix product.
+constexpr Workload product_workload = {"product", 500, Storage::rows, false, elements::exponential};
 
 /// For a whole number from 1 to 2048, which f16 holds exactly. The exponent's bias goes from 127 to 15, and 13
 /// mantissa bits are dropped.

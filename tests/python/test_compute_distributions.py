@@ -111,6 +111,25 @@ def test_logits_gaps_pairs_and_tables(rng, ranks):
     )
 
 
+@pytest.mark.parametrize("ranks", [1, 3])
+def test_nearest_rows_reach_every_output(rng, ranks):
+    a, b = rng.random((70, 40), "f"), rng.random((20, 40), "f")
+    write_h5("a.h5", a=a, b=b)
+    wanted = [
+        list(row)
+        for row in zip(*(part.tolist() for part in metrikos.nearest("kl", a, b, top_k=3)), strict=True)
+    ]
+    got = value("kl", "a.h5:/a", "a.h5:/b", "--pairwise", "--top-k=3", ranks=ranks)
+    assert got == wanted and type(got[-1][0]) is type(got[-1][1]) is int
+    own = np.column_stack(metrikos.nearest("js", a, top_k=2))
+    run("compute", "js", "a.h5:/a", "--pairwise", "--top-k=2", "--out=near.h5", ranks=ranks)
+    with h5py.File("near.h5") as file:
+        assert np.array_equal(file["value"], own)
+    lines = run("compute", "js", "a.h5:/a", "--pairwise", "--top-k=2", ranks=ranks).stdout.splitlines()
+    assert lines[0] == "i,j,value" and np.array_equal(np.loadtxt(lines[1:], delimiter=","), own)
+    assert "requires --pairwise" in error("compute", "kl", "a.h5:/a", "a.h5:/a", "--top-k=2")
+
+
 def write_sparse(name, **matrices):
     with h5py.File(name, "w") as file:
         for key, matrix in matrices.items():
@@ -141,6 +160,7 @@ def test_a_huge_sparse_matrix_costs_only_its_values_and_a_broken_one_is_refused(
     matrix = sparse.csr_matrix((np.ones(4000), np.arange(4000) * 10**6, np.arange(0, 4001, 4)), (1000, 10**10))
     write_sparse("a.h5ad", X=matrix)
     assert value("entropy", "a.h5ad:/X", "--axis=1", "--base=2", timeout=60) == pytest.approx([2] * 1000)
+    assert value("hellinger", "a.h5ad:/X", "--pairwise", "--top-k=1")[:2] == [[0, 1, 1], [1, 0, 1]]
     with h5py.File("a.h5ad", "r+") as file:
         file["X/data"][6] = -1
     assert "negative weight at index (1, 6000000)" in error("compute", "entropy", "a.h5ad:/X", "--axis=1")

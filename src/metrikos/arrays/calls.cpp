@@ -85,9 +85,22 @@ void pairwise(const distributions::Plan& plan, const Operand& a, const Operand& 
   const ExecutionSpace space;
   WorkspaceScope scope(workspace);
   const std::pair<Operand, Operand> operands = resident_pair(space, *scope, a, b);
-  distributions::Pairwise against({space, *scope}, plan, inputs, operands.second);
-  fill_array<double>(space, *scope, values,
-                     [&](const View<double>& out) { against.rows(operands.first, 0, out); });
+  distributions::Pairwise against({space, *scope}, plan, inputs, operands.second, distributions::density_of(a));
+  with_real(precision_for(values, values), [&](auto real) {
+    using Real = decltype(real);
+    fill_array<Real>(space, *scope, values,
+                     [&](const View<Real>& out) { against.rows(operands.first, 0, out); });
+  });
+}
+
+std::vector<distributions::Neighbour> nearest(const distributions::Plan& plan, const Operand& a,
+                                              const Operand& b, const distributions::Inputs& inputs,
+                                              const distributions::Nearest& wanted, Workspace* workspace) {
+  const ExecutionSpace space;
+  WorkspaceScope scope(workspace);
+  const std::pair<Operand, Operand> operands = resident_pair(space, *scope, a, b);
+  return distributions::Pairwise({space, *scope}, plan, inputs, operands.second, distributions::density_of(a))
+      .nearest(operands.first, 0, wanted);
 }
 
 double mutual_information(const distributions::Plan& plan, const Operand& table, Workspace* workspace) {

@@ -7,6 +7,7 @@
 #include <memory>
 
 #include "metrikos/distributions/inputs.hpp"
+#include "metrikos/distributions/pairwise/neighbour.hpp"
 #include "metrikos/points/request.hpp"
 #include "metrikos/strings/metric.hpp"
 #include "metrikos/strings/prepared_list.hpp"
@@ -29,9 +30,14 @@ std::shared_ptr<void> allocate_result(Index bytes, bool on_device);
 void distribution(const distributions::Plan& plan, const Operand& p, const Operand& q,
                   const distributions::Inputs& inputs, const AnyArray& values, Workspace* workspace = nullptr);
 
-/// `values` holds a double for each row of a and each of b.
+/// `values` holds a float or a double for each row of a and each of b.
 void pairwise(const distributions::Plan& plan, const Operand& a, const Operand& b,
               const distributions::Inputs& inputs, const AnyArray& values, Workspace* workspace = nullptr);
+
+std::vector<distributions::Neighbour> nearest(const distributions::Plan& plan, const Operand& a,
+                                              const Operand& b, const distributions::Inputs& inputs,
+                                              const distributions::Nearest& wanted,
+                                              Workspace* workspace = nullptr);
 
 double mutual_information(const distributions::Plan& plan, const Operand& table,
                           Workspace* workspace = nullptr);

@@ -58,17 +58,21 @@ double over_ranks(const Communicator& comm, const ExecutionSpace& space, distrib
   return distributed::compute(comm, {space, *workspace}, plan, own_p, own_q, {}, communication);
 }
 
-template <class Values, class P, class Q>
-void pairwise_over_ranks(const Communicator& comm, const Values& values, const ExecutionSpace& space,
-                         distributions::Metric metric, const P& p, const Q& q, std::optional<double> order,
-                         const DistributionOptions& options) {
+/// Gives every rank all of q, and calls `use` with that, this rank's rows of p, and the index of their first.
+/// `wanted` is null for the whole matrix.
+template <class P, class Q, class Use>
+void pairs_over_ranks(const Communicator& comm, const distributions::Nearest* wanted,
+                      const ExecutionSpace& space, distributions::Metric metric, const P& p, const Q& q,
+                      std::optional<double> order, const DistributionOptions& options, const Use& use) {
   static_assert(rank_of<P> == 2 && rank_of<Q> == 2, "a rank's share must be a View of rank 2");
   using Real = RealOf<Q>;
   WorkspaceScope workspace(options.workspace);
   distributions::Plan plan{};
   std::vector<Real> own_q;
   comm.agree("metric, order, options, precision and length of a row",
-             choices_of(metric, order, options, {sizeof(RealOf<P>), sizeof(Real), p.extent(1), q.extent(1)}),
+             choices_of(metric, order, options,
+                        {sizeof(RealOf<P>), sizeof(Real), p.extent(1), q.extent(1),
+                         wanted != nullptr ? wanted->top_k : 0, wanted != nullptr && wanted->one_input}),
              [&] {
                plan = distributions::make_plan(options_of(metric, order, options));
                own_q = download(space, packed<Real>(space, *workspace, "q", q));
@@ -80,11 +84,30 @@ void pairwise_over_ranks(const Communicator& comm, const Values& values, const E
   comm.together([&] {
     const AnyArray b = packed_array(workspace->upload(space, "q", all_q).data(), {rows[1], shape_of(q)[1]});
     distributions::Pairwise against({space, *workspace}, plan, {{rows[0], shape_of(p)[1]}, {"a", "b"}}, b);
-    require_shape(values, "values", {size_of(p), rows[1]});
-    fill_packed<double>(space, *workspace, "values", values, [&](const View<double>& out) {
-      against.rows(array_of(space, *workspace, "p", p), first, out);
-    });
+    use(against, array_of(space, *workspace, "p", p), first, *workspace);
   });
+}
+
+template <class Values, class P, class Q>
+void pairwise_over_ranks(const Communicator& comm, const Values& values, const ExecutionSpace& space,
+                         distributions::Metric metric, const P& p, const Q& q, std::optional<double> order,
+                         const DistributionOptions& options) {
+  pairs_over_ranks(comm, nullptr, space, metric, p, q, order, options,
+                   [&](distributions::Pairwise& against, const AnyArray& a, Index first, Workspace& workspace) {
+                     fill_pairs(space, workspace, against, a, first, values);
+                   });
+}
+
+template <class P, class Q>
+std::vector<Neighbour> nearest_over_ranks(const Communicator& comm, const distributions::Nearest& wanted,
+                                          const ExecutionSpace& space, distributions::Metric metric, const P& p,
+                                          const Q& q, std::optional<double> order,
+                                          const DistributionOptions& options) {
+  std::vector<Neighbour> found;
+  pairs_over_ranks(comm, &wanted, space, metric, p, q, order, options,
+                   [&](distributions::Pairwise& against, const AnyArray& a, Index first,
+                       Workspace& /*workspace*/) { found = against.nearest(a, first, wanted); });
+  return found;
 }
 
 }  // namespace detail
@@ -102,14 +125,26 @@ METRIKOS_DISTRIBUTION_METRICS(METRIKOS_ROW, METRIKOS_ROW)
 
 /// Collective. The matrices are the ranks' shares of rows, joined in rank order. `values` has a row for each of
 /// this rank's rows of p, and a column for each row of the whole of q, with the bits that one process would
-/// get.
+/// get. NAME_nearest gives the neighbours of this rank's rows, with indices into the whole matrices.
 #define METRIKOS_SHARED_PAIRWISE_1(id, takes_order)
-#define METRIKOS_SHARED_PAIRWISE_2(id, takes_order)                                    \
-  template <class P, class Q, class Values>                                            \
-  void id##_pairwise(const Communicator& comm, const ExecutionSpace& space,            \
-                     METRIKOS_PARAMETERS(2, takes_order), const Values& values,        \
-                     const DistributionOptions& options = {}) {                        \
-    detail::pairwise_over_ranks(comm, values, METRIKOS_ARGUMENTS(id, 2, takes_order)); \
+#define METRIKOS_SHARED_PAIRWISE_2(id, takes_order)                                                  \
+  template <class P, class Q, class Values>                                                          \
+  void id##_pairwise(const Communicator& comm, const ExecutionSpace& space,                          \
+                     METRIKOS_PARAMETERS(2, takes_order), const Values& values,                      \
+                     const DistributionOptions& options = {}) {                                      \
+    detail::pairwise_over_ranks(comm, values, METRIKOS_ARGUMENTS(id, 2, takes_order));               \
+  }                                                                                                  \
+  template <class P, class Q>                                                                        \
+  detail::NeighboursIn<Q> id##_nearest(const Communicator& comm, const ExecutionSpace& space,        \
+                                       METRIKOS_PARAMETERS(2, takes_order), Index top_k,             \
+                                       const DistributionOptions& options = {}) {                    \
+    return detail::nearest_over_ranks(comm, {top_k, false}, METRIKOS_ARGUMENTS(id, 2, takes_order)); \
+  }                                                                                                  \
+  template <class P>                                                                                 \
+  std::vector<Neighbour> id##_nearest(const Communicator& comm, const ExecutionSpace& space,         \
+                                      METRIKOS_PARAMETERS(1, takes_order), Index top_k,              \
+                                      const DistributionOptions& options = {}) {                     \
+    return detail::nearest_over_ranks(comm, {top_k, true}, METRIKOS_ARGUMENTS(id, 1, takes_order));  \
   }
 #define METRIKOS_ROW(id, Struct, name, title, inputs, takes_base, takes_order, meaning) \
   METRIKOS_SHARED_PAIRWISE_##inputs(id, takes_order)

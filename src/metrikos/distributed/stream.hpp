@@ -34,6 +34,8 @@ class DistributionStream {
   void along(Index axis, ValueWriter& out);
   /// Each row of p against each row of q. Every rank holds all of q, and a block-cyclic share of p.
   void pairwise(ValueWriter& out);
+  /// The same, but only each row's `top_k` smallest, as rows of i, j and the value. If q is p, j is never i.
+  void nearest(Index top_k, ValueWriter& out);
   /// Of the table p, with the plan of information_plan().
   void mutual_information(ValueWriter& out);
 
@@ -43,6 +45,8 @@ class DistributionStream {
  private:
   using Inputs = distributions::Inputs;
 
+  distributions::Pairwise against_q(distributed::WeightBuffer& q);
+  Index rows_in_a_round(Index values_each);
   void write_value(ValueWriter& out, const std::function<double()>& value_of);
   double on_root(const std::function<double()>& compute);
   void expect(const ReadingOrder& order, std::size_t buffers = 2);

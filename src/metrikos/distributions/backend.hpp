@@ -13,8 +13,8 @@ class Backend;
 struct Kernels {
   Partial (*partial)(const Backend&, const Pass&, const Segment&);
   Index (*along)(const Backend&, const AxisPass&);
-  void (*prepare)(const Backend&, const Preparation&);
-  void (*multiply)(const Backend&, const PairwisePass&);
+  Panels (*prepare)(const Backend&, const Preparation&);
+  bool (*multiply)(const Backend&, const PairwisePass&);
 };
 
 /// Where one call runs. It has the kernels that are chosen when it is made.
@@ -27,8 +27,10 @@ class Backend {
   Partial partial(const Pass& pass, Segment input) const;
   /// Writes every slice's value. Returns the key of the first flaw, or no_flaw.
   Index along(AxisPass pass) const;
-  void prepare(const Preparation& rows) const { kernels_.prepare(*this, rows); }
-  void multiply(const PairwisePass& pass) const { kernels_.multiply(*this, pass); }
+  /// The panels are valid until the next call for the same side.
+  Panels prepare(const Preparation& rows) const { return kernels_.prepare(*this, rows); }
+  /// Returns false only if it has proved every value.
+  bool multiply(const PairwisePass& pass) const { return kernels_.multiply(*this, pass); }
 
   const ExecutionSpace space;
   Workspace& workspace;
@@ -40,8 +42,8 @@ class Backend {
 #define METRIKOS_DECLARE_KERNELS                                                   \
   Partial partial(const Backend& backend, const Pass& pass, const Segment& input); \
   Index along(const Backend& backend, const AxisPass& pass);                       \
-  void prepare(const Backend& backend, const Preparation& rows);                   \
-  void multiply(const Backend& backend, const PairwisePass& pass);                 \
+  Panels prepare(const Backend& backend, const Preparation& rows);                 \
+  bool multiply(const Backend& backend, const PairwisePass& pass);                 \
   inline constexpr Kernels kernels = {partial, along, prepare, multiply};
 
 namespace cpu {

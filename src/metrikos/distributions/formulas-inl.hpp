@@ -11,7 +11,7 @@
 //            their terms must neither cancel nor overflow.
 //   Paired   An optional struct, for panels.hpp. left() and right() give the factors of a probability of p and
 //            of q, row_term() a term of the sum that needs one row only, such as its entropy, and estimate()
-//            the core quantity from the pair's sum and the two rows'.
+//            the core quantity from the pair's sum, which may be off by `slack`, and the two rows'.
 //   Final    unnormalise() undoes the normalisation, and finish() turns the core quantity into the metric.
 
 namespace careful = distributions::careful;
@@ -67,20 +67,37 @@ struct PairedDefaults {
       sum = mul_add(left, right, sum);
     }
   };
-  METRIKOS_FN static double left(double share, double /*t*/) { return share; }
-  METRIKOS_FN static double row_term(double /*share*/) { return 0; }
+  template <class V>
+  METRIKOS_FN static V left(V share, double /*t*/) {
+    return share;
+  }
+  template <class V>
+  METRIKOS_FN static V row_term(V /*share*/) {
+    return V(0);
+  }
+  template <class V>
+  METRIKOS_FN static V finish(V core) {
+    return core;
+  }
+  /// The core quantity of two nearly equal rows, over their KL divergence.
+  METRIKOS_FN static double per_nat(double /*t*/) { return 1; }
 };
 
-/// -log2 of a probability. Zero gives 2^900 in place of infinity, so that 0 log 0 is 0. A positive probability
-/// in a panel is above 2^-700, so its product with that is above 2^200.
-METRIKOS_FN double surprisal_factor(double share) {
-  return share > 0 ? -scalar::log2_by_division(share) : 0x1p900;
+/// Stands for the infinite factor of a q of zero, so that its product with a p of zero is 0.
+constexpr double unsupported_factor = 0x1p1000;
+
+/// -log2 of a probability.
+template <class V>
+METRIKOS_FN V surprisal_factor(V share) {
+  return if_less(V(0), share, V(0) - log2_by_division(share), V(unsupported_factor));
 }
 
-/// The value is exactly infinite if `sum` holds such a product, that is if some p has a q of zero.
+/// Infinity if some p has a q of zero. A positive left factor is above 2^-700, so its product with
+/// unsupported_factor is above 2^300. The left factors sum to at most 1, and any other right one is below
+/// 2^250.
 template <class V>
-METRIKOS_FN Estimate<V> infinite_if_unsupported(V sum, V value, V size) {
-  return {if_less(V(0x1p100), sum, V(infinity), value), if_less(V(0x1p100), sum, V(0), size)};
+METRIKOS_FN V infinite_if_unsupported(V sum, V value) {
+  return if_less(V(0x1p280), sum, V(infinity), value);
 }
 
 struct FormulaDefaults {
@@ -270,13 +287,27 @@ METRIKOS_FN V certified_steadily(const Sums<V>& s, V scale, V total, const Plan&
   return if_less(V(0), scale, value, refused);
 }
 
-/// Like certified(), for a pair of prepared rows. `row_a` and `row_b` are their sums of row_term().
 template <class F, class V>
-METRIKOS_FN V certified_pair(V sum, V row_a, V row_b, const Plan& plan, const Limits& limits) {
-  const V row_p = plan.swapped ? row_b : row_a, row_q = plan.swapped ? row_a : row_b;
-  const Estimate<V> estimate = F::Paired::estimate(sum, row_p, row_q, plan, V(limits.floor));
+METRIKOS_FN V factor_of(V share, bool as_second, double t) {
+  if (as_second) return F::Paired::right(share, t);
+  return F::Paired::left(share, t);
+}
+
+/// The value of a pair of prepared rows, or NaN if its bound is too wide. `row_a` and `row_b` are their sums of
+/// row_term(), and `slack` bounds any error of `sum` beyond that of a sum in f64.
+template <class F, class V>
+METRIKOS_FN V value_of_pair(V sum, V slack, V row_a, V row_b, const Plan& plan, const Limits& limits) {
+  // Rows whose KL divergence is below this are nearly equal, and the contract then allows 1e-6.
+  constexpr double nearly_equal = 2e-3, tolerance_if_so = 1e-7;
+  const V row_p = plan.swapped ? copy_of(row_b) : copy_of(row_a);
+  const V row_q = plan.swapped ? copy_of(row_a) : copy_of(row_b);
+  const Estimate<V> estimate = F::Paired::estimate(sum, row_p, row_q, plan, slack);
   const V error = mul_add(estimate.size, V(limits.unit), mul_add(row_a + row_b, V(0), estimate.bias));
-  return if_less(error, magnitude(estimate.value) * V(limits.tolerance), estimate.value, V(not_a_number));
+  const V tolerance =
+      if_less(magnitude(estimate.value), V(nearly_equal * F::Paired::per_nat(plan.t)),
+              V(limits.tolerance > tolerance_if_so ? limits.tolerance : tolerance_if_so), V(limits.tolerance));
+  const V core = if_less(error, magnitude(estimate.value) * tolerance, estimate.value, V(not_a_number));
+  return F::Paired::finish(core) * V(plan.factor);
 }
 
 template <class F>

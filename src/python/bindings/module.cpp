@@ -86,6 +86,15 @@ void bind_distributions(nb::module_& module) {
                run({&values_of(a), &values_of(b), &out},
                    [&](Workspace* workspace) { pairwise(plan, x, y, inputs, out.array, workspace); });
              });
+  module.def("nearest", [](const Plan& plan, nb::handle a, nb::handle b, bool one_input, Index top_k) {
+    const Operand x = operand_of(a), y = operand_of(b);
+    const Inputs inputs{shape_of_operand(x), {"a", one_input ? "a" : "b"}, {}, {}, "empty='nan'"};
+    std::vector<Neighbour> found;
+    run({&values_of(a), &values_of(b)}, [&](Workspace* workspace) {
+      found = nearest(plan, x, y, inputs, {top_k, one_input}, workspace);
+    });
+    return nb::bytes(found.data(), found.size() * sizeof(Neighbour));
+  });
   module.def("mutual_information", [](const Plan& plan, nb::handle table, const Borrowed& out) {
     const Operand cells = operand_of(table);
     run({&values_of(table)}, [&](Workspace* workspace) {

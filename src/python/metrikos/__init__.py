@@ -21,10 +21,10 @@ if TYPE_CHECKING:
         kl,
         mutual_information,
         normalize,
-        pairwise,
         renyi,
     )
     from metrikos._lists import StringIndex
+    from metrikos._pairwise import Neighbours, nearest, pairwise
     from metrikos._points import Correlation, correlation, pair_counts
     from metrikos._strings import (
         Matches,
@@ -45,6 +45,7 @@ __version__ = "0.1.0"
 __all__ = [
     "Correlation",
     "Matches",
+    "Neighbours",
     "StringIndex",
     "alpha",
     "available_isas",
@@ -65,6 +66,7 @@ __all__ = [
     "levenshtein",
     "levenshtein_matches",
     "mutual_information",
+    "nearest",
     "normalize",
     "osa",
     "osa_matches",
@@ -99,7 +101,7 @@ def _from_tables() -> dict[str, Any]:
 
 def __getattr__(name: str) -> Any:
     """Loads the kernels on first use, so that studies, reports and peers work in a build that has none."""
-    for module in ("_distributions", "_strings", "_points", "_core") if name in __all__ else ():
+    for module in ("_distributions", "_pairwise", "_strings", "_points", "_core") if name in __all__ else ():
         if found := getattr(importlib.import_module(f"metrikos.{module}"), name, None):
             globals()[name] = _without_types(found)
             return found

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any, Literal, TypedDict, Unpack
 import numpy as np
 
 from metrikos import _core
-from metrikos._arrays import Inputs, Numbers, describe, numpy_result
+from metrikos._arrays import Inputs, Numbers, numpy_result
 from metrikos._weights import Axis, Empty, NanPolicy, Options, compute
 
 _ARGUMENTS = """
@@ -103,39 +103,6 @@ if TYPE_CHECKING:  # for type checkers, which do not run from_table()
     ) -> Any: ...
 
     cross_entropy = js = kl
-
-
-def pairwise(
-    metric: str,
-    a: Numbers,
-    b: Numbers | None = None,
-    *,
-    base: float | None = None,
-    alpha: float | None = None,
-    convention: Literal["entropy-gpu"] | None = None,
-    normalize: bool = True,
-    empty: Empty = "error",
-    log: bool = False,
-    nan_policy: NanPolicy = "raise",
-) -> Any:
-    """The matrix of a divergence, such as "js" or "kl", from each row of `a` to each row of `b`, or of `a` again.
-
-    The keywords are those of the metric's own function.
-    """
-    if not isinstance(metric, str):
-        raise TypeError(f"metric must be a name, such as 'js', not {type(metric).__name__}")
-    options = Options(metric.replace("_", "-"), base, alpha, normalize, empty, log, nan_policy, convention)
-    matrices = {"a": a} if b is None else {"a": a, "b": b}
-    inputs = Inputs(matrices, in_place=True)
-    for name, matrix in zip(matrices, inputs.operands, strict=True):
-        if len(matrix.shape) != 2:
-            raise ValueError(
-                f"{name} has the shape {describe(matrix.shape)}, "
-                "but must be a matrix with a distribution in each row"
-            )
-    first, second = inputs.operands[0], inputs.operands[-1]
-    fill = functools.partial(_core.pairwise, options.plan(), first, second, "a" if b is None else "b")
-    return inputs.result((first.shape[0], second.shape[0]), "float64", fill)
 
 
 def mutual_information(table: Numbers, base: float | None = None, *, nan_policy: NanPolicy = "raise") -> Any:

@@ -59,6 +59,16 @@ TEST(Distributions, RanksShareThePairsOfRows) {
   const auto wanted = on_host(all), got = on_host(part);
   for (Index k = 0; k < own.size() * 20; ++k)
     EXPECT_EQ(got(k / 20, k % 20), wanted(own.begin + k / 20, k % 20));
+  const auto check = [&](const std::vector<Neighbour>& whole, const std::vector<Neighbour>& share) {
+    ASSERT_EQ(static_cast<Index>(share.size()), 3 * own.size());
+    for (Index k = 0; k < 3 * own.size(); ++k) {
+      const Neighbour &x = share[k], &y = whole[3 * own.begin + k];
+      EXPECT_TRUE(x.i == y.i && x.j == y.j && x.value == y.value) << k;
+    }
+  };
+  check(kl_nearest(space, rows({0, 40}), rows({0, 20}), 3),
+        kl_nearest(comm, space, rows(own), rows(others), 3));
+  check(kl_nearest(space, rows({0, 40}), 3), kl_nearest(comm, space, rows(own), 3));
 }
 
 TEST(Distributions, RanksShareTheRowsOfATable) {

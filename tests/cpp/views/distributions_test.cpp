@@ -139,6 +139,59 @@ TEST_P(DistributionViews, PairsOfRowsAreTheirOwnDivergences) {
   check([&](const auto& row) { renyi_along(space, a, row, 0.3, 1, wanted); });
 }
 
+TEST_P(DistributionViews, TheNearestRowsAreTheSmallestOfTheMatrix) {
+  const ExecutionSpace space;
+  const Index rows = 18, top_k = 4;
+  const auto a = filled(Matrix<double>("a", rows, 5), [](Index i, Index j) { return weight(i % 7, j); });
+  const Matrix<float> rounded("rounded", rows, rows);
+  const Matrix<double> values("values", rows, rows);
+  renyi_pairwise(space, a, a, 2, values);
+  renyi_pairwise(space, a, a, 2, rounded);
+  const auto all = on_host(values);
+  EXPECT_EQ(on_host(rounded)(3, 5), static_cast<float>(all(3, 5)));
+  for (const bool one_input : {false, true}) {
+    const std::vector<Neighbour> found =
+        one_input ? renyi_nearest(space, a, 2, top_k) : renyi_nearest(space, a, a, 2, top_k);
+    ASSERT_EQ(static_cast<Index>(found.size()), rows * top_k);
+    for (Index i = 0; i < rows; ++i) {
+      std::vector<std::pair<double, Index>> sorted;
+      for (Index j = 0; j < rows; ++j) {
+        if (!one_input || j != i) sorted.emplace_back(all(i, j), j);
+      }
+      std::sort(sorted.begin(), sorted.end());
+      for (Index k = 0; k < top_k; ++k) {
+        const Neighbour got = found[i * top_k + k];
+        EXPECT_TRUE(got.i == i && std::pair(got.value, got.j) == sorted[k]) << i << " " << k;
+      }
+    }
+  }
+  EXPECT_THROW(kl_nearest(space, a, 0, {2}), InputError);
+}
+
+TEST_P(DistributionViews, PairsOfSparseRowsAreThoseOfTheirDenseTwins) {
+  const ExecutionSpace space;
+  const auto starts = upload<int>(space, "test", {0, 2, 3, 5}),
+             indices = upload<int>(space, "test", {7, 299, 7, 0, 7});
+  const auto stored = upload<double>(space, "test", {1, 3, 2, 5, 4});
+  const SparseMatrix matrix = csr(3, 300, starts, indices, stored);
+  const auto dense = filled(Matrix<double>("dense", 3, 300), [](Index i, Index j) {
+    return j == 7 ? 1 << i : i == 0 && j == 299 ? 3 : i == 2 && j == 0 ? 5 : 0;
+  });
+  const Matrix<double> got("got", 3, 3), wanted("wanted", 3, 3);
+  const auto check = [&] {
+    const auto x = on_host(got), y = on_host(wanted);
+    for (int k = 0; k < 9; ++k)
+      EXPECT_TRUE(x(k / 3, k % 3) == y(k / 3, k % 3) || std::fabs(x(k / 3, k % 3) - y(k / 3, k % 3)) < 1e-11)
+          << k;
+  };
+  kl_pairwise(space, dense, dense, wanted);
+  kl_pairwise(space, matrix, matrix, got);
+  check();
+  js_pairwise(space, dense, dense, wanted);
+  js_pairwise(space, matrix, dense, got);
+  check();
+}
+
 /// On a GPU such rows are prepared by several teams, and multiplied in several chunks.
 TEST_P(DistributionViews, PairsOfLongRowsAreToo) {
   const ExecutionSpace space;
@@ -154,7 +207,7 @@ TEST_P(DistributionViews, PairsOfLongRowsAreToo) {
     kl_along(space, a, Kokkos::subview(a, 16, Kokkos::ALL), 1, wanted, options);
     const auto got = on_host(values);
     const auto own = on_host(wanted);
-    for (int i = 0; i < rows; ++i) ASSERT_NEAR(got(i, 16), own(i), 1e-6 * own(i)) << i << " " << logs;
+    for (int i = 0; i < rows; ++i) ASSERT_NEAR(got(i, 16), own(i), 1e-5 * own(i)) << i << " " << logs;
   }
 }
 

@@ -83,15 +83,16 @@ Index along_copies(const Backend& backend, const AxisPass& pass, const AnyArray&
   return outcome.key();
 }
 
-bool overlap(const View<double>& values, const AnyArray& array) {
-  const Range span = span_of(array);
-  const auto* const bytes = static_cast<const char*>(array.data);
-  const std::less<const void*> before;
-  return before(values.data(), bytes + span.end * bytes_of(array.element)) &&
-         before(bytes + span.begin * bytes_of(array.element), values.data() + values.size());
-}
-
 }  // namespace
+
+bool overlap(const AnyArray& a, const AnyArray& b) {
+  if (a.size() == 0 || b.size() == 0) return false;
+  const auto starts_before_end = [](const AnyArray& x, const AnyArray& y) {
+    return std::less<const void*>()(static_cast<const char*>(x.data) + span_of(x).begin * bytes_of(x.element),
+                                    static_cast<const char*>(y.data) + span_of(y).end * bytes_of(y.element));
+  };
+  return starts_before_end(a, b) && starts_before_end(b, a);
+}
 
 std::pair<AnyArray, AnyArray> packed_pair(const Backend& backend, const AnyArray& p, const AnyArray& q) {
   const auto pack = [&](const char* label, const AnyArray& array) {
@@ -116,7 +117,8 @@ void dense_along(const Backend& backend, const Plan& plan, const AnyArray& p, co
   if (size_of(values) != slices)
     throw InputError("the Views do not have the sizes of an array of shape " + describe(inputs.shape));
   if (slices == 0) return;
-  if (overlap(values, p) || overlap(values, q)) throw InputError("values must not share memory with an input");
+  const AnyArray output = packed_array(values.data(), {slices});
+  if (overlap(output, p) || overlap(output, q)) throw InputError("values must not share memory with an input");
   AxisPass pass{plan, {}, {}, {}, {}, {}, {}, values.data()};
   const bool is_part = !inputs.origin.empty();
   const std::optional<Index> found = along_in_place(backend, pass, p, q, summed, is_part);

@@ -10,6 +10,9 @@ namespace metrikos::distributions {
 void dense_along(const Backend& backend, const Plan& plan, const AnyArray& p, const AnyArray& q,
                  const Inputs& inputs, const View<double>& values);
 
+/// Whether the spans of memory that two arrays lie in meet.
+bool overlap(const AnyArray& a, const AnyArray& b);
+
 /// Both arrays in row-major order. One that is already so is not copied.
 std::pair<AnyArray, AnyArray> packed_pair(const Backend& backend, const AnyArray& p, const AnyArray& q);
 

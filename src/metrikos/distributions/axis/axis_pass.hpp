@@ -11,9 +11,10 @@ namespace metrikos::distributions {
 /// How far an index moves with a slice's outer and inner index, and from one of its elements to the next.
 struct Strides {
   Index outer = 0, step = 1, inner = 0;
+  const Index* listed = nullptr;  ///< if set, where each slice starts, in place of `outer` and `inner`
 
   METRIKOS_FN bool operator==(const Strides& other) const {
-    return outer == other.outer && step == other.step && inner == other.inner;
+    return outer == other.outer && step == other.step && inner == other.inner && listed == other.listed;
   }
 };
 
@@ -43,12 +44,12 @@ struct AxisPass {
   /// Whether the slices count as contiguous. The order of the sums depends on this, so it must be the
   /// same for every part of an array.
   bool by_rows = false;
-  bool repairs = false;  ///< only the slices whose values are NaN on entry are computed
 
   METRIKOS_FN bool is_single() const { return is_single_type(p.type) && is_single_type(q.type); }
   METRIKOS_FN Limits limits() const { return limits_of(false, is_single(), shape.length); }
 
   METRIKOS_FN Index start_of(const Strides& strides, Index slice) const {
+    if (strides.listed != nullptr) return strides.listed[slice];
     if (shape.inner == 1) return slice * strides.outer;
     return shape.outer == 1 ? slice * strides.inner
                             : slice / shape.inner * strides.outer + slice % shape.inner * strides.inner;

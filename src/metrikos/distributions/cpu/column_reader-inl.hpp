@@ -21,7 +21,8 @@ class ColumnReader {
     buffered_row_ = -1;
     steps_ = head.steps;
     // Whether every lane has a column, and all are as long.
-    const bool uniform = count == width && pass_.starts == nullptr && tail.steps == head.steps;
+    const bool uniform = count == width && pass_.starts == nullptr && pass_.p_strides.listed == nullptr &&
+                         tail.steps == head.steps;
     const bool in_one_row =
         tail.first == head.first && (shape.inner == 1 || head.slice % shape.inner + width <= shape.inner);
     for (int k = 0; k < inputs_; ++k) {

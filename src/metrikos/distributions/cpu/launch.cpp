@@ -43,7 +43,7 @@ void sum_folded(const ExecutionSpace& space, Workspace& workspace, ColumnPass pa
   pass.parts = workspace.get<scalar::Sums<double>>("distributions::parts", columns).data();
   pass.anchors = workspace.get<scalar::Anchor<double>>("distributions::anchors", slices).data();
   std::fill_n(pass.anchors, slices, scalar::Anchor<double>{});
-  if (!pass.repairs) std::fill_n(pass.values, slices, not_a_number);
+  std::fill_n(pass.values, slices, not_a_number);
   for (const Stage stage : VectorStages(pass.plan, matches_sums(pass.plan.formula))) {
     if (std::none_of(pass.values, pass.values + slices, [](double value) { return std::isnan(value); })) return;
     pass.stage = stage;
@@ -123,7 +123,7 @@ Index along(const Backend& backend, const AxisPass& pass) {
   const bool folded = columns.columns.folded(),
              all_rows = pass.by_rows && pass.starts == nullptr && length >= shortest_row;
   if (folded) sum_folded(space, backend.workspace, columns);
-  const auto lacks_value = [&](Index k) { return (all_rows && !pass.repairs) || std::isnan(pass.values[k]); };
+  const auto lacks_value = [&](Index k) { return all_rows || std::isnan(pass.values[k]); };
 
   Index flaw = no_flaw;
   const int threads = host_threads(space);

@@ -2,7 +2,6 @@
 #pragma once
 
 #include "metrikos/distributions/cpu/lane_columns.hpp"
-#include "metrikos/distributions/pairwise/panels.hpp"
 
 namespace metrikos::distributions {
 
@@ -12,14 +11,10 @@ constexpr Index small_size = 4 * block_size;
 /// A pass over at most one block.
 using BlockFunction = PassSums (*)(const Pass& pass, const Segment& input);
 using TileFunction = void (*)(const ColumnPass& pass, Range tile);
-/// The panels that start at these rows of a and of b.
-using PanelFunction = void (*)(const PairwisePass& pass, Index i, Index j);
 
 /// For inputs of the same types and steps as `kind`.
 BlockFunction block_function(const Pass& pass, const Segment& kind);
 
 TileFunction tile_function(Formula formula);
-
-PanelFunction panel_function(Formula formula);
 
 }  // namespace metrikos::distributions

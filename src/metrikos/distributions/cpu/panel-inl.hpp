@@ -1,66 +1,156 @@
-// One panel of rows against another, on the CPU. Included in the namespace of each lane type.
+// The values of a tile of pairs on the CPU. Included in the namespace of each lane type, after prepare-inl.hpp.
+//
+// Input in f32 first gets the product of its centred factors, in f32. Where a pair's bound fails, its row and
+// its strip get the product in f64, which only the pairs that failed take.
 
 using distributions::PairwisePass;
-using distributions::Panels;
 
-/// Adds the sums of `rows` of a's rows with b's, over `count` elements, to `sums`. The lanes are b's rows.
-template <class Product>
-__attribute__((noinline)) void multiply_panels(const double* a, const double* b, Index rows, Index count,
-                                               double* sums) {
-  using V = Wide<double>;
-  constexpr Index height = Panels::height, unroll = Product::is_light ? vector_registers / 8 : 1;
-  for (Index lane = 0; lane < height; lane += lane_count<V>) {
-    for (Index row = 0; row < rows; row += unroll) {
-      V run[unroll];
-      METRIKOS_UNROLL
-      for (Index r = 0; r < unroll; ++r) run[r] = V(0);
-      for (Index k = 0; k < count; ++k) {
-        const V right = load<V>(b + k * height + lane);
-        METRIKOS_UNROLL
-        for (Index r = 0; r < unroll; ++r) Product::add(run[r], V(a[k * height + row + r]), right);
-      }
-      METRIKOS_UNROLL
-      for (Index r = 0; r < unroll; ++r) {
-        double* const total = sums + (row + r) * height + lane;
-        store(load<V>(total) + run[r], total);
-      }
-    }
+/// The sum of a pair's factors, and a bound on its error.
+template <class V>
+struct PairSum {
+  V sum, slack;
+};
+
+/// One row of a, as the sums of centred factors need it.
+class CentredRow {
+ public:
+  CentredRow() = default;
+  METRIKOS_FN CentredRow(const Panels& a, Index row)
+      : length_(static_cast<double>(a.length)),
+        centre_(a.centred.centres[row]),
+        total_(a.centred.totals[row]),
+        norm_(a.centred.norms[row]),
+        lift_(2 * a.centred.depths[row]),
+        // Flushing loses at most least_centred times the other row's magnitudes, which sum to at most twice its
+        // total. Undoing the centres rounds terms of at most the product of the totals over the length.
+        per_total_(2 * least_centred + 0x1p-43 * total_ / length_) {}
+
+  /// `product` is the sum of x y over the centred factors, for the rows of b from j. It errs by `unit` times
+  /// the sum of |x y|. That is at most the product of the norms, and at most the sum of (x + 2 depth)(y + 2
+  /// depth).
+  template <class V>
+  METRIKOS_FN PairSum<V> uncentre(V product, double unit, const distributions::CentredFactors& b,
+                                  Index j) const {
+    const V centre = load<V>(b.centres + j), total = load<V>(b.totals + j);
+    const V sum_of_y = mul_add(centre, V(-length_), total);
+    const V lifted = mul_add(load<V>(b.depths + j), V(2 * (total_ + length_ * (lift_ - centre_))),
+                             mul_add(sum_of_y, V(lift_), magnitude(product)));
+    const V size = lesser(load<V>(b.norms + j) * V(norm_), lifted);
+    return {at_least(V(0), mul_add(centre, V(total_), mul_add(sum_of_y, V(centre_), product))),
+            mul_add(size, V(unit), mul_add(total, V(per_total_), V(2 * least_centred * total_)))};
   }
-}
 
-/// `i` and `j` are the panels' first rows.
-template <class F>
-void panel_pass(const PairwisePass& shared, Index i, Index j) {
+ private:
+  double length_ = 0, centre_ = 0, total_ = 0, norm_ = 0, lift_ = 0, per_total_ = 0;
+};
+
+/// Turns a tile's sums into values. With `merges`, only those that are NaN change. Returns whether any is NaN.
+template <class F, class Product, class T>
+__attribute__((noinline)) bool write_values(const PairwisePass& shared, const TileSums<Product, T>& tile,
+                                            bool merges) {
   using V = HalfWide<double>;
-  constexpr Index height = Panels::height, run = distributions::run_length<double>;
-  const PairwisePass pass = shared;  // a copy that the stores cannot alias
-  const Index rows = lesser(height, pass.a.rows - i), columns = lesser(height, pass.b.rows - j);
-  alignas(64) double sums[height * height] = {};
-  for (Index k = 0; k < pass.a.length; k += run) {
-    multiply_panels<typename F::Paired::Product>(pass.a.of(i) + k * height, pass.b.of(j) + k * height, rows,
-                                                 lesser(run, pass.a.length - k), sums);
-  }
-  for (Index row = 0; row < rows; ++row) {
-    double* const cores = sums + row * height;
-    for (Index lane = 0; lane < height; lane += lane_count<V>) {
-      store(certified_pair<F>(load<V>(cores + lane), V(pass.a.row_sums[i + row]),
-                              load<V>(pass.b.row_sums + j + lane), pass.plan, pass.limits),
-            cores + lane);
+  using Kernel = MicroKernel<Product, T>;
+  constexpr Index width = Kernel::width, rows_ahead = 8;
+  constexpr double single_tolerance = 9.9e-6;  // the contract, less the rounding of a result in f32
+  PairwisePass pass = shared;                  // a copy that the stores cannot alias
+  if (sizeof(T) == 4) pass.limits.tolerance = single_tolerance;
+  V refused(0);
+  for (Index s = 0; s < tile.strips(); ++s) {
+    const Index j = tile.columns.begin + s * width, count = lesser(width, tile.columns.end - j);
+    alignas(64) double edge[width];
+    if (count < width) std::fill_n(edge, width, 0.0);
+    for (Index r = 0; r < tile.lists[s].size; ++r) {
+      const Index i = tile.rows.begin + tile.lists[s].rows[r];
+      double *const values = pass.values + i * pass.b.rows + j, *const to = count < width ? edge : values;
+      if (r + rows_ahead < tile.lists[s].size)
+        prefetch_ahead(pass.values + (tile.rows.begin + tile.lists[s].rows[r + rows_ahead]) * pass.b.rows + j,
+                       width, 0);
+      if (merges && count < width) std::copy_n(values, count, edge);
+      const V row_a(pass.a.row_sums[i]);
+      [[maybe_unused]] const CentredRow centred = sizeof(T) == 4 ? CentredRow(pass.a, i) : CentredRow();
+      for (Index lane = 0; lane < width; lane += lane_count<V>) {
+        PairSum<V> pair = {load<V>(tile.sums[s] + r * width + lane), V(0)};
+        if constexpr (sizeof(T) == 4)
+          pair = centred.uncentre(pair.sum, Kernel::roundings * 0x1p-24, pass.b.centred, j + lane);
+        V value = value_of_pair<F>(pair.sum, pair.slack, row_a, load<V>(pass.b.row_sums + j + lane), pass.plan,
+                                   pass.limits);
+        if (sizeof(T) == 8 && merges) {
+          const V before = load<V>(to + lane);
+          value = if_unordered(before, before, value, before);
+        }
+        store(value, to + lane);
+        accumulate(refused, magnitude(value));
+      }
+      if (count < width) std::copy_n(edge, count, values);
     }
-    for (Index k = 0; k < columns; ++k)
-      pass.values[(i + row) * pass.b.rows + j + k] = value_of_core<F>(pass.plan, cores[k]);
   }
+  return std::isnan(RowChunk::sum_of(refused));
+}
+
+/// Lists the rows that have a NaN in each strip.
+template <class Tile>
+void list_refused(const PairwisePass& pass, Tile& tile) {
+  using V = RowChunk::V;
+  for (Index s = 0; s < tile.strips(); ++s) {
+    const Index j = tile.columns.begin + s * tile.width, count = lesser(tile.width, tile.columns.end - j);
+    RowList& list = tile.lists[s];
+    for (Index r = 0; r < tile.rows.size(); ++r) {
+      const double* const values = pass.values + (tile.rows.begin + r) * pass.b.rows + j;
+      V lanes(0);
+      Index k = 0;
+      for (; k + lane_count<V> <= count; k += lane_count<V>) accumulate(lanes, magnitude(load<V>(values + k)));
+      double sum = RowChunk::sum_of(lanes);
+      for (; k < count; ++k) sum += std::fabs(values[k]);
+      if (std::isnan(sum)) list.rows[list.size++] = static_cast<std::uint8_t>(r);
+    }
+  }
+}
+
+inline bool has_centred_row(const Panels& panels, Range rows) {
+  for (Index row = rows.begin; row < rows.end && panels.centred.factors != nullptr; ++row) {
+    if (!std::isnan(panels.centred.totals[row])) return true;
+  }
+  return false;
 }
 
 template <class F>
-distributions::PanelFunction panel_pass_of(F /*formula*/) {
+bool multiply_tile(const PairwisePass& pass, Range rows, Range columns) {
+  using Product = typename F::Paired::Product;
+  bool merges = false;
+  if constexpr (has_centred_sums<F>) {
+    merges = has_centred_row(pass.a, rows) && has_centred_row(pass.b, columns);
+    if (merges) {
+      TileSums<Product, float> tile(rows, columns);
+      tile.list_all();
+      tile.multiply(pass.a.centred.factors, pass.b.centred.factors, pass.a.length, pass.b.rows);
+      if (!write_values<F>(pass, tile, false)) return false;
+    }
+  }
+  TileSums<Product, double> tile(rows, columns);
+  merges ? list_refused(pass, tile) : tile.list_all();
+  tile.multiply(pass.a.factors, pass.b.factors, pass.a.length, pass.b.rows);
+  return write_values<F>(pass, tile, merges);
+}
+
+template <class F>
+constexpr FactorLayout factor_layout = {
+    &to_factors<F>, MicroKernel<typename F::Paired::Product, double>::width,
+    has_centred_sums<F> ? MicroKernel<typename F::Paired::Product, float>::width : 0};
+
+template <class F>
+void prepare_rows(const Preparation& rows, Index first) {
+  prepare_group(rows, factor_layout<F>, first);
+}
+
+template <class F>
+PanelLoops panel_loops_of(F /*formula*/) {
   if constexpr (std::is_void_v<typename F::Paired>) {
-    return nullptr;
+    return {};
   } else {
-    return &panel_pass<F>;
+    return {factor_layout<F>.strip, factor_layout<F>.centred_strip, &prepare_rows<F>, &multiply_tile<F>};
   }
 }
 
-inline distributions::PanelFunction pick_panel(Formula formula) {
-  return with_formula(formula, [](auto f) { return panel_pass_of(f); });
+inline PanelLoops pick_panel_loops(Formula formula) {
+  return with_formula(formula, [](auto f) { return panel_loops_of(f); });
 }

@@ -152,7 +152,6 @@ void tile_pass(const ColumnPass& pass, Range tile) {
   for (Index first = tile.begin; first < tile.end; first += state.width) {
     const Index count = lesser(state.width, tile.end - first);
     for (Index i = 0; i < state.width; ++i) state.values[i] = i < count ? not_a_number : 0;
-    if (pass.repairs && !folded) std::copy_n(pass.values + first, count, state.values);
     for (Index i = 0; i < count && anchored; ++i) {
       const Index slice = pass.columns[first + i].slice;
       const scalar::Anchor<double>& anchor = pass.anchors[slice];

@@ -1,4 +1,4 @@
-// The loops over columns and panels, for each instruction set.
+// The loops over columns, for each instruction set.
 #include "metrikos/distributions/cpu/loops.hpp"
 
 #include <algorithm>
@@ -22,7 +22,6 @@ namespace metrikos::HWY_NAMESPACE {
 #include "metrikos/distributions/cpu/widen-inl.hpp"
 
 #include "metrikos/distributions/cpu/column_reader-inl.hpp"
-#include "metrikos/distributions/cpu/panel-inl.hpp"
 #include "metrikos/distributions/cpu/tile-inl.hpp"
 #endif
 }  // namespace metrikos::HWY_NAMESPACE
@@ -33,15 +32,12 @@ namespace metrikos::scalar {
 #include "metrikos/distributions/cpu/widen-inl.hpp"
 
 #include "metrikos/distributions/cpu/column_reader-inl.hpp"
-#include "metrikos/distributions/cpu/panel-inl.hpp"
 #include "metrikos/distributions/cpu/tile-inl.hpp"
 }  // namespace metrikos::scalar
 
 namespace metrikos::distributions {
 
 TileFunction tile_function(Formula formula) { return METRIKOS_DISPATCH(pick_tile)(formula); }
-
-PanelFunction panel_function(Formula formula) { return METRIKOS_DISPATCH(pick_panel)(formula); }
 
 }  // namespace metrikos::distributions
 #endif

@@ -87,16 +87,6 @@ struct Settle {
   }
 };
 
-/// A slice is refused if no pass has proved its value, which is then NaN.
-struct FindRefused {
-  const double* values;
-  AtomicWord* any;
-
-  KOKKOS_INLINE_FUNCTION void operator()(Index slice) const {
-    if (values[slice] != values[slice] && simt::atomic_load(any) == 0) simt::atomic_or(any, 1);
-  }
-};
-
 /// Lists, in order, the slices of a batch that the vector passes left as NaN.
 struct ListRefused {
   using value_type = unsigned;
@@ -189,7 +179,7 @@ template <class F, class Real>
 bool launch_plain(const ExecutionSpace& space, Workspace& workspace, const Slices& slices,
                   const StagePass& pass) {
   if (pass.stage == Stage::steady || pass.plan.logs || pass.plan.nan == NanPolicy::omit || slices.ragged ||
-      pass.repairs || !pass.p.is_stored_as<Real>() || !pass.q.is_stored_as<Real>())
+      !pass.p.is_stored_as<Real>() || !pass.q.is_stored_as<Real>())
     return false;
   const auto launch = [&](auto summed) {
     sum_slices<Sums>(space, workspace, "metrikos::distributions::axis", slices,
@@ -207,16 +197,10 @@ Index along(const Backend& backend, const AxisPass& given) {
   Workspace& workspace = backend.workspace;
   const Slices slices{given.shape.slices(), given.shape.length, given.p.step == 1, given.starts != nullptr};
   const View<AtomicWord> any_refused = workspace.get<AtomicWord>("distributions::refused", 1);
-  if (given.repairs) {  // there is usually nothing to repair
-    simt::fill(space, any_refused, 0);
-    simt::for_each(space, "metrikos::distributions::find_refused", slices.count,
-                   FindRefused{given.values, any_refused.data()});
-    if (fetch(space, any_refused) == 0) return no_flaw;
-  }
   const Plan& plan = given.plan;
   StagePass pass{given,
                  Stage::fast,
-                 !given.repairs,
+                 true,
                  given.limits(),
                  workspace.get<double>("distributions::sums", 2 * slices.count).data(),
                  plan.logs && plan.normalize

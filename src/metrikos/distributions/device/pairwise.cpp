@@ -1,20 +1,20 @@
 // The prepared rows of two matrices against each other, shaped for a GPU. A team takes a tile of 64
 // rows of each, and loads 16 elements of them at a time into scratch. Each of its 256 threads keeps 4 x 4
 // sums in registers.
+#include "metrikos/distributions/device/panels.hpp"
 #include "metrikos/distributions/device/sums.hpp"
 
 namespace metrikos::distributions::device {
 
 template <class F>
 METRIKOS_FN void finish_pair(const PairwisePass& pass, Index x, Index y, double sum) {
-  const double core =
-      scalar::certified_pair<F>(sum, pass.a.row_sums[x], pass.b.row_sums[y], pass.plan, pass.limits);
-  pass.values[x * pass.b.rows + y] = scalar::value_of_core<F>(pass.plan, core);
+  pass.values[x * pass.b.rows + y] =
+      scalar::value_of_pair<F>(sum, 0.0, pass.a.row_sums[x], pass.b.row_sums[y], pass.plan, pass.limits);
 }
 
 template <class F>
 struct MultiplyPanels {
-  static constexpr int side = 2 * Panels::height, each = 4, across = side / each, depth = 16;
+  static constexpr int side = 2 * panel_height, each = 4, across = side / each, depth = 16;
   PairwisePass pass;
   double* parts;  ///< the sum of each chunk and pair; null when a row is one chunk
 
@@ -22,7 +22,7 @@ struct MultiplyPanels {
                              double* to) const {
     for (int k = team.rank(); k < depth * side; k += team.size()) {
       const Index element = done + k / side;
-      to[k] = element < from.length ? from.of(first + k % side)[element * Panels::height] : 0;
+      to[k] = element < from.length ? factors_of(from, first + k % side)[element * panel_height] : 0;
     }
   }
 
@@ -77,7 +77,7 @@ struct MergeChunks {
   }
 };
 
-void multiply(const Backend& backend, const PairwisePass& pass) {
+bool multiply(const Backend& backend, const PairwisePass& pass) {
   const Index chunks = PairwisePass::chunks_in(pass.a.length), pairs = pass.a.rows * pass.b.rows;
   double* const parts =
       chunks == 1 ? nullptr : backend.workspace.get<double>("distributions::chunks", chunks * pairs).data();
@@ -94,6 +94,7 @@ void multiply(const Backend& backend, const PairwisePass& pass) {
                        MergeChunks<F>{pass, parts});
     }
   });
+  return true;
 }
 
 }  // namespace metrikos::distributions::device

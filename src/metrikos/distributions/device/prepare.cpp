@@ -1,4 +1,5 @@
 // Turns rows into panels, shaped for a GPU. Each row's sums are taken as along an axis, by many threads.
+#include "metrikos/distributions/device/panels.hpp"
 #include "metrikos/distributions/device/slices.hpp"
 
 namespace metrikos::distributions::device {
@@ -58,19 +59,22 @@ struct FindRowSums : ScaledRows {
 template <class F>
 struct WriteFactors : ScaledRows {
   KOKKOS_INLINE_FUNCTION void operator()(Index at) const {
-    const Index line = at / Panels::height, panel = line / panels.length;
-    const Index row = panel * Panels::height + at % Panels::height, k = line - panel * panels.length;
+    const Index line = at / panel_height, panel = line / panels.length;
+    const Index row = panel * panel_height + at % panel_height, k = line - panel * panels.length;
     const double share = row < panels.rows
                              ? as_weight(pass, stored_at(row, k), scales[row].peak) * scales[row].inverse_total
                              : 0;
-    panels.factors[at] = factor_of<F>(share);
+    panels.factors[at] = scalar::factor_of<F>(share, as_second(), pass.parameter);
   }
 };
 
-void prepare(const Backend& backend, const Preparation& given) {
+Panels prepare(const Backend& backend, const Preparation& given) {
   const char* const label = "metrikos::distributions::prepare";
   const Slices slices{given.panels.rows, given.panels.length, true};
-  const ScaledRows rows{given, backend.workspace.get<RowScale>("distributions::scales", slices.count).data()};
+  ScaledRows rows{given, backend.workspace.get<RowScale>("distributions::scales", slices.count).data()};
+  const Index size = padded_rows(slices.count) * slices.length;
+  rows.panels.factors = backend.workspace.get<double>(given.label("factors"), size).data();
+  rows.panels.row_sums = backend.workspace.get<double>(given.label("row sums"), slices.count).data();
   const auto sum = [&](const auto& step) {
     sum_slices<PassSums>(backend.space, backend.workspace, label, slices, step, step);
   };
@@ -80,9 +84,10 @@ void prepare(const Backend& backend, const Preparation& given) {
     using F = decltype(formula);
     if constexpr (has_factors<F>) {
       sum(FindRowSums<F>{rows});
-      simt::for_each(backend.space, label, Panels::padded(slices.count) * slices.length, WriteFactors<F>{rows});
+      simt::for_each(backend.space, label, size, WriteFactors<F>{rows});
     }
   });
+  return rows.panels;
 }
 
 }  // namespace metrikos::distributions::device

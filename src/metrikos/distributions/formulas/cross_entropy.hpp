@@ -43,11 +43,14 @@ struct CrossEntropyFormula : SurprisalFormula {
   }
 
   struct Paired : PairedDefaults {
-    METRIKOS_FN static double right(double share, double /*t*/) { return surprisal_factor(share); }
     template <class V>
-    METRIKOS_FN static Estimate<V> estimate(V sum, V /*row_p*/, V /*row_q*/, const Plan& /*plan*/,
-                                            V /*floor*/) {
-      return infinite_if_unsupported(sum, sum * V(ln2), sum + V(1));
+    METRIKOS_FN static V right(V share, double /*t*/) {
+      return surprisal_factor(share);
+    }
+    METRIKOS_FN static double per_nat(double /*t*/) { return 0; }  // it is not small for equal rows
+    template <class V>
+    METRIKOS_FN static Estimate<V> estimate(V sum, V /*row_p*/, V /*row_q*/, const Plan& /*plan*/, V slack) {
+      return {infinite_if_unsupported(sum, sum * V(ln2)), sum + V(1), slack * V(ln2)};
     }
   };
 

@@ -46,12 +46,22 @@ struct HellingerFormula : FormulaDefaults {
   }
 
   struct Paired : PairedDefaults {
-    METRIKOS_FN static double left(double share, double /*t*/) { return std::sqrt(share); }
-    METRIKOS_FN static double right(double share, double /*t*/) { return std::sqrt(share); }
     template <class V>
-    METRIKOS_FN static Estimate<V> estimate(V sum, V /*row_p*/, V /*row_q*/, const Plan& /*plan*/,
-                                            V /*floor*/) {
-      return {V(1) - sum, sum + V(one_rounding)};
+    METRIKOS_FN static V left(V share, double /*t*/) {
+      return root(share);
+    }
+    template <class V>
+    METRIKOS_FN static V right(V share, double /*t*/) {
+      return root(share);
+    }
+    METRIKOS_FN static double per_nat(double /*t*/) { return 0.25; }
+    template <class V>
+    METRIKOS_FN static Estimate<V> estimate(V sum, V /*row_p*/, V /*row_q*/, const Plan& /*plan*/, V slack) {
+      return {V(1) - sum, sum + V(one_rounding), copy_of(slack)};
+    }
+    template <class V>
+    METRIKOS_FN static V finish(V core) {
+      return root(core);
     }
   };
 

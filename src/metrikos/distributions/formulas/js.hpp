@@ -66,12 +66,26 @@ struct JsFormula : FormulaDefaults {
         sum = mul_add(left + right, log2_unchecked(left + right), sum);
       }
     };
-    METRIKOS_FN static double left(double share, double /*t*/) { return share / 2; }
-    METRIKOS_FN static double right(double share, double /*t*/) { return share / 2; }
-    METRIKOS_FN static double row_term(double share) { return share * surprisal_factor(share); }
     template <class V>
-    METRIKOS_FN static Estimate<V> estimate(V sum, V row_p, V row_q, const Plan& /*plan*/, V /*floor*/) {
-      return {mul_add(row_p + row_q, V(0.5), sum) * V(-ln2), V(1) - sum, V(log2_error)};
+    METRIKOS_FN static V left(V share, double /*t*/) {
+      return share * V(0.5);
+    }
+    template <class V>
+    METRIKOS_FN static V right(V share, double /*t*/) {
+      return share * V(0.5);
+    }
+    template <class V>
+    METRIKOS_FN static V row_term(V share) {
+      return share * surprisal_factor(share);
+    }
+    METRIKOS_FN static double per_nat(double /*t*/) { return 0.25; }
+    template <class V>
+    METRIKOS_FN static Estimate<V> estimate(V sum, V row_p, V row_q, const Plan& /*plan*/, V slack) {
+      return {mul_add(row_p + row_q, V(0.5), sum) * V(-ln2), V(1) - sum, slack + V(log2_error)};
+    }
+    template <class V>
+    METRIKOS_FN static V finish(V core) {
+      return if_less(V(ln2), core, V(ln2), core);
     }
   };
 

@@ -61,11 +61,17 @@ struct KlFormula : FormulaDefaults {
   }
 
   struct Paired : PairedDefaults {
-    METRIKOS_FN static double right(double share, double /*t*/) { return surprisal_factor(share); }
-    METRIKOS_FN static double row_term(double share) { return share * surprisal_factor(share); }
     template <class V>
-    METRIKOS_FN static Estimate<V> estimate(V sum, V row_p, V /*row_q*/, const Plan& /*plan*/, V /*floor*/) {
-      return infinite_if_unsupported(sum, (sum - row_p) * V(ln2), sum + V(1));
+    METRIKOS_FN static V right(V share, double /*t*/) {
+      return surprisal_factor(share);
+    }
+    template <class V>
+    METRIKOS_FN static V row_term(V share) {
+      return share * surprisal_factor(share);
+    }
+    template <class V>
+    METRIKOS_FN static Estimate<V> estimate(V sum, V row_p, V /*row_q*/, const Plan& /*plan*/, V slack) {
+      return {infinite_if_unsupported(sum, (sum - row_p) * V(ln2)), sum + V(1), slack * V(ln2)};
     }
   };
 

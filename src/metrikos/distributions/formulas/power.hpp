@@ -95,18 +95,38 @@ struct PowerFormula : FormulaDefaults {
   }
 
   struct Paired : PairedDefaults {
-    METRIKOS_FN static double left(double share, double t) { return share * raised(share, -t, 0); }
-    METRIKOS_FN static double right(double share, double t) {
-      return raised(share, t, t < 0 ? not_a_number : 0);
+    /// share^t, which is 0 below 2^-480 and NaN above 2^480. The rounding of t times the exponent is kept, so
+    /// that a tiny share loses no digits.
+    template <class V>
+    METRIKOS_FN static V raised(V share, double t) {
+      const Reduced<V> log = reduce(share);
+      const V high = log.exponent * V(t);
+      const V low = mul_add(log.z * log2_series(log.z * log.z), V(t), fused(log.exponent, V(t), V(0) - high));
+      const V power = exp2_unchecked(high).value() * exp2_unchecked(low).value();
+      return if_less(high + low, V(-480), V(0), if_less(high + low, V(480), power, V(not_a_number)));
     }
-    METRIKOS_FN static double raised(double share, double t, double of_zero) {
-      return share > 0 ? std::pow(share, t) : of_zero;
+    /// Below t = 0 the sum is at least 1, and the limits of these two are those of infinite_if_unsupported().
+    template <class V>
+    METRIKOS_FN static V left(V share, double t) {
+      return if_less(V(0), share, at_least(V(0x1p-700), share * raised(share, -t)), V(0));
     }
     template <class V>
-    METRIKOS_FN static Estimate<V> estimate(V sum, V /*row_p*/, V /*row_q*/, const Plan& plan, V floor) {
-      const V value = log2_ratio(sum, V(1)) * V(ln2);
-      const V weight = magnification(plan, value);
-      return {value, V(units_of_sums(plan.t)) * weight, if_less(sum, V(0x1p1000), floor / sum, V(infinity))};
+    METRIKOS_FN static V right(V share, double t) {
+      const V power = raised(share, t);
+      return if_less(V(0), share, if_less(power, V(0x1p250), power, V(not_a_number)),
+                     V(t < 0 ? unsupported_factor : 0.0));
+    }
+    METRIKOS_FN static double per_nat(double t) { return t < 0 ? -t : t * (1 - t); }
+    /// For alpha it gives the finished quantity. No product underflows, so a sum of 0 means disjoint rows.
+    template <class V>
+    METRIKOS_FN static Estimate<V> estimate(V sum, V /*row_p*/, V /*row_q*/, const Plan& plan, V slack) {
+      const V units(units_of_sums(plan.t)), least(0x1p-1000);
+      if (plan.metric == distributions::Metric::alpha)
+        return {infinite_if_unsupported(sum, sum - V(1)), sum * units, copy_of(slack)};
+      const V value = infinite_if_unsupported(sum, log2_ratio(sum, V(1)) * V(ln2));
+      const V bias = if_less(slack, sum, slack / (sum - slack), V(infinity));
+      return {if_less(sum + slack, least, V(-infinity), value), copy_of(units),
+              if_less(sum + slack, least, V(0), bias)};
     }
   };
 

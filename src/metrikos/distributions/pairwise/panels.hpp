@@ -1,8 +1,8 @@
 // Rows packed into panels, as for a matrix product, so that each can be paired with many others.
 //
 // Each row is normalised once, and each share becomes a factor, such as its logarithm or its root. A pair's sum
-// is then like an entry of a matrix product. Where its bound is too wide, as for two rows that are nearly
-// equal, the value is NaN, and the passes along an axis repair it.
+// is then like an entry of a matrix product. Where its bound is too wide, as for two rows that are equal, the
+// value is NaN, and the passes along an axis redo it. A value depends on its own two rows alone.
 #pragma once
 
 #include "metrikos/distributions/passes/pass.hpp"
@@ -10,35 +10,46 @@
 
 namespace metrikos::distributions {
 
-/// A panel holds the factors of `height` rows, element by element. Rows of zeros fill an even number of panels.
-struct Panels {
-  static constexpr Index height = 32;
-  Index rows, length;
-  double* factors;
-  /// Of Paired::row_term(). NaN for a row with a bad weight, or with a share too small for a factor.
-  double* row_sums;
+/// The factors again in f32, less a centre for each row. That makes the terms of a sum small, and with them its
+/// rounding errors. The doubles have an element for each row.
+struct CentredFactors {
+  float* factors = nullptr;
+  double* centres = nullptr;
+  double* totals = nullptr;  ///< of the factors before centring; NaN if one is too large for f32
+  double* norms = nullptr;   ///< Euclidean, after centring
+  double* depths = nullptr;  ///< from the centre down to the least factor
+};
 
-  METRIKOS_FN static Index padded(Index rows) { return ceil_div(rows, 2 * height) * 2 * height; }
-  /// The row's factors follow `height` apart.
-  METRIKOS_FN double* of(Index row) const { return factors + row / height * height * length + row % height; }
+/// The back end that prepares them chooses the order of the factors.
+struct Panels {
+  Index rows, length;
+  double* factors = nullptr;
+  /// Of Paired::row_term(). NaN for a row with a bad weight, or with a share too small for a factor.
+  double* row_sums = nullptr;
+  CentredFactors centred = {};  ///< only for input in f32, on a CPU
 };
 
 /// The job of packing rows into panels.
 struct Preparation {
+  static constexpr double least_share = 0x1p-700;
   Pass pass;
   Source stored;
   Index pitch;     ///< from one row to the next
-  bool as_second;  ///< the formula sees these rows as q
-  Panels panels;
+  bool of_b;       ///< these rows give the columns of the result
+  bool is_single;  ///< the pairs are held to the contract of f32
+  Panels panels;   ///< its extents
 
   /// Whether a weight's share, given the inverse of its row's total, is in the range of the factors.
   METRIKOS_FN static bool is_in_range(double weight, double inverse) {
-    return inverse > 0x1p-900 && inverse < 0x1p900 && (weight * inverse > 0x1p-700 || weight == 0);
+    return inverse > 0x1p-900 && inverse < 0x1p900 && (weight * inverse > least_share || weight == 0);
   }
 
-  template <class F>
-  METRIKOS_FN double factor_of(double share) const {
-    return as_second ? F::Paired::right(share, pass.parameter) : F::Paired::left(share, pass.parameter);
+  /// Whether the formula sees these rows as q.
+  METRIKOS_FN bool as_second() const { return of_b != pass.swapped; }
+
+  /// Of a buffer in the workspace.
+  std::string label(const char* what) const {
+    return std::string(of_b ? "distributions::b " : "distributions::a ") + what;
   }
 };
 

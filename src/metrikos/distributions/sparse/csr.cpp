@@ -191,17 +191,22 @@ void reject_bad_value(const HostCsr& lines, bool by_rows, const Plan& plan, cons
   });
 }
 
+const double* densified(const Backend& backend, const CsrMatrix& rows, const std::string& label) {
+  const Index size = element_count({rows.count, rows.width});
+  require_memory(8.0 * static_cast<double>(size), "a dense copy of a sparse input");
+  double* const dense = backend.workspace.get<double>(label, size).data();
+  spread(backend.space, "metrikos::distributions::densify", rows.count, rows.width,
+         detail::Scatter{rows, dense});
+  return dense;
+}
+
 AnyArray as_dense(const Backend& backend, const Operand& operand, const Inputs& inputs, int input) {
   if (const auto* const dense = std::get_if<AnyArray>(&operand)) return *dense;
   const auto& matrix = std::get<SparseMatrix>(operand);
   const std::string &name = inputs.names.at(input),
                     label = input == 0 ? "distributions::p" : "distributions::q";
-  const CsrMatrix rows = as_csr(backend, matrix, true, name, label);
-  require_memory(8.0 * static_cast<double>(element_count(matrix.shape)), "a dense copy of " + name);
-  double* const dense = backend.workspace.get<double>(label + " dense", element_count(matrix.shape)).data();
-  spread(backend.space, "metrikos::distributions::densify", rows.count, rows.width,
-         detail::Scatter{rows, dense});
-  return packed_array(dense, matrix.shape);
+  return packed_array(densified(backend, as_csr(backend, matrix, true, name, label), label + " dense"),
+                      matrix.shape);
 }
 
 }  // namespace metrikos::distributions

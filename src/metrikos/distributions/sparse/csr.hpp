@@ -4,6 +4,7 @@
 
 #include "metrikos/core/caller.hpp"
 #include "metrikos/distributions/compute.hpp"
+#include "metrikos/distributions/sparse/lines.hpp"
 
 namespace metrikos::distributions {
 
@@ -17,6 +18,10 @@ struct CsrMatrix {
 
   METRIKOS_FN Index index(Index k) const {
     return wide_indices ? static_cast<const Index*>(indices)[k] : static_cast<const std::int32_t*>(indices)[k];
+  }
+
+  METRIKOS_FN Line line(Index k) const {
+    return {starts[k + 1] - starts[k], values.from(starts[k]), indices, wide_indices, starts[k]};
   }
 };
 
@@ -47,6 +52,9 @@ HostCsr on_host(const Backend& backend, const CsrMatrix& lines);
 
 /// Throws the InputError for the first value that the plan does not accept, if there is one.
 void reject_bad_value(const HostCsr& lines, bool by_rows, const Plan& plan, const Inputs& inputs, int input);
+
+/// A dense copy in row-major order, which is kept in the workspace under `label`.
+const double* densified(const Backend& backend, const CsrMatrix& rows, const std::string& label);
 
 /// Input number `input` as it is or, if it is sparse, a dense copy in row-major order.
 AnyArray as_dense(const Backend& backend, const Operand& operand, const Inputs& inputs, int input);

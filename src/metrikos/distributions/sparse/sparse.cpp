@@ -16,24 +16,15 @@ struct PairedRows {
   double padding;
 };
 
-/// A merge join of two lines by index. Each shared index leaves one pair of padding at the end.
 struct MergeRows {
   CsrMatrix a, b;
   PairedRows to;
 
   KOKKOS_INLINE_FUNCTION void operator()(Index line) const {
-    Index i = a.starts[line], j = b.starts[line];
-    const Index a_end = a.starts[line + 1], b_end = b.starts[line + 1];
+    const Index first = a.starts[line] + b.starts[line];
     if (line == 0) to.starts[0] = 0;
-    to.starts[line + 1] = a_end + b_end;
-    for (Index first = i + j, k = first; k < a_end + b_end; ++k) {
-      const Index left = i < a_end ? a.index(i) : a.width, right = j < b_end ? b.index(j) : a.width;
-      const bool takes_a = left <= right && i < a_end, takes_b = right <= left && j < b_end;
-      to.first[k] = takes_a ? a.values[i] : k - first < a.width ? 0 : to.padding;
-      to.second[k] = takes_b ? b.values[j] : 0;
-      i += takes_a ? 1 : 0;
-      j += takes_b ? 1 : 0;
-    }
+    to.starts[line + 1] = a.starts[line + 1] + b.starts[line + 1];
+    merge_lines(a.line(line), b.line(line), a.width, to.padding, to.first + first, to.second + first);
   }
 };
 
