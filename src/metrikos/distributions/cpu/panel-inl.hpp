@@ -94,6 +94,7 @@ void list_refused(const PairwisePass& pass, Tile& tile) {
   for (Index s = 0; s < tile.strips(); ++s) {
     const Index j = tile.columns.begin + s * tile.width, count = lesser(tile.width, tile.columns.end - j);
     RowList& list = tile.lists[s];
+    list.size = 0;
     for (Index r = 0; r < tile.rows.size(); ++r) {
       const double* const values = pass.values + (tile.rows.begin + r) * pass.b.rows + j;
       V lanes(0);
@@ -104,6 +105,39 @@ void list_refused(const PairwisePass& pass, Tile& tile) {
       if (std::isnan(sum)) list.rows[list.size++] = static_cast<std::uint8_t>(r);
     }
   }
+}
+
+/// No bound can prove the zero of two equal rows, and the passes take 20 times as long as comparing them.
+inline bool are_equal(const Panels& a, Index i, const Panels& b, Index j) {
+  if (a.stored.type != b.stored.type || std::isnan(a.row_sums[i])) return false;
+  const Index bytes = bytes_of(a.stored.type);
+  const auto start = [&](const Panels& panels, Index row) {
+    return static_cast<const char*>(panels.stored.data) + (panels.stored.origin + row * panels.pitch) * bytes;
+  };
+  return std::memcmp(start(a, i), start(b, j), a.length * bytes) == 0;
+}
+
+/// Returns whether any value is still NaN.
+template <class Tile>
+bool settle_equal_rows(const PairwisePass& pass, Tile& tile) {
+  list_refused(pass, tile);
+  bool refused = false;
+  for (Index s = 0; s < tile.strips(); ++s) {
+    const Index first = tile.columns.begin + s * tile.width, end = lesser(first + tile.width, tile.columns.end);
+    for (Index r = 0; r < tile.lists[s].size; ++r) {
+      const Index i = tile.rows.begin + tile.lists[s].rows[r];
+      double* const values = pass.values + i * pass.b.rows;
+      for (Index j = first; j < end; ++j) {
+        if (!std::isnan(values[j])) continue;
+        if (are_equal(pass.a, i, pass.b, j)) {
+          values[j] = 0;
+        } else {
+          refused = true;
+        }
+      }
+    }
+  }
+  return refused;
 }
 
 inline bool has_centred_row(const Panels& panels, Range rows) {
@@ -129,7 +163,7 @@ bool multiply_tile(const PairwisePass& pass, Range rows, Range columns) {
   TileSums<Product, double> tile(rows, columns);
   merges ? list_refused(pass, tile) : tile.list_all();
   tile.multiply(pass.a.factors, pass.b.factors, pass.a.length, pass.b.rows);
-  return write_values<F>(pass, tile, merges);
+  return write_values<F>(pass, tile, merges) && (!F::compares || settle_equal_rows(pass, tile));
 }
 
 template <class F>

@@ -2,6 +2,7 @@
 #include "metrikos/distributions/cpu/panels.hpp"
 
 #include <algorithm>
+#include <cstring>
 
 #include "metrikos/distributions/formulas.hpp"
 

@@ -19,8 +19,8 @@ struct RowChunk {
   }
 
   void read(const Preparation& job, Index row, Index first) {
-    Source source = job.stored.from(first);
-    source.origin += row * job.pitch;
+    Source source = job.panels.stored.from(first);
+    source.origin += row * job.panels.pitch;
     size = lesser(most, job.panels.length - first);
     widen(source, size, at);
     pad(job.pass.zero_weight());

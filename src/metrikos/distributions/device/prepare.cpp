@@ -11,7 +11,7 @@ struct RowScale {
 struct ScaledRows : Preparation {
   RowScale* scales;
 
-  METRIKOS_FN double stored_at(Index row, Index k) const { return stored[row * pitch + k]; }
+  METRIKOS_FN double stored_at(Index row, Index k) const { return panels.stored[row * panels.pitch + k]; }
 };
 
 // Each of the next three is both the source and the sink of a sum over slices.

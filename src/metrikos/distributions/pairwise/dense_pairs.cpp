@@ -73,11 +73,9 @@ class DensePairs : public Pairs {
 
   Panels prepared(const AnyRows& rows, bool of_b) const {
     return backend_.prepare({pass_of(plan_, Stage::fast),
-                             rows.values,
-                             rows.pitch,
                              of_b,
                              is_single(rows),
-                             {rows.count, rows.width}});
+                             {rows.count, rows.width, rows.values, rows.pitch}});
   }
 
   /// Each pair is a slice. It takes `each` rows at a time.

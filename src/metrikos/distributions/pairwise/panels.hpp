@@ -1,8 +1,8 @@
 // Rows packed into panels, as for a matrix product, so that each can be paired with many others.
 //
 // Each row is normalised once, and each share becomes a factor, such as its logarithm or its root. A pair's sum
-// is then like an entry of a matrix product. Where its bound is too wide, as for two rows that are equal, the
-// value is NaN, and the passes along an axis redo it. A value depends on its own two rows alone.
+// is then like an entry of a matrix product. Where its bound is too wide, as for two rows that are nearly
+// equal, the value is NaN, and the passes along an axis redo it. A value depends on its own two rows alone.
 #pragma once
 
 #include "metrikos/distributions/passes/pass.hpp"
@@ -23,6 +23,8 @@ struct CentredFactors {
 /// The back end that prepares them chooses the order of the factors.
 struct Panels {
   Index rows, length;
+  Source stored;  ///< the weights of the first row, which are contiguous
+  Index pitch;    ///< from one row of them to the next
   double* factors = nullptr;
   /// Of Paired::row_term(). NaN for a row with a bad weight, or with a share too small for a factor.
   double* row_sums = nullptr;
@@ -33,11 +35,9 @@ struct Panels {
 struct Preparation {
   static constexpr double least_share = 0x1p-700;
   Pass pass;
-  Source stored;
-  Index pitch;     ///< from one row to the next
   bool of_b;       ///< these rows give the columns of the result
   bool is_single;  ///< the pairs are held to the contract of f32
-  Panels panels;   ///< its extents
+  Panels panels;   ///< with no factors yet
 
   /// Whether a weight's share, given the inverse of its row's total, is in the range of the factors.
   METRIKOS_FN static bool is_in_range(double weight, double inverse) {
