@@ -32,7 +32,7 @@ Pairwise::Pairwise(const Backend& backend, const Plan& plan, const Inputs& input
                     inputs.names[0], inputs.shape[1], inputs.names[1], second[1]));
   }
   // The fraction of the terms that a sparse product has, below which it is the faster.
-  constexpr double sparse_below = 0.01;
+  constexpr double sparse_below = 0.02;
   const bool is_sparse = density * density_of(b) < sparse_below;
   element_count({inputs.shape[0], second[0], is_sparse ? 1 : second[1]});  // throws if there are too many terms
   const AnyRows rows = validated(b, 1, 0);
