@@ -88,6 +88,33 @@ def test_logits_and_nans_are_paired(rng, isa):
         metrikos.pairwise("kl", logits, log=True, nan_policy="omit")
 
 
+@pytest.mark.parametrize(
+    "bad, log, flaw",
+    [
+        (-1e-9, False, "a negative"),
+        (np.inf, False, "an infinite"),
+        (np.nan, False, "a NaN"),
+        (np.nan, True, "a NaN"),
+        (np.inf, True, "an infinite"),
+    ],
+)
+def test_a_bad_weight_among_many_rows_is_named(rng, isa, bad, log, flaw):
+    good = rng.random((20, 37))
+    spoiled, empty = good.copy(), good.copy()
+    spoiled[19, 36], empty[5] = bad, -np.inf if log else 0
+    for rows, message in (
+        (spoiled, rf"has {flaw}.* \(19, 36\)"),
+        (empty, r"is all zero in the slice \(5, :\)"),
+    ):
+        for name, inputs in (("a", (rows, good)), ("b", (good, rows))):
+            with pytest.raises(ValueError, match=f"{name} {message}"):
+                metrikos.pairwise("hellinger", *inputs, log=log)
+    with pytest.raises(ValueError, match="is empty"):
+        metrikos.pairwise("kl", good[:, :0], log=log)
+    with pytest.raises(ValueError, match="cannot hold logarithms"):
+        metrikos.pairwise("kl", good, sparse.csr_array(good), log=True)
+
+
 @pytest.mark.parametrize("width", [12, 700])
 def test_sparse_rows_give_what_their_dense_twins_do(rng, isa, width):
     dense = np.zeros((20, width))

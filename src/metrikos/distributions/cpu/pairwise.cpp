@@ -26,6 +26,8 @@ Panels prepare(const Backend& backend, const Preparation& given) {
   spread(backend.space, "metrikos::distributions::prepare", ceil_div(rows, PanelLoops::group),
          2 * PanelLoops::group * panels.length,
          [&](Index group) { loops.prepare(job, group * PanelLoops::group); });
+  panels.are_valid =
+      std::none_of(panels.row_sums, panels.row_sums + rows, [](double x) { return std::isnan(x); });
   return panels;
 }
 

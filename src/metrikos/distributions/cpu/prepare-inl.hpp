@@ -72,7 +72,7 @@ struct RowSummary {
         const V weight = load<V>(chunk.at + k);
         accumulate(sum, weight);
         if (job.is_single) accumulate(squares, weight, weight);
-        keep_least(least, if_less(V(0), weight, weight, V(infinity)));
+        keep_least(least, if_less(V(0), magnitude(weight), weight, V(infinity)));
       }
       total += RowChunk::sum_of(sum);
     }

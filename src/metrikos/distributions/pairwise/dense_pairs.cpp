@@ -23,10 +23,12 @@ namespace {
 
 class DensePairs : public Pairs {
  public:
-  DensePairs(const Backend& backend, const Plan& plan, const AnyRows& b, Index rows_of_a)
+  DensePairs(const Backend& backend, const Plan& plan, const AnyRows& b, const CheckRows& check,
+             Index rows_of_a)
       : backend_(backend), plan_(plan), b_(contiguous(b, "distributions::b dense")) {
     constexpr Index fewest_prepared = 16;  // with fewer rows on either side, that costs more than it saves
     if (has_product_form(plan) && lesser(rows_of_a, b.count) >= fewest_prepared) b_panels_ = prepared(b_, true);
+    if (!b_panels_ || !b_panels_->are_valid) check();
   }
 
   /// Whole tiles, unless that would make a buffer larger than b's.
@@ -37,13 +39,18 @@ class DensePairs : public Pairs {
     return fitting >= tile ? fitting / tile * tile : greater(fitting, lesser(tile, lesser(length, columns)));
   }
 
-  Index fill(const AnyRows& given, double* values) override {
+  Index fill(const AnyRows& given, const CheckRows& check, double* values) override {
     const AnyRows a = contiguous(given, "distributions::a dense");
     // A GPU keeps a partial sum for every 512 terms of a pair.
     const Index most = ceil_div(Index{1} << (on_gpu ? 22 : 20), on_gpu ? ceil_div(a.width, 512) : 1);
-    if (!b_panels_) return sum_all(a, on_gpu ? ceil_div(most, b_.count) : a.count, values);
-    const Limits limits = limits_of(false, is_single(a), a.width);
-    if (!backend_.multiply({plan_, limits, prepared(a, false), *b_panels_, values})) return no_flaw;
+    if (!b_panels_) {
+      check();
+      return sum_all(a, on_gpu ? ceil_div(most, b_.count) : a.count, values);
+    }
+    const Panels panels = prepared(a, false);
+    if (!panels.are_valid) check();
+    if (!backend_.multiply({plan_, limits_of(false, is_single(a), a.width), panels, *b_panels_, values}))
+      return no_flaw;
     return redo_refused(backend_, View<double>(values, a.count * b_.count), most,
                         [&](const View<const Index>& pairs, double* to) { return sum_listed(a, pairs, to); });
   }
@@ -124,8 +131,8 @@ class DensePairs : public Pairs {
 }  // namespace
 
 std::unique_ptr<Pairs> dense_pairs(const Backend& backend, const Plan& plan, const AnyRows& b,
-                                   Index rows_of_a) {
-  return std::make_unique<DensePairs>(backend, plan, b, rows_of_a);
+                                   const CheckRows& check, Index rows_of_a) {
+  return std::make_unique<DensePairs>(backend, plan, b, check, rows_of_a);
 }
 
 }  // namespace metrikos::distributions

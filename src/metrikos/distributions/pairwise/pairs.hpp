@@ -28,7 +28,10 @@ struct AnyRows : CsrMatrix {
   }
 };
 
-/// Holds b, prepared. The rows of both matrices have been checked.
+/// Throws InputError if some rows have a bad weight. It need not be called if preparing them has found none.
+using CheckRows = std::function<void()>;
+
+/// Holds b, prepared.
 class Pairs {
  public:
   virtual ~Pairs() = default;
@@ -37,11 +40,13 @@ class Pairs {
   virtual Index batch() const = 0;
   /// Writes a row of values for each of a's. Returns the place there of the first pair that has nothing left
   /// without its NaNs, or no_flaw.
-  virtual Index fill(const AnyRows& a, double* values) = 0;
+  virtual Index fill(const AnyRows& a, const CheckRows& check, double* values) = 0;
 };
 
 /// A sparse input is made dense. `rows_of_a` counts those of the whole first matrix.
-std::unique_ptr<Pairs> dense_pairs(const Backend& backend, const Plan& plan, const AnyRows& b, Index rows_of_a);
+std::unique_ptr<Pairs> dense_pairs(const Backend& backend, const Plan& plan, const AnyRows& b,
+                                   const CheckRows& check, Index rows_of_a);
+/// The rows of b have been checked.
 std::unique_ptr<Pairs> sparse_pairs(const Backend& backend, const Plan& plan, const AnyRows& b);
 
 /// The doubles that a batch may hold in each buffer. It takes 256 MB to fill a GPU.

@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <utility>
+
 #include "metrikos/core/gather.hpp"
 #include "metrikos/distributions/axis/along.hpp"
 
@@ -35,25 +37,33 @@ Pairwise::Pairwise(const Backend& backend, const Plan& plan, const Inputs& input
   constexpr double sparse_below = 0.02;
   const bool is_sparse = density * density_of(b) < sparse_below;
   element_count({inputs.shape[0], second[0], is_sparse ? 1 : second[1]});  // throws if there are too many terms
-  const AnyRows rows = validated(b, 1, 0);
+  const AnyRows rows = rows_of_input(b, 1);
+  const CheckRows check = [&] { check_rows(b, 1, 0); };
   columns_ = rows.count;
+  if (is_sparse || columns_ == 0 || rows.width == 0) check();
   if (columns_ == 0) return;
-  pairs_ = is_sparse ? sparse_pairs(backend, plan, rows) : dense_pairs(backend, plan, rows, inputs.shape[0]);
+  pairs_ =
+      is_sparse ? sparse_pairs(backend, plan, rows) : dense_pairs(backend, plan, rows, check, inputs.shape[0]);
 }
 
 /// It computes the rows' entropies only to find a bad weight and report its index.
-AnyRows Pairwise::validated(const Operand& rows, int input, Index first) const {
+void Pairwise::check_rows(const Operand& rows, int input, Index first) const {
   const std::string& name = inputs_.names.at(input);
   const Shape& shape = shape_of_operand(rows);
   const Plan check =
       make_plan({Metric::entropy, {}, {}, true, false, plan_.empty_is_nan, plan_.logs, plan_.nan});
   compute_along(backend_, check, rows, rows, {shape, {name, name}, {first, 0}, 1, inputs_.empty_option},
                 backend_.workspace.get<double>("distributions::checked", shape[0]));
+}
+
+AnyRows Pairwise::rows_of_input(const Operand& rows, int input) const {
+  const Shape& shape = shape_of_operand(rows);
   if (const auto* const dense = std::get_if<AnyArray>(&rows)) {
     const Source values{dense->data, dense->element, 0, shape[1] > 1 ? dense->strides[1] : 1};
     return {{shape[0], shape[1], 0, nullptr, nullptr, false, values}, dense->strides[0]};
   }
-  return {as_csr(backend_, std::get<SparseMatrix>(rows), true, name,
+  require_weights(plan_);
+  return {as_csr(backend_, std::get<SparseMatrix>(rows), true, inputs_.names.at(input),
                  input == 0 ? "distributions::a" : "distributions::b")};
 }
 
@@ -70,7 +80,12 @@ void Pairwise::check_output(const Operand& a, const AnyArray& values) const {
 
 void Pairwise::in_batches(const Operand& a, Index first, double* matrix,
                           const std::function<void(Range, const double*)>& take) {
-  const AnyRows rows = validated(a, 0, first);
+  const AnyRows rows = rows_of_input(a, 0);
+  bool checked = false;
+  const CheckRows check = [&] {
+    if (!std::exchange(checked, true)) check_rows(a, 0, first);
+  };
+  if (columns_ == 0 || rows.count > pairs_->batch()) check();  // a long job should fail at once
   if (columns_ == 0) return;
   const Index each = lesser(pairs_->batch(), rows.count);
   double* const buffer = matrix == nullptr
@@ -79,7 +94,7 @@ void Pairwise::in_batches(const Operand& a, Index first, double* matrix,
   for (Index row = 0; row < rows.count; row += each) {
     const Range batch = {row, lesser(row + each, rows.count)};
     double* const values = matrix == nullptr ? buffer : matrix + row * columns_;
-    if (const Index pair = pairs_->fill(rows.part(batch), values); pair != no_flaw) {
+    if (const Index pair = pairs_->fill(rows.part(batch), check, values); pair != no_flaw) {
       throw InputError(
           fmt::format("without the NaNs, row {} of {} or row {} of {} is all zero; {} gives NaN there",
                       first + row + pair / columns_, inputs_.names[0], pair % columns_, inputs_.names[1],

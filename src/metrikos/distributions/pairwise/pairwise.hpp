@@ -30,7 +30,8 @@ class Pairwise {
   std::vector<Neighbour> nearest(const Operand& a, Index first, const Nearest& wanted);
 
  private:
-  AnyRows validated(const Operand& rows, int input, Index first) const;
+  AnyRows rows_of_input(const Operand& rows, int input) const;
+  void check_rows(const Operand& rows, int input, Index first) const;
   void check_output(const Operand& a, const AnyArray& values) const;
   /// Computes the values of a batch of rows at a time, and calls `take` with each. They go to their place in
   /// `matrix` or, if that is null, to a buffer.

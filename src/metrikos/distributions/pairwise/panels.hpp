@@ -29,6 +29,7 @@ struct Panels {
   /// Of Paired::row_term(). NaN for a row with a bad weight, or with a share too small for a factor.
   double* row_sums = nullptr;
   CentredFactors centred = {};  ///< only for input in f32, on a CPU
+  bool are_valid = false;       ///< known to have no NaN in `row_sums`
 };
 
 /// The job of packing rows into panels.

@@ -36,7 +36,8 @@ class SparsePairs : public Pairs {
     return greater<Index>(batch_room / product_.b.count, host_threads(backend_.space));
   }
 
-  Index fill(const AnyRows& a, double* values) override {
+  Index fill(const AnyRows& a, const CheckRows& check, double* values) override {
+    check();
     const View<double> all(values, a.count * product_.b.count);
     if (has_product_form(product_.plan)) {
       multiply(a, all);

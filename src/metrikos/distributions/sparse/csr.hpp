@@ -31,6 +31,11 @@ struct CsrMatrix {
 CsrMatrix as_csr(const Backend& backend, const SparseMatrix& matrix, bool by_rows, const std::string& name,
                  const std::string& label);
 
+/// Throws InputError if the plan takes the stored values for logarithms.
+inline void require_weights(const Plan& plan) {
+  if (plan.logs) throw InputError("a sparse matrix cannot hold logarithms, since what it leaves out is 0");
+}
+
 struct HostCsr {
   std::vector<Index> starts, indices;
   std::vector<double> values;

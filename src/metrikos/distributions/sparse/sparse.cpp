@@ -81,7 +81,7 @@ class SparseCall {
  public:
   SparseCall(const Backend& backend, const Plan& plan, const Inputs& inputs, bool by_rows)
       : backend_(backend), plan_(plan), inputs_(inputs), by_rows_(by_rows) {
-    if (plan.logs) throw InputError("a sparse matrix cannot hold logarithms, since what it leaves out is 0");
+    require_weights(plan);
   }
 
   /// Lays the values side by side. It is false if the other input is dense, and does not repeat one line.
