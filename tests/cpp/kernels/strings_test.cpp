@@ -277,6 +277,25 @@ TEST_P(Strings, LongStringsMeetStringsOfEveryLength) {
   }
 }
 
+/// So many long columns are bit-sliced on a CPU, but for the longest few. The rotated copies' cheapest paths
+/// run along the edge of the band.
+TEST_P(Strings, HundredsOfLongColumnsMeetNearAndFarRows) {
+  if (GetParam() == "simt") return;
+  std::mt19937_64 random(7);
+  Case c(Metric::osa, {U"", U"ab", random_text(random, 66, 3), random_text(random, 90, 40)}, {});
+  for (int j = 0; j < 300; ++j) {
+    std::u32string text = j % 3 == 0 ? random_text(random, j < 6 ? 500 : 60 + j % 50, 3) : c.a[2 + j % 2];
+    if (j % 5 == 0) std::rotate(text.begin(), text.begin() + j % 59, text.end());
+    for (std::size_t k = j % 7; k + 1 < text.size(); k += 2 + j % 31) std::swap(text[k], text[k + 1]);
+    c.b.push_back(text.insert(j % 2 * text.size(), j % 11, U'z'));
+  }
+  for (const Metric metric : {Metric::levenshtein, Metric::indel, Metric::osa}) {
+    c.metric = metric;
+    assert_matrix(c);
+    assert_list(c, {{}, c.score(3, 29)});
+  }
+}
+
 /// The textbook's search would take 10^10 steps on these.
 TEST_P(Strings, TheLongestStringsTakeLinearTime) {
   // The runs of "a" are one further apart than the window, so all but one of their letters match.

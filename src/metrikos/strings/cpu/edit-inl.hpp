@@ -1,7 +1,7 @@
 // The edit distances of a tile. Included in the namespace of each Highway target.
 //
 // A lane holds a column, and a step takes one letter of the row, which may have any length. Columns past
-// 64 letters go through the lanes a word at a time.
+// 64 letters are left to LongEdits.
 
 #include "metrikos/strings/edit/column-inl.hpp"
 
@@ -34,47 +34,23 @@ struct EditScores {
   }
 };
 
-/// Fills the buffers' codes with what the table's word adds to each distance. With `carries`, there are
-/// three for each 64 letters of the row: a bit a step comes from the word before, and is replaced for the next.
-template <Edit kind, class T, bool chained>
-HWY_NOINLINE void pass_row(StripBuffers& buffers, int count, String row, Lanes* carries) {
+/// Fills the buffers' codes with what each column adds to the row's length.
+template <Edit kind, class T>
+HWY_NOINLINE void pass_row(StripBuffers& buffers, int count, String row) {
   using D = hn::ScalableTag<T>;
   using V = hn::Vec<D>;
   using Column = EditColumn<kind, V>;
-  constexpr int step = hn::MaxLanes(D()), planes = kind == Edit::indel ? 1 : kind == Edit::osa ? 3 : 2;
+  constexpr int step = hn::MaxLanes(D());
   // Vectors that take each step together, to hide the latency of its chain of operations.
-  constexpr int chains = chained || (HWY_TARGET == HWY_AVX2 && kind == Edit::osa) ? 2 : 4;
+  constexpr int chains = HWY_TARGET == HWY_AVX2 && kind == Edit::osa ? 2 : 4;
   const D d;
   const V zero = hn::Zero(d), ones = hn::Set(d, static_cast<T>(~T{0})), one = hn::Set(d, 1);
-  [[maybe_unused]] const V top = ones ^ hn::ShiftRight<1>(ones);
   for (int lane = 0; lane < count; lane += chains * step) {
     Column columns[chains];
     METRIKOS_EACH(k, chains) columns[k] = Column(zero, ones);
-    for (int first = 0; first < row.length; first += chained ? 64 : row.length) {
-      const int steps = chained ? lesser(row.length - first, 64) : row.length;
-      const auto carried = [&](int k, int plane) {
-        return carries[first / 64 * 3 + plane].as<T>() + lane + k * step;
-      };
-      V bits[chains][3];
-      METRIKOS_EACH(k, chains)
-      METRIKOS_EACH(p, 3) bits[k][p] = chained && p < planes ? hn::Load(d, carried(k, p)) : zero;
-      for (int j = first; j < first + steps; ++j) {
-        const T* const equal = buffers.places_of(row.letters[j]).as<T>() + lane;
-        METRIKOS_EACH(k, chains) {
-          if constexpr (chained) {
-            V(&carry)[3] = bits[k];
-            const Carries<V> out = columns[k].step(hn::Load(d, equal + k * step),
-                                                   {carry[0] & one, carry[1] & one, carry[2] & one}, ones);
-            carry[0] = hn::OrAnd(hn::ShiftRight<1>(carry[0]), out.rise, top);
-            if (planes > 1) carry[1] = hn::OrAnd(hn::ShiftRight<1>(carry[1]), out.fall, top);
-            if (planes > 2) carry[2] = hn::OrAnd(hn::ShiftRight<1>(carry[2]), out.swap, top);
-          } else {
-            columns[k].step(hn::Load(d, equal + k * step), Column::first(zero, one), ones);
-          }
-        }
-      }
-      if constexpr (chained) METRIKOS_EACH(k, chains)
-      METRIKOS_EACH(p, planes) hn::Store(hn::ShiftRightSame(bits[k][p], 64 - steps), d, carried(k, p));
+    for (int j = 0; j < row.length; ++j) {
+      const T* const equal = buffers.places_of(row.letters[j]).as<T>() + lane;
+      METRIKOS_EACH(k, chains) columns[k].step(hn::Load(d, equal + k * step), Column::first(zero, one), ones);
     }
     METRIKOS_EACH(k, chains) {
       const V filled = hn::Load(d, buffers.table->filled.as<T>() + lane + k * step);
@@ -87,7 +63,7 @@ HWY_NOINLINE void pass_row(StripBuffers& buffers, int count, String row, Lanes* 
 
 template <class Sink>
 class EditTile {
-  using Pass = void (*)(StripBuffers&, int, String, Lanes*);
+  using Pass = void (*)(StripBuffers&, int, String);
 
  public:
   EditTile(const EditScorer& scorer, const Tile& tile, Sink& sink)
@@ -101,22 +77,20 @@ class EditTile {
     });
     for (const Panel* panel = tile_.first_panel; panel != tile_.end_panel; ++panel)
       long_columns.insert(long_columns.end(), panel->long_columns.begin(), panel->long_columns.end());
+    if (long_columns.empty()) return;
     std::sort(long_columns.begin(), long_columns.end(),
-              [&](Index i, Index j) { return tile_.b[i].length < tile_.b[j].length; });
-    for (auto next = long_columns.begin(); next != long_columns.end();) {
-      const auto end = next + lesser<Index>(long_lanes, long_columns.end() - next);
-      score_long_strip(make_strip(tile_.b, 64, {std::exchange(next, end), end}));
-    }
+              [&](Index i, Index j) { return tile_.b[i].length > tile_.b[j].length; });
+    LongEdits edits(scorer_.kind, tile_.alphabet);
+    for (const Range part : LongEdits::cut(tile_.b, long_columns))
+      score_long(edits, {long_columns.begin() + part.begin, long_columns.begin() + part.end});
   }
 
  private:
-  static constexpr int long_lanes = strip_bits / 64;
-
-  template <class T, bool chained = false>
+  template <class T>
   Pass pass_for() const {
-    return scorer_.kind == Edit::levenshtein ? pass_row<Edit::levenshtein, T, chained>
-           : scorer_.kind == Edit::indel     ? pass_row<Edit::indel, T, chained>
-                                             : pass_row<Edit::osa, T, chained>;
+    return scorer_.kind == Edit::levenshtein ? pass_row<Edit::levenshtein, T>
+           : scorer_.kind == Edit::indel     ? pass_row<Edit::indel, T>
+                                             : pass_row<Edit::osa, T>;
   }
 
   bool wants(const Strip& strip, Index i) const {
@@ -130,12 +104,11 @@ class EditTile {
     }
   }
 
-  void put(const Strip& strip, Index i, int words) {
-    const int length = tile_.a[i].length;
-    put_row(
-        buffers_, strip,
-        EditScores{buffers_.codes, buffers_.table->lengths, scorer_.kind, length, length - words * change_bias},
-        i, sink_);
+  /// No pair of the row with more edits is wanted.
+  int most_edits(const Strip& strip, Index i) const {
+    const int most = longest_distance(scorer_.kind, tile_.a[i].length, strip.longest);
+    if constexpr (std::is_same_v<Sink, MatchSink>) return static_cast<int>((1 - sink_.row(i).floor) * most) + 1;
+    return most;
   }
 
   void score_strip(const Strip& strip) {
@@ -145,42 +118,50 @@ class EditTile {
     buffers_.use(strip, tile_.b);
     for (Index i = tile_.rows.begin; i < tile_.rows.end; ++i) {
       if (!wants(strip, i)) continue;
-      pass(buffers_, static_cast<int>(strip.columns.size()), tile_.a[i], nullptr);
-      put(strip, i, 1);
+      const String row = tile_.a[i];
+      pass(buffers_, static_cast<int>(strip.columns.size()), row);
+      put_row(buffers_, strip,
+              EditScores{buffers_.codes, buffers_.table->lengths, scorer_.kind, row.length,
+                         row.length - change_bias},
+              i, sink_);
     }
   }
 
-  /// Many rows share each word's table: as many as keep their carries in the cache.
-  void score_long_strip(const Strip& strip) {
+  /// The columns are one vector's.
+  void score_long(LongEdits& edits, const std::vector<Index>& columns) {
+    const Strip whole = make_strip(tile_.b, 0, columns);
+    std::vector<String> texts(columns.size());
+    std::transform(columns.begin(), columns.end(), texts.begin(), [&](Index j) { return tile_.b[j]; });
+    for (std::size_t k = 0; k < texts.size(); ++k) long_lengths_[k] = static_cast<float>(texts[k].length);
+    std::vector<Strip> parts;  // a sink takes no more lanes at once
+    for (auto next = columns.begin(); next != columns.end();) {
+      const auto end = next + lesser<Index>(most_lanes, columns.end() - next);
+      parts.push_back(make_strip(tile_.b, 0, {std::exchange(next, end), end}));
+    }
     for (Index next = tile_.rows.begin; next < tile_.rows.end;) {
-      std::vector<Index> rows, starts = {0};
-      for (; next < tile_.rows.end && starts.back() < 1024; ++next) {
-        if (!wants(strip, next)) continue;
-        rows.push_back(next);
-        starts.push_back(starts.back() + 3 * ceil_div(tile_.a[next].length, 64));
+      std::vector<Index> indices;
+      std::vector<LongEdits::Row> rows;
+      for (Index letters = 0; next < tile_.rows.end && letters < LongEdits::best_letters; ++next) {
+        if (!wants(whole, next)) continue;
+        const String row = tile_.a[next];
+        indices.push_back(next);
+        rows.push_back(
+            {row, {scorer_.kind, row.length, whole.shortest, whole.longest, most_edits(whole, next)}});
+        letters += row.length;
       }
-      if (!rows.empty()) score_long_rows(strip, rows, starts);
-    }
-  }
-
-  void score_long_rows(const Strip& strip, const std::vector<Index>& rows, const std::vector<Index>& starts) {
-    carries_.assign(starts.back(), Lanes{});
-    for (Index k = 0; k < starts.back() && scorer_.kind != Edit::indel; k += 3)
-      std::fill_n(carries_[k].as<std::uint64_t>(), long_lanes, ~std::uint64_t{0});
-    std::vector<std::array<std::uint32_t, long_lanes>> sums(rows.size());
-    const int words = greater(static_cast<int>(ceil_div(strip.longest, 64)), 1);
-    const Pass pass = pass_for<std::uint64_t, true>();
-    for (int word = 0; word < words; ++word) {
+      if (rows.empty()) return;
+      edits.compare(rows, texts);
       if (call_limits().must_stop()) return;
-      buffers_.use(strip, tile_.b, 64 * word);
       for (std::size_t r = 0; r < rows.size(); ++r) {
-        pass(buffers_, static_cast<int>(strip.columns.size()), tile_.a[rows[r]], carries_.data() + starts[r]);
-        for (int lane = 0; lane < long_lanes; ++lane) sums[r][lane] += buffers_.codes[lane];
+        edits.write_sums(static_cast<Index>(r), long_codes_);
+        for (std::size_t k = 0; k < texts.size(); ++k) long_codes_[k] += rows[r].text.length - texts[k].length;
+        for (std::size_t k = 0; k < parts.size(); ++k) {
+          put_row(buffers_, parts[k],
+                  EditScores{long_codes_ + k * most_lanes, long_lengths_ + k * most_lanes, scorer_.kind,
+                             rows[r].text.length, 0},
+                  indices[r], sink_);
+        }
       }
-    }
-    for (std::size_t r = 0; r < rows.size(); ++r) {
-      std::copy(sums[r].begin(), sums[r].end(), buffers_.codes);
-      put(strip, rows[r], words);
     }
   }
 
@@ -188,7 +169,8 @@ class EditTile {
   EditScorer scorer_;
   const Tile& tile_;
   Sink& sink_;
-  std::vector<Lanes> carries_;
+  alignas(64) std::uint32_t long_codes_[slice_bits] = {};
+  alignas(64) float long_lengths_[slice_bits] = {};
 };
 
 template <class Sink>

@@ -8,8 +8,8 @@ struct StripBuffers {
 
   const Lanes& places_of(Letter letter) const { return places[maker.slots()[letter]]; }
 
-  void use(const Strip& strip, Text text, int first_letter = 0) {
-    table = &maker.use(strip, text, first_letter);
+  void use(const Strip& strip, Text text) {
+    table = &maker.use(strip, text);
     places = table->places.data();
   }
 

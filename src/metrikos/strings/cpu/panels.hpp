@@ -64,8 +64,8 @@ class TableMaker {
  public:
   explicit TableMaker(Index alphabet) : slots_(alphabet) {}
 
-  /// The strip's table, of each column's letters from `first_letter`. It lasts until the next call.
-  const StripTable& use(const Strip& strip, Text text, int first_letter = 0);
+  /// The strip's table, which lasts until the next call.
+  const StripTable& use(const Strip& strip, Text text);
 
   const std::uint16_t* slots() const { return slots_.data(); }
 
@@ -73,7 +73,7 @@ class TableMaker {
   /// Returns where the places now are.
   Lanes* add_slot(Letter letter);
   template <class T, int words>
-  void fill(const Strip& strip, Text text, int first_letter);
+  void fill(const Strip& strip, Text text);
 
   std::vector<std::uint16_t> slots_;
   StripTable built_{};

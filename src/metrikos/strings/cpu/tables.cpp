@@ -13,7 +13,7 @@ __attribute__((noinline)) Lanes* TableMaker::add_slot(Letter letter) {
 }
 
 template <class T, int words>
-void TableMaker::fill(const Strip& strip, Text text, int first_letter) {
+void TableMaker::fill(const Strip& strip, Text text) {
   constexpr int bits = 8 * sizeof(T), lanes = strip_bits / bits / words;
   const auto ones = [](int count) {
     return count >= bits ? static_cast<T>(~T{0}) : static_cast<T>((T{1} << count) - 1);
@@ -31,11 +31,11 @@ void TableMaker::fill(const Strip& strip, Text text, int first_letter) {
   }
   for (int lane = 0; lane < lanes; ++lane) {
     const String column = columns[lane];
-    const int count = std::clamp(column.length - first_letter, 0, bits * words);
+    const int count = column.length;
     for (int word = 0; word < words && !is_missing(column); ++word) {
       T bit = 1;
       for (int i = word * bits, end = lesser(count, i + bits); i < end; ++i, bit += bit) {
-        const Letter letter = column.letters[first_letter + i];
+        const Letter letter = column.letters[i];
         if (__builtin_expect(slots[letter] == 0, 0)) places = add_slot(letter);
         places[slots[letter]].as<T>()[word * lanes + lane] |= bit;
       }
@@ -50,7 +50,7 @@ void TableMaker::fill(const Strip& strip, Text text, int first_letter) {
     built_.inverse_lengths[lane] = 1 / greater(built_.lengths[lane], 1.0F);
 }
 
-const StripTable& TableMaker::use(const Strip& strip, Text text, int first_letter) {
+const StripTable& TableMaker::use(const Strip& strip, Text text) {
   for (const Letter letter : in_use_->letters) slots_[letter] = 0;
   in_use_ = strip.table ? strip.table.get() : &built_;
   if (strip.table) {
@@ -59,10 +59,10 @@ const StripTable& TableMaker::use(const Strip& strip, Text text, int first_lette
     return *in_use_;
   }
   switch (strip.lane_bits) {
-    case 16: fill<std::uint16_t, 1>(strip, text, first_letter); break;
-    case 32: fill<std::uint32_t, 1>(strip, text, first_letter); break;
-    case 64: fill<std::uint64_t, 1>(strip, text, first_letter); break;
-    default: fill<std::uint64_t, 2>(strip, text, first_letter);
+    case 16: fill<std::uint16_t, 1>(strip, text); break;
+    case 32: fill<std::uint32_t, 1>(strip, text); break;
+    case 64: fill<std::uint64_t, 1>(strip, text); break;
+    default: fill<std::uint64_t, 2>(strip, text);
   }
   return built_;
 }

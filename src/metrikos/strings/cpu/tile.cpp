@@ -14,6 +14,7 @@
 
 #include "metrikos/core/caller.hpp"
 #include "metrikos/core/dispatch.hpp"
+#include "metrikos/strings/edit/band.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace metrikos::strings::HWY_NAMESPACE {
@@ -22,6 +23,7 @@ namespace hn = hwy::HWY_NAMESPACE;
 #include "metrikos/strings/cpu/lanes-inl.hpp"
 #include "metrikos/strings/cpu/strip-inl.hpp"
 #include "metrikos/strings/cpu/tile-inl.hpp"
+#include "metrikos/strings/cpu/long_edits-inl.hpp"
 #include "metrikos/strings/cpu/edit-inl.hpp"
 // clang-format on
 #undef METRIKOS_EACH
