@@ -141,6 +141,10 @@ void add_compute(CLI::App& parent, ComputeArguments& a) {
       ->excludes("--block")
       ->excludes("--top-k")
       ->group(group);
+  app.add_flag("--groups", a.strings.groups, "For each row, the first row that matches connect it with")
+      ->excludes("--aligned")
+      ->excludes("--distance")
+      ->group(group);
   app.add_option("--prefix-weight", a.strings.prefix_weight, "Winkler's bonus for each letter; 0.1 by default")
       ->group(group);
   app.add_flag("--fold", a.strings.fold, "Compare strings and keys after NFC and case folding")->group(group);

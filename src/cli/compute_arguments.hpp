@@ -31,7 +31,7 @@ struct ComputeArguments {
     std::optional<double> min_score, prefix_weight;
     std::string id;
     std::vector<std::string> block;  ///< the columns of the key
-    bool fold = false, aligned = false, distance = false;
+    bool fold = false, aligned = false, distance = false, groups = false;
   } strings;
 
   struct Points {

@@ -5,6 +5,7 @@
 
 #include "cli/array_output.hpp"
 #include "cli/compute.hpp"
+#include "cli/group_output.hpp"
 #include "cli/keyed_lists.hpp"
 #include "cli/match_output.hpp"
 #include "cli/progress.hpp"
@@ -74,7 +75,9 @@ void write_aligned(const Scoring& scoring, Operands sets, Output& output) {
   out.write({first, first + count}, std::vector<Real>(scores.begin(), scores.end()).data());
 }
 
-void write_matches(const Scoring& scoring, Operands sets, const Selection& selection, MatchOutput& out,
+/// `Out` is a MatchOutput or a GroupOutput.
+template <class Out>
+void write_matches(const Scoring& scoring, Operands sets, const Selection& selection, Out& out,
                    Output& output) {
   const bool has_blocks = sets.a_keys.has_value(), triangle = !sets.b && !selection.top_k;
   distributed::StringGrid grid(world(), ExecutionSpace(), scoring, std::move(sets));
@@ -119,6 +122,9 @@ void compute_strings(const ComputeArguments& arguments, const InputSpecs& inputs
   scoring.check();
   selection.check(scoring);
   if (options.aligned && inputs.size() != 2) throw InputError("--aligned needs two inputs");
+  if (options.groups && inputs.size() != 1) throw InputError("--groups takes one input");
+  if (options.groups && !options.top_k && !options.min_score && !options.max_edits && options.block.empty())
+    throw InputError("--groups needs --min-score, --max-edits, --top-k or --block");
   Lists lists;
   Operands sets;
   for (std::size_t k = 0; k < inputs.size(); ++k) {
@@ -131,6 +137,11 @@ void compute_strings(const ComputeArguments& arguments, const InputSpecs& inputs
   world().together([&] { sets.fold(options.fold); });
   world().on_root([&] { check_shared_keys(options.block, inputs, sets); });
   if (options.aligned) world().on_root([&] { check_alignment(lists, inputs); });
+  if (options.groups) {
+    GroupOutput out(output, lists[0]);
+    if (!options.top_k) out.link_repeats(sets);
+    return write_matches(scoring, std::move(sets), selection, out, output);
+  }
   const Precision precision = arguments.precision.value_or(Precision::f64);
   if (!options.top_k && !options.min_score && !options.max_edits && options.block.empty() &&
       (!options.aligned || options.id.empty())) {

@@ -9,6 +9,7 @@
 
 #include "metrikos/distributed/communicator.hpp"
 #include "metrikos/distributed/distributions.hpp"
+#include "metrikos/distributed/groups.hpp"
 #include "metrikos/distributed/points.hpp"
 #include "metrikos/distributed/stream.hpp"
 #include "metrikos/distributed/strings.hpp"

@@ -15,6 +15,7 @@
 #pragma once
 
 #include "metrikos/core/views.hpp"
+#include "metrikos/strings/groups.hpp"
 #include "metrikos/strings/keys.hpp"
 #include "metrikos/strings/scorer.hpp"
 
@@ -158,6 +159,24 @@ strings::StringSet keys(const List& list) {
 template <class A = detail::BracedStrings, class B = detail::BracedStrings, class... More>
 strings::StringSet keys(const A& a, const B& b, const More&... more) {
   return strings::combine_keys({keys(a), keys(b), keys(more)...});
+}
+
+/// For each of `n` rows, the first row that the matches of one list connect it with, directly or through
+/// others. A row with no match gets its own index.
+inline std::vector<Index> groups(const std::vector<Match>& matches, Index n) {
+  strings::Groups forest(n);
+  forest.link(matches);
+  return forest.firsts();
+}
+
+/// The same for the pairs (i[k], j[k]), from two ranges of integers on the host.
+template <class I = std::initializer_list<Index>, class J = std::initializer_list<Index>>
+std::vector<Index> groups(const I& i, const J& j, Index n) {
+  if (std::size(i) != std::size(j)) throw InputError("i and j must have one length");
+  strings::Groups forest(n);
+  auto other = std::begin(j);
+  for (const auto row : i) forest.link(static_cast<Index>(row), static_cast<Index>(*other++));
+  return forest.firsts();
 }
 
 /// NAME fills `out`, a float or double View of any layout with a row for each string of `a` and a column for

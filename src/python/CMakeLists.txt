@@ -39,8 +39,8 @@ if(NOT python IN_LIST METRIKOS_PARTS)
   return()
 endif()
 
-set(bindings bindings/device_choice.cpp bindings/dlpack.cpp bindings/interrupt.cpp bindings/launcher.cpp
-             bindings/lists.cpp bindings/module.cpp)
+set(bindings bindings/arrow.cpp bindings/device_choice.cpp bindings/dlpack.cpp bindings/interrupt.cpp
+             bindings/launcher.cpp bindings/lists.cpp bindings/module.cpp)
 set(libraries metrikos_arrays metrikos_runtime Threads::Threads)
 nanobind_add_module(_core NOMINSIZE NB_SUPPRESS_WARNINGS ${bindings})
 metrikos_target(_core UNITY ${libraries})

@@ -101,11 +101,10 @@ def test_arrow_arrays_are_lists():
 
 def test_the_worked_example_prints_what_it_says(capsys):
     blocks = re.findall(r"```(\w+)\n(.*?)```", (ROOT / "docs/duplicates.md").read_text(), re.S)
-    code, printed, command = (text for _, text in blocks[:3])
+    code, printed, commands, table = (text for _, text in blocks)
     exec(code, {})
     assert capsys.readouterr().out == printed
-    run(*command.split()[1:])
-    assert len(pd.read_csv("candidates.csv")) == 3
+    assert [run(*command.split()[1:]).stdout for command in commands.splitlines()][-1] == table
 
 
 @pytest.mark.parametrize(

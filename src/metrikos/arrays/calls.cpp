@@ -6,6 +6,7 @@
 #include "metrikos/distributions/information.hpp"
 #include "metrikos/distributions/pairwise/pairwise.hpp"
 #include "metrikos/points/analyse.hpp"
+#include "metrikos/strings/aligned_columns.hpp"
 #include "metrikos/strings/scorer.hpp"
 
 namespace metrikos::arrays {
@@ -37,6 +38,11 @@ template <class Space>
 std::shared_ptr<void> allocate_shared(Index bytes) {
   const auto view = allocate<char, Space>("result", greater<Index>(bytes, 1));
   return {std::make_shared<Kokkos::View<char*, Space>>(view), view.data()};
+}
+
+void store_scores(const std::vector<double>& scores, const AnyArray& out) {
+  if (out.element == ElementType::f64) return copy_to(out, scores.data());
+  copy_to(out, std::vector<float>(scores.begin(), scores.end()).data());
 }
 
 }  // namespace
@@ -128,10 +134,17 @@ std::shared_ptr<const strings::PreparedList> string_index(strings::StringSet str
 }
 
 void string_aligned(const StringJob& job, const AnyArray& out, Workspace* workspace) {
-  const std::vector<double> scores =
-      strings::aligned_scores(ExecutionSpace(), job.scoring, job.lists.a, job.lists.second(), workspace);
-  if (out.element == ElementType::f64) return copy_to(out, scores.data());
-  copy_to(out, std::vector<float>(scores.begin(), scores.end()).data());
+  store_scores(
+      strings::aligned_scores(ExecutionSpace(), job.scoring, job.lists.a, job.lists.second(), workspace), out);
+}
+
+void columns_aligned(const strings::Scoring& scoring, const strings::Utf8Column& a,
+                     const strings::Utf8Column& b, bool fold, const AnyArray& out) {
+  const bool in_place = out.element == ElementType::f64 && !out.on_device;
+  std::vector<double> scores(in_place ? 0 : a.size());
+  strings::score_columns(ExecutionSpace(), scoring, a, b, fold,
+                         in_place ? static_cast<double*>(out.data) : scores.data());
+  if (!in_place) store_scores(scores, out);
 }
 
 void string_matrix(StringJob job, const AnyArray& out, Workspace* workspace) {

@@ -11,6 +11,7 @@
 #include "metrikos/points/request.hpp"
 #include "metrikos/strings/metric.hpp"
 #include "metrikos/strings/prepared_list.hpp"
+#include "metrikos/strings/utf8_column.hpp"
 
 namespace metrikos {
 class Workspace;
@@ -54,6 +55,10 @@ std::shared_ptr<const strings::PreparedList> string_index(strings::StringSet str
 
 /// `out` holds a float or a double for each row.
 void string_aligned(const StringJob& job, const AnyArray& out, Workspace* workspace = nullptr);
+
+/// The same for columns, which are read in place.
+void columns_aligned(const strings::Scoring& scoring, const strings::Utf8Column& a,
+                     const strings::Utf8Column& b, bool fold, const AnyArray& out);
 
 /// `out` holds floats or doubles.
 void string_matrix(StringJob job, const AnyArray& out, Workspace* workspace = nullptr);

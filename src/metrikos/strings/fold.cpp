@@ -16,6 +16,17 @@ std::string folded(const std::string& text) {
   return length < 0 ? text : std::string(reinterpret_cast<const char*>(mapped), length);
 }
 
+std::string_view fold_into(std::string_view text, std::string& buffer) {
+  buffer.resize(greater(buffer.size(), text.size()));
+  unsigned char seen = 0;
+  std::transform(text.begin(), text.end(), buffer.begin(), [&](unsigned char byte) {
+    seen |= byte;
+    return static_cast<char>(byte >= 'A' && byte <= 'Z' ? byte + ('a' - 'A') : byte);
+  });
+  if (seen < 128) return {buffer.data(), text.size()};
+  return buffer = folded(std::string(text));
+}
+
 StringSet folded(const StringSet& set) {
   StringSet result(set.name());
   result.reserve(set.size(), set.starts().back());

@@ -1,7 +1,6 @@
 #include "metrikos/strings/string_set.hpp"
 
 #include <fmt/format.h>
-#include <utf8proc.h>
 
 #include <algorithm>
 
@@ -9,6 +8,39 @@
 #include "metrikos/core/huge_pages.hpp"
 
 namespace metrikos::strings {
+
+constexpr char32_t highest_code = 0x10ffff;
+
+Decoded decode_utf8(std::string_view text, Letter* letters) {
+  const auto* const bytes = reinterpret_cast<const std::uint8_t*>(text.data());
+  const auto size = static_cast<Index>(text.size());
+  // The six bits of a continuation byte. Any other byte gives more than 63.
+  const auto tail = [&](Index k) { return k < size ? bytes[k] ^ 0x80U : 64; };
+  Index k = 0, count = 0;
+  Letter highest = 0;
+  for (; k < size; ++count) {
+    Letter code = bytes[k];
+    if (code < 0x80) {
+      ++k;
+    } else if (code < 0xe0) {
+      if (code < 0xc2 || tail(k + 1) > 63) break;
+      code = (code & 31) << 6 | tail(k + 1);
+      k += 2;
+    } else if (code < 0xf0) {
+      code = (code & 15) << 12 | tail(k + 1) << 6 | tail(k + 2);
+      const bool is_surrogate = code >= 0xd800 && code < 0xe000;
+      if ((tail(k + 1) | tail(k + 2)) > 63 || code < 0x800 || is_surrogate) break;
+      k += 3;
+    } else {
+      code = (code & 15) << 18 | tail(k + 1) << 12 | tail(k + 2) << 6 | tail(k + 3);
+      if ((tail(k + 1) | tail(k + 2) | tail(k + 3)) > 63 || code < 0x10000 || code > highest_code) break;
+      k += 4;
+    }
+    letters[count] = code + 1;
+    highest = greater(highest, code + 1);
+  }
+  return {k, count, highest};
+}
 
 void StringSet::refuse_length(Index length) const {
   throw InputError(fmt::format("{}: the string at index {} has {} code points; the limit is {}", name_, size(),
@@ -22,25 +54,19 @@ void StringSet::reserve(Index strings, Index letters) {
 }
 
 void StringSet::add(std::u32string_view string) {
-  constexpr char32_t highest_code = 0x10ffff;
   if (std::any_of(string.begin(), string.end(), [](char32_t code) { return code > highest_code; }))
     throw InputError(fmt::format("{}: the string at index {} is not Unicode", name_, size()));
   add_units(string.data(), static_cast<Index>(string.size()));
 }
 
 void StringSet::add_utf8(std::string_view string) {
-  decoded_.clear();
-  const auto* const bytes = reinterpret_cast<const utf8proc_uint8_t*>(string.data());
-  const auto count = static_cast<utf8proc_ssize_t>(string.size());
-  for (utf8proc_ssize_t byte = 0; byte < count;) {
-    utf8proc_int32_t code = bytes[byte];
-    const utf8proc_ssize_t taken = code < 0x80 ? 1 : utf8proc_iterate(bytes + byte, count - byte, &code);
-    if (taken < 0)
-      throw InputError(fmt::format("{}: the string at index {} is not UTF-8 at byte {}", name_, size(), byte));
-    decoded_.push_back(static_cast<char32_t>(code));
-    byte += taken;
-  }
-  add(decoded_);
+  decoded_.resize(greater(decoded_.size(), string.size()));
+  const Decoded done = decode_utf8(string, decoded_.data());
+  if (done.bytes < static_cast<Index>(string.size()))
+    throw InputError(
+        fmt::format("{}: the string at index {} is not UTF-8 at byte {}", name_, size(), done.bytes));
+  std::copy_n(decoded_.data(), done.letters, append(done.letters));
+  alphabet_ = greater<Index>(alphabet_, done.highest + 1);
 }
 
 void StringSet::add_missing() { *append(1) = 0; }

@@ -32,6 +32,14 @@ struct Text {
 
 METRIKOS_FN bool is_missing(String string) { return string.length == 1 && string.letters[0] == 0; }
 
+struct Decoded {
+  Index bytes, letters;  ///< up to the first letter that is not UTF-8, if there is one
+  Letter highest;
+};
+
+/// Writes the letters of UTF-8 text, of which there are no more than its bytes.
+Decoded decode_utf8(std::string_view text, Letter* letters);
+
 class StringSet {
  public:
   /// Messages call the list `name`.
@@ -87,7 +95,7 @@ class StringSet {
   std::string name_;
   std::vector<Letter> letters_;
   std::vector<Index> starts_ = {0};
-  std::u32string decoded_;  ///< add_utf8() keeps its buffer, to allocate less
+  std::vector<Letter> decoded_;  ///< add_utf8() keeps its buffer, to allocate less
 };
 
 }  // namespace metrikos::strings

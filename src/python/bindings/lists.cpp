@@ -1,6 +1,7 @@
 #include "python/bindings/lists.hpp"
 
 #include "metrikos/core/error.hpp"
+#include "python/bindings/arrow.hpp"
 
 namespace metrikos::python {
 namespace {
@@ -38,20 +39,6 @@ PyObject* item_with_prefetch(PyObject* list, Index k) {
   return item_at(list, k);
 }
 
-}  // namespace
-
-bool holds_only_strings(const nanobind::list& items) {
-  for (Index k = 0; k < static_cast<Index>(items.size()); ++k) {
-    PyObject* const item = item_with_prefetch(items.ptr(), k);
-    if (item == Py_None) continue;
-    if (!PyUnicode_Check(item)) return false;
-#if PY_VERSION_HEX < 0x030C0000  // asking for its length makes a string of an older layout readable
-    if (!PyUnicode_IS_COMPACT(item) && PyUnicode_GetLength(item) < 0) throw nanobind::python_error();
-#endif
-  }
-  return true;
-}
-
 strings::StringSet set_of(PyObject* list, const char* name) {
   // Estimates the total length from up to 256 items, each capped so that an outlier cannot inflate it.
   const Index count = Py_SIZE(list), stride = count / 256 + 1;
@@ -73,6 +60,35 @@ strings::StringSet set_of(PyObject* list, const char* name) {
     }
   }
   return set;
+}
+
+}  // namespace
+
+bool holds_only_strings(const nanobind::list& items) {
+  for (Index k = 0; k < static_cast<Index>(items.size()); ++k) {
+    PyObject* const item = item_with_prefetch(items.ptr(), k);
+    if (item == Py_None) continue;
+    if (!PyUnicode_Check(item)) return false;
+#if PY_VERSION_HEX < 0x030C0000  // asking for its length makes a string of an older layout readable
+    if (!PyUnicode_IS_COMPACT(item) && PyUnicode_GetLength(item) < 0) throw nanobind::python_error();
+#endif
+  }
+  return true;
+}
+
+GivenStrings::GivenStrings(nanobind::handle given) {
+  if (nanobind::isinstance<nanobind::list>(given)) {
+    list_ = given.ptr();
+    size_ = PyList_Size(list_);
+  } else if (nanobind::isinstance<LentColumn>(given)) {
+    column_ = &nanobind::cast<const LentColumn&>(given).strings;
+    size_ = column_->size();
+  }
+}
+
+std::optional<strings::StringSet> GivenStrings::read(const char* name) const {
+  if (column_ != nullptr) return column_->decoded(name);
+  return list_ != nullptr ? std::optional(set_of(list_, name)) : std::nullopt;
 }
 
 }  // namespace metrikos::python

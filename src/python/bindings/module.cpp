@@ -9,6 +9,8 @@
 #include "metrikos/arrays/calls.hpp"
 #include "metrikos/core/isa.hpp"
 #include "metrikos/core/runtime.hpp"
+#include "metrikos/strings/groups.hpp"
+#include "python/bindings/arrow.hpp"
 #include "python/bindings/dlpack.hpp"
 #include "python/bindings/gil.hpp"
 #include "python/bindings/interrupt.hpp"
@@ -111,30 +113,26 @@ struct Prepared {
   std::shared_ptr<const strings::PreparedList> list;
 };
 
-/// From a `_Job` of _strings.py, which keeps its lists alive.
+/// From a `_Job` of _strings.py.
+strings::Scoring scoring_of(nb::handle given) {
+  return {strings::find_metric(nb::cast<std::string>(given.attr("metric"))).id,
+          nb::cast<std::optional<double>>(given.attr("prefix_weight")), nb::cast<bool>(given.attr("distance"))};
+}
+
+/// The `_Job` keeps its lists alive.
 StringJob job_of(nb::handle given) {
-  const auto list_at = [&](const char* name) {
-    const nb::object member = given.attr(name);
-    return nb::isinstance<nb::list>(member) ? member.ptr() : nullptr;
-  };
-  const auto read = [](PyObject* list, const char* name) {
-    return list == nullptr ? std::nullopt : std::optional(set_of(list, name));
-  };
-  StringJob job{
-      {strings::find_metric(nb::cast<std::string>(given.attr("metric"))).id,
-       nb::cast<std::optional<double>>(given.attr("prefix_weight")), nb::cast<bool>(given.attr("distance"))},
-      {strings::StringSet()}};
-  PyObject *const a = list_at("a"), *const b = list_at("b");
+  StringJob job{scoring_of(given), {strings::StringSet()}};
+  const GivenStrings a(given.attr("a")), b(given.attr("b"));
   // Reading two long lists takes longer than scoring them row by row, so they are read in parallel.
-  const bool in_parallel =
-      chosen_threads != 1 && b != nullptr && lesser(PyList_Size(a), PyList_Size(b)) > 20'000;
-  auto second = std::async(in_parallel ? std::launch::async : std::launch::deferred, read, b, "b");
-  job.lists.a = set_of(a, "a");
+  const bool in_parallel = chosen_threads != 1 && lesser(a.size(), b.size()) > 20'000;
+  auto second =
+      std::async(in_parallel ? std::launch::async : std::launch::deferred, [&] { return b.read("b"); });
+  job.lists.a = a.read("a").value();
   job.lists.b = second.get();
   if (const nb::object index = given.attr("b"); nb::isinstance<Prepared>(index))
     job.lists.index = nb::cast<Prepared>(index).list;
-  job.lists.a_keys = read(list_at("block"), "block");
-  job.lists.b_keys = read(list_at("block2"), "block2");
+  job.lists.a_keys = GivenStrings(given.attr("block")).read("block");
+  job.lists.b_keys = GivenStrings(given.attr("block2")).read("block2");
   job.lists.fold(nb::cast<bool>(given.attr("fold")));
   if (PyErr_CheckSignals() != 0) throw nb::python_error();
   return job;
@@ -147,16 +145,30 @@ void bind_strings(nb::module_& module) {
     return rows;
   });
   module.def("holds_only_strings", holds_only_strings);
-  nb::class_<Prepared>(module, "Prepared")
-      .def("__init__", [](Prepared* self, const nb::list& items, bool fold) {
-        strings::StringSet set;
-        Prepared made;
-        run(
-            {}, [&](Workspace*) { made.list = string_index(std::move(set), fold); },
-            [&] { set = set_of(items.ptr(), "the index"); });
-        new (self) Prepared(std::move(made));
-      });
+  module.def("groups", [](const Borrowed& i, const Borrowed& j, const Borrowed& out) {
+    without_gil([&] {
+      const auto rows_of = [](const Borrowed& lent) { return static_cast<const Index*>(lent.array.data); };
+      strings::Groups groups(out.array.size());
+      for (Index k = 0, count = i.array.size(); k < count; ++k) groups.link(rows_of(i)[k], rows_of(j)[k]);
+      copy_to(out.array, groups.firsts().data());
+    });
+  });
+  nb::class_<Prepared>(module, "Prepared").def("__init__", [](Prepared* self, nb::handle items, bool fold) {
+    strings::StringSet set;
+    Prepared made;
+    run(
+        {}, [&](Workspace*) { made.list = string_index(std::move(set), fold); },
+        [&] { set = GivenStrings(items).read("the index").value(); });
+    new (self) Prepared(std::move(made));
+  });
   module.def("string_scores", [](nb::handle given, bool aligned, const Borrowed& out) {
+    const GivenStrings a(given.attr("a")), b(given.attr("b"));
+    if (aligned && a.column() != nullptr && b.column() != nullptr) {
+      const strings::Scoring scoring = scoring_of(given);
+      const bool fold = nb::cast<bool>(given.attr("fold"));
+      return run({&out},
+                 [&](Workspace*) { columns_aligned(scoring, *a.column(), *b.column(), fold, out.array); });
+    }
     StringJob job;
     run(
         {&out},
@@ -288,6 +300,7 @@ NB_MODULE(_core, module) {
   // This runs after the last atexit function and destructor of Python, any of which may call, and before the
   // GPU's runtime unloads. Python has room for only 32 such functions.
   if (Py_AtExit(shut_down) != 0) nb::module_::import_("atexit").attr("register")(nb::cpp_function(shut_down));
+  bind_arrow(module);
   bind_dlpack(module);
   bind_distributions(module);
   bind_strings(module);

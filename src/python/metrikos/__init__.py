@@ -23,6 +23,7 @@ if TYPE_CHECKING:
         normalize,
         renyi,
     )
+    from metrikos._groups import groups
     from metrikos._lists import StringIndex
     from metrikos._pairwise import Neighbours, nearest, pairwise
     from metrikos._points import Correlation, correlation, pair_counts
@@ -54,6 +55,7 @@ __all__ = [
     "entropy",
     "get_device",
     "get_num_threads",
+    "groups",
     "hellinger",
     "indel",
     "indel_matches",
@@ -101,7 +103,8 @@ def _from_tables() -> dict[str, Any]:
 
 def __getattr__(name: str) -> Any:
     """Loads the kernels on first use, so that studies, reports and peers work in a build that has none."""
-    for module in ("_distributions", "_pairwise", "_strings", "_points", "_core") if name in __all__ else ():
+    modules = "_distributions", "_pairwise", "_strings", "_groups", "_points", "_core"
+    for module in modules if name in __all__ else ():
         if found := getattr(importlib.import_module(f"metrikos.{module}"), name, None):
             globals()[name] = _without_types(found)
             return found

@@ -53,8 +53,8 @@ class _Job(NamedTuple):
     metric: str
     prefix_weight: float | None
     fold: bool
-    a: list[str | None]
-    b: list[str | None] | _core.Prepared | None
+    a: list[str | None] | _core.Column
+    b: list[str | None] | _core.Column | _core.Prepared | None
     block: list[str | None] | None = None
     block2: list[str | None] | None = None
     distance: bool = False

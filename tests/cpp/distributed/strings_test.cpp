@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <tuple>
 
+#include "metrikos/distributed/groups.hpp"
 #include "property.hpp"
 #include "views/caller.hpp"
 
@@ -104,6 +105,19 @@ TEST(Strings, ExchangedSignaturesGiveWhatOneProcessScans) {
     });
     EXPECT_EQ(in_rows(got, every_row), in_rows(wanted, rows));
   });
+}
+
+TEST(Strings, GroupsJoinTheMatchesOfAllRanks) {
+  const Communicator comm(MPI_COMM_WORLD);
+  for_all_seeds([&](auto& random) {
+    std::vector<Match> all(random() % 60), own;
+    for (Match& match : all) {
+      match = {static_cast<Index>(random() % 50), static_cast<Index>(random() % 50), 1};
+      if (static_cast<int>(random() % comm.size()) == comm.rank()) own.push_back(match);
+    }
+    EXPECT_EQ(groups(comm, own, 50), groups(all, 50));
+  });
+  EXPECT_THROW(groups(comm, std::vector<Match>(comm.is_root() ? 1 : 0, {0, 9, 1}), 5), InputError);
 }
 
 TEST(Strings, SubCommunicatorsWorkApart) {

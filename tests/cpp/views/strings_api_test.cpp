@@ -143,6 +143,14 @@ TEST_P(StringCalls, TakeAnIndexBlocksAndAlignedLists) {
             "only Jaro-Winkler has a prefix weight");
 }
 
+TEST(StringGroups, EachRowGetsTheFirstThatItIsConnectedWith) {
+  const std::vector<Index> wanted = {0, 1, 0, 1, 0};
+  EXPECT_EQ(groups(osa_matches(ExecutionSpace(), {"abcd", "wx", "abee", "wx", "abce"}, {{}, 0.7}), 5), wanted);
+  EXPECT_EQ(groups({4, 3, 4}, std::vector{2, 1, 0}, 5), wanted);
+  EXPECT_EQ(refusal([] { groups({0}, {5}, 5); }), "the pair (0, 5) is not within a list of 5 rows");
+  EXPECT_THROW(groups({0}, {1, 2}, 5), InputError);
+}
+
 TEST_P(StringCalls, ARepeatWithAWorkspaceAllocatesNothing) {
   const ExecutionSpace space;
   std::vector<std::string> a = numbers(2);

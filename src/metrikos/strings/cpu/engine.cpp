@@ -3,6 +3,7 @@
 
 #include <algorithm>
 
+#include "metrikos/strings/cpu/aligned.hpp"
 #include "metrikos/strings/cpu/tile.hpp"
 
 namespace metrikos::strings::cpu {

@@ -73,8 +73,4 @@ class MatchSink {
 template <class Sink>
 void score_tile(const Tile& tile, Sink& sink);
 
-/// Stores the score of row k and column k, for each of `rows`. With `only_long`, of those past widest_lane.
-void score_aligned(const Scoring& scoring, const StringSet& a, const StringSet& b, Range rows, bool only_long,
-                   double* scores);
-
 }  // namespace metrikos::strings

@@ -32,10 +32,14 @@ class EditColumn {
       return out;
     } else {
       const W free = equal | in.fall, swaps = (same_ ^ ones) & equal;
-      same_ = (((free & rises_) + rises_) ^ rises_) | free | falls_;
-      if constexpr (kind == Edit::osa) same_ = same_ | (((swaps + swaps) | in.swap) & last_);
+      const W sum = (free & rises_) + rises_;
+      W known = free | falls_;
+      if constexpr (kind == Edit::osa) known = known | (((swaps + swaps) | in.swap) & last_);
+      same_ = (sum ^ rises_) | known;
       last_ = equal;
-      const W up = falls_ | ((same_ | rises_) ^ ones), down = same_ & rises_, next_up = (up + up) | in.rise;
+      // A scalar step waits for the last one, so it takes the shorter chain. Vectors take the fewer operations.
+      const W level = std::is_integral_v<W> ? sum | (known | rises_) : same_ | rises_;
+      const W up = falls_ | (level ^ ones), down = same_ & rises_, next_up = (up + up) | in.rise;
       rises_ = (down + down) | in.fall | ((same_ | next_up) ^ ones);
       falls_ = next_up & same_;
       return {up, down, swaps};

@@ -1,6 +1,8 @@
 // From an edit distance to a score, and the distance of one word of a pattern.
 #pragma once
 
+#include <type_traits>
+
 #include "metrikos/strings/bits.hpp"
 #include "metrikos/strings/string_set.hpp"
 
