@@ -52,6 +52,17 @@ PLANS = {
     "paragraphs": Plan(
         f"{_STRINGS} strings.metrics=jaro,levenshtein,osa strings.inputs=paragraphs.txt strings.outputs=matrix"
     ),
+    "sentences": Plan(
+        f"{_STRINGS} strings.metrics=levenshtein,osa strings.data=sentences strings.sizes=1024 strings.outputs=matrix"
+    ),
+    "people": Plan(
+        f"{_STRINGS} strings.metrics=jaro-winkler,levenshtein strings.data=people strings.sizes=16384 "
+        "strings.outputs=threshold"
+    ),
+    "joins": Plan(
+        "suites=strings strings.variants=python,symscan,polars-ds strings.metrics=levenshtein strings.data=people "
+        "strings.sizes=1e6 strings.outputs=within-1,within-2,columns"
+    ),
     "binnings": Plan(f"{_POINTS} points.binnings=plain,weighted,s-mu,rp-pi,survey-s-mu,survey-rp-pi"),
     "mr19": Plan(f"{_POINTS} points.inputs=mr19.npy points.box=420"),
     "lattice": Plan(f"{_POINTS} points.inputs=lattice.npy points.box=246 points.binnings=rp-pi"),

@@ -4,6 +4,8 @@
 #include "metrikos/bench/poison.hpp"
 #include "metrikos/core/memory.hpp"
 #include "metrikos/distributed/strings.hpp"
+#include "metrikos/strings/aligned_columns.hpp"
+#include "strings/join.hpp"
 #include "strings/lists.hpp"
 #include "strings/naive.hpp"
 #include "strings/twins.hpp"
@@ -111,25 +113,26 @@ class StringJob {
     finish(group, selection, 1e-15, "blocks", blocks);
   }
 
-  /// Row k against row k.
-  void aligned() const {
+  /// Row k against row k. With `in_columns`, each implementation starts from Arrow's layout.
+  void aligned(bool in_columns) const {
     require_aligned("the first list", lists_.size(0), "the second", lists_.size(1));
-    Group group = describe(", aligned", Precision::f64);
+    Group group = describe(in_columns ? ", aligned columns" : ", aligned", Precision::f64);
     group.items = static_cast<double>(lists_.size(0));
     const Range own = share(0);
     group.reference = checked_rows(own, [&](Index i) {
       return Values{reference_score(metric_.id, lists_.decoded[0][i], lists_.decoded[1][i])};
     });
-    add_tuned(harness_, group,
-              returning_case(
-                  "tuned", tuned_name(), 1e-15,
-                  [this, own](Phases&) {
-                    return aligned_scores(ExecutionSpace(), metric_.id, set_of(0, own), set_of(1, own));
-                  },
-                  [this, own](const Values& scores) {
-                    return checked_rows(own, [&](Index i) { return Values{scores[i - own.begin]}; });
-                  }));
-    finish(group, {}, 1e-15, "aligned");
+    const ArrowList a(lists_.utf8[0], own), b(lists_.utf8[1], own);
+    const auto score = [&](Phases&) {
+      if (!in_columns) return aligned_scores(ExecutionSpace(), metric_.id, set_of(0, own), set_of(1, own));
+      Values scores(own.size());
+      score_columns(ExecutionSpace(), metric_.id, a.column, b.column, false, scores.data());
+      return scores;
+    };
+    add_tuned(harness_, group, returning_case("tuned", tuned_name(), 1e-15, score, [&](const Values& scores) {
+                return checked_rows(own, [&](Index i) { return Values{scores[i - own.begin]}; });
+              }));
+    finish(group, {}, 1e-15, in_columns ? "columns" : "aligned");
   }
 
   /// The first string's best matches in an index, which is made beforehand. Each rank indexes its share.
@@ -165,11 +168,7 @@ class StringJob {
 
   Range share(int k) const { return world().share(lists_.size(k)); }
 
-  StringSet set_of(int k, Range range) const {
-    StringSet set;
-    for (Index i = range.begin; i < range.end; ++i) set.add(lists_.decoded.at(k)[i]);
-    return set;
-  }
+  StringSet set_of(int k, Range range) const { return lists_.set_of(k, range); }
 
   /// This rank's share of the first list, and all of the second.
   similarity::Lists twin_lists(Twin twin, const Tuning& tuning) const {
@@ -187,12 +186,7 @@ class StringJob {
   }
 
   Group describe(const std::string& output, Precision precision) const {
-    Group group{metric_.name, metric_.title, lists_.workload + output, precision, lists_.size(0)};
-    group.items = static_cast<double>(lists_.size(0)) * static_cast<double>(lists_.size(1));
-    group.read_seconds = lists_.read_seconds;
-    group.smallest = 1;
-    group.input_checksum = lists_.checksum;
-    return group;
+    return lists_.describe(metric_, output, precision);
   }
 
   void finish(Group& group, const Selection& selection, double tolerance, const char* form = "blocks",
@@ -203,6 +197,8 @@ class StringJob {
     if (selection.min_score) inputs.parameters["min_score"] = {*selection.min_score};
     harness_.add_peer(group, {"python", python_name, tolerance}, inputs);
     harness_.add_peer(group, {"rapidfuzz", "RapidFuzz", tolerance, Role::baseline}, inputs);
+    if (inputs.parameters.count("columns") > 0)
+      harness_.add_peer(group, {"polars-ds", "polars-ds", tolerance}, inputs);
     harness_.measure(group);
   }
 
@@ -212,17 +208,26 @@ class StringJob {
   Index stride_;
 };
 
+/// The K of the output within-K.
+std::optional<Index> max_edits_of(const std::string& output) {
+  const std::string prefix = "within-";
+  if (output.size() != prefix.size() + 1 || !io::starts_with(output, prefix) ||
+      std::isdigit(output.back()) == 0)
+    return std::nullopt;
+  return output.back() - '0';
+}
+
 /// Nothing for a matrix or aligned lists.
 std::optional<Selection> selection_of(const Settings& settings, const std::string& output) {
-  if (output == "matrix" || output == "aligned") return std::nullopt;
+  if (output == "matrix" || output == "aligned" || output == "columns") return std::nullopt;
+  if (const std::optional<Index> edits = max_edits_of(output)) return Selection{{}, {}, edits};
   if (output != "threshold" && output != "top-k" && output != "blocks" && output != "query")
-    throw InputError("strings.outputs takes matrix, threshold, top-k, aligned, blocks and query, not '" +
-                     output + "'");
-  const Selection selection = output == "top-k" || output == "query"
-                                  ? Selection{settings.counts("top_k")[0]}
-                                  : Selection{{}, settings.number("min_score")};
-  selection.check(Metric::jaro);
-  return selection;
+    throw InputError(
+        "strings.outputs takes matrix, threshold, top-k, aligned, columns, blocks, query and within-0 to "
+        "within-9, not '" +
+        output + "'");
+  return output == "top-k" || output == "query" ? Selection{settings.counts("top_k")[0]}
+                                                : Selection{{}, settings.number("min_score")};
 }
 
 /// Each rank holds both lists, as text, decoded and at most once prepared, and rank 0 the verified rows. How
@@ -246,8 +251,11 @@ Needs string_needs(const Settings& settings, double size, double longest) {
 }
 
 std::optional<Needs> check_strings(const Settings& settings) {
-  for (const std::string& metric : settings.texts("metrics")) find_metric(metric);
-  for (const std::string& output : settings.texts("outputs")) selection_of(settings, output);
+  for (const std::string& name : settings.texts("metrics")) {
+    const Metric metric = find_metric(name).id;
+    for (const std::string& output : settings.texts("outputs"))
+      selection_of(settings, output).value_or(Selection()).check(metric);
+  }
   settings.precisions();
   settings.counts("blocks");
   check_tuning(settings);
@@ -266,11 +274,13 @@ void measure_strings(Harness& harness, const StringLists& lists) {
   for (const std::string& metric : harness.texts("metrics")) {
     const StringJob job(harness, lists, metric);
     for (const std::string& output : harness.texts("outputs")) {
-      if (const std::optional<Selection> selection = selection_of(harness, output)) {
+      if (const std::optional<Index> edits = max_edits_of(output)) {
+        measure_join(harness, lists, find_metric(metric), *edits);
+      } else if (const std::optional<Selection> selection = selection_of(harness, output)) {
         output == "query" ? job.query(*selection)
                           : job.list(*selection, output == "blocks" ? harness.counts("blocks")[0] : 1);
-      } else if (output == "aligned") {
-        job.aligned();
+      } else if (output != "matrix") {
+        job.aligned(output == "columns");
       } else {
         for (const Precision precision : harness.precisions())
           with_real(precision, [&](auto real) { job.matrix<decltype(real)>(); });
@@ -300,13 +310,13 @@ void run_strings(Harness& harness) {
 const Registration string_suite(
     {"strings",
      "the similarity of strings from two lists",
-     {"tuned", "portable", "native", "naive", "python", "rapidfuzz"},
+     {"tuned", "portable", "native", "naive", "python", "rapidfuzz", "symscan", "polars-ds"},
      std::string(R"(metrics = ["jaro"]               # or jaro-winkler, levenshtein, indel, osa
 sizes = [4096]                   # strings in each list
-data = ["dictionary", "names", "addresses"]  # or words, which are generated
+data = ["dictionary", "names", "addresses"]  # or words, people, sentences
 dictionary = "/usr/share/dict/american-english"
 inputs = []                      # one or two lists of your own, in place of sizes and data
-outputs = ["matrix", "threshold"]  # or top-k, aligned, blocks, query
+outputs = ["matrix", "threshold"]  # or top-k, aligned, columns, blocks, query, within-1, within-2
 precisions = ["f32"]             # of the matrix
 min_score = 0.9
 top_k = 5

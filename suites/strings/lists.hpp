@@ -12,6 +12,8 @@
 #include "metrikos/io/inputs.hpp"
 #include "metrikos/io/text.hpp"
 #include "metrikos/numerics/random.hpp"
+#include "metrikos/strings/metric.hpp"
+#include "metrikos/strings/utf8_column.hpp"
 #include "metrikos/synthetic/recipes.hpp"
 #include "scratch_file.hpp"
 
@@ -51,6 +53,23 @@ struct StringLists {
 
   Index size(int k) const { return static_cast<Index>(utf8.at(k).size()); }
 
+  strings::StringSet set_of(int k, Range range) const {
+    strings::StringSet set;
+    for (Index i = range.begin; i < range.end; ++i) set.add(decoded.at(k)[i]);
+    return set;
+  }
+
+  /// A workload of every pair, whose name ends with `output`.
+  bench::Group describe(const strings::MetricInfo& metric, const std::string& output,
+                        Precision precision) const {
+    bench::Group group{metric.name, metric.title, workload + output, precision, size(0)};
+    group.items = static_cast<double>(size(0)) * static_cast<double>(size(1));
+    group.read_seconds = read_seconds;
+    group.smallest = 1;
+    group.input_checksum = checksum;
+    return group;
+  }
+
  private:
   void decode() {
     for (const int k : {0, 1}) {
@@ -59,12 +78,34 @@ struct StringLists {
   }
 };
 
+/// Some strings in the layout of Arrow's large_string.
+class ArrowList {
+ public:
+  ArrowList(const std::vector<std::string>& list, Range range) {
+    for (Index i = range.begin; i < range.end; ++i)
+      offsets_.push_back(static_cast<Index>(text_.append(list[i]).size()));
+    buffer_ = text_.data();
+    column.add({strings::Utf8Chunk::Layout::offsets64, {0, range.size()}, nullptr, offsets_.data(), &buffer_});
+  }
+  ArrowList(const ArrowList&) = delete;
+  ArrowList& operator=(const ArrowList&) = delete;
+
+  strings::Utf8Column column;
+
+ private:
+  std::string text_;
+  std::vector<Index> offsets_ = {0};
+  const void* buffer_ = nullptr;
+};
+
 /// Throws InputError for an unknown kind of data.
 inline double longest_string(const std::string& data) {
   if (data == "words") return 14;
-  if (data == "dictionary" || data == "names") return 30;
+  if (data == "dictionary" || data == "names" || data == "people") return 30;
   if (data == "addresses") return 100;
-  throw InputError("strings.data takes dictionary, words, names and addresses, not '" + data + "'");
+  if (data == "sentences") return 250;
+  throw InputError("strings.data takes dictionary, words, names, people, addresses and sentences, not '" +
+                   data + "'");
 }
 
 /// Two lists of `size`, drawn from `all` in a seeded order.

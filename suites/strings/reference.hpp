@@ -38,7 +38,8 @@ inline double reference_jaro(const std::u32string& a, const std::u32string& b, d
 }
 
 /// Wagner and Fischer's table. A substitution costs 2 under Indel, where it is a deletion and an insertion.
-inline double reference_edits(const std::u32string& a, const std::u32string& b, strings::Metric metric) {
+inline std::size_t reference_distance(const std::u32string& a, const std::u32string& b,
+                                      strings::Metric metric) {
   const bool indel = metric == strings::Metric::indel;
   const std::size_t width = b.size() + 1;
   std::vector<std::size_t> rows(3 * width);
@@ -55,8 +56,13 @@ inline double reference_edits(const std::u32string& a, const std::u32string& b, 
         d(i, j) = std::min(d(i, j), d(i - 2, j - 2) + 1);
     }
   }
-  const std::size_t most = indel ? a.size() + b.size() : std::max(a.size(), b.size());
-  return most == 0 ? 1 : 1 - static_cast<double>(d(a.size(), b.size())) / static_cast<double>(most);
+  return d(a.size(), b.size());
+}
+
+inline double reference_edits(const std::u32string& a, const std::u32string& b, strings::Metric metric) {
+  const std::size_t most =
+      metric == strings::Metric::indel ? a.size() + b.size() : std::max(a.size(), b.size());
+  return most == 0 ? 1 : 1 - static_cast<double>(reference_distance(a, b, metric)) / static_cast<double>(most);
 }
 
 /// A scorer with no reference here is held to its own textbook form.

@@ -61,6 +61,16 @@ def test_every_suite_verifies(ranks):
         assert {row["variant"] for row in results_of("r")["not_measured"]} <= {"corrfunc", "tuned"}
 
 
+@pytest.mark.parametrize("ranks", [1, 2])
+def test_joins_and_columns_verify(ranks):
+    keys = "sizes=1500", "variants=tuned,python", "outputs=within-2,columns"
+    small = [f"--set=strings.{key}" for key in keys]
+    run("run", ROOT / "configs/joins.toml", "--out=r", *QUICK, "--set=repetitions=1", *small, ranks=ranks)
+    cases = medians("r")
+    assert {case["workload"] for case in cases} == {"people, within 2 edits", "people, aligned columns"}
+    assert all(case["verified"] for case in cases) and len(cases) == 4 // ranks
+
+
 def test_the_default_run_makes_the_comparison_table():
     printed = run("run", "--out=r", *QUICK, "--set=repetitions=1").stdout
     rows = list(csv.DictReader(Path("r/results.csv").read_text().splitlines()))

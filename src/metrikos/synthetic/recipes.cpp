@@ -44,8 +44,23 @@ class Speller {
 std::string spell(Speller& s, const std::string& kind) {
   if (kind == "words") return s.word(s.between(3, 14));
   if (kind == "names") return s.phrase("", s.between(15, 30), " ");
+  if (kind == "sentences") return s.phrase("", s.between(150, 250), ", ");
   const Index length = s.between(40, 100);
   return s.phrase(std::to_string(s.between(1, 9999)), length, ", ");
+}
+
+std::string person(const Random& seeds, Index index) {
+  Speller s{Random(seeds.bits(index))};
+  if (index > 0 && s.between(0, 9) == 0) {
+    std::string name = person(seeds, s.between(0, index - 1));
+    const Index place = s.between(0, static_cast<Index>(name.size()) - 1), replaced = s.between(0, 1);
+    return name.replace(place, replaced, s.word(1));
+  }
+  // Each doubling of a first name's rank is as likely as the last, which is Zipf's law.
+  const Index rank = s.between(0, Index{4} << s.between(0, 10));
+  Speller first{Random(rank)};
+  const std::string given = first.word(first.between(3, 8));
+  return given + " " + s.word(s.between(5, 12));
 }
 
 }  // namespace
@@ -75,7 +90,7 @@ std::vector<std::string> seeded_strings(const std::string& kind, std::uint64_t s
   std::vector<std::string> list(range.size());
   for (Index i = range.begin; i < range.end; ++i) {
     Speller speller{Random(seeds.bits(i))};
-    list[i - range.begin] = spell(speller, kind);
+    list[i - range.begin] = kind == "people" ? person(seeds, i) : spell(speller, kind);
   }
   return list;
 }

@@ -60,7 +60,8 @@ void make_range(const Seeded& seeded, Range range, Real* out) {
 }
 
 /// The strings `range` of an endless list, each seeded by its index. `kind` is words (3 to 14 letters), names
-/// (15 to 30) or addresses (40 to 100).
+/// (15 to 30), addresses (40 to 100), sentences (150 to 250) or people. Those have first names as uneven as
+/// real ones, and a tenth are an earlier one with a slip.
 std::vector<std::string> seeded_strings(const std::string& kind, std::uint64_t seed, Range range);
 
 }  // namespace metrikos::synthetic
