@@ -36,7 +36,11 @@ BinTable<Real>::BinTable(const Plan& plan) {
     guesses.push_back(static_cast<int>(slot));
   }
   guesses.push_back(static_cast<int>(limits.size()));
-  if (limits.size() > 8192) spacing = Spacing({limits.begin(), limits.end()}, 1e-13, 0.2);
+  if (limits.size() > 8192) {
+    spacing = Spacing({limits.begin(), limits.end()}, 1e-13, 0.2);
+  } else {
+    rough_spacing = Spacing({limits.begin(), limits.end()}, 0x1p-24, 0.01);
+  }
   limits.push_back(Range::quiet_NaN());
 }
 

@@ -13,7 +13,6 @@ struct Bins {
   const int* guesses;  ///< the lowest slot for each run of bit patterns
   int edges, guess_count, shift;
   Index first_key;
-  const Spacing* spacing = nullptr;  ///< on the host, in place of tables that would not fit its caches
 
   METRIKOS_FN int slot_of(Real separation) const {
     const Index key = static_cast<Index>(scalar::to_bits(separation) >> shift) - first_key;
@@ -41,13 +40,9 @@ struct BinTable {
   explicit BinTable(const Plan& plan);
 
   Bins<Real> bins() const {
-    return {limits.data(),
-            guesses.data(),
-            static_cast<int>(limits.size()) - 1,
-            static_cast<int>(guesses.size()),
-            shift,
-            first_key,
-            spacing.kind == Spacing::Kind::none ? nullptr : &spacing};
+    return {
+        limits.data(), guesses.data(), static_cast<int>(limits.size()) - 1, static_cast<int>(guesses.size()),
+        shift,         first_key};
   }
   Real reach() const { return limits[limits.size() - 2]; }
 
@@ -55,7 +50,8 @@ struct BinTable {
   std::vector<int> guesses;
   int shift = 0;
   Index first_key = 0;
-  Spacing spacing;  ///< in f64
+  Spacing spacing;        ///< in f64, in place of tables that would not fit a CPU's caches
+  Spacing rough_spacing;  ///< in f32, for its first pass
 };
 
 }  // namespace metrikos::points

@@ -9,7 +9,9 @@ using points::Norm;
 ///
 /// - combine(x, y, z): a pair's separation, from its differences along the axes. It never falls as one grows.
 /// - ignores_signs: whether combine() may be given negative differences.
-/// - separation_at(r): the separation of a pair at the distance r, which turns an edge into a limit.
+/// - keeps_whole_numbers: whether combine() of whole numbers is one.
+/// - separation_at(r): the separation of a pair at the distance r, which turns an edge into a limit. It is a
+///   power of r, and distance_at() is its inverse.
 /// - unit_ball, unit_disc: the volume and the area within a distance of 1, for the analytic RR.
 template <Norm norm>
 struct Binning;
@@ -31,6 +33,16 @@ double shell_volume(double inner, double outer) {
 // - measure(pair, part): whether the pair may be in a bin, and the `parts` numbers that place() needs. Most
 //   pairs go no further, so it leaves divisions to place().
 // - place(part): the values to look up among the limits of the rows and of the columns.
+// - scaled(factor): the binning with every length multiplied by that, for points in f32.
+//
+// One that can wrap gets a first pass in f32. It may not read a pair's `sum`, its part[0] is the row, and it
+// has:
+//
+// - column_step(step): what a column's value is a multiple of, if the differences are multiples of `step`; or
+// 0.
+// - shortest(): the least of the lengths at which measure() turns a pair away.
+// - column_drift(spacing): how far an error in the differences moves a column, for each unit of that error, and
+//   for each unit of its ratio to the row's distance.
 //
 // A 2-D binning also has a struct that describes its second axis, and a row in METRIKOS_SECOND_AXES:
 //
@@ -56,7 +68,11 @@ struct Place {
   V row, column;
 };
 
-constexpr double least_divisor = std::numeric_limits<double>::min();
+/// A divisor that is 0 is raised to this.
+template <class V>
+METRIKOS_FN V least_normal() {
+  return by_precision<V>(0x1p-126F, 0x1p-1022);
+}
 
 #include "metrikos/points/binnings/all-inl.hpp"
 

@@ -17,7 +17,8 @@ template <class Real>
 Triple place_of(const Point<Real>& point, bool by_direction) {
   const Triple x = {point.x[0], point.x[1], point.x[2]};
   if (!by_direction) return x;
-  const double scale = 1 / greater(std::sqrt(x[0] * x[0] + x[1] * x[1] + x[2] * x[2]), scalar::least_divisor);
+  const double scale =
+      1 / greater(std::sqrt(x[0] * x[0] + x[1] * x[1] + x[2] * x[2]), scalar::least_normal<double>());
   return {x[0] * scale, x[1] * scale, x[2] * scale};
 }
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 namespace metrikos::points {
 namespace {
@@ -16,9 +17,28 @@ double backward(Kind kind, double y) {
   return kind == Kind::logarithm ? std::exp2(y) : y < 0 ? 0 : kind == Kind::root ? y * y : y;
 }
 
+double exact_interval(const std::vector<double>& limits) {
+  const double interval = (limits.back() - limits[0]) / static_cast<double>(limits.size() - 1);
+  for (std::size_t k = 0; k < limits.size(); ++k) {
+    if (limits[k] != static_cast<double>(k) * interval + limits[0]) return 0;
+  }
+  return interval;
+}
+
+/// `first` and `last` are the least limit above 0, and the greatest.
+Drift drift_of(Kind kind, double scale, double first, double last) {
+  if (kind == Kind::linear) return {scale, scale * last};
+  const double relative = kind == Kind::root        ? scale * std::sqrt(last) / 2
+                          : kind == Kind::logarithm ? scale / M_LN2
+                                                    : 0.5 / Spacing::ramp;
+  const double at_first = kind == Kind::root ? scale * std::sqrt(first) / 2 : relative;
+  return {std::max(at_first, Drift::least) / first, relative};
+}
+
 }  // namespace
 
-Spacing::Spacing(std::vector<double> limits, double rounding, double most_doubt, bool closed) {
+Spacing::Spacing(std::vector<double> all, double rounding, double most_doubt, bool closed)
+    : limits(std::move(all)) {
   const std::size_t zeros = limits[0] > 0 ? 0 : 1;
   if (closed) limits.back() = 1;
   const std::size_t last = limits.size() - 1;
@@ -42,6 +62,8 @@ Spacing::Spacing(std::vector<double> limits, double rounding, double most_doubt,
     low = backward(kind, (static_cast<double>(zeros) - offset) / scale);
     high = std::min(backward(kind, (top_slot - offset) / scale), 2 * limits.back());
     sure = 0.5 - margin;
+    interval = closed ? 0 : exact_interval(limits);
+    drift = drift_of(kind, scale, limits[zeros], limits.back());
     return;
   }
   const auto overlap = [](double a, double b) { return b < a * (1 + 4 * ramp); };
@@ -50,8 +72,16 @@ Spacing::Spacing(std::vector<double> limits, double rounding, double most_doubt,
   high = 2 * limits.back();
   offset = static_cast<double>(zeros);
   sure = 0.45;
+  drift = drift_of(kind, scale, limits[zeros], limits.back());
   for (std::size_t k = zeros; k < limits.size() - (closed ? 1 : 0); ++k)
     slopes.push_back(static_cast<float>(0.5 / ramp / limits[k]));
+}
+
+double Spacing::nudge(double unit) const {
+  if (unit == 0) return 0;
+  double room = unit;
+  for (const double limit : limits) room = std::min(room, limit - (std::ceil(limit / unit) - 1) * unit);
+  return room / 2;
 }
 
 }  // namespace metrikos::points

@@ -9,6 +9,17 @@
 
 namespace metrikos::points {
 
+/// Bounds how far a position moves when its value does, near any limit.
+struct Drift {
+  /// A slope holds only near its limit. With a relative drift of at least `least`, a change that moves a
+  /// position by under a half is under a 16th of the value, and over that no slope grows by the factor
+  /// `curvature`.
+  static constexpr double least = 8, curvature = 1.25;
+
+  double absolute = 0;  ///< for a change of 1
+  double relative = 0;  ///< for a change of the value's own size
+};
+
 struct Spacing {
   enum class Kind {
     none,  ///< every value must be looked up
@@ -23,13 +34,19 @@ struct Spacing {
   Spacing() = default;
   /// For limits that never fall. `rounding` is the relative error of the arithmetic, and `most_doubt` the
   /// widest margin that is worth having. If `closed`, no value reaches the last limit, which may be anywhere.
-  Spacing(std::vector<double> limits, double rounding, double most_doubt, bool closed = false);
+  Spacing(std::vector<double> all, double rounding, double most_doubt, bool closed = false);
 
+  /// Half of the most that can be added to any multiple of `unit` before it reaches another limit; 0 for 0.
+  double nudge(double unit) const;
+
+  std::vector<double> limits;
   Kind kind = Kind::none;
   double low = 0, high = 0;  ///< values are first brought between these
   double scale = 1, offset = 0;
   double sure = 0;            ///< a position this near to a whole number is in that slot
   std::vector<float> slopes;  ///< of the ramps
+  Drift drift;
+  double interval = 0;  ///< if not 0, limit k is exactly k times this, plus the first
 };
 
 }  // namespace metrikos::points

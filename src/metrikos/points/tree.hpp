@@ -27,6 +27,11 @@ METRIKOS_FN Bounds<Real> no_bounds() {
   return {{far, far, far}, {-far, -far, -far}};
 }
 
+template <class Real>
+METRIKOS_FN bool is_point(const Bounds<Real>& box) {
+  return box.low[0] == box.high[0] && box.low[1] == box.high[1] && box.low[2] == box.high[2];
+}
+
 /// Grows `bounds` to hold another box.
 template <class Real>
 METRIKOS_FN void include(Bounds<Real>& bounds, const Real (&low)[3], const Real (&high)[3]) {
@@ -96,6 +101,7 @@ struct Tree {
   int top;
   const double* weights = nullptr;  ///< if there are any: for each point, and 0 for the padding
   const double* totals = nullptr;   ///< the weight in each box
+  double step = 0;  ///< on a CPU: a power of two that divides every coordinate, if they lie on a coarse lattice
 
   METRIKOS_FN Index cells() const { return ceil_div(size, cell_size); }
   METRIKOS_FN const Real* cell(Index index) const { return coordinates + index * 3 * cell_size; }

@@ -1,4 +1,4 @@
-// Weights, bins of mu and pi, and the jackknife, against every pair.
+// Weights, bins of mu and pi, pairs beside an edge, and the jackknife, against every pair.
 #include <algorithm>
 #include <numeric>
 
@@ -117,6 +117,81 @@ TEST_P(GridCounts, CountEveryPair) {
       if (random() % 2 == 0) sets.push_back(b.arrays(plan.weighted));
       EveryPair(plan, a, sets.size() == 1 ? a : b).expect(plan, arrays::analyse({plan}, sets).dd);
     }
+  });
+}
+
+/// A point whose pair with `from` is within `error` of an edge: of its row, or with `of_column` of its column.
+Triple beside_an_edge(std::mt19937_64& random, const Plan& plan, Triple from, bool of_column, double error) {
+  const auto any_of = [&](const std::vector<double>& edges) { return edges[random() % edges.size()]; };
+  const double turn = 2 * M_PI * uniform(random), off = 1 + error * (2 * uniform(random) - 1);
+  const double deepest = plan.pi_edges.empty() ? 1 : plan.pi_edges.back();
+  double length = of_column ? plan.edges.back() * uniform(random) : any_of(plan.edges) * off;
+  double along = of_column ? any_of(plan.column_edges()) * off : deepest * uniform(random);
+  if (plan.pi_edges.empty()) {
+    const double mu = std::min(along, 1.0);
+    along = length * mu;
+    length *= std::sqrt(1 - mu * mu);
+  }
+  const Triple gap = {length * std::cos(turn), length * std::sin(turn), along};
+  const auto in_norm = [&](Norm norm) {
+    return suites::separation(norm, std::fabs(gap[0]), std::fabs(gap[1]), gap[2]);
+  };
+  const bool is_round = plan.norm == Norm::l2 || along == 0;
+  for (int axis = 0; axis < 3; ++axis) {
+    from[axis] += gap[axis] * (is_round ? 1 : std::sqrt(in_norm(Norm::l2)) / in_norm(plan.norm));
+    if (plan.box) from[axis] -= plan.box->at(axis) * std::floor(from[axis] / plan.box->at(axis));
+  }
+  return from;
+}
+
+/// A few pairs are nearer to an edge than f32 can tell. They are few so that the first pass is not given up.
+TEST_P(GridCounts, APairBesideAnEdgeIsOnItsOwnSide) {
+  for_all_seeds([](std::mt19937_64& random) {
+    for (int turn = 0; turn < (on_model ? 1 : 6); ++turn) {
+      Plan plan = random_plan(random, 100);
+      plan.weighted = false;
+      plan.los.reset();
+      plan.kernel = plan.has_columns() || random() % 4 != 0 ? Kernel::cells : Kernel::all_pairs;
+      const double unit = one_of(random, {1.0, 1.0, 1.0, 3e-9, 1e-30, 1e25});
+      for (double& edge : plan.edges) edge *= unit;
+      for (double& edge : plan.pi_edges) edge *= unit;
+      const double side = unit * one_of(random, {16.0, 17.3, 30.0, 1e5}),
+                   width = unit * one_of(random, {0.5, 12.0});
+      if (plan.box) plan.box = Sides{side, side, side};
+      const double corner = plan.box ? side - width : unit * one_of(random, {0.0, -1e7});
+      Set set;
+      for (int i = 0; i < (on_model ? 40 : 200); ++i) {
+        Triple x{};
+        for (double& own : x) own = corner + width * uniform(random);
+        set.xyz.push_back(x);
+        if (i % 3 != 0) continue;
+        const bool of_column = plan.has_columns() && random() % 2 == 0;
+        set.xyz.push_back(
+            beside_an_edge(random, plan, x, of_column, one_of(random, {1e-15, 1e-8, 3e-7, 1e-5})));
+      }
+      set.regions.resize(set.xyz.size());
+      EveryPair(plan, set, set).expect(plan, arrays::analyse({plan}, {set.arrays(false)}).dd);
+    }
+  });
+}
+
+/// Whole cells and whole boxes of cells are one point, and others hold two or three.
+TEST_P(GridCounts, RepeatedPointsCountEachTime) {
+  for_all_seeds([](std::mt19937_64& random) {
+    Plan plan = random_plan(random, 40);
+    if (!plan.has_columns() || random() % 2 == 0) return;
+    const Set sites = random_set(random, 0);
+    Set a, b;
+    for (Set* set : {&a, &b}) {
+      for (int i = 0; i < (on_model ? 150 : 700); ++i) {
+        set->xyz.push_back(sites.xyz[(i % 8 != 0 ? 0 : random() % 5) % sites.xyz.size()]);
+        set->weights.push_back(uniform(random) - 0.3);
+      }
+      set->regions.resize(set->xyz.size());
+    }
+    std::vector<Arrays> sets = {a.arrays(plan.weighted)};
+    if (random() % 2 == 0) sets.push_back(b.arrays(plan.weighted));
+    EveryPair(plan, a, sets.size() == 1 ? a : b).expect(plan, arrays::analyse({plan}, sets).dd);
   });
 }
 

@@ -14,6 +14,17 @@ struct RpPi<false> {
 
   METRIKOS_FN explicit RpPi(const points::Grid& grid) : reach(grid.rows.highest), depth(grid.columns.highest) {}
 
+  RpPi scaled(double factor) const {
+    RpPi copy = *this;
+    copy.reach *= factor * factor;
+    copy.depth = greater<double>(depth * factor, std::numeric_limits<float>::min());
+    return copy;
+  }
+
+  static double column_step(double step) { return step; }
+  double shortest() const { return lesser(std::sqrt(reach), depth); }
+  static points::Drift column_drift(const points::Spacing& lengths) { return {lengths.drift.absolute, 0}; }
+
   template <class V>
   METRIKOS_FN V combine(V x, V y, V z) const {
     return if_less(z, V(depth), fused(y, y, x * x), V(infinity));
@@ -43,6 +54,13 @@ struct RpPi<true> : Binning<Norm::l2> {
   METRIKOS_FN explicit RpPi(const points::Grid& grid)
       : reach(grid.reach), width(grid.rows.highest + grid.reach * 1e-12) {}
 
+  RpPi scaled(double factor) const {
+    RpPi copy = *this;
+    copy.reach *= factor * factor;
+    copy.width *= factor * factor;
+    return copy;
+  }
+
   /// The second test is that of rp, with no division.
   template <class V>
   METRIKOS_FN auto measure(const Pair<V>& pair, V (&part)[parts]) const {
@@ -54,7 +72,7 @@ struct RpPi<true> : Binning<Norm::l2> {
 
   template <class V>
   METRIKOS_FN static Place<V> place(const V (&part)[parts]) {
-    const V along = part[1] / greater(part[2], V(least_divisor));
+    const V along = part[1] / greater(part[2], least_normal<V>());
     return {part[0] - along, along};
   }
 };

@@ -9,6 +9,18 @@ struct SMu : Binning<Norm::l2> {
 
   METRIKOS_FN explicit SMu(const points::Grid& grid) : reach(grid.rows.highest) {}
 
+  SMu scaled(double factor) const {
+    SMu copy = *this;
+    copy.reach *= factor * factor;
+    return copy;
+  }
+
+  static double column_step(double /*step*/) { return 0; }
+  double shortest() const { return distance_at(reach); }
+
+  /// An error turns the pair by no more than its ratio to s, and mu moves no more than that angle.
+  static points::Drift column_drift(const points::Spacing& squares) { return {0, 2 * squares.drift.relative}; }
+
   template <class V>
   METRIKOS_FN auto measure(const Pair<V>& pair, V (&part)[parts]) const {
     part[0] = combine(pair.gap[0], pair.gap[1], pair.gap[2]);
@@ -24,7 +36,7 @@ struct SMu : Binning<Norm::l2> {
   template <class V>
   METRIKOS_FN static Place<V> place(const V (&part)[parts]) {
     const V lengths = about_midpoint ? part[0] * part[parts - 1] : part[0];
-    return {part[0], part[1] * part[1] / greater(lengths, V(least_divisor))};
+    return {part[0], part[1] * part[1] / greater(lengths, least_normal<V>())};
   }
 };
 

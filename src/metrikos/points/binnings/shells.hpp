@@ -8,6 +8,12 @@ struct Shells : Binning<chosen> {
   double reach;
 
   METRIKOS_FN explicit Shells(const points::Grid& grid) : reach(grid.rows.highest) {}
+  explicit Shells(double limit) : reach(limit) {}
+
+  Shells scaled(double factor) const { return Shells(reach * this->separation_at(factor)); }
+  static double column_step(double /*step*/) { return 0; }
+  double shortest() const { return this->distance_at(reach); }
+  static points::Drift column_drift(const points::Spacing& /*none*/) { return {}; }
 
   template <class V>
   METRIKOS_FN auto measure(const Pair<V>& pair, V (&part)[parts]) const {

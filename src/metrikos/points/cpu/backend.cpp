@@ -75,7 +75,7 @@ class CpuCounter : public Counter<Real> {
     worker.blocks = this->blocks_of(pair);
     const Range all = {0, task.count};
     if (!this->grid_) {
-      count_function<Real>(this->norm_, kernel)(task, all, worker.histogram->counts());
+      count_function<Real>(this->norm_, kernel)(task, all, this->table_, *worker.histogram);
     } else if constexpr (std::is_same_v<Real, double>) {
       grid_function(this->grid_->grid)(task, all, *this->grid_, *worker.histogram);
     }

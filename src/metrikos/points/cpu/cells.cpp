@@ -75,6 +75,7 @@ class CpuCells : public Cells<Real> {
   void build() {
     if (sorting_.sorted) sort();
     tree_ = arrays_.lay_out(static_cast<Index>(arrays_.points.size()), !arrays_.weights.empty());
+    tree_.step = lattice_step(arrays_.points.data(), tree_.size);
     const auto fill = [&](Range cells) {
       for (Index cell = cells.begin; cell < cells.end; ++cell) fill_cell(cell);
     };

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cstring>
 #include <memory>
 #include <utility>
 
@@ -12,6 +13,7 @@
 
 #include "metrikos/core/caller.hpp"
 #include "metrikos/core/dispatch.hpp"
+#include "metrikos/points/cpu/split.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace metrikos::HWY_NAMESPACE {
@@ -22,6 +24,8 @@ namespace metrikos::HWY_NAMESPACE {
 #include "metrikos/points/geometry-inl.hpp"
 
 #include "metrikos/points/cpu/kernel-inl.hpp"
+
+#include "metrikos/points/cpu/edge_pass-inl.hpp"
 #endif
 }  // namespace metrikos::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();

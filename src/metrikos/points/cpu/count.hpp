@@ -6,9 +6,10 @@
 
 namespace metrikos::points {
 
-/// Adds the pairs of some of a task's cells to a count for each slot.
+/// Adds the pairs of some of a task's cells to the histogram.
 template <class Real>
-using CountFunction = void (*)(const Task<Real>& task, Range cells, Index* slots);
+using CountFunction = void (*)(const Task<Real>& task, Range cells, const BinTable<Real>& table,
+                               Histogram& histogram);
 
 template <class Real>
 CountFunction<Real> count_function(Norm norm, Kernel kernel);

@@ -40,20 +40,32 @@ class TopBins {
   Bits<V> below_[bins] = {Bits<V>(0), Bits<V>(0)};
 };
 
-template <class Shape, bool wraps>
+template <class Shape>
 class GridBatch {
   using V = Narrow<double>;
+  using Metric = Binning<Shape::norm>;
+  using Near = Neighbours<double, Shape::norm>;
   static constexpr int step = lane_count<V>, held = lesser(cell_size / step, vector_registers / 8);
   static constexpr bool has_cone = std::is_same_v<Shape, RpPi<true>>;
 
  public:
-  GridBatch(const points::Task<double>& task, const points::GridTable& table, points::Histogram& histogram)
-      : task_(task), table_(table), grid_(table.grid), histogram_(histogram), shape_(grid_) {
+  static constexpr bool has_columns = Shape::has_columns;
+
+  GridBatch(const points::Task<double>& task, Image image, const points::GridTable& table,
+            points::Histogram& histogram)
+      : task_(task),
+        grid_(table.grid),
+        slotting_{table.row_spacing, table.column_spacing, grid_.stride},
+        histogram_(histogram),
+        shape_(grid_),
+        local_shape_(shape_),
+        near_(task, has_columns ? std::sqrt(grid_.reach) : Metric::distance_at(shape_.reach), image),
+        repeats_(task, grid_, histogram) {
     // TopBins pays if it takes half of the pairs of uniform points.
     const double below_top = TopBins::limit(grid_.rows, TopBins::bins);
-    const bool pays =
-        !Shape::has_columns && below_top < Binning<Shape::norm>::separation_at(0.8) * shape_.reach;
+    const bool pays = !has_columns && below_top < Metric::separation_at(0.8) * shape_.reach;
     inner_reach_ = pays ? below_top : shape_.reach;
+    pairs_.grid = &grid_;
   }
 
   const Shape& shape() const { return shape_; }
@@ -61,90 +73,120 @@ class GridBatch {
 
   /// With columns, the pairs of two boxes are known to share a slot only below the first row.
   METRIKOS_FN std::pair<int, int> slots_between(double near, double far) const {
-    if (Shape::has_columns) return {0, far < grid_.floor ? 0 : 1};
+    if (has_columns) return {0, far < grid_.floor ? 0 : 1};
     return {grid_.rows.slot_of(near), grid_.rows.slot_of(far)};
   }
 
   METRIKOS_FN void add_whole(int slot, int level, Index node) {
     if (slot == 0) return;
-    histogram_.add_whole(slot, size_ * task_.b.points_in(task_.b.cells_under(level, node)),
+    histogram_.add_whole(slot, near_.size() * task_.b.points_in(task_.b.cells_under(level, node)),
                          task_.a.total(0, cell_) * task_.b.total(level, node));
   }
 
+  /// Counts a box of `b`, and returns true, if it or the cell is one point repeated.
+  METRIKOS_FN bool add_repeats(int level, Index node) { return repeats_.add(level, node); }
+
+  bool folds() const { return near_.folds(); }
+
   void start(Index cell) {
     cell_ = cell;
-    size_ = task_.a.points_in({cell, cell + 1});
-    bounds_ = task_.a.bounds(0, cell);
-    if constexpr (has_cone) cone_ = Cone(bounds_.low, bounds_.high, shape_.width);
+    near_.start(cell);
+    local_shape_ = shape_.scaled(near_.scale() * Near::leeway);
+    if constexpr (has_columns) repeats_.start(cell);
+    if constexpr (has_cone) {
+      const points::Bounds<double> bounds = task_.a.bounds(0, cell);
+      cone_ = Cone(bounds.low, bounds.high, shape_.width);
+    }
   }
 
   METRIKOS_FN void add(Index cell, int /*bottom*/, int /*top*/) {
-    if (greater(inner_.count, outer_.count) >= inner_.capacity) finish();
-    const V low[3] = {V(bounds_.low[0]), V(bounds_.low[1]), V(bounds_.low[2])};
-    const V high[3] = {V(bounds_.high[0]), V(bounds_.high[1]), V(bounds_.high[2])};
-    const V sides[3] = {V(task_.sides[0]), V(task_.sides[1]), V(task_.sides[2])};
-    const Shape shape = shape_;
-    const Cone cone = cone_;
-    const double inner_reach = inner_reach_;
-    const double* const from = task_.b.cell(cell);
-    const bool weighted = !Shape::has_columns || grid_.weighted;
-    const double* const weights = weighted ? task_.b.weights + cell * cell_size : from;
-    for (int i = 0; i < cell_size; i += step) {
-      const V point[3] = {load<V>(from + i), load<V>(from + cell_size + i), load<V>(from + 2 * cell_size + i)};
-      const V near = nearest_by<wraps>(shape, point, low, high, sides), weight = load<V>(weights + i);
-      auto inner = is_less(near, V(inner_reach));
-      if constexpr (has_cone) inner = but_not(inner, cone.excludes(point));
-      inner_.append(point, weight, inner, weighted);
-      if (!Shape::has_columns) outer_.append(point, weight, but_not(is_less(near, V(shape.reach)), inner));
-    }
+    if (near_.is_full()) finish();
+    near_.template add<false>(cell, local_shape_);
+    if constexpr (has_cone) near_.exclude(outside_cone(cell));
   }
 
   void finish() {
-    const double* const cell = task_.a.cell(cell_);
-    if constexpr (Shape::has_columns) {
-      grid_.weighted ? meet<Use::weighted>(cell, inner_) : meet<Use::unweighted>(cell, inner_);
-    } else {
+    const double* const cell = near_.own();
+    near_.list(shape_.reach, inner_);
+    if constexpr (has_columns) {
+      if (grid_.weighted) {
+        meet<Use::weighted>(cell, inner_);
+      } else if (!passes_in_f32()) {
+        meet<Use::unweighted>(cell, inner_);
+      }
+    } else if (inner_reach_ < shape_.reach) {
+      inner_.keep_below(near_.key_limit(inner_reach_), outer_);
       meet<Use::top_only>(cell, outer_);
-      inner_reach_ < shape_.reach ? meet<Use::top_first>(cell, inner_) : meet<Use::weighted>(cell, inner_);
+      meet<Use::top_first>(cell, inner_);
+    } else {
+      meet<Use::weighted>(cell, inner_);
     }
+    near_.clear();
     drain();
   }
 
   /// The pairs inside the cell. Each point meets a copy of the cell that has only those before it.
   void add_own_pairs() {
-    const double* const x = task_.a.cell(cell_);
+    if constexpr (has_columns) {
+      if (repeats_.add_own_pairs()) return;
+    }
     double earlier[3 * cell_size];
     std::fill_n(earlier, 3 * cell_size, infinity);
-    for (int j = 0; j < size_; ++j) {
-      for (int axis = 0; axis < 3; ++axis) inner_.x[axis][0] = x[axis * cell_size + j];
-      inner_.value[0] = grid_.weighted ? task_.a.weights[cell_ * cell_size + j] : 0;
-      inner_.count = 1;
+    const unsigned first = near_.hold(cell_);
+    inner_.end_at(1);
+    for (int j = 0; j < near_.size(); ++j) {
+      inner_.keys[0] = scalar::from_bits<float>(first + j);
       grid_.weighted ? meet<Use::weighted>(earlier, inner_) : meet<unweighted>(earlier, inner_);
-      for (int axis = 0; axis < 3; ++axis) earlier[axis * cell_size + j] = x[axis * cell_size + j];
+      for (int axis = 0; axis < 3; ++axis) earlier[axis * cell_size + j] = near_.own()[axis * cell_size + j];
     }
+    near_.clear();
   }
 
  private:
   /// What becomes of the pairs: they are packed, or go to TopBins first, or can go nowhere else.
   enum class Use { unweighted, weighted, top_first, top_only };
   /// Counts without columns always have weights here.
-  static constexpr Use unweighted = Shape::has_columns ? Use::unweighted : Use::weighted;
+  static constexpr Use unweighted = has_columns ? Use::unweighted : Use::weighted;
 
-  /// Takes the pairs of the candidates and the cell with these coordinates, and drops the candidates.
+  /// A bit for each of the cell's points.
+  METRIKOS_FN unsigned outside_cone(Index cell) const {
+    const double* const from = task_.b.cell(cell);
+    unsigned excluded = 0;
+    for (int i = 0; i < cell_size; i += step) {
+      const V point[3] = {load<V>(from + i), load<V>(from + cell_size + i), load<V>(from + 2 * cell_size + i)};
+      excluded |= chosen_bits(cone_.excludes(point)) << i;
+    }
+    return excluded;
+  }
+
+  /// Whether the first pass has taken the candidates.
+  bool passes_in_f32() {
+    if constexpr (has_first_pass && Shape::can_wrap) {
+      if (!pass_.prepare(near_, slotting_, inner_.count, shape_, std::sqrt(grid_.reach))) return false;
+      pass_.count(near_, inner_, local_shape_, slotting_, histogram_, [&](const double* a, const double* b) {
+        ++histogram_.counts()[slot_of_pair(shape_, grid_, task_.sides, a, b)];
+      });
+      return true;
+    } else {
+      return false;
+    }
+  }
+
+  /// Takes the pairs of the candidates and the cell with these coordinates.
   template <Use use>
-  void meet(const double* cell, Candidates<double>& others) {
-    for (int first = 0; first < size_; first += held * step) {
+  void meet(const double* cell, const Candidates& others) {
+    for (int first = 0; first < near_.size(); first += held * step) {
       for (int next = 0; next < others.count;) {
-        next = pack<use>(cell, first, others, next);
-        if (pairs_.count >= Packed::capacity) drain();
+        next = Shape::can_wrap && near_.wraps() ? pack<use, Shape::can_wrap>(cell, first, others, next)
+                                                : pack<use, false>(cell, first, others, next);
+        if (pairs_.count >= packed_capacity) drain();
       }
     }
-    others.count = 0;
   }
 
   /// Takes the cell's vectors from `first` and the candidates from `next`. Returns where it ran out of room.
-  template <Use use>
-  HWY_NOINLINE int pack(const double* cell, int first, const Candidates<double>& others, int next) {
+  template <Use use, bool wraps>
+  HWY_NOINLINE int pack(const double* cell, int first, const Candidates& others, int next) {
     constexpr bool weighted = use != Use::unweighted, has_top = use == Use::top_first || use == Use::top_only;
     const V sides[3] = {V(task_.sides[0]), V(task_.sides[1]), V(task_.sides[2])};
     const Shape shape = shape_;
@@ -158,19 +200,25 @@ class GridBatch {
       target_weight[k] = weighted ? load<V>(task_.a.weights + cell_ * cell_size + first + k * step) : V(0);
     }
     Index count = pairs_.count;
-    for (const int end = others.count; next < end && count < Packed::capacity; ++next) {
-      const V point[3] = {V(others.x[0][next]), V(others.x[1][next]), V(others.x[2][next])};
-      const V weight(weighted ? others.value[next] : 0);
+    V point[3], next_weight(weighted ? near_.weight(others.id(next)) : 0);
+    near_.load_source(others.id(next), point);
+    for (const int end = others.count; next < end && count < packed_capacity; ++next) {
+      const V weight = next_weight;
+      V part[held][Shape::parts];
+      decltype(is_less(weight, weight)) chosen[held];
       METRIKOS_UNROLL
       for (int k = 0; k < held; ++k) {
-        V part[Shape::parts];
-        auto chosen = shape.measure(pair_of<Shape::norm, wraps>(targets[k], point, sides), part);
-        if (has_top) chosen = top.add(part[0], target_weight[k], weight);
-        if (use == Use::top_only) continue;
+        chosen[k] = shape.measure(pair_of<Shape::norm, wraps>(targets[k], point, sides), part[k]);
+        if (has_top) chosen[k] = top.add(part[k][0], target_weight[k], weight);
+      }
+      near_.load_source(others.id(next + 1), point);
+      if (weighted) next_weight = V(near_.weight(others.id(next + 1)));
+      METRIKOS_UNROLL
+      for (int k = 0; k < (use == Use::top_only ? 0 : held); ++k) {
         METRIKOS_UNROLL
-        for (int p = 0; p < Shape::parts; ++p) store_chosen(part[p], chosen, pairs_.part[p] + count);
-        if (weighted) store_chosen(target_weight[k] * weight, chosen, pairs_.weight + count);
-        count += count_chosen(chosen);
+        for (int p = 0; p < Shape::parts; ++p) store_chosen(part[k][p], chosen[k], pairs_.part[p] + count);
+        if (weighted) store_chosen(target_weight[k] * weight, chosen[k], pairs_.weight + count);
+        count += count_chosen(chosen[k]);
       }
     }
     if (has_top) top.finish(grid_.rows, count - pairs_.count, histogram_);
@@ -180,19 +228,21 @@ class GridBatch {
 
   void drain() {
     if (pairs_.count == 0) return;
-    grid_.weighted ? count_packed<Shape, true>(table_, pairs_, histogram_)
-                   : count_packed<Shape, !Shape::has_columns>(table_, pairs_, histogram_);
+    grid_.weighted ? count_packed<Shape, true>(slotting_, pairs_, histogram_)
+                   : count_packed<Shape, !has_columns>(slotting_, pairs_, histogram_);
   }
 
   const points::Task<double>& task_;
-  const points::GridTable& table_;
   const points::Grid& grid_;
+  Slotting slotting_;
   points::Histogram& histogram_;
-  Shape shape_;
-  Index cell_ = 0, size_ = 0;
-  points::Bounds<double> bounds_{};
+  Shape shape_, local_shape_;
+  Index cell_ = 0;
   Cone cone_;
   double inner_reach_;  ///< candidates that are no nearer than this are the outer ones
-  Candidates<double> inner_, outer_;
-  Packed pairs_{};
+  Near near_;
+  Repeats<Shape> repeats_;
+  Candidates inner_, outer_;
+  BinPass<Shape> pass_;
+  ExactPairs pairs_;
 };

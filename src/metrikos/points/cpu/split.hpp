@@ -35,6 +35,27 @@ Index split_once(Point<Real>* points, Index count, double* weights);
 template <class Real>
 void split_into_cells(Point<Real>* points, Index count, double* weights, Index grain);
 
+/// The greatest power of two that divides x, which is infinite for 0.
+inline double step_of(double x) {
+  const auto bits = bit_cast<std::uint64_t>(std::fabs(x));
+  const bool is_power = bits << 12 == 0;
+  return x == 0 ? infinity : std::fabs(x) - (is_power ? 0 : bit_cast<double>(bits & (bits - 1)));
+}
+
+/// That of all the coordinates, or 0 if it is too fine for many pairs to share a separation.
+template <class Real>
+double lattice_step(const Point<Real>* points, Index count) {
+  double step = infinity, largest = 0;
+  for (Index i = 0; i < count; ++i) {
+    for (const double x : points[i].x) {
+      step = lesser(step, step_of(x));
+      largest = greater(largest, std::fabs(x));
+    }
+    if (step < 0x1p-20 * largest) return 0;
+  }
+  return step;
+}
+
 /// `weights + offset`, for weights that may be null.
 inline double* weights_from(double* weights, Index offset) {
   return weights == nullptr ? nullptr : weights + offset;

@@ -1,41 +1,44 @@
 // Finds the neighbours of each cell. Included in the namespace of each lane type.
 
-/// Walks the tree of `b` for each cell of `a`. The cells that need the minimum-image convention go to the
-/// `Wrapping` batch, and the rest to the `Direct` one.
-template <class Real, class Direct, class Wrapping>
+/// Walks the tree of `b` for each cell of `a`. The cells that it finds go to the batch of their Image.
+template <class Real, class AnyBatch>
 class Walk {
   using V = Narrow<Real>;
 
  public:
   template <class... Target>
   explicit Walk(const points::Task<Real>& task, Target&... target)
-      : task_(task), direct_(task, target...), wrapping_(task, target...) {}
+      : task_(task),
+        direct_(task, Image::own, target...),
+        shifted_(task, Image::shifted, target...),
+        mixed_(task, Image::mixed, target...) {}
 
   /// Without `prunes`, each cell meets every other.
-  template <bool prunes>
-  void count_cells(Range cells) {
+  void count_cells(Range cells, bool prunes) {
     const CallLimits limits = call_limits();
-    for (Index k = cells.begin; k < cells.end && !limits.must_stop(); ++k) count<prunes>(task_.cell(k));
+    for (Index k = cells.begin; k < cells.end && !limits.must_stop(); ++k) count(task_.cell(k), prunes);
   }
 
  private:
-  template <bool prunes>
-  void count(Index cell) {
+  void count(Index cell, bool prunes) {
     bounds_ = task_.a.bounds(0, cell);
     first_ = task_.same ? cell + 1 : 0;
+    const bool has_box = task_.sides[0] < infinity;
     direct_.start(cell);
-    wrapping_.start(cell);
-    if (task_.same) wrapping_.add_own_pairs();
-    if constexpr (prunes) {
+    if (has_box) mixed_.start(cell);
+    folds_ = has_box && mixed_.folds();
+    if (folds_) shifted_.start(cell);
+    if (task_.same) (has_box ? mixed_ : direct_).add_own_pairs();
+    if (prunes) {
       visit(task_.b.top, 0);
     } else {
       const int top = task_.bins.edges - 1;
-      for (Index other = first_; other < task_.b.cells(); ++other) {
-        task_.sides[0] < infinity ? wrapping_.add(other, 0, top) : direct_.add(other, 0, top);
-      }
+      for (Index other = first_; other < task_.b.cells(); ++other)
+        (has_box ? mixed_ : direct_).add(other, 0, top);
     }
     direct_.finish();
-    wrapping_.finish();
+    if (folds_) shifted_.finish();
+    if (has_box) mixed_.finish();
   }
 
   /// The fan of boxes that starts at `first`.
@@ -61,37 +64,53 @@ class Walk {
     within &= (1U << lesser<Index>(end, fan)) - (1U << std::clamp<Index>(begin, 0, lesser<Index>(end, fan)));
     for (; within != 0; within &= within - 1) {
       const int k = __builtin_ctz(within);
+      const bool is_whole = (first + k) << shift >= first_;
+      if constexpr (AnyBatch::has_columns) {
+        if (is_whole && direct_.add_repeats(level, first + k)) continue;
+      }
       const auto [lowest, highest] = direct_.slots_between(near[k], far[k]);
-      if (lowest == highest && (first + k) << shift >= first_) {
+      if (lowest == highest && is_whole) {
         direct_.add_whole(lowest, level, first + k);
       } else if (level > 0) {
         visit(level - 1, (first + k) * fan);
-      } else if (direct[k] < 0) {
-        wrapping_.add(first + k, lowest, highest - 1);
       } else {
-        direct_.add(first + k, lowest, highest - 1);
+        (!(direct[k] < 0)                     ? direct_
+         : folds_ && has_one_image(first + k) ? shifted_
+                                              : mixed_)
+            .add(first + k, lowest, highest - 1);
       }
     }
   }
 
+  /// Whether along each axis all pairs with this cell are within half a side, or all are beyond.
+  bool has_one_image(Index cell) const {
+    const points::Bounds<Real> other = task_.b.bounds(0, cell);
+    bool straddles = false;
+    for (int axis = 0; axis < 3; ++axis) {
+      const Real least = greater(bounds_.low[axis] - other.high[axis], other.low[axis] - bounds_.high[axis]);
+      const Real most = greater(bounds_.high[axis] - other.low[axis], other.high[axis] - bounds_.low[axis]);
+      straddles |= (least <= task_.sides[axis] / 2) & (most >= task_.sides[axis] / 2);
+    }
+    return !straddles;
+  }
+
   const points::Task<Real>& task_;
+  bool folds_ = false;  ///< whether the reach is so near half a side that the cell's frame needs its sides
   Index first_ = 0;
   points::Bounds<Real> bounds_{};
-  Direct direct_;
-  Wrapping wrapping_;
+  AnyBatch direct_, shifted_, mixed_;
 };
 
 template <class Real, Norm norm, bool prunes>
-void count_cells(const points::Task<Real>& task, Range cells, Index* slots) {
-  using Walker = Walk<Real, Batch<Real, norm, false>, Batch<Real, norm, true>>;
-  std::make_unique<Walker>(task, slots)->template count_cells<prunes>(cells);
+void count_cells(const points::Task<Real>& task, Range cells, const points::BinTable<Real>& table,
+                 points::Histogram& histogram) {
+  std::make_unique<Walk<Real, Batch<Real, norm>>>(task, table, histogram)->count_cells(cells, prunes);
 }
 
 template <class Shape>
 void count_grid(const points::Task<double>& task, Range cells, const points::GridTable& table,
                 points::Histogram& histogram) {
-  using Walker = Walk<double, GridBatch<Shape, false>, GridBatch<Shape, Shape::can_wrap>>;
-  std::make_unique<Walker>(task, table, histogram)->template count_cells<true>(cells);
+  std::make_unique<Walk<double, GridBatch<Shape>>>(task, table, histogram)->count_cells(cells, true);
 }
 
 inline points::GridFunction pick_grid_count(const points::Grid& grid) {

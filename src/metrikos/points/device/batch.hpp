@@ -37,7 +37,8 @@ class Batch {
   METRIKOS_FN Real reach() const { return job_.outer_limits[0]; }
 
   /// The slot of all pairs with separations in this range, or -1 if they may have several.
-  METRIKOS_FN int slot_between(Real near, Real far) const {
+  METRIKOS_FN int slot_between(Real near, Real far, const Bounds<Real>& /*a*/,
+                               const Bounds<Real>& /*b*/) const {
     const int slot = slot_of(near);
     return far < job_.task.bins.limits[slot] ? slot : -1;
   }

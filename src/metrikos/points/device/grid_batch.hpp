@@ -37,10 +37,13 @@ class GridBatch {
   METRIKOS_FN Shape shape() const { return Shape(job_.grid); }
   METRIKOS_FN double reach() const { return shape().reach; }
 
-  /// With columns, the pairs of two boxes are known to share a slot only below the first row.
-  METRIKOS_FN int slot_between(double near, double far) const {
+  /// With columns, the pairs of two boxes are known to share a slot below the first row, and where each box is
+  /// one point repeated.
+  METRIKOS_FN int slot_between(double near, double far, const Bounds<double>& a,
+                               const Bounds<double>& b) const {
     if constexpr (Shape::has_columns) {
-      return far < job_.grid.floor ? 0 : -1;
+      if (far < job_.grid.floor) return 0;
+      return is_point(a) && is_point(b) ? slot_of<Shape::can_wrap>(a.low, b.low) : -1;
     } else {
       const std::uint64_t slot = job_.grid.rows.slot_of(near);
       return far < job_.grid.rows.limits[slot] ? static_cast<int>(slot) : -1;
@@ -48,7 +51,9 @@ class GridBatch {
   }
 
   METRIKOS_FN void add_whole(int slot, Index pairs, int cell, int level, int node) const {
-    if (slot > 0) job_.totals.add(slot, pairs, job_.task.a.total(0, cell) * job_.task.b.total(level, node));
+    if (slot == 0) return;
+    job_.totals.add(slot, pairs,
+                    job_.grid.weighted ? job_.task.a.total(0, cell) * job_.task.b.total(level, node) : 0);
   }
 
   METRIKOS_FN void add(const Bounds<double>& box, int other, bool wraps) {
@@ -103,17 +108,26 @@ class GridBatch {
     }
   }
 
+  /// It is 0 for a pair outside the rows' edges.
   template <bool wraps>
-  METRIKOS_FN void meet(const Queued& a, const Queued& b) const {
+  METRIKOS_FN int slot_of(const double (&a)[3], const double (&b)[3]) const {
     const Grid& grid = job_.grid;
     double part[Shape::parts];
-    if (!shape().measure(scalar::pair_of<Shape::norm, wraps>(a.x, b.x, job_.task.sides), part)) return;
+    if (!shape().measure(scalar::pair_of<Shape::norm, wraps>(a, b, job_.task.sides), part)) return 0;
     const scalar::Place<double> place = Shape::place(part);
     const std::uint64_t row = grid.rows.slot_of(place.row);
-    if (row == 0 || row == grid.rows.count) return;  // outside the edges
+    if (row == 0 || row == grid.rows.count) return 0;
     auto slot = static_cast<int>(row);
     if constexpr (Shape::has_columns)
       slot = slot * grid.stride + static_cast<int>(grid.columns.slot_of(place.column));
+    return slot;
+  }
+
+  template <bool wraps>
+  METRIKOS_FN void meet(const Queued& a, const Queued& b) const {
+    const Grid& grid = job_.grid;
+    const int slot = slot_of<wraps>(a.x, b.x);
+    if (slot == 0) return;
     if (slot < job_.first_kept) return job_.totals.add(slot, 1, a.weight * b.weight);
     const int word = (slot - job_.first_kept) * job_.copies + (team_.lane() & (job_.copies - 1));
     if (grid.weighted) simt::atomic_add(slots_.weights + word, a.weight * b.weight);

@@ -60,7 +60,8 @@ class Walk {
     const Bounds<Real> box = own_box(), other = task.b.bounds(level, node);
     const auto between = scalar::reach_by(batch_.shape(), box.low, box.high, other.low, other.high, task.sides);
     if (!(between.near < batch_.reach()) || (wraps && !(between.direct < 0))) return Verdict::done;
-    if (const int slot = batch_.slot_between(between.near, between.far); begin >= first && slot >= 0) {
+    if (const int slot = batch_.slot_between(between.near, between.far, box, other);
+        begin >= first && slot >= 0) {
       const Index pairs = task.a.points_in({cell_, cell_ + 1}) * task.b.points_in({begin, end});
       if (is_mine && !wraps) batch_.add_whole(slot, pairs, cell_, level, node);
       return Verdict::done;
