@@ -92,7 +92,7 @@ void add_compute(CLI::App& parent, ComputeArguments& a) {
   app.add_flag("--force", a.force, "Replace an existing output");
   add_choice(
       app, "--precision", {"f32", "f64"}, [&](const std::string& word) { a.precision = parse_precision(word); },
-      "The arithmetic; by default that of the input");
+      "The arithmetic; by default that of the input, and f64 for strings and points");
   app.add_option("--isa", a.isa, "The instruction set; `metrikos info` shows the choices");
 
   std::string group = "distributions";

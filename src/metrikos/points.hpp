@@ -7,7 +7,7 @@
 //
 // A set is an N x 3 View of real numbers that `space` can read, of any layout, const or not. N x 2 is a plane,
 // and F x N x 3 a trajectory, whose frames' counts are summed. Bin k counts the pairs with edges[k] <= distance
-// < edges[k + 1]. Plain counts of floats are made in float, and all others in double. Each call runs on `space`
+// < edges[k + 1]. The counts are those of double, whatever the Views hold. Each call runs on `space`
 // and returns when it has finished. Bad points, edges or options throw InputError.
 #pragma once
 
@@ -40,6 +40,8 @@ struct PairOptions {
   /// In place of `box`: one box for all frames, or one for each. A box is one side or three; three lengths and
   /// the angles alpha, beta and gamma in degrees; or its three edge vectors, of which one of zeros is open.
   std::vector<points::BoxNumbers> boxes = {};
+  /// With f32, plain counts round to float. A GPU is then faster, but a pair near an edge may change bins.
+  Precision precision = Precision::f64;
 };
 
 /// Points, with a weight or a jackknife's region for each. It refers to the Views, and keeps none alive.
@@ -94,7 +96,8 @@ Correlation analyse_in(const points::Context& context, points::Goal goal, const 
 #undef METRIKOS_ROW
   std::vector<points::Arrays> arrays;
   (arrays.push_back(arrays_of(context, arrays.size(), sets)), ...);
-  return points::analyse(context, {plan, goal, options.jackknife, options.sample, {}, options.boxes}, arrays);
+  return points::analyse(
+      context, {plan, goal, options.jackknife, options.sample, options.precision, options.boxes}, arrays);
 }
 
 template <class... Set>

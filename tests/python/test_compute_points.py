@@ -27,6 +27,17 @@ def test_counts_do_not_depend_on_the_ranks(rng, ranks):
     assert value("pair-counts", "a.h5:/few", "--edges=0,100", ranks=ranks) == [1]
 
 
+@pytest.mark.parametrize("ranks", [1, 2])
+def test_points_in_f32_are_counted_in_f64_unless_asked(rng, ranks):
+    directions = rng.normal(size=(3000, 3))
+    shell = (2.3 * directions / np.linalg.norm(directions, axis=1, keepdims=True)).astype("f")
+    write_h5("a.h5", shell=shell, centre=np.zeros((1, 3), "f"))
+    inside = int(((shell.astype("d") ** 2).sum(1) < 2.3 * 2.3).sum())
+    arguments = "pair-counts", "a.h5:/shell", "a.h5:/centre", "--edges=0,2.3,3"
+    assert value(*arguments, ranks=ranks) == [inside, 3000 - inside]
+    assert value(*arguments, "--precision=f32", ranks=ranks) != [inside, 3000 - inside]
+
+
 @pytest.mark.parametrize("norm", ["l2", "l1", "max"])
 def test_xi_of_even_points_is_near_zero(norm):
     run("generate", "points", "--size=20000", "--box=10", "--out=a.h5")

@@ -123,6 +123,15 @@ def test_pair_counts_are_scipys(rng, norm, p):
     assert list(metrikos.pair_counts(a[:0], edges, norm=norm)) == [0] * 29
 
 
+def test_points_in_f32_are_counted_in_f64_unless_asked():
+    """The square of the pair's distance is about 1 - 2^-27, which f32 rounds to 1."""
+    points = np.array([[0, 0, 0], [1 - 2**-24, 15**0.5 * 2**-13.5, 0]], "f")
+    assert list(metrikos.pair_counts(points, [0, 1, 2])) == [1, 0]
+    assert list(metrikos.pair_counts(points, [0, 1, 2], precision="f32")) == [0, 1]
+    with pytest.raises(ValueError, match="f32 or f64"):
+        metrikos.pair_counts(points, [0, 1], precision="half")
+
+
 def test_a_row_of_a_table_needs_no_python(monkeypatch):
     """Takes names out of the package's own list, as if their rows were new."""
     p, q, words = [[1, 2], [3, 5]], [[2, 1], [1, 1]], ["MARTHA", "MARHTA"]

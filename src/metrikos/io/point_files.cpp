@@ -69,7 +69,6 @@ class PointFile::OpenFrame : public points::PointFrame {
     check_length(file.regions_.get(), *array_);
     size = shape[0];
     axes = lesser(static_cast<int>(shape[1]), file.dimension_);
-    precision = is_converted() ? Precision::f64 : array_->precision;
     kept_on_node_ =
         static_cast<double>(lesser(size, file.most_kept)) / ranks.size() * distributed::placement().local_size;
   }

@@ -34,7 +34,7 @@ class Analysis {
     enter(0, frames);
     const auto both = static_cast<double>(frames[0]->size + frames[1]->size + 4 * cell_size);
     const LimitedCalls limits(alone_if(is_small(context, both * both / 2)));
-    return with_real(precision_for(frames), [&](auto real) {
+    return with_real(precision(), [&](auto real) {
       return Result{plan_,
                     count_against_randoms(context, plan_, tilted_.get(), read<decltype(real)>(context, frames),
                                           jackknife_of(request_, sets_), progress_of_)};
@@ -114,10 +114,8 @@ class Analysis {
   }
 
   /// Images are not numbers of f32, even if their points are.
-  Precision precision_for(const PointFrames& frames) const {
-    return plan_.allows_f32() && !tilted_
-               ? request_.precision.value_or(greater(frames[0]->precision, frames.back()->precision))
-               : Precision::f64;
+  Precision precision() const {
+    return plan_.allows_f32() && !tilted_ ? request_.precision.value_or(Precision::f64) : Precision::f64;
   }
 
   template <class Real>
@@ -141,8 +139,7 @@ class Analysis {
       const Progress progress = !overall ? overall : [&](double fraction) {
         overall((static_cast<double>(k - range.begin) + fraction) / static_cast<double>(range.size()));
       };
-      with_real(precision_for(frames),
-                [&](auto real) { add_frame<decltype(real)>(context, frames, progress, sums); });
+      with_real(precision(), [&](auto real) { add_frame<decltype(real)>(context, frames, progress, sums); });
     }
   }
 

@@ -29,6 +29,20 @@ class ArrayFrame : public PointFrame {
   }
 
  private:
+  /// Reads the array as `Stored`, which takes no copy if that is what it holds.
+  template <class Stored, class Real>
+  void validate_as(const Context& context, const Plan& plan, const AnyArray& given, Point<Real>* to,
+                   Index first) const {
+    Coordinates<Stored> from = coordinates_of<Stored>(context, given, axes, on_gpu);
+    std::vector<Stored> copy;
+    if constexpr (on_gpu) {
+      copy = download(context.space, View<const Stored>(from.data, from.size * axes));
+      from.data = copy.data();
+    }
+    context.space.fence();
+    validate(context.space, plan, from, to, name, first);
+  }
+
   /// Messages count the points from `first`.
   template <class Real>
   PointSet<Real> on_host(const Context& context, const Plan& plan, Range rows, Index first) const {
@@ -38,14 +52,9 @@ class ArrayFrame : public PointFrame {
       return gathered<double>(space, context.workspace, "points::list", rows_of(all, rows));
     };
     auto set = PointSet<Real>::allocate(rows.size(), plan.weighted, arrays.regions.has_value());
-    Coordinates<Real> from = coordinates_of<Real>(context, rows_of(arrays.points, rows), axes, on_gpu);
-    std::vector<Real> copy;
-    if constexpr (on_gpu) {
-      copy = download(space, View<const Real>(from.data, rows.size() * axes));
-      from.data = copy.data();
-    }
-    space.fence();
-    validate(space, plan, from, set.points.data(), name, first);
+    const AnyArray given = rows_of(arrays.points, rows);
+    given.element == element_type_of<float> ? validate_as<float>(context, plan, given, set.points.data(), first)
+                                            : validate_as<Real>(context, plan, given, set.points.data(), first);
     if (arrays.weights) {
       simt::copy(space, HostView<double>(set.weights.data(), rows.size()), list(*arrays.weights));
       space.fence();
@@ -106,7 +115,6 @@ class ArrayPoints : public PointReader {
     frame->regions_name = regions_name_;
     frame->size = points.shape[0];
     frame->axes = axes_;
-    frame->precision = precision_for(points, points);
     return frame;
   }
 
@@ -128,8 +136,7 @@ Ranks::Choices choices_of(const Request& request, const std::vector<Arrays>& set
                         plan.edges.size(),
                         sets.size()};
   if (request.sample) all.insert(all.end(), {request.sample->size, request.sample->seed});
-  if (plan.allows_f32() && !sets[0].weights && !sets.back().weights)
-    all.emplace_back(static_cast<int>(precision_for(sets[0].points, sets.back().points)));
+  all.emplace_back(request.precision == Precision::f32);
   all.emplace_back(sets[0].weights || sets.back().weights);
   for (const Arrays& set : sets)
     all.insert(all.end(), {set.points.shape.size() == 3 ? set.points.shape[0] : 1, set.regions.has_value()});

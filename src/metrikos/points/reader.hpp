@@ -18,7 +18,6 @@ class PointFrame {
   std::string name, weights_name;  ///< for messages
   Index size = 0;                  ///< of all ranks' points or, where they are in memory, of this rank's
   int axes = 3;
-  Precision precision = Precision::f64;
   StatedBox box;
   std::optional<Arrays> resident;  ///< its arrays, if they are in the kernels' memory
 

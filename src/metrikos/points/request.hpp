@@ -34,7 +34,7 @@ struct Request {
   Goal goal = Goal::counts;
   Index jackknife = 0;  ///< regions to find
   std::optional<Sample> sample = {};
-  std::optional<Precision> precision = {};  ///< of plain counts; by default, that of the points
+  std::optional<Precision> precision = {};  ///< of plain counts; f64 by default
   std::vector<BoxNumbers> boxes = {};       ///< in place of the plan's: one for all frames, or one for each
   OwnBox own_box = OwnBox::never;
 };

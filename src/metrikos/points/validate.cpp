@@ -41,10 +41,10 @@ bool sky_to_cartesian(double ra, double dec, Real distance, Point<Real>& to) {
   return true;
 }
 
-template <class Real>
-[[noreturn]] void refuse_point(const Coordinates<Real>& from, Index i, const std::string& name, Index first) {
+template <class Real, class Stored>
+[[noreturn]] void refuse_point(const Coordinates<Stored>& from, Index i, const std::string& name, Index first) {
   for (int axis = 0; axis < 3; ++axis) {
-    if (!is_valid_coordinate(from(i, axis))) refuse(name, from(i, axis), first + i);
+    if (!is_valid_coordinate<Real>(from(i, axis))) refuse(name, from(i, axis), first + i);
   }
   if (std::fabs(from(i, 1)) > 90) {
     throw InputError(
@@ -56,12 +56,12 @@ template <class Real>
 
 }  // namespace
 
-template <class Real>
-void validate(const ExecutionSpace& space, const Plan& plan, const Coordinates<Real>& from, Point<Real>* to,
+template <class Real, class Stored>
+void validate(const ExecutionSpace& space, const Plan& plan, const Coordinates<Stored>& from, Point<Real>* to,
               const std::string& name, Index first) {
   std::vector<Index> flaws(ceil_div(from.size, chunk), -1);
   for_each_chunk(space, "metrikos::points::validate", from.size, chunk, [&](Range range) {
-    const Coordinates<Real> source = from;
+    const Coordinates<Stored> source = from;
     const bool sky = plan.sky;
     Real sides[3];
     for (int axis = 0; axis < 3; ++axis) sides[axis] = static_cast<Real>(plan.period(axis));
@@ -74,7 +74,7 @@ void validate(const ExecutionSpace& space, const Plan& plan, const Coordinates<R
     }
   });
   for (const Index flaw : flaws) {
-    if (flaw >= 0) refuse_point(from, flaw, name, first);
+    if (flaw >= 0) refuse_point<Real>(from, flaw, name, first);
   }
 }
 
@@ -107,9 +107,9 @@ void validate_labels(const double* from, int* to, Index count, const std::string
   }
 }
 
-template <class Real>
+template <class Real, class Stored>
 Resident<Real> validate_resident(const ExecutionSpace& space, Workspace& workspace, const std::string& label,
-                                 const Plan& plan, const Coordinates<Real>& from, const std::string& name) {
+                                 const Plan& plan, const Coordinates<Stored>& from, const std::string& name) {
   const View<Real> xyz = workspace.get<Real>(label, 3 * from.size);
   Resident<Real> resident{xyz, no_bounds<Real>(), device::all_key_bits<Real>};
   if (from.size == 0) return resident;
@@ -127,13 +127,14 @@ Resident<Real> validate_resident(const ExecutionSpace& space, Workspace& workspa
   return resident;
 }
 
-#define METRIKOS_INSTANTIATE(Real)                                                                   \
-  template void validate(const ExecutionSpace&, const Plan&, const Coordinates<Real>&, Point<Real>*, \
-                         const std::string&, Index);                                                 \
-  template Resident<Real> validate_resident(const ExecutionSpace&, Workspace&, const std::string&,   \
-                                            const Plan&, const Coordinates<Real>&, const std::string&);
-METRIKOS_INSTANTIATE(float)
-METRIKOS_INSTANTIATE(double)
+#define METRIKOS_INSTANTIATE(Real, Stored)                                                             \
+  template void validate(const ExecutionSpace&, const Plan&, const Coordinates<Stored>&, Point<Real>*, \
+                         const std::string&, Index);                                                   \
+  template Resident<Real> validate_resident(const ExecutionSpace&, Workspace&, const std::string&,     \
+                                            const Plan&, const Coordinates<Stored>&, const std::string&);
+METRIKOS_INSTANTIATE(float, float)
+METRIKOS_INSTANTIATE(double, float)
+METRIKOS_INSTANTIATE(double, double)
 #undef METRIKOS_INSTANTIATE
 
 }  // namespace metrikos::points

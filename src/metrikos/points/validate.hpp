@@ -9,8 +9,8 @@ namespace metrikos::points {
 /// Copies points in host memory, wrapped into the plan's box or converted from RA, Dec and distance to x, y and
 /// z; `from` may be `to`. Throws InputError for a coordinate that is not finite or not on the sky, naming the
 /// point by `first` plus its index.
-template <class Real>
-void validate(const ExecutionSpace& space, const Plan& plan, const Coordinates<Real>& from, Point<Real>* to,
+template <class Real, class Stored = Real>
+void validate(const ExecutionSpace& space, const Plan& plan, const Coordinates<Stored>& from, Point<Real>* to,
               const std::string& name, Index first = 0);
 
 /// Throws InputError for a weight that is not finite, in the same way.
@@ -34,8 +34,8 @@ struct Resident {
 
 /// validate() for points in the kernels' memory that are not on the sky. The copy is the workspace's buffer
 /// `label`.
-template <class Real>
+template <class Real, class Stored = Real>
 Resident<Real> validate_resident(const ExecutionSpace& space, Workspace& workspace, const std::string& label,
-                                 const Plan& plan, const Coordinates<Real>& from, const std::string& name);
+                                 const Plan& plan, const Coordinates<Stored>& from, const std::string& name);
 
 }  // namespace metrikos::points

@@ -218,6 +218,7 @@ nb::tuple analyse_points(const nb::dict& bins, const nb::list& lent, const std::
                           : goal == "box"  ? points::Goal::uniform_points
                                            : points::Goal::randoms,
                           jackknife};
+  request.precision = parse_precision(nb::cast<std::string>(bins["precision"]));
   if (bins.contains("boxes")) request.boxes = nb::cast<std::vector<points::BoxNumbers>>(bins["boxes"]);
   const auto given = [&](std::size_t k) {
     return all[k] != nullptr ? std::optional(all[k]->array) : std::nullopt;

@@ -12,6 +12,7 @@ from metrikos._units import without_units
 
 Norm = Literal["l2", "l1", "max"]
 LineOfSight = Literal["z", "midpoint"]
+Precision = Literal["f32", "f64"]
 
 
 class Correlation(NamedTuple):
@@ -38,9 +39,11 @@ def _count(value: int | None, name: str, least: int) -> int:
     return count
 
 
-def _bins(edges: Numbers, norm: str, los: str | None, sky: bool, **second_axes: Any) -> dict[str, Any]:
+def _bins(
+    edges: Numbers, norm: str, los: str | None, sky: bool, precision: str, **second_axes: Any
+) -> dict[str, Any]:
     """The options that are given. A second axis is NAME_bins or NAME_edges."""
-    bins: dict[str, Any] = {"norm": str(norm), "sky": bool(sky)}
+    bins: dict[str, Any] = {"norm": str(norm), "sky": bool(sky), "precision": str(precision)}
     for name, given in second_axes.items():
         if given is not None and name.endswith("_bins"):
             bins[name] = _count(given, name, 1)
@@ -98,6 +101,7 @@ def pair_counts(
     pi_edges: Numbers | None = None,
     los: LineOfSight | None = None,
     sky: bool = False,
+    precision: Precision = "f64",
 ) -> Any:
     """The pairs with edges[k] <= r < edges[k + 1]: unordered distinct ones, or every pair from the two sets.
 
@@ -113,12 +117,13 @@ def pair_counts(
     default "z", and "midpoint" on the sky.
 
     The counts are int64. With weights, the result is the float64 sums of the products of the pairs' weights.
-    It is on the GPU if the points are.
+    It is on the GPU if the points are. With precision="f32", plain counts round to float32: a GPU is then faster,
+    but a pair near an edge may change bins.
     """
     points, points2, edges, pi_edges, box = without_units(
         sky, points=points, points2=points2, edges=edges, pi_edges=pi_edges, box=box
     )
-    bins = _bins(edges, norm, los, sky, mu_bins=mu_bins, pi_edges=pi_edges)
+    bins = _bins(edges, norm, los, sky, precision, mu_bins=mu_bins, pi_edges=pi_edges)
     inputs, arrays = _lend(
         {"points": points, "weights": weights, "regions": None},
         {"points2": points2, "weights2": weights2, "regions2": None},
@@ -143,6 +148,7 @@ def correlation(
     pi_edges: Numbers | None = None,
     los: LineOfSight | None = None,
     sky: bool = False,
+    precision: Precision = "f64",
     jackknife: int | None = None,
     regions: Numbers | None = None,
     random_regions: Numbers | None = None,
@@ -160,7 +166,7 @@ def correlation(
     points, points2, randoms, edges, pi_edges, box = without_units(
         sky, points=points, points2=points2, randoms=randoms, edges=edges, pi_edges=pi_edges, box=box
     )
-    bins = _bins(edges, norm, los, sky, mu_bins=mu_bins, pi_edges=pi_edges)
+    bins = _bins(edges, norm, los, sky, precision, mu_bins=mu_bins, pi_edges=pi_edges)
     inputs, arrays = _lend(
         {"points": points, "weights": weights, "regions": regions},
         {"points2": points2, "weights2": weights2, "regions2": None},

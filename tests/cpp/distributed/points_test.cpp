@@ -35,8 +35,9 @@ void check_same_counts(std::mt19937_64& random, const Communicator& comm, Worksp
   const auto [a, a_share] = random_set<Real>(random, comm);
   const auto [b, b_share] = random_set<Real>(random, comm);
   const auto own_a = Kokkos::subview(a, a_share, Kokkos::ALL), own_b = Kokkos::subview(b, b_share, Kokkos::ALL);
-  const PairOptions options{random() % 2 == 0 ? std::optional(Sides{20, 20, 20}) : std::nullopt,
-                            one_of(random, {Norm::l2, Norm::l1, Norm::max}), workspace};
+  PairOptions options{random() % 2 == 0 ? std::optional(Sides{20, 20, 20}) : std::nullopt,
+                      one_of(random, {Norm::l2, Norm::l1, Norm::max}), workspace};
+  options.precision = one_of(random, {precision_of<Real>, Precision::f64});
   // A hundred bins out to 40 span the set, so the ranks keep their shares and pass them round.
   const std::vector<double> edges =
       points::spaced_edges(false, 0, one_of(random, {1, options.box ? 10 : 40}), one_of(random, {5, 100}));

@@ -56,12 +56,12 @@ Counts every_pair(const Plan& plan, const std::vector<Real>& a, const std::vecto
   return counts;
 }
 
-/// Within `a`, if `b` is the same.
+/// Within `a`, if `b` is the same. The arithmetic is that of Real.
 template <class Real>
 Counts counted(const Plan& plan, const std::vector<Real>& a, const std::vector<Real>& b) {
   std::vector<Arrays> sets = {{packed_array(a.data(), {static_cast<Index>(a.size() / 3), 3})}};
   if (&a != &b) sets.push_back({packed_array(b.data(), {static_cast<Index>(b.size() / 3), 3})});
-  return arrays::analyse({plan}, sets).dd.counts;
+  return arrays::analyse({plan, Goal::counts, 0, {}, precision_of<Real>}, sets).dd.counts;
 }
 
 template <class Real>
@@ -98,6 +98,21 @@ void check_rounding() {
 TEST_P(PairCounts, RoundingIsTheSameOnEveryPath) {
   check_rounding<float>();
   check_rounding<double>();
+}
+
+/// The last side is not a float, and neither are the images of the points that lie outside the box.
+TEST_P(PairCounts, PointsInF32HaveTheCountsOfF64) {
+  std::mt19937_64 random(5);
+  std::vector<float> xyz(std::size_t{3} * (on_model ? 300 : 1500));
+  for (float& x : xyz) x = static_cast<float>(random() % 100) / 10 - 3;
+  const std::vector<double> wide(xyz.begin(), xyz.end());
+  const Arrays stored{packed_array(xyz.data(), {static_cast<Index>(xyz.size() / 3), 3})};
+  for (const Norm norm : {Norm::l2, Norm::l1, Norm::max}) {
+    const Plan plan{spaced_edges(false, 0, 4, 8), Sides{10, infinity, 9.9}, norm};
+    const Counts wanted = counted(plan, wide, wide);
+    EXPECT_EQ(arrays::analyse({plan}, {stored}).dd.counts, wanted);
+    EXPECT_NE(counted(plan, xyz, xyz), wanted);
+  }
 }
 
 /// Enough points for a tree of three levels, on a ring where each has two neighbours in each bin.

@@ -102,8 +102,10 @@ TEST_P(PointViews, BadInputIsNamed) {
     const auto bad = filled(Array<float* [3]>("bad", 1200), [&](Index i, Index axis) {
       return i == 600 && axis == 1 ? flaw.first : i > 600 ? flaws[i % 3].first : 0;
     });
+    PairOptions options{Sides{4, 4, 4}};
+    options.precision = flaw.first == 3e38 ? Precision::f32 : Precision::f64;
     EXPECT_EQ(refusal([&] {
-                pair_counts(space, good, bad, {0, 1}, {Sides{4, 4, 4}});
+                pair_counts(space, good, bad, {0, 1}, options);
               }),
               "points2 has " + flaw.second + " coordinate in the point at index 600");
   }

@@ -98,8 +98,13 @@ template <class Real>
 Resident<Real> validated(const Context& context, const Plan& plan, const PointFrame& frame,
                          const std::string& label) {
   const Arrays& arrays = frame.resident.value();
-  Resident<Real> set = validate_resident(context.space, context.workspace, label, plan,
-                                         coordinates_of<Real>(context, arrays.points, plan.axes), frame.name);
+  const auto validate_as = [&](auto stored) {
+    return validate_resident<Real>(context.space, context.workspace, label, plan,
+                                   coordinates_of<decltype(stored)>(context, arrays.points, plan.axes),
+                                   frame.name);
+  };
+  Resident<Real> set =
+      arrays.points.element == element_type_of<float> ? validate_as(float{}) : validate_as(Real{});
   if (arrays.weights) {
     const View<const double> weights =
         gathered<double>(context.space, context.workspace, label + " given weights", *arrays.weights);

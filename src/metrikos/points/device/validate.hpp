@@ -15,10 +15,10 @@ struct Survey {
   unsigned long long first_nan = none, first_infinite = none, first_too_large = none;
 };
 
-template <class Real>
+template <class Real, class Stored = Real>
 struct Validate {
   static constexpr int points_per_thread = 8;
-  Coordinates<Real> from;
+  Coordinates<Stored> from;
   Real* to;
   Real sides[3];  ///< 0 in an open space
   Survey* survey;
@@ -64,11 +64,11 @@ struct Validate {
 };
 
 /// Writes wrapped triples to `to`, and waits.
-template <class Real>
+template <class Real, class Stored>
 Survey validate(const ExecutionSpace& space, Workspace& workspace, const Plan& plan,
-                const Coordinates<Real>& from, Real* to) {
+                const Coordinates<Stored>& from, Real* to) {
   const View<Survey> survey = workspace.get<Survey>("points::survey", 1);
-  Validate<Real> kernel{from, to, {}, survey.data()};
+  Validate<Real, Stored> kernel{from, to, {}, survey.data()};
   for (int axis = 0; axis < 3; ++axis) kernel.sides[axis] = static_cast<Real>(plan.period(axis));
   const simt::TeamShape shape = simt::team_shape();
   simt::fill(space, survey, Survey());
