@@ -65,7 +65,7 @@ PLANS = {
     ),
     "binnings": Plan(f"{_POINTS} points.binnings=plain,weighted,s-mu,rp-pi,survey-s-mu,survey-rp-pi"),
     "mr19": Plan(f"{_POINTS} points.inputs=mr19.npy points.box=420"),
-    "lattice": Plan(f"{_POINTS} points.inputs=lattice.npy points.box=246 points.binnings=rp-pi"),
+    "lattice": Plan(f"{_POINTS} points.data=lattice points.binnings=rp-pi"),
     "advice": Plan("suites=logarithms,ladder logarithms.functions=log logarithms.sizes=4e6 ladder.sizes=4000"),
     "avx2": Plan(f"{_ARRAYS} {_STRINGS} {_POINTS} {_EVERY_FAMILY} isa=avx2"),
     "one-core": Plan(_SCALING, threads=1),
@@ -114,7 +114,6 @@ def _write_inputs(folder: Path) -> None:
 
     rng = np.random.default_rng(1)
     np.save(folder / "mr19.npy", np.column_stack(read_catalog()))
-    np.save(folder / "lattice.npy", rng.integers(0, 246, (200_000, 3)).astype(float))
     words = Path("/usr/share/dict/american-english").read_text().split()
     (folder / "paragraphs.txt").write_text("".join(" ".join(rng.choice(words, 30)) + "\n" for _ in range(384)))
 

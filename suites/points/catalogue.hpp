@@ -22,9 +22,11 @@ struct PointSource {
   synthetic::Recipe recipe = {};
 };
 
-inline PointSource generated_points(const bench::Harness& harness, Index size, double side) {
+inline PointSource generated_points(const bench::Harness& harness, Index size, double side,
+                                    synthetic::Spread spread = synthetic::Spread::uniform) {
   synthetic::Recipe recipe{size, harness.seed()};
   recipe.box = side;
+  recipe.spread = spread;
   if (harness.generates_in_memory()) return {{}, recipe};
   const std::string file = scratch_file(harness);
   synthetic::generate("points", recipe, file);
@@ -94,7 +96,7 @@ struct Catalogue {
     return group;
   }
 
-  /// In f32 a pair within rounding of an edge may fall on its other side.
+  /// Of an implementation that counts in Real. In f32 a pair within rounding of an edge may change sides.
   static constexpr double tolerance = sizeof(Real) == 4 ? 2e-4 : 0;
 
   /// What a caller pays for points in the kernels' memory: checking, sorting and exchanging are timed too.
@@ -114,7 +116,7 @@ struct Catalogue {
       phases.communication += context.communication;
       return tally;
     };
-    return bench::returning_case(variant, implementation, plan.weighted ? 1e-12 : tolerance, run, values_of);
+    return bench::returning_case(variant, implementation, plan.weighted ? 1e-12 : 0, run, values_of);
   }
 };
 

@@ -28,8 +28,9 @@ struct Binned {
 /// One of the config's inputs, or generated points.
 struct Data {
   const PointSource& source;
-  std::string input = {};  ///< as the config has it
-  std::string name = {};   ///< with which its workloads' names begin
+  std::string input = {};   ///< as the config has it
+  std::string name = {};    ///< with which its workloads' names begin
+  std::string spread = {};  ///< of generated points
 };
 
 template <class Real>
@@ -38,7 +39,9 @@ void measure(Harness& harness, const Data& data, const Binned& binned, const std
   const Catalogue<Real> catalogue(data.source, plan);
   Group group = catalogue.group(plan, workload);
   group.settings = {{"bins", binned.bins}};
-  if (!data.input.empty()) {
+  if (data.input.empty()) {
+    group.settings["data"] = data.spread;
+  } else {
     group.settings["inputs"] = data.input;
     group.input_checksum = catalogue.checksum();
   }
@@ -48,7 +51,8 @@ void measure(Harness& harness, const Data& data, const Binned& binned, const std
     const auto counter = std::make_shared<cells::PairCounter<Real>>(plan, catalogue);
     add_twins(harness, group, [&](Twin twin, const Tuning& tuning) {
       const auto count = [=](Phases& phases) { return counter->count(twin, tuning, phases.communication); };
-      Case timed = returning_case("", "", tolerance, count, Catalogue<Real>::values_of);
+      Case timed = returning_case("", "", greater(tolerance, Catalogue<Real>::tolerance), count,
+                                  Catalogue<Real>::values_of);
       timed.poison = [counter] { counter->poison(); };
       return timed;
     });
@@ -64,7 +68,9 @@ void measure(Harness& harness, const Data& data, const Binned& binned, const std
   // The peers round differently, so a pair on an edge may change sides.
   const double loose = greater(Catalogue<Real>::tolerance, 2e-5);
   harness.add_peer(group, Peer{"python", python_name, tolerance}, inputs);
-  harness.add_peer(group, {"corrfunc", "Corrfunc", 5 * loose, Role::baseline}, inputs);
+  // A lattice has many pairs at mu = 1 and on the other edges of mu, which Corrfunc drops or rounds otherwise.
+  if (data.spread != "lattice" || plan.mu_bins == 0)
+    harness.add_peer(group, {"corrfunc", "Corrfunc", 5 * loose, Role::baseline}, inputs);
   if (plan.is_plain()) harness.add_peer(group, {"scipy", "SciPy cKDTree", loose}, inputs);
   harness.measure(group);
 }
@@ -115,6 +121,7 @@ std::optional<Needs> check(const Settings& settings) {
     return std::nullopt;
   }
   Needs needs;
+  for (const std::string& spread : settings.texts("data")) synthetic::parse_spread(spread, "points.data");
   for (const Index size : settings.counts("sizes")) {
     plans_of(settings, side_for(settings, size));
     needs.then(point_needs(settings, size));
@@ -154,7 +161,11 @@ void run(Harness& harness) {
                 harness.number("box"));
   for (const Index size : files.empty() ? harness.counts("sizes") : std::vector<Index>{}) {
     const double side = side_for(harness, size);
-    measure_all(harness, {generated_points(harness, size, side)}, side);
+    for (const std::string& spread : harness.texts("data")) {
+      const PointSource source =
+          generated_points(harness, size, side, synthetic::parse_spread(spread, "points.data"));
+      measure_all(harness, {source, "", spread == "uniform" ? "" : spread + ", ", spread}, side);
+    }
   }
   harness.note("Pairs a second are those that fall in a bin.");
 }
@@ -163,6 +174,7 @@ const Registration registration({"points",
                                  "pair counts in a periodic box, out to a limited range",
                                  {"tuned", "portable", "native", "python", "corrfunc", "scipy"},
                                  std::string(R"(sizes = [200_000]
+data = ["uniform"]        # also clustered, and lattice, whose coordinates are whole numbers
 density = 0.0135          # of the generated points; 1,000,000 fill a box of 420
 bins = ["lin:0:20:100"]   # or log:MIN:MAX:COUNT, or "E0,E1,..."
 binnings = ["plain"]      # also weighted, s-mu, rp-pi, survey-s-mu and survey-rp-pi, all in f64

@@ -49,6 +49,20 @@ def test_datasets_and_bins_with_one_description_get_names_of_their_own(rng):
     ]
 
 
+def test_each_spread_of_points_is_its_own_work():
+    run("run", "--out=a", *POINTS)
+    run("run", "--out=b", *POINTS, "--set=points.data=uniform,clustered,lattice")
+    (default,), cases = medians("a"), medians("b")
+    assert [case["workload"] for case in cases] == [
+        prefix + default["workload"] for prefix in ("", "clustered, ", "lattice, ")
+    ]
+    assert all(case["verified"] for case in cases)
+    (first,), (second,) = load(Path("a")), load(Path("b"))
+    assert {case["work"] for case in first.cases} < {case["work"] for case in second.cases}
+    assert len({case["work"] for case in second.cases}) == 3
+    assert "uniform, clustered and lattice" in error("run", "--out=c", *POINTS, "--set=points.data=grid")
+
+
 def test_another_density_is_different_work():
     run("run", "--out=a", *POINTS, "--set=points.density=0.001")
     run("run", "--out=b", *POINTS, "--set=points.density=0.002", "--isa=scalar")

@@ -12,7 +12,7 @@ namespace metrikos::synthetic {
 /// `kind` is one of:
 ///   distributions  /p and /q, drawn uniformly
 ///   strings        /words of 3 to 14 letters, /names of 15 to 30, /addresses of 40 to 100
-///   points         /points, N x 3, uniform, with BoxSize in /Header
+///   points         /points, N x 3, with BoxSize in /Header
 void generate(const std::string& kind, const Recipe& recipe, const std::string& path, bool replace = true);
 
 /// The elements that generate() would write to /p (input 0) or /q (input 1), made as they are read.

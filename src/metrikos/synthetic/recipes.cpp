@@ -85,6 +85,35 @@ double SeededWeights::draw(Index i) const {
   return share == 1 ? draws_.uniform(i) : share * draws_.uniform(i) + (1 - share) * p_draws_.uniform(i);
 }
 
+Spread parse_spread(const std::string& name, const std::string& key) {
+  if (name == "uniform") return Spread::uniform;
+  if (name == "clustered") return Spread::clustered;
+  if (name == "lattice") return Spread::lattice;
+  throw InputError(key + " takes uniform, clustered and lattice, not '" + name + "'");
+}
+
+// A cluster has 50 members on average, within twice the mean spacing of all points.
+SeededCoordinates::SeededCoordinates(const Recipe& recipe)
+    : recipe_(recipe),
+      random_(recipe.seed),
+      members_(recipe.seed, 1),
+      centres_(recipe.seed, 2),
+      clusters_(std::ceil(static_cast<double>(recipe.size) / 100)),
+      cluster_radius_(2 * recipe.box / greater(4.0, std::round(std::cbrt(static_cast<double>(recipe.size))))) {}
+
+double SeededCoordinates::operator()(Index i) const {
+  const double draw = random_.uniform(i), side = recipe_.box;
+  const Index point = i / 3;
+  if (recipe_.spread == Spread::lattice) return std::floor(draw * side);
+  if (recipe_.spread == Spread::uniform || point % 2 == 0) return draw * side;
+  // A product of two draws favours the first clusters, which then have several times the average.
+  const auto cluster =
+      static_cast<Index>(clusters_ * members_.uniform(3 * point) * members_.uniform(3 * point + 1));
+  const double radius = cluster_radius_ * members_.uniform(3 * point + 2);
+  const double x = centres_.uniform(3 * cluster + i % 3) * side + (2 * draw - 1) * radius;
+  return std::fmod(x + side, side);
+}
+
 std::vector<std::string> seeded_strings(const std::string& kind, std::uint64_t seed, Range range) {
   const Random seeds(seed, kind.at(0));
   std::vector<std::string> list(range.size());

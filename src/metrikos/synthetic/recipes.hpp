@@ -11,6 +11,16 @@
 
 namespace metrikos::synthetic {
 
+/// How points lie in their cube.
+enum class Spread {
+  uniform,
+  clustered,  ///< half are uniform, and half in clusters of uneven sizes that are densest at their centres
+  lattice     ///< uniform on the whole numbers, so many pairs lie exactly on an edge
+};
+
+/// Throws InputError, which calls the setting `key`.
+Spread parse_spread(const std::string& name, const std::string& key);
+
 struct Recipe {
   Index size = 0;
   std::uint64_t seed = 1;
@@ -20,6 +30,7 @@ struct Recipe {
   double box = 420;        ///< the side of the cube that holds the points
   double apart = 1;        ///< q = apart * (independent draws) + (1 - apart) * p
   bool q_ends_in_zero = false;
+  Spread spread = Spread::uniform;
 };
 
 /// The weights of p (input 0) or q (input 1), drawn uniformly.
@@ -41,16 +52,17 @@ class SeededWeights {
   double sum_ = 0;
 };
 
-/// The coordinates of points that are uniform in the recipe's cube. Point k has those from 3 k to 3 k + 2.
+/// The coordinates of points in the recipe's cube. Point k has those from 3 k to 3 k + 2.
 class SeededCoordinates {
  public:
-  explicit SeededCoordinates(const Recipe& recipe) : random_(recipe.seed), box_(recipe.box) {}
+  explicit SeededCoordinates(const Recipe& recipe);
 
-  double operator()(Index i) const { return random_.uniform(i) * box_; }
+  double operator()(Index i) const;
 
  private:
-  Random random_;
-  double box_;
+  Recipe recipe_;
+  Random random_, members_, centres_;
+  double clusters_, cluster_radius_;
 };
 
 /// Writes the elements `range` of a SeededWeights or SeededCoordinates to `out`.

@@ -54,7 +54,12 @@ def _of_points(case: Entry, keys: Entry) -> Entry:
             "box": None if case["workload"].endswith("survey") else keys.get("box"),
         }
     else:
-        source = {"density": keys["density"], "seed": keys["seed"]}
+        spread = case.get("settings", {}).get("data", "uniform")
+        source = {
+            "density": keys["density"],
+            "seed": keys["seed"],
+            "data": None if spread == "uniform" else spread,
+        }
     pi_edges = _edges(keys.get("pi_edges")) if " of pi" in case["workload"] else None
     return source | {
         "bins": list(map(_edges, _listed(keys["bins"]))),
@@ -81,7 +86,7 @@ _SUITES: dict[str, tuple[Callable[[Entry, Entry], Entry], str]] = {
     "matrices": (_of_arrays, "metrics pairwise data alpha"),
     "logarithms": (_of_seed, "functions every_f32"),
     "strings": (_of_strings, "metrics data dictionary inputs outputs min_score top_k blocks"),
-    "points": (_of_points, "density bins binnings mu_bins pi_edges norm inputs box"),
+    "points": (_of_points, "data density bins binnings mu_bins pi_edges norm inputs box"),
     "ladder": (_of_ladder, "bins reaches"),
     "machine": (_of_machine, "tests stream_size message_bytes all_to_all_bytes pairings"),
 }
@@ -137,9 +142,10 @@ def _value_for_case(key: str, value: Any, case: Entry, cases: list[Entry]) -> An
 
 
 def _is_built_in(suite: str, table: Entry, context: Entry) -> bool:
-    """A user's suite may have the name of one of ours, and our program may have been renamed."""
+    """A user's suite may have the name of one of ours, and our program may have been renamed. Older results
+    of the points suite have no `data`."""
     is_ours = context.get("program", "metrikos") in ("metrikos", "scripts/simulate")
-    return suite in _SUITES and (is_ours or set(_SUITES[suite][1].split()) <= table.keys())
+    return suite in _SUITES and (is_ours or set(_SUITES[suite][1].split()) - {"data"} <= table.keys())
 
 
 def plain_name(run_name: str) -> str:
