@@ -152,7 +152,7 @@ double mutual_information(const Communicator& comm, const Backend& backend, cons
   own.product = product_of(backend, comm.all_concatenate(row_sums), column_sums, "table");
   double communication = 0;
   return evaluate(
-      comm, plan, Precision::f64, table, [&](const Pass& pass) { return backend.partial(pass, own); },
+      comm, plan, Precision::f64, table, [&](const Pass& pass) { return table_partial(backend, pass, own); },
       communication);
 }
 

@@ -152,6 +152,7 @@ void DistributionStream::mutual_information(ValueWriter& out) {
                                                  inputs_);
       });
     }
+    if (distributions::LongTable::is_long(inputs_.shape)) return long_information(out);
     std::vector<double> rows = marginal(1, out), columns = marginal(0, out);
     return stream_whole(product_of(backend_, std::move(rows), std::move(columns), inputs_.names[0]));
   });
@@ -278,13 +279,46 @@ double DistributionStream::stream(const Inputs& part, Range own,
       const distributions::Source p = buffers_[0].read_flat(box, range),
                                   q = buffers_.size() == 1 ? p : buffers_[1].read_flat(box, range);
       const Timed timed(compute_seconds);
-      sums += backend_.partial(pass, {p, q, lesser(range.end, end) - first, first, product});
+      const distributions::Segment input{p, q, lesser(range.end, end) - first, first, product};
+      sums += input.has_product() ? table_partial(backend_, pass, input) : backend_.partial(pass, input);
     }
     return sums;
   };
   double waiting = 0;
   return distributed::evaluate(comm_, plan_, product.rows != nullptr ? Precision::f64 : buffers_[0].precision(),
                                part, sweep, waiting);
+}
+
+/// The ranks take the tiles in turn.
+double DistributionStream::long_information(ValueWriter& out) {
+  distributions::LongTable table(backend_, plan_, inputs_);
+  expect({table.short_axis(), element_count(table.tile(0).count), [&] {
+            std::vector<Box> all;
+            for (Index k = comm_.rank(); k < table.tiles(); k += comm_.size()) all.push_back(table.tile(k));
+            return all;
+          }});
+  const auto read_tile = [&](Index k) { return std::get<AnyArray>(buffers_[0].read(table.tile(k))); };
+  in_rounds(table.tiles(), 1, out, [&](Range own) {
+    std::vector<double> sums;
+    comm_.together([&] {
+      if (own.size() == 0) return;
+      const AnyArray cells = read_tile(own.begin);
+      const Timed timed(compute_seconds);
+      sums = table.sums_of(own.begin, cells);
+    });
+    table.add_sums(comm_.all_concatenate(sums));
+  });
+  const auto sweep = [&](const distributions::Pass& pass) {
+    distributions::Partial sums;
+    for (Index k = comm_.rank(); k < table.tiles(); k += comm_.size()) {
+      const AnyArray cells = read_tile(k);
+      const Timed timed(compute_seconds);
+      sums += table.partial(pass, k, cells);
+    }
+    return sums;
+  };
+  double waiting = 0;
+  return distributed::evaluate(comm_, plan_, Precision::f64, inputs_, sweep, waiting);
 }
 
 /// The sums of a dense table along an axis, on every rank.

@@ -58,6 +58,7 @@ class DistributionStream {
   void stream_slices(std::size_t axis, ValueWriter& out);
   double stream_whole(const distributions::ProductOfMarginals& product = {});
   double stream(const Inputs& part, Range own, const distributions::ProductOfMarginals& product = {});
+  double long_information(ValueWriter& out);
   std::vector<double> marginal(std::size_t axis, ValueWriter& out);
   Inputs part_of(Box box, std::size_t axis) const;
   std::pair<distributions::Operand, distributions::Operand> read(const Box& box);

@@ -4,14 +4,59 @@
 #include "metrikos/distributions/sparse/csr.hpp"
 
 namespace metrikos::distributions {
+namespace detail {
+
+struct NanAsZero {
+  Source cells;
+  double* out;
+  KOKKOS_INLINE_FUNCTION void operator()(Index i) const {
+    const double cell = cells[i];
+    out[i] = cell == cell ? cell : 0;
+  }
+};
+
+}  // namespace detail
+
 namespace {
 
+/// The cells that are copied at a time, in whole blocks. It is also the longest marginal that is held.
+constexpr Index tile_cells = 64 * block_size;
+
 /// Multiplies by a power of two, so that the product of two sums neither overflows nor is likely to underflow.
-void rescale(std::vector<double>& sums, const std::string& name) {
+/// The power is set by the largest sum, or by `reference` if the sums are only a part of a marginal.
+void rescale(std::vector<double>& sums, const std::string& name, std::optional<double> reference = {}) {
   double largest = 0;
   for (double& sum : sums) largest = greater(largest, sum = std::isnan(sum) ? 0 : sum);
   if (std::isinf(largest)) throw InputError(name + " has a row or a column whose sum overflows");
-  for (double& sum : sums) sum = largest > 0 ? std::ldexp(sum, 150 - std::ilogb(largest)) : 0;
+  largest = reference.value_or(largest);
+  // Two factors, since the power may be past the range of one.
+  const int power = largest > 0 ? 150 - std::ilogb(largest) : 0;
+  const double first = std::ldexp(1.0, power / 2), second = std::ldexp(1.0, power - power / 2);
+  for (double& sum : sums) sum = sum * first * second;
+}
+
+ProductOfMarginals uploaded(const Backend& backend, const std::vector<double>& row_sums,
+                            const std::vector<double>& column_sums) {
+  return {backend.workspace.upload(backend.space, "distributions::row sums", row_sums).data(),
+          backend.workspace.upload(backend.space, "distributions::column sums", column_sums).data(),
+          static_cast<Index>(column_sums.size())};
+}
+
+double of_long(const Backend& backend, const Plan& plan, const AnyArray& cells, const Inputs& inputs) {
+  LongTable table(backend, plan, inputs);
+  const auto tile = [&](Index k) {
+    const auto [start, count] = table.tile(k);
+    const AnyArray rows = rows_of(cells, {start[0], start[0] + count[0]});
+    return transposed(rows_of(transposed(rows), {start[1], start[1] + count[1]}));
+  };
+  // The sums of a tile have the bits that they would have if it came from a file.
+  const auto packed_tile = [&](Index k) { return packed_pair(backend, tile(k), tile(k)).first; };
+  for (Index k = 0; k < table.tiles(); ++k) table.add_sums(table.sums_of(k, packed_tile(k)));
+  return evaluate(plan, Precision::f64, inputs, [&](const Pass& pass) {
+    Partial sums;
+    for (Index k = 0; k < table.tiles(); ++k) sums += table.partial(pass, k, packed_tile(k));
+    return sums;
+  });
 }
 
 /// The cells that are not stored become one last pair of weights.
@@ -95,9 +140,64 @@ ProductOfMarginals product_of(const Backend& backend, std::vector<double> row_su
                               std::vector<double> column_sums, const std::string& name) {
   rescale(row_sums, name);
   rescale(column_sums, name);
-  return {backend.workspace.upload(backend.space, "distributions::row sums", row_sums).data(),
-          backend.workspace.upload(backend.space, "distributions::column sums", column_sums).data(),
-          static_cast<Index>(column_sums.size())};
+  return uploaded(backend, row_sums, column_sums);
+}
+
+Partial table_partial(const Backend& backend, const Pass& pass, const Segment& cells) {
+  if (!pass.omits_nan) return backend.partial(pass, cells);
+  Partial sums;
+  for (Index first = 0; first < cells.size; first += tile_cells) {
+    Segment part = cells.part(first, tile_cells);
+    double* const copy = backend.workspace.get<double>("distributions::without NaN", part.size).data();
+    spread(backend.space, "metrikos::distributions::omit", part.size, 1, detail::NanAsZero{part.p, copy});
+    part.p = part.q = source_of(copy);
+    sums += backend.partial(pass, part);
+  }
+  return sums;
+}
+
+bool LongTable::is_long(const Shape& shape) { return greater(shape[0], shape[1]) > tile_cells; }
+
+LongTable::LongTable(const Backend& backend, const Plan& plan, Inputs table)
+    : backend_(backend),
+      plan_(plan),
+      table_(std::move(table)),
+      long_axis_(table_.shape[0] >= table_.shape[1] ? 0 : 1),
+      step_(greater<Index>(1, tile_cells / table_.shape[short_axis()])),
+      short_marginal_(table_.shape[short_axis()]) {}
+
+Box LongTable::tile(Index k) const {
+  Box box = whole_box(table_.shape);
+  box.start[long_axis_] = k * step_;
+  box.count[long_axis_] = lesser(step_, table_.shape[long_axis_] - k * step_);
+  return box;
+}
+
+std::vector<double> LongTable::marginal(Index k, const AnyArray& cells, std::size_t axis) const {
+  return marginal_of(backend_, plan_, cells, {cells.shape, table_.names, tile(k).start, axis});
+}
+
+std::vector<double> LongTable::sums_of(Index k, const AnyArray& cells) const {
+  return marginal(k, cells, long_axis_);
+}
+
+void LongTable::add_sums(const std::vector<double>& sums) {
+  for (std::size_t i = 0; i < sums.size(); ++i) {
+    DoubleDouble& sum = short_marginal_[i % short_marginal_.size()];
+    if (std::isinf((sum += sums[i]).high))
+      throw InputError(table_.names[0] + " has a row or a column whose sum overflows");
+  }
+}
+
+Partial LongTable::partial(const Pass& pass, Index k, const AnyArray& cells) const {
+  std::vector<double> across, along = marginal(k, cells, short_axis());
+  for (const DoubleDouble& sum : short_marginal_) across.push_back(sum.value());
+  rescale(along, table_.names[0], *std::max_element(across.begin(), across.end()));
+  rescale(across, table_.names[0]);
+  const Source joint{cells.data, cells.element};
+  const ProductOfMarginals product =
+      long_axis_ == 0 ? uploaded(backend_, along, across) : uploaded(backend_, across, along);
+  return table_partial(backend_, pass, {joint, joint, cells.size(), 0, product});
 }
 
 double mutual_information(const Backend& backend, const Plan& plan, const Operand& table,
@@ -106,6 +206,7 @@ double mutual_information(const Backend& backend, const Plan& plan, const Operan
   if (const auto* const sparse = std::get_if<SparseMatrix>(&table))
     return of_sparse(backend, plan, *sparse, inputs);
   AnyArray cells = std::get<AnyArray>(table);
+  if (LongTable::is_long(inputs.shape)) return of_long(backend, plan, cells, inputs);
   std::vector<double> sums[2];
   for (const std::size_t axis : {1, 0}) {
     Inputs sliced = inputs;
@@ -120,7 +221,8 @@ double mutual_information(const Backend& backend, const Plan& plan, const Operan
   const Source joint{cells.data, cells.element};
   const Segment input{joint, joint, cells.size(), 0,
                       product_of(backend, std::move(sums[0]), std::move(sums[1]), inputs.names[0])};
-  return evaluate(plan, Precision::f64, inputs, [&](const Pass& pass) { return backend.partial(pass, input); });
+  return evaluate(plan, Precision::f64, inputs,
+                  [&](const Pass& pass) { return table_partial(backend, pass, input); });
 }
 
 }  // namespace metrikos::distributions
