@@ -10,6 +10,7 @@
 #include "metrikos/bench/context.hpp"
 #include "metrikos/core/isa.hpp"
 #include "metrikos/core/log.hpp"
+#include "metrikos/core/memory_limit.hpp"
 #include "metrikos/core/runtime.hpp"
 #include "metrikos/distributed/placement.hpp"
 #include "metrikos/distributed/world.hpp"
@@ -32,7 +33,7 @@ int run_program(bool with_mpi, const std::function<int()>& body) {
     });
     status = done;
   } catch (const std::exception& error) {
-    distributed::report_failure(explain(error), status);
+    distributed::report_failure(message_of(error), status);
   }
   stop_runtime();
   return status;

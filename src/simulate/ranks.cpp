@@ -6,6 +6,7 @@
 
 #include "metrikos/core/caller.hpp"
 #include "metrikos/core/error.hpp"
+#include "metrikos/core/memory_limit.hpp"
 #include "metrikos/core/runtime.hpp"
 #include "simulate/traffic.hpp"
 #include "simulate/workloads.hpp"
@@ -69,7 +70,7 @@ int main(int argc, char** argv) {
         comm, arguments.at(1), std::stoll(arguments.at(2)), arguments.at(3),
         [&](const bench::Group& group) { simulate::measure(comm, group, std::stoi(arguments.at(4))); });
   } catch (const std::exception& error) {
-    fmt::print(stderr, "{}\n", explain(error));
+    fmt::print(stderr, "{}\n", message_of(error));
     std::_Exit(2);  // all ranks are one process
   }
   stop_runtime();

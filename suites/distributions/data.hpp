@@ -5,6 +5,7 @@
 
 #include "metrikos/bench/suite.hpp"
 #include "metrikos/core/memory.hpp"
+#include "metrikos/core/memory_limit.hpp"
 #include "metrikos/core/stopwatch.hpp"
 #include "metrikos/distributed/placement.hpp"
 #include "metrikos/distributed/world.hpp"
@@ -37,8 +38,8 @@ inline bench::Needs array_needs(const bench::Settings& settings, Index size, Pre
 inline Arrays generated_arrays(const bench::Harness& harness, const synthetic::Recipe& recipe, int inputs = 2) {
   const double bytes = inputs * bytes_of(recipe.size, recipe.precision);
   world().together([&] {
-    require_memory(bytes / world().size() * distributed::placement().local_size,
-                   "a size of " + std::to_string(recipe.size));
+    require_memory_on_node(bytes / world().size(), distributed::placement().local_size,
+                           "a size of " + std::to_string(recipe.size));
   });
   if (harness.generates_in_memory()) {
     Arrays arrays{{}, false};

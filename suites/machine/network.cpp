@@ -5,6 +5,7 @@
 #include "machine/pairing.hpp"
 #include "machine/tests.hpp"
 #include "metrikos/core/error.hpp"
+#include "metrikos/core/memory_limit.hpp"
 #include "metrikos/core/stopwatch.hpp"
 #include "metrikos/distributed/placement.hpp"
 #include "metrikos/distributed/world.hpp"
@@ -42,7 +43,7 @@ void measure_on_ranks(Harness& harness, Group group, Case timed, Buffer& receive
 }
 
 void require_buffers(double bytes, const char* key) {
-  world().together([&] { require_memory(2 * bytes * distributed::placement().local_size, key); });
+  world().together([&] { require_memory_on_node(2 * bytes, distributed::placement().local_size, key); });
 }
 
 /// The first rank of each host or, if there is one host, every rank.

@@ -6,6 +6,7 @@
 #include "metrikos/bench/hardware.hpp"
 #include "metrikos/bench/poison.hpp"
 #include "metrikos/core/memory.hpp"
+#include "metrikos/core/memory_limit.hpp"
 #include "metrikos/distributed/placement.hpp"
 #include "metrikos/distributed/world.hpp"
 
@@ -98,8 +99,8 @@ void measure_stream(bench::Harness& harness, bool triad) {
   Stream stream{{}, {}, {}, triad ? 3.0 : 0.0};
   world().together([&] {
     if (!on_gpu) {
-      require_memory(24.0 * static_cast<double>(size) * distributed::placement().local_size,
-                     "machine.stream_size");
+      require_memory_on_node(24.0 * static_cast<double>(size), distributed::placement().local_size,
+                             "machine.stream_size");
     }
     for (View<double>* array : {&stream.a, &stream.b, &stream.c}) *array = allocate<double>("stream", size);
   });

@@ -7,6 +7,7 @@
 #include "metrikos/bench/hardware.hpp"
 #include "metrikos/core/error.hpp"
 #include "metrikos/core/memory.hpp"
+#include "metrikos/core/memory_limit.hpp"
 #include "metrikos/distributed/placement.hpp"
 #include "metrikos/distributed/world.hpp"
 
@@ -27,7 +28,8 @@ class ColdCopies {
     const auto bytes = static_cast<double>(step_ * sizeof(Real));
     count_ = static_cast<Index>(std::ceil(bytes_past_the_caches() / bytes));
     world().together([&] {
-      require_memory(bytes * static_cast<double>(count_) * distributed::placement().local_size, "a cold case");
+      require_memory_on_node(bytes * static_cast<double>(count_), distributed::placement().local_size,
+                             "a cold case");
     });
   }
 

@@ -1,6 +1,34 @@
 #include "metrikos/core/host_tasks.hpp"
 
+#include <atomic>
+#include <exception>
+
 namespace metrikos {
+namespace {
+
+/// An exception, such as that of a failed allocation, would end the program if it left a parallel region.
+class FirstFailure {
+ public:
+  /// Does nothing once a task has failed.
+  template <class Task>
+  void run(const Task& task) {
+    try {
+      if (!failed_.load(std::memory_order_relaxed)) task();
+    } catch (...) {
+      if (!failed_.exchange(true)) failure_ = std::current_exception();
+    }
+  }
+
+  void rethrow() const {
+    if (failure_) std::rethrow_exception(failure_);
+  }
+
+ private:
+  std::atomic<bool> failed_ = false;
+  std::exception_ptr failure_;
+};
+
+}  // namespace
 
 int host_threads(const ExecutionSpace& space) {
   return call_limits().threads > 0 ? call_limits().threads : host_space(space).concurrency();
@@ -9,10 +37,11 @@ int host_threads(const ExecutionSpace& space) {
 void for_each_on_host(const ExecutionSpace& space, const char* label, Index tasks,
                       const std::function<void(Index)>& body) {
   const CallLimits limits = alone_if(tasks <= 1), inside = alone_if(true);
+  FirstFailure failure;
   const auto run = [&](Index task) {
     if (limits.must_stop()) return;
     const LimitedCalls task_limits(inside);
-    body(task);
+    failure.run([&] { body(task); });
   };
   const HostExecutionSpace host = host_space(space);
   if (limits.threads == 0) {
@@ -29,16 +58,19 @@ void for_each_on_host(const ExecutionSpace& space, const char* label, Index task
   } else {
     run_on_own_threads(host, label, static_cast<int>(lesser<Index>(limits.threads, tasks)), tasks, run);
   }
+  failure.rethrow();
   limits.throw_if_stopped();
 }
 
 void for_runs_on_own_threads(const ExecutionSpace& space, const char* label, int threads, Index tasks,
                              const std::function<void(int, Index)>& body) {
   const CallLimits limits = call_limits();
+  FirstFailure failure;
   run_on_own_threads(host_space(space), label, threads, threads, [&](Index k) {
     for (Index task = tasks * k / threads; task < tasks * (k + 1) / threads && !limits.must_stop(); ++task)
-      body(static_cast<int>(k), task);
+      failure.run([&] { body(static_cast<int>(k), task); });
   });
+  failure.rethrow();
   limits.throw_if_stopped();
 }
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "metrikos/core/error.hpp"
+#include "metrikos/core/memory_limit.hpp"
 #include "metrikos/numerics/random.hpp"
 
 namespace metrikos {
@@ -61,7 +62,7 @@ void Communicator::together(const std::function<void()>& work) const {
   try {
     work();
   } catch (const std::exception& error) {
-    message = explain(error);
+    message = message_of(error);
     failed = rank();
   }
   MPI_Allreduce(MPI_IN_PLACE, &failed, 1, MPI_INT, MPI_MIN, handle_);

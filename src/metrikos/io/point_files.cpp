@@ -1,4 +1,5 @@
 #include "metrikos/io/point_files.hpp"
+#include "metrikos/core/memory_limit.hpp"
 
 #include <fmt/format.h>
 
@@ -69,8 +70,7 @@ class PointFile::OpenFrame : public points::PointFrame {
     check_length(file.regions_.get(), *array_);
     size = shape[0];
     axes = lesser(static_cast<int>(shape[1]), file.dimension_);
-    kept_on_node_ =
-        static_cast<double>(lesser(size, file.most_kept)) / ranks.size() * distributed::placement().local_size;
+    kept_on_rank_ = static_cast<double>(lesser(size, file.most_kept)) / ranks.size();
   }
 
   Range share(const Ranks& ranks) const override {
@@ -83,7 +83,8 @@ class PointFile::OpenFrame : public points::PointFrame {
             const Take& take) const override {
     const Timed timed(file_.read_seconds);
     // Three coordinates, and a sixth more for the tree.
-    require_memory(kept_on_node_ * (3.5 * (wanted == Precision::f32 ? 4 : 8) + (plan.weighted ? 8 : 0)), name);
+    require_memory_on_node(kept_on_rank_ * (3.5 * (wanted == Precision::f32 ? 4 : 8) + (plan.weighted ? 8 : 0)),
+                           distributed::placement().local_size, name);
     std::vector<Box> boxes;
     for (Index first = share.begin; first < share.end; first += step)
       boxes.push_back({{first, 0}, {lesser(step, share.end - first), axes}});
@@ -130,7 +131,7 @@ class PointFile::OpenFrame : public points::PointFrame {
 
   const PointFile& file_;
   std::shared_ptr<Array> array_;
-  double kept_on_node_;
+  double kept_on_rank_;
 };
 
 PointFile::PointFile(std::shared_ptr<Array> catalogue, const Communicator& comm)

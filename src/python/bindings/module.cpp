@@ -8,6 +8,7 @@
 
 #include "metrikos/arrays/calls.hpp"
 #include "metrikos/core/isa.hpp"
+#include "metrikos/core/memory_limit.hpp"
 #include "metrikos/core/runtime.hpp"
 #include "metrikos/strings/groups.hpp"
 #include "python/bindings/arrow.hpp"
@@ -294,6 +295,9 @@ NB_MODULE(_core, module) {
       std::rethrow_exception(thrown);
     } catch (const InputError& error) {
       PyErr_SetString(PyExc_ValueError, error.what());
+    } catch (const std::exception& error) {
+      if (!is_out_of_memory(error)) throw;
+      PyErr_SetString(PyExc_MemoryError, message_of(error).c_str());
     }
   });
   // A daemon thread's arrays are never freed, and that is no fault.
