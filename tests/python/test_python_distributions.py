@@ -195,3 +195,22 @@ def test_a_sparse_matrix_that_cannot_be_taken_says_why():
         metrikos.mutual_information(wide)
     with pytest.raises(ValueError, match="pk is sparse"):
         metrikos.normalize(wide)
+
+
+@pytest.mark.parametrize("flag", ["log", "normalize"])
+def test_a_flag_for_each_input_is_refused(flag):
+    with pytest.raises(TypeError, match=f"{flag} must be True or False"):
+        metrikos.kl(np.ones(2), np.ones(2), **{flag: (False, True)})
+
+
+def test_a_unit_is_cancelled_converted_or_refused():
+    units = pytest.importorskip("astropy.units")
+    p, q = np.array([20.0, 80.0]), np.array([0.5, 0.5])
+    assert metrikos.kl(p * units.Jy, q * units.km) == metrikos.kl(p, q)
+    assert metrikos.kl(p * units.percent, q, normalize=False) == pytest.approx(stats.entropy(p, q))
+    for options in ({"normalize": False}, {"log": True}):
+        with pytest.raises(ValueError, match="a is in Jy"):
+            metrikos.pairwise("kl", [p] * units.Jy, **options)
+    for unit in (units.mag, units.ABmag):
+        with pytest.raises(ValueError, match="a logarithmic unit"):
+            metrikos.entropy(p * unit)

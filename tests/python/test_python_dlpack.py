@@ -1,5 +1,6 @@
 """Arrays in and out through DLPack. The host array runs everywhere; the others need a GPU."""
 
+import ctypes
 import sys
 import types
 import weakref
@@ -257,3 +258,25 @@ print("end")
     )
     assert [event for event in parts["again"] if event.kind == "allocate"] == []
     assert [event.kind for event in parts["large"] if event.number >= 3e8] == ["allocate", "free"]
+
+
+class Bfloat16(Bare):
+    """Like a host tensor of PyTorch's, it has __array__, which fails for this type."""
+
+    dtype = "bfloat16"
+
+    def __array__(self, *arguments, **options):
+        raise TypeError("NumPy has no bfloat16")
+
+    def __dlpack__(self):
+        capsule = (self._array.astype("f4").view("u4") >> 16).astype("u2").__dlpack__()
+        signature = ctypes.PYFUNCTYPE(ctypes.c_void_p, ctypes.py_object, ctypes.c_char_p)
+        tensor = signature(("PyCapsule_GetPointer", ctypes.pythonapi))(capsule, b"dltensor")
+        ctypes.c_uint8.from_address(tensor + 20).value = 4  # DLTensor.dtype.code = kDLBfloat
+        return capsule
+
+
+def test_bfloat16_on_the_host_gives_what_f32_gives():
+    weights = np.array([[1, 3], [2, 0.5]], "f4")
+    found = metrikos.entropy(Bfloat16(weights), axis=1)
+    assert type(found) is np.ndarray and found == pytest.approx(metrikos.entropy(weights, axis=1))

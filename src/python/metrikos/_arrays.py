@@ -96,6 +96,8 @@ class Inputs:
         if _dlpack.is_for_numpy(data):
             return _as_numpy(data, name)
         array = _dlpack.borrow(data, name)
+        if array.device is None and _dlpack.converts_to_numpy(data):
+            return array  # bf16, whose results are NumPy's as those of the library's other types are
         if self._like is None or (self._device is None and array.device is not None):
             self._like, self._device = data, array.device
         return array

@@ -8,7 +8,7 @@ import numpy as np
 
 from metrikos import _core
 from metrikos._arrays import Inputs, Numbers, numpy_result
-from metrikos._weights import Axis, Empty, NanPolicy, Options, compute
+from metrikos._weights import Axis, Empty, NanPolicy, Options, compute, without_units
 
 _ARGUMENTS = """
 
@@ -112,13 +112,14 @@ def mutual_information(table: Numbers, base: float | None = None, *, nan_policy:
     """
     given: Any = table
     filled = given.filled(0) if np.ma.is_masked(given) else given
-    (cells,) = Inputs({"table": filled}, in_place=True).operands
-    plan = Options("kl", base, nan_policy=nan_policy).plan()
+    options = Options("kl", base, nan_policy=nan_policy)
+    (cells,) = Inputs(without_units({"table": filled}, options), in_place=True).operands
+    plan = options.plan()
     return numpy_result((1,), "float64", functools.partial(_core.mutual_information, plan, cells))[0]
 
 
 def normalize(pk: Numbers) -> Any:
     """The weights over the sum of them all, which may be past the range of a float."""
-    inputs = Inputs({"pk": pk})
+    inputs = Inputs(without_units({"pk": pk}, Options("entropy")))
     (weights,) = inputs.arrays
     return inputs.result(weights.shape, inputs.dtype, functools.partial(_core.normalize, weights))

@@ -39,11 +39,15 @@ def without_grad(data: Any, name: str) -> Any:
     return data.resolve_neg() if data.is_neg() else data  # DLPack cannot express a lazy negation
 
 
+def converts_to_numpy(data: Any) -> bool:
+    return hasattr(data, "__array__") or hasattr(data, "__array_interface__")
+
+
 def is_for_numpy(data: Any) -> bool:
     """Whether NumPy is to convert this: anything but a DLPack object, and a host array that NumPy knows."""
     if isinstance(data, np.ndarray) or not hasattr(data, "__dlpack_device__"):
         return True
-    if not hasattr(data, "__array__") and not hasattr(data, "__array_interface__"):
+    if not converts_to_numpy(data):
         return False
     kind = int(data.__dlpack_device__()[0])
     if _core.is_own_gpu(kind):

@@ -2,6 +2,7 @@
 
 import functools
 import operator
+import sys
 from typing import Any, Literal, NamedTuple
 
 import numpy as np
@@ -33,12 +34,42 @@ class Options(NamedTuple):
             self.metric,
             base=_number(self.base, "base"),
             alpha=_number(self.alpha, "alpha"),
-            normalize=bool(self.normalize),
+            normalize=_flag(self.normalize, "normalize"),
             empty_is_nan=self.empty == "nan",
-            log=bool(self.log),
+            log=_flag(self.log, "log"),
             nan_policy=str(self.nan_policy),
             convention=None if self.convention is None else str(self.convention),
         )
+
+
+def _flag(value: Any, name: str) -> bool:
+    if value is True or value is False:
+        return value
+    if not isinstance(value, int | np.bool_ | np.integer | None):
+        raise TypeError(f"{name} must be True or False, and applies to all the inputs alike, but is {value!r}")
+    return bool(value)
+
+
+def without_units(weights: dict[str, Any], options: Options) -> dict[str, Any]:
+    """Astropy's quantities and columns as plain numbers. A unit is dropped only where normalising cancels it."""
+    units = sys.modules.get("astropy.units")
+    if units is None:
+        return weights
+    plain = dict(weights)
+    for name, data in weights.items():
+        unit: Any = getattr(data, "unit", None)
+        if not isinstance(unit, units.UnitBase | units.FunctionUnitBase):
+            continue
+        if isinstance(unit, units.FunctionUnitBase) or {units.mag, units.dex, units.dB} & set(unit.bases):
+            raise ValueError(f"{name} is in {unit}, a logarithmic unit; convert it to a linear one")
+        if options.normalize and not options.log:
+            continue
+        if not unit.is_equivalent(units.one):
+            raise ValueError(
+                f"{name} is in {unit}, but with {'log=True' if options.log else 'normalize=False'} the value would depend on that unit; pass plain numbers, as {name}.to_value(UNIT) gives"
+            )
+        plain[name] = data.value * unit.to(units.one)
+    return plain
 
 
 def _number(value: Any, name: str) -> float | None:
@@ -117,6 +148,7 @@ def compute(weights: dict[str, Numbers], axis: Axis, keepdims: bool, options: Op
     is_whole = axis is None or (type(axis) is int and axis in (0, -1))
     if is_whole and not keepdims and (value := _of_plain_vectors(weights, options)) is not None:
         return value
+    weights = without_units(weights, options)
     if any(type(data) is not np.ndarray and np.ma.is_masked(data) for data in weights.values()):
         return _without_masked(weights, axis, keepdims, options)
     inputs = Inputs(_broadcastable(weights), in_place=True)
