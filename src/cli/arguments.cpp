@@ -88,7 +88,7 @@ void add_compute(CLI::App& parent, ComputeArguments& a) {
                  "One or two of file.h5:/dataset, file.h5:/table:field, file.csv:column, or a bare file")
       ->required();
   app.add_flag("--json", a.json, "Print one JSON object");
-  app.add_option("--out", a.out, "Write the value to FILE.h5 or FILE.csv");
+  app.add_option("--out", a.out, "Write the value to FILE.h5 or FILE.csv, or matches to FILE.parquet");
   app.add_flag("--force", a.force, "Replace an existing output");
   add_choice(
       app, "--precision", {"f32", "f64"}, [&](const std::string& word) { a.precision = parse_precision(word); },
@@ -247,6 +247,17 @@ void add_generate(CLI::App& parent, GenerateArguments& a) {
   app.add_flag("--force", a.force, "Replace an existing output");
 }
 
+void add_import(CLI::App& parent, ImportArguments& a) {
+  CLI::App& app =
+      *parent.add_subcommand("import", "Convert a file that Python reads to HDF5, once for all runs");
+  app.add_option("INPUT", a.input,
+                 "Parquet, Feather, Excel, Matrix Market, .npz, DCD, XTC or TRR; FILE:COLUMN,... for a part")
+      ->required();
+  app.add_option("--out", a.out, "FILE.h5")->required();
+  app.add_flag("--force", a.force, "Replace an existing output");
+  add_table_options(app, a.text);
+}
+
 void add_advise(CLI::App& parent, AdviseArguments& a) {
   CLI::App& app = *parent.add_subcommand("advise", "Say which line is slow, why, and what a change would gain");
   app.add_option("REPORT", a.report, "An Nsight Compute report; or, after --, a program and its arguments");
@@ -280,6 +291,7 @@ Arguments parse_arguments(std::vector<std::string> words, Commands commands) {
   if (all) {
     add_compute(app, arguments.compute);
     add_generate(app, arguments.generate);
+    add_import(app, arguments.imported);
     app.add_subcommand("list", "List the metrics, suites, variants and config keys");
     app.add_subcommand("info", "Describe this build and machine, or a file's datasets")
         ->add_option("FILE", arguments.info_file, "An input file");

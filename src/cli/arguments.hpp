@@ -13,6 +13,12 @@ struct GenerateArguments {
   bool force = false;
 };
 
+struct ImportArguments {
+  std::string input, out;
+  io::TextOptions text;
+  bool force = false;
+};
+
 struct AdviseArguments {
   std::vector<std::string> program;
   std::string report, json, html, on;
@@ -34,6 +40,7 @@ struct Arguments {
   ComputeArguments compute;
   std::vector<FamilyOption> family_options;
   GenerateArguments generate;
+  ImportArguments imported;
   AdviseArguments advise;
   std::string info_file;
 };

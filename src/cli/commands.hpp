@@ -11,6 +11,7 @@ std::string family_of(const std::string& metric);
 int advise(AdviseArguments arguments);
 int list();
 int describe_file(const std::string& file);
+int import_file(const ImportArguments& arguments);
 
 /// Replaces this process by the Python package's command of that name.
 [[noreturn]] void run_in_python(const std::vector<std::string>& words);

@@ -5,6 +5,7 @@
 #include "metrikos/core/host_tasks.hpp"
 #include "metrikos/core/isa.hpp"
 #include "metrikos/distributed/world.hpp"
+#include "metrikos/io/columns.hpp"
 #include "metrikos/io/inputs.hpp"
 
 namespace metrikos::cli {
@@ -20,7 +21,11 @@ void compute(const ComputeArguments& arguments, const std::string& family) {
   options.for_each = [](Index tasks, const std::function<void(Index)>& body) {
     for_each_on_host("metrikos::parse_text", tasks, body);
   };
-  for (const std::string& text : arguments.inputs) inputs.push_back(io::resolve_input(text, options));
+  std::vector<std::string> keys = io::column_list(arguments.strings.id);
+  for (const std::string& names : arguments.strings.block) {
+    for (const std::string& name : io::column_list(names)) keys.push_back(name);
+  }
+  for (const std::string& text : arguments.inputs) inputs.push_back(io::resolve_input(text, options, keys));
   if (family == "points") return compute_points(arguments, inputs);
   Output output(arguments, inputs);
   (family == "strings" ? compute_strings : compute_distributions)(arguments, inputs, output);

@@ -11,6 +11,7 @@ int dispatch(const Arguments& arguments) {
   const std::string& command = arguments.command;
   if (command == "run") return run_benchmarks(arguments);
   if (command == "list") return list();
+  if (command == "import") return import_file(arguments.imported);
   if (command == "advise") return advise(arguments.advise);
   if (command == "info")
     return arguments.info_file.empty() ? describe_machine(arguments) : describe_file(arguments.info_file);

@@ -30,7 +30,14 @@ MatchOutput::MatchOutput(Output& output, const io::StringList& a, const io::Stri
   world().on_root([&] {
     if (output.kind() == Output::Kind::hdf5) {
       output.hdf5()->append("value", 0, 3, nullptr);
-      put_ids(*output.hdf5(), a, b, Communicator());
+      if (const ParquetOutput* const parquet = output.parquet()) {
+        parquet->put_strings("a", a.text);
+        parquet->put_strings("b", b.text);
+        parquet->put_strings("a_id", a.ids);
+        parquet->put_strings("b_id", b.ids);
+      } else {
+        put_ids(*output.hdf5(), a, b, Communicator());
+      }
     } else if (output.kind() == Output::Kind::json) {
       output.print_from_root("[");
     } else {

@@ -17,12 +17,21 @@
 namespace metrikos::cli {
 namespace {
 
+bool is_parquet(const std::string& path) {
+  return strings::folded(std::filesystem::path(path).extension()) == ".parquet";
+}
+
+[[noreturn]] void refuse_parquet() {
+  throw InputError("only a list of matches can be written as Parquet; give --out FILE.h5 or --out FILE.csv");
+}
+
 Output::Kind kind_of(const ComputeArguments& arguments) {
   if (arguments.out.empty()) return arguments.json ? Output::Kind::json : Output::Kind::text;
   const std::string extension = strings::folded(std::filesystem::path(arguments.out).extension());
   if (extension == ".csv") return Output::Kind::csv;
-  if (extension == ".h5" || extension == ".hdf5") return Output::Kind::hdf5;
-  throw InputError(fmt::format("cannot tell the format of {}: --out takes FILE.h5 or FILE.csv", arguments.out));
+  if (extension == ".h5" || extension == ".hdf5" || is_parquet(arguments.out)) return Output::Kind::hdf5;
+  throw InputError(fmt::format("cannot tell the format of {}: --out takes FILE.h5, FILE.csv or FILE.parquet",
+                               arguments.out));
 }
 
 }  // namespace
@@ -47,6 +56,11 @@ Output::Output(const ComputeArguments& arguments, const std::vector<io::InputSpe
     temporary_ = world().broadcast(file_ ? file_->temporary() : "");
     unfinished_.emplace(temporary_);
   }
+  if (is_parquet(path_)) {
+    if (arguments.metric == "pair-counts") refuse_parquet();
+    world().on_root([&] { parquet_ = std::make_unique<ParquetOutput>(path_); });
+    unfinished_parquet_.emplace(world().broadcast(parquet_ ? parquet_->folder() : ""));
+  }
   if (kind_ == Kind::json) buffer_ = "{" + io::dump_contents({{"metric", metric_}});
 }
 
@@ -68,10 +82,14 @@ void Output::expect(double count, int bytes_each) const {
 
 void Output::open_hdf5(bool shared) {
   const Timed timed(seconds.write);
+  if (shared && is_parquet(path_)) refuse_parquet();
   if (shared && world().size() > 1) {
     writer_ = std::make_unique<io::Hdf5Writer>(temporary_, path_, true);
   } else {
-    world().on_root([&] { writer_ = std::make_unique<io::Hdf5Writer>(temporary_, path_, false); });
+    world().on_root([&] {
+      writer_ = std::make_unique<io::Hdf5Writer>(parquet_ ? parquet_->hdf5_path() : temporary_,
+                                                 parquet_ ? "a copy of " + path_ + " in TMPDIR" : path_, false);
+    });
   }
 }
 
@@ -110,6 +128,7 @@ void Output::finish() {
   });
   world().on_root([&] {
     flush();
+    if (parquet_) parquet_->write(temporary_, "score");
     if (file_) file_->commit();
     if (!json_) return;
     const auto brief = [](double time) { return io::json_number(static_cast<float>(time)); };

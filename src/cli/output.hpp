@@ -2,6 +2,7 @@
 #pragma once
 
 #include "cli/compute_arguments.hpp"
+#include "cli/parquet_output.hpp"
 #include "metrikos/core/display_table.hpp"
 #include "metrikos/io/formats/hdf5/writer.hpp"
 #include "metrikos/os/pending_file.hpp"
@@ -23,6 +24,7 @@ class Output {
   /// Fails at once if the file cannot be written.
   Output(const ComputeArguments& arguments, const std::vector<io::InputSpec>& inputs);
 
+  /// Parquet is written through HDF5, and counts as that.
   Kind kind() const { return kind_; }
   const std::string& metric() const { return metric_; }
 
@@ -36,6 +38,8 @@ class Output {
   void open_hdf5(bool shared);
   /// Null on a rank that has not opened it.
   io::Hdf5Writer* hdf5() { return writer_.get(); }
+  /// Null unless the file is Parquet, and this is rank 0.
+  const ParquetOutput* parquet() const { return parquet_.get(); }
 
   /// Text, JSON or CSV, in order of rank. JSON continues an open object, as in `,"value":1`.
   void print(const std::string& own);
@@ -57,6 +61,8 @@ class Output {
   std::optional<os::PendingFile> file_;  ///< on rank 0
   std::string temporary_;
   std::optional<os::RemovedOnSignal> unfinished_;
+  std::unique_ptr<ParquetOutput> parquet_;
+  std::optional<os::RemovedOnSignal> unfinished_parquet_;
   std::unique_ptr<io::Hdf5Writer> writer_;
 };
 

@@ -3,7 +3,6 @@
 #include <filesystem>
 
 #include "metrikos/distributed/world.hpp"
-#include "metrikos/io/text.hpp"
 #include "metrikos/os/python.hpp"
 #include "metrikos/strings/fold.hpp"
 
@@ -11,12 +10,11 @@ namespace metrikos::cli {
 namespace {
 
 void run_plotter(const std::vector<std::string>& words) {
-  os::Command command = os::python_command("metrikos.tools.plot");
-  command.insert(command.end(), words.begin(), words.end());
-  const os::TemporaryFolder folder;
-  if (os::run(command, {"/dev/null", folder / "output", folder / "errors"}) == 0) return;
-  const std::string errors(io::trim(os::contents_of(folder / "errors")));
-  throw InputError("--plot failed: " + errors.substr(errors.find_last_of('\n') + 1));
+  try {
+    os::run_python("metrikos.tools.plot", words, "drawing");
+  } catch (const InputError& error) {
+    throw InputError(std::string("--plot failed: ") + error.what());
+  }
 }
 
 }  // namespace

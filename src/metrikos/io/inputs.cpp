@@ -5,6 +5,7 @@
 #include <cmath>
 #include <set>
 
+#include "metrikos/io/imports.hpp"
 #include "metrikos/io/text.hpp"
 #include "metrikos/io/tiles.hpp"
 
@@ -21,7 +22,8 @@ void print_new(const std::vector<std::string>& notes) {
 
 }  // namespace
 
-InputSpec resolve_input(const std::string& text, const TextOptions& options) {
+InputSpec resolve_input(const std::string& text, const TextOptions& options,
+                        const std::vector<std::string>& keys) {
   std::string found;
   world().on_root([&] {
     const InputSpec spec = resolve(text);
@@ -29,7 +31,10 @@ InputSpec resolve_input(const std::string& text, const TextOptions& options) {
     found += spec.selector + '\0' + (spec.is_pattern ? "pattern" : "");
   });
   const std::vector<std::string> parts = split(world().broadcast(found), '\0');
-  return {{parts.begin(), parts.end() - 2}, parts.end()[-2], options, !parts.back().empty()};
+  InputSpec spec{{parts.begin(), parts.end() - 2}, parts.end()[-2], options, !parts.back().empty()};
+  if (world().decide_on_root([&] { return !importer_of(spec.files[0]).empty(); }))
+    spec.imports = std::make_shared<Imports>(spec, keys, world());
+  return spec;
 }
 
 std::unique_ptr<Array> open_input(const InputSpec& spec, int columns) {

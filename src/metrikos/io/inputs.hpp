@@ -8,8 +8,10 @@
 
 namespace metrikos::io {
 
-/// Rank 0 alone looks for the files.
-InputSpec resolve_input(const std::string& text, const TextOptions& options = {});
+/// Rank 0 alone looks for the files, and converts those that Python reads. Of a table it converts the selected
+/// columns and `keys`.
+InputSpec resolve_input(const std::string& text, const TextOptions& options = {},
+                        const std::vector<std::string>& keys = {});
 
 /// This and the next print their notes on standard error, each once.
 std::unique_ptr<Array> open_input(const InputSpec& spec, int columns);

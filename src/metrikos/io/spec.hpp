@@ -2,6 +2,7 @@
 #pragma once
 
 #include <functional>
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
@@ -27,12 +28,15 @@ struct TextOptions {
   void (*for_each)(Index tasks, const std::function<void(Index)>& body) = nullptr;
 };
 
+class Imports;
+
 /// `file`, `file:/dataset`, `file:/table:field` or `file:column[,column...]`; the file may be a glob.
 struct InputSpec {
   std::vector<std::string> files;
   std::string selector;
   TextOptions text = {};
   bool is_pattern = false;
+  std::shared_ptr<const Imports> imports = {};  ///< the files' HDF5 copies, if Python reads their format
 };
 
 /// Finds the files, in natural order (`snap.2` before `snap.10`). Throws InputError when there is none.

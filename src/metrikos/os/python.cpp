@@ -1,7 +1,10 @@
 #include "metrikos/os/python.hpp"
 
 #include <cstdlib>
+#include <cstring>
 #include <filesystem>
+
+#include "metrikos/core/error.hpp"
 
 namespace metrikos::os {
 
@@ -28,6 +31,23 @@ Command python_command(const std::string& module) {
           "sys.path[0] = sys.argv.pop(1); runpy.run_module('" +
               module + "', run_name='__main__')",
           packages};
+}
+
+std::string run_python(const std::string& module, const std::vector<std::string>& words,
+                       const std::string& doing) {
+  Command command = python_command(module);
+  if (find_program(command[0]).empty())
+    throw InputError(doing + " needs Python, but there is no " + command[0] +
+                     "; METRIKOS_PYTHON chooses another");
+  command.insert(command.end(), words.begin(), words.end());
+  const TemporaryFolder folder;
+  const int status = run(command, {"/dev/null", folder / "output", folder / "errors"});
+  if (status == 0) return contents_of(folder / "output");
+  if (status > 128)
+    throw InputError(doing + " failed, since Python ended on a signal: " + strsignal(status - 128));
+  std::string errors = contents_of(folder / "errors");
+  errors.erase(errors.find_last_not_of(" \n") + 1);
+  throw InputError(errors.empty() ? doing + " failed in Python" : errors.substr(errors.find_last_of('\n') + 1));
 }
 
 }  // namespace metrikos::os

@@ -9,4 +9,9 @@ namespace metrikos::os {
 /// METRIKOS_PYTHON, or the one that the package was built for, or python3.
 Command python_command(const std::string& module);
 
+/// Runs that module with these arguments, and returns its standard output. If it fails, throws InputError with
+/// the last line of its errors. `doing` starts the message where there is no such line.
+std::string run_python(const std::string& module, const std::vector<std::string>& words,
+                       const std::string& doing);
+
 }  // namespace metrikos::os

@@ -21,6 +21,7 @@ namespace {
 /// For points, an N x 3 dataset comes first, then fields or datasets named x, y and z, and then N x 2.
 std::string default_selector(const std::string& file, int columns) {
   if (std::filesystem::path(file).extension() == ".h5ad") return "/X";
+  if (starts_with(text_attribute(open_hdf5(file), "/", "encoding-type"), "cs")) return "/";  // CSR or CSC
   const auto has_width = [](Index width) {
     return [width](const Entry& entry) {
       return entry.kind == Entry::Kind::number &&

@@ -13,8 +13,8 @@ namespace metrikos::io {
 
 const InputFormat& format_of(const std::string& file, const std::string& selector) {
   // Text has no signature, so it comes last and accepts any file.
-  constexpr std::array formats = {&npy_format,    &fits_format, &hdf5_format,
-                                  &lammps_format, &xyz_format,  &text_format};
+  constexpr std::array formats = {&imported_format, &npy_format,    &fits_format, &stored_table_format,
+                                  &hdf5_format,     &lammps_format, &xyz_format,  &text_format};
   const std::string head = head_of(file);
   return **std::find_if(formats.begin(), formats.end(),
                         [&](const InputFormat* format) { return format->recognises(file, selector, head); });

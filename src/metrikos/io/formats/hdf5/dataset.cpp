@@ -55,6 +55,9 @@ Dataset::Dataset(const std::string& file_path, const std::string& selector) : Da
 Dataset::Dataset(const std::string& file_path, const std::string& selector, int depth)
     : file_name(file_path), file(open_hdf5(file_path)), depth_(depth) {
   open(selector[0] == '/' ? selector : "/" + selector);
+  // A temporary copy of a file in another format names the original.
+  if (const std::string shown = text_attribute(id, ".", "metrikos_shown_as"); !shown.empty())
+    name = input_name(shown, field);
   type = Handle(H5Dget_type(id));
   shape = shape_of(id);
   inspect_storage();

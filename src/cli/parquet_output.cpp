@@ -1,0 +1,26 @@
+#include "cli/parquet_output.hpp"
+
+#include "metrikos/os/pending_file.hpp"
+#include "metrikos/os/python.hpp"
+
+namespace metrikos::cli {
+
+ParquetOutput::ParquetOutput(std::string shown_as) : shown_as_(std::move(shown_as)) { run_exporter({}); }
+
+void ParquetOutput::put_strings(const std::string& column, const std::vector<std::string>& strings) const {
+  if (strings.empty()) return;
+  std::string joined;
+  for (const std::string& text : strings) (joined += text) += '\xFF';  // a byte that UTF-8 never holds
+  os::replace_file(folder_ / column, joined);
+}
+
+void ParquetOutput::write(const std::string& path, const std::string& score) const {
+  run_exporter({"--score=" + score, "--", folder(), path});
+}
+
+void ParquetOutput::run_exporter(std::vector<std::string> words) const {
+  words.insert(words.begin(), {"--purpose=export", "--shown-as=" + shown_as_});
+  os::run_python("metrikos.importers", words, "writing " + shown_as_);
+}
+
+}  // namespace metrikos::cli

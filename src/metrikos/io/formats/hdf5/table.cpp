@@ -1,0 +1,202 @@
+// A table as `metrikos/importers/table.py` stores it: a dataset for each column, and their names in order.
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+#include <map>
+
+#include "metrikos/io/columns.hpp"
+#include "metrikos/io/formats/hdf5/array.hpp"
+#include "metrikos/io/formats/hdf5/listing.hpp"
+#include "metrikos/io/formats/hdf5/strings.hpp"
+#include "metrikos/io/formats/input_format.hpp"
+#include "metrikos/io/text.hpp"
+#include "metrikos/io/tiles.hpp"
+
+namespace metrikos::io {
+namespace {
+
+constexpr const char* headings_attribute = "metrikos_columns";
+
+/// A column whose nulls are read as NaN, for a caller that takes none.
+class WithoutNulls : public Array {
+ public:
+  explicit WithoutNulls(std::unique_ptr<Array> column) : Array(*column), column_(std::move(column)) {}
+
+  void read(const Box& box, Target target) const override {
+    column_->read(box, target);
+    const Index count = element_count(box.count);
+    const Index gap = std::visit(
+        [&](auto* place) { return std::find_if(place, place + count, [](auto x) { return x != x; }) - place; },
+        target);
+    if (gap == count) return;
+    throw InputError(
+        fmt::format("{} has missing data at index {}; for a distribution, --nan omit leaves it out", name,
+                    box.start[0] + unflatten(box.count, gap)[0]));
+  }
+
+ private:
+  std::unique_ptr<Array> column_;
+};
+
+class StoredTable {
+ public:
+  explicit StoredTable(const std::string& file)
+      : name_(file), file_(open_hdf5(file)), headings_(text_attributes(file_, "/", headings_attribute)) {}
+
+  const std::vector<std::string>& headings() const { return headings_; }
+
+  /// A name that HDF5 cannot have, or has already, gave way to the column's number.
+  std::string path_of(std::size_t k) const {
+    const std::string numbered = fmt::format("/_column_{}", k + 1);
+    return H5Lexists(file_, numbered.c_str(), H5P_DEFAULT) > 0 ? numbered : "/" + headings_[k];
+  }
+
+  /// What TableWriter.mark() has said of a column, or nothing.
+  std::string mark(std::size_t k, const std::string& fact) const {
+    return text_attribute(file_, path_of(k).c_str(), ("metrikos_" + fact).c_str());
+  }
+
+  /// The selector without the name of the sheet that the table came from.
+  std::string without_sheet(const std::string& selector) const {
+    const std::string sheet = text_attribute(file_, "/", "metrikos_sheet");
+    return starts_with(selector, sheet) ? selector.substr(sheet.size()) : selector;
+  }
+
+  /// A name may have a comma in it, or start with a slash as a dataset's does.
+  std::vector<std::size_t> named(const std::string& selector) const {
+    const auto has = [&](const std::string& name) { return find_column(name, headings_, name_).has_value(); };
+    std::vector<std::string> names = has(selector) ? std::vector{selector} : column_list(selector);
+    for (std::string& name : names) name.erase(0, starts_with(name, "/") && !has(name) ? 1 : 0);
+    return choose_columns(names, headings_, name_);
+  }
+
+  /// The columns of numbers for a table that was named without any. Those that label its rows are left out.
+  std::vector<std::size_t> unnamed(int columns) const {
+    std::vector<std::size_t> kept;
+    std::vector<std::string> names;
+    for (std::size_t k = 0; k < headings_.size(); ++k) {
+      if (!mark(k, "labels").empty() && headings_.size() > 1) continue;
+      kept.push_back(k);
+      names.push_back(headings_[k]);
+    }
+    std::vector<std::size_t> chosen = selected_columns("", names, columns, name_);
+    for (std::size_t& k : chosen) k = kept[k];
+    return chosen;
+  }
+
+  std::size_t only_strings() const {
+    std::vector<std::size_t> found;
+    for (std::size_t k = 0; k < headings_.size(); ++k) {
+      if (H5Tget_class(Dataset(name_, path_of(k)).type) == H5T_STRING) found.push_back(k);
+    }
+    return found.size() == 1 ? found[0] : selected_columns("", headings_, 1, name_)[0];
+  }
+
+  Dataset open(std::size_t k) const {
+    Dataset column(name_, path_of(k));
+    const std::string shown = text_attribute(file_, "/", "metrikos_shown_as");
+    column.name =
+        input_name(shown.empty() ? name_ : shown, headings_[k].empty() ? std::to_string(k + 1) : headings_[k]);
+    if (const std::string why = mark(k, "unreadable"); !why.empty()) throw InputError(column.name + " " + why);
+    return column;
+  }
+
+  std::unique_ptr<Array> numbers(std::size_t k, InputSpec spec) const {
+    Dataset column = open(k);
+    if (const std::string why = mark(k, "not_numbers"); !why.empty()) throw InputError(column.name + " " + why);
+    const bool takes_nulls = std::exchange(spec.text.gaps_are_nan, true);
+    const bool has_nulls = H5Aexists(column.id, "_FillValue") > 0;
+    std::unique_ptr<Array> array = dataset_array(std::move(column), spec);
+    if (takes_nulls || !has_nulls) return array;
+    return std::make_unique<WithoutNulls>(std::move(array));
+  }
+
+  /// Numbers are written out, as in a CSV. A null is empty.
+  std::vector<std::string> texts(std::size_t k) const {
+    Dataset column = open(k);
+    if (column.shape.size() != 1) throw InputError(column.name + " holds lists, not strings");
+    if (H5Tget_class(column.type) == H5T_STRING) return read_hdf5_list(name_, {{name_}, path_of(k)}, "").text;
+    if (H5Tget_class(column.type) == H5T_INTEGER)
+      return H5Tget_sign(column.type) == H5T_SGN_NONE ? texts_of<std::uint64_t>(column, H5T_NATIVE_UINT64)
+                                                      : texts_of<std::int64_t>(column, H5T_NATIVE_INT64);
+    return H5Tget_size(column.type) <= 4 ? texts_of<float>(column, H5T_NATIVE_FLOAT)
+                                         : texts_of<double>(column, H5T_NATIVE_DOUBLE);
+  }
+
+ private:
+  template <class T>
+  static std::vector<std::string> texts_of(Dataset& column, hid_t type) {
+    require_memory(static_cast<double>(column.shape[0]) * (sizeof(T) + 2 * sizeof(std::string)), column.name);
+    std::vector<T> values(column.shape[0]);
+    const Box all = whole_box(column.shape);
+    if (!values.empty()) column.read(all, type, values.data(), all);
+    T null{};
+    const bool has_nulls = H5Aexists(column.id, "_FillValue") > 0 &&
+                           H5Aread(Handle(H5Aopen(column.id, "_FillValue", H5P_DEFAULT)), type, &null) >= 0;
+    std::vector<std::string> texts;
+    for (const T value : values)
+      texts.push_back(std::isnan(value) || (has_nulls && value == null) ? "" : fmt::format("{}", value));
+    return texts;
+  }
+
+  std::string name_;
+  Handle file_;
+  std::vector<std::string> headings_;
+};
+
+std::unique_ptr<Array> open_stored_table(const std::string& file, const InputSpec& spec, int columns) {
+  const StoredTable table(file);
+  const std::string selector = table.without_sheet(spec.selector);
+  const std::vector<std::size_t> chosen = selector.empty() ? table.unnamed(columns) : table.named(selector);
+  std::vector<std::unique_ptr<Array>> parts;
+  for (const std::size_t k : chosen) {
+    if (chosen.size() > 1 && !table.mark(k, "total").empty()) {
+      throw InputError(fmt::format("{0}: the column {1} is the sum of the others; choose as {0}:COLUMN,...",
+                                   file, column_label(table.headings(), k)));
+    }
+    parts.push_back(table.numbers(k, spec));
+  }
+  return stack_columns(input_name(file, spec.selector), std::move(parts));
+}
+
+StringList read_stored_strings(const std::string& file, const InputSpec& spec, const std::string& id) {
+  const StoredTable table(file);
+  const auto one_column = [&](const std::string& selector) {
+    const std::vector<std::size_t> chosen = table.named(selector);
+    if (chosen.size() > 1) require_one_column(selector, file);
+    return chosen[0];
+  };
+  const std::string selector = table.without_sheet(spec.selector);
+  StringList list;
+  list.empty_is_missing = true;
+  list.text = table.texts(selector.empty() ? table.only_strings() : one_column(selector));
+  if (!id.empty()) list.ids = table.texts(one_column(id));
+  return list;
+}
+
+DisplayTable describe_stored_table(const std::string& file) {
+  const StoredTable table(file);
+  std::map<std::string, Entry> entries;
+  for (const Entry& entry : list_datasets(file)) entries.emplace(entry.path, entry);
+  DisplayTable shown{{"Column", "Name", "Rows", "Type"}};
+  for (std::size_t k = 0; k < table.headings().size(); ++k) {
+    const Entry& entry = entries.at(table.path_of(k));
+    shown.rows.push_back({std::to_string(k + 1), table.headings()[k], std::to_string(entry.shape.at(0)),
+                          entry.shape.size() == 1 ? entry.type
+                          : entry.shape[1] == 0   ? "other"
+                                                  : entry.type + " list"});
+  }
+  return shown;
+}
+
+bool is_stored_table(const std::string& file, const std::string& /*selector*/, std::string_view head) {
+  return starts_with(head, "\x89HDF") && is_hdf5(file) && H5Aexists(open_hdf5(file), headings_attribute) > 0;
+}
+
+}  // namespace
+
+const InputFormat stored_table_format = {false, is_stored_table, open_stored_table, read_stored_strings,
+                                         describe_stored_table};
+
+}  // namespace metrikos::io

@@ -1,0 +1,125 @@
+"""Stores a table as `io/formats/hdf5/table.cpp` reads it: a dataset for each column, and their names in order."""
+
+import unicodedata
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import h5py
+import numpy as np
+from numpy.typing import NDArray
+
+from metrikos.importers import InputError, Request
+
+TOTALS = {"total", "totals", "grand total", "sum", "all", "overall"}
+
+
+class Cells(NamedTuple):
+    """Some rows of a column. Text is an array of objects, and is empty where it is missing."""
+
+    values: NDArray[Any]
+    nulls: NDArray[np.bool_] | None = None  # of numbers
+
+    @property
+    def is_text(self) -> bool:
+        return self.values.dtype.kind == "O"
+
+
+def folded(name: str) -> str:
+    return unicodedata.normalize("NFC", name.strip()).casefold()
+
+
+def columns_named(name: str, headings: Sequence[str]) -> set[int]:
+    """All that the program could take the name for: in any letter case, followed by `(17)`, or as a number."""
+    wanted = folded(name)
+    return {
+        k
+        for k, heading in enumerate(map(folded, headings))
+        if wanted in (heading, heading.rpartition("(")[0] or heading) or wanted.lstrip("0") == str(k + 1)
+    }
+
+
+def _stored_type(values: NDArray[Any]) -> Any:
+    """An integer type is widened where it can be, to have a value left for nulls."""
+    kind = values.dtype
+    if kind.kind == "O":
+        return h5py.string_dtype()
+    return np.dtype(f"i{2 * kind.itemsize}") if kind.kind in "biu" and kind.itemsize < 8 else kind
+
+
+def _null_of(kind: np.dtype[Any]) -> Any:
+    return kind.type(np.nan if kind.kind == "f" else np.iinfo(kind).min or np.iinfo(kind).max)
+
+
+class TableWriter:
+    """Every column gets a dataset, so that messages can list them, but only the `wanted` ones take room."""
+
+    def __init__(self, request: Request, out: Any, headings: Sequence[str], rows: int, selector: str) -> None:
+        self.request, self.out, self.headings, self.rows = request, out, headings, rows
+        if not headings:
+            raise InputError(f"{request.file} has no columns")
+        self.wanted = set() if request.purpose == "describe" else self._choose(selector)
+        listed = sorted(self.wanted) if request.purpose == "keep" else range(len(headings))
+        out.attrs["metrikos_columns"] = np.array([headings[k] for k in listed], h5py.string_dtype())
+        request.name(out)
+        self._paths: dict[int, str] = {}
+        taken = {"", "."}
+        for number, k in enumerate(listed, 1):
+            name = headings[k]
+            is_usable = name not in taken and "/" not in name and not name.startswith("_column_")
+            self._paths[k] = name if is_usable else f"_column_{number}"
+            taken.add(name)
+
+    def _choose(self, selector: str) -> set[int]:
+        if not selector:
+            return set(range(len(self.headings)))
+        chosen = columns_named(selector, self.headings)
+        for name in ([] if chosen else selector.split(",")) + self.request.keys:
+            found = columns_named(name, self.headings) or columns_named(name.removeprefix("/"), self.headings)
+            if not found and self.request.purpose == "keep":
+                raise InputError(f"{self.request.file} has no column '{name}'; `metrikos info` lists them")
+            chosen |= found
+        return chosen
+
+    def write(self, k: int, first: int, cells: Cells) -> None:
+        """The first call for a column settles its type, and may bring no rows."""
+        if k not in self._paths:
+            return
+        values, nulls = cells
+        if self._paths[k] not in self.out:
+            made = self.out.create_dataset(self._paths[k], (self.rows, *values.shape[1:]), _stored_type(values))
+            if k not in self.wanted:
+                made.attrs["metrikos_unreadable"] = "was not among the columns that were converted"
+        dataset = self.out[self._paths[k]]
+        if k not in self.wanted or values.size == 0:
+            return
+        if values.shape[1:] != dataset.shape[1:]:
+            return self.mark(k, "unreadable", "holds lists of different lengths")
+        if not cells.is_text:
+            values = values.astype(dataset.dtype, copy=False)
+        if nulls is not None and nulls.any():
+            dataset.attrs["_FillValue"] = null = _null_of(dataset.dtype)
+            values = np.where(nulls, null, values)
+        dataset[first : first + len(values)] = values
+
+    def mark(self, k: int, fact: str, message: str = "yes") -> None:
+        """`fact` is unreadable, not_numbers, total or labels. The first two give the reason."""
+        if k in self._paths:
+            self.out[self._paths[k]].attrs[f"metrikos_{fact}"] = message
+
+    def mark_totals(self, columns: Sequence[Cells], labels: set[int], row_numbers: Sequence[int]) -> None:
+        """Finds rows and columns that are named as totals and are the sum of the others. It takes all rows."""
+        numbers = {
+            k: np.nan_to_num(values if nulls is None else np.where(nulls, 0, values)).astype(float)
+            for k, (values, nulls) in enumerate(columns)
+            if values.dtype.kind != "O" and values.ndim == 1 and k not in labels
+        }
+        with np.errstate(all="ignore"):
+            for k in (k for k in numbers if folded(self.headings[k]) in TOTALS):
+                if np.allclose(2 * numbers[k], sum(numbers.values()), rtol=1e-6, atol=0):
+                    self.mark(k, "total")
+            for names in (cells.values for cells in columns if cells.is_text):
+                for row in (row for row, name in enumerate(names) if name.strip(" :").lower() in TOTALS):
+                    for k, values in numbers.items():
+                        if values[row] and np.isclose(2 * values[row], values.sum(), rtol=1e-6, atol=0):
+                            why = f"has the sum of its other rows in row {row_numbers[row]}, '{names[row]}'"
+                            self.mark(k, "not_numbers", f"{why}; remove that row")

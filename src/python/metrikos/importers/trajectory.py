@@ -1,0 +1,100 @@
+"""DCD, XTC and TRR, through chemfiles, as H5MD in the file's own unit of length."""
+
+import warnings
+from pathlib import Path
+from typing import Any
+
+import chemfiles
+import numpy as np
+from numpy.typing import NDArray
+
+from metrikos.importers import InputError, Request
+
+# Each format's unit, and the Angstroms in it. chemfiles gives every length in Angstroms.
+UNITS = {"DCD": ("Angstrom", 1), "XTC": ("nm", 10), "TRR": ("nm", 10)}
+
+
+def _as_in_file(angstroms: NDArray[Any], per_unit: int) -> NDArray[Any]:
+    """Undoes the library's product exactly for a length that was stored as f32, so that no pair changes bins."""
+    single = (angstroms / per_unit).astype("f4").astype("f8")
+    return np.array(np.where(single * per_unit == angstroms, single, angstroms / per_unit))
+
+
+def _write_box(particles: Any, cells: list[Any], unit: str, file: str) -> None:
+    """`cells` has each frame's edge vectors as rows. They are zero where a frame has no box."""
+    edges, box = np.array(cells), particles.create_group("box")
+    sides = np.diagonal(edges, axis1=1, axis2=2)
+    periodic = sides[0] > 0
+    if (changes := np.flatnonzero(((sides > 0) != periodic).any(axis=1))).size:
+        raise InputError(f"{file} has a box in only one of the frames 0 and {changes[0]}")
+    box.attrs["dimension"] = 3
+    box.attrs["boundary"] = np.array([b"periodic" if wraps else b"none" for wraps in periodic])
+    if periodic.any():
+        is_tilted = np.count_nonzero(edges) > np.count_nonzero(sides)
+        box.create_dataset("edges/value", data=edges if is_tilted else sides).attrs["unit"] = np.bytes_(unit)
+        box["edges/step"] = particles["position/step"]
+
+
+def _edges_of(frame: Any, per_unit: int) -> NDArray[Any]:
+    vectors = _as_in_file(np.array(frame.cell.matrix).T, per_unit)
+    return vectors if frame.cell.shape == chemfiles.CellShape.Triclinic else np.diag(np.diag(vectors))
+
+
+def _convert(request: Request, out: Any, kind: str) -> None:
+    unit, per_unit = UNITS[kind]
+    particles = out.create_group("particles/all")
+    positions, cells = None, []
+    steps: list[int] = []
+    with chemfiles.Trajectory(request.file, "r", kind) as trajectory:
+        frames = trajectory.nsteps
+        for k in range(min(frames, 1) if request.purpose == "describe" else frames):
+            try:
+                frame = trajectory.read()
+            except chemfiles.ChemfilesError as error:
+                raise InputError(f"{request.file}: frame {k} is cut short or damaged: {error}") from None
+            if "has_positions" in frame.list_properties() and not frame["has_positions"]:
+                continue  # a TRR file may save velocities or forces more often
+            atoms = len(frame.atoms)
+            if atoms == 0 or (positions is not None and atoms != positions.shape[1]):
+                raise InputError(
+                    f"{request.file}: frame {k} has {'another number of' if atoms else 'no'} atoms"
+                )
+            if positions is None:
+                positions = particles.create_dataset(
+                    "position/value",
+                    (frames, atoms, 3),
+                    "f8" if kind == "TRR" else "f4",  # only TRR may hold doubles
+                    chunks=(1, min(atoms, 1 << 16), 3),
+                )
+            positions[len(steps)] = _as_in_file(frame.positions, per_unit)
+            steps.append(frame.step)
+            cells.append(_edges_of(frame, per_unit))
+    if positions is None:
+        raise InputError(f"{request.file} has no frame with positions")
+    if request.purpose != "describe" and len(steps) < frames:
+        request.note(f"{frames - len(steps)} of its {frames} frames have no positions, and are left out")
+        positions.resize(len(steps), axis=0)
+    positions.attrs["unit"] = np.bytes_(unit)
+    request.name(positions)
+    particles["position/step"] = np.array(steps, "i8")
+    _write_box(particles, cells, unit, request.file)
+    if kind == "DCD" and request.purpose == "read":
+        # chemfiles numbers each DCD file's frames from 0, so those of a pattern would seem to repeat.
+        for name in ("position/step", "box/edges/step"):
+            particles.pop(name, None)
+    out.create_group("h5md").attrs["version"] = [1, 1]
+    out.create_group("h5md/author").attrs["name"] = np.bytes_("unknown")
+    out.create_group("h5md/creator").attrs["name"] = np.bytes_("Metrikos")
+
+
+def convert(request: Request, out: Any) -> None:
+    if request.selector:
+        raise InputError(f"{request.file} is a trajectory, and has no part '{request.selector}'")
+    with warnings.catch_warnings(record=True) as caught:
+        warnings.simplefilter("always", chemfiles.misc.ChemfilesWarning)
+        try:
+            _convert(request, out, Path(request.file).suffix[1:].upper())
+        except chemfiles.ChemfilesError as error:  # which is no Exception
+            raise ValueError(str(error)) from None
+    for message in dict.fromkeys(str(warning.message) for warning in caught):
+        request.note(message)
