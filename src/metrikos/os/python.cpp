@@ -47,7 +47,8 @@ std::string run_python(const std::string& module, const std::vector<std::string>
     throw InputError(doing + " failed, since Python ended on a signal: " + strsignal(status - 128));
   std::string errors = contents_of(folder / "errors");
   errors.erase(errors.find_last_not_of(" \n") + 1);
-  throw InputError(errors.empty() ? doing + " failed in Python" : errors.substr(errors.find_last_of('\n') + 1));
+  errors.erase(0, errors.find_last_of('\n') + 1);
+  throw InputError(status == 2 ? errors : doing + " failed in Python: " + errors);
 }
 
 }  // namespace metrikos::os

@@ -10,7 +10,7 @@ namespace metrikos::os {
 Command python_command(const std::string& module);
 
 /// Runs that module with these arguments, and returns its standard output. If it fails, throws InputError with
-/// the last line of its errors. `doing` starts the message where there is no such line.
+/// the last line of its errors. That is the whole message for the status 2; otherwise `doing` starts it.
 std::string run_python(const std::string& module, const std::vector<std::string>& words,
                        const std::string& doing);
 

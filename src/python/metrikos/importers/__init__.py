@@ -6,8 +6,6 @@ A format's module has a function `convert(request, out)`, and a row in `__main__
 from dataclasses import dataclass
 from typing import Any
 
-import numpy as np
-
 # What is held in memory at a time.
 BATCH_ELEMENTS = 1 << 21
 
@@ -32,6 +30,8 @@ class Request:
 
     def name(self, place: Any, part: str = "") -> None:
         """Has messages about a temporary copy's table or dataset name the user's file."""
+        import numpy as np  # not above, since __main__ first checks that it is there
+
         if self.purpose != "keep":
             name = f"{self.file}:{part}" if part else self.file
             place.attrs["metrikos_shown_as"] = np.bytes_(name.encode(errors="surrogateescape"))

@@ -5,6 +5,7 @@ import ctypes
 import errno
 import importlib
 import os
+import resource
 import shlex
 import signal
 import sys
@@ -63,6 +64,7 @@ def prepare_process() -> None:
     for name in [name for name in os.environ if name.startswith(("OMPI_", "PMI_", "PMIX_"))]:
         del os.environ[name]
     os.environ.setdefault("HDF5_USE_FILE_LOCKING", "FALSE")
+    os.environ["OPENBLAS_NUM_THREADS"] = "1"  # each thread takes address space, and none is used
     sys.meta_path.insert(0, WithoutPandas())
 
 
@@ -88,9 +90,15 @@ def explained(doing: str, destination: str) -> Iterator[None]:
     except ModuleNotFoundError as error:
         require_packages((str(error.name).partition(".")[0],), doing)
         raise
-    except MemoryError:
-        raise InputError(f"{doing} needs more memory than this process may have") from None
     except Exception as error:
+        if isinstance(error, MemoryError) or "failed to map segment" in str(error):
+            limit = resource.getrlimit(resource.RLIMIT_AS)[0]
+            room = (
+                "is free"
+                if limit == resource.RLIM_INFINITY
+                else f"the {limit / 1e6:.0f} MB that `ulimit -v` allows"
+            )
+            raise InputError(f"{doing} needs more memory than {room}") from None
         for code in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
             if os.strerror(code) in str(error):
                 raise InputError(f"cannot write {destination}: {os.strerror(code)}") from None
