@@ -117,15 +117,23 @@ def write_book(name, **sheets):
 def test_sheets_titles_gaps_and_totals():
     write_book(
         "a.xlsx",
-        Farms=[["Harvest"], [], ["farm", "rye", "oats"], ["North", 3, 9], ["South", 7, "#N/A"], ["East", 1, 5]],
-        People=[["name", "zip"], ["Ann", 40210], ["Ann", "40210"], ["Ann", None], ["#N/A", 1], ["#N/A", 1]],
+        Farms=[["Harvest"], [], ["farm", "rye", "oats"], ["North", 3, 9], ["South", 7, "NA"], ["East", "1", 5]],
+        People=[
+            ["name", "zip"],
+            ["Ann", 40210],
+            ["Ann", "40210"],
+            ["Ann", None],
+            ["#N/A", 1],
+            ["NA", 1],
+            ["NA", 1],
+        ],
         Sums=[["farm", "rye"], ["Total", 4], ["North", 3], ["South", 1]],
     )
     found, notes = value_and_notes("mutual-information", "a.xlsx", "--nan=omit")
     assert found == pytest.approx(information([[3, 9], [7, 0], [1, 5]]))
     assert "skipped row 1" in notes and "the sheet 'Farms' is read" in notes
     assert value("jaro", "a.xlsx:people:name", "--block=zip", "--min-score=1") == [[0, 1, 1]]
-    assert "a.xlsx:rye has the sum of its other rows in row 2" in refusal("entropy", "a.xlsx:Sums")
+    assert "a.xlsx, line 2: the row 'Total' is the sum" in refusal("entropy", "a.xlsx:Sums")
 
 
 def test_text_that_is_named_like_a_workbook_stays_text():

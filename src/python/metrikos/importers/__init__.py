@@ -22,8 +22,6 @@ class Request:
     purpose: str  # "read" for one command, "keep" for the user, or "describe" for names and shapes alone
     skip: int
     header: str | None  # "yes" or "no"
-    missing: list[str]  # the texts that mean a missing cell
-    missing_is_given: bool
 
     def note(self, message: str) -> None:
         print(f"{self.file}: {message}")

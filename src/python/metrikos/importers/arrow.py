@@ -1,7 +1,7 @@
 """What Parquet and Feather share: Arrow's types as text and numbers, a batch of rows at a time."""
 
 import contextlib
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from typing import Any
 
 import numpy as np
@@ -11,9 +11,6 @@ from pyarrow import types
 
 from metrikos.importers import Request
 from metrikos.importers.table import Cells, TableWriter
-
-# A table of at most this many cells is searched for totals. Larger ones are records, not cross-tabulations.
-SMALL_TABLE = 1 << 16
 
 # Given the numbers of some fields, it yields their arrays for each batch of rows.
 Batches = Callable[[list[int]], Iterator[list[Any]]]
@@ -82,23 +79,20 @@ def _cells(array: Any) -> Cells:
     return Cells(filled.to_numpy(zero_copy_only=False), nulls)
 
 
-def _joined(parts: Sequence[Cells]) -> Cells:
-    nulls = [np.zeros(len(values), bool) if nulls is None else nulls for values, nulls in parts]
-    return Cells(np.concatenate([values for values, _ in parts]), np.concatenate(nulls))
-
-
-def _write(table: TableWriter, k: int, first: int, array: Any) -> Cells:
+def _write(table: TableWriter, k: int, first: int, array: Any) -> None:
     try:
-        cells = _cells(array)
+        table.write(k, first, _cells(array))
     except (UnreadableError, pa.ArrowNotImplementedError) as error:
-        table.write(k, first, cells := Cells(np.empty((0, 0))))
+        table.write(k, first, Cells(np.empty((0, 0))))
         table.mark(k, "unreadable", str(error) if isinstance(error, UnreadableError) else f"holds {array.type}")
-        return cells
-    # The file has nulls of its own, so its strings are all text unless the user says otherwise.
-    if cells.is_text and table.request.missing_is_given:
-        cells.values[np.isin(cells.values, table.request.missing)] = ""
-    table.write(k, first, cells)
-    return cells
+
+
+def _holds_strings(kind: Any) -> bool:
+    return str(kind.value_type if types.is_dictionary(kind) else kind) in (
+        "string",
+        "large_string",
+        "string_view",
+    )
 
 
 def convert_table(request: Request, out: Any, schema: Any, rows: int, batches: Batches) -> None:
@@ -108,29 +102,24 @@ def convert_table(request: Request, out: Any, schema: Any, rows: int, batches: B
         for leaf in _leaves(field.name, pa.nulls(0, field.type))
     ]
     owners, headings, empty = zip(*columns, strict=True) if columns else ((), (), ())
-    table = TableWriter(request, out, headings, rows, request.selector)
-    is_small = rows * len(columns) <= SMALL_TABLE and not any(types.is_nested(none.type) for none in empty)
-    read = set(range(len(columns))) if is_small else table.wanted
-    fields = {owners[k] for k in read}
+    texts = [k for k, none in enumerate(empty) if _holds_strings(none.type)]
+    table = TableWriter(request, out, headings, rows, request.selector, texts)
+    out.attrs["metrikos_has_nulls"] = "yes"
+    fields = {owners[k] for k in table.wanted}
     members = [k for k, owner in enumerate(owners) if owner in fields]
 
-    first, parts = 0, []
+    first = 0
     for arrays in batches(sorted(fields)) if fields and rows else ():
-        if len(arrays[0]) == 0:
-            continue
         leaves = [leaf for array in arrays for _, leaf in _leaves("", array)]
-        written = [_write(table, k, first, leaf) for k, leaf in zip(members, leaves, strict=True) if k in read]
-        if is_small:
-            parts.append(written)
+        for k, leaf in zip(members, leaves, strict=True):
+            if k in table.wanted and len(leaf):
+                _write(table, k, first, leaf)
         first += len(arrays[0])
     if fields and first != rows:
         raise ValueError(f"it has {first} rows, but says that it has {rows}")
-    kinds = [_write(table, k, 0, none) for k, none in enumerate(empty)]
 
     index = (schema.pandas_metadata or {}).get("index_columns", [])
-    labels = {k for k, heading in enumerate(headings) if heading in index or (k == 0 and kinds[0].is_text)}
-    for k in labels:
-        table.mark(k, "labels")
-    if parts:
-        whole = [_joined(column) for column in zip(*parts, strict=True)]
-        table.mark_totals(whole, labels, range(1, rows + 1))
+    for k, none in enumerate(empty):
+        _write(table, k, 0, none)
+        if headings[k] in index or (k == 0 and k in texts):
+            table.mark(k, "labels")

@@ -10,7 +10,8 @@ from numpy.typing import NDArray
 
 from metrikos.importers import InputError, Request
 
-TOTALS = {"total", "totals", "grand total", "sum", "all", "overall"}
+# Only a table of at most this many rows is searched for a row of totals. Longer ones are lists of records.
+MOST_ROWS_WITH_TOTALS = 1 << 16
 
 
 class Cells(NamedTuple):
@@ -47,13 +48,25 @@ def _stored_type(values: NDArray[Any]) -> Any:
 
 
 def _null_of(kind: np.dtype[Any]) -> Any:
-    return kind.type(np.nan if kind.kind == "f" else np.iinfo(kind).min or np.iinfo(kind).max)
+    """No integer of 64 bits is spare. This one is neither a round number nor as near one as a double rounds."""
+    if kind.kind == "f":
+        return kind.type(np.nan)
+    return kind.type(np.iinfo(kind).min if kind.itemsize < 8 else 0x7A3C_91E5_6D2B_F000)
 
 
 class TableWriter:
     """Every column gets a dataset, so that messages can list them, but only the `wanted` ones take room."""
 
-    def __init__(self, request: Request, out: Any, headings: Sequence[str], rows: int, selector: str) -> None:
+    def __init__(
+        self,
+        request: Request,
+        out: Any,
+        headings: Sequence[str],
+        rows: int,
+        selector: str,
+        texts: Sequence[int],
+    ) -> None:
+        """`texts` are the columns of strings, of which the first two may name a row as a total."""
         self.request, self.out, self.headings, self.rows = request, out, headings, rows
         if not headings:
             raise InputError(f"{request.file} has no columns")
@@ -68,6 +81,10 @@ class TableWriter:
             is_usable = name not in taken and "/" not in name and not name.startswith("_column_")
             self._paths[k] = name if is_usable else f"_column_{number}"
             taken.add(name)
+        naming = texts[:2] if self.wanted and rows <= MOST_ROWS_WITH_TOTALS else []
+        self.wanted.update(naming)
+        paths = [self._paths.setdefault(k, f"_column_of_names_{k + 1}") for k in naming]
+        out.attrs["metrikos_row_names"] = np.array(paths, h5py.string_dtype())
 
     def _choose(self, selector: str) -> set[int]:
         if not selector:
@@ -86,9 +103,9 @@ class TableWriter:
             return
         values, nulls = cells
         if self._paths[k] not in self.out:
-            made = self.out.create_dataset(self._paths[k], (self.rows, *values.shape[1:]), _stored_type(values))
+            self.out.create_dataset(self._paths[k], (self.rows, *values.shape[1:]), _stored_type(values))
             if k not in self.wanted:
-                made.attrs["metrikos_unreadable"] = "was not among the columns that were converted"
+                self.mark(k, "unreadable", "was not among the columns that were converted")
         dataset = self.out[self._paths[k]]
         if k not in self.wanted or values.size == 0:
             return
@@ -102,24 +119,6 @@ class TableWriter:
         dataset[first : first + len(values)] = values
 
     def mark(self, k: int, fact: str, message: str = "yes") -> None:
-        """`fact` is unreadable, not_numbers, total or labels. The first two give the reason."""
+        """`fact` is unreadable, with the reason, or labels, for a column that is not data."""
         if k in self._paths:
             self.out[self._paths[k]].attrs[f"metrikos_{fact}"] = message
-
-    def mark_totals(self, columns: Sequence[Cells], labels: set[int], row_numbers: Sequence[int]) -> None:
-        """Finds rows and columns that are named as totals and are the sum of the others. It takes all rows."""
-        numbers = {
-            k: np.nan_to_num(values if nulls is None else np.where(nulls, 0, values)).astype(float)
-            for k, (values, nulls) in enumerate(columns)
-            if values.dtype.kind != "O" and values.ndim == 1 and k not in labels
-        }
-        with np.errstate(all="ignore"):
-            for k in (k for k in numbers if folded(self.headings[k]) in TOTALS):
-                if np.allclose(2 * numbers[k], sum(numbers.values()), rtol=1e-6, atol=0):
-                    self.mark(k, "total")
-            for names in (cells.values for cells in columns if cells.is_text):
-                for row in (row for row, name in enumerate(names) if name.strip(" :").lower() in TOTALS):
-                    for k, values in numbers.items():
-                        if values[row] and np.isclose(2 * values[row], values.sum(), rtol=1e-6, atol=0):
-                            why = f"has the sum of its other rows in row {row_numbers[row]}, '{names[row]}'"
-                            self.mark(k, "not_numbers", f"{why}; remove that row")

@@ -1,6 +1,7 @@
 """A sheet of Excel's .xlsx, .xlsm, .xlsb and .xls, or of OpenDocument's .ods, through python-calamine."""
 
 import datetime
+import math
 from collections.abc import Sequence
 from typing import Any
 
@@ -16,6 +17,13 @@ Rows = dict[int, list[Any]]
 
 def _is_number(cell: Any) -> bool:
     return isinstance(cell, int | float)
+
+
+def _spells_a_number(text: str) -> bool:
+    try:
+        return math.isfinite(float(text))
+    except ValueError:
+        return False
 
 
 def _text(cell: Any) -> str:
@@ -88,15 +96,21 @@ def _take_headings(request: Request, rows: Rows, selector: str) -> list[str]:
 
 def _is_header(request: Request, first: list[Any], below: list[list[Any]], number: int) -> bool:
     def is_word(cell: Any) -> bool:
-        return isinstance(cell, str) and cell != "" and cell not in request.missing
+        return isinstance(cell, str) and cell != "" and not _spells_a_number(cell)
 
     of_numbers = [k for k in range(len(first)) if any(_is_number(row[k]) for row in below)]
     if any(is_word(first[k]) for k in of_numbers):
+        if any(_is_number(first[k]) for k in of_numbers):  # the word may be a marker, such as NA
+            request.note(f"row {number} is read as a header; if it is data, give --header no")
         return True
     if not of_numbers:
-        if len(first) == 1 and request.purpose == "read":
+        if len(first) == 1 and request.purpose != "describe":
             request.note(f"the first row, '{first[0]}', is read as a header; if it is data, give --header no")
         return True
+    if not any(_is_number(cell) for cell in first) and any(
+        isinstance(cell, str) and cell for cell in first[1:]
+    ):
+        return True  # headings such as years, stored as text
     if first[0] != "" and 0 in of_numbers and not any(isinstance(cell, datetime.date) for cell in first):
         return False
     steps = {
@@ -110,16 +124,15 @@ def _is_header(request: Request, first: list[Any], below: list[list[Any]], numbe
     return any(isinstance(cell, datetime.date) for cell in first[1:])
 
 
-def _column(cells: Sequence[Any], missing: set[str]) -> tuple[Cells, int | None]:
-    """Also gives the index of the first cell that is not a number, if there is one."""
-    nulls = [cell in missing or (isinstance(cell, str) and not cell.strip()) for cell in cells]
-    word = next((k for k, cell in enumerate(cells) if not nulls[k] and not _is_number(cell)), None)
-    present = zip(cells, nulls, strict=True)
-    if word is None:
-        return Cells(
-            np.array([0 if null else cell for cell, null in present], float), np.array(nulls, bool)
-        ), None
-    return Cells(np.array(["" if null else _text(cell) for cell, null in present], object)), word
+def _column(cells: Sequence[Any]) -> Cells:
+    """One with any text is all text. The program knows the missing markers, and reads the numbers among them."""
+    if not all(cell == "" or _is_number(cell) for cell in cells):
+        return Cells(np.array([_text(cell) for cell in cells], object))
+    return Cells(np.array([cell or 0 for cell in cells], float), np.array([cell == "" for cell in cells], bool))
+
+
+def _are_words(cells: Cells) -> bool:
+    return cells.is_text and not any(map(_spells_a_number, cells.values))
 
 
 def convert(request: Request, out: Any) -> None:
@@ -130,20 +143,14 @@ def convert(request: Request, out: Any) -> None:
         raise InputError(f"{request.file} has no cells{f' in the sheet {sheet!r}' if sheet else ''}")
     selector = request.selector.removeprefix(prefix)
     headings = _take_headings(request, rows, selector)
-    table = TableWriter(request, out, headings, len(rows), selector)
+    columns = [_column([row[k] for row in rows.values()]) for k in range(len(headings))]
+    texts = [k for k, cells in enumerate(columns) if cells.is_text]
+    table = TableWriter(request, out, headings, len(rows), selector, texts)
+    out.attrs["metrikos_row_numbers"] = np.array(list(rows), "i4")
     if request.purpose != "keep":
         out.attrs["metrikos_sheet"] = prefix
-    numbers, columns, labels = list(rows), [], set()
-    for k, heading in enumerate(headings):
-        cells, word = _column([row[k] for row in rows.values()], set(request.missing))
+    for k, (heading, cells) in enumerate(zip(headings, columns, strict=True)):
         table.write(k, 0, cells)
-        columns.append(cells)
-        if word is not None:
-            why = f"has the text '{cells.values[word][:80]}' in row {numbers[word]}, where a number is needed"
-            table.mark(k, "not_numbers", why)
         is_blank = not heading and cells.nulls is not None and cells.nulls.all()
-        has_numbers = any(_is_number(row[k]) for row in rows.values())
-        if is_blank or (k == 0 and (not has_numbers or (not heading and any(headings)))):
+        if is_blank or (k == 0 and ((not heading and any(headings)) or _are_words(cells))):
             table.mark(k, "labels")
-            labels.add(k)
-    table.mark_totals(columns, labels, numbers)

@@ -29,8 +29,21 @@ std::vector<std::string> strings_of(Dataset& dataset) {
   return strings;
 }
 
-std::vector<std::string> keys_of(const Dataset& names, const std::string& id, InputSpec spec) {
-  Dataset keys(names.file_name, id[0] == '/' || names.field.empty() ? id : names.path + ":" + id);
+Dataset open_strings(const std::string& file, const std::string& selector) {
+  if (selector.empty())
+    return {file, only_match(file, {[](const Entry& entry) { return entry.kind == Entry::Kind::string; }})};
+  try {
+    return {file, selector};
+  } catch (const InputError&) {
+    if (const std::size_t colon = selector.rfind(':'); colon != std::string::npos)
+      require_one_column(selector.substr(colon + 1), file + ":" + selector.substr(0, colon));
+    throw;
+  }
+}
+
+}  // namespace
+
+std::vector<std::string> texts_of(Dataset keys, InputSpec spec) {
   keys.require_complete({0, keys.sources.size()}, true);
   if (H5Tget_class(keys.type) == H5T_STRING) return strings_of(keys);
   spec.text.gaps_are_nan = true;
@@ -49,20 +62,6 @@ std::vector<std::string> keys_of(const Dataset& names, const std::string& id, In
   });
 }
 
-Dataset open_strings(const std::string& file, const std::string& selector) {
-  if (selector.empty())
-    return {file, only_match(file, {[](const Entry& entry) { return entry.kind == Entry::Kind::string; }})};
-  try {
-    return {file, selector};
-  } catch (const InputError&) {
-    if (const std::size_t colon = selector.rfind(':'); colon != std::string::npos)
-      require_one_column(selector.substr(colon + 1), file + ":" + selector.substr(0, colon));
-    throw;
-  }
-}
-
-}  // namespace
-
 StringList read_hdf5_list(const std::string& file, const InputSpec& spec, const std::string& id) {
   Dataset dataset = open_strings(file, spec.selector);
   StringList list;
@@ -70,7 +69,8 @@ StringList read_hdf5_list(const std::string& file, const InputSpec& spec, const 
     list.notes.push_back(note);
   list.text = strings_of(dataset);
   list.empty_is_missing = !dataset.field.empty();
-  if (!id.empty()) list.ids = keys_of(dataset, id, spec);
+  if (!id.empty())
+    list.ids = texts_of({file, id[0] == '/' || dataset.field.empty() ? id : dataset.path + ":" + id}, spec);
   // A table of pandas stores a missing string as this word, which its group names.
   const std::string group = dataset.path.substr(0, dataset.path.rfind('/') + 1);
   if (const std::string gap = text_attribute(dataset.file, group.c_str(), "nan_rep"); !gap.empty()) {

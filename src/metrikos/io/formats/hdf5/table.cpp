@@ -2,7 +2,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <cmath>
 #include <map>
 
 #include "metrikos/io/columns.hpp"
@@ -11,17 +10,34 @@
 #include "metrikos/io/formats/hdf5/strings.hpp"
 #include "metrikos/io/formats/input_format.hpp"
 #include "metrikos/io/text.hpp"
-#include "metrikos/io/tiles.hpp"
+#include "metrikos/io/totals.hpp"
 
 namespace metrikos::io {
 namespace {
 
 constexpr const char* headings_attribute = "metrikos_columns";
 
+/// What a sheet calls each row. A table from another format has none.
+using RowNumbers = std::vector<double>;
+
+std::string place_of(Index row, const RowNumbers& numbers) {
+  return numbers.empty() ? fmt::format("at index {}", row) : fmt::format("in row {:.0f}", numbers[row]);
+}
+
+class HeldColumn : public Array {
+ public:
+  std::vector<double> values;
+
+  void read(const Box& box, Target target) const override {
+    std::visit([&](auto* place) { std::copy_n(values.begin() + box.start[0], box.count[0], place); }, target);
+  }
+};
+
 /// A column whose nulls are read as NaN, for a caller that takes none.
 class WithoutNulls : public Array {
  public:
-  explicit WithoutNulls(std::unique_ptr<Array> column) : Array(*column), column_(std::move(column)) {}
+  WithoutNulls(std::unique_ptr<Array> column, RowNumbers numbers)
+      : Array(*column), column_(std::move(column)), numbers_(std::move(numbers)) {}
 
   void read(const Box& box, Target target) const override {
     column_->read(box, target);
@@ -30,13 +46,13 @@ class WithoutNulls : public Array {
         [&](auto* place) { return std::find_if(place, place + count, [](auto x) { return x != x; }) - place; },
         target);
     if (gap == count) return;
-    throw InputError(
-        fmt::format("{} has missing data at index {}; for a distribution, --nan omit leaves it out", name,
-                    box.start[0] + unflatten(box.count, gap)[0]));
+    throw InputError(fmt::format("{} has missing data {}; for a distribution, --nan omit leaves it out", name,
+                                 place_of(box.start[0] + unflatten(box.count, gap)[0], numbers_)));
   }
 
  private:
   std::unique_ptr<Array> column_;
+  RowNumbers numbers_;
 };
 
 class StoredTable {
@@ -88,7 +104,7 @@ class StoredTable {
   std::size_t only_strings() const {
     std::vector<std::size_t> found;
     for (std::size_t k = 0; k < headings_.size(); ++k) {
-      if (H5Tget_class(Dataset(name_, path_of(k)).type) == H5T_STRING) found.push_back(k);
+      if (holds_strings(k)) found.push_back(k);
     }
     return found.size() == 1 ? found[0] : selected_columns("", headings_, 1, name_)[0];
   }
@@ -104,40 +120,62 @@ class StoredTable {
 
   std::unique_ptr<Array> numbers(std::size_t k, InputSpec spec) const {
     Dataset column = open(k);
-    if (const std::string why = mark(k, "not_numbers"); !why.empty()) throw InputError(column.name + " " + why);
-    const bool takes_nulls = std::exchange(spec.text.gaps_are_nan, true);
-    const bool has_nulls = H5Aexists(column.id, "_FillValue") > 0;
-    std::unique_ptr<Array> array = dataset_array(std::move(column), spec);
+    const bool is_text = holds_strings(k), takes_nulls = std::exchange(spec.text.gaps_are_nan, true);
+    const bool has_nulls = is_text || H5Aexists(column.id, "_FillValue") > 0;
+    std::unique_ptr<Array> array =
+        is_text ? parsed(std::move(column), spec.text) : dataset_array(std::move(column), spec);
     if (takes_nulls || !has_nulls) return array;
-    return std::make_unique<WithoutNulls>(std::move(array));
+    return std::make_unique<WithoutNulls>(std::move(array), row_numbers());
   }
 
-  /// Numbers are written out, as in a CSV. A null is empty.
   std::vector<std::string> texts(std::size_t k) const {
     Dataset column = open(k);
     if (column.shape.size() != 1) throw InputError(column.name + " holds lists, not strings");
-    if (H5Tget_class(column.type) == H5T_STRING) return read_hdf5_list(name_, {{name_}, path_of(k)}, "").text;
-    if (H5Tget_class(column.type) == H5T_INTEGER)
-      return H5Tget_sign(column.type) == H5T_SGN_NONE ? texts_of<std::uint64_t>(column, H5T_NATIVE_UINT64)
-                                                      : texts_of<std::int64_t>(column, H5T_NATIVE_INT64);
-    return H5Tget_size(column.type) <= 4 ? texts_of<float>(column, H5T_NATIVE_FLOAT)
-                                         : texts_of<double>(column, H5T_NATIVE_DOUBLE);
+    return texts_of(std::move(column), {});
   }
 
+  /// The rows that a column of strings names as totals, in order.
+  std::vector<TotalRow> rows_named_as_totals() const {
+    const RowNumbers numbers = row_numbers();
+    std::map<Index, TotalRow> named;
+    for (const std::string& path : text_attributes(file_, "/", "metrikos_row_names")) {
+      const std::vector<std::string> labels = texts_of({name_, path}, {});
+      for (Index row = 0; row < static_cast<Index>(labels.size()); ++row) {
+        if (names_a_total(labels[row]))
+          named[row] = {row, numbers.empty() ? 0 : static_cast<Index>(numbers[row]), labels[row]};
+      }
+    }
+    std::vector<TotalRow> rows;
+    for (const auto& entry : named) rows.push_back(entry.second);
+    return rows;
+  }
+
+  /// Whether the source has nulls of its own, so that a string such as NA is text.
+  bool has_nulls() const { return H5Aexists(file_, "metrikos_has_nulls") > 0; }
+
  private:
-  template <class T>
-  static std::vector<std::string> texts_of(Dataset& column, hid_t type) {
-    require_memory(static_cast<double>(column.shape[0]) * (sizeof(T) + 2 * sizeof(std::string)), column.name);
-    std::vector<T> values(column.shape[0]);
-    const Box all = whole_box(column.shape);
-    if (!values.empty()) column.read(all, type, values.data(), all);
-    T null{};
-    const bool has_nulls = H5Aexists(column.id, "_FillValue") > 0 &&
-                           H5Aread(Handle(H5Aopen(column.id, "_FillValue", H5P_DEFAULT)), type, &null) >= 0;
-    std::vector<std::string> texts;
-    for (const T value : values)
-      texts.push_back(std::isnan(value) || (has_nulls && value == null) ? "" : fmt::format("{}", value));
-    return texts;
+  bool holds_strings(std::size_t k) const {
+    return H5Tget_class(Dataset(name_, path_of(k)).type) == H5T_STRING;
+  }
+
+  RowNumbers row_numbers() const { return attribute(file_, "/", "metrikos_row_numbers"); }
+
+  /// A sheet may have markers among its numbers, or numbers that are stored as text.
+  std::unique_ptr<Array> parsed(Dataset column, const TextOptions& options) const {
+    auto array = std::make_unique<HeldColumn>();
+    array->name = column.name;
+    array->shape = column.shape;
+    for (const std::string& text : texts_of(std::move(column), {})) {
+      const std::optional<double> number = options.missing.has(trim(text))
+                                               ? not_a_number
+                                               : parse_number(trim(text), options.decimal.value_or('.'));
+      if (!number) {
+        throw InputError(fmt::format("{} has the text '{:.80}' {}, where a number is needed", array->name, text,
+                                     place_of(static_cast<Index>(array->values.size()), row_numbers())));
+      }
+      array->values.push_back(*number);
+    }
+    return array;
   }
 
   std::string name_;
@@ -150,14 +188,11 @@ std::unique_ptr<Array> open_stored_table(const std::string& file, const InputSpe
   const std::string selector = table.without_sheet(spec.selector);
   const std::vector<std::size_t> chosen = selector.empty() ? table.unnamed(columns) : table.named(selector);
   std::vector<std::unique_ptr<Array>> parts;
-  for (const std::size_t k : chosen) {
-    if (chosen.size() > 1 && !table.mark(k, "total").empty()) {
-      throw InputError(fmt::format("{0}: the column {1} is the sum of the others; choose as {0}:COLUMN,...",
-                                   file, column_label(table.headings(), k)));
-    }
-    parts.push_back(table.numbers(k, spec));
-  }
-  return stack_columns(input_name(file, spec.selector), std::move(parts));
+  for (const std::size_t k : chosen) parts.push_back(table.numbers(k, spec));
+  std::unique_ptr<Array> array = stack_columns(input_name(file, spec.selector), std::move(parts));
+  if (columns == 0 || columns == 1)
+    refuse_total_rows(*array, {0, array->shape[0]}, table.rows_named_as_totals(), file, Communicator());
+  return array;
 }
 
 StringList read_stored_strings(const std::string& file, const InputSpec& spec, const std::string& id) {
@@ -170,6 +205,7 @@ StringList read_stored_strings(const std::string& file, const InputSpec& spec, c
   const std::string selector = table.without_sheet(spec.selector);
   StringList list;
   list.empty_is_missing = true;
+  list.has_nulls = table.has_nulls();
   list.text = table.texts(selector.empty() ? table.only_strings() : one_column(selector));
   if (!id.empty()) list.ids = table.texts(one_column(id));
   return list;
