@@ -58,7 +58,9 @@ Output::Output(const ComputeArguments& arguments, const std::vector<io::InputSpe
   }
   if (is_parquet(path_)) {
     if (arguments.metric == "pair-counts") refuse_parquet();
-    world().on_root([&] { parquet_ = std::make_unique<ParquetOutput>(path_); });
+    world().on_root([&] {
+      parquet_ = std::make_unique<ParquetOutput>(path_, arguments.strings.distance ? "distance" : "score");
+    });
     unfinished_parquet_.emplace(world().broadcast(parquet_ ? parquet_->folder() : ""));
   }
   if (kind_ == Kind::json) buffer_ = "{" + io::dump_contents({{"metric", metric_}});
@@ -128,7 +130,7 @@ void Output::finish() {
   });
   world().on_root([&] {
     flush();
-    if (parquet_) parquet_->write(temporary_, "score");
+    if (parquet_) parquet_->write(temporary_);
     if (file_) file_->commit();
     if (!json_) return;
     const auto brief = [](double time) { return io::json_number(static_cast<float>(time)); };

@@ -5,7 +5,10 @@
 
 namespace metrikos::cli {
 
-ParquetOutput::ParquetOutput(std::string shown_as) : shown_as_(std::move(shown_as)) { run_exporter({}); }
+ParquetOutput::ParquetOutput(std::string shown_as, std::string score)
+    : shown_as_(std::move(shown_as)), score_(std::move(score)) {
+  run_exporter({});
+}
 
 void ParquetOutput::put_strings(const std::string& column, const std::vector<std::string>& strings) const {
   if (strings.empty()) return;
@@ -14,8 +17,8 @@ void ParquetOutput::put_strings(const std::string& column, const std::vector<std
   os::replace_file(folder_ / column, joined);
 }
 
-void ParquetOutput::write(const std::string& path, const std::string& score) const {
-  run_exporter({"--score=" + score, "--", folder(), path});
+void ParquetOutput::write(const std::string& path) const {
+  run_exporter({"--score=" + score_, "--", folder(), path});
 }
 
 void ParquetOutput::run_exporter(std::vector<std::string> words) const {

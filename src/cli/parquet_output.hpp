@@ -8,8 +8,9 @@ namespace metrikos::cli {
 /// Only rank 0 has one.
 class ParquetOutput {
  public:
-  /// Throws InputError at once if Python lacks a package. Messages call the file `shown_as`.
-  explicit ParquetOutput(std::string shown_as);
+  /// Throws InputError at once if Python lacks a package. Messages call the file `shown_as`. `score` names
+  /// its third column.
+  ParquetOutput(std::string shown_as, std::string score);
 
   /// It is temporary.
   std::string folder() const { return folder_ / ""; }
@@ -19,13 +20,13 @@ class ParquetOutput {
   /// `column` is a, b, a_id or b_id. An empty list gives no column.
   void put_strings(const std::string& column, const std::vector<std::string>& strings) const;
 
-  /// `path` must exist. `score` names the third column.
-  void write(const std::string& path, const std::string& score) const;
+  /// `path` must exist.
+  void write(const std::string& path) const;
 
  private:
   void run_exporter(std::vector<std::string> words) const;
 
-  std::string shown_as_;
+  std::string shown_as_, score_;
   os::TemporaryFolder folder_;
 };
 

@@ -76,10 +76,20 @@ def test_a_kept_table_reads_like_its_source(people):
 
 def test_matches_as_parquet(people):
     pq.write_table(people.slice(0, 3), "a.parquet")
-    run("compute", "jaro", "a.parquet:name", "--id=key", "--min-score=1", "--out=m.parquet", ranks=2)
+    run(
+        "compute",
+        "osa",
+        "a.parquet:name",
+        "--id=key",
+        "--max-edits=1",
+        "--distance",
+        "--out=m.parquet",
+        ranks=2,
+    )
     keys = {"a_id": str(BIG + 1), "b_id": str(BIG + 1)}
-    assert pq.read_table("m.parquet").to_pylist() == [dict(i=0, j=1, score=1, a="Ann", b="Ann", **keys)]
-    assert "only a list of matches" in refusal("pair-counts", "a.parquet", "--edges=0,1", "--out=b.parquet")
+    assert pq.read_table("m.parquet").to_pylist() == [dict(i=0, j=1, distance=0, a="Ann", b="Ann", **keys)]
+    np.save("a.npy", np.eye(3))
+    assert "only a list of matches" in refusal("pair-counts", "a.npy", "--edges=0,1", "--out=b.parquet")
 
 
 def test_ranks_with_their_own_temporary_folders_read_a_pattern(rng):
