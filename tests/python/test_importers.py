@@ -183,7 +183,7 @@ def test_a_trajectory_is_counted_in_its_own_unit_and_boxes(rng, name, angstroms)
     frames, sides, edges = rng.integers(0, 400, (2, 40, 3)) / 100, [4, 4.5], [0, 0.777, 1.777]
     write_trajectory(name, frames * angstroms, [chemfiles.UnitCell([side * angstroms] * 3) for side in sides])
     wanted = np.add(*(close_pairs(frame, edges, side) for frame, side in zip(frames, sides, strict=True)))
-    assert value("pair-counts", name, "--edges=0,0.777,1.777", "--box=auto") == wanted.tolist()
+    assert value("pair-counts", name, "--edges=0,0.777,1.777") == wanted.tolist()
 
 
 def test_a_tilted_box_is_kept_and_a_cut_frame_refused(rng):

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <new>
 #include <stdexcept>
 #include <string>
 
@@ -12,11 +11,7 @@ class InputError : public std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
-inline std::string explain(const std::exception& error) {
-  return dynamic_cast<const std::bad_alloc*>(&error) != nullptr ? "out of memory" : error.what();
-}
-
-/// The bytes that this process can have: the host's memory, or its job's limit.
+/// The bytes that this process can have: the least of the host's memory, its job's limit and `ulimit`.
 double memory_limit();
 
 /// Throws InputError when `what` needs more than that.
