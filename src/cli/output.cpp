@@ -57,7 +57,7 @@ Output::Output(const ComputeArguments& arguments, const std::vector<io::InputSpe
     unfinished_.emplace(temporary_);
   }
   if (is_parquet(path_)) {
-    if (arguments.metric == "pair-counts") refuse_parquet();
+    if (arguments.metric == "pair-counts" || arguments.strings.groups) refuse_parquet();
     world().on_root([&] {
       parquet_ = std::make_unique<ParquetOutput>(path_, arguments.strings.distance ? "distance" : "score");
     });

@@ -10,7 +10,7 @@ from numpy.typing import DTypeLike, NDArray
 from metrikos import _core
 from metrikos._arrays import Inputs, Numbers, as_output, describe
 from metrikos._dlpack import SupportsDLPack
-from metrikos._weights import Empty, NanPolicy, Options
+from metrikos._weights import Empty, NanPolicy, Options, without_units
 
 
 class Neighbours(NamedTuple):
@@ -21,15 +21,15 @@ class Neighbours(NamedTuple):
     value: NDArray[np.float64]
 
 
-def _plan(metric: str, *options: Any) -> _core.Plan:
+def _options(metric: str, *options: Any) -> Options:
     if not isinstance(metric, str):
         raise TypeError(f"metric must be a name, such as 'js', not {type(metric).__name__}")
-    return Options(metric.replace("_", "-"), *options).plan()
+    return Options(metric.replace("_", "-"), *options)
 
 
-def _matrices(a: Numbers, b: Numbers | None) -> Inputs:
+def _matrices(a: Numbers, b: Numbers | None, options: Options) -> Inputs:
     named = {"a": a} if b is None else {"a": a, "b": b}
-    inputs = Inputs(named, in_place=True)
+    inputs = Inputs(without_units(named, options), in_place=True)
     for name, matrix in zip(named, inputs.operands, strict=True):
         if len(matrix.shape) != 2:
             raise ValueError(
@@ -59,11 +59,12 @@ def pairwise(
     `dtype` is float64 or float32. With `out`, a C-contiguous array on the host or the GPU, the values are written
     there, in its dtype, and it is returned. The other keywords are those of the metric's own function.
     """
-    plan = _plan(metric, base, alpha, normalize, empty, log, nan_policy, convention)
+    options = _options(metric, base, alpha, normalize, empty, log, nan_policy, convention)
+    plan = options.plan()
     kind = np.dtype(dtype)
     if kind not in (np.float64, np.float32):
         raise ValueError(f"dtype must be float32 or float64, not {kind}")
-    inputs = _matrices(a, b)
+    inputs = _matrices(a, b, options)
     first, second = inputs.operands[0], inputs.operands[-1]
     shape = (first.shape[0], second.shape[0])
     fill = functools.partial(_core.pairwise, plan, first, second, "a" if b is None else "b")
@@ -95,12 +96,13 @@ def nearest(
     A tie goes to the lower j, and NaN is last. Without `b`, the rows of `a` meet each other, and j is never i.
     The other keywords are those of the metric's own function.
     """
-    plan = _plan(metric, base, alpha, normalize, empty, log, nan_policy, convention)
+    options = _options(metric, base, alpha, normalize, empty, log, nan_policy, convention)
+    plan = options.plan()
     if not hasattr(top_k, "__index__"):
         raise TypeError(f"top_k must be an integer, not {type(top_k).__name__}")
     if operator.index(top_k) < 1:
         raise ValueError(f"top_k must be at least 1, but is {top_k}")
-    operands = _matrices(a, b).operands
+    operands = _matrices(a, b, options).operands
     found = _core.nearest(plan, operands[0], operands[-1], b is None, min(operator.index(top_k), 2**62))
     rows = np.frombuffer(found, [("i", np.int64), ("j", np.int64), ("value", np.float64)])
     return Neighbours(rows["i"].copy(), rows["j"].copy(), rows["value"].copy())
