@@ -280,3 +280,11 @@ def test_h5md_rows_with_the_fill_value_hold_no_particle(marked, ranks, rng):
             )
     wanted = mean_xi([frame[kept] for frame, kept in zip(FRAMES, present, strict=True)], SIDES)
     assert compute("pair-counts", "a.h5md", BINS, ranks=ranks)["xi"] == pytest.approx(wanted, abs=1e-12)
+
+
+def test_h5md_with_a_triclinic_box_for_each_frame():
+    cells = np.array([np.diag(sides) + np.tril(np.full((3, 3), tilt), -1) for tilt, sides in enumerate(SIDES)])
+    write_h5md(FRAMES, {"edges/value": cells}).close()
+    steps = [image_steps(x, x, cell)[np.triu_indices(30, 1)] for x, cell in zip(FRAMES, cells, strict=True)]
+    wanted = np.histogram(np.linalg.norm(steps, axis=-1).min(-1), EDGES)[0]
+    assert value("pair-counts", "a.h5md", BINS) == wanted.tolist()

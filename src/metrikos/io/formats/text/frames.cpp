@@ -87,7 +87,8 @@ bool stops_inside_a_number(std::string_view rows) {
   std::size_t length = 0;
   int above = -1;
   for (; above < most && end_of_content(rows) > 0; ++above) {
-    const std::string_view line = last_line_of(rows), word = words_of(line).back();
+    const std::string_view line = last_line_of(rows), filled = trim(line);
+    const std::string_view word = filled.substr(filled.find_last_of(" \t") + 1);
     if (above < 0) length = word.size();
     if (above >= 0 && word.size() <= length) return false;
     rows = rows.substr(0, line.data() - rows.data());
@@ -172,7 +173,8 @@ void TextFrames::require_whole(Index k, const Heading& heading, const Lines& lin
   }
   if (rows == 0) return;
   const std::vector<std::string_view> last = words_of(last_line_of(lines.rest()));
-  if (last.size() < heading.columns.size() && !(!last.empty() && last[0][0] == '#'))
+  if (last.empty() || last[0][0] == '#') return;
+  if (last.size() < heading.columns.size())
     refuse(starts_[k + 1].line - 1, fmt::format("frame {} is cut short inside its last row", k));
   if (stops_inside_a_number(lines.rest()) && parse_number(last.back())) {
     refuse(starts_[k + 1].line - 1,
