@@ -2,6 +2,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
 #include <map>
 
 #include "metrikos/io/columns.hpp"
@@ -43,7 +44,9 @@ class WithoutNulls : public Array {
     column_->read(box, target);
     const Index count = element_count(box.count);
     const Index gap = std::visit(
-        [&](auto* place) { return std::find_if(place, place + count, [](auto x) { return x != x; }) - place; },
+        [&](auto* place) {
+          return std::find_if(place, place + count, [](auto x) { return std::isnan(x); }) - place;
+        },
         target);
     if (gap == count) return;
     throw InputError(fmt::format("{} has missing data {}; for a distribution, --nan omit leaves it out", name,
@@ -146,6 +149,7 @@ class StoredTable {
       }
     }
     std::vector<TotalRow> rows;
+    rows.reserve(named.size());
     for (const auto& entry : named) rows.push_back(entry.second);
     return rows;
   }
@@ -188,6 +192,7 @@ std::unique_ptr<Array> open_stored_table(const std::string& file, const InputSpe
   const std::string selector = table.without_sheet(spec.selector);
   const std::vector<std::size_t> chosen = selector.empty() ? table.unnamed(columns) : table.named(selector);
   std::vector<std::unique_ptr<Array>> parts;
+  parts.reserve(chosen.size());
   for (const std::size_t k : chosen) parts.push_back(table.numbers(k, spec));
   std::unique_ptr<Array> array = stack_columns(input_name(file, spec.selector), std::move(parts));
   if (columns == 0 || columns == 1)
