@@ -67,7 +67,10 @@ struct Reference {
     };
     const long double total_p = sum([&](Index i) { return p[i]; }),
                       total_q = sum([&](Index i) { return q[i]; });
-    return value(sum([&](Index i) { return term(p[i] / total_p, q[i] / total_q); }));
+    const long double terms = sum([&](Index i) { return term(p[i] / total_p, q[i] / total_q); });
+    // These two take the sum's distance from 1, which the rounded shares themselves miss by some 1e-18.
+    const bool is_power = metric == distributions::Metric::alpha || metric == distributions::Metric::renyi;
+    return value(is_power ? terms / sum([&](Index i) { return p[i] / total_p; }) : terms);
   }
 };
 

@@ -62,6 +62,14 @@ TEST_P(Distributions, EachSliceMeetsTheContract) {
   });
 }
 
+TEST(DistributionReference, GivesZeroForEqualInputs) {
+  for_all_seeds([](auto& random) {
+    const std::vector<double> p = weights<double>(random, 1000, 0);
+    for (const Metric metric : {Metric::kl, Metric::js, Metric::hellinger, Metric::alpha, Metric::renyi})
+      ASSERT_EQ((suites::Reference{metric, 0.3}(p.data(), p.data(), 1000)), 0);
+  });
+}
+
 TEST_P(Distributions, TheFirstBadWeightIsNamed) {
   for (const double bad : {-1e-300, not_a_number, infinity}) {
     std::vector<double> p(30000, 1), q = p;
