@@ -112,6 +112,7 @@ def main() -> None:
         polynomial("log2_series", f"In bits, {series}", in_bits, (0, 0.0295), 4, 7),
         polynomial("log2_ratio_series", f"In bits, {series}", in_bits, (0, 0.0402), 4, 7),
         polynomial("short_log2_series", f"In bits, {series}", in_bits, (0, 0.0402), 4, 6),
+        polynomial("rough_log2_series", f"In bits, {series}", in_bits, (0, 0.0295), 3, 6),
         polynomial("log2p1_series", "log2(1 + x)/x", log2p1_over_r, (-0.0313, 0.0334), 3, 6, product=True),
         polynomial("exp2m1_series", "(2^x - 1)/x", exp2m1_over_f, (-0.5, 0.5), 6, 11),
         polynomial("short_exp2m1_series", "(2^x - 1)/x", exp2m1_over_f, (-0.5, 0.5), 6, 7),

@@ -1,5 +1,7 @@
 """The accuracy contract on hard inputs, against mpmath, on every instruction set."""
 
+import itertools
+
 import numpy as np
 import pytest
 
@@ -95,6 +97,94 @@ def test_logarithms_of_weights(name):
             wanted = exact(name, p, q, order, log=True)
             for form, got in forms(name, p, q, order, zero=-np.inf, log=True):
                 assert got == pytest.approx(wanted, rel=1e-10, abs=1e-300), (case, order, form)
+
+
+FAINT_LOGITS = [
+    ([0.0, -706], [0.0, -703]),
+    ([3.0, -695, -2000], [8.0, -701, -1990]),
+    ([0.0, -500], [0.0, -1e300]),
+    ([0.0, 0, -710], [0.0, 1, -1e308]),
+    ([0.0, -1100], [0.0, -1e300]),
+    ([0.0, -1100], [0.0, -1600]),
+    ([0.0, 1, -1.7e308], [1.0, 0, -1.7e308]),
+    ([0.0, 1, -1.7e308], [1.0, 0, -np.inf]),
+]
+
+
+@pytest.mark.parametrize("name", METRICS)
+def test_a_weight_that_underflows_still_counts(name):
+    for p, q in FAINT_LOGITS:
+        for order in {"renyi": [0.3, 2]}.get(name, [0.3]):
+            wanted = exact(name, p, q, order, log=True)
+            floor = 1e-154 if name == "hellinger" else 1e-315
+            for form, got in forms(name, p, q, order, zero=-np.inf, log=True):
+                assert got == pytest.approx(wanted, rel=1e-10, abs=floor), (p, q, order, form)
+
+
+def long_double_kl(p, q, axis):
+    """From terms that do not cancel."""
+    p, q = ((x := np.asarray(v, np.longdouble)) / x.sum(axis, keepdims=True) for v in (p, q))
+    with np.errstate(all="ignore"):
+        excess = (q - p) / p
+        log = np.where(abs(excess) < 0.5, np.log1p(excess), np.log(q / p))
+        return np.where(p > 0, p * (excess - log), q).sum(axis).astype(float)
+
+
+@pytest.mark.parametrize(("dtype", "tolerance"), [("float64", 1e-10), ("float32", 1e-5)])
+def test_kl_of_similar_inputs(rng, dtype, tolerance):
+    size = 30_000
+    steps = np.arange(size)
+    shapes = [rng.random(size), rng.pareto(1, size) * (rng.random(size) < 0.3), np.exp(-steps / 700)]
+    for noise, weights in zip((1e-4, 0.3, 1e-2), shapes, strict=True):
+        near = np.exp(noise * rng.standard_normal(size))
+        changes = {
+            "none": 1,
+            "scale": 3e5,
+            "a block's scale": np.where(steps // 8192 == 1, 1.7, 1),
+            "misleading starts": np.where(steps % 8192 < 100, 1, 40),
+            "outliers": np.where(steps % 1009 == 500, 1e-3, 1),
+        }
+        for case, change in changes.items():
+            p, q = weights.astype(dtype), (weights * near * change).astype(dtype)
+            for shape, axis in [((size,), 0), ((30, -1), 1), ((-1, 60), 1), ((-1, 3), 0)]:
+                x, y = p.reshape(shape), q.reshape(shape)
+                wanted = long_double_kl(x, y, axis)
+                for isa in reversed(metrikos.available_isas()):
+                    metrikos.use_isa(isa)
+                    error = abs(metrikos.kl(x, y, axis=axis) - wanted)
+                    assert np.all(error <= tolerance * wanted), (noise, case, shape, isa)
+
+
+@pytest.mark.parametrize("dtype", ["float64", "float32"])
+def test_kl_of_similar_inputs_at_the_ends_of_the_range(rng, dtype):
+    weights = np.exp(rng.normal(0, 4, 9000)) * (rng.random(9000) < 0.5)
+    near, limits = np.exp(0.01 * rng.standard_normal(9000)), np.finfo(dtype)
+    sizes = [float(limits.tiny) * x for x in (1e4, 1e12, 1e20)] + [1, float(limits.max) * 1e-16]
+    for size, scale in itertools.product(sizes, [1e-7, 1, 1e7]):
+        p, q = (weights * size).astype(dtype), (weights * near * size * scale).astype(dtype)
+        p[q == 0] = 0
+        wanted = pytest.approx(long_double_kl(p, q, 0), rel=1e-10 if dtype == "float64" else 1e-5, abs=0)
+        for isa in reversed(metrikos.available_isas()):
+            metrikos.use_isa(isa)
+            assert metrikos.kl(p, q) == wanted, (size, scale, isa)
+
+
+@pytest.mark.parametrize("name", ["kl", "cross_entropy"])
+@pytest.mark.parametrize("dtype", ["float64", "float32"])
+def test_only_a_q_of_zero_is_infinite(name, dtype):
+    least = np.finfo(dtype).smallest_subnormal
+    p, q = np.array([1, 2, 3, 0], dtype), np.array([1, 2, least, 0], dtype)
+    for form, got in forms(name, p, q):
+        assert got == pytest.approx(exact(name, p, q), rel=1e-6), form
+    for isa in reversed(metrikos.available_isas()):
+        metrikos.use_isa(isa)
+        for shape, at in itertools.product([(20_000,), (10_000, 2), (10, 2000)], [40, 5000, 19_990]):
+            p, q = np.ones((2, *shape), dtype)
+            q.flat[0] = 0
+            assert np.ravel(getattr(metrikos, name)(p, q))[0] == np.inf
+            p.flat[at], q.flat[at] = 0, -least
+            with pytest.raises(ValueError, match="qk has a negative weight"):
+                getattr(metrikos, name)(p, q)
 
 
 @pytest.mark.parametrize("name", METRICS)

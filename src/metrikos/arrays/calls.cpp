@@ -86,6 +86,19 @@ void distribution(const distributions::Plan& plan, const Operand& p, const Opera
   });
 }
 
+double distribution(const distributions::Plan& plan, const distributions::Segment& vectors,
+                    const distributions::Inputs& inputs, Workspace* workspace) {
+  if (on_gpu) {  // they must be uploaded
+    const auto array = [&](const distributions::Source& source) {
+      return AnyArray{const_cast<void*>(source.data), source.type, {vectors.size}, {1}};
+    };
+    double value = 0;
+    distribution(plan, array(vectors.p), array(vectors.q), inputs, packed_array(&value, {}), workspace);
+    return value;
+  }
+  return distributions::compute({ExecutionSpace(), *workspace}, plan, vectors, inputs);
+}
+
 void pairwise(const distributions::Plan& plan, const Operand& a, const Operand& b,
               const distributions::Inputs& inputs, const AnyArray& values, Workspace* workspace) {
   const ExecutionSpace space;

@@ -8,6 +8,7 @@
 
 #include "metrikos/distributions/inputs.hpp"
 #include "metrikos/distributions/pairwise/neighbour.hpp"
+#include "metrikos/distributions/passes/source.hpp"
 #include "metrikos/points/request.hpp"
 #include "metrikos/strings/metric.hpp"
 #include "metrikos/strings/prepared_list.hpp"
@@ -30,6 +31,10 @@ std::shared_ptr<void> allocate_result(Index bytes, bool on_device);
 /// `values` holds doubles: one on the host, or one for each slice along `inputs.axis`.
 void distribution(const distributions::Plan& plan, const Operand& p, const Operand& q,
                   const distributions::Inputs& inputs, const AnyArray& values, Workspace* workspace = nullptr);
+
+/// The same for contiguous vectors on the host, with less overhead.
+double distribution(const distributions::Plan& plan, const distributions::Segment& vectors,
+                    const distributions::Inputs& inputs, Workspace* workspace);
 
 /// `values` holds a float or a double for each row of a and each of b.
 void pairwise(const distributions::Plan& plan, const Operand& a, const Operand& b,

@@ -1,6 +1,6 @@
 metrikos_include_all(distributions/formulas)
 metrikos_library(distributions_loops SOURCES cpu/blocks.cpp cpu/panels.cpp cpu/tiles.cpp inputs.cpp metric.cpp
-                 passes/whole.cpp WITH HIGHWAY metrikos_numerics)
+                 passes/kl_blocks.cpp passes/whole.cpp WITH HIGHWAY metrikos_numerics)
 # The loops are unrolled and vectorised by hand, so -O3 would only take longer.
 metrikos_optimise(metrikos_distributions_loops -O2)
 metrikos_family(distributions

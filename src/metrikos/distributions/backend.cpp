@@ -14,6 +14,12 @@ Partial Backend::partial(const Pass& pass, Segment input) const {
   return kernels_.partial(*this, pass, input);
 }
 
+PassSums Backend::whole(const Pass& pass, Segment input) const {
+  if (input.size > block_size) return partial(pass, input).rounded();
+  if (pass.swapped) std::swap(input.p, input.q);
+  return kernels_.one_block(*this, pass, input);
+}
+
 Index Backend::along(AxisPass pass) const {
   if (pass.plan.swapped) {
     std::swap(pass.p, pass.q);

@@ -33,9 +33,7 @@ double dense_whole(const Backend& backend, const Plan& plan, const AnyArray& p, 
   const auto of_runs = [&](const AnyArray& x, const AnyArray& y) -> std::optional<double> {
     const std::optional<Source> first = as_run(x), second = as_run(y);
     if (!first || !second) return std::nullopt;
-    const Segment input{*first, *second, x.size()};
-    return evaluate(plan, precision_for(p, q), inputs,
-                    [&](const Pass& pass) { return backend.partial(pass, input); });
+    return compute(backend, plan, Segment{*first, *second, x.size()}, inputs);
   };
   if (const std::optional<double> value = of_runs(p, q)) return *value;
   try {
@@ -52,6 +50,12 @@ double compute(const Backend& backend, const Plan& plan, const Operand& p, const
                const Inputs& inputs) {
   if (const std::optional<double> value = sparse_whole(backend, plan, p, q, inputs)) return *value;
   return dense_whole(backend, plan, as_dense(backend, p, inputs, 0), as_dense(backend, q, inputs, 1), inputs);
+}
+
+double compute(const Backend& backend, const Plan& plan, const Segment& input, const Inputs& inputs) {
+  const bool single = is_single_type(input.p.type) && is_single_type(input.q.type);
+  return evaluate(plan, single ? Precision::f32 : Precision::f64, inputs,
+                  [&](const Pass& pass) { return backend.whole(pass, input); });
 }
 
 void compute_along(const Backend& backend, const Plan& plan, const Operand& p, const Operand& q,

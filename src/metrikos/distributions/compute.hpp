@@ -11,6 +11,9 @@ namespace metrikos::distributions {
 double compute(const Backend& backend, const Plan& plan, const Operand& p, const Operand& q,
                const Inputs& inputs);
 
+/// The same for elements that lie in one run.
+double compute(const Backend& backend, const Plan& plan, const Segment& input, const Inputs& inputs);
+
 /// The metric of each slice along `inputs.axis` and `inputs.more_axes`, in row-major order.
 void compute_along(const Backend& backend, const Plan& plan, const Operand& p, const Operand& q,
                    const Inputs& inputs, const View<double>& values);

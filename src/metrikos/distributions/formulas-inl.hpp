@@ -109,9 +109,11 @@ struct FormulaDefaults {
   static constexpr double lowest_order = -1e100;
   static constexpr Operations operations = {};
   /// Whether the term is p times a logarithm. add() then has a twin in two halves, start() and end(), which a
-  /// CPU runs for different elements at once; and log2_of_logs() gives that logarithm from those of the
-  /// weights, in bits.
+  /// CPU runs for different elements at once; and log_of_logs() gives that logarithm from those of the
+  /// weights.
   static constexpr bool is_mean_log = false;
+  /// Whether that logarithm is of q, or of p/q. A guard of -infinity then proves that the value is infinite.
+  static constexpr bool takes_log_of_q = false;
   /// Whether the steady terms compare p with q. The second of the Sums is then that of their differences.
   static constexpr bool compares = true;
   /// The steady estimate's unit, in that of the core quantity. It joins the base, so whole bits stay whole.
@@ -157,7 +159,16 @@ METRIKOS_FN void add_weights(S& s, V p, V q) {
   keep_least(s.least, lesser(p, q));
 }
 
-/// A negative q shows in the guard alone, so check_support() looks for one again.
+/// The guard is -infinity only if some p has a q of zero, or a weight is bad.
+template <class S, class V>
+METRIKOS_FN void add_weights_and_support(S& s, V p, V q) {
+  const V unsupported = if_less(V(0), p, by_precision<V>(-infinity, -infinity), V(0));
+  add_weights(s, p, q);
+  keep_least(s.guard, if_less(V(0), q, support_margin(p, q), unsupported));
+}
+
+/// A cheaper form for start(). A negative guard does not tell whether a q is vanishing, zero or negative, so
+/// the block is then given to SupportFormula.
 template <class S, class V>
 METRIKOS_FN void add_weights_and_margin(S& s, V p, V q) {
   accumulate(s.p, p);
@@ -180,11 +191,10 @@ METRIKOS_FN void add_difference(S& s, const Pair& pair) {
   accumulate(s.q, pair.difference);
 }
 
-/// In a steady pass the guard is negative only when some p has a q of zero, and `least` when a q is negative.
+/// In a steady pass the guard is negative only when some p has a q of zero.
 template <template <class> class Pair, class S, class V>
 METRIKOS_FN void check_support(S& s, const Pair<V>& pair) {
   keep_least(s.guard, if_less(V(0), pair.has_q, V(0), V(0) - pair.has_p));
-  keep_least(s.least, pair.has_q);
 }
 
 template <class V>
@@ -232,6 +242,16 @@ struct PeaksFormula : FormulaDefaults {
   }
 };
 
+/// Sums the weights, and finds whether some p has a q of zero.
+struct SupportFormula : FormulaDefaults {
+  static constexpr int inputs = 2;
+
+  template <class S, class V>
+  METRIKOS_FN static void add(S& s, V p, V q, V /*parameter*/) {
+    add_weights_and_support(s, p, q);
+  }
+};
+
 #include "metrikos/distributions/formulas/all-inl.hpp"
 
 /// Calls `body` with the formula's struct.
@@ -248,14 +268,20 @@ inline auto with_formula(Formula formula, Body&& body) {
   return body(TotalsFormula{});
 }
 
+inline bool is_log_of_q_taken(Formula formula) {
+  return with_formula(formula, [](auto f) { return decltype(f)::takes_log_of_q; });
+}
+
 /// The core quantity where the sums prove it to be within the tolerance, and NaN elsewhere.
 template <class F, class V>
-METRIKOS_FN V certified(const Sums<V>& s, const Plan& plan, const Limits& limits) {
+METRIKOS_FN V certified(const Sums<V>& s, const Estimate<V>& estimate, const Plan& plan, const Limits& limits) {
   const V floor = V(limits.floor), refused = V(not_a_number), q = F::inputs == 2 ? s.q : s.p;
-  const Estimate<V> estimate = F::estimate(s, plan, floor);
   const V error = mul_add(estimate.size, V(limits.unit), estimate.bias + floor / lesser(s.p, q));
   V value = if_less(error, magnitude(estimate.value) * V(limits.tolerance), estimate.value, refused);
-  value = if_less(lesser(s.least, s.guard), V(0), refused, value);
+  value = if_less(s.guard, V(0), refused, value);
+  if (F::takes_log_of_q && !plan.logs)  // a finite logarithm may have a weight of zero
+    value = if_less(V(-infinity), s.guard, value, if_less(V(0), q, V(infinity), refused));
+  value = if_less(s.least, V(0), refused, value);
   return if_less(s.p + q, V(limits.largest), value, refused);
 }
 
@@ -281,7 +307,9 @@ METRIKOS_FN V certified_steadily(const Sums<V>& s, V scale, V total, const Plan&
   V value = if_less(error, mul_add(magnitude(estimate.value), V(limits.tolerance), negligible), estimate.value,
                     refused);
   if (plan.normalize) value = if_less(magnitude(value), error, V(0), value);
-  if (F::is_mean_log) value = if_less(s.least, V(0), refused, value);
+  // That does not excuse what underflow has cost.
+  value =
+      if_less((magnitude(estimate.value) + estimate.size) * V(limits.tolerance), estimate.bias, refused, value);
   if (!plan.normalize) return value / scale;
   if (plan.formula != Formula::power) value = if_less(value, V(0), V(0), value);
   return if_less(V(0), scale, value, refused);

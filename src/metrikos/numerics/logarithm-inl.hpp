@@ -40,11 +40,18 @@ struct Reduced {
 /// |z| <= 0.172 for a normal x below a quarter of the largest number; finite for zero and subnormals.
 template <class V>
 METRIKOS_FN Reduced<V> reduce(V x) {
-  // The addition carries into the exponent from sqrt(2) up, and adds one more so that zero has a power too.
-  const Bits<V> rounded = to_bits(x) + bits_by_precision<V>(0x00cafb0d, 0x00195f619980c433);
-  const V twice_power = from_bits<V>(rounded & bits_by_precision<V>(0x7f800000, 0x7ff0000000000000));
-  return {exponent_field<V>(rounded, 128, 1024),
-          quotient(mul_sub(x, V(2), twice_power), mul_add(x, V(2), twice_power))};
+  if constexpr (is_single<V> && lane_count<V> != 1) {
+    // Integers of 32 bits convert at once, and this form leaves the multipliers to the series.
+    const Bits<V> rounded = to_bits(x) - Bits<V>(0x3f3504f3);  // sqrt(1/2)
+    const V mantissa = from_bits<V>(to_bits(x) - (rounded & Bits<V>(0xff800000)));
+    return {signed_exponent(rounded), quotient(mantissa - V(1), mantissa + V(1))};
+  } else {
+    // The addition carries into the exponent from sqrt(2) up, and adds one more so that zero has a power too.
+    const Bits<V> rounded = to_bits(x) + bits_by_precision<V>(0x00cafb0d, 0x00195f619980c433);
+    const V twice_power = from_bits<V>(rounded & bits_by_precision<V>(0x7f800000, 0x7ff0000000000000));
+    return {exponent_field<V>(rounded, 128, 1024),
+            quotient(mul_sub(x, V(2), twice_power), mul_add(x, V(2), twice_power))};
+  }
 }
 
 template <class V>
@@ -85,7 +92,7 @@ METRIKOS_FN V end_log2(const Reduced<V>& r) {
   if constexpr (has_table_lookup) {
     return mul_add(r.z, log2p1_series(r.z), r.exponent);
   } else {
-    return short_log2(r);
+    return mul_add(r.z, rough_log2_series(r.z * r.z), r.exponent);
   }
 }
 

@@ -108,6 +108,26 @@ METRIKOS_FN V short_log2_series(V x) {
   }
 }
 
+/// In bits, log((1 + z)/(1 - z))/z with x = z^2 for 0 <= x <= 0.0295.
+/// Relative error, rounded coefficients included: 1.5e-07 in f32, 2.7e-14 in f64.
+template <class V>
+METRIKOS_FN V rough_log2_series(V x) {
+  if constexpr (is_single<V>) {
+    V y = V(0x1.310cc20000000p-1F);
+    y = mul_add(y, x, V(0x1.ec55440000000p-1F));
+    y = mul_add(y, x, V(0x1.71547a0000000p+1F));
+    return y;
+  } else {
+    V y = V(0x1.21b8ad9ff3e29p-2);
+    y = mul_add(y, x, V(0x1.4794d984b97a8p-2));
+    y = mul_add(y, x, V(0x1.a61a3171a430cp-2));
+    y = mul_add(y, x, V(0x1.2776c2906b728p-1));
+    y = mul_add(y, x, V(0x1.ec709dc53e5b7p-1));
+    y = mul_add(y, x, V(0x1.71547652b8250p+1));
+    return y;
+  }
+}
+
 /// log2(1 + x)/x for -0.0313 <= x <= 0.0334.
 /// Absolute error of x times this, rounded coefficients included: 6.9e-08 in f32, 1.2e-13 in f64.
 template <class V>

@@ -113,6 +113,17 @@ HWY_INLINE Pack<T, N> shift_right(Pack<T, N> bits) {
   return bits;
 }
 
+/// The bits above a float's mantissa, as a signed number.
+template <int N>
+HWY_INLINE Pack<float, N> signed_exponent(Pack<std::uint32_t, N> bits) {
+  Pack<float, N> result;
+  METRIKOS_EACH(k) {
+    const auto field = hn::ShiftRight<23>(hn::BitCast(hn::ScalableTag<std::int32_t>(), bits.v[k]));
+    result.v[k] = hn::ConvertTo(hn::ScalableTag<float>(), field);
+  }
+  return result;
+}
+
 /// Narrower floats may be loaded into wider lanes.
 template <class V, class T>
 HWY_INLINE V load(const T* from) {
@@ -190,7 +201,12 @@ HWY_INLINE void accumulate(Pack<T, M>& sum, Pack<T, N> a, Pack<T, N> b) {
 
 template <class T, int M, int N>
 HWY_INLINE void keep_least(Pack<T, M>& least, Pack<T, N> x) {
-  METRIKOS_EACH(k) least.v[k % M] = hn::Min(least.v[k % M], x.v[k]);
+  static_assert(M <= N);
+  // `least` joins last, since it may be kept in memory, and each step on it then waits for the one before.
+  METRIKOS_UNROLL
+  for (int k = M; k < N; ++k) x.v[k % M] = hn::Min(x.v[k % M], x.v[k]);
+  METRIKOS_UNROLL
+  for (int k = 0; k < M; ++k) least.v[k] = hn::Min(least.v[k], x.v[k]);
 }
 
 template <int N>

@@ -2,6 +2,7 @@
 #include <algorithm>
 
 #include "each_isa.hpp"
+#include "metrikos/core/isa.hpp"
 #include "metrikos/core/memory.hpp"
 #include "metrikos/distributions.hpp"
 #include "metrikos/numerics/random.hpp"
@@ -45,19 +46,54 @@ TEST_P(Views, PartialsMergeToTheSameBitsHoweverTheyAreCut) {
   }
 }
 
-TEST_P(Views, OrdinaryDataTakesOnePass) {
+/// For uniform weights p, and q = change(p, another uniform number).
+template <class Real, class Change>
+int passes_of(distributions::Metric metric, const Change& change) {
   using namespace distributions;
-  const View<const double> p = random_view(50000, 0), q = random_view(50000, 1);
-  Workspace workspace;
-  for (const Metric metric : {Metric::entropy, Metric::cross_entropy, Metric::kl, Metric::hellinger}) {
-    int passes = 0;
-    evaluate(make_plan({metric}), Precision::f64, {{50000}}, [&](const Pass& pass) {
-      ++passes;
-      return distributions::Backend(ExecutionSpace(), workspace)
-          .partial(pass, {source_of(p.data()), source_of(q.data()), 50000});
-    });
-    EXPECT_EQ(passes, 1);
+  constexpr Index size = 50000;
+  std::vector<Real> x(size), y(size);
+  for (Index i = 0; i < size; ++i) {
+    x[i] = static_cast<Real>(Random(1, 0).uniform(i));
+    y[i] = static_cast<Real>(change(x[i], Random(1, 1).uniform(i)));
   }
+  const View<const Real> p = upload(ExecutionSpace(), "test", x), q = upload(ExecutionSpace(), "test", y);
+  Workspace workspace;
+  int passes = 0;
+  evaluate(make_plan({metric}), precision_of<Real>, {{size}}, [&](const Pass& pass) {
+    ++passes;
+    return distributions::Backend(ExecutionSpace(), workspace)
+        .partial(pass, {source_of(p.data()), source_of(q.data()), size});
+  });
+  return passes;
+}
+
+TEST_P(Views, OrdinaryDataTakesOnePass) {
+  using distributions::Metric;
+  for (const Metric metric : {Metric::entropy, Metric::cross_entropy, Metric::kl, Metric::hellinger})
+    EXPECT_EQ(passes_of<double>(metric, [](double, double u) { return u; }), 1);
+  for (const Metric metric : {Metric::cross_entropy, Metric::kl}) {
+    const auto unsupported = [](double, double u) { return u < 1e-3 ? 0 : u; };
+    EXPECT_EQ(passes_of<double>(metric, unsupported), 1);
+    EXPECT_EQ(passes_of<float>(metric, unsupported), 1);
+  }
+}
+
+TEST_P(Views, KlOfSimilarDataTakesOnePass) {
+  const auto expect_one = [](auto real, double noise, double scale) {
+    const auto similar = [=](double p, double u) { return p * scale * (1 + noise * (2 * u - 1)); };
+    EXPECT_EQ(passes_of<decltype(real)>(distributions::Metric::kl, similar), 1) << noise << " " << scale;
+  };
+  for (const double noise : {0.5, 1e-2, 2e-3}) expect_one(0.0, noise, 1);
+  expect_one(0.0F, 0.5, 1);
+  if (uses_device_kernels()) return;  // only a CPU's blocks choose a scale, or sum gaps in f32
+  for (const double noise : {0.5, 0.1, 1e-2}) {
+    for (const double scale : {1.0, 3e6}) {
+      expect_one(0.0, noise, scale);
+      expect_one(0.0F, noise, scale);
+    }
+  }
+  expect_one(0.0, 0, 1);
+  expect_one(0.0F, 0, 1);
 }
 
 TEST_P(Views, AListPastItsCapacityIsNotHeld) {

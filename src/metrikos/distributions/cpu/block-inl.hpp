@@ -15,9 +15,10 @@ class BlockReader {
         exponentiates_(pass.logs && as_weights),
         in_place_(input.is_plain<Real>() && !pass.omits_nan && !exponentiates_) {}
 
-  /// Reads from `first`, and sets `count` to how many. Past the block's end are weights of zero.
-  METRIKOS_FN Strip<Real> read(Index first, Index& count) {
-    count = lesser(run, input_.size - first);
+  /// Reads from `first`, and sets `count` to how many. Past the block's end are weights of zero. A copy has at
+  /// most one run, and a strip in place up to `most` elements.
+  METRIKOS_FN Strip<Real> read(Index first, Index& count, Index most = run) {
+    count = lesser(in_place_ ? most : run, input_.size - first);
     if (!in_place_ || count < pack) return copy(first, count);
     count -= count % pack;
     return {first_of(input_.p) + first, first_of(input_.q) + first};
@@ -49,7 +50,8 @@ class BlockReader {
       for (int k = 0; k < inputs_ && exponentiates_; ++k) {
         double peaks[pack];
         std::fill_n(peaks, pack, k == 0 ? pass_.peak_p : pass_.peak_q);
-        to_weights(std::exchange(from[k], copies_[k]), pack, prefetch_bytes, padded / pack, peaks, copies_[k]);
+        to_weights(std::exchange(from[k], copies_[k]), pack, prefetch_bytes, padded / pack, peaks,
+                   k == 1 && is_log_of_q_taken(pass_.formula), copies_[k]);
       }
     }
     count = padded;
@@ -79,13 +81,12 @@ class PlainReader {
  public:
   static constexpr Index pack = lane_count<V>;
 
-  PlainReader(const Segment& input, Index run, Stored zero_weight)
-      : input_(input), run_(run), zero_weight_(zero_weight) {}
+  explicit PlainReader(const Segment& input) : input_(input) {}
 
-  METRIKOS_FN Strip<Stored> read(Index first, Index& count) {
+  METRIKOS_FN Strip<Stored> read(Index first, Index& count, Index most) {
     const Stored* const p = static_cast<const Stored*>(input_.p.data) + input_.p.origin + first;
     const Stored* const q = static_cast<const Stored*>(input_.q.data) + input_.q.origin + first;
-    count = lesser(run_, input_.size - first);
+    count = lesser(most, input_.size - first);
     if (count < pack) return padded(p, q, std::exchange(count, pack));
     count -= count % pack;
     return {p, q};
@@ -93,52 +94,85 @@ class PlainReader {
 
  private:
   __attribute__((noinline)) Strip<Stored> padded(const Stored* p, const Stored* q, Index count) {
-    std::fill(std::copy_n(p, count, last_[0]), last_[0] + pack, zero_weight_);
-    std::fill(std::copy_n(q, count, last_[1]), last_[1] + pack, zero_weight_);
+    std::fill(std::copy_n(p, count, last_[0]), last_[0] + pack, Stored{0});
+    std::fill(std::copy_n(q, count, last_[1]), last_[1] + pack, Stored{0});
     return {last_[0], last_[1]};
   }
 
   const Segment& input_;
-  Index run_;
-  Stored zero_weight_, last_[2][pack];
+  Stored last_[2][pack];
 };
 
 /// Long chains need four vectors to fill the pipelines. With two logarithms under way, two vectors do, and
 /// four might not fit the registers.
 template <class F>
-constexpr bool takes_two_vectors = F::is_mean_log || (F::operations.log_ratios > 1 && vector_registers < 32);
+constexpr bool takes_two_vectors = F::is_mean_log || F::takes_log_of_q ||
+                                   (F::operations.log_ratios > 1 && vector_registers < 32);
 template <class F, class Real>
 using FastLanes = std::conditional_t<takes_two_vectors<F>, HalfWide<Real>, Wide<Real>>;
 
-/// Software pipelining: the division of one pack overlaps the series of the pack before.
-template <class F, class Real, class Reader>
-METRIKOS_FN distributions::PassSums sum_runs(Reader& reader, Index size, Real parameter) {
+/// What the fast pass over a block carries from one strip to the next.
+template <class F, class Real>
+struct FastSums {
   using V = FastLanes<F, Real>;
   Sums<Narrow<double>> total;
+  Sums<Narrow<Real>> run;
+  V pending_p = V(0);
+  Reduced<V> pending_log = {V(0), V(0)};
+
+  METRIKOS_FN FastSums() {}  // NOLINT(modernize-use-equals-default): as for Sums
+};
+
+template <class F, class V>
+METRIKOS_FN bool lacks_support(const Sums<V>& sums) {
+  return F::takes_log_of_q && count_chosen(is_less(sums.guard, V(0))) > 0;
+}
+
+/// Software pipelining: the division of one pack overlaps the series of the pack before. This is apart from the
+/// reader because a call in the loop, however rare, makes GCC keep the pipeline in memory.
+template <class F, class Real, class Stored>
+__attribute__((noinline)) void sum_strip(FastSums<F, Real>& kept, const Stored* p, const Stored* q, Index count,
+                                         Real parameter) {
+  using V = FastLanes<F, Real>;
   Sums<Narrow<Real>> sums;
-  [[maybe_unused]] V pending_p(0);
-  [[maybe_unused]] Reduced<V> pending_log{V(0), V(0)};
-  for (Index first = 0, count = 0; first < size; first += count) {
-    const auto strip = reader.read(first, count);
-    for (Index i = 0, end = count; i < end; i += lane_count<V>) {
-      const V x = load_ahead<V>(strip.p + i), y = F::inputs == 2 ? load_ahead<V>(strip.q + i) : x;
+  sums.least = copy_of(kept.run.least);
+  sums.guard = copy_of(kept.run.guard);
+  V pending_p = copy_of(kept.pending_p);
+  Reduced<V> pending_log{copy_of(kept.pending_log.exponent), copy_of(kept.pending_log.z)};
+  for (Index i = 0; i < count && !lacks_support<F>(sums);) {
+    for (const Index end = lesser(i + BlockReader<Real>::run, count); i < end; i += lane_count<V>) {
+      const V x = load_ahead<V>(p + i), y = F::inputs == 2 ? load_ahead<V>(q + i) : x;
       if constexpr (F::is_mean_log) {
-        const Reduced<V> next = F::start(sums, x, y);
+        const Reduced<V> next = F::start(sums, x, y, V(parameter));
         F::end(sums, pending_p, pending_log);
-        pending_p = x;
-        pending_log = next;
+        pending_p = copy_of(x);
+        pending_log = {copy_of(next.exponent), copy_of(next.z)};
       } else {
         F::add(sums, x, y, V(parameter));
       }
     }
-    end_run(total, sums);
+    end_run(kept.total, sums);
     start_run(sums);
   }
-  if constexpr (F::is_mean_log) {
-    F::end(sums, pending_p, pending_log);
-    end_run(total, sums);
+  kept.run.least = copy_of(sums.least);
+  kept.run.guard = copy_of(sums.guard);
+  kept.pending_p = copy_of(pending_p);
+  kept.pending_log = {copy_of(pending_log.exponent), copy_of(pending_log.z)};
+}
+
+/// It stops early at a q that is too small for its logarithm.
+template <class F, class Real, class Reader>
+METRIKOS_FN distributions::PassSums sum_runs(Reader& reader, Index size, Real parameter) {
+  FastSums<F, Real> s;
+  for (Index first = 0, count = 0; first < size && !lacks_support<F>(s.run); first += count) {
+    const auto strip = reader.read(first, count, size);
+    sum_strip(s, strip.p, strip.q, count, parameter);
   }
-  return sums_of_lanes<Real>(total, sums);
+  if constexpr (F::is_mean_log) {
+    F::end(s.run, s.pending_p, s.pending_log);
+    end_run(s.total, s.run);
+  }
+  return sums_of_lanes<Real>(s.total, s.run);
 }
 
 template <class F, class Real>
@@ -150,8 +184,17 @@ distributions::PassSums fast_block(const Pass& pass, const Segment& input) {
 /// For floats of 16 bits.
 template <class F, class Stored>
 distributions::PassSums short_block(const Pass& pass, const Segment& input) {
-  PlainReader<Stored, FastLanes<F, float>> reader(input, BlockReader<float>::run, {0});
+  PlainReader<Stored, FastLanes<F, float>> reader(input);
   return sum_runs<F>(reader, input.size, static_cast<float>(pass.parameter));
+}
+
+/// e^x as a power of two and a factor near 1, so that a sum can take their product. It is zero below e^-709.
+template <bool rough, class V>
+METRIKOS_FN V split_exponential(V x, V& factor) {
+  const V inside = at_least(V(-1023 * ln2), x), rounder(0x1.8p52 + 1023), log2e(1 / ln2);
+  const V rounded = mul_add(inside, log2e, rounder), fraction = mul_sub(inside, log2e, rounded - rounder);
+  factor = mul_add(fraction, rough ? short_exp2m1_series(fraction) : exp2m1_series(fraction), V(1));
+  return from_bits<V>(shift_left<mantissa_bits<V>>(to_bits(rounded)));
 }
 
 /// For logarithms whose peaks are known. A weight that underflows is exactly zero here, and a logarithm of
@@ -159,22 +202,32 @@ distributions::PassSums short_block(const Pass& pass, const Segment& input) {
 template <class F, class Stored>
 distributions::PassSums logs_block(const Pass& pass, const Segment& input) {
   using V = HalfWide<double>;
+  constexpr bool single = sizeof(Stored) == 4;
   BlockReader<Stored> reader(pass, input, F::inputs, false);
-  const V peak_p(pass.peak_p), peak_q(pass.peak_q), log2e(1 / ln2), lowest(-1023), none(-infinity);
+  const V peak_p(pass.peak_p), peak_q(pass.peak_q), none(-infinity);
+  // The pass for the peaks has left this slice in the cache, so memory is free to bring the next.
+  const Index ahead = greater(pass.next_slice * Index{sizeof(Stored)}, prefetch_bytes);
   Sums<Narrow<double>> total, sums;
   for (Index first = 0, count = 0; first < input.size; first += count) {
     const Strip<Stored> strip = reader.read(first, count);
     for (Index i = 0, end = count; i < end; i += lane_count<V>) {
-      const V x = (load_ahead<V>(strip.p + i) - peak_p) * log2e;
-      const V y = F::inputs == 2 ? (load_ahead<V>(strip.q + i) - peak_q) * log2e : x;
-      const V p = exp2_unchecked<sizeof(Stored) == 4>(at_least(lowest, x)).value();
+      const V x = load_ahead<V>(strip.p + i, ahead) - peak_p;
+      const V y = F::inputs == 2 ? load_ahead<V>(strip.q + i, ahead) - peak_q : x;
+      const V log = if_less(none, x, F::log_of_logs(x, y), V(0));
+      V factor;
+      const V power = split_exponential<single>(x, factor), p = power * factor;
       accumulate(sums.p, p);
-      if (F::inputs == 2) accumulate(sums.q, exp2_unchecked<sizeof(Stored) == 4>(at_least(lowest, y)).value());
-      accumulate(sums.term, p, if_less(none, x, F::log2_of_logs(x, y), V(0)));
+      accumulate(sums.term, p, log);
+      if constexpr (F::inputs == 2) {
+        const V power_q = split_exponential<single>(y, factor);
+        accumulate(sums.q, power_q, factor);
+        if (!single) keep_least(sums.guard, if_less(V(faintest_log), x, y - V(deepest_log), V(0)));
+      }
     }
     end_run(total, sums);
     start_run(sums);
   }
+  total.term = total.term * Narrow<double>(1 / ln2);
   return sums_of_lanes<double>(total, sums);
 }
 
@@ -219,19 +272,11 @@ METRIKOS_FN LogFrame<V> frame_of(const Pass& pass, bool compares, const LogFrame
           V(one.peak_q), V(one.shift), V(one.offset_high), V(one.offset_low)};
 }
 
-/// A negative q is an error even beside an infinite value.
-template <class Real>
-METRIKOS_FN void keep_least_of_rest(Narrow<Real>& least, BlockReader<Real>& reader, Index first, Index size) {
-  for (Index count = 0; first < size; first += count) {
-    const Strip<Real> strip = reader.read(first, count);
-    for (Index i = 0; i < count; i += lane_count<Wide<Real>>)
-      keep_least(least, load_ahead<Wide<Real>>(strip.q + i));
-  }
-}
-
 template <class F, class Real, template <class> class Frame>
 distributions::PassSums steady_block(const Pass& pass, const Segment& input) {
-  using V = HalfWide<Real>;
+  // Four vectors share the cost of a thorough pass's exact sums. Terms that compare branch on a whole pack.
+  using V = std::conditional_t<F::compares || !std::is_same_v<Frame<Narrow<Real>>, WeightFrame<Narrow<Real>>>,
+                               HalfWide<Real>, Wide<Real>>;
   BlockReader<Real> reader(pass, input, F::inputs, false);
   const Frame<V> frame = frame_of(pass, F::compares, static_cast<const Frame<V>*>(nullptr));
   const V t(static_cast<Real>(pass.parameter)), zero_weight(static_cast<Real>(pass.zero_weight()));
@@ -252,10 +297,7 @@ distributions::PassSums steady_block(const Pass& pass, const Segment& input) {
     }
     end_run(total, sums);
     start_run(sums);
-    if (F::needs_support(pass.parameter) && least_of_lanes(sums.guard) < 0) {  // the value is infinite
-      if (!pass.logs) keep_least_of_rest(sums.least, reader, first + count, input.size);
-      break;
-    }
+    if (F::needs_support(pass.parameter) && least_of_lanes(sums.guard) < 0) break;  // the value is infinite
   }
   distributions::PassSums result = sums_of_lanes<Real>(total, sums);
   if (thorough) {
@@ -265,27 +307,4 @@ distributions::PassSums steady_block(const Pass& pass, const Segment& input) {
     result.sum[3] = exact_sum_of_lanes(total.extra, low.extra);
   }
   return result;
-}
-
-template <class F>
-distributions::BlockFunction pick_block_of(F /*formula*/, const Pass& pass, const Segment& input) {
-  const bool single = is_single_type(input.p.type) && is_single_type(input.q.type);
-  const bool narrow = pass.f32_lanes;
-  if (pass.stage == Stage::peaks)
-    return single ? &fast_block<PeaksFormula, float> : &fast_block<PeaksFormula, double>;
-  if (pass.is_steady() && pass.logs) return &steady_block<F, double, LogFrame>;
-  if (pass.is_steady())
-    return narrow ? &steady_block<F, float, WeightFrame> : &steady_block<F, double, WeightFrame>;
-  if constexpr (F::is_mean_log) {
-    if (pass.logs && pass.normalize) return single ? &logs_block<F, float> : &logs_block<F, double>;
-  }
-  if (narrow && input.p.type == input.q.type && input.p.step == 1 && input.q.step == 1 && !pass.omits_nan) {
-    if (input.p.type == ElementType::f16) return &short_block<F, Float16>;
-    if (input.p.type == ElementType::bf16) return &short_block<F, BFloat16>;
-  }
-  return narrow ? &fast_block<F, float> : &fast_block<F, double>;
-}
-
-inline distributions::BlockFunction pick_block(const Pass& pass, const Segment& input) {
-  return with_formula(pass.formula, [&](auto f) { return pick_block_of(f, pass, input); });
 }

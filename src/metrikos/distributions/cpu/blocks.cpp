@@ -2,7 +2,10 @@
 #include "metrikos/distributions/cpu/loops.hpp"
 
 #include <algorithm>
+#include <optional>
 #include <utility>
+
+#include "metrikos/distributions/passes/kl_blocks.hpp"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "metrikos/distributions/cpu/blocks.cpp"
@@ -22,6 +25,10 @@ namespace metrikos::HWY_NAMESPACE {
 #include "metrikos/distributions/cpu/widen-inl.hpp"
 
 #include "metrikos/distributions/cpu/block-inl.hpp"
+
+#include "metrikos/distributions/cpu/close-inl.hpp"
+
+#include "metrikos/distributions/cpu/block_choice-inl.hpp"
 #endif
 }  // namespace metrikos::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
@@ -31,6 +38,10 @@ namespace metrikos::scalar {
 #include "metrikos/distributions/cpu/widen-inl.hpp"
 
 #include "metrikos/distributions/cpu/block-inl.hpp"
+
+#include "metrikos/distributions/cpu/close-inl.hpp"
+
+#include "metrikos/distributions/cpu/block_choice-inl.hpp"
 }  // namespace metrikos::scalar
 
 namespace metrikos::distributions {

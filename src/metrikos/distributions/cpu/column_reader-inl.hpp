@@ -83,8 +83,10 @@ class ColumnReader {
   Strip<double> read_weights(Index done, Index rows, const double* peaks_p, const double* peaks_q) {
     const Strip<double> stored = read(done, rows);
     if (!pass_.plan.logs) return stored;
-    to_weights(stored.p, stored.pitch, stored.ahead, rows, peaks_p, weights_[0]);
-    if (pass_.plan.inputs == 2) to_weights(stored.q, stored.pitch, stored.ahead, rows, peaks_q, weights_[1]);
+    to_weights(stored.p, stored.pitch, stored.ahead, rows, peaks_p, false, weights_[0]);
+    if (pass_.plan.inputs == 2)
+      to_weights(stored.q, stored.pitch, stored.ahead, rows, peaks_q, is_log_of_q_taken(pass_.plan.formula),
+                 weights_[1]);
     return {weights_[0], weights_[pass_.plan.inputs - 1], width};
   }
 

@@ -8,6 +8,9 @@
 namespace metrikos::distributions::cpu {
 namespace {
 
+/// Two slices of this many elements stay in a core's share of the caches.
+constexpr Index longest_cached_slice = 32 * block_size;
+
 /// The exact sum of the blocks' sums, as a reduction's value.
 struct ExactTotal {
   Partial sums;
@@ -87,7 +90,8 @@ Index finish_slice(const ExecutionSpace& space, const AxisPass& pass, Index k, i
     Segment slice;
     int threads;
   } const call{space, pass[k], threads};
-  const auto sweep = [&call](const Pass& stage) {
+  const auto sweep = [&call](Pass stage) {
+    if (call.threads == 1 && call.slice.size <= longest_cached_slice) stage.next_slice = call.slice.size;
     return sum_slice(call.space, stage, call.slice, call.threads);
   };
   const Outcome outcome = pass.by_rows && call.slice.size >= shortest_row
@@ -110,6 +114,14 @@ Partial partial(const Backend& backend, const Pass& pass, const Segment& input) 
     total.sums.add(sum(pass, input.part((task == 0 ? blocks - 1 : task - 1) * block_size, block_size)));
   };
   return reduce_on_host<ExactTotal>(space, pass.label(), blocks, add_block).sums;
+}
+
+PassSums one_block(const Backend& backend, const Pass& pass, const Segment& input) {
+  backend.space.fence();
+  PassSums sums;
+  run_on_own_threads(host_space(backend.space), pass.label(), 1, 1,
+                     [&](Index) { sums = block_function(pass, input)(pass, input); });
+  return sums;
 }
 
 Index along(const Backend& backend, const AxisPass& pass) {

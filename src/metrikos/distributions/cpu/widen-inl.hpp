@@ -105,9 +105,9 @@ void omit_nans(Real* __restrict p, Real* __restrict q, Index count, Real zero_we
 
 /// Turns `rows` packs of logarithms into packed weights. It may work in place.
 inline __attribute__((noinline)) void to_weights(const double* from, Index pitch, Index ahead, Index rows,
-                                                 const double* peaks, double* to) {
+                                                 const double* peaks, bool is_divisor, double* to) {
   using V = Wide<double>;
   const V peak = load<V>(peaks);
   for (Index row = 0; row < rows; ++row)
-    store(weight_of(load_ahead<V>(from + row * pitch, ahead), peak), to + row * lane_count<V>);
+    store(weight_of(load_ahead<V>(from + row * pitch, ahead), peak, is_divisor), to + row * lane_count<V>);
 }

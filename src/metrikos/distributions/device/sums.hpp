@@ -87,7 +87,7 @@ METRIKOS_FN PassSums sum_any(const Pass& pass, const Segment& input, Range range
         scalar::PeaksFormula::add(sums, x, y, 0.0);
       } else {
         if (pass.logs) x = scalar::weight_of(x, pass.peak_p);
-        if (pass.logs) y = F::inputs == 2 ? scalar::weight_of(y, pass.peak_q) : x;
+        if (pass.logs) y = F::inputs == 2 ? scalar::weight_of(y, pass.peak_q, F::takes_log_of_q) : x;
         pass.formula == Formula::totals ? scalar::TotalsFormula::add(sums, x, y, 0.0)
                                         : F::add(sums, x, y, pass.parameter);
       }

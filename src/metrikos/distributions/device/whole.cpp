@@ -1,5 +1,6 @@
 // Passes over one long distribution, shaped for a GPU: a team for each block.
 #include "metrikos/distributions/device/sums.hpp"
+#include "metrikos/distributions/passes/kl_blocks.hpp"
 
 namespace metrikos::distributions::device {
 
@@ -29,6 +30,17 @@ METRIKOS_FN void add_atomically(Partial& partial, const PassSums& block) {
   }
 }
 
+/// What a block hands over from a fast pass.
+template <class F>
+METRIKOS_FN PassSums of_fast_block(const Sums& s, [[maybe_unused]] bool f32_lanes,
+                                   [[maybe_unused]] bool may_be_close) {
+  if constexpr (std::is_same_v<F, scalar::KlFormula>) {
+    return kl_blocks::of_added(s, f32_lanes, may_be_close);
+  } else {
+    return {{{s.p}, {s.q}, {s.term}, {s.extra}}, {s.least, s.guard}};
+  }
+}
+
 /// Each thread has four coalesced loads of 16 bytes in flight.
 template <class F, class Real>
 struct FastPass {
@@ -42,7 +54,7 @@ struct FastPass {
     Index size;
   } input;
   Real parameter;
-  bool aligned;
+  bool aligned, normalize;
   Partial* result;
 
   /// Zeros stand for the elements past the end, since they add nothing in any formula.
@@ -88,8 +100,7 @@ struct FastPass {
       }
     }
     sums = simt::team_reduce(team, sums, team.scratch<Sums>(team.warps()), Add());
-    if (team.rank() == 0)
-      add_atomically(*result, {{{sums.p}, {sums.q}, {sums.term}, {sums.extra}}, {sums.least, sums.guard}});
+    if (team.rank() == 0) add_atomically(*result, of_fast_block<F>(sums, sizeof(Real) == 4, normalize));
   }
 };
 
@@ -110,7 +121,10 @@ struct AnyPass {
       sums = sum_any<F>(pass, input, range, team.size());
     }
     sums = simt::team_reduce(team, sums, team.scratch<PassSums>(team.warps()), Add());
-    if (team.rank() == 0) add_atomically(*result, sums);
+    if (team.rank() != 0) return;
+    if (!is_careful && pass.stage == Stage::fast)
+      sums = of_fast_block<F>(rounded_sums(sums), pass.f32_lanes, pass.normalize && !pass.logs);
+    add_atomically(*result, sums);
   }
 };
 
@@ -126,7 +140,8 @@ bool launch_plain(const ExecutionSpace& space, const Pass& pass, const Segment& 
   simt::for_each_team(
       space, "metrikos::distributions::fast", ceil_div(input.size, block_size),
       simt::scratch_bytes<Sums>(simt::team_shape().warps()),
-      FastPass<F, Real>{{p, q, input.size}, static_cast<Real>(pass.parameter), aligned, result});
+      FastPass<F, Real>{
+          {p, q, input.size}, static_cast<Real>(pass.parameter), aligned, pass.normalize, result});
   return true;
 }
 
@@ -148,6 +163,10 @@ Partial partial(const Backend& backend, const Pass& pass, const Segment& input) 
     }
   });
   return fetch(space, result);
+}
+
+PassSums one_block(const Backend& backend, const Pass& pass, const Segment& input) {
+  return partial(backend, pass, input).rounded();
 }
 
 }  // namespace metrikos::distributions::device

@@ -2,16 +2,17 @@
 
 struct CrossEntropyFormula : SurprisalFormula {
   static constexpr int inputs = 2;
-  static constexpr bool is_mean_log = true;
+  static constexpr bool is_mean_log = true, takes_log_of_q = true;
   static constexpr Operations operations = {6, 1};
   static constexpr bool needs_support(double /*t*/) { return true; }
 
   template <class S, class V>
   METRIKOS_FN static void add(S& s, V p, V q, V /*parameter*/) {
-    accumulate(s.term, p, end_log2_in_full(start(s, p, q)));
+    add_weights_and_support(s, p, q);
+    accumulate(s.term, p, log2_unchecked(q));
   }
   template <class S, class V>
-  METRIKOS_FN static Reduced<V> start(S& s, V p, V q) {
+  METRIKOS_FN static Reduced<V> start(S& s, V p, V q, V /*parameter*/) {
     add_weights_and_margin(s, p, q);
     return start_log2(q);
   }
@@ -20,7 +21,7 @@ struct CrossEntropyFormula : SurprisalFormula {
     accumulate(s.term, p, end_log2(log));
   }
   template <class V>
-  METRIKOS_FN static V log2_of_logs(V /*x*/, V y) {
+  METRIKOS_FN static V log_of_logs(V /*x*/, V y) {
     return y;
   }
   template <class V>
@@ -35,7 +36,7 @@ struct CrossEntropyFormula : SurprisalFormula {
   }
 
   METRIKOS_FN static void add_carefully(Terms terms, const Pass& pass, const Element& e) {
-    if (e.has_p && e.has_q) terms.sum += -e.share_p * e.log_q(pass);
+    if (e.has_p && e.has_q) terms.sum += e.times_p(pass, -e.log_q(pass));
     if (e.has_p && !e.has_q) terms.add_unsupported(e.share_p);
   }
   METRIKOS_FN static double careful_core(Terms terms, Pass& /*pass*/) {

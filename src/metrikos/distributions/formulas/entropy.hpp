@@ -6,11 +6,11 @@ struct EntropyFormula : SurprisalFormula {
   static constexpr Operations operations = {3, 1};
 
   template <class S, class V>
-  METRIKOS_FN static void add(S& s, V p, V q, V /*parameter*/) {
-    accumulate(s.term, p, end_log2_in_full(start(s, p, q)));
+  METRIKOS_FN static void add(S& s, V p, V q, V parameter) {
+    accumulate(s.term, p, end_log2_in_full(start(s, p, q, parameter)));
   }
   template <class S, class V>
-  METRIKOS_FN static Reduced<V> start(S& s, V p, V /*q*/) {
+  METRIKOS_FN static Reduced<V> start(S& s, V p, V /*q*/, V /*parameter*/) {
     accumulate(s.p, p);
     if constexpr (!has_table_lookup) keep_least(s.least, p);  // otherwise a negative weight makes the term NaN
     return start_log2(p);
@@ -20,7 +20,7 @@ struct EntropyFormula : SurprisalFormula {
     accumulate(s.term, p, end_log2(log));
   }
   template <class V>
-  METRIKOS_FN static V log2_of_logs(V x, V /*y*/) {
+  METRIKOS_FN static V log_of_logs(V x, V /*y*/) {
     return x;
   }
   template <class V>

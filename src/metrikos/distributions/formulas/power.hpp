@@ -48,7 +48,9 @@ struct PowerFormula : FormulaDefaults {
     if (!all_between(V(-0.5), exponent, V(0.5))) {
       const V inside = greater(V(0) - most, lesser(most, exponent));
       const V growth = pair.p * exp2_unchecked(inside * V(1 / ln2)).minus_one();
-      const V spoiled = if_less(most, exponent, if_less(t, V(0), V(infinity), V(0)), V(0));
+      // So must one that could lift a p that has underflowed back into range.
+      const V limit = if_less(pair.p, at_least_normal(V(0)), by_precision<V>(80, 270), most);
+      const V spoiled = if_less(limit, exponent, if_less(t, V(0), V(infinity), V(0)), V(0));
       term = if_less(magnitude(exponent), V(0.5), term, V(0) - mul_add(t, pair.difference, growth));
       accumulate(s.extra,
                  mul_add(greater(inside, V(0)), growth, spoiled) * if_less(exponent, V(0.5), V(0), V(1)));

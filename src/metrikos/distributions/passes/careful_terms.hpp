@@ -91,6 +91,11 @@ struct Element {
     return pass.logs ? (below(y, pass.peak_q) - below(x, pass.peak_p)) + log_share(pass.p, pass.q)
                      : log_cross_ratio(q, pass.q, p, pass.p);
   }
+
+  /// share_p times `log`. For logarithms, that may count even where the share underflows.
+  METRIKOS_FN double times_p(const Pass& pass, double log) const {
+    return pass.logs && share_p < 0x1p-1000 && log > 1 ? std::exp(log_p(pass) + std::log(log)) : share_p * log;
+  }
 };
 
 /// Names the PassSums of a careful pass over the terms.

@@ -67,6 +67,7 @@ struct Pass {
   bool thorough = false;          ///< a steady pass then uses compensated summation
   double sum_p = 0, sum_q = 0;    ///< from the pass before a steady one
   double peak_p = 0, peak_q = 0;  ///< subtracted from each logarithm
+  Index next_slice = 0;           ///< how many elements ahead a CPU may prefetch
 
   METRIKOS_FN bool is_careful() const { return stage >= Stage::survey; }
   METRIKOS_FN bool is_steady() const { return stage == Stage::steady; }

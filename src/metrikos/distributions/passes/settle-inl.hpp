@@ -18,7 +18,8 @@ METRIKOS_FN V take_pass(Stage stage, const Sums<V>& s, Anchor<V>& anchor, const 
   } else if (stage == Stage::totals || !F::matches_sums || !plan.normalize) {
     take_sums<F>(anchor, s);
   }
-  return stage == Stage::fast ? certified<F>(s, plan, limits) : V(not_a_number);
+  if (stage != Stage::fast) return V(not_a_number);
+  return certified<F>(s, F::estimate(s, plan, V(limits.floor)), plan, limits);
 }
 
 /// The same for the steady pass. The core quantity is in F::steady_unit. It is also NaN if the passes before

@@ -99,6 +99,10 @@ struct WeightFrame {
   }
 };
 
+/// A p that underflows can still count in p log q, but only if log q is below deepest_log and log p is above
+/// faintest_log. The vector passes leave such a pair to the careful one.
+constexpr double deepest_log = -0x1p300, faintest_log = -1460;
+
 /// Here a weight may underflow while its logarithm still counts.
 template <class V>
 struct LogPair {
@@ -106,15 +110,16 @@ struct LogPair {
   V log_q_over_p;
   V bend;       ///< e^u - 1 - u for u = log(q/p), valid for |u| < 1/2
   V log_share;  ///< log(q/total)
+  V spoiled;    ///< NaN for such a pair, and otherwise 0
 
   METRIKOS_FN Gap<V> gap() const {
-    const V far = V(0) - mul_add(p, log_q_over_p, difference);
+    const V far = spoiled - mul_add(p, log_q_over_p, difference);
     return {if_less(magnitude(log_q_over_p), V(0.5), p * bend, far), V(0) - log_q_over_p};
   }
-  METRIKOS_FN V surprisal() const { return log_share * V(-1 / ln2); }
+  METRIKOS_FN V surprisal() const { return mul_add(log_share, V(-1 / ln2), spoiled); }
 };
 
-/// The same for logarithms of weights, in f64 lanes.
+/// The same for logarithms of weights, in f64 lanes. Normalised weights then underflow only below e^-1000.
 template <class V>
 struct LogFrame {
   V scale, total, log_total, peak_p, peak_q;
@@ -131,30 +136,49 @@ struct LogFrame {
   METRIKOS_FN static LogFrame of(const Anchor<V>& sums, bool compares, bool normalize, bool /*single*/) {
     const V shift = normalize && compares ? exact_log2_ratio(sums.p, sums.q) * V(ln2) : V(0);
     const V total = normalize ? sums.q : V(1), nan = V(not_a_number);
+    const V largest = greater(sums.p, sums.q), wanted = V(0x1p500) / power_of_two_below(largest);
     const V scale =
-        if_less(V(0x1p-400), lesser(sums.p, sums.q), if_less(sums.p + sums.q, V(0x1p400), V(1), nan), nan);
+        if_less(V(0x1p-400), lesser(sums.p, sums.q), if_less(sums.p + sums.q, V(0x1p400), wanted, nan), nan);
     V low;
     const V high = subtract(sums.peak_q, sums.peak_p, low);
-    return {scale, total,      exact_log2_ratio(total, V(1)) * V(ln2), sums.peak_p, sums.peak_q, shift,
+    return {scale, total * scale, exact_log2_ratio(total, V(1)) * V(ln2), sums.peak_p, sums.peak_q, shift,
             high,  low - shift};
+  }
+
+  METRIKOS_FN V scaled_weight(V log) const {
+    const V root_of_weight = exponential(log * V(0.5), V(0));
+    return root_of_weight * scale * root_of_weight;
   }
 
   METRIKOS_FN LogPair<V> pair(V x, V y) const {
     const V none = V(-infinity), has_p = if_less(none, x, V(1), V(0)), has_q = if_less(none, y, V(1), V(0));
-    const V log_q = (y - peak_q) + shift, p = exponential(x - peak_p, V(0)), q = exponential(log_q, V(0));
+    const V log_p = x - peak_p, log_q = (y - peak_q) + shift, p = scaled_weight(log_p),
+            q = scaled_weight(log_q);
+    const V is_deep = if_less(log_q, V(deepest_log), if_less(V(faintest_log), log_p, has_q, V(0)), V(0));
     V low;
     const V high = subtract(y, x, low);
     const V u =
         if_less(V(0), has_p * has_q, (high - offset_high) + (low - offset_low), (has_q - has_p) * V(2000));
     const V bend = u * u * exp_series(u);  // e^u - 1 - u
     const V difference = if_less(magnitude(u), V(0.5), V(0) - p * (u + bend), p - q);
-    return {p, q, difference, has_p, has_q, total, u, bend, if_less(none, y, log_q - log_total, V(0))};
+    return {p,
+            q,
+            difference,
+            has_p,
+            has_q,
+            total,
+            u,
+            bend,
+            if_less(none, y, log_q - log_total, V(0)),
+            if_less(V(0), is_deep, V(not_a_number), V(0))};
   }
 };
 
 /// The weight of a logarithm, for a fast pass. One that underflows stays above zero, and so small that a
-/// formula to which it could matter refuses it.
+/// formula to which it could matter refuses it. With `is_divisor`, one below deepest_log is zero, which
+/// takes_log_of_q refuses beside any p.
 template <class V>
-METRIKOS_FN V weight_of(V x, V peak) {
-  return exponential(x - peak, if_less(V(-infinity), x, V(0x1p-1010), V(0)));
+METRIKOS_FN V weight_of(V x, V peak, bool is_divisor = false) {
+  const V log = x - peak, small = if_less(log, V(is_divisor ? deepest_log : -infinity), V(0), V(0x1p-1010));
+  return exponential(log, if_less(V(-infinity), x, small, V(0)));
 }

@@ -2,6 +2,7 @@
 
 #include "metrikos/core/error.hpp"
 #include "metrikos/distributions/passes/careful.hpp"
+#include "metrikos/distributions/passes/kl_blocks.hpp"
 
 namespace metrikos::distributions {
 namespace {
@@ -26,6 +27,16 @@ struct Attempt {
   bool has_nan = false;  ///< among the weights, so that no other pass with vectors could help
 };
 
+/// settle(), for the merged sums of blocks.
+template <class F>
+double settle_blocks(Stage stage, const PassSums& merged, scalar::Anchor<double>& anchor, const Plan& plan,
+                     const Limits& limits) {
+  const scalar::Sums<double> sums = rounded_sums(merged);
+  if (stage != Stage::fast || plan.formula != Formula::kl) return settle<F>(stage, sums, anchor, plan, limits);
+  scalar::take_sums<F>(anchor, sums);
+  return scalar::value_of_fast<F>(plan, kl_blocks::certified(merged, plan, limits), sums.p, sums.q);
+}
+
 template <class F>
 Attempt run_vector_passes(const Plan& plan, const Extent& extent, bool f32_lanes, const SliceSweep& sweep) {
   const auto in_lane_precision = [&](double x) { return f32_lanes ? static_cast<float>(x) : x; };
@@ -46,8 +57,10 @@ Attempt run_vector_passes(const Plan& plan, const Extent& extent, bool f32_lanes
     }
     Limits limits = limits_of(f32_lanes, extent.is_f32, extent.size);
     if (stage == Stage::fast && plan.logs && extent.is_f32) limits.unit = scalar::exp2_error;
-    scalar::Sums<double> sums = rounded_sums(sweep(pass));
-    if (const double value = settle<F>(stage, sums, anchor, plan, limits); !std::isnan(value)) return {value};
+    const PassSums merged = sweep(pass);
+    if (const double value = settle_blocks<F>(stage, merged, anchor, plan, limits); !std::isnan(value))
+      return {value};
+    scalar::Sums<double> sums = rounded_sums(merged);
     if (stage != Stage::steady && !plan.logs && std::isnan(sums.p + sums.q) && !(sums.least < 0))
       return {not_a_number, true};
     if (stage == Stage::fast && F::matches_sums) {  // the totals were only estimated, and q was scaled
@@ -79,9 +92,13 @@ Outcome evaluate_slice(const Plan& plan, const Extent& extent, const SliceSweep&
 }
 
 double evaluate(const Plan& plan, Precision precision, const Inputs& inputs, const Sweep& sweep) {
+  return evaluate(plan, precision, inputs, [&](const Pass& pass) { return sweep(pass).rounded(); });
+}
+
+double evaluate(const Plan& plan, Precision precision, const Inputs& inputs, const SliceSweep& sweep) {
   const Index size = require_elements(inputs);
-  const Outcome outcome = evaluate_slice(plan, {size, precision == Precision::f32, size <= thorough_size},
-                                         [&](const Pass& pass) { return sweep(pass).rounded(); });
+  const Outcome outcome =
+      evaluate_slice(plan, {size, precision == Precision::f32, size <= thorough_size}, sweep);
   if (outcome.is_error(plan)) reject(outcome, inputs);
   return outcome.value;
 }

@@ -24,9 +24,10 @@ struct Extent {
 /// The value or the flaw of one slice.
 Outcome evaluate_slice(const Plan& plan, const Extent& extent, const SliceSweep& sweep);
 
-/// A whole input is one slice. Unrelated weights cost one fast pass, and similar or confident ones a steady
+/// A whole input is one slice. Most cost one fast pass, and some similar or confident ones a steady
 /// pass too. Throws InputError, naming the input and the index, for a bad weight.
 double evaluate(const Plan& plan, Precision precision, const Inputs& inputs, const Sweep& sweep);
+double evaluate(const Plan& plan, Precision precision, const Inputs& inputs, const SliceSweep& sweep);
 
 /// The sum of valid weights, by one pass where that is enough. Throws like evaluate().
 Total total_weight(const Inputs& inputs, const Sweep& sweep);
