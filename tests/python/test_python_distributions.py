@@ -70,6 +70,28 @@ def test_any_type_and_layout_gives_the_value_of_plain_doubles(rng, isa, shape):
                 ), (dtype, axis)
 
 
+def test_a_vector_has_the_same_bits_by_its_short_path(rng):
+    for dtype in ("float64", "float32", "int64", ">f8"):
+        for size in (1000, 20_000):
+            p, q = rng.uniform(1, 100, (2, size)).astype(dtype)
+            p.flags.writeable = False
+            got = metrikos.kl(p, q, base=2)
+            assert type(got) is np.float64 and got == metrikos.kl(p, q, base=2, keepdims=True)[0]
+
+
+def test_an_option_that_changes_in_place_is_read_again():
+    class Base:
+        value = 2.0
+
+        def __float__(self):
+            return self.value
+
+    base = Base()
+    assert metrikos.entropy(np.ones(4), base=base) == 2
+    base.value = 4.0
+    assert metrikos.entropy(np.ones(4), base=base) == metrikos.entropy(np.ones(4), base=np.array(4)) == 1
+
+
 def test_a_flaw_is_named_at_its_index_in_any_layout():
     p = np.ones((5, 6, 7))
     p[3, 1, 4] = p[4, 0, 0] = -1

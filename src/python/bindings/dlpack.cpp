@@ -118,6 +118,22 @@ Borrowed::Borrowed(nb::handle source, const std::string& name, bool output) {
   if (output && !array.is_packed()) throw InputError(name + " must be C-contiguous");
 }
 
+LentVector::LentVector(nb::handle array) {
+  if (PyObject_GetBuffer(array.ptr(), &buffer_, PyBUF_RECORDS_RO) != 0) {
+    PyErr_Clear();
+    return;
+  }
+  const std::string_view format = buffer_.format;
+  const bool is_known = format == "d" || format == "f" || (format == "l" && buffer_.itemsize == 8);
+  if (!is_known || buffer_.ndim != 1 || buffer_.strides[0] != buffer_.itemsize ||
+      reinterpret_cast<std::uintptr_t>(buffer_.buf) % buffer_.itemsize != 0)
+    return;
+  source = {buffer_.buf, format == "d"   ? ElementType::f64
+                         : format == "f" ? ElementType::f32
+                                         : ElementType::i64};
+  size = buffer_.shape[0];
+}
+
 distributions::Operand operand_of(nb::handle lent) {
   if (nb::isinstance<Borrowed>(lent)) return nb::cast<const Borrowed&>(lent).array;
   const auto& matrix = nb::cast<const BorrowedSparse&>(lent);

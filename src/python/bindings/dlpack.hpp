@@ -7,6 +7,7 @@
 #include <optional>
 
 #include "metrikos/distributions/inputs.hpp"
+#include "metrikos/distributions/passes/source.hpp"
 
 namespace metrikos::python {
 
@@ -26,6 +27,22 @@ struct BorrowedSparse {
   Shape shape;
   bool by_rows;
   Borrowed starts, indices, values;
+};
+
+/// A contiguous vector of floats or 64-bit integers, lent by Python's buffer protocol, which costs less than
+/// DLPack. `size` is 0 for any other object.
+class LentVector {
+ public:
+  explicit LentVector(nanobind::handle array);
+  ~LentVector() { PyBuffer_Release(&buffer_); }
+  LentVector(const LentVector&) = delete;
+  LentVector& operator=(const LentVector&) = delete;
+
+  distributions::Source source;
+  Index size = 0;
+
+ private:
+  Py_buffer buffer_ = {};
 };
 
 /// `lent` is an Array or a Sparse.

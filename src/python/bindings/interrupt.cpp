@@ -18,8 +18,8 @@ void note_interrupt(int number, siginfo_t* info, void* context) {
 
 }  // namespace
 
-InterruptWatch::InterruptWatch() {
-  if (gettid() != getpid() || sigaction(SIGINT, nullptr, &previous_action) != 0) return;
+InterruptWatch::InterruptWatch(bool wanted) {
+  if (!wanted || gettid() != getpid() || sigaction(SIGINT, nullptr, &previous_action) != 0) return;
   if (previous_action.sa_handler == SIG_DFL || previous_action.sa_handler == SIG_IGN) return;
   struct sigaction ours = previous_action;
   ours.sa_sigaction = note_interrupt;

@@ -8,7 +8,7 @@ namespace metrikos::python {
 /// While one lives on the main thread, SIGINT calls Python's handler and then sets a flag.
 class InterruptWatch {
  public:
-  InterruptWatch();
+  explicit InterruptWatch(bool wanted = true);
   ~InterruptWatch();
   InterruptWatch(const InterruptWatch&) = delete;
   InterruptWatch& operator=(const InterruptWatch&) = delete;

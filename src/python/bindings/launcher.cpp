@@ -68,6 +68,12 @@ struct State {
                      launch_mutex.unlock();
                    });
 
+/// Asked once, as the two system calls would be a tenth of a small call. The answer is not used after a fork.
+bool is_main_thread() {
+  static thread_local const bool is_main = gettid() == getpid();
+  return is_main;
+}
+
 void prepare_this_thread(bool is_worker) {
   static thread_local bool ready = false;
   if (!state.started) {
@@ -103,7 +109,7 @@ void launch(const std::function<void()>& kernels, std::optional<int> array_devic
     const LimitedCalls limited(limits);
     kernels();
   };
-  if (!state.inherited && gettid() == getpid() && current_device() == state.device) return run(false);
+  if (!state.inherited && is_main_thread() && current_device() == state.device) return run(false);
   if (state.worker == nullptr) state.worker = new Worker;
   state.worker->run([&] { run(true); });
 }

@@ -27,11 +27,14 @@ using namespace arrays;
 /// From set_num_threads(); 0 is Kokkos's choice.
 std::atomic<int> chosen_threads = 0;
 
+/// A distribution of up to this many elements is done too soon for Ctrl-C, and the watch would slow it.
+constexpr Index brief_size = 1 << 16;
+
 /// Runs `kernels` on these arrays, of which any may be null. Ctrl-C stops them, and Python's handler is called.
 /// If that raises nothing, they start again. `prepare` runs before each start, with the GIL.
 void run(
     const std::vector<const Borrowed*>& borrowed, const std::function<void(Workspace*)>& kernels,
-    const std::function<void()>& prepare = [] {}) {
+    const std::function<void()>& prepare = [] {}, bool is_brief = false) {
   std::optional<int> device;
   for (const Borrowed* array : borrowed) {
     if (array == nullptr || !array->device) continue;
@@ -41,7 +44,7 @@ void run(
   for (;;) {
     prepare();
     try {
-      const InterruptWatch watch;
+      const InterruptWatch watch(!is_brief);
       return without_gil([&] {
         launch([&] { with_kept_workspace(kernels); }, device, {chosen_threads, watch.flag()});
       });
@@ -79,9 +82,25 @@ void bind_distributions(nb::module_& module) {
     inputs.shape = broadcast_operands(x, y, inputs);
     if (!axes.empty()) inputs.axis = axes[0];
     if (axes.size() > 1) inputs.more_axes = {axes.begin() + 1, axes.end()};
-    run({&values_of(p), &values_of(q), &out},
-        [&](Workspace* workspace) { distribution(plan, x, y, inputs, out.array, workspace); });
+    run(
+        {&values_of(p), &values_of(q), &out},
+        [&](Workspace* workspace) { distribution(plan, x, y, inputs, out.array, workspace); }, [] {},
+        element_count(inputs.shape) <= brief_size);
   });
+  module.def("distribution_of_vectors",
+             [](const Plan& plan, nb::handle p, nb::handle q) -> std::optional<double> {
+               const LentVector x(p), y(q);
+               if (x.size == 0 || x.size != y.size) return std::nullopt;
+               const Inputs inputs{{x.size}, {"pk", plan.inputs == 2 ? "qk" : "pk"}, {}, {}, "empty='nan'"};
+               double value = 0;
+               run(
+                   {},
+                   [&](Workspace* workspace) {
+                     value = distribution(plan, {x.source, y.source, x.size}, inputs, workspace);
+                   },
+                   [] {}, x.size <= brief_size);
+               return value;
+             });
   module.def("pairwise",
              [](const Plan& plan, nb::handle a, nb::handle b, const std::string& b_name, const Borrowed& out) {
                const Operand x = operand_of(a), y = operand_of(b);

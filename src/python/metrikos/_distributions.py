@@ -8,7 +8,7 @@ import numpy as np
 
 from metrikos import _core
 from metrikos._arrays import Inputs, Numbers, numpy_result
-from metrikos._weights import Axis, Empty, NanPolicy, Options, compute, without_units
+from metrikos._weights import Axis, Empty, NanPolicy, Options, compute_any, without_units
 
 _ARGUMENTS = """
 
@@ -34,7 +34,7 @@ _REMARKS = {
 
 _SOURCE = """
 def {name}({positional}, axis=0, *, {keywords}normalize=True, empty="error", log=False, nan_policy="raise", keepdims=False):
-    return compute({weights}, axis, keepdims, Options({metric}, base, alpha, normalize, empty, log, nan_policy, convention))
+    return compute_any(pk, {second}, axis, keepdims, ({metric}, base, alpha, normalize, empty, log, nan_policy, convention))
 """
 
 
@@ -48,12 +48,12 @@ def _from_row(
         name=name,
         positional=", ".join(["pk", *second, *["alpha"] * takes_alpha, *["base=None"] * takes_base]),
         keywords="convention=None, " * (metric == "hellinger"),
-        weights='{"pk": pk, "qk": qk}' + ' if qk is not None else {"pk": pk}' * (inputs == 1),
+        second="qk" if inputs == 2 else "pk if qk is None else qk",
         metric='"entropy" if qk is None else "kl"' if metric == "entropy" else repr(metric),
     )
     # A parameter that the metric does not take is a global of None.
     scope: dict[str, Any] = dict.fromkeys(("qk", "base", "alpha", "convention"))
-    scope |= {"__name__": "metrikos", "compute": compute, "Options": Options}
+    scope |= {"__name__": "metrikos", "compute_any": compute_any}
     made: dict[str, Callable[..., Any]] = {}
     exec(source, scope, made)
     made[name].__doc__ = f"{meaning}{_REMARKS.get(metric, '')}.{_ARGUMENTS}"

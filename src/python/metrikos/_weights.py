@@ -14,7 +14,7 @@ Axis = int | tuple[int, ...] | None
 Empty = Literal["error", "nan"]
 NanPolicy = Literal["raise", "omit", "propagate"]
 
-_PLAIN = (np.dtype("float64"), np.dtype("float32"))
+_IMMUTABLE = (type(None), bool, int, float, str)
 
 
 class Options(NamedTuple):
@@ -132,22 +132,31 @@ def _broadcastable(weights: dict[str, Any]) -> dict[str, Any]:
     }
 
 
-def _of_plain_vectors(weights: dict[str, Any], options: Options) -> Any:
-    """A fast path for NumPy's contiguous 1-D floats, where overhead dominates a small call. None for others."""
-    lent = []
-    for name, data in weights.items():
-        if type(data) is not np.ndarray or data.ndim != 1 or data.dtype not in _PLAIN or not data.flags.carray:
-            return None
-        lent.append(_core.Array(data, name, False))
-    out = np.empty(1)
-    _core.distribution(options.plan(), lent[0], lent[-1], [], _core.Array(out, "the result", True))
-    return out[0]
+@functools.lru_cache(maxsize=64, typed=True)
+def _kept_plan(*options: Any) -> _core.Plan | None:
+    return Options(*options).plan() if all(isinstance(option, _IMMUTABLE) for option in options) else None
+
+
+def _plan_of(options: tuple[Any, ...]) -> _core.Plan:
+    """Making a plan takes as long as a small call, so the latest are kept."""
+    try:
+        plan = _kept_plan(*options)
+    except TypeError:  # an option cannot be hashed, or plan() will raise this again
+        plan = None
+    return Options(*options).plan() if plan is None else plan
+
+
+def compute_any(pk: Numbers, qk: Numbers, axis: Axis, keepdims: bool, options: tuple[Any, ...]) -> Any:
+    """compute(), with a short path for NumPy's vectors. `options` has the fields of Options."""
+    is_whole = (type(axis) is int and -1 <= axis <= 0) or axis is None
+    if is_whole and not keepdims and type(pk) is type(qk) is np.ndarray:
+        value = _core.distribution_of_vectors(_plan_of(options), pk, qk)
+        if value is not None:
+            return np.float64(value)
+    return compute({"pk": pk} if qk is pk else {"pk": pk, "qk": qk}, axis, keepdims, Options(*options))
 
 
 def compute(weights: dict[str, Numbers], axis: Axis, keepdims: bool, options: Options) -> Any:
-    is_whole = axis is None or (type(axis) is int and axis in (0, -1))
-    if is_whole and not keepdims and (value := _of_plain_vectors(weights, options)) is not None:
-        return value
     weights = without_units(weights, options)
     if any(type(data) is not np.ndarray and np.ma.is_masked(data) for data in weights.values()):
         return _without_masked(weights, axis, keepdims, options)
@@ -155,7 +164,9 @@ def compute(weights: dict[str, Numbers], axis: Axis, keepdims: bool, options: Op
     p, q = inputs.operands[0], inputs.operands[-1]
     shape = (p.shape if inputs.common_shape is None else inputs.common_shape) or (1,)
     axes = _axes_of(axis, shape)
-    fill = functools.partial(_core.distribution, options.plan(), p, q, axes if len(axes) < len(shape) else [])
+    fill = functools.partial(
+        _core.distribution, _plan_of(options), p, q, axes if len(axes) < len(shape) else []
+    )
     kept = tuple(1 if d in axes else n for d, n in enumerate(shape) if keepdims or d not in axes)
     if len(axes) == len(shape):
         return numpy_result(kept or (1,), "float64", fill)[... if keepdims else 0]
