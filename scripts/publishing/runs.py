@@ -29,7 +29,7 @@ class Plan:
 
 
 _COMMON = "repetitions=3 min_time=0.03 generate_in=memory"
-_ARRAYS = "distributions.variants=cold,cold-ceiling,numba,numkong"
+_ARRAYS = "distributions.variants=cold,cold-ceiling,libmvec,numba,numkong"
 _STRINGS = "suites=strings strings.variants=tuned,rapidfuzz"
 _POINTS = "suites=points points.variants=tuned,corrfunc points.bins=log:0.2:24:14"
 _EVERY_FAMILY = "suites=distributions,strings,points strings.data=dictionary strings.outputs=matrix"

@@ -191,9 +191,8 @@ def numba(work: Workload) -> Prepared:
         return total_p, total_q, terms
 
     compiled = numba.njit(parallel=True, fastmath=True, error_model="numpy")(sums)
-    # Numba has vector logarithms and powers only from Intel's SVML, which its wheels cannot use.
     function = "power" if metric in ("alpha", "renyi") else "log"
-    remark = "" if is_hellinger else f", {'SVML' if numba.config.USING_SVML else 'no vector'} {function}"
+    remark = "" if is_hellinger else f", no vector {function}"
     return Prepared(
         lambda: _finish(work, *compiled(work.arrays[0], work.arrays[-1])), numba.__version__ + remark
     )
