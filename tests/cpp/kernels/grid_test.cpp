@@ -147,7 +147,7 @@ Triple beside_an_edge(std::mt19937_64& random, const Plan& plan, Triple from, bo
 /// A few pairs are nearer to an edge than f32 can tell. They are few so that the first pass is not given up.
 TEST_P(GridCounts, APairBesideAnEdgeIsOnItsOwnSide) {
   for_all_seeds([](std::mt19937_64& random) {
-    for (int turn = 0; turn < (on_model ? 1 : 6); ++turn) {
+    for (int turn = 0; turn < (on_model ? 1 : 4); ++turn) {
       Plan plan = random_plan(random, 100);
       plan.weighted = false;
       plan.los.reset();

@@ -9,7 +9,7 @@ using points::cell_size;
 using Floats = Narrow<float>;
 
 /// A single lane has nothing to gain from a first pass in f32.
-constexpr bool has_first_pass = lane_count < Floats >> 1;
+constexpr bool has_first_pass = lane_count<Floats> != 1;
 
 template <class V>
 METRIKOS_FN auto in_f32(V x) {
@@ -70,7 +70,7 @@ struct Candidates {
   }
 };
 
-/// Stops a first pass while it leaves too much for a second look, as it does on a lattice.
+/// Stops a first pass while it leaves too much for a second look, as when points and edges are in tenths.
 class Backoff {
  public:
   /// Whether to give so many candidates a first pass.
@@ -257,8 +257,11 @@ class Neighbours {
         gap[axis] = greater(magnitude(point[axis]) - half[axis], Floats(0));
       }
       if (keeps_squares) store(combine<Norm::l2>(point[0], point[1], point[2]), squares_ + first + i);
-      const Words near = to_bits(shape.combine(gap[0], gap[1], gap[2])) & Words(~(Candidates::capacity - 1U));
-      store(from_bits<Floats>(near | Words(first) | load<Words>(lanes_ + i)), keys_ + first + i);
+      // Infinity with an id would be a signalling NaN.
+      const Floats near =
+          lesser(shape.combine(gap[0], gap[1], gap[2]), Floats(std::numeric_limits<float>::max()));
+      const Words id = Words(first) | load<Words>(lanes_ + i);
+      store(from_bits<Floats>((to_bits(near) & Words(~(Candidates::capacity - 1U))) | id), keys_ + first + i);
     }
   }
 
