@@ -65,7 +65,14 @@ class Batch {
     const Real third = bins_.limits[top_] / static_cast<Real>(Binning<norm>::separation_at(3));
     const bool has_many = top_ - bottom_ >= most_edges && bins_.limits[top_ - most_edges] > third;
     near_.list(bins_.limits[top_], inner_);
-    has_many ? look_up() : compare();
+    // It is cheaper too in a cell that is far wider than the top edge, since few of its pairs are in range.
+    const double twice_top = Binning<norm>::separation_at(2) * bins_.limits[top_];
+    const bool is_sparse = top_ - bottom_ >= 4 && near_.is_wider_than(twice_top);
+    if (!has_many && !is_sparse) {
+      compare();
+    } else if (is_sparse || !bins_roughly()) {
+      look_up();
+    }
     near_.clear();
   }
 
@@ -203,16 +210,21 @@ class Batch {
     }
   };
 
-  void look_up() {
+  /// Whether the first pass has taken the candidates.
+  bool bins_roughly() {
     if constexpr (starts_in_f32) {
       if (const Shells<norm> shells(bins_.limits[top_]);
           pass_.prepare(near_, slotting_, inner_.count, shells, shells.shortest())) {
         const Index taken = pass_.count(near_, inner_, shells.scaled(Near::leeway), slotting_, histogram_,
                                         [&](const Real* a, const Real* b) { add_pair(a, b); });
         slots_[top_ + 1] -= taken;
-        return;
+        return true;
       }
     }
+    return false;
+  }
+
+  void look_up() {
     constexpr int at_once = Lookup<Real>::capacity / cell_size;
     for (int first = 0; first < inner_.count; first += at_once) {
       KeepBelow keeper(bins_.limits[top_], lookup_.separations());

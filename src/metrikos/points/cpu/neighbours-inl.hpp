@@ -176,6 +176,9 @@ class Neighbours {
   /// A candidate whose key is not below this has no pair below the user's `limit`.
   float key_limit(double limit) const { return static_cast<float>(greater(limit * loosening_, least_limit)); }
 
+  /// Whether the separation at the cell's radius is past the user's `limit`.
+  bool is_wider_than(double limit) const { return Metric::separation_at(radius_) > limit * loosening_; }
+
   bool is_full() const { return cells_ == Candidates::most_cells; }
   void clear() { cells_ = 0; }
 
