@@ -183,6 +183,18 @@ std::vector<strings::Match> string_matches(StringJob job, const strings::Selecti
   return std::move(*found);
 }
 
+void store_matches(const std::vector<strings::Match>& matches, Index* i, Index* j, double* scores) {
+  constexpr Index each = 1 << 18;
+  const auto count = static_cast<Index>(matches.size());
+  for_each_on_host("metrikos::strings::store_matches", ceil_div(count, each), [&](Index task) {
+    for (Index k = task * each; k < lesser((task + 1) * each, count); ++k) {
+      i[k] = matches[k].i;
+      j[k] = matches[k].j;
+      scores[k] = matches[k].score;
+    }
+  });
+}
+
 points::Correlation analyse(points::Request request, std::vector<points::Arrays> sets, Workspace* workspace) {
   const ExecutionSpace space;
   WorkspaceScope scope(workspace);

@@ -71,6 +71,9 @@ void string_matrix(StringJob job, const AnyArray& out, Workspace* workspace = nu
 std::vector<strings::Match> string_matches(StringJob job, const strings::Selection& selection,
                                            Workspace* workspace = nullptr);
 
+/// Copies the matches' fields to three arrays on the host.
+void store_matches(const std::vector<strings::Match>& matches, Index* i, Index* j, double* scores);
+
 points::Correlation analyse(points::Request request, std::vector<points::Arrays> sets,
                             Workspace* workspace = nullptr);
 

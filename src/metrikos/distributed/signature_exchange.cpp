@@ -68,7 +68,7 @@ double grid_filter_cost(const RankGrid& grid, const search::Bound& bound, const 
 
 /// Collective. The signatures for each column that make the exchange fastest, or 0 if the grid is faster. The
 /// ranks share the estimates.
-int choose_signatures(const RankGrid& grid, const search::Threads& threads, const search::Bound& bound,
+int choose_signatures(const RankGrid& grid, const strings::Threads& threads, const search::Bound& bound,
                       const search::ListSamples& samples, const search::BagMaker& maker, double& seconds) {
   // A signature is sent twice, and so is a candidate, the second time with its column's letters.
   constexpr double routing = 2.5;
@@ -200,7 +200,7 @@ void SignatureExchange::build_table(const search::Partitions& partitions, double
       items.values[k] = words[signature_words * k + 2];
     }
     words = Words();
-    const search::Threads threads = strings::threads_of(space_);
+    const strings::Threads threads = strings::threads_of(space_);
     search::sort_by_key(threads, items, search::SignatureTable::sorted_bits(size));
     table_.emplace(threads, std::move(items));
   });

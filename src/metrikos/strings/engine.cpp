@@ -12,7 +12,7 @@ std::unique_ptr<Engine> make_engine(const ExecutionSpace& space, const Scoring& 
                                  device::make_engine(space, scoring, workspace));
 }
 
-search::Threads threads_of(const ExecutionSpace& space) {
+Threads threads_of(const ExecutionSpace& space) {
   return {host_threads(space), [space](const char* label, Index tasks, const std::function<void(Index)>& body) {
             for_each_on_host(space, label, tasks, body);
           }};
@@ -23,7 +23,7 @@ std::unique_ptr<search::Backend> make_search_backend(const ExecutionSpace& space
                                  device::make_search_backend(space, threads_of(space), workspace));
 }
 
-Matches Engine::matches(const List& a, Range rows, const PreparedList& b, const Query& query) {
+Unordered Engine::matches(const List& a, Range rows, const PreparedList& b, const Query& query) {
   if (a.blocks.empty()) return search(a.strings, rows, b, query);
   // Both lists are put in order of block, so that each row meets one range of the columns.
   const PreparedList::Blocks& columns = b.blocks();
@@ -38,11 +38,14 @@ Matches Engine::matches(const List& a, Range rows, const PreparedList& b, const 
         {std::lower_bound(indices + begin, indices + end, first_column(query.pairs, query.slope, i)) - indices,
          end});
   }
-  Matches found = search_blocks(sorted_rows.strings, std::move(wanted), b,
-                                {query.selection, Pairs::all, query.capacity, 0});
+  Unordered found = search_blocks(sorted_rows.strings, std::move(wanted), b,
+                                  {query.selection, Pairs::all, query.capacity, 0});
   if (!found) return found;
-  for (Match& match : *found) match = {sorted_rows.indices[match.i], columns.indices[match.j], match.score};
-  keep_best(*found, query.selection.top_k);
+  const LimitedCalls limits(alone_if(count_matches(*found) < 1 << 16));
+  for_each_on_host(space_, "metrikos::strings::renumber", static_cast<Index>(found->size()), [&](Index k) {
+    for (Match& match : (*found)[k])
+      match = {sorted_rows.indices[match.i], columns.indices[match.j], match.score};
+  });
   return found;
 }
 

@@ -13,6 +13,7 @@ namespace metrikos::strings {
 
 class Engine {
  public:
+  explicit Engine(const ExecutionSpace& space) : space_(space) {}
   virtual ~Engine() = default;
 
   /// Makes the form of the list that a search reads.
@@ -25,24 +26,28 @@ class Engine {
   virtual void matrix(const StringSet& a, Range rows, const PreparedList& b,
                       std::variant<float*, double*> out) = 0;
 
-  /// The scan. With blocks, the query's pairs are not Pairs::distinct.
-  Matches matches(const List& a, Range rows, const PreparedList& b, const Query& query);
+  /// The scan. Under top-k, a row's best are among its matches. With blocks, the query's pairs are not
+  /// Pairs::distinct.
+  Unordered matches(const List& a, Range rows, const PreparedList& b, const Query& query);
 
   /// Row k against column k.
   virtual std::vector<double> aligned(const StringSet& a, const StringSet& b) = 0;
 
   /// matches() without blocks.
-  virtual Matches search(const StringSet& a, Range rows, const PreparedList& b, const Query& query) = 0;
+  virtual Unordered search(const StringSet& a, Range rows, const PreparedList& b, const Query& query) = 0;
 
-  /// Row i meets the strings `wanted[i]` of b.blocks(). The matches are in no order, and have those indices.
-  virtual Matches search_blocks(const StringSet& a, std::vector<Range> wanted, const PreparedList& b,
-                                const Query& query) = 0;
+  /// Row i meets the strings `wanted[i]` of b.blocks(). The matches have those indices.
+  virtual Unordered search_blocks(const StringSet& a, std::vector<Range> wanted, const PreparedList& b,
+                                  const Query& query) = 0;
+
+ protected:
+  ExecutionSpace space_;
 };
 
 /// The engine of the currently selected back end. Throws InputError for a bad Scoring.
 std::unique_ptr<Engine> make_engine(const ExecutionSpace& space, const Scoring& scoring, Workspace& workspace);
 
-search::Threads threads_of(const ExecutionSpace& space);
+Threads threads_of(const ExecutionSpace& space);
 
 /// The filter and the index of the currently selected back end.
 std::unique_ptr<search::Backend> make_search_backend(const ExecutionSpace& space, Workspace& workspace);
@@ -57,7 +62,7 @@ std::unique_ptr<Engine> make_engine(const ExecutionSpace& space, const Scoring& 
 
 namespace device {
 std::unique_ptr<Engine> make_engine(const ExecutionSpace& space, const Scoring& scoring, Workspace& workspace);
-std::unique_ptr<search::Backend> make_search_backend(const ExecutionSpace& space, search::Threads threads,
+std::unique_ptr<search::Backend> make_search_backend(const ExecutionSpace& space, Threads threads,
                                                      Workspace& workspace);
 }  // namespace device
 

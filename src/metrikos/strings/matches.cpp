@@ -3,30 +3,10 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <numeric>
 
 #include "metrikos/core/error.hpp"
 
 namespace metrikos::strings {
-namespace {
-
-/// A counting sort by i, where that pays. Returns the ends of the runs that are still to be sorted.
-std::vector<Index> group_by_row(std::vector<Match>& matches) {
-  const auto size = static_cast<Index>(matches.size());
-  const auto [low, high] = std::minmax_element(matches.begin(), matches.end(),
-                                               [](const Match& a, const Match& b) { return a.i < b.i; });
-  const Index first = low->i, rows = high->i - first + 1;
-  if (rows == 1 || rows > 4 * size) return {size};
-  std::vector<Index> places(rows);
-  for (const Match& match : matches) ++places[match.i - first];
-  std::exclusive_scan(places.begin(), places.end(), places.begin(), Index{0});
-  std::vector<Match> grouped(size);
-  for (const Match& match : matches) grouped[places[match.i - first]++] = match;
-  matches.swap(grouped);
-  return places;
-}
-
-}  // namespace
 
 void Selection::check(const Scoring& scoring) const {
   if (max_edits && !scoring.counts_edits()) throw InputError("only Levenshtein, Indel and OSA count edits");
@@ -43,23 +23,6 @@ void require_aligned(const std::string& a_name, Index a_size, const std::string&
     throw InputError(fmt::format("aligned lists have one length, but {} has {} strings and {} has {}", a_name,
                                  a_size, b_name, b_size));
   }
-}
-
-void keep_best(std::vector<Match>& matches, std::optional<Index> top_k, bool distances) {
-  const auto before = [distances](const Match& a, const Match& b) {
-    return a.i != b.i ? a.i < b.i : a.score != b.score ? (a.score < b.score) == distances : a.j < b.j;
-  };
-  if (!std::is_sorted(matches.begin(), matches.end(), before)) {
-    const std::vector<Index> ends = group_by_row(matches);
-    for (std::size_t k = 0; k < ends.size(); ++k)
-      std::sort(matches.begin() + (k == 0 ? 0 : ends[k - 1]), matches.begin() + ends[k], before);
-  }
-  if (!top_k) return;
-  Index kept = 0;
-  for (const Match& match : matches) {
-    if (kept < *top_k || matches[kept - *top_k].i != match.i) matches[kept++] = match;
-  }
-  matches.resize(kept);
 }
 
 Query with_own_pairs(Query query, Index rows, Index columns) {

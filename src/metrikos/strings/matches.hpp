@@ -15,7 +15,8 @@ struct Match {
 
 /// How a search finds its pairs. The result is the same; only tests and benchmarks name one. Where the named
 /// one cannot serve, such as the index for Jaro, the scan does.
-enum class Strategy { automatic, scan, filter, index };
+/// `split` scans the pairs that start alike, and filters the rest.
+enum class Strategy { automatic, scan, filter, split, index };
 
 struct Selection {
   std::optional<Index> top_k = {};  ///< of each row; ties go to the lower index

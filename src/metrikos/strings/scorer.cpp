@@ -100,10 +100,8 @@ struct Scorer::State {
   /// `list` is these `rows` of a(), or their distinct strings.
   Matches find(Range rows, const List& list, Range part, const PreparedList& columns, const Query& query) {
     const double share = static_cast<double>(rows.size()) / static_cast<double>(a().size());
-    return search::matches({*searcher, scoring, list, part, columns, query, share},
-                           [&](const List& scanned, Range range, const Query& asked) {
-                             return engine->matches(scanned, range, columns, asked);
-                           });
+    const auto scan = [&](const auto&... arguments) { return engine->matches(arguments...); };
+    return search::matches({*searcher, scan, scoring, list, part, columns, query, share});
   }
 
   /// A few million scores at a time.

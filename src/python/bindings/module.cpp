@@ -158,7 +158,19 @@ StringJob job_of(nb::handle given) {
   return job;
 }
 
+struct Found {
+  std::vector<strings::Match> matches;
+};
+
 void bind_strings(nb::module_& module) {
+  nb::class_<Found>(module, "Found")
+      .def("__len__", [](const Found& found) { return found.matches.size(); })
+      .def("store", [](const Found& found, const Borrowed& i, const Borrowed& j, const Borrowed& scores) {
+        run({}, [&](Workspace*) {
+          store_matches(found.matches, static_cast<Index*>(i.array.data), static_cast<Index*>(j.array.data),
+                        static_cast<double*>(scores.array.data));
+        });
+      });
   module.def("string_metrics", [] {
     nb::list rows;
     for (const strings::MetricInfo& info : strings::metrics) rows.append(nb::make_tuple(info.name, info.title));
@@ -210,7 +222,7 @@ void bind_strings(nb::module_& module) {
               found = string_matches(std::move(job), {top_k, min_score, max_edits}, workspace);
             },
             [&] { job = job_of(given); });
-        return nb::bytes(found.data(), found.size() * sizeof(strings::Match));
+        return Found{std::move(found)};
       },
       nb::arg(), nb::arg().none(), nb::arg().none(), nb::arg().none());
 }

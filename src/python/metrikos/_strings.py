@@ -172,8 +172,9 @@ def _functions(metric: str) -> tuple[_Scores, _Matches]:
         )
         if len(found) == 0:
             warn_unless_shared(keys, keys2, bool(fold) or (isinstance(b, StringIndex) and b.fold))
-        table = np.frombuffer(found, [("i", np.int64), ("j", np.int64), ("score", np.float64)])
-        return Matches(table["i"].copy(), table["j"].copy(), table["score"].copy())
+        result = Matches(np.empty(len(found), np.int64), np.empty(len(found), np.int64), np.empty(len(found)))
+        found.store(*(_core.Array(column, "the result", True) for column in result))
+        return result
 
     title, name = dict(_core.string_metrics())[metric], metric.replace("-", "_")
     # help() and pickle must know each function as `metrikos.NAME`.

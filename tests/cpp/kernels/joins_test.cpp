@@ -100,7 +100,7 @@ TEST_P(Joins, TheFilterAndTheIndexListWhatTheScanDoes) {
     Selection selection = random() % 5 == 0 ? Selection{2} : random_threshold(random, job);
     if (random() % 4 == 0) selection.top_k = one_of(random, {1, 3, 1000});
     selection.signatures = one_of(random, {1, 3, 6, 10, most_signatures});
-    assert_as_scanned(job, selection, {Strategy::filter, Strategy::index});
+    assert_as_scanned(job, selection, {Strategy::filter, Strategy::split, Strategy::index});
   });
 }
 
@@ -110,31 +110,32 @@ TEST_P(Joins, LongListsGiveWhatTheScanDoesByAnyChoice) {
   if (on_model || (GetParam() != available_isas().front() && GetParam() != "simt")) return;
   std::mt19937_64 random(test_setting("METRIKOS_TEST_SEED", 1));
   const bool is_slow = GetParam() == "simt" || GetParam() == "scalar";
-  const Texts texts = related_texts(random, is_slow ? 1200 : 17000, 26, is_slow ? 2 : 14);
-  const auto all = {Strategy::automatic, Strategy::filter, Strategy::index};
+  const Texts texts = related_texts(random, is_slow ? 1200 : 17000, 26, is_slow ? 3 : 14);
+  const auto all = {Strategy::automatic, Strategy::filter, Strategy::split, Strategy::index};
   const StringSet columns = set_with_gaps(random, texts.begin(), texts.end());
   const StringSet rows = set_with_gaps(random, texts.begin(), texts.begin() + (is_slow ? 100 : 2200));
   assert_as_scanned({Metric::osa, {rows, columns}}, {{}, 0.75, 2}, all);
   assert_as_scanned({Metric::jaro_winkler, {rows}}, {{}, 0.9}, all);
-  assert_as_scanned({Metric::jaro_winkler, {rows, columns}}, {2}, {Strategy::automatic});
+  StringSet queries;
+  for (int k = 0; k < 3; ++k) queries.add(texts[k] + U"e");
+  assert_as_scanned({Metric::jaro_winkler, {queries, {}, arrays::string_index(columns)}}, {2}, all);
   assert_as_scanned({{Metric::levenshtein, {}, true}, {rows}}, {1}, all);
 }
 
 /// Notes which strategy a search chose, and finds nothing.
 struct NotingBackend : Backend {
-  NotingBackend()
-      : Backend({1, [](const char*, Index tasks, const std::function<void(Index)>& body) {
-                   for (Index task = 0; task < tasks; ++task) body(task);
-                 }}) {}
+  NotingBackend() : Backend({}) {}
 
   Slowness slowness() const override { return {}; }
-  Matches filter(const Join&, const SortedList&, bool) override { return chose(Strategy::filter); }
+  Unordered filter(const Join&, const SortedList&, bool) override { return chose(Strategy::filter); }
   KeyedValues sign(const Signing&) override { return KeyedValues(); }
-  Matches probe(const Join&, const Signing&, const SignatureTable&) override { return chose(Strategy::index); }
+  Unordered probe(const Join&, const Signing&, const SignatureTable&) override {
+    return chose(Strategy::index);
+  }
 
-  Matches chose(Strategy strategy) {
+  Unordered chose(Strategy strategy) {
     chosen = strategy;
-    return std::vector<Match>();
+    return MatchLists();
   }
 
   Strategy chosen = Strategy::automatic;
@@ -150,9 +151,34 @@ Strategy choice_for(Metric metric, const Selection& selection, Index size, int l
   }
   const PreparedList b(std::move(list));
   NotingBackend backend;
-  matches({backend, metric, b.list(), {0, size}, b, {selection, Pairs::upper, size, 0}, 1},
-          [&](const List&, Range, const Query&) { return backend.chose(Strategy::scan); });
+  const auto scan = [&](const auto&...) { return backend.chose(Strategy::scan); };
+  matches({backend, scan, metric, b.list(), {0, size}, b, {selection, Pairs::upper, size, 0}, 1});
   return backend.chosen;
+}
+
+/// Long rows and short ones, few distinct scores and many, and rows far apart.
+TEST(MatchOrder, IsThatOfAComparisonSort) {
+  for_all_seeds([](auto& random) {
+    const auto rows = one_of<Index>(random, {1, 7, 500, Index{1} << 40});
+    const auto scores = one_of<Index>(random, {1, 3, 200, 1 << 30});
+    const bool distances = random() % 2 == 0;
+    std::vector<Match> got(one_of(random, {0, 30, 300, 2000}));
+    Index j = 0;
+    for (Match& match : got) {
+      const double score = 1 / static_cast<double>(1 + random() % scores);
+      match = {static_cast<Index>(random() % rows), j += 1 + static_cast<Index>(random() % 1000), score};
+    }
+    std::shuffle(got.begin(), got.end(), random);
+    const auto fields = [&](const Match& match) {
+      return std::tuple(match.i, distances ? match.score : -match.score, match.j);
+    };
+    std::vector<std::tuple<Index, double, Index>> wanted;
+    for (const Match& match : got) wanted.push_back(fields(match));
+    std::sort(wanted.begin(), wanted.end());
+    keep_best(got, {}, distances);
+    ASSERT_EQ(got.size(), wanted.size());
+    for (std::size_t k = 0; k < got.size(); ++k) ASSERT_EQ(fields(got[k]), wanted[k]);
+  });
 }
 
 TEST(JoinChoice, FollowsTheData) {

@@ -38,27 +38,31 @@ class CpuBackend : public Backend {
 
   void prepare(const PreparedList& b) const override { planes_of(b); }
 
-  Matches filter(const Join& join, const SortedList& rows, bool triangle) override {
+  Unordered filter(const Join& join, const SortedList& rows, bool triangle) override {
     const SiftJob job = {rows, filter_of(threads(), join.b), planes_of(join.b), listing_of(join), triangle};
     const std::vector<SortedList::Group> tiles = rows.tiles();
     const auto count = static_cast<Index>(tiles.size());
+    // Neighbouring tiles visit nearly the same leaves, so a thread takes a run of them while those are cached.
+    const Index run = std::clamp<Index>(count / (64 * threads().count), 1, 32), runs = ceil_div(count, run);
     const auto sift = METRIKOS_DISPATCH_HIGHWAY(sift_tile);
-    return share("metrikos::strings::filter", join, triangle, count,
-                 [&](Index first, Index stride, Verifier& verifier) {
-                   std::vector<Visit> visits;
-                   for (Index k = first; k < count && !verifier.gives_up(); k += stride) {
-                     visits.clear();
-                     job.columns.append_visits(rows, tiles[k], join.reach, triangle, visits);
-                     if (visits.empty()) continue;
-                     sift(job, visits, verifier);
-                     verifier.end_rows();
-                   }
-                 });
+    const auto work = [&](Index first, Index stride, Verifier& verifier) {
+      std::vector<Visit> visits;
+      for (Index begin = first * run; begin < count; begin += stride * run) {
+        for (Index k = begin; k < lesser(begin + run, count) && !verifier.gives_up(); ++k) {
+          visits.clear();
+          job.columns.append_visits(rows, tiles[k], join, triangle, visits);
+          if (visits.empty()) continue;
+          sift(job, visits, verifier);
+          verifier.end_rows();
+        }
+      }
+    };
+    return share("metrikos::strings::filter", join, triangle, runs, work);
   }
 
   KeyedValues sign(const Signing& columns) override { return sorted_signatures(threads(), columns); }
 
-  Matches probe(const Join& join, const Signing& rows, const SignatureTable& table) override {
+  Unordered probe(const Join& join, const Signing& rows, const SignatureTable& table) override {
     const ProbeJob job = {rows, table.buckets(), listing_of(join)};
     const auto look_up = METRIKOS_DISPATCH_HIGHWAY(probe_tiles);
     return share("metrikos::strings::probe", join, false,
@@ -71,11 +75,11 @@ class CpuBackend : public Backend {
     return b.form<HostBuffer<Planes>>([&] { return transposed(threads(), filter_of(threads(), b)); }).data();
   }
 
-  /// A task takes every `stride`-th tile from its `first`, so that all tasks cost about the same.
-  Matches share(const char* label, const Join& join, bool triangle, Index tiles,
-                const std::function<void(Index first, Index stride, Verifier&)>& work) const {
-    const Index tasks = lesser(tiles, Index{8} * threads().count);
-    std::vector<std::vector<Match>> found(tasks);
+  /// A task takes every `stride`-th item from its `first`, so that all tasks cost about the same.
+  Unordered share(const char* label, const Join& join, bool triangle, Index items,
+                  const std::function<void(Index first, Index stride, Verifier&)>& work) const {
+    const Index tasks = lesser(items, Index{8} * threads().count);
+    std::vector<MatchLists> found(tasks);
     std::atomic<Index> room{join.query.capacity};
     threads().for_each(label, tasks, [&](Index task) {
       Verifier verifier(join, triangle, room);
@@ -83,13 +87,7 @@ class CpuBackend : public Backend {
       found[task] = verifier.take();
     });
     if (room < 0) return std::nullopt;
-    std::vector<Match> all;
-    all.reserve(join.query.capacity - room);
-    for (std::vector<Match>& part : found) {
-      all.insert(all.end(), part.begin(), part.end());
-      part = std::vector<Match>();
-    }
-    return all;
+    return joined(std::move(found));
   }
 };
 

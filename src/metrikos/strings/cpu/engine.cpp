@@ -120,9 +120,8 @@ std::vector<Tile> block_tiles(const ExecutionSpace& space, Tile whole, const std
   return tiles;
 }
 
-/// In no order.
-Matches search_tiles(const ExecutionSpace& space, const std::vector<Tile>& tiles, const Query& query) {
-  std::vector<std::vector<Match>> found(tiles.size());
+Unordered search_tiles(const ExecutionSpace& space, const std::vector<Tile>& tiles, const Query& query) {
+  std::vector<MatchLists> found(tiles.size());
   std::atomic<Index> room{lesser(query.capacity, Index{1} << 60)};
   for_each_on_host(space, "metrikos::strings::matches", static_cast<Index>(tiles.size()), [&](Index tile) {
     MatchSink sink(tiles[tile], query.selection, query.pairs, room, query.slope);
@@ -130,14 +129,12 @@ Matches search_tiles(const ExecutionSpace& space, const std::vector<Tile>& tiles
     found[tile] = sink.take();
   });
   if (room < 0) return std::nullopt;
-  std::vector<Match> all;
-  for (const std::vector<Match>& part : found) all.insert(all.end(), part.begin(), part.end());
-  return all;
+  return joined(std::move(found));
 }
 
 class CpuEngine : public Engine {
  public:
-  CpuEngine(const ExecutionSpace& space, const Scoring& scoring) : space_(space), scoring_(scoring) {}
+  CpuEngine(const ExecutionSpace& space, const Scoring& scoring) : Engine(space), scoring_(scoring) {}
 
   void prepare(const PreparedList& b) const override { panels_of<Order::by_length>(space_, b); }
 
@@ -163,29 +160,25 @@ class CpuEngine : public Engine {
     return scores;
   }
 
-  Matches search(const StringSet& a, Range rows, const PreparedList& b, const Query& query) override {
+  Unordered search(const StringSet& a, Range rows, const PreparedList& b, const Query& query) override {
     const LimitedCalls limits(alone_if(is_small(a, rows, b.list().strings)));
     std::vector<Tile> tiles;
     append_parts(tile_of(scoring_, a, rows, b.list().strings, panels_of<Order::by_length>(space_, b)),
                  tiles_wanted(space_), 1024, tiles);
-    Matches found = search_tiles(space_, tiles, query);
-    if (found) keep_best(*found, query.selection.top_k);
-    return found;
+    return search_tiles(space_, tiles, query);
   }
 
-  Matches search_blocks(const StringSet& a, std::vector<Range> wanted, const PreparedList& b,
-                        const Query& query) override {
+  Unordered search_blocks(const StringSet& a, std::vector<Range> wanted, const PreparedList& b,
+                          const Query& query) override {
     if (std::none_of(wanted.begin(), wanted.end(), [](Range range) { return range.size() > 0; }))
-      return std::vector<Match>();
+      return MatchLists();
     const StringSet& columns = b.blocks().strings;
     const LimitedCalls limits(alone_if(is_small(a, {0, a.size()}, columns)));
     const Tile whole = tile_of(scoring_, a, {}, columns, panels_of<Order::by_block>(space_, b));
-    Matches found = search_tiles(space_, block_tiles(space_, whole, wanted), query);
-    return found && static_cast<Index>(found->size()) <= query.capacity ? std::move(found) : std::nullopt;
+    return search_tiles(space_, block_tiles(space_, whole, wanted), query);
   }
 
  private:
-  ExecutionSpace space_;
   Scoring scoring_;
 };
 

@@ -35,26 +35,25 @@ void MatchSink::put(Index i, Index j, double score) {
   const double merit = criterion_.merit(score, tile_.a[i].length, tile_.b[j].length);
   if (merit < state.bar || (merit == state.bar && j > state.last_tie)) return;
   if (!state.meets(j) || !is_listed(pairs_, i, j) || is_missing(tile_.b[j]) || is_full()) return;
-  state.found.push_back({i, j, merit});
   if (++unreported_ >= 1024) room_ -= std::exchange(unreported_, 0);
-  if (const auto held = static_cast<Index>(state.found.size()); top_k_ && held / 2 >= *top_k_) {
-    keep_best(state.found, top_k_);
+  if (!top_k_) return add_match(found_, i, j, merit);
+  state.best.push_back({i, j, merit});
+  if (const auto held = static_cast<Index>(state.best.size()); held / 2 >= *top_k_) {
+    keep_best(state.best, top_k_);
     unreported_ -= held - *top_k_;
-    set_bar(i, state.found.back().score);
-    state.last_tie = state.found.back().j;
+    set_bar(i, state.best.back().score);
+    state.last_tie = state.best.back().j;
   }
 }
 
-std::vector<Match> MatchSink::take() {
+MatchLists MatchSink::take() {
   room_ -= unreported_;
-  std::vector<Match> all;
   for (Row& state : rows_) {
-    if (is_full()) break;
-    keep_best(state.found, top_k_);
-    all.insert(all.end(), state.found.begin(), state.found.end());
-    state.found = std::vector<Match>();
+    if (!top_k_ || is_full()) break;
+    keep_best(state.best, top_k_);
+    for (const Match& match : std::exchange(state.best, {})) add_match(found_, match.i, match.j, match.score);
   }
-  return all;
+  return std::move(found_);
 }
 
 }  // namespace metrikos::strings

@@ -19,8 +19,13 @@ class Prober {
         });
         ends[end - first] = lookups_.size();
       }
-      for (const Lookup& lookup : lookups_)
-        __builtin_prefetch(job_.buckets.keys + *job_.buckets.start_of(lookup.key));
+      for (const Lookup& lookup : lookups_) {
+        const Index place = *job_.buckets.start_of(lookup.key);
+        __builtin_prefetch(job_.buckets.keys + place);
+        // Among the columns of its own length, a row of one list always finds itself.
+        if (lookup.recipe->row_slack == lookup.recipe->column_slack)
+          __builtin_prefetch(job_.buckets.columns + place);
+      }
       for (Index k = first; k < end; ++k) {
         const std::uint32_t i = job_.rows.indices[k];
         collect(i, k == first ? 0 : ends[k - first - 1], ends[k - first]);

@@ -23,6 +23,7 @@ class Sieve {
     const auto spread = [](bool bit) { return bit ? ~std::uint64_t{0} : 0; };
     counts_ = high <= most_slack;
     needs_initial_ = spread(low < 0);
+    skips_same_start_ = visit.slack.skips_same_start;
     for (int digit = 0; digit < counter_digits; ++digit) {
       start_[digit] = spread(((most_slack - low) >> digit & 1) != 0);
       change_[digit] = start_[digit] ^ spread(((most_slack - high) >> digit & 1) != 0);
@@ -42,8 +43,14 @@ class Sieve {
     const int count = counts_ ? row.count : 0;
     V any = zero;
     for (int word = 0; word < Planes::words; word += hn::MaxLanes(d)) {
-      const V initial = hn::Load(d, planes_.start_with[prefix % Planes::initials] + word);
+      const V initial = hn::Load(d, planes_.start_with[0][Planes::initial_of(prefix, 0)] + word);
       V out = hn::Load(d, outside_ + word) | hn::AndNot(initial, hn::Set(d, needs_initial_));
+      if (skips_same_start_) {
+        V same = initial;
+        for (int k = 1; k < start_letters; ++k)
+          same = same & hn::Load(d, planes_.start_with[k][Planes::initial_of(prefix, k)] + word);
+        out = out | same;
+      }
       V digits[counter_digits];
       METRIKOS_UNROLL
       for (int k = 0; k < counter_digits; ++k)
@@ -78,7 +85,7 @@ class Sieve {
   alignas(64) std::uint64_t outside_[Planes::words];
   std::uint64_t start_[counter_digits], change_[counter_digits], needs_initial_;
   const Planes& planes_;
-  bool counts_;
+  bool counts_, skips_same_start_;
 };
 
 /// Each stage lists what is left without a branch, since no predictor could learn which that is.

@@ -5,6 +5,7 @@
 
 #include "metrikos/strings/cpu/panels.hpp"
 #include "metrikos/strings/criterion.hpp"
+#include "metrikos/strings/order.hpp"
 #include "metrikos/strings/scorers.hpp"
 
 namespace metrikos::strings {
@@ -37,9 +38,9 @@ class MatchSink {
 
   struct Row {
     double floor;
-    float coverage;  ///< coverage_for() the floor
-    double bar;      ///< the lowest merit still wanted
-    std::vector<Match> found;
+    float coverage;           ///< coverage_for() the floor
+    double bar;               ///< the lowest merit still wanted
+    std::vector<Match> best;  ///< under top-k
     Index first_column = 0, end_column = std::numeric_limits<Index>::max();
     Index last_tie = std::numeric_limits<Index>::max();  ///< a later column must beat the bar
 
@@ -55,8 +56,7 @@ class MatchSink {
   bool is_full() const { return room_.load(std::memory_order_relaxed) < 0; }
   void put(Index i, Index j, double score);
 
-  /// In their final order.
-  std::vector<Match> take();
+  MatchLists take();
 
  private:
   void set_bar(Index i, double bar);
@@ -68,6 +68,7 @@ class MatchSink {
   std::atomic<Index>& room_;
   Index unreported_ = 0;
   std::vector<Row> rows_;
+  MatchLists found_;
 };
 
 template <class Sink>

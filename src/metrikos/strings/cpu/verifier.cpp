@@ -1,5 +1,7 @@
 #include "metrikos/strings/cpu/verifier.hpp"
 
+#include <utility>
+
 #include "metrikos/strings/one_pair.hpp"
 
 namespace metrikos::strings::search {
@@ -7,7 +9,10 @@ namespace metrikos::strings::search {
 void Verifier::put(Row& row, std::uint32_t j, double merit) {
   if (merit < row.bar) return;
   const std::optional<Index> top_k = join_.query.selection.top_k;
-  if (!top_k) return found_.push_back(triangle_ && j < row.i ? Match{j, row.i, merit} : Match{row.i, j, merit});
+  if (!top_k) {
+    ++unreported_;
+    return triangle_ && j < row.i ? add_match(found_, j, row.i, merit) : add_match(found_, row.i, j, merit);
+  }
   row.best.push_back({row.i, j, merit});
   if (static_cast<Index>(row.best.size()) / 2 < *top_k) return;
   keep_best(row.best, top_k);
@@ -57,9 +62,9 @@ void Verifier::flush() {
       __builtin_prefetch(column.letters + column.length, 0, 2);
     }
   }
-  const std::size_t before = found_.size();
+
   with_scorer(join_.scoring, [&](auto scorer) { score(scorer); });
-  room_ -= static_cast<Index>(found_.size() - before);
+  room_ -= std::exchange(unreported_, 0);
 }
 
 void Verifier::end_rows() {
@@ -67,7 +72,7 @@ void Verifier::end_rows() {
   for (Row& row : rows_) {
     if (row.best.empty()) continue;
     keep_best(row.best, join_.query.selection.top_k);
-    found_.insert(found_.end(), row.best.begin(), row.best.end());
+    for (const Match& match : row.best) add_match(found_, match.i, match.j, match.score);
     room_ -= static_cast<Index>(row.best.size());
     row.best.clear();
   }

@@ -33,7 +33,7 @@ class Verifier {
   void end_rows();
 
   bool gives_up() const { return room_.load(std::memory_order_relaxed) < 0 || limits_.must_stop(); }
-  std::vector<Match> take() { return std::move(found_); }
+  MatchLists take() { return std::move(found_); }
 
  private:
   struct Row {
@@ -56,7 +56,8 @@ class Verifier {
   std::array<Row, tile_size> rows_;
   Index pending_ = 0;
   std::vector<std::uint64_t> places_;  ///< for each letter, where the current row has it
-  std::vector<Match> found_;
+  MatchLists found_;
+  Index unreported_ = 0;  ///< of those, the ones not yet taken from the room
 };
 
 }  // namespace metrikos::strings::search

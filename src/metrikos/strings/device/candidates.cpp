@@ -46,7 +46,7 @@ class Batches {
     return true;
   }
 
-  std::vector<Match> take() { return std::move(found_); }
+  Unordered take() { return as_lists(std::move(found_)); }
 
  private:
   bool verify(const View<search::Candidate>& candidates) {
@@ -92,7 +92,7 @@ class Batches {
 
 class SearchBackend : public search::Backend {
  public:
-  SearchBackend(const ExecutionSpace& space, search::Threads threads, Workspace& workspace)
+  SearchBackend(const ExecutionSpace& space, Threads threads, Workspace& workspace)
       : Backend(std::move(threads)), space_(space), workspace_(workspace) {}
 
   /// A thread has no vector, and tests one pair at a time. A GPU stands for a few hundred cores.
@@ -101,7 +101,7 @@ class SearchBackend : public search::Backend {
     return {8, 30, 5, on_gpu ? greater(8 * gpu_cores / threads().count, 1.0) : 1};
   }
 
-  Matches filter(const search::Join& join, const search::SortedList& rows, bool triangle) override {
+  Unordered filter(const search::Join& join, const search::SortedList& rows, bool triangle) override {
     constexpr std::size_t most_visits = 1 << 18;
     const search::Filter& columns = search::filter_of(threads(), join.b);
     Sift sift{upload("sorted_rows", rows.entries), upload("sorted_columns", columns.entries), listing_of(join),
@@ -111,7 +111,7 @@ class SearchBackend : public search::Backend {
     const std::vector<search::SortedList::Group> tiles = rows.tiles();
     for (std::size_t next = 0; next < tiles.size(); visits.clear()) {
       while (next < tiles.size() && visits.size() < most_visits)
-        columns.append_visits(rows, tiles[next++], join.reach, triangle, visits);
+        columns.append_visits(rows, tiles[next++], join, triangle, visits);
       const search::Visit* const resident = workspace_.upload(space_, "strings::visits", visits).data();
       const bool fits =
           batches.add(static_cast<Index>(visits.size()), [&](Range items, const CandidateList& out) {
@@ -145,8 +145,8 @@ class SearchBackend : public search::Backend {
     return items;
   }
 
-  Matches probe(const search::Join& join, const search::Signing& rows,
-                const search::SignatureTable& table) override {
+  Unordered probe(const search::Join& join, const search::Signing& rows,
+                  const search::SignatureTable& table) override {
     Batches batches(space_, workspace_, join);
     const search::Buckets host = table.buckets();
     const search::Buckets buckets = {
@@ -160,7 +160,7 @@ class SearchBackend : public search::Backend {
           simt::for_each(space_, "metrikos::strings::probe", items.size(),
                          Probe{strings, items.begin, buckets, listing_of(join), out});
         });
-    return fits ? Matches(batches.take()) : std::nullopt;
+    return fits ? batches.take() : std::nullopt;
   }
 
  private:
@@ -189,7 +189,7 @@ class SearchBackend : public search::Backend {
 
 }  // namespace
 
-std::unique_ptr<search::Backend> make_search_backend(const ExecutionSpace& space, search::Threads threads,
+std::unique_ptr<search::Backend> make_search_backend(const ExecutionSpace& space, Threads threads,
                                                      Workspace& workspace) {
   return std::make_unique<SearchBackend>(space, std::move(threads), workspace);
 }

@@ -13,9 +13,10 @@ namespace {
 static_assert(longest_short == widest_lane, "the host takes exactly the pairs that the device leaves");
 
 /// Returns false if there was no room for `more`.
-bool append(std::vector<Match>& all, const Matches& more, const Query& query) {
-  if (more) all.insert(all.end(), more->begin(), more->end());
-  return more && static_cast<Index>(all.size()) <= query.capacity;
+bool append(std::vector<Match>& all, const Unordered& more, const Query& query) {
+  if (!more) return false;
+  for (const std::vector<Match>& list : *more) all.insert(all.end(), list.begin(), list.end());
+  return static_cast<Index>(all.size()) <= query.capacity;
 }
 
 StringSet part_of(const StringSet& set, Range range) {
@@ -31,7 +32,7 @@ const Image& image_of(const PreparedList& b) {
 class DeviceEngine : public Engine {
  public:
   DeviceEngine(const ExecutionSpace& space, const Scoring& scoring, Workspace& workspace)
-      : space_(space), scoring_(scoring), workspace_(workspace) {}
+      : Engine(space), scoring_(scoring), workspace_(workspace) {}
 
   void prepare(const PreparedList& b) const override { image_of(b); }
 
@@ -51,14 +52,14 @@ class DeviceEngine : public Engine {
     return scores;
   }
 
-  Matches search(const StringSet& a, Range rows, const PreparedList& b, const Query& query) override {
-    return scorer_of(a, b).matches(rows, query);
+  Unordered search(const StringSet& a, Range rows, const PreparedList& b, const Query& query) override {
+    return as_lists(scorer_of(a, b).matches(rows, query));
   }
 
   /// A large block is searched as two lists are, and the small ones share a launch. A small one that has a long
   /// string stays in `wanted`, for the host.
-  Matches search_blocks(const StringSet& a, std::vector<Range> wanted, const PreparedList& prepared,
-                        const Query& query) override {
+  Unordered search_blocks(const StringSet& a, std::vector<Range> wanted, const PreparedList& prepared,
+                          const Query& query) override {
     const StringSet& b = prepared.blocks().strings;
     const auto has_long = [](const StringSet& set, Range range) {
       while (range.size() > 0 && set.text()[range.begin].length <= longest_short) ++range.begin;
@@ -70,8 +71,9 @@ class DeviceEngine : public Engine {
       const Range columns = wanted[rows.begin = rows.end];
       while (rows.end < a.size() && wanted[rows.end].end == columns.end) ++rows.end;
       if (rows.size() * columns.size() >= Index{1} << 22) {
-        Matches found = search(part_of(a, rows), {0, rows.size()}, PreparedList({part_of(b, columns)}), query);
-        if (!found) return found;
+        const Matches found =
+            scorer_of(part_of(a, rows), PreparedList({part_of(b, columns)})).matches({0, rows.size()}, query);
+        if (!found) return std::nullopt;
         for (const Match& match : *found) {
           const Match moved = {rows.begin + match.i, columns.begin + match.j, match.score};
           if (moved.j >= wanted[moved.i].begin) all.push_back(moved);
@@ -85,10 +87,11 @@ class DeviceEngine : public Engine {
       for (Index i = rows.begin; i < rows.end; ++i) wanted[i].begin = wanted[i].end;
     }
     const bool fit =
-        append(all, PairScorer(space_, workspace_, scoring_, a, b).matches(small, b.size(), query), query) &&
+        append(all, as_lists(PairScorer(space_, workspace_, scoring_, a, b).matches(small, b.size(), query)),
+               query) &&
         append(all, cpu::make_engine(space_, scoring_)->search_blocks(a, std::move(wanted), prepared, query),
                query);
-    return fit ? Matches(std::move(all)) : std::nullopt;
+    return fit ? as_lists(std::move(all)) : std::nullopt;
   }
 
  private:
@@ -103,7 +106,6 @@ class DeviceEngine : public Engine {
     return *scorer_;
   }
 
-  ExecutionSpace space_;
   Scoring scoring_;
   Workspace& workspace_;
   std::unique_ptr<Scorer> scorer_;

@@ -25,12 +25,12 @@ class Backend {
   virtual void prepare(const PreparedList& b) const { filter_of(threads_, b); }
 
   /// In a `triangle` the rows are the columns' own form, and a pair is listed once, with i < j.
-  virtual Matches filter(const Join& join, const SortedList& rows, bool triangle) = 0;
+  virtual Unordered filter(const Join& join, const SortedList& rows, bool triangle) = 0;
 
   /// As sorted_signatures().
   virtual KeyedValues sign(const Signing& columns) = 0;
 
-  virtual Matches probe(const Join& join, const Signing& rows, const SignatureTable& table) = 0;
+  virtual Unordered probe(const Join& join, const Signing& rows, const SignatureTable& table) = 0;
 
  private:
   Threads threads_;

@@ -19,13 +19,13 @@ double scan_cost(const Bound& bound, int row, int column) {
 
 double verify_cost(const Bound& bound, int row, int column) {
   const double words = bound.counts_edits() ? static_cast<double>(ceil_div(row, 64)) : row > 64 ? 3 : 1;
-  return 30 + 2.5 * column * words;
+  return 40 + 3.0 * column * words;
 }
 
-double sift_cost(int row) { return (8 + 0.8 * lesser(row, 64)) / leaf_size; }
+double sift_cost(int row) { return (10 + 1.1 * lesser(row, 64)) / leaf_size; }
 
 constexpr double recheck_cost = 8;
-constexpr double string_cost = 70, build_signature_cost = 30, lookup_cost = 18, test_cost = 1.5;
+constexpr double string_cost = 80, build_signature_cost = 45, lookup_cost = 35, test_cost = 2;
 
 /// The table then takes 1.5 GB while it is sorted, unless that leaves a column under four signatures.
 constexpr double most_table_entries = 1 << 26, most_sorted = 0x1p31;
@@ -67,18 +67,23 @@ PairSample::PairSample(const Bound& bound, const Slowness& slowness, const List&
            {merit({0, x.high & sorted_tokens}, {0, y.high & sorted_tokens}, longest_prefix),
             weight * slowness.sift * sift_cost(m)},
            {prefix > 0 ? merit(x, y, longest_prefix) : best, weight * slowness.verify * recheck_cost},
-           {best, weight * slowness.verify * verify_cost(bound, m, n)}});
+           {best, weight * slowness.verify * verify_cost(bound, m, n)},
+           have_same_start(prefix_of(row), prefix_of(column))});
     }
   }
+  for (const Pair& pair : pairs_) unseen_ += pair.verify.cost / static_cast<double>(2 * pairs_.size());
 }
 
 PairSample::Costs PairSample::from(double merit) const {
   const auto paid = [merit](const Step& step) { return step.bound >= merit ? step.cost : 0; };
-  Costs sums = {0, 0, 0};
+  Costs sums = {0, 0, unseen_, 0, 0};
   for (const Pair& pair : pairs_) {
     sums.scan += paid(pair.scan);
-    sums.sift += paid(pair.sift) + paid(pair.recheck);
-    sums.verify += paid(pair.verify);
+    sums.sift += paid(pair.sift);
+    sums.verify += paid(pair.recheck) + paid(pair.verify);
+    if (!pair.same_start) continue;
+    sums.same_start_scan += paid(pair.scan);
+    sums.same_start_verify += paid(pair.recheck) + paid(pair.verify);
   }
   return sums;
 }

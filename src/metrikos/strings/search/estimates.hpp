@@ -7,7 +7,10 @@ namespace metrikos::strings::search {
 
 /// For each string, to prepare it.
 constexpr double scan_column_cost = 35, kept_scan_column_cost = 15, filter_column_cost = 130,
-                 filter_row_cost = 250;
+                 filter_row_cost = 200, split_cost = 300;
+
+/// For each column, in each pass of the filter: reading its leaf from memory, if only for one row.
+constexpr double leaf_fetch_cost = 0.3;
 
 /// A random sample of the pairs that some rows meet.
 class PairSample {
@@ -22,6 +25,7 @@ class PairSample {
   /// For the mean row, against all the columns of its block.
   struct Costs {
     double scan, sift, verify;
+    double same_start_scan, same_start_verify;  ///< the parts of those for the pairs that start alike
   };
 
   /// If only the pairs with this merit are wanted.
@@ -34,9 +38,11 @@ class PairSample {
   };
   struct Pair {
     Step scan, sift, recheck, verify;
+    bool same_start;
   };
 
   std::vector<Pair> pairs_;
+  double unseen_ = 0;  ///< the cost of as many candidates as the sample could just have missed
 };
 
 /// Two lists, or samples of them, and how many strings each stands for.
@@ -63,7 +69,7 @@ struct IndexPlan {
 constexpr std::array<int, 5> signature_counts = {2, 4, 6, 10, 21};
 
 /// No index costs less for each row and each column.
-constexpr double least_index_cost = 100;
+constexpr double least_index_cost = 200;
 
 /// The costs are infinite if the table or the recipes would take too much memory, when so many `ranks` share
 /// the table.

@@ -11,10 +11,12 @@ std::uint64_t gray_rank(std::uint64_t code) {
   return code;
 }
 
-Slack slack_of(const Bound& bound, int row_length, int column_length) {
-  Slack slack = {};
+Slack slack_of(const Join& join, int row_length, int column_length) {
+  Slack slack = {{}, {}, join.skips_same_start};
+  const int most_prefix =
+      lesser(join.reach.most_prefix(), join.skips_same_start ? start_letters - 1 : longest_prefix);
   for (int prefix = 0, shared = 0; prefix <= longest_prefix; ++prefix) {
-    if (prefix <= bound.most_prefix()) shared = bound.fewest_shared(prefix, row_length, column_length);
+    if (prefix <= most_prefix) shared = join.reach.fewest_shared(prefix, row_length, column_length);
     const bool is_possible = shared <= lesser(row_length, column_length);
     slack.row[prefix] = is_possible ? row_length - shared : -1;
     slack.column[prefix] = is_possible ? column_length - shared : -1;
@@ -102,8 +104,9 @@ Filter::Filter(const Threads& threads, const List& list, const BagMaker& maker)
                 [&](Index leaf, Range places) { extents[leaf] = extent_of(places); });
 }
 
-void Filter::append_visits(const SortedList& rows, const Group& tile, const Bound& bound, bool triangle,
+void Filter::append_visits(const SortedList& rows, const Group& tile, const Join& join, bool triangle,
                            std::vector<Visit>& visits) const {
+  const Bound& bound = join.reach;
   const Extent extent = rows.extent_of(tile.places);
   const Index first_place = triangle ? tile.places.begin + 1 : 0;
   auto group = std::partition_point(groups.begin(), groups.end(), [&](const Group& other) {
@@ -114,7 +117,7 @@ void Filter::append_visits(const SortedList& rows, const Group& tile, const Boun
   for (;
        group != groups.end() && group->block == tile.block && bound.allows_lengths(tile.length, group->length);
        ++group) {
-    const Slack slack = slack_of(bound, tile.length, group->length);
+    const Slack slack = slack_of(join, tile.length, group->length);
     for (Index first = greater(group->places.begin, first_place); first < group->places.end;) {
       const Index leaf = first / leaf_size, end = leaf_places(leaf, group->places.end).end;
       if (extent.may_meet(extents[leaf], slack)) visits.push_back({tile.places, {first, end}, slack});
@@ -136,7 +139,8 @@ HostBuffer<Planes> transposed(const Threads& threads, const Filter& filter) {
                     const Bagged& entry = filter.entries[places.begin + k];
                     const std::uint64_t bit = std::uint64_t{1} << k % 64;
                     for_each_token(entry.bag, [&](int token) { planes.lack[token][k / 64] |= bit; });
-                    planes.start_with[entry.prefix % Planes::initials][k / 64] |= bit;
+                    for (int letter = 0; letter < start_letters; ++letter)
+                      planes.start_with[letter][Planes::initial_of(entry.prefix, letter)][k / 64] |= bit;
                   }
                   for (int token = 0; token < Bag::tokens; ++token) {
                     for (std::uint64_t& word : planes.lack[token]) word = ~word;

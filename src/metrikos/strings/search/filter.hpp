@@ -23,11 +23,19 @@ METRIKOS_FN int same_prefix(std::uint32_t x, std::uint32_t y) {
   return x == y ? longest_prefix : first_bit(x ^ y) / 8;
 }
 
+/// Two strings have the same start if their prefixes agree in these bits: five of each of three letters.
+constexpr int start_letters = 3;
+constexpr std::uint32_t start_bits = 0x1f1f1f;
+
+METRIKOS_FN bool have_same_start(std::uint32_t x, std::uint32_t y) { return ((x ^ y) & start_bits) == 0; }
+
 /// For two lengths: how many letters of each string may lack a partner, by the length of the common prefix.
 struct Slack {
   int row[longest_prefix + 1], column[longest_prefix + 1];
+  bool skips_same_start;
 
   METRIKOS_FN bool admits(const Bagged& a, const Bagged& b) const {
+    if (skips_same_start && have_same_start(a.prefix, b.prefix)) return false;
     const int prefix = same_prefix(a.prefix, b.prefix);
     return ((row[prefix] - lacking(a.bag, b.bag)) | (column[prefix] - lacking(b.bag, a.bag))) >= 0;
   }
@@ -73,7 +81,7 @@ struct Filter : SortedList {
 
   /// Appends what this tile must test. If `rows` is this list and each pair is wanted once, as a `triangle`,
   /// a row meets only the later places.
-  void append_visits(const SortedList& rows, const Group& tile, const Bound& bound, bool triangle,
+  void append_visits(const SortedList& rows, const Group& tile, const Join& join, bool triangle,
                      std::vector<Visit>& visits) const;
 
   std::vector<Extent> extents;  ///< of each leaf
@@ -85,10 +93,14 @@ const Filter& filter_of(const Threads& threads, const PreparedList& b);
 struct alignas(64) Planes {
   static constexpr int words = leaf_size / 64, initials = 32, padding = Bag::tokens;
 
+  static std::uint32_t initial_of(std::uint32_t prefix, int letter) {
+    return (prefix >> 8 * letter) % initials;
+  }
+
   /// For each token, the columns that lack it. The last, for `padding`, is empty.
   std::uint64_t lack[Bag::tokens + 1][words];
-  /// The columns whose first letter is this, modulo `initials`.
-  std::uint64_t start_with[initials][words];
+  /// For each letter of the start: the columns where it is this, modulo `initials`.
+  std::uint64_t start_with[start_letters][initials][words];
 };
 
 HostBuffer<Planes> transposed(const Threads& threads, const Filter& filter);

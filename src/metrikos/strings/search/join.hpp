@@ -1,9 +1,10 @@
 // What the filter and the index have in common: each proposes candidates, which an engine then scores.
 #pragma once
 
+#include "metrikos/strings/order.hpp"
 #include "metrikos/strings/prepared_list.hpp"
 #include "metrikos/strings/search/bags.hpp"
-#include "metrikos/strings/search/threads.hpp"
+#include "metrikos/strings/search/sort.hpp"
 
 namespace metrikos::strings::search {
 
@@ -38,6 +39,7 @@ struct Join {
   Query query;
   Bound reach;
   Criterion wanted;
+  bool skips_same_start = false;  ///< only for the filter
 };
 
 /// Which pairs of a query are listed, for kernels.

@@ -116,9 +116,16 @@ double Planner::scan_cost(Index rows, double merit) const {
 Plan Planner::filter(Index rows, double merit) const {
   const PairSample::Costs each = sample_.from(merit);
   const double sifted = call_.query.pairs == Pairs::upper && is_all_of_b(rows) ? listed_ : 1;
-  return {Strategy::filter, (has_filter_ ? 0 : filter_columns_cost(call_)) +
-                                static_cast<double>(rows) * (slowness_.host * filter_row_cost +
-                                                             sifted * each.sift + listed_ * each.verify)};
+  const auto count = static_cast<double>(rows);
+  const double cost = (has_filter_ ? 0 : filter_columns_cost(call_)) +
+                      leaf_fetch_cost * static_cast<double>(call_.b.size()) +
+                      count * (slowness_.host * filter_row_cost + sifted * each.sift + listed_ * each.verify);
+  // A block is scanned less efficiently than a whole list, and only one list's is known to be a triangle.
+  const double scanned = 1.5 * each.same_start_scan * (call_.query.pairs == Pairs::upper ? listed_ : 1);
+  const double saving =
+      count * (listed_ * each.same_start_verify - scanned) -
+      slowness_.host * split_cost * (count + call_.share * static_cast<double>(call_.b.size()));
+  return saving > 0 ? Plan{Strategy::split, cost - saving} : Plan{Strategy::filter, cost};
 }
 
 Plan Planner::index(const Indices& rows, const Bound& bound, double limit) const {
@@ -152,14 +159,16 @@ Plan Planner::index(const Indices& rows, const Bound& bound, double limit) const
 Plan Planner::cheapest(const Indices& rows, double merit, double limit) const {
   const Selection& selection = call_.query.selection;
   const Plan filtered = filter(static_cast<Index>(rows.size()), merit);
-  if (selection.strategy == Strategy::filter || !bound_.counts_edits()) return filtered;
+  if (selection.strategy == Strategy::filter || selection.strategy == Strategy::split)
+    return {selection.strategy, filtered.cost};
+  if (!bound_.counts_edits()) return filtered;
   if (selection.strategy == Strategy::index)
     return {Strategy::index, 0, {std::clamp(selection.signatures, 1, most_signatures), 0, 0, 0}};
   const Plan indexed = index(rows, bound_from(merit), lesser(limit, filtered.cost));
   return indexed.cost < filtered.cost ? indexed : filtered;
 }
 
-Matches Planner::run_index(const Join& join, const IndexPlan& plan, const Indices& rows) const {
+Unordered Planner::run_index(const Join& join, const IndexPlan& plan, const Indices& rows) const {
   Backend& backend = call_.backend;
   const List& b = call_.b.list();
   const BagMaker& maker = bag_maker_of(call_.b);
@@ -181,17 +190,36 @@ Matches Planner::run_index(const Join& join, const IndexPlan& plan, const Indice
                         false);  // the sample missed many lengths
 }
 
-Matches Planner::run(const Plan& plan, const Indices& rows, double merit, bool keeps_more) {
-  const LimitedCalls limits(
-      alone_if(plan.cost < least_shared_cost && call_.query.selection.strategy == Strategy::automatic));
-  const Join join = {call_.scoring, call_.a,           call_.b,
-                     call_.query,   bound_from(merit), keeps_more ? wanted() : wanted().from(merit)};
-  if (plan.strategy == Strategy::index) return run_index(join, plan.index, rows);
+Unordered Planner::run_filter(const Join& join, const Indices& rows) {
   Backend& backend = call_.backend;
   has_filter_ = true;
-  if (is_all_of_b(static_cast<Index>(rows.size())))
-    return backend.filter(join, filter_of(backend.threads(), call_.b), call_.query.pairs == Pairs::upper);
-  return backend.filter(join, {backend.threads(), call_.a, rows, bag_maker_of(call_.b)}, false);
+  Unordered found =
+      is_all_of_b(static_cast<Index>(rows.size()))
+          ? backend.filter(join, filter_of(backend.threads(), call_.b), call_.query.pairs == Pairs::upper)
+          : backend.filter(join, {backend.threads(), call_.a, rows, bag_maker_of(call_.b)}, false);
+  if (!found || !join.skips_same_start) return found;
+  Unordered scanned = scan_same_starts(call_.scan, join, rows);
+  if (!scanned) return scanned;
+  std::move(scanned->begin(), scanned->end(), std::back_inserter(*found));
+  return found;
+}
+
+Matches Planner::run(const Plan& plan, const Indices& rows, double merit, bool keeps_more) {
+  const Selection& selection = call_.query.selection;
+  const LimitedCalls limits(
+      alone_if(plan.cost < least_shared_cost && selection.strategy == Strategy::automatic));
+  const Criterion listed = keeps_more ? wanted() : wanted().from(merit);
+  const Join join = {call_.scoring,
+                     call_.a,
+                     call_.b,
+                     call_.query,
+                     bound_from(merit),
+                     listed,
+                     plan.strategy == Strategy::split};
+  Unordered lists =
+      plan.strategy == Strategy::index ? run_index(join, plan.index, rows) : run_filter(join, rows);
+  Matches found = merged(call_.backend.threads(), std::move(lists), call_.rows, selection.top_k);
+  return found && static_cast<Index>(found->size()) <= call_.query.capacity ? std::move(found) : std::nullopt;
 }
 
 }  // namespace metrikos::strings::search

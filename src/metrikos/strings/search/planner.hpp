@@ -2,12 +2,14 @@
 #pragma once
 
 #include "metrikos/strings/search/estimates.hpp"
+#include "metrikos/strings/search/starts.hpp"
 
 namespace metrikos::strings::search {
 
 /// Some rows of `a` against all of `b`.
 struct Call {
   Backend& backend;
+  Scan scan;
   Scoring scoring;
   const List& a;
   Range rows;
@@ -38,12 +40,13 @@ class Planner {
 
   // For so many of the rows, if only the pairs with this merit are wanted.
   double scan_cost(Index rows, double merit) const;
+  /// The filter, alone or split with the scan.
   Plan filter(Index rows, double merit) const;
   /// The filter or the index, or the strategy that the call names. An index above `limit` is not looked for.
   Plan cheapest(const Indices& rows, double merit, double limit) const;
 
-  /// Lists every wanted pair of these rows that has this merit. With `keeps_more`, it keeps the candidates with
-  /// less merit too.
+  /// Lists, in order, every wanted pair of these rows that has this merit. With `keeps_more`, it keeps the
+  /// candidates with less merit too.
   Matches run(const Plan& plan, const Indices& rows, double merit, bool keeps_more = false);
 
  private:
@@ -52,7 +55,8 @@ class Planner {
     return &call_.a == &call_.b.list() && call_.rows.size() == call_.b.size() && rows == all_rows_;
   }
   Plan index(const Indices& rows, const Bound& bound, double limit) const;
-  Matches run_index(const Join& join, const IndexPlan& plan, const Indices& rows) const;
+  Unordered run_filter(const Join& join, const Indices& rows);
+  Unordered run_index(const Join& join, const IndexPlan& plan, const Indices& rows) const;
 
   const Call& call_;
   Bound bound_;

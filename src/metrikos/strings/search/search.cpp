@@ -10,6 +10,10 @@ constexpr double most_of_scan = 0.7;
 
 Index size_of(const Indices& indices) { return static_cast<Index>(indices.size()); }
 
+Matches scan(const Call& call, const List& a, Range rows, const Query& query) {
+  return merged(call.backend.threads(), call.scan(a, rows, call.b, query), rows, query.selection.top_k);
+}
+
 /// Top-k has no threshold to filter by. But a row with k matches above some merit has its best k among them. So
 /// passes at falling merits settle most rows, and the scan takes the rest.
 ///
@@ -18,16 +22,16 @@ Index size_of(const Indices& indices) { return static_cast<Index>(indices.size()
 /// first.
 class Descent {
  public:
-  Descent(const Call& call, const Scan& scan, Planner& planner, Indices rows)
+  Descent(const Call& call, Planner& planner, Indices rows)
       : call_(call),
-        scan_(scan),
+
         planner_(planner),
         top_k_(call.query.selection.top_k.value_or(1)),
         left_(std::move(rows)) {}
 
   Matches run() {
     constexpr Index pilot_rows = 48, fewest_for_pilot = 2048;
-    constexpr double risked_share = 0.1;
+    constexpr double risked_share = 0.08;
     const bool is_named = call_.query.selection.strategy != Strategy::automatic;
     const bool has_pilot = size_of(left_) >= fewest_for_pilot;
     if (has_pilot) {
@@ -41,7 +45,8 @@ class Descent {
                        : has_pilot ? 0
                                    : risked_share * planner_.scan_cost(size_of(left_), first_guess());
     for (double above = 2; !left_.empty();) {
-      const double merit = next_merit(above, allowance);
+      double merit = next_merit(above, allowance);
+      if (merit < 0 && has_pilot) merit = merit_for_index();
       if (merit < 0) break;
       const Index before = size_of(left_);
       const Plan plan = planner_.cheapest(left_, merit, infinity);
@@ -86,6 +91,15 @@ class Descent {
     return best < 0 && may_guess ? guess : best;
   }
 
+  /// Where letters tell little, as in DNA, the index may still settle half of the rows. Otherwise -1.
+  double merit_for_index() {
+    if (known_.empty()) return -1;
+    const auto middle = known_.begin() + static_cast<Index>(known_.size() / 2);
+    std::nth_element(known_.begin(), middle, known_.end());
+    const double limit = saving(size_of(left_), size_of(left_) / 2, *middle);
+    return planner_.cheapest(left_, *middle, limit).cost < limit ? *middle : -1;
+  }
+
   /// For each of these rows, the merit of its k-th match, or 0 if it has fewer.
   std::vector<double> last_merits(const std::vector<Match>& found, const Indices& rows) const {
     std::vector<double> merits;
@@ -101,7 +115,7 @@ class Descent {
   /// Takes the rows whose best k are in a pass at this merit. Returns false if there is no room for them.
   bool settle(Matches found, double merit, bool has_pilot) {
     if (!found) return false;
-    keep_best(*found, top_k_);
+
     const std::vector<double> merits = last_merits(*found, left_);
     const Criterion &wanted = planner_.wanted(), reached = wanted.from(merit);
     const bool is_complete = reached.min_score == wanted.min_score && reached.max_edits == wanted.max_edits;
@@ -122,11 +136,11 @@ class Descent {
 
   /// The scan takes consecutive rows, so it gets a copy of these, in which a row finds itself too.
   Matches scan_rows(const Indices& rows) const {
-    if (size_of(rows) == call_.rows.size()) return scan_(call_.a, call_.rows, call_.query);
+    if (size_of(rows) == call_.rows.size()) return scan(call_, call_.a, call_.rows, call_.query);
     List copy;
     for (const Index i : rows) copy.add(call_.a, i);
     const Query query = with_own_pairs(call_.query, size_of(rows), call_.b.size());
-    Matches found = scan_(copy, {0, copy.size()}, query);
+    Matches found = scan(call_, copy, {0, copy.size()}, query);
     if (!found) return found;
     for (Match& match : *found) match.i = rows[match.i];
     drop_own_pairs(*found, call_.query);
@@ -134,7 +148,7 @@ class Descent {
   }
 
   const Call& call_;
-  const Scan& scan_;
+
   Planner& planner_;
   Index top_k_;
   Indices left_;
@@ -151,14 +165,14 @@ bool can_plan(const Call& call) {
       greater(call.a.size(), call.b.size()) >= most_strings)
     return false;
   if (selection.strategy != Strategy::automatic)
-    return selection.strategy == Strategy::filter || bound.counts_edits();
+    return selection.strategy != Strategy::index || bound.counts_edits();
   return (selection.top_k || !bound.criterion().takes_every_pair()) && Planner::is_worthwhile(call);
 }
 
 }  // namespace
 
-Matches matches(const Call& call, const Scan& scan) {
-  if (!can_plan(call)) return scan(call.a, call.rows, call.query);
+Matches matches(const Call& call) {
+  if (!can_plan(call)) return scan(call, call.a, call.rows, call.query);
   Indices rows = matchable(call.a, call.rows);
   if (rows.empty()) return std::vector<Match>();
   Planner planner(call, rows);
@@ -167,14 +181,11 @@ Matches matches(const Call& call, const Scan& scan) {
   if (!selection.top_k || !planner.wanted().takes_every_pair()) {
     // Under top-k, a pass at a higher merit may be better still.
     const double limit = (selection.top_k ? 0.2 : most_of_scan) * planner.scan_cost(size_of(rows), 0);
-    if (const Plan plan = planner.cheapest(rows, 0, limit); is_named || plan.cost < limit) {
-      Matches found = planner.run(plan, rows, 0);
-      if (found) keep_best(*found, selection.top_k);
-      return found;
-    }
+    if (const Plan plan = planner.cheapest(rows, 0, limit); is_named || plan.cost < limit)
+      return planner.run(plan, rows, 0);
   }
-  return selection.top_k ? Descent(call, scan, planner, std::move(rows)).run()
-                         : scan(call.a, call.rows, call.query);
+  return selection.top_k ? Descent(call, planner, std::move(rows)).run()
+                         : scan(call, call.a, call.rows, call.query);
 }
 
 }  // namespace metrikos::strings::search

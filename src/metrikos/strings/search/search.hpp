@@ -6,10 +6,7 @@
 
 namespace metrikos::strings::search {
 
-/// Scores every pair of some rows of a list with the call's columns, as Engine::matches() does.
-using Scan = std::function<Matches(const List& a, Range rows, const Query& query)>;
-
 /// In the order of keep_best(). With blocks, the query's pairs are not Pairs::distinct.
-Matches matches(const Call& call, const Scan& scan);
+Matches matches(const Call& call);
 
 }  // namespace metrikos::strings::search

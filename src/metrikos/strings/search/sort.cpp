@@ -1,4 +1,4 @@
-#include "metrikos/strings/search/threads.hpp"
+#include "metrikos/strings/search/sort.hpp"
 
 #include <utility>
 

@@ -1,12 +1,11 @@
-// The host's threads, for code that does not include Kokkos, and a sort that runs on them.
+// A radix sort on the host's threads.
 #pragma once
 
-#include <functional>
 #include <memory>
 
 #include "metrikos/core/huge_pages.hpp"
-#include "metrikos/core/ranks.hpp"
 #include "metrikos/strings/bits.hpp"
+#include "metrikos/strings/threads.hpp"
 
 namespace metrikos::strings::search {
 
@@ -25,22 +24,6 @@ class HostBuffer {
  private:
   std::unique_ptr<T[]> data_;
   Index size_;
-};
-
-struct Threads {
-  int count;
-  /// for_each_on_host() on the call's execution space.
-  std::function<void(const char* label, Index tasks, const std::function<void(Index)>& body)> for_each;
-
-  /// Enough parts for each thread to have one, if each is worth waking a thread for.
-  Index parts_for(Index size) const { return std::clamp<Index>(size >> 13, 1, count); }
-
-  /// Calls `body(part, range)` for each of parts_for(size) even parts.
-  template <class Body>
-  void for_parts(const char* label, Index size, const Body& body) const {
-    const Index parts = parts_for(size);
-    for_each(label, parts, [&](Index part) { body(part, even_part(size, part, parts)); });
-  }
 };
 
 struct KeyedValues {
