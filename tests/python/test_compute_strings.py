@@ -43,6 +43,15 @@ def test_lists_do_not_depend_on_the_ranks(words, options):
     assert h5py.File("l.h5")["value"][:].tolist() == listed
 
 
+def test_distances_rise_on_any_ranks(words):
+    edits = [[distance.OSA.distance(a, b) for b in words] for a in words]
+    near = sorted((i, d, j) for i, row in enumerate(edits) for j, d in enumerate(row) if i < j and d <= 2)
+    assert value("osa", "a.txt", "--max-edits=2", "--distance", ranks=3) == [[i, j, d] for i, d, j in near]
+    assert value("osa", "a.txt", "--distance") == edits
+    assert run("compute", "osa", "a.txt", "--max-edits=0", "--distance").stdout.startswith("i,j,distance,a,b\n")
+    assert "count edits" in error("compute", "jaro", "a.txt", "--max-edits=1")
+
+
 @pytest.mark.sanitize
 def test_records_keep_their_keys_and_never_become_formulas():
     Path("a.csv").write_text('Key,Name\n007,=Renée\n8,\n"9,1",=RENE\u0301E\n10,\n')

@@ -31,6 +31,21 @@ def test_the_prefix_weight_is_rapidfuzzs(rng, weight):
     assert metrikos.jaro_winkler(a, prefix_weight=weight) == pytest.approx(wanted, abs=1e-15)
 
 
+@pytest.mark.parametrize("name", PEERS)
+def test_edits_are_counted_as_rapidfuzz_does(rng, name):
+    a = words(rng, 3000, 14, "abcdefghijklmnoé日😀")
+    scores, matches = getattr(metrikos, name), getattr(metrikos, name + "_matches")
+    edits = process.cdist(a, a, scorer=PEERS[name].distance)
+    i, j = np.nonzero(np.triu(edits <= 2, 1))
+    order = np.lexsort((j, edits[i, j], i))
+    assert np.array_equal(matches(a, max_edits=2, distance=True), np.array([i, j, edits[i, j]])[:, order])
+    nearest = matches(a[:5], metrikos.StringIndex(a), top_k=3, distance=True)
+    assert np.array_equal(nearest.j.reshape(5, 3), np.argsort(edits[:5], kind="stable")[:, :3])
+    assert np.array_equal(scores(a[:9], a, "f", distance=True), edits[:9])
+    assert np.array_equal(scores(a[1:], a[:-1], aligned=True, distance=True), np.diag(edits, 1))
+    assert np.isnan(scores([None], ["a"], distance=True)).all()
+
+
 def test_two_long_lists_row_by_row(rng):
     a = words(rng, 500) * 50
     out = np.empty(25_000, "f")
@@ -115,6 +130,9 @@ def test_the_worked_example_prints_what_it_says(capsys):
         (lambda: metrikos.osa(["a"], ["a", "b"], aligned=True), "a has 1 strings and b has 2"),
         (lambda: metrikos.osa(["a"], aligned=True), "two lists"),
         (lambda: metrikos.osa(["a"], prefix_weight=0.1), "only Jaro-Winkler"),
+        (lambda: metrikos.jaro(["a"], distance=True), "have a distance"),
+        (lambda: metrikos.jaro_matches(["a"], max_edits=1), "count edits"),
+        (lambda: metrikos.osa_matches(["a"], max_edits=-1), "at least 0, not -1"),
         (lambda: metrikos.jaro_winkler(["a"], prefix_weight=-1), "from 0 to 1"),
         (lambda: metrikos.osa_matches(["a"], block=[1, 2]), "block has 2 keys, but a has 1"),
         (lambda: metrikos.osa_matches(["a"], ["b"], block=[1]), "keys for both"),

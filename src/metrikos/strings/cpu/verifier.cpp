@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "metrikos/strings/cpu/pair_scorer.hpp"
 #include "metrikos/strings/one_pair.hpp"
 
 namespace metrikos::strings::search {
@@ -24,14 +25,14 @@ void Verifier::score(const S& scorer) {
   const List &a = join_.a, &b = join_.b.list();
   const Index alphabet = greater(a.strings.alphabet(), b.strings.alphabet());
   places_.resize(alphabet);
-  auto pattern = scorer.host_pattern(alphabet);
+  std::optional<PairScorer<S>> long_pairs;
   for (Row& row : rows_) {
     if (row.pending.empty()) continue;
     const String text = a.strings.text()[row.i];
     const OneRow<std::uint64_t, true> word = {text, places_.data()};
     const int in_word = text.length <= 64 ? text.length : 0;
     for (int k = 0; k < in_word; ++k) places_[text.letters[k]] |= std::uint64_t{1} << k;
-    if (in_word < text.length) pattern.set(text);
+    if (in_word < text.length && !long_pairs) long_pairs.emplace(scorer, alphabet, false);
     // The conversion may round up.
     const float floor = static_cast<float>(join_.wanted.from(row.bar).floor(text.length)) * (1 - 1e-6F);
     for (const std::uint32_t j : row.pending) {
@@ -43,7 +44,7 @@ void Verifier::score(const S& scorer) {
       if (in_word == text.length) {
         scorer.search_short(word, OneColumn{column}, &floor, take);
       } else if (!limits_.must_stop()) {
-        take(0, pattern.score(column));
+        take(0, long_pairs->score(text, column));
       }
     }
     for (int k = 0; k < in_word; ++k) places_[text.letters[k]] = 0;

@@ -13,7 +13,12 @@ namespace {
 
 double scan_cost(const Bound& bound, int row, int column) {
   if (!bound.counts_edits() && greater(row, column) > 128) return 3.0 * (row + column);
-  const int lane_bits = column <= 16 ? 16 : column <= 32 ? 32 : 64 * static_cast<int>(ceil_div(column, 64));
+  if (bound.counts_edits() && column > 64) {  // bit-sliced, within a band
+    const int edits =
+        bound.edits(lesser(bound.fewest_shared(0, row, column), lesser(row, column)), row, column);
+    return 1 + 0.002 * row * lesser(edits + 16, column);
+  }
+  const int lane_bits = column <= 16 ? 16 : column <= 32 ? 32 : column <= 64 ? 64 : 128;
   return 0.2 + 0.005 * row * lane_bits;
 }
 

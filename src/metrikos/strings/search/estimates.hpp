@@ -15,8 +15,8 @@ constexpr double leaf_fetch_cost = 0.3;
 /// A random sample of the pairs that some rows meet.
 class PairSample {
  public:
-  /// About what a sampled pair costs.
-  static constexpr double pair_cost = 100;
+  /// About what a sampled pair costs, for columns of this length.
+  static double pair_cost(double length) { return 70 + 3 * length; }
 
   /// If `b` is itself a sample, each of its strings stands for `scale` columns.
   PairSample(const Bound& bound, const Slowness& slowness, const List& a, const Indices& rows,

@@ -53,22 +53,25 @@ double filter_columns_cost(const Call& call) {
   return static_cast<double>(call.b.size()) * call.backend.slowness().host * filter_column_cost * call.share;
 }
 
+double mean_length(const StringSet& set, Range range) {
+  return static_cast<double>(set.starts()[range.end] - set.starts()[range.begin]) /
+         static_cast<double>(range.size());
+}
+
+double mean_column_length(const Call& call) { return mean_length(call.b.list().strings, {0, call.b.size()}); }
+
 /// From the mean lengths alone.
 double rough_scan_cost(const Call& call) {
-  const auto mean_length = [](const StringSet& set, Range range) {
-    return static_cast<double>(set.starts()[range.end] - set.starts()[range.begin]) /
-           static_cast<double>(range.size());
-  };
-  constexpr double each_pair_of_letters = 0.005, narrowest_lane = 16;
+  constexpr double each_pair_of_letters = 0.005, narrowest_lane = 16, widest_lane = 64;
   const double each_pair = each_pair_of_letters * (mean_length(call.a.strings, call.rows) + 2) *
-                           greater(mean_length(call.b.list().strings, {0, call.b.size()}), narrowest_lane);
+                           std::clamp(mean_column_length(call), narrowest_lane, widest_lane);
   return scan_columns_cost(call) +
          count_pairs(call.a, call.rows, call.b) * each_pair * call.backend.slowness().scan;
 }
 
 Index sample_size(const Call& call) {
-  const double affordable =
-      sampling_share * rough_scan_cost(call) / call.backend.slowness().host / PairSample::pair_cost;
+  const double affordable = sampling_share * rough_scan_cost(call) / call.backend.slowness().host /
+                            PairSample::pair_cost(mean_column_length(call));
   return static_cast<Index>(std::clamp(affordable, 64.0, 8192.0));
 }
 
