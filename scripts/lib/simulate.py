@@ -122,7 +122,8 @@ def simulate(programs: Path, options: argparse.Namespace, machine: Machine, rank
         "latency_us": machine.latency_us,
         "bandwidth_gb_s": machine.bandwidth_gb_s,
         "nodes": nodes,
-    } | {key: getattr(options, key) for key in ("ranks_per_node", "suite", "scaling", "size")}
+        "suite": "strings" if options.suite == "joins" else options.suite,
+    } | {key: getattr(options, key) for key in ("ranks_per_node", "scaling", "size")}
     folder = folder_of(options, ranks)
     recorder = [str(programs / "metrikos_record_simulation"), str(folder), str(ranks), json.dumps(simulated)]
     status = subprocess.run(recorder, input=done.stdout, env=environment, text=True).returncode

@@ -82,13 +82,14 @@ void write_matches(const Scoring& scoring, Operands sets, const Selection& selec
   const bool has_blocks = sets.a_keys.has_value(), triangle = !sets.b && !selection.top_k;
   distributed::StringGrid grid(world(), ExecutionSpace(), scoring, std::move(sets));
   const Index columns_per_row = has_blocks ? lesser<Index>(grid.columns(), 1024) : grid.columns();  // a guess
-  Progress progress(output.metric());
+  std::optional<Progress> progress;  // from the end of the first round, which also prepares the lists
   distributed::list_matches(
       world(), grid, selection, distributed::streaming_rounds(world(), ExecutionSpace(), columns_per_row),
       [&](const std::vector<Match>& found, Index rows_done) {
         out.write(found);
         const double left = 1 - static_cast<double>(rows_done) / static_cast<double>(grid.rows());
-        progress.update(1 - (triangle ? left * left : left));
+        if (!progress) progress.emplace(output.metric());
+        progress->update(1 - (triangle ? left * left : left));
       });
   output.seconds.compute += grid.compute_seconds();
   out.close();

@@ -30,7 +30,7 @@ double verify_cost(const Bound& bound, int row, int column) {
 double sift_cost(int row) { return (10 + 1.1 * lesser(row, 64)) / leaf_size; }
 
 constexpr double recheck_cost = 8;
-constexpr double string_cost = 80, build_signature_cost = 45, lookup_cost = 35, test_cost = 2;
+constexpr double string_cost = 80, build_signature_cost = 45, lookup_cost = 45, test_cost = 2;
 
 /// The table then takes 1.5 GB while it is sorted, unless that leaves a column under four signatures.
 constexpr double most_table_entries = 1 << 26, most_sorted = 0x1p31;
@@ -76,12 +76,13 @@ PairSample::PairSample(const Bound& bound, const Slowness& slowness, const List&
            have_same_start(prefix_of(row), prefix_of(column))});
     }
   }
-  for (const Pair& pair : pairs_) unseen_ += pair.verify.cost / static_cast<double>(2 * pairs_.size());
+  for (const Pair& pair : pairs_)
+    resolution_ += (pair.recheck.cost + pair.verify.cost) / static_cast<double>(pairs_.size());
 }
 
 PairSample::Costs PairSample::from(double merit) const {
   const auto paid = [merit](const Step& step) { return step.bound >= merit ? step.cost : 0; };
-  Costs sums = {0, 0, unseen_, 0, 0};
+  Costs sums = {};
   for (const Pair& pair : pairs_) {
     sums.scan += paid(pair.scan);
     sums.sift += paid(pair.sift);
@@ -90,6 +91,9 @@ PairSample::Costs PairSample::from(double merit) const {
     sums.same_start_scan += paid(pair.scan);
     sums.same_start_verify += paid(pair.recheck) + paid(pair.verify);
   }
+  // One candidate may be chance, and in a long list would stand for more work than the whole search takes.
+  sums.verify = greater(sums.verify - resolution_, 0.0);
+  sums.same_start_verify = lesser(sums.same_start_verify, sums.verify);
   return sums;
 }
 

@@ -31,6 +31,9 @@ class PairSample {
   /// If only the pairs with this merit are wanted.
   Costs from(double merit) const;
 
+  /// What one sampled candidate adds to `verify`.
+  double resolution() const { return resolution_; }
+
  private:
   /// Work that is done for a pair unless a bound on its merit is too low.
   struct Step {
@@ -42,7 +45,7 @@ class PairSample {
   };
 
   std::vector<Pair> pairs_;
-  double unseen_ = 0;  ///< the cost of as many candidates as the sample could just have missed
+  double resolution_ = 0;
 };
 
 /// Two lists, or samples of them, and how many strings each stands for.
