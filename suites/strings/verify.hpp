@@ -66,6 +66,8 @@ inline std::vector<double> reference_matches(const Communicator& comm, strings::
     const std::u32string text(next + 1, next + 1 + *next);
     std::vector<double> scores(count_b, not_a_number);
     on_all_cores(count_b, [&](Index j) {
+      const auto growth = static_cast<Index>(own_b[j].size()) - static_cast<Index>(text.size());
+      if (selection.max_edits && std::abs(growth) > *selection.max_edits) return;
       if ((first_b + j) % blocks == i % blocks) scores[j] = reference_score(metric, text, own_b[j]);
     });
     std::vector<Match> row;

@@ -115,7 +115,8 @@ std::unique_ptr<SignatureExchange> SignatureExchange::make_if_faster(
   const double pairs = static_cast<double>(rows) * static_cast<double>(columns);
   if (pairs < (is_named ? 1 : fewest_pairs) || greater(rows, columns) >= Index{1} << 32) return nullptr;
 
-  const Index count = search::ListSamples::size_for(static_cast<double>(columns)) / 2 + 1;
+  // All ranks wait for the estimates, so the samples are smaller than one process takes.
+  const Index count = search::ListSamples::size_for(static_cast<double>(columns)) / 4 + 1;
   const search::ListSamples samples = {shared_sample(comm, own.a, rows, count, 3),
                                        shared_sample(comm, own.second(), columns, 2 * count, 4),
                                        static_cast<double>(rows), static_cast<double>(columns)};

@@ -6,10 +6,10 @@
 namespace metrikos::strings::search {
 
 /// For each string, to prepare it.
-constexpr double scan_column_cost = 35, kept_scan_column_cost = 15, filter_column_cost = 130,
+constexpr double scan_column_cost = 35, kept_scan_column_cost = 11, filter_column_cost = 130,
                  filter_row_cost = 200, split_cost = 300;
 
-/// For each column, in each pass of the filter: reading its leaf from memory, if only for one row.
+/// For each column and each of the first few rows of a pass: reading the leaf's planes from memory.
 constexpr double leaf_fetch_cost = 0.3;
 
 /// A random sample of the pairs that some rows meet.

@@ -123,7 +123,7 @@ Plan Planner::filter(Index rows, double merit) const {
   // A few rows may have many more candidates than the mean, and no other rows to make up for that.
   const double caution = lesser(count, 16.0) * sample_.resolution();
   const double cost = caution + (has_filter_ ? 0 : filter_columns_cost(call_)) +
-                      leaf_fetch_cost * static_cast<double>(call_.b.size()) +
+                      lesser(count, 6.0) * leaf_fetch_cost * static_cast<double>(call_.b.size()) +
                       count * (slowness_.host * filter_row_cost + sifted * each.sift + listed_ * each.verify);
   // A block is scanned less efficiently than a whole list, and only one list's is known to be a triangle.
   const double scanned = 1.5 * each.same_start_scan * (call_.query.pairs == Pairs::upper ? listed_ : 1);

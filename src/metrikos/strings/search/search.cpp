@@ -37,13 +37,13 @@ class Descent {
     if (has_pilot) {
       Indices pilot;
       for (Index k = 0; k < pilot_rows; ++k) pilot.push_back(left_[k * size_of(left_) / pilot_rows]);
-      const Matches found = scan_rows(pilot);
+      const Matches found = scan_rows(pilot, 0);
       if (!found) return found;
       known_ = last_merits(*found, pilot);
     }
     double allowance = is_named    ? infinity
                        : has_pilot ? 0
-                                   : risked_share * planner_.scan_cost(size_of(left_), first_guess());
+                                   : risked_share * planner_.scan_cost(size_of(left_), 1 - 2 * step());
     for (double above = 2; !left_.empty();) {
       double merit = next_merit(above, allowance);
       if (merit < 0 && has_pilot) merit = merit_for_index();
@@ -54,7 +54,9 @@ class Descent {
       if (!has_pilot) allowance += saving(before, before - size_of(left_), merit) - plan.cost;
       above = merit;
     }
-    if (!left_.empty() && !settle(scan_rows(left_), 0, false)) return std::nullopt;
+    // What the passes found spares the scan the time that its floors take to rise.
+    const double lowest = has_pilot || known_.empty() ? 0 : *std::min_element(known_.begin(), known_.end());
+    if (!left_.empty() && !settle(scan_rows(left_, lowest), 0, false)) return std::nullopt;
     keep_best(found_, {});
     return std::move(found_);
   }
@@ -62,28 +64,40 @@ class Descent {
  private:
   /// Between the merits that are tried on a guess.
   double step() const { return planner_.wanted().by_distance ? Criterion::merit_per_edit : 0.04; }
-  double first_guess() const { return 1 - 2 * step(); }
 
   /// A row that is left has no k matches with this merit, so the scan could skip no more than at that.
   double saving(Index rows, Index settled, double merit) const {
     return most_of_scan * (planner_.scan_cost(rows, merit) - planner_.scan_cost(rows - settled, merit));
   }
 
+  /// The next merit below `above`, or -1 if the allowance does not cover it. Merits that cost hardly more than
+  /// that are taken in the same pass.
+  double next_guess(double above, double allowance) const {
+    constexpr double most_steps = 8, hardly_more = 1.5;
+    const auto cost_at = [&](double merit) {
+      return merit < 1 - most_steps * step() ? infinity : planner_.filter(size_of(left_), merit).cost;
+    };
+    double guess = lesser(above, 1.0) - step();
+    const double least = cost_at(guess);
+    if (least >= allowance) return -1;
+    while (cost_at(guess - step()) < lesser(hardly_more * least, allowance)) guess -= step();
+    return guess;
+  }
+
   /// The merit for the next pass, or -1 if none is worth its cost.
   double next_merit(double above, double allowance) const {
     constexpr std::size_t most_tried = 12;
-    constexpr double most_guesses = 8;
+
     const Index rows = size_of(left_);
     std::vector<double> known = known_;
     std::sort(known.begin(), known.end());
-    const double guess = above > 1 ? first_guess() : above - step();
-    // A pass at a low known merit is sure to settle rows, but one at the next guess may cost far less.
-    const double guess_cost = planner_.filter(rows, guess).cost;
-    const bool may_guess = guess_cost <= allowance && guess >= 1 - most_guesses * step();
+    const double guess = next_guess(above, allowance);
+    const bool may_guess = guess >= 0;
     double best = -1, best_gain = 0;
     for (std::size_t k = 0; k < known.size(); k += known.size() / most_tried + 1) {
       const Index settled = rows * static_cast<Index>(known.size() - k) / static_cast<Index>(known.size());
       const double cost = planner_.filter(rows, known[k]).cost, gain = saving(rows, settled, known[k]) - cost;
+      // A pass at a low known merit is sure to settle rows, but one at the guess may cost far less.
       if (gain <= best_gain || (may_guess && known[k] < guess - step())) continue;
       best = known[k];
       best_gain = gain;
@@ -135,11 +149,14 @@ class Descent {
   }
 
   /// The scan takes consecutive rows, so it gets a copy of these, in which a row finds itself too.
-  Matches scan_rows(const Indices& rows) const {
-    if (size_of(rows) == call_.rows.size()) return scan(call_, call_.a, call_.rows, call_.query);
+  Matches scan_rows(const Indices& rows, double merit) const {
+    if (size_of(rows) == call_.rows.size() && merit == 0) return scan(call_, call_.a, call_.rows, call_.query);
     List copy;
     for (const Index i : rows) copy.add(call_.a, i);
-    const Query query = with_own_pairs(call_.query, size_of(rows), call_.b.size());
+    Query query = with_own_pairs(call_.query, size_of(rows), call_.b.size());
+    const Criterion reached = planner_.wanted().from(merit);
+    query.selection.min_score = reached.min_score;
+    query.selection.max_edits = reached.max_edits;
     Matches found = scan(call_, copy, {0, copy.size()}, query);
     if (!found) return found;
     for (Match& match : *found) match.i = rows[match.i];
