@@ -21,7 +21,9 @@ constexpr int candidate_words = 2;  // j, i
 constexpr int string_header = 3;    // i, j and the length, before a string's letters
 
 template <int words>
-constexpr auto fixed_size = [](const std::uint32_t* /*record*/) { return words; };
+struct FixedSize {
+  int operator()(const std::uint32_t* /*record*/) const { return words; }
+};
 
 Index string_size(const std::uint32_t* record) { return string_header + record[2]; }
 
@@ -189,7 +191,7 @@ void SignatureExchange::build_table(const search::Partitions& partitions, double
       });
     }
   });
-  words = grid_.route(std::move(words), fixed_size<signature_words>,
+  words = grid_.route(std::move(words), FixedSize<signature_words>(),
                       [&](const std::uint32_t* record) { return owner_of(*record); });
   grid_.all.together([&] {
     const Timed timed(seconds);
@@ -230,7 +232,7 @@ std::optional<Words> SignatureExchange::find_candidates(Range range, strings::Pa
       });
     }
   });
-  const Words lookups = grid_.route(std::move(words), fixed_size<lookup_words>, to_owner);
+  const Words lookups = grid_.route(std::move(words), FixedSize<lookup_words>(), to_owner);
   Words candidates;
   const auto is_full = [&] { return range.size() > 1 && candidates.size() > candidate_words * most_held; };
   comm.together([&] {
@@ -252,7 +254,7 @@ std::optional<Words> SignatureExchange::find_candidates(Range range, strings::Pa
     }
   });
   if (comm.all_max(is_full() ? 1 : 0) > 0) return std::nullopt;
-  return grid_.route(std::move(candidates), fixed_size<candidate_words>, to_owner);
+  return grid_.route(std::move(candidates), FixedSize<candidate_words>(), to_owner);
 }
 
 // Several signatures may have given one pair. It is sent on once.

@@ -172,8 +172,8 @@ TEST(MatchOrder, IsThatOfAComparisonSort) {
     const auto fields = [&](const Match& match) {
       return std::tuple(match.i, distances ? match.score : -match.score, match.j);
     };
-    std::vector<std::tuple<Index, double, Index>> wanted;
-    for (const Match& match : got) wanted.push_back(fields(match));
+    std::vector<std::tuple<Index, double, Index>> wanted(got.size());
+    std::transform(got.begin(), got.end(), wanted.begin(), fields);
     std::sort(wanted.begin(), wanted.end());
     keep_best(got, {}, distances);
     ASSERT_EQ(got.size(), wanted.size());

@@ -72,7 +72,7 @@ class Prober {
 };
 
 /// Takes every `stride`-th tile of the rows, from the tile `first`.
-void probe_tiles(const ProbeJob& job, Index first, Index stride, Verifier& verifier) {
+inline void probe_tiles(const ProbeJob& job, Index first, Index stride, Verifier& verifier) {
   Prober prober(job);
   const auto rows = static_cast<Index>(job.rows.indices.size());
   for (Index row = first * tile_size; row < rows && !verifier.gives_up(); row += stride * tile_size) {

@@ -89,7 +89,7 @@ class Sieve {
 };
 
 /// Each stage lists what is left without a branch, since no predictor could learn which that is.
-void sift_tile(const SiftJob& job, const std::vector<Visit>& visits, Verifier& verifier) {
+inline void sift_tile(const SiftJob& job, const std::vector<Visit>& visits, Verifier& verifier) {
   const Range tile = visits[0].rows;
   const Bagged* const rows = job.rows.entries.data() + tile.begin;
   RowTokens tokens[tile_size];

@@ -22,9 +22,9 @@ std::vector<int> highest_first(const std::vector<Index>& values, int count) {
 
 BagMaker::BagMaker(const StringSet& set) : bits_(most_counted * classes, Bag{0, 0}) {
   constexpr Index most_sampled = 1024;
-  std::vector<String> sample;
-  for (Index k = 0; k < lesser(set.size(), most_sampled); ++k)
-    sample.push_back(set.text()[Random(0).below(k, set.size())]);
+  std::vector<String> sample(lesser(set.size(), most_sampled));
+  Index draw = 0;
+  for (String& string : sample) string = set.text()[Random(0).below(draw++, set.size())];
 
   // The commonest letters get a class each, and each of the others joins the class that is rarest so far.
   std::vector<Index> frequencies(buckets), loads(classes);

@@ -140,6 +140,7 @@ Recipes Partitions::for_columns(const Lengths& columns) const {
 
 std::optional<Recipes> Partitions::for_rows(const Lengths& rows, const Lengths& columns) const {
   std::vector<Cut> cuts;
+  cuts.reserve(columns.size());
   for (const int length : columns) cuts.push_back(cut_of(length));
   return recipes_by_length(rows, [&](int length, std::vector<Recipe>& recipes) {
     for (const Cut& cut : cuts) {

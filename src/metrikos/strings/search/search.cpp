@@ -35,10 +35,10 @@ class Descent {
     const bool is_named = call_.query.selection.strategy != Strategy::automatic;
     const bool has_pilot = size_of(left_) >= fewest_for_pilot;
     if (has_pilot) {
-      Indices pilot;
-      for (Index k = 0; k < pilot_rows; ++k) pilot.push_back(left_[k * size_of(left_) / pilot_rows]);
+      Indices pilot(pilot_rows);
+      for (Index k = 0; k < pilot_rows; ++k) pilot[k] = left_[k * size_of(left_) / pilot_rows];
       const Matches found = scan_rows(pilot, 0);
-      if (!found) return found;
+      if (!found) return std::nullopt;
       known_ = last_merits(*found, pilot);
     }
     double allowance = is_named    ? infinity
@@ -71,7 +71,7 @@ class Descent {
   }
 
   /// The next merit below `above`, or -1 if the allowance does not cover it. Merits that cost hardly more than
-  /// that are taken in the same pass.
+  /// that are taken in the same pass, and so is all that the allowance covers if this may be the last.
   double next_guess(double above, double allowance) const {
     constexpr double most_steps = 8, hardly_more = 1.5;
     const auto cost_at = [&](double merit) {
@@ -80,7 +80,8 @@ class Descent {
     double guess = lesser(above, 1.0) - step();
     const double least = cost_at(guess);
     if (least >= allowance) return -1;
-    while (cost_at(guess - step()) < lesser(hardly_more * least, allowance)) guess -= step();
+    const double most = allowance < 2 * hardly_more * least ? allowance : hardly_more * least;
+    while (cost_at(guess - step()) < most) guess -= step();
     return guess;
   }
 
