@@ -22,6 +22,7 @@ class Sieve {
     const int low = visit.slack.row[0], high = visit.slack.row[longest_prefix];
     const auto spread = [](bool bit) { return bit ? ~std::uint64_t{0} : 0; };
     counts_ = high <= most_slack;
+    is_tight_ = high <= 1 && low == high && !visit.slack.skips_same_start;
     needs_initial_ = spread(low < 0);
     skips_same_start_ = visit.slack.skips_same_start;
     for (int digit = 0; digit < counter_digits; ++digit) {
@@ -38,6 +39,7 @@ class Sieve {
 
   /// Stores a bit for each column that passes, and returns whether any does.
   HWY_INLINE bool sift(const RowTokens& row, std::uint32_t prefix, std::uint64_t* passed) const {
+    if (is_tight_) return sift_tight(row, passed);
     const D d;
     const V zero = hn::Zero(d), ones = hn::Not(zero);
     const int count = counts_ ? row.count : 0;
@@ -75,6 +77,28 @@ class Sieve {
   }
 
  private:
+  /// For a slack of 0 or 1, which needs only the counter's lowest digit.
+  HWY_INLINE bool sift_tight(const RowTokens& row, std::uint64_t* passed) const {
+    const D d;
+    const V zero = hn::Zero(d), ones = hn::Not(zero);
+    V any = zero;
+    for (int word = 0; word < Planes::words; word += hn::MaxLanes(d)) {
+      V out = hn::Load(d, outside_ + word), full = hn::Set(d, start_[0]);
+      for (int first = 0; first < row.count; first += tokens_at_once) {
+        METRIKOS_UNROLL
+        for (int k = 0; k < tokens_at_once; ++k) {
+          const V lack = hn::Load(d, planes_.lack[row.tokens[first + k]] + word);
+          out = hn::OrAnd(out, full, lack);
+          full = full | lack;
+        }
+        if (hn::AllTrue(d, hn::Eq(out, ones))) break;
+      }
+      hn::Store(out ^ ones, d, passed + word);
+      any = any | (out ^ ones);
+    }
+    return !hn::AllTrue(d, hn::Eq(any, zero));
+  }
+
   /// A full adder. Returns the carry.
   HWY_INLINE static V add(V& digit, V x, V y) {
     const V odd = x ^ y, carry = (x & y) | (odd & digit);
@@ -85,7 +109,7 @@ class Sieve {
   alignas(64) std::uint64_t outside_[Planes::words];
   std::uint64_t start_[counter_digits], change_[counter_digits], needs_initial_;
   const Planes& planes_;
-  bool counts_, skips_same_start_;
+  bool counts_, is_tight_, skips_same_start_;
 };
 
 /// Each stage lists what is left without a branch, since no predictor could learn which that is.
