@@ -50,6 +50,7 @@ add_library(metrikos_suites OBJECT
   logarithms/logarithms.cpp
   machine/machine.cpp
   matrices/matrices.cpp
+  matrices/pairs.cpp
   points/ladder.cpp
   points/pair_counts.cpp
   strings/all_pairs.cpp

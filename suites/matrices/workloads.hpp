@@ -92,8 +92,9 @@ constexpr Workload workloads[] = {{"uniform", 10, Storage::rows, false, elements
                                   {"sparse", 2000, Storage::sparse, false, elements::sparse}};
 
 /// For all pairs of rows.
-constexpr Workload paired_workloads[] = {{"pairwise", 200, Storage::rows, false, elements::uniform},
-                                         {"long-pairwise", 50'000, Storage::rows, false, elements::uniform}};
+inline constexpr Workload paired_workloads[] = {
+    {"pairwise", 200, Storage::rows, false, elements::uniform},
+    {"long-pairwise", 50'000, Storage::rows, false, elements::uniform}};
 
 /// For pairwise KL beside a matrix product.
 constexpr Workload product_workload = {"product", 500, Storage::rows, false, elements::exponential};

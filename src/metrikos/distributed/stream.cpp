@@ -1,27 +1,18 @@
 #include "metrikos/distributed/stream.hpp"
 
 #include "metrikos/core/stopwatch.hpp"
+#include "metrikos/distributed/stream_parts.hpp"
 
 namespace metrikos {
 namespace {
 
 using distributions::block_size;
 using distributions::Operand;
+using streaming::batch_size;
+using streaming::box_of;
 
 /// Elements read at a time: few enough to be still in cache for the kernel.
 constexpr Index stream_size = block_size * (on_gpu ? 512 : 64);
-/// Elements of whole slices held at a time. Longer slices are streamed one by one.
-constexpr Index batch_size = Index{1} << 22;
-
-Box box_of(const distributions::Inputs& part) {
-  return part.origin.empty() ? whole_box(part.shape) : Box{part.origin, part.shape};
-}
-
-double stored_fraction(const ArrayReader& array) {
-  const std::optional<ArrayReader::Sparsity> sparse = array.sparsity();
-  if (!sparse || element_count(array.shape) == 0) return 1;
-  return static_cast<double>(sparse->stored) / static_cast<double>(element_count(array.shape));
-}
 
 /// Adds the boxes that stream() reads.
 void add_streamed_boxes(const distributions::Inputs& part, Range own, std::vector<Box>& all) {
@@ -83,78 +74,6 @@ void DistributionStream::along(Index given_axis, ValueWriter& out) {
       const Index first = std::exchange(done, done + element_count(box.count));
       compute_along(backend_, plan_, p, q, part, slice(values, {first, done}));
     }
-  });
-}
-
-void DistributionStream::pairwise(ValueWriter& out) {
-  distributed::WeightBuffer q(backend_.space, buffers_.back().array(), buffers_[0].precision(), read_seconds);
-  distributions::Pairwise kernel = against_q(q);
-  const Index rows = inputs_.shape[0], columns = kernel.columns();
-  out.start({rows, columns});
-  if (columns == 0) return;
-  write_in_rounds(rows, rows_in_a_round(columns), columns, out, [&](Range own, const View<double>& values) {
-    const Operand a = buffers_[0].read({{own.begin, 0}, {own.size(), inputs_.shape[1]}});
-    const Timed timed(compute_seconds);
-    kernel.rows(a, own.begin, values);
-  });
-}
-
-void DistributionStream::nearest(Index top_k, ValueWriter& out) {
-  constexpr Index fields = 3;
-  distributed::WeightBuffer q(backend_.space, buffers_.back().array(), buffers_[0].precision(), read_seconds);
-  distributions::Pairwise kernel = against_q(q);
-  const distributions::Nearest wanted{top_k, buffers_.size() == 1};
-  const Index rows = inputs_.shape[0], count = wanted.count(kernel.columns()), width = count * fields;
-  out.start({rows * count, fields});
-  if (count == 0) return;
-  in_rounds(rows, rows_in_a_round(width), out, [&](Range own) {
-    std::vector<double> listed;
-    comm_.together([&] {
-      if (own.size() == 0) return;
-      const Operand a = buffers_[0].read({{own.begin, 0}, {own.size(), inputs_.shape[1]}});
-      const Timed timed(compute_seconds);
-      for (const Neighbour& found : kernel.nearest(a, own.begin, wanted))
-        listed.insert(listed.end(), {static_cast<double>(found.i), static_cast<double>(found.j), found.value});
-    });
-    out.write({own.begin * width, own.end * width}, listed.data());
-  });
-}
-
-/// Reads all of the second input into `q`, and prepares it.
-distributions::Pairwise DistributionStream::against_q(distributed::WeightBuffer& q) {
-  std::optional<distributions::Pairwise> kernel;
-  comm_.together([&] {
-    const Operand b = q.read(whole_box(second_shape_));
-    const Timed timed(compute_seconds);
-    kernel.emplace(backend_, plan_, inputs_, b, stored_fraction(buffers_[0].array()));
-  });
-  return std::move(kernel.value());
-}
-
-/// The rows of the first input that a rank pairs at a time, which it announces. A round is a few seconds at
-/// most, so that the time left can be shown. So it has at most 2^32 terms, in whole panels of 64 rows.
-Index DistributionStream::rows_in_a_round(Index values_each) {
-  const auto stored = static_cast<Index>(
-      std::ceil(stored_fraction(buffers_[0].array()) * static_cast<double>(inputs_.shape[1])));
-  const Index in_memory = batch_size / greater(stored, values_each),
-              in_time = lesser(in_memory, (Index{1} << 32) / greater<Index>(stored, 1) / second_shape_[0]);
-  const Index rows = greater<Index>(in_time / 64 * 64, lesser<Index>(64, 1 + in_memory));
-  expect_slices(1, rows, 1);
-  return rows;
-}
-
-void DistributionStream::mutual_information(ValueWriter& out) {
-  require_table(inputs_);
-  write_value(out, [&] {
-    if (buffers_[0].array().sparsity()) {
-      return on_root([&] {
-        return distributions::mutual_information(backend_, plan_, buffers_[0].read(whole_box(inputs_.shape)),
-                                                 inputs_);
-      });
-    }
-    if (distributions::LongTable::is_long(inputs_.shape)) return long_information(out);
-    std::vector<double> rows = marginal(1, out), columns = marginal(0, out);
-    return stream_whole(product_of(backend_, std::move(rows), std::move(columns), inputs_.names[0]));
   });
 }
 
@@ -287,58 +206,6 @@ double DistributionStream::stream(const Inputs& part, Range own,
   double waiting = 0;
   return distributed::evaluate(comm_, plan_, product.rows != nullptr ? Precision::f64 : buffers_[0].precision(),
                                part, sweep, waiting);
-}
-
-/// The ranks take the tiles in turn.
-double DistributionStream::long_information(ValueWriter& out) {
-  distributions::LongTable table(backend_, plan_, inputs_);
-  expect({table.short_axis(), element_count(table.tile(0).count), [&] {
-            std::vector<Box> all;
-            for (Index k = comm_.rank(); k < table.tiles(); k += comm_.size()) all.push_back(table.tile(k));
-            return all;
-          }});
-  const auto read_tile = [&](Index k) { return std::get<AnyArray>(buffers_[0].read(table.tile(k))); };
-  in_rounds(table.tiles(), 1, out, [&](Range own) {
-    std::vector<double> sums;
-    comm_.together([&] {
-      if (own.size() == 0) return;
-      const AnyArray cells = read_tile(own.begin);
-      const Timed timed(compute_seconds);
-      sums = table.sums_of(own.begin, cells);
-    });
-    table.add_sums(comm_.all_concatenate(sums));
-  });
-  const auto sweep = [&](const distributions::Pass& pass) {
-    distributions::Partial sums;
-    for (Index k = comm_.rank(); k < table.tiles(); k += comm_.size()) {
-      const AnyArray cells = read_tile(k);
-      const Timed timed(compute_seconds);
-      sums += table.partial(pass, k, cells);
-    }
-    return sums;
-  };
-  double waiting = 0;
-  return distributed::evaluate(comm_, plan_, Precision::f64, inputs_, sweep, waiting);
-}
-
-/// The sums of a dense table along an axis, on every rank.
-std::vector<double> DistributionStream::marginal(std::size_t axis, ValueWriter& out) {
-  std::vector<double> sums;
-  const Index batch = greater<Index>(1, batch_size / inputs_.shape[axis]);
-  expect_slices(axis, batch);
-  in_rounds(inputs_.shape[1 - axis], batch, out, [&](Range own) {
-    std::vector<double> round;
-    comm_.together([&] {
-      if (own.size() == 0) return;
-      const Inputs part = part_of({{own.begin}, {own.size()}}, axis);
-      const Operand cells = buffers_[0].read(box_of(part));
-      const Timed timed(compute_seconds);
-      round = marginal_of(backend_, plan_, std::get<AnyArray>(cells), part);
-    });
-    round = comm_.all_concatenate(round);
-    sums.insert(sums.end(), round.begin(), round.end());
-  });
-  return sums;
 }
 
 /// The part of the input that gives a box of the output.
