@@ -246,3 +246,12 @@ def test_a_long_f32_sum_does_not_drift():
 
 def test_kl_is_infinite_where_q_has_no_support():
     assert metrikos.kl([1, 1], [1, 0]) == np.inf
+
+
+@pytest.mark.parametrize("dtype", ["float64", "float32"])
+def test_strides_change_no_bit_of_a_whole_input_on_a_cpu(rng, dtype):
+    p, q = rng.random((2, 2 * 9111)).astype(dtype)[:, ::2]
+    for isa in reversed(metrikos.available_isas()):
+        metrikos.use_isa(isa)
+        for function in (metrikos.kl, metrikos.js, metrikos.hellinger) if isa != "simt" else ():
+            assert function(p, q) == function(p.copy(), q.copy()), (function, isa)

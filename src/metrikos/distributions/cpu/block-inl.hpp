@@ -19,8 +19,8 @@ class BlockReader {
   /// most one run, and a strip in place up to `most` elements.
   METRIKOS_FN Strip<Real> read(Index first, Index& count, Index most = run) {
     count = lesser(in_place_ ? most : run, input_.size - first);
+    if (count >= pack) count -= count % pack;  // in a copy too, so that its runs and its bits are the same
     if (!in_place_ || count < pack) return copy(first, count);
-    count -= count % pack;
     return {first_of(input_.p) + first, first_of(input_.q) + first};
   }
 
