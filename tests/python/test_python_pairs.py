@@ -40,11 +40,11 @@ def one_by_one(name, order, a, b, **options):
     )
 
 
-def assert_close(got, wanted, tolerance, kl=1):
-    """The contract allows more for nearly equal rows, whose `kl` is small."""
+def assert_close(got, wanted, tolerance, apart=1):
+    """The contract allows more for nearly equal rows. `apart` is the sum of (sqrt p - sqrt q)^2."""
     finite = np.isfinite(wanted)
     assert np.array_equal(got[~finite], wanted[~finite], equal_nan=True)
-    allowed = np.where(np.less(kl, 3e-3), max(tolerance, 1e-6), tolerance) * np.abs(wanted)
+    allowed = np.where(np.less(apart, 1e-4), max(tolerance, 1e-6), tolerance) * np.abs(wanted)
     assert np.all(np.abs(got[finite] - wanted[finite]) <= allowed[finite])
 
 
@@ -52,11 +52,35 @@ def assert_close(got, wanted, tolerance, kl=1):
 @pytest.mark.parametrize("each, length", [(9, 37), (3, 300)])
 def test_every_kind_of_row_keeps_the_contract(rng, isa, dtype, tolerance, each, length):
     a = mixed_rows(rng, each, length).astype(dtype)
-    nearness = 4 * one_by_one("js", None, a, a)
+    apart = 2 * one_by_one("hellinger", None, a, a) ** 2
     for name, order in ORDERS:
-        assert_close(
-            metrikos.pairwise(name, a, alpha=order), one_by_one(name, order, a, a), tolerance, nearness
-        )
+        assert_close(metrikos.pairwise(name, a, alpha=order), one_by_one(name, order, a, a), tolerance, apart)
+
+
+@pytest.mark.parametrize("name", ["kl", "js"])
+def test_the_roundings_of_long_rows_that_repeat_do_not_add_up(isa, name):
+    pattern = np.column_stack([np.ones(16), np.linspace(1, 3, 16)])
+    repeats = 600 if isa == "simt" else 25_000
+    assert_close(
+        metrikos.pairwise(name, np.tile(pattern, repeats)), one_by_one(name, None, pattern, pattern), 1e-10
+    )
+
+
+@pytest.mark.parametrize("form", ["dense", "f32", "sparse", "logs"])
+def test_weights_as_given(rng, isa, form):
+    a = mixed_rows(rng, 3, 37)
+    a[::3] /= a[::3].sum(1, keepdims=True)
+    a[1::6] *= np.array([[1e-30], [1e-5], [1e7], [1e30]])
+    if form == "f32":
+        a = a.astype("f")
+    if form == "logs":
+        a = np.log(a, where=a > 0, out=np.full_like(a, -np.inf))
+    stored = sparse.csr_array(np.pad(a, [(0, 0), (0, 400)])) if form == "sparse" else a
+    options = {"normalize": False, "log": form == "logs"}
+    for name, order in ORDERS:
+        wanted = one_by_one(name, order, a, a[:17], **options)
+        got = metrikos.pairwise(name, stored, stored[:17], alpha=order, **options)
+        assert got == pytest.approx(wanted, rel=1e-5 if form == "f32" else 1e-8, abs=1e-14), (name, order)
 
 
 @pytest.mark.parametrize("dtype", ["d", "f"])

@@ -322,11 +322,13 @@ METRIKOS_FN V factor_of(V share, bool as_second, double t) {
 }
 
 /// The value of a pair of prepared rows, or NaN if its bound is too wide. `row_a` and `row_b` are their sums of
-/// row_term(), and `slack` bounds any error of `sum` beyond that of a sum in f64.
+/// row_term(), and `slack` bounds any error of `sum` beyond that of a sum in f64. For weights as given it is
+/// only the core quantity, which AsGiven finishes.
 template <class F, class V>
 METRIKOS_FN V value_of_pair(V sum, V slack, V row_a, V row_b, const Plan& plan, const Limits& limits) {
-  // Rows whose KL divergence is below this are nearly equal, and the contract then allows 1e-6.
-  constexpr double nearly_equal = 2e-3, tolerance_if_so = 1e-7;
+  // The contract allows 1e-6 where the sum of (sqrt p - sqrt q)^2 is below this. The core quantity over
+  // per_nat() is at least that sum.
+  constexpr double nearly_equal = 1e-4, tolerance_if_so = 1e-7;
   const V row_p = plan.swapped ? copy_of(row_b) : copy_of(row_a);
   const V row_q = plan.swapped ? copy_of(row_a) : copy_of(row_b);
   const Estimate<V> estimate = F::Paired::estimate(sum, row_p, row_q, plan, slack);
@@ -335,6 +337,7 @@ METRIKOS_FN V value_of_pair(V sum, V slack, V row_a, V row_b, const Plan& plan, 
       if_less(magnitude(estimate.value), V(nearly_equal * F::Paired::per_nat(plan.t)),
               V(limits.tolerance > tolerance_if_so ? limits.tolerance : tolerance_if_so), V(limits.tolerance));
   const V core = if_less(error, magnitude(estimate.value) * tolerance, estimate.value, V(not_a_number));
+  if (!plan.normalize) return copy_of(core);
   return F::Paired::finish(core) * V(plan.factor);
 }
 

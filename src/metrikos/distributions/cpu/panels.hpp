@@ -4,6 +4,8 @@
 // as wide as the micro-kernel, element by element. Copies of b's last row fill the last strip.
 #pragma once
 
+#include <vector>
+
 #include "metrikos/distributions/pairwise/panels.hpp"
 
 namespace metrikos::distributions {

@@ -1,7 +1,8 @@
 // The matrix product of prepared rows on the CPU. Included in the namespace of each lane type.
 //
 // Each lane holds one pair, and adds its terms in order: a run in a register, the runs of a block in the
-// factors' precision, and the blocks in f64. So no bit depends on where a pair lies in a tile.
+// factors' precision, the blocks of a span in f64, and the spans exactly. So no bit depends on where a pair
+// lies in a tile.
 
 using distributions::PanelLoops;
 using distributions::Panels;
@@ -72,6 +73,8 @@ template <class Product, class T>
 struct TileSums {
   using Kernel = MicroKernel<Product, T>;
   static constexpr Index width = Kernel::width, most_strips = PanelLoops::tile_columns / width;
+  /// Where weights repeat, as counts do, every run rounds the same way, and the errors do not average out.
+  static constexpr Index span = 8 * Kernel::block;
   Range rows, columns;
   RowList lists[most_strips];
   alignas(64) double sums[most_strips][PanelLoops::tile_rows * width];
@@ -90,9 +93,12 @@ struct TileSums {
   /// A block of a strip is read from the cache by all the rows, while they prefetch the next.
   __attribute__((noinline)) void multiply(const T* a, const T* b, Index length, Index rows_of_b) {
     const Index pitch = PanelLoops::pitch_of(length), last = ceil_div(rows_of_b, width) * width * length;
+    const bool has_spans = sizeof(T) == 8 && length > span;
+    std::vector<double> carried(has_spans ? most_strips * PanelLoops::tile_rows * width : 0);
     for (Index s = 0; s < strips(); ++s)
       std::fill_n(sums[s], ceil_div(lists[s].size, Kernel::rows) * Kernel::rows * width, 0.0);
     for (Index k = 0; k < length; k += Kernel::block) {
+      if (has_spans && k > 0 && k % span == 0) carry(carried.data(), false);
       const Index count = lesser(Kernel::block, length - k), stride = count * (64 / Index{sizeof(T)});
       for (Index s = 0; s < strips(); ++s) {
         const Index here = (columns.begin + s * width) * length + k * width;
@@ -109,9 +115,22 @@ struct TileSums {
         }
       }
     }
+    if (has_spans) carry(carried.data(), true);
   }
 
  private:
+  /// Adds the sums to `carried`. They keep what that rounds away or, after the last span, become the totals.
+  __attribute__((noinline)) void carry(double* carried, bool is_last) {
+    using V = Narrow<double>;
+    for (Index s = 0; s < strips(); ++s) {
+      for (Index i = 0; i < lists[s].size * width; i += lane_count<V>, carried += lane_count<V>) {
+        const V before = load<V>(carried), x = load<V>(sums[s] + i), total = before + x;
+        store(total, carried);
+        store(is_last ? copy_of(total) : x - (total - before), sums[s] + i);
+      }
+    }
+  }
+
   METRIKOS_FN static void add_block(const T* const (&a)[Kernel::rows], const T* b, Index count, double* to,
                                     const T* next) {
     if constexpr (sizeof(T) == 8) {

@@ -119,11 +119,12 @@ struct PowerFormula : FormulaDefaults {
                      V(t < 0 ? unsupported_factor : 0.0));
     }
     METRIKOS_FN static double per_nat(double t) { return t < 0 ? -t : t * (1 - t); }
-    /// For alpha it gives the finished quantity. No product underflows, so a sum of 0 means disjoint rows.
+    /// For alpha of normalised rows it gives the finished quantity. No product underflows, so a sum of 0 means
+    /// disjoint rows.
     template <class V>
     METRIKOS_FN static Estimate<V> estimate(V sum, V /*row_p*/, V /*row_q*/, const Plan& plan, V slack) {
       const V units(units_of_sums(plan.t)), least(0x1p-1000);
-      if (plan.metric == distributions::Metric::alpha)
+      if (plan.metric == distributions::Metric::alpha && plan.normalize)
         return {infinite_if_unsupported(sum, sum - V(1)), sum * units, copy_of(slack)};
       const V value = infinite_if_unsupported(sum, log2_ratio(sum, V(1)) * V(ln2));
       const V bias = if_less(slack, sum, slack / (sum - slack), V(infinity));

@@ -29,6 +29,7 @@ class DensePairs : public Pairs {
     constexpr Index fewest_prepared = 16;  // with fewer rows on either side, that costs more than it saves
     if (has_product_form(plan) && lesser(rows_of_a, b.count) >= fewest_prepared) b_panels_ = prepared(b_, true);
     if (!b_panels_ || !b_panels_->are_valid) check();
+    if (b_panels_ && !plan.normalize) as_given_.emplace(backend, plan, b_);
   }
 
   /// Whole tiles, unless that would make a buffer larger than b's.
@@ -49,8 +50,10 @@ class DensePairs : public Pairs {
     }
     const Panels panels = prepared(a, false);
     if (!panels.are_valid) check();
-    if (!backend_.multiply({plan_, limits_of(false, is_single(a), a.width), panels, *b_panels_, values}))
-      return no_flaw;
+    const bool refused =
+        backend_.multiply({plan_, limits_of(false, is_single(a), a.width), panels, *b_panels_, values});
+    if (as_given_) as_given_->finish(a, values);
+    if (!refused && !as_given_) return no_flaw;
     return redo_refused(backend_, View<double>(values, a.count * b_.count), most,
                         [&](const View<const Index>& pairs, double* to) { return sum_listed(a, pairs, to); });
   }
@@ -81,7 +84,7 @@ class DensePairs : public Pairs {
   Panels prepared(const AnyRows& rows, bool of_b) const {
     return backend_.prepare({pass_of(plan_, Stage::fast),
                              of_b,
-                             is_single(rows),
+                             is_single(rows) && plan_.normalize,  // AsGiven may double the error
                              {rows.count, rows.width, rows.values, rows.pitch}});
   }
 
@@ -126,6 +129,7 @@ class DensePairs : public Pairs {
   Plan plan_;
   AnyRows b_;
   std::optional<Panels> b_panels_;
+  std::optional<AsGiven> as_given_;
 };
 
 }  // namespace

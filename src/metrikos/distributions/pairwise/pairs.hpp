@@ -3,6 +3,7 @@
 
 #include <functional>
 #include <memory>
+#include <optional>
 
 #include "metrikos/distributions/sparse/csr.hpp"
 
@@ -53,7 +54,29 @@ std::unique_ptr<Pairs> sparse_pairs(const Backend& backend, const Plan& plan, co
 constexpr Index batch_room = Index{1} << (on_gpu ? 25 : 22);
 
 /// Whether the pairs can be summed from factors of their two rows.
-inline bool has_product_form(const Plan& plan) { return can_use_panels(plan.formula) && plan.normalize; }
+bool has_product_form(const Plan& plan);
+
+/// The product is always of normalised rows. This turns its results into those of the weights as given.
+class AsGiven {
+ public:
+  /// A row's total weight. Both are NaN if the product cannot serve the row.
+  struct Scale {
+    double total, log;
+  };
+
+  AsGiven(const Backend& backend, const Plan& plan, const AnyRows& b);
+
+  /// `values` has a row of core quantities for each of a's. One that would lose its accuracy becomes NaN.
+  void finish(const AnyRows& a, double* values) const;
+
+ private:
+  const Scale* scales(const AnyRows& rows, const char* label) const;
+
+  Backend backend_;
+  Plan plan_;
+  Index columns_;
+  const Scale* of_b_;
+};
 
 /// Sums the listed pairs, each as a slice of its own, and writes their values in that order. Returns the key of
 /// the first flaw, whose index is the pair's, or no_flaw.

@@ -29,7 +29,9 @@ class SparsePairs : public Pairs {
       : backend_(backend),
         product_{plan, b, {b.width, nullptr, nullptr, nullptr, nullptr}, nullptr},
         b_starts_(starts_of(b)) {
-    if (has_product_form(plan)) post();
+    if (!has_product_form(plan)) return;
+    post();
+    if (!plan.normalize) as_given_.emplace(backend, plan, b);
   }
 
   Index batch() const override {
@@ -41,6 +43,7 @@ class SparsePairs : public Pairs {
     const View<double> all(values, a.count * product_.b.count);
     if (has_product_form(product_.plan)) {
       multiply(a, all);
+      if (as_given_) as_given_->finish(a, values);
     } else {
       simt::fill(backend_.space, all, not_a_number);
     }
@@ -159,6 +162,7 @@ class SparsePairs : public Pairs {
   Backend backend_;
   detail::SparseProduct product_;
   std::vector<Index> b_starts_;
+  std::optional<AsGiven> as_given_;
 };
 
 }  // namespace
