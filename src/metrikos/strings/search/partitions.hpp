@@ -96,10 +96,16 @@ class Signer {
     const Range own = recipes_.of(string.length);
     for (const Recipe *recipe = recipes_.all.data() + own.begin, *end = recipe + own.size(); recipe != end;
          ++recipe)
-      take(recipe->key(block, tokens, [sums](int place) { return sums[place]; }), *recipe);
+      take(recipe->key(block, tokens, StoredSums{sums}), *recipe);
   }
 
  private:
+  /// A lambda here would be a host function, which nvcc does not let Recipe::key call.
+  struct StoredSums {
+    const std::uint64_t* sums;
+    METRIKOS_FN std::uint64_t operator()(int end) const { return sums[end]; }
+  };
+
   const List& list_;
   const Recipes& recipes_;
   const BagMaker& maker_;
