@@ -88,7 +88,8 @@ void add_compute(CLI::App& parent, ComputeArguments& a) {
                  "One or two of file.h5:/dataset, file.h5:/table:field, file.csv:column, or a bare file")
       ->required();
   app.add_flag("--json", a.json, "Print one JSON object");
-  app.add_option("--out", a.out, "Write the value to FILE.h5 or FILE.csv, or matches to FILE.parquet");
+  app.add_option("--out", a.out,
+                 "Write the value to FILE.h5 or FILE.csv, or matches or groups to FILE.parquet");
   app.add_flag("--force", a.force, "Replace an existing output");
   add_choice(
       app, "--precision", {"f32", "f64"}, [&](const std::string& word) { a.precision = parse_precision(word); },

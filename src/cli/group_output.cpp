@@ -40,7 +40,11 @@ void GroupOutput::close() {
     const std::vector<Index>& firsts = groups_.firsts();
     if (output_.kind() == Output::Kind::hdf5) {
       output_.hdf5()->put("value", {static_cast<Index>(firsts.size())}, firsts.data());
-      put_ids(*output_.hdf5(), list_, {}, Communicator());
+      if (const ParquetOutput* const parquet = output_.parquet()) {
+        parquet->put_list("a", list_);
+      } else {
+        put_ids(*output_.hdf5(), list_, {}, Communicator());
+      }
     } else if (output_.kind() == Output::Kind::json) {
       output_.print_from_root(fmt::format("[{}]", fmt::join(firsts, ",")));
     } else {

@@ -31,10 +31,8 @@ MatchOutput::MatchOutput(Output& output, const io::StringList& a, const io::Stri
     if (output.kind() == Output::Kind::hdf5) {
       output.hdf5()->append("value", 0, 3, nullptr);
       if (const ParquetOutput* const parquet = output.parquet()) {
-        parquet->put_strings("a", a.text);
-        parquet->put_strings("b", b.text);
-        parquet->put_strings("a_id", a.ids);
-        parquet->put_strings("b_id", b.ids);
+        parquet->put_list("a", a);
+        parquet->put_list("b", b);
       } else {
         put_ids(*output.hdf5(), a, b, Communicator());
       }

@@ -22,7 +22,9 @@ bool is_parquet(const std::string& path) {
 }
 
 [[noreturn]] void refuse_parquet() {
-  throw InputError("only a list of matches can be written as Parquet; give --out FILE.h5 or --out FILE.csv");
+  throw InputError(
+      "only matches of strings, and their groups, can be written as Parquet; give --out FILE.h5 or --out "
+      "FILE.csv");
 }
 
 Output::Kind kind_of(const ComputeArguments& arguments) {
@@ -57,7 +59,7 @@ Output::Output(const ComputeArguments& arguments, const std::vector<io::InputSpe
     unfinished_.emplace(temporary_);
   }
   if (is_parquet(path_)) {
-    if (arguments.metric == "pair-counts" || arguments.strings.groups) refuse_parquet();
+    if (arguments.metric == "pair-counts") refuse_parquet();
     world().on_root([&] {
       parquet_ = std::make_unique<ParquetOutput>(path_, arguments.strings.distance ? "distance" : "score");
     });

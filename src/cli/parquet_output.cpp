@@ -10,11 +10,14 @@ ParquetOutput::ParquetOutput(std::string shown_as, std::string score)
   run_exporter({});
 }
 
-void ParquetOutput::put_strings(const std::string& column, const std::vector<std::string>& strings) const {
-  if (strings.empty()) return;
-  std::string joined;
-  for (const std::string& text : strings) (joined += text) += '\xFF';  // a byte that UTF-8 never holds
-  os::replace_file(folder_ / column, joined);
+void ParquetOutput::put_list(const std::string& column, const io::StringList& list) const {
+  const auto put = [&](const std::string& file, const std::vector<std::string>& strings) {
+    std::string joined;
+    for (const std::string& text : strings) (joined += text) += '\xFF';  // a byte that UTF-8 never holds
+    if (!strings.empty()) os::replace_file(folder_ / file, joined);
+  };
+  put(column + ".text", list.text);
+  put(column + (list.ids_are_text ? "_id.text" : "_id.bare"), list.ids);
 }
 
 void ParquetOutput::write(const std::string& path) const {

@@ -1,6 +1,7 @@
-// Matches as Parquet, which pyarrow writes from an HDF5 `value` and the lists that it indexes.
+// Matches or groups as Parquet, which pyarrow writes from an HDF5 `value` and the lists that it indexes.
 #pragma once
 
+#include "metrikos/io/strings.hpp"
 #include "metrikos/os/process.hpp"
 
 namespace metrikos::cli {
@@ -9,7 +10,7 @@ namespace metrikos::cli {
 class ParquetOutput {
  public:
   /// Throws InputError at once if Python lacks a package. Messages call the file `shown_as`. `score` names
-  /// its third column.
+  /// the third column of matches.
   ParquetOutput(std::string shown_as, std::string score);
 
   /// It is temporary.
@@ -17,8 +18,8 @@ class ParquetOutput {
   /// Where `value` is to be written.
   std::string hdf5_path() const { return folder_ / "value.h5"; }
 
-  /// `column` is a, b, a_id or b_id. An empty list gives no column.
-  void put_strings(const std::string& column, const std::vector<std::string>& strings) const;
+  /// The strings of the column a or b, and any keys.
+  void put_list(const std::string& column, const io::StringList& list) const;
 
   /// `path` must exist.
   void write(const std::string& path) const;

@@ -86,10 +86,38 @@ def test_matches_as_parquet(people):
         "--out=m.parquet",
         ranks=2,
     )
-    keys = {"a_id": str(BIG + 1), "b_id": str(BIG + 1)}
+    keys = {"a_id": BIG + 1, "b_id": BIG + 1}
     assert pq.read_table("m.parquet").to_pylist() == [dict(i=0, j=1, distance=0, a="Ann", b="Ann", **keys)]
     np.save("a.npy", np.eye(3))
-    assert "only a list of matches" in refusal("pair-counts", "a.npy", "--edges=0,1", "--out=b.parquet")
+    assert "only matches of strings" in refusal("pair-counts", "a.npy", "--edges=0,1", "--out=b.parquet")
+
+
+def test_groups_as_parquet_keep_keys_of_digits_as_text():
+    born = pa.array(np.array(["2001-02-03", "2001-02-03T04:05:06.50", "2001-02-03"], "M8[ms]"))
+    pq.write_table(pa.table({"name": ["Ann"] * 3, "born": born, "key": ["7", "8", "9"]}), "a.parquet")
+    run(
+        "compute",
+        "jaro",
+        "a.parquet:born",
+        "--block=name",
+        "--min-score=1",
+        "--id=key",
+        "--groups",
+        "--out=g.parquet",
+    )
+    assert pq.read_table("g.parquet").to_pydict() == {
+        "i": [0, 1, 2],
+        "group": [0, 1, 0],
+        "a": ["2001-02-03", "2001-02-03 04:05:06.5", "2001-02-03"],
+        "a_id": ["7", "8", "9"],
+    }
+
+
+def test_a_total_in_the_middle_of_a_long_table():
+    names, counts = ["tract"] * 70_001, np.ones(70_001, int)
+    names[50_000], counts[50_000] = "Grand TOTAL", 70_000
+    pq.write_table(pa.table({"name": names, "n": counts}), "a.parquet", 30_000)
+    assert "index 50000: the row 'Grand TOTAL' is the sum" in refusal("entropy", "a.parquet:n")
 
 
 def test_ranks_with_their_own_temporary_folders_read_a_pattern(rng):
@@ -133,6 +161,7 @@ def test_sheets_titles_gaps_and_totals():
             ["Ann", 40210],
             ["Ann", "40210"],
             ["Ann", None],
+            [],
             ["#N/A", 1],
             ["NA", 1],
             ["NA", 1],
@@ -142,7 +171,8 @@ def test_sheets_titles_gaps_and_totals():
     found, notes = value_and_notes("mutual-information", "a.xlsx", "--nan=omit")
     assert found == pytest.approx(information([[3, 9], [7, 0], [1, 5]]))
     assert "skipped row 1" in notes and "the sheet 'Farms' is read" in notes
-    assert value("jaro", "a.xlsx:people:name", "--block=zip", "--min-score=1") == [[0, 1, 1]]
+    found, notes = value_and_notes("jaro", "a.xlsx:people:name", "--block=zip", "--min-score=1")
+    assert found == [[0, 1, 1]] and "skipped 1 empty row, at row 5" in notes
     assert "a.xlsx, line 2: the row 'Total' is the sum" in refusal("entropy", "a.xlsx:Sums")
 
 
@@ -194,6 +224,13 @@ def test_a_tilted_box_is_kept_and_a_cut_frame_refused(rng):
     assert edges.attrs["unit"] == b"nm"
     os.truncate("a.trr", os.path.getsize("a.trr") - 9)
     assert "a.trr: frame 1 is cut short" in refusal("pair-counts", "a.trr", "--edges=0,1")
+
+
+@pytest.mark.parametrize(("name", "atoms"), [("a.xtc", 5), ("a.xtc", 20), ("a.trr", 20)])
+def test_a_frame_that_is_cut_inside_its_heading(rng, name, atoms):
+    write_trajectory(name, rng.random((2, atoms, 3)), [chemfiles.UnitCell([30] * 3)] * 2)
+    Path(name).write_bytes((whole := Path(name).read_bytes()) + whole[:40])
+    assert f"{name}: frame 2 is cut short" in refusal("pair-counts", name, "--edges=0,1")
 
 
 def python_that(script):

@@ -55,6 +55,7 @@ def strings_in(*arguments):
         ("# n\n3\n5\n9\n", "", ["--header=yes"], ""),
         ('"a;b",3\n"c;d",5\n"e;f",9\n', "2", [], ""),
         ("Plot 1,3\nPlot 2,5\nPlot 4,9\n", "2", [], "give --decimal comma"),
+        ("Plot 1,3\nOld plot 2,5\nPlot 4,9\n", "2", [], "give --decimal comma"),
         (",n\n0,3\n1,5\n2,9\n", "", [], "the rows' names"),
         ("3\n3.0\n5.0\n9.0\n", "", ["--header=yes"], ""),
         ("word,n\na,3\nb,5\nc,9\n", "", [], "column 'word' is left out"),
@@ -108,6 +109,22 @@ def test_points_that_may_separate_thousands():
 
 def test_gaps_are_left_to_the_nan_option():
     assert value("entropy", saved("a,\nb,3\nc,#N/A\nd,5\ne,NA\n", "2"), "--nan=omit") == entropy(3, 5)
+
+
+@pytest.mark.parametrize("width, repeats", [(1, 1), (1, 300), (2, 300)])
+def test_a_row_of_gaps_keeps_its_place(width, repeats):
+    for name, cells in (("p.csv", ["1", "", "3", "4"]), ("q.csv", ["2", "9", "", "1"])):
+        saved("".join(",".join([cell] * width) + "\n" for cell in cells * repeats), name=name)
+    found = value("kl", "p.csv:1", "q.csv:1", "--nan=omit")
+    assert found == pytest.approx(stats.entropy([1, 4], [2, 1]))
+
+
+def test_units_in_the_headings_of_points():
+    rows = "".join(f"{x},{y},{z / 1000}\n" for x, y, z in POINTS)
+    table = saved("x [nm],y (nm),z [um]\n" + rows)
+    assert value("pair-counts", table, "--edges=0,2,3,9") == close_pairs(POINTS, EDGES)
+    table = saved("ra [rad],dec [rad]\n0,0\n0.1,0\n", "1,2")
+    assert value("pair-counts", table, "--sky", "--edges=0,5,6") == [0, 1]
 
 
 @pytest.mark.parametrize(
@@ -213,7 +230,7 @@ def test_gzip():
     assert "cut short" in error("compute", "entropy", "a.csv.gz:n")
 
 
-@pytest.mark.parametrize("start", [b"PAR1\x15\x04\x00\x00", b"caf\xe9\n"])
+@pytest.mark.parametrize("start", [b"ORC\x11\x04\x00\x00", b"caf\xe9\n"])
 def test_a_file_that_cannot_be_read_gets_the_list_of_formats(start):
     Path("a.dat").write_bytes(start)
-    assert "NumPy's .npy, FITS tables" in error("compute", "entropy", "a.dat")
+    assert "Metrikos reads HDF5" in error("compute", "entropy", "a.dat")

@@ -242,7 +242,8 @@ def test_pieces_that_are_missing_or_have_no_ids():
 def test_only_a_repeated_instant_is_left_out(files, counted):
     for number, frames in enumerate(files):
         Path(f"run.{number}").write_text("".join(snapshot(step, FRAMES[k]) for step, k in frames))
-    assert value("pair-counts", "run.*", BINS) == in_first_box(*FRAMES[list(counted)])
+    found, notes = value_and_notes("pair-counts", "run.*", BINS)
+    assert found == in_first_box(*FRAMES[list(counted)]) and "timestep" in notes
 
 
 def test_two_inputs_are_brought_to_the_unit_of_the_first():

@@ -12,6 +12,7 @@
 #include "metrikos/io/formats/input_format.hpp"
 #include "metrikos/io/formats/text/file.hpp"
 #include "metrikos/io/text.hpp"
+#include "metrikos/io/totals.hpp"
 #include "metrikos/os/pending_file.hpp"
 #include "metrikos/os/python.hpp"
 #include "metrikos/strings/fold.hpp"
@@ -47,8 +48,9 @@ void run_importer(const InputSpec& spec, std::vector<std::string> words,
     if (importer_of(file) != format)
       throw InputError(fmt::format("{} is not in the same format as {}", file, spec.files[0]));
   }
-  words.insert(words.end(), {fmt::format("--format={}", format), "--selector=" + spec.selector,
-                             fmt::format("--skip={}", spec.text.skip)});
+  words.insert(words.end(),
+               {fmt::format("--format={}", format), "--selector=" + spec.selector,
+                fmt::format("--skip={}", spec.text.skip), "--total-words=" + total_words_pattern()});
   if (spec.text.header) words.emplace_back(*spec.text.header ? "--header=yes" : "--header=no");
   words.emplace_back("--");
   words.insert(words.end(), paths.begin(), paths.end());

@@ -45,6 +45,7 @@ StringList read_strings(const InputSpec& spec, const std::string& id) {
     apply_markers(part, spec.text.missing, file);
     if (file == spec.files[0]) list.empty_is_missing = part.empty_is_missing;
     std::move(part.text.begin(), part.text.end(), std::back_inserter(list.text));
+    list.ids_are_text |= part.ids_are_text;
     list.empty_rows += part.empty_rows;
     list.notes.insert(list.notes.end(), part.notes.begin(), part.notes.end());
     std::move(part.ids.begin(), part.ids.end(), std::back_inserter(list.ids));

@@ -15,6 +15,7 @@ struct StringList {
   /// What a format says of its cells, so that read_strings() can tell a marker such as NA from that text.
   std::vector<bool> is_quoted = {}, id_is_quoted = {};  ///< empty in a format without quotes
   bool has_nulls = false;                               ///< it marks missing cells in a way of its own
+  bool ids_are_text = false;                            ///< it stores them as strings, or quotes them
   std::vector<bool> id_is_missing = {};                 ///< set by read_strings(); `ids` keep their text
 };
 

@@ -236,7 +236,8 @@ class Timesteps : public Frames {
     std::map<Index, std::uint64_t> hashes = measure_each(*stored_, shared, positions_hash, ranks);
     std::set<std::pair<Index, std::uint64_t>> seen;
     std::vector<FrameList> kept;
-    std::vector<Index> repeated;
+    std::vector<Index> repeated, separate;
+    std::set<Index> counted;
     for (FrameList& pieces : frames_) {
       const Index first = pieces[0], before = kept.empty() ? -1 : kept.back()[0];
       std::uint64_t hash = 0;
@@ -246,10 +247,16 @@ class Timesteps : public Frames {
       if (!seen.insert({steps[first], hash}).second || follows_itself) {
         repeated.push_back(steps[first]);
       } else {
+        if (!counted.insert(steps[first]).second) separate.push_back(steps[first]);
         kept.push_back(std::move(pieces));
       }
     }
     frames_ = std::move(kept);
+    if (!separate.empty()) {
+      notes.push_back(
+          fmt::format("{}: frames that share a timestep, such as {}, have other positions, and each is counted",
+                      name, separate[0]));
+    }
     if (repeated.empty()) return;
     notes.push_back(fmt::format("{}: left out {} repeated frame{}, from timestep {}", name, repeated.size(),
                                 repeated.size() == 1 ? "" : "s", repeated[0]));

@@ -1,6 +1,7 @@
 #include "metrikos/io/totals.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <array>
@@ -86,6 +87,8 @@ bool names_a_total(std::string_view label) {
   const auto last_start = std::find_if_not(last, label.rend(), is_letter);
   return last.base() > first_end && is_total_word(label.substr(label.rend() - last_start, last_start - last));
 }
+
+std::string total_words_pattern() { return fmt::format("{}", fmt::join(total_words, "|")); }
 
 void refuse_total_rows(const Array& table, Range own, const std::vector<TotalRow>& named,
                        const std::string& file, const Communicator& ranks) {

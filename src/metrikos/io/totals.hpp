@@ -10,6 +10,9 @@ namespace metrikos::io {
 /// Whether the label starts or ends with a word such as Total, Sum or All.
 bool names_a_total(std::string_view label);
 
+/// Those words, with a | between them.
+std::string total_words_pattern();
+
 /// A row whose label names a total.
 struct TotalRow {
   Index row;

@@ -1,5 +1,7 @@
 #include "metrikos/os/python.hpp"
 
+#include <sys/resource.h>
+
 #include <cstdlib>
 #include <cstring>
 #include <filesystem>
@@ -43,8 +45,12 @@ std::string run_python(const std::string& module, const std::vector<std::string>
   const TemporaryFolder folder;
   const int status = run(command, {"/dev/null", folder / "output", folder / "errors"});
   if (status == 0) return contents_of(folder / "output");
-  if (status > 128)
-    throw InputError(doing + " failed, since Python ended on a signal: " + strsignal(status - 128));
+  if (status > 128) {
+    rlimit limit = {};  // a library may crash where an allocation fails
+    const bool is_limited = getrlimit(RLIMIT_AS, &limit) == 0 && limit.rlim_cur != RLIM_INFINITY;
+    throw InputError(doing + " failed, since Python ended on a signal: " + strsignal(status - 128) +
+                     (is_limited ? "; it may need more memory than `ulimit -v` allows" : ""));
+  }
   std::string errors = contents_of(folder / "errors");
   errors.erase(errors.find_last_not_of(" \n") + 1);
   errors.erase(0, errors.find_last_of('\n') + 1);

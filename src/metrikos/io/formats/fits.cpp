@@ -250,7 +250,10 @@ StringList read_fits_list(const std::string& path, const InputSpec& spec, const 
   StringList list;
   list.empty_is_missing = true;
   list.text = fits_strings(*table, selected_columns(selector, table->names, 1, path)[0]);
-  if (!id.empty()) list.ids = fits_keys(table, choose_columns({id}, table->names, path)[0]);
+  if (id.empty()) return list;
+  const std::size_t keys = choose_columns({id}, table->names, path)[0];
+  list.ids = fits_keys(table, keys);
+  list.ids_are_text = table->column(keys).type == TSTRING;
   return list;
 }
 

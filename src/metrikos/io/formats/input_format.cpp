@@ -8,8 +8,25 @@
 #include "metrikos/io/formats/text/file.hpp"
 #include "metrikos/io/marked.hpp"
 #include "metrikos/io/totals.hpp"
+#include "metrikos/io/units.hpp"
 
 namespace metrikos::io {
+namespace {
+
+/// A column with no unit of its own takes the length or angle in its heading, as in `x [nm]` or `RA (rad)`.
+void take_units_from_headings(Array& array) {
+  for (std::size_t k = 0; k < array.headings.size(); ++k) {
+    const std::string& heading = array.headings[k];
+    const std::size_t open = heading.find_first_of("([", 1);
+    if (open == std::string::npos || (heading.back() != ')' && heading.back() != ']')) continue;
+    const std::string unit = heading.substr(open + 1, heading.size() - open - 2);
+    if (!is_angle(unit) && !unit_ratio(unit, "m") && !unit_ratio(unit, "m/h")) continue;
+    array.units.resize(array.headings.size());
+    if (array.units[k].empty()) array.units[k] = unit;
+  }
+}
+
+}  // namespace
 
 const InputFormat& format_of(const std::string& file, const std::string& selector) {
   // Text has no signature, so it comes last and accepts any file.
@@ -27,6 +44,7 @@ std::unique_ptr<Array> open_file(const std::string& file, const InputSpec& spec,
   ranks.together([&] { array = format_of(file, spec.selector).open_array(file, text.spec(), columns); });
   if (columns == sky_columns) check_sky_headings(array->headings, array->name);
   array->survey(ranks);
+  if (columns == 3 || columns == sky_columns) take_units_from_headings(*array);
   array = with_marked_gaps(std::move(array), spec.text);
   if (columns == 0 || columns == 1) refuse_total_columns(*array, ranks);
   return array;

@@ -195,7 +195,8 @@ StringList read_npy_list(const std::string& path, const InputSpec& spec, const s
   list.text = npy_strings(path, header, field(spec.selector));
   if (id.empty()) return list;
   const NpyField& keys = field(id);
-  list.ids = keys.holds_strings() ? npy_strings(path, header, keys) : NpyArray(path, header, keys).as_keys();
+  list.ids_are_text = keys.holds_strings();
+  list.ids = list.ids_are_text ? npy_strings(path, header, keys) : NpyArray(path, header, keys).as_keys();
   return list;
 }
 

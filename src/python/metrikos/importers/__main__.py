@@ -41,6 +41,7 @@ def parse_arguments() -> argparse.Namespace:
     parser.add_argument("--key", action="append", default=[])
     parser.add_argument("--skip", type=int, default=0)
     parser.add_argument("--header")
+    parser.add_argument("--total-words")
     parser.add_argument("--score", help="the name of the third column of matches")
     parser.add_argument("--shown-as", help="what messages call the output")
     parser.add_argument("paths", nargs="*", help="an input and its output, for each input")
@@ -108,7 +109,13 @@ def convert(arguments: argparse.Namespace, file: str, copy: str) -> None:
     with explained(doing, arguments.shown_as or f"a copy of {file} in TMPDIR"):
         require_packages((*kind.packages, "h5py"), doing)
         request = Request(
-            file, arguments.selector, arguments.key, arguments.purpose, arguments.skip, arguments.header
+            file,
+            arguments.selector,
+            arguments.key,
+            arguments.purpose,
+            arguments.skip,
+            arguments.header,
+            arguments.total_words,
         )
         # This version of the format has attributes of any size, and every HDF5 since 1.8 reads it.
         with sys.modules["h5py"].File(copy, "w", libver=("v108", "v108")) as out:

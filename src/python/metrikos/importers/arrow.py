@@ -51,13 +51,16 @@ def _matrix(lists: Any) -> Cells:
     return Cells(values.reshape(shape), None if nulls is None else nulls.reshape(shape))
 
 
+def _decoded(array: Any) -> Any:
+    if not types.is_dictionary(array.type):
+        return array
+    has_views = "view" in str(array.type.value_type)  # which Arrow cannot take elements from
+    return (array.dictionary.cast(pa.large_string()) if has_views else array.dictionary).take(array.indices)
+
+
 def _cells(array: Any) -> Cells:
+    array = _decoded(array)
     kind = array.type
-    if types.is_dictionary(kind):
-        has_views = "view" in str(kind.value_type)  # which Arrow cannot take elements from
-        return _cells(
-            (array.dictionary.cast(pa.large_string()) if has_views else array.dictionary).take(array.indices)
-        )
     if types.is_list(kind) or types.is_large_list(kind) or types.is_fixed_size_list(kind):
         return _matrix(array)
     if types.is_nested(kind):
@@ -72,6 +75,11 @@ def _cells(array: Any) -> Cells:
         array = array.cast(pa.float64())
     elif types.is_boolean(kind):
         array = array.cast(pa.int8())
+    elif types.is_timestamp(kind):  # as in a CSV file or a sheet, whatever its resolution
+        array = pc.replace_substring_regex(
+            array.cast(pa.large_string()), r"( 00:00:00)?(\.0+)?$|(\.\d*[1-9])0*$", r"\3", max_replacements=1
+        )
+        return _cells(array)
     elif not types.is_integer(kind) and not types.is_floating(kind):
         return Cells(array.cast(pa.large_string()).fill_null("").to_numpy(zero_copy_only=False))
     nulls = array.is_null().to_numpy(zero_copy_only=False) if array.null_count else None
@@ -95,6 +103,12 @@ def _holds_strings(kind: Any) -> bool:
     )
 
 
+def _totals(table: TableWriter, first: int, labels: Any) -> Iterator[tuple[int, str]]:
+    labels = _decoded(labels).cast(pa.large_string())
+    rows = pc.indices_nonzero(pc.match_substring_regex(labels, table.total_pattern, ignore_case=True))
+    return zip((first + row for row in rows.to_pylist()), labels.take(rows).to_pylist(), strict=True)
+
+
 def convert_table(request: Request, out: Any, schema: Any, rows: int, batches: Batches) -> None:
     columns = [
         (number, *leaf)
@@ -105,16 +119,20 @@ def convert_table(request: Request, out: Any, schema: Any, rows: int, batches: B
     texts = [k for k, none in enumerate(empty) if _holds_strings(none.type)]
     table = TableWriter(request, out, headings, rows, request.selector, texts)
     out.attrs["metrikos_has_nulls"] = "yes"
-    fields = {owners[k] for k in table.wanted}
+    fields = {owners[k] for k in table.wanted | table.naming}
     members = [k for k, owner in enumerate(owners) if owner in fields]
 
     first = 0
+    totals: list[tuple[int, str]] = []
     for arrays in batches(sorted(fields)) if fields and rows else ():
         leaves = [leaf for array in arrays for _, leaf in _leaves("", array)]
         for k, leaf in zip(members, leaves, strict=True):
             if k in table.wanted and len(leaf):
                 _write(table, k, first, leaf)
+            if k in table.naming:
+                totals += _totals(table, first, leaf)
         first += len(arrays[0])
+    table.keep_totals(totals)
     if fields and first != rows:
         raise ValueError(f"it has {first} rows, but says that it has {rows}")
 

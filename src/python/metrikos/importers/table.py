@@ -10,9 +10,6 @@ from numpy.typing import NDArray
 
 from metrikos.importers import InputError, Request
 
-# Only a table of at most this many rows is searched for a row of totals. Longer ones are lists of records.
-MOST_ROWS_WITH_TOTALS = 1 << 16
-
 
 class Cells(NamedTuple):
     """Some rows of a column. Text is an array of objects, and is empty where it is missing."""
@@ -81,10 +78,9 @@ class TableWriter:
             is_usable = name not in taken and "/" not in name and not name.startswith("_column_")
             self._paths[k] = name if is_usable else f"_column_{number}"
             taken.add(name)
-        naming = texts[:2] if self.wanted and rows <= MOST_ROWS_WITH_TOTALS else []
-        self.wanted.update(naming)
-        paths = [self._paths.setdefault(k, f"_column_of_names_{k + 1}") for k in naming]
-        out.attrs["metrikos_row_names"] = np.array(paths, h5py.string_dtype())
+        self.naming = set(texts[:2]) if self.wanted else set()
+        # In any letter case, it finds every label that the program could take for a total's, and few others.
+        self.total_pattern = f"(^|[^a-z])({request.total_words})($|[^a-z])"
 
     def _choose(self, selector: str) -> set[int]:
         if not selector:
@@ -117,6 +113,13 @@ class TableWriter:
             dataset.attrs["_FillValue"] = null = _null_of(dataset.dtype)
             values = np.where(nulls, null, values)
         dataset[first : first + len(values)] = values
+
+    def keep_totals(self, found: list[tuple[int, str]]) -> None:
+        """The rows of the `naming` columns that have the `total_pattern`, and their labels."""
+        if found:
+            rows, labels = zip(*sorted(found), strict=True)
+            self.out["_column_totals/rows"] = np.array(rows, "i8")
+            self.out["_column_totals/labels"] = np.array(labels, h5py.string_dtype())
 
     def mark(self, k: int, fact: str, message: str = "yes") -> None:
         """`fact` is unreadable, with the reason, or labels, for a column that is not data."""

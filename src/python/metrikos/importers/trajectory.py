@@ -37,7 +37,21 @@ def _write_box(particles: Any, cells: list[Any], unit: str, file: str) -> None:
 
 def _edges_of(frame: Any, per_unit: int) -> NDArray[Any]:
     vectors = _as_in_file(np.array(frame.cell.matrix).T, per_unit)
+    vectors[np.abs(vectors) < 1e-15 * np.abs(vectors).max()] = 0  # the cosine of a right angle
     return vectors if frame.cell.shape == chemfiles.CellShape.Triclinic else np.diag(np.diag(vectors))
+
+
+def _ends_in_a_heading(file: str, kind: str, atoms: int) -> bool:
+    """chemfiles passes in silence over a last frame of XTC or TRR that is cut before its length is known."""
+    longest_heading, most_uncompressed = 92, 9
+    size = Path(file).stat().st_size
+    if kind == "XTC" and atoms <= most_uncompressed:
+        return size % (56 + 12 * atoms) != 0
+    with open(file, "rb") as data:
+        start = data.read(8)  # of every frame
+        data.seek(max(size - longest_heading, 1))
+        tail = data.read()
+    return size % 4 != 0 or start in tail or tail.endswith(start[:4])
 
 
 def _convert(request: Request, out: Any, kind: str) -> None:
@@ -71,6 +85,8 @@ def _convert(request: Request, out: Any, kind: str) -> None:
             cells.append(_edges_of(frame, per_unit))
     if positions is None:
         raise InputError(f"{request.file} has no frame with positions")
+    if request.purpose != "describe" and kind != "DCD" and _ends_in_a_heading(request.file, kind, atoms):
+        raise InputError(f"{request.file}: frame {frames} is cut short")
     if request.purpose != "describe" and len(steps) < frames:
         request.note(f"{frames - len(steps)} of its {frames} frames have no positions, and are left out")
         positions.resize(len(steps), axis=0)

@@ -2,6 +2,7 @@
 
 import datetime
 import math
+import re
 from collections.abc import Sequence
 from typing import Any
 
@@ -143,10 +144,18 @@ def convert(request: Request, out: Any) -> None:
         raise InputError(f"{request.file} has no cells{f' in the sheet {sheet!r}' if sheet else ''}")
     selector = request.selector.removeprefix(prefix)
     headings = _take_headings(request, rows, selector)
+    if empty := [n for n in range(min(rows, default=0), max(rows, default=0)) if n not in rows]:
+        request.note(
+            f"skipped {len(empty)} empty {'row, at' if len(empty) == 1 else 'rows, from'} row {empty[0]}"
+        )
     columns = [_column([row[k] for row in rows.values()]) for k in range(len(headings))]
     texts = [k for k, cells in enumerate(columns) if cells.is_text]
     table = TableWriter(request, out, headings, len(rows), selector, texts)
     out.attrs["metrikos_row_numbers"] = np.array(list(rows), "i4")
+    is_total = re.compile(table.total_pattern, re.IGNORECASE).search
+    table.keep_totals(
+        [cell for k in table.naming for cell in enumerate(columns[k].values) if is_total(cell[1])]
+    )
     if request.purpose != "keep":
         out.attrs["metrikos_sheet"] = prefix
     for k, (heading, cells) in enumerate(zip(headings, columns, strict=True)):

@@ -69,8 +69,11 @@ StringList read_hdf5_list(const std::string& file, const InputSpec& spec, const 
     list.notes.push_back(note);
   list.text = strings_of(dataset);
   list.empty_is_missing = !dataset.field.empty();
-  if (!id.empty())
-    list.ids = texts_of({file, id[0] == '/' || dataset.field.empty() ? id : dataset.path + ":" + id}, spec);
+  if (!id.empty()) {
+    Dataset keys(file, id[0] == '/' || dataset.field.empty() ? id : dataset.path + ":" + id);
+    list.ids_are_text = H5Tget_class(keys.type) == H5T_STRING;
+    list.ids = texts_of(std::move(keys), spec);
+  }
   // A table of pandas stores a missing string as this word, which its group names.
   const std::string group = dataset.path.substr(0, dataset.path.rfind('/') + 1);
   if (const std::string gap = text_attribute(dataset.file, group.c_str(), "nan_rep"); !gap.empty()) {

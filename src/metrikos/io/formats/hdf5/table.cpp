@@ -139,31 +139,29 @@ class StoredTable {
 
   /// The rows that a column of strings names as totals, in order.
   std::vector<TotalRow> rows_named_as_totals() const {
+    if (H5Lexists(file_, "_column_totals", H5P_DEFAULT) <= 0) return {};
     const RowNumbers numbers = row_numbers();
-    std::map<Index, TotalRow> named;
-    for (const std::string& path : text_attributes(file_, "/", "metrikos_row_names")) {
-      const std::vector<std::string> labels = texts_of({name_, path}, {});
-      for (Index row = 0; row < static_cast<Index>(labels.size()); ++row) {
-        if (names_a_total(labels[row]))
-          named[row] = {row, numbers.empty() ? 0 : static_cast<Index>(numbers[row]), labels[row]};
-      }
+    const std::vector<std::string> rows = texts_of({name_, "/_column_totals/rows"}, {}),
+                                   labels = texts_of({name_, "/_column_totals/labels"}, {});
+    std::vector<TotalRow> named;
+    for (std::size_t k = 0; k < rows.size(); ++k) {
+      const Index row = std::stoll(rows[k]);
+      if (names_a_total(labels.at(k)) && (named.empty() || named.back().row != row))
+        named.push_back({row, numbers.empty() ? 0 : static_cast<Index>(numbers.at(row)), labels[k]});
     }
-    std::vector<TotalRow> rows;
-    rows.reserve(named.size());
-    for (const auto& entry : named) rows.push_back(entry.second);
-    return rows;
+    return named;
   }
 
   /// Whether the source has nulls of its own, so that a string such as NA is text.
   bool has_nulls() const { return H5Aexists(file_, "metrikos_has_nulls") > 0; }
 
- private:
   bool holds_strings(std::size_t k) const {
     return H5Tget_class(Dataset(name_, path_of(k)).type) == H5T_STRING;
   }
 
   RowNumbers row_numbers() const { return attribute(file_, "/", "metrikos_row_numbers"); }
 
+ private:
   /// A sheet may have markers among its numbers, or numbers that are stored as text.
   std::unique_ptr<Array> parsed(Dataset column, const TextOptions& options) const {
     auto array = std::make_unique<HeldColumn>();
@@ -195,6 +193,8 @@ std::unique_ptr<Array> open_stored_table(const std::string& file, const InputSpe
   parts.reserve(chosen.size());
   for (const std::size_t k : chosen) parts.push_back(table.numbers(k, spec));
   std::unique_ptr<Array> array = stack_columns(input_name(file, spec.selector), std::move(parts));
+  for (std::size_t k = 0; chosen.size() > 1 && k < chosen.size(); ++k)
+    array->headings[k] = table.headings()[chosen[k]];
   if (columns == 0 || columns == 1)
     refuse_total_rows(*array, {0, array->shape[0]}, table.rows_named_as_totals(), file, Communicator());
   return array;
@@ -212,7 +212,11 @@ StringList read_stored_strings(const std::string& file, const InputSpec& spec, c
   list.empty_is_missing = true;
   list.has_nulls = table.has_nulls();
   list.text = table.texts(selector.empty() ? table.only_strings() : one_column(selector));
-  if (!id.empty()) list.ids = table.texts(one_column(id));
+  if (const RowNumbers rows = table.row_numbers(); !rows.empty())
+    list.empty_rows = static_cast<Index>(rows.back() - rows[0]) + 1 - static_cast<Index>(rows.size());
+  if (id.empty()) return list;
+  list.ids = table.texts(one_column(id));
+  list.ids_are_text = table.holds_strings(one_column(id));
   return list;
 }
 

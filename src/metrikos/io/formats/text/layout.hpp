@@ -15,6 +15,7 @@ struct Layout {
   std::size_t least = 1;             ///< a row may leave out the columns after these, which are empty so far
   std::vector<bool> numeric;         ///< whether each column holds numbers
   std::vector<std::size_t> columns;  ///< those chosen
+  bool empty_rows_are_gaps = false;  ///< those that fit the table
   bool even = true;                  ///< the first rows all fit
 
   /// A line that says how many rows follow.

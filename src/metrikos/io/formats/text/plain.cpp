@@ -13,6 +13,7 @@ PlainRows::PlainRows(const TextFile& file, const Layout& layout, const TextOptio
     : text_(file.all().data()),
       options_(options),
       dialect_(layout.dialect),
+      empty_rows_are_gaps_(layout.empty_rows_are_gaps),
       mark_(options.decimal.value_or(layout.decimal.value_or('.'))),
       bare_mark_(mark_ == dialect_.delimiter ? '0' : mark_),  // no digit follows a run of digits
       doubtful_places_(options.decimal || layout.decimal ? -1 : 3),
@@ -39,7 +40,7 @@ const char* PlainRows::take_other(const char* at, bool quoted, bool is_first, do
   const std::string_view cell(at, end - at);
   if (!quoted && (is_first || stop == ' ')) {  // the rest of the line may be empty or a comment
     while (*at == ' ' || *at == '\t' || (*at == stop && stop != no_delimiter)) ++at;
-    if (*at == '#' || *at == '\n' || *at == '\r') return nullptr;
+    if (*at == '#' || ((*at == '\n' || *at == '\r') && !(is_first && empty_rows_are_gaps_))) return nullptr;
   }
   if (value == nullptr)
     return find_invalid_utf8(cell) != std::string_view::npos || names_a_total(cell) ? nullptr : end;

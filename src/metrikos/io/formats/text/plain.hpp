@@ -31,6 +31,7 @@ class PlainRows {
   const char* text_;
   const TextOptions& options_;
   Dialect dialect_;
+  bool empty_rows_are_gaps_;
   char mark_, bare_mark_;
   Index doubtful_places_;  ///< 3 while a point may separate thousands
   Index limit_ = 0;  ///< a row that starts before this has a line end, and decimal::overread bytes after it

@@ -50,7 +50,7 @@ const Record* Rows::next() {
       if (!options_.comments && could_be_row(*row))
         throw BadLine(line, "this could be a comment or a row; say which with --comments yes or --comments no");
       other_.comments.add(line);
-    } else if (row->filled == 0) {
+    } else if (row->filled == 0 && !(layout_.empty_rows_are_gaps && layout_.fits(*row))) {
       other_.empty.add(line);
     } else {
       if (row->unclosed)
@@ -93,13 +93,13 @@ double Rows::number(const Record& row, std::size_t column) {
   if (value && (std::isnan(*value) ? options_.gaps_are_nan
                                    : std::isfinite(*value) || (*value < 0 && options_.takes_minus_infinity)))
     return *value;
-  const char* const advice = value ? ""
-                             : !layout_.numeric[column]
-                                 ? "; the column holds no numbers, so name the others as FILE:A,B"
-                             : options_.gaps_are_nan ? "; if it marks a gap, name it with --missing"
-                             : row.start.offset == layout_.start.offset
-                                 ? "; if the line is a title or holds units, start it with # or use --skip"
-                                 : "";
+  const char* const advice =
+      value                      ? (std::isnan(*value) ? "; for a distribution, --nan omit leaves it out" : "")
+      : !layout_.numeric[column] ? "; the column holds no numbers, so name the others as FILE:A,B"
+      : options_.gaps_are_nan    ? "; if it marks a gap, name it with --missing"
+      : row.start.offset == layout_.start.offset
+          ? "; if the line is a title or holds units, start it with # or use --skip"
+          : "";
   throw BadLine(row.start.line, fmt::format(", column {}: {}{}", column_label(layout_.header, column),
                                             cell.empty() ? "the cell is empty"
                                                          : fmt::format("'{:.80}' is not a finite number", cell),

@@ -19,10 +19,9 @@ bool has_commas_only_in_numbers(const Sample& blanks) {
   const auto is_fine = [](const Cell& cell) {
     return cell.quoted || cell.text.find(',') == std::string_view::npos || is_number(cell.text);
   };
-  return blanks.even && std::all_of(blanks.rows.begin() + greater<Index>(blanks.first, 1) - 1,
-                                    blanks.rows.end(), [&](const Record& row) {
-                                      return std::all_of(row.cells.begin(), row.cells.end(), is_fine);
-                                    });
+  return std::all_of(
+      blanks.rows.begin() + greater<Index>(blanks.first, 1) - 1, blanks.rows.end(),
+      [&](const Record& row) { return std::all_of(row.cells.begin(), row.cells.end(), is_fine); });
 }
 
 Index first_line(const Sample& sample) { return sample.rows[sample.first].start.line; }
@@ -135,7 +134,7 @@ Sample sample_by_shape(std::string_view text, Position start, const TextOptions&
     if (sample.width == 1) continue;
     if (sample.dialect.delimiter == ',' && in_numbers) {
       const bool blanks_find_header = blanks.width > 1 && first_line(blanks) + 1 == first_line(sample);
-      if (!sample.even || sample.count || blanks_find_header) continue;
+      if (blanks.even && (!sample.even || sample.count || blanks_find_header)) continue;
       sample.width_at_blanks = blanks.width;
     }
     // Words split evenly at blanks by chance, as in a list of names or beside the true delimiter.

@@ -30,6 +30,7 @@ StringList read_column(const TextFile& file, const Layout& layout, const TextOpt
     if (layout.columns.size() == 1) continue;
     list.ids.emplace_back(id.quoted ? id.padded : id.text);
     list.id_is_quoted.push_back(id.quoted);
+    list.ids_are_text |= id.quoted && !id.text.empty();
   }
   check_count(layout, static_cast<Index>(list.text.size()), rows.other_lines(), file.name());
   list.empty_rows = rows.other_lines().empty.count;
