@@ -61,6 +61,8 @@ def strings_in(*arguments):
         ("word,n\na,3\nb,5\nc,9\n", "", [], "column 'word' is left out"),
         ("north,18-24,3\nnorth,25-34,5\nsouth,65+,9\n", "", [], "column 2 is left out"),
         ("n,n\nName,3\nall,5\nTotal Recall,9\n", "2", [], ""),
+        ("a\t3\nb\t5,0\n\t9,0\n", "2", [], ""),
+        ('3 a b\n5 c d\n9,0 "e, f" g\n', "1", [], ""),
         ("farm n\nAnn 3,0\nBob 5,0\nCy 9,0\n", "2", [], ""),
     ],
 )

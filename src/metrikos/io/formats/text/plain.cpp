@@ -36,16 +36,21 @@ inline const char* PlainRows::skip_padding(const char* at) const {
 const char* PlainRows::take_other(const char* at, bool quoted, bool is_first, double* value) const {
   const char stop = quoted ? '"' : dialect_.delimiter, other = stop == ' ' ? '\t' : stop;
   const char* end = at;
-  while (*end != stop && *end != other && *end != '\n' && *end != '\r' && *end != '\0') ++end;
+  unsigned bits = 0;
+  for (; *end != stop && *end != other && *end != '\n' && *end != '\r' && *end != '\0'; ++end)
+    bits |= static_cast<unsigned char>(*end);
   const std::string_view cell(at, end - at);
   if (!quoted && (is_first || stop == ' ')) {  // the rest of the line may be empty or a comment
     while (*at == ' ' || *at == '\t' || (*at == stop && stop != no_delimiter)) ++at;
     if (*at == '#' || ((*at == '\n' || *at == '\r') && !(is_first && empty_rows_are_gaps_))) return nullptr;
   }
-  if (value == nullptr)
-    return find_invalid_utf8(cell) != std::string_view::npos || names_a_total(cell) ? nullptr : end;
+  if (value == nullptr) {
+    const bool has_letters = bits >= '@';  // every digit, sign and mark lies below
+    return has_letters && (find_invalid_utf8(cell) != std::string_view::npos || names_a_total(cell)) ? nullptr
+                                                                                                     : end;
+  }
   *value = not_a_number;
-  return options_.gaps_are_nan && options_.missing.has(cell) ? end : nullptr;
+  return options_.gaps_are_nan && (cell.empty() || options_.missing.has(cell)) ? end : nullptr;
 }
 
 inline const char* PlainRows::take_separator(const char* at, bool is_last) const {

@@ -134,7 +134,8 @@ Sample sample_by_shape(std::string_view text, Position start, const TextOptions&
     if (sample.width == 1) continue;
     if (sample.dialect.delimiter == ',' && in_numbers) {
       const bool blanks_find_header = blanks.width > 1 && first_line(blanks) + 1 == first_line(sample);
-      if (blanks.even && (!sample.even || sample.count || blanks_find_header)) continue;
+      const bool skips_rows = sample.first > blanks.first + 1;
+      if (blanks.even && (!sample.even || sample.count || blanks_find_header || skips_rows)) continue;
       sample.width_at_blanks = blanks.width;
     }
     // Words split evenly at blanks by chance, as in a list of names or beside the true delimiter.
@@ -142,6 +143,10 @@ Sample sample_by_shape(std::string_view text, Position start, const TextOptions&
       if (!has_numbers && !(blanks.even && blanks_split_words)) continue;
       if (best != nullptr && (best->even || first_line(*best) < first_line(blanks))) continue;
     }
+    // What is a row of numbers under an earlier delimiter is no title under a later one.
+    if (best != nullptr && best->even && first_line(*best) < first_line(sample) &&
+        has_number(best->rows[best->first]))
+      continue;
     if (best == nullptr || merit(sample) > merit(*best)) best = &sample;
   }
   // Between blanks, a comment may follow a number.
