@@ -18,6 +18,7 @@ void compute(const ComputeArguments& arguments, const std::string& family) {
   if (!arguments.isa.empty()) world().together([&] { use_isa(arguments.isa); });
   InputSpecs inputs;
   io::TextOptions options = arguments.text;
+  options.gaps_are_nan = arguments.distributions.nan != "raise";
   options.for_each = [](Index tasks, const std::function<void(Index)>& body) {
     for_each_on_host("metrikos::parse_text", tasks, body);
   };

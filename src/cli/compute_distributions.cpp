@@ -59,7 +59,6 @@ void compute_distributions(const ComputeArguments& arguments, const InputSpecs& 
   std::optional<Precision> precision = arguments.precision;
   for (io::InputSpec input : inputs) {
     const Timed timed(output.seconds.read);
-    input.text.gaps_are_nan = plan.nan != distributions::NanPolicy::raise;
     input.text.takes_minus_infinity = plan.logs;
     const io::Array& array =
         *arrays.emplace_back(io::open_input(input, flags.axis || flags.pairwise || is_information ? 0 : 1));

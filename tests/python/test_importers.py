@@ -176,6 +176,13 @@ def test_sheets_titles_gaps_and_totals():
     assert "a.xlsx, line 2: the row 'Total' is the sum" in refusal("entropy", "a.xlsx:Sums")
 
 
+def test_an_empty_row_of_numbers_keeps_two_sheets_aligned():
+    write_book("a.xlsx", P=[["p"], [], [1], [], [2], [3]], Q=[["q"], [9], [4], [5], [1], [2]])
+    assert value("kl", "a.xlsx:P:p", "a.xlsx:Q:q", "--nan=omit") == pytest.approx(
+        stats.entropy([1, 2, 3], [4, 1, 2])
+    )
+
+
 def test_text_that_is_named_like_a_workbook_stays_text():
     Path("a.xls").write_text("PAR1\t1\nPAR2\t1\n")
     assert value("entropy", "a.xls:2", "--base=2") == 1

@@ -8,9 +8,9 @@ list(REMOVE_ITEM parts ${hot})
 set(libraries metrikos_points_loops metrikos_strings_loops metrikos::hdf5 metrikos::lzf metrikos::utf8proc
               metrikos::zlib)
 add_library(metrikos_io_cold OBJECT
-  binary_file.cpp columns.cpp frames.cpp imports.cpp inputs.cpp pieces.cpp point_options.cpp spec.cpp strings.cpp
-  tiles.cpp timesteps.cpp units.cpp formats/hdf5.cpp formats/imported.cpp formats/input_format.cpp formats/lammps.cpp
-  formats/text.cpp formats/xyz.cpp ${parts})
+  binary_file.cpp columns.cpp frame_space.cpp frames.cpp imports.cpp inputs.cpp pieces.cpp point_options.cpp spec.cpp
+  strings.cpp tiles.cpp timesteps.cpp units.cpp formats/hdf5.cpp formats/imported.cpp formats/input_format.cpp
+  formats/lammps.cpp formats/text.cpp formats/xyz.cpp ${parts})
 metrikos_target(metrikos_io_cold COLD UNITY metrikos_world ${libraries})
 metrikos_library(io SOURCES ${hot} $<TARGET_OBJECTS:metrikos_io_cold> WITH UNITY ${libraries})
 if(TARGET metrikos::cfitsio)

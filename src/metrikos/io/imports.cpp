@@ -52,6 +52,7 @@ void run_importer(const InputSpec& spec, std::vector<std::string> words,
                {fmt::format("--format={}", format), "--selector=" + spec.selector,
                 fmt::format("--skip={}", spec.text.skip), "--total-words=" + total_words_pattern()});
   if (spec.text.header) words.emplace_back(*spec.text.header ? "--header=yes" : "--header=no");
+  if (spec.text.gaps_are_nan) words.emplace_back("--allows-gaps");
   words.emplace_back("--");
   words.insert(words.end(), paths.begin(), paths.end());
   const std::string notes = os::run_python("metrikos.importers", words, "reading " + spec.files[0]);

@@ -22,6 +22,7 @@ class Request:
     purpose: str  # "read" for one command, "keep" for the user, or "describe" for names and shapes alone
     skip: int
     header: str | None  # "yes" or "no"
+    allows_gaps: bool  # a missing number is no error
     total_words: str  # which may name a row as a total, with a | between them
 
     def note(self, message: str) -> None:

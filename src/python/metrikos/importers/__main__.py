@@ -41,6 +41,7 @@ def parse_arguments() -> argparse.Namespace:
     parser.add_argument("--key", action="append", default=[])
     parser.add_argument("--skip", type=int, default=0)
     parser.add_argument("--header")
+    parser.add_argument("--allows-gaps", action="store_true")
     parser.add_argument("--total-words")
     parser.add_argument("--score", help="the name of the third column of matches")
     parser.add_argument("--shown-as", help="what messages call the output")
@@ -115,6 +116,7 @@ def convert(arguments: argparse.Namespace, file: str, copy: str) -> None:
             arguments.purpose,
             arguments.skip,
             arguments.header,
+            arguments.allows_gaps,
             arguments.total_words,
         )
         # This version of the format has attributes of any size, and every HDF5 since 1.8 reads it.

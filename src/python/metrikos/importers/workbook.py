@@ -132,6 +132,10 @@ def _column(cells: Sequence[Any]) -> Cells:
     return Cells(np.array([cell or 0 for cell in cells], float), np.array([cell == "" for cell in cells], bool))
 
 
+def _columns(rows: Rows, width: int) -> list[Cells]:
+    return [_column([row[k] for row in rows.values()]) for k in range(width)]
+
+
 def _are_words(cells: Cells) -> bool:
     return cells.is_text and not any(map(_spells_a_number, cells.values))
 
@@ -143,12 +147,20 @@ def convert(request: Request, out: Any) -> None:
     if not rows:
         raise InputError(f"{request.file} has no cells{f' in the sheet {sheet!r}' if sheet else ''}")
     selector = request.selector.removeprefix(prefix)
+    filled = list(rows)
     headings = _take_headings(request, rows, selector)
-    if empty := [n for n in range(min(rows, default=0), max(rows, default=0)) if n not in rows]:
+    first_of_data = filled[-len(rows) - 1] + 1 if any(headings) else min(rows, default=1)
+    columns = _columns(rows, len(headings))
+    span = range(first_of_data, max(rows, default=0) + 1)
+    empty = [n for n in span if n not in rows]
+    if empty and request.allows_gaps and not any(map(_are_words, columns)):
+        # To leave out a row of gaps would shift the later rows against those of another file.
+        rows = {n: rows.get(n, [""] * len(headings)) for n in span}
+        columns = _columns(rows, len(headings))
+    elif empty:
         request.note(
             f"skipped {len(empty)} empty {'row, at' if len(empty) == 1 else 'rows, from'} row {empty[0]}"
         )
-    columns = [_column([row[k] for row in rows.values()]) for k in range(len(headings))]
     texts = [k for k, cells in enumerate(columns) if cells.is_text]
     table = TableWriter(request, out, headings, len(rows), selector, texts)
     out.attrs["metrikos_row_numbers"] = np.array(list(rows), "i4")

@@ -3,7 +3,7 @@
 
 #include "metrikos/core/display_table.hpp"
 #include "metrikos/io/formats/text/layout.hpp"
-#include "metrikos/io/frames.hpp"
+#include "metrikos/io/frame_space.hpp"
 #include "metrikos/io/text.hpp"
 
 namespace metrikos::io {
@@ -20,16 +20,12 @@ class TextFrames : public Frames {
 
  protected:
   /// What the lines above a frame's rows say.
-  struct Heading {
+  struct Heading : FrameSpace {
     Layout::Count count = {};
     std::vector<std::string> columns;
     std::vector<std::string> positions;  ///< the columns to read when none are named
     std::optional<Index> step;
     std::string unit;
-    std::optional<points::Lattice> edges;  ///< of the box, its open sides too
-    points::Vector origin = {};
-    std::array<bool, 3> periodic = {};
-    bool states_periodicity = false;  ///< otherwise `periodic` is the format's default
     bool may_be_planar = false;
   };
 
@@ -56,8 +52,6 @@ class TextFrames : public Frames {
   void read_steps(const Communicator& ranks);
   /// Throws InputError unless the lines under the heading have all its atoms.
   void require_whole(Index k, const Heading& heading, const Lines& lines) const;
-  /// Gives the frame the box of the chosen columns, and turns fractions of it into positions.
-  void apply_box(const Heading& heading, const std::vector<std::string>& chosen, Frame& frame) const;
 
   std::shared_ptr<const TextFile> file_;
   std::string selector_;
