@@ -22,7 +22,8 @@ using Lists = std::vector<io::StringList>;
 
 std::vector<std::string> labels_of(const io::StringList& list) {
   std::vector<std::string> labels;
-  for (const std::string& text : list.ids.empty() ? list.text : list.ids) labels.push_back(csv_text(text));
+  for (std::size_t k = 0; k < list.text.size(); ++k)
+    labels.push_back(list.ids.empty() ? csv_string(list, k) : csv_id(list, k));
   return labels;
 }
 

@@ -27,8 +27,8 @@ void GroupOutput::write(const std::vector<strings::Match>& own) {
 void GroupOutput::write_csv(const std::vector<Index>& firsts) {
   output_.print_from_root(list_.ids.empty() ? "i,group,a\n" : "i,group,a,a_id\n");
   for (std::size_t i = 0; i < firsts.size(); ++i) {
-    output_.print_from_root(fmt::format("{},{},{}{}\n", i, firsts[i], csv_text(list_.text[i]),
-                                        list_.ids.empty() ? "" : "," + csv_text(list_.ids[i])));
+    output_.print_from_root(fmt::format("{},{},{}{}\n", i, firsts[i], csv_string(list_, i),
+                                        list_.ids.empty() ? "" : "," + csv_id(list_, i)));
   }
 }
 

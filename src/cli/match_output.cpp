@@ -5,8 +5,24 @@
 #include "metrikos/core/stopwatch.hpp"
 #include "metrikos/distributed/world.hpp"
 #include "metrikos/io/formats/json.hpp"
+#include "metrikos/io/missing.hpp"
 
 namespace metrikos::cli {
+namespace {
+
+/// A text such as NA needs quotes, or it would be read as missing.
+std::string csv_present(const std::string& text) {
+  const std::string cell = csv_text(text);
+  return io::MissingMarkers().has(cell) ? '"' + cell + '"' : cell;
+}
+
+}  // namespace
+
+std::string csv_string(const io::StringList& list, std::size_t k) { return csv_present(list.text[k]); }
+
+std::string csv_id(const io::StringList& list, std::size_t k) {
+  return list.id_is_missing[k] ? csv_text(list.ids[k]) : csv_present(list.ids[k]);
+}
 
 void put_ids(io::Hdf5Writer& file, const io::StringList& a, const io::StringList& b,
              const Communicator& ranks) {
@@ -72,8 +88,8 @@ void MatchOutput::write_csv(const std::vector<strings::Match>& matches) {
     append_number(line += ',', match.j);
     with_real(precision_,
               [&](auto real) { append_number(line += ',', static_cast<decltype(real)>(match.score)); });
-    line += fmt::format(",{},{}", csv_text(a_.text[match.i]), csv_text(b_.text[match.j]));
-    if (!a_.ids.empty()) line += fmt::format(",{},{}", csv_text(a_.ids[match.i]), csv_text(b_.ids[match.j]));
+    line += fmt::format(",{},{}", csv_string(a_, match.i), csv_string(b_, match.j));
+    if (!a_.ids.empty()) line += fmt::format(",{},{}", csv_id(a_, match.i), csv_id(b_, match.j));
     output_.print_from_root(line += '\n');
   }
 }

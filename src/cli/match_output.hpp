@@ -27,6 +27,10 @@ class MatchOutput {
   Index count_ = 0;  ///< on rank 0
 };
 
+/// String k of the list, or its key, as a cell of a CSV file that reads back as it was read.
+std::string csv_string(const io::StringList& list, std::size_t k);
+std::string csv_id(const io::StringList& list, std::size_t k);
+
 /// Collective over the ranks that opened the file, of which the first holds the lists. Stores their keys, if
 /// they have any, beside an HDF5 `value`.
 void put_ids(io::Hdf5Writer& file, const io::StringList& a, const io::StringList& b, const Communicator& ranks);

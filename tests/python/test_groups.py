@@ -64,6 +64,14 @@ def test_groups_as_a_table():
     assert printed == 'i,group,a,a_id\n0,0,abcd,p\n1,1,"w,x",q\n2,0,abce,r\n3,0,abfe,s\n'
 
 
+def test_a_second_step_reads_the_texts_of_the_first():
+    Path("a.csv").write_text('name,street\n"NA","None"\n"NA","None"\n"NA",NULL\n"NA",NULL\n')
+    run("compute", "osa", "a.csv:name", "--max-edits=0", "--groups", "--id=street", "--out=b.csv")
+    assert value("osa", "b.csv:a", "--max-edits=0", "--groups") == [0, 0, 0, 0]
+    assert value("osa", "b.csv:a_id", "--max-edits=0", "--groups") == [0, 0, 2, 3]
+    assert run("compute", "osa", "a.csv:street", "--max-edits=0").stdout.endswith(',"None","None"\n')
+
+
 def test_equal_strings_are_not_listed_pair_by_pair():
     Path("a.txt").write_text("same\nother\n" * 50_000)
     assert value("jaro", "a.txt", "--min-score=0.9", "--groups") == [0, 1] * 50_000
