@@ -53,7 +53,7 @@ add_library(metrikos_suites OBJECT
   matrices/pairs.cpp
   points/ladder.cpp
   points/pair_counts.cpp
-  strings/all_pairs.cpp
+  strings/suite.cpp
   machine/network.cpp
   machine/node.cpp
   machine/overheads.cpp

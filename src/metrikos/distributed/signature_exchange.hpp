@@ -4,7 +4,7 @@
 
 #include "metrikos/distributed/rank_grid.hpp"
 #include "metrikos/strings/engine.hpp"
-#include "metrikos/strings/search/estimates.hpp"
+#include "metrikos/strings/search/table.hpp"
 
 namespace metrikos::distributed {
 
