@@ -46,6 +46,15 @@ def test_edits_are_counted_as_rapidfuzz_does(rng, name):
     assert np.isnan(scores([None], ["a"], distance=True)).all()
 
 
+@pytest.mark.parametrize("name", PEERS)
+@pytest.mark.parametrize("count, longest", [(17_000, 9), (1000, 150)])
+def test_the_first_of_the_equally_near_is_listed(rng, name, count, longest):
+    a, b = words(rng, 40, longest), words(rng, count, longest)
+    edits = process.cdist(a, b, scorer=PEERS[name].distance)
+    found = getattr(metrikos, name + "_matches")(a, b, top_k=4, distance=True)
+    assert np.array_equal(found.j.reshape(40, 4), np.argsort(edits, kind="stable")[:, :4])
+
+
 def test_two_long_lists_row_by_row(rng):
     a = words(rng, 500) * 50
     out = np.empty(25_000, "f")

@@ -9,6 +9,7 @@
 constexpr int change_bias = 128;
 
 struct EditScores {
+  static constexpr bool counts_edits = true;
   const std::uint32_t* codes;
   const float* lengths;
   Edit kind;
@@ -17,6 +18,13 @@ struct EditScores {
   double exact(int lane) const {
     return edit_score<double>(kind, static_cast<int>(codes[lane]) + offset, row_length,
                               static_cast<int>(lengths[lane]));
+  }
+
+  /// Which lanes of one vector of floats, from `lane`, are at most so many edits away.
+  HWY_INLINE auto within(int edits, int lane) const {
+    const hn::ScalableTag<float> d;
+    return hn::Le(load_as(d, reinterpret_cast<const std::int32_t*>(codes) + lane),
+                  hn::Set(d, static_cast<float>(edits - offset)));
   }
 
   /// The operations of edit_score(), so the same bits.
@@ -97,6 +105,7 @@ class EditTile {
     if constexpr (std::is_same_v<Sink, MatchSink>) {
       const int length = tile_.a[i].length, nearest = std::clamp(length, strip.shortest, strip.longest);
       return !sink_.skips(i, strip) && !sink_.is_full() &&
+             std::abs(length - nearest) <= sink_.most_edits(i, strip) &&
              scorer_.length_bound(lesser(length, nearest), greater(length, nearest)) >= sink_.row(i).floor;
     } else {
       prefetch_row(strip, i, sink_);
@@ -107,7 +116,8 @@ class EditTile {
   /// No pair of the row with more edits is wanted.
   int most_edits(const Strip& strip, Index i) const {
     const int most = longest_distance(scorer_.kind, tile_.a[i].length, strip.longest);
-    if constexpr (std::is_same_v<Sink, MatchSink>) return static_cast<int>((1 - sink_.row(i).floor) * most) + 1;
+    if constexpr (std::is_same_v<Sink, MatchSink>)
+      return lesser(static_cast<int>((1 - sink_.row(i).floor) * most) + 1, sink_.most_edits(i, strip));
     return most;
   }
 

@@ -86,7 +86,10 @@ HWY_INLINE void put_row(StripBuffers& buffers, const Strip& strip, const Scores&
   for (int first = 0; first < count; first += step) {
     const float floor = static_cast<float>(row.floor) - f32_margin;
     std::uint8_t mask[8] = {};
-    hn::StoreMaskBits(d, hn::Ge(hn::Load(d, buffers.scores + first), hn::Set(d, floor)), mask);
+    auto passes = hn::Ge(hn::Load(d, buffers.scores + first), hn::Set(d, floor));
+    if constexpr (Scores::counts_edits)
+      passes = hn::And(passes, scores.within(sink.most_edits(i, strip), first));
+    hn::StoreMaskBits(d, passes, mask);
     for (unsigned bits = mask[0] | mask[1] << 8; bits != 0; bits &= bits - 1) {
       const int lane = first + __builtin_ctz(bits);
       if (lane < count && row.meets(strip.columns[lane])) sink.put(i, strip.columns[lane], scores.exact(lane));

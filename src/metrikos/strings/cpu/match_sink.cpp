@@ -22,7 +22,9 @@ MatchSink::MatchSink(const Tile& tile, const Selection& selection, Pairs pairs, 
 void MatchSink::set_bar(Index i, double bar) {
   Row& row = rows_[i - tile_.rows.begin];
   row.bar = bar;
-  row.floor = is_missing(tile_.a[i]) ? 2 : criterion_.from(bar).floor(tile_.a[i].length);  // no score reaches 2
+  const Criterion raised = criterion_.from(bar);
+  row.most_edits = raised.max_edits;
+  row.floor = is_missing(tile_.a[i]) ? 2 : raised.floor(tile_.a[i].length);  // no score reaches 2
   row.coverage = with_scorer(tile_.scoring, [&](auto scorer) {
     if constexpr (is_jaro<decltype(scorer)>) return coverage_for(row.floor, scorer.most_prefix, scorer.weight);
     return 0.0F;

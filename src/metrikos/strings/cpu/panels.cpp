@@ -36,6 +36,7 @@ Strip make_strip(Text text, int lane_bits, std::vector<Index> columns, Index den
   Strip strip{lane_bits, std::move(columns), dense_from >= 0, dense_from, 0, longest_string, 0};
   for (const Index column : strip.columns) {
     if (column < 0) continue;
+    if (strip.first < 0 || column < strip.first) strip.first = column;
     strip.last = greater(strip.last, column);
     strip.shortest = lesser(strip.shortest, text[column].length);
     strip.longest = greater(strip.longest, text[column].length);

@@ -25,6 +25,7 @@ struct Counts {
 
 template <bool winkler>
 struct JaroScores {
+  static constexpr bool counts_edits = false;
   const std::uint32_t* codes;
   const StripTable& table;
   int row_length;

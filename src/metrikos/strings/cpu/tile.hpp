@@ -39,6 +39,7 @@ class MatchSink {
   struct Row {
     double floor;
     float coverage;           ///< coverage_for() the floor
+    int most_edits;           ///< of a pair that reaches the bar
     double bar;               ///< the lowest merit still wanted
     std::vector<Match> best;  ///< under top-k
     Index first_column = 0, end_column = std::numeric_limits<Index>::max();
@@ -49,6 +50,10 @@ class MatchSink {
 
   const Row& row(Index i) const { return rows_[i - tile_.rows.begin]; }
   bool skips(Index i, const Strip& strip) const { return strip.last < row(i).first_column; }
+  /// No wanted pair of the row with one of these columns is more edits apart.
+  int most_edits(Index i, const Strip& strip) const {
+    return row(i).most_edits - (criterion_.by_distance && strip.first > row(i).last_tie ? 1 : 0);
+  }
   /// Whether a pair that scores at most `bound` could be listed.
   bool wants(Index i, Index j, float bound) const {
     return bound >= row(i).floor && row(i).meets(j) && is_listed(pairs_, i, j);
