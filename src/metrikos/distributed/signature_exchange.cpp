@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "metrikos/core/error.hpp"
 #include "metrikos/core/stopwatch.hpp"
 #include "metrikos/distributed/exchange_plan.hpp"
 #include "metrikos/strings/scorer.hpp"
