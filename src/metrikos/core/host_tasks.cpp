@@ -3,7 +3,36 @@
 #include <atomic>
 #include <exception>
 
+#include <sched.h>
+
+#include <thread>
+
 namespace metrikos {
+namespace {
+
+/// Moves a worker off the CPU of the thread that launched it, and leaves its affinity as it was.
+///
+/// Linux wakes an unbound worker there if no CPU is idle, as when OpenBLAS's threads still spin after NumPy's
+/// last product. The two then take turns, and each spins at the barrier while the other needs the CPU.
+class CallersCpu {
+ public:
+  explicit CallersCpu(int threads) : threads_(threads) {}
+
+  void leave() const {
+    if (cpu_ < 0 || sched_getcpu() != cpu_ || std::this_thread::get_id() == caller_) return;
+    cpu_set_t allowed;
+    if (sched_getaffinity(0, sizeof allowed, &allowed) != 0 || CPU_COUNT(&allowed) < threads_) return;
+    cpu_set_t others = allowed;
+    CPU_CLR(cpu_, &others);
+    if (sched_setaffinity(0, sizeof others, &others) == 0) sched_setaffinity(0, sizeof allowed, &allowed);
+  }
+
+ private:
+  int threads_, cpu_ = sched_getcpu();
+  std::thread::id caller_ = std::this_thread::get_id();
+};
+
+}  // namespace
 namespace {
 
 /// An exception, such as that of a failed allocation, would end the program if it left a parallel region.
@@ -38,8 +67,10 @@ void for_each_on_host(const ExecutionSpace& space, const char* label, Index task
                       const std::function<void(Index)>& body) {
   const CallLimits limits = alone_if(tasks <= 1), inside = alone_if(true);
   FirstFailure failure;
+  const CallersCpu callers_cpu(host_threads(space));
   const auto run = [&](Index task) {
     if (limits.must_stop()) return;
+    callers_cpu.leave();
     const LimitedCalls task_limits(inside);
     failure.run([&] { body(task); });
   };
