@@ -76,3 +76,16 @@ metrikos.set_num_threads(5)
 print(metrikos.entropy(big) == wanted, switches() != before, threads(), metrikos.get_num_threads())
 """
     assert python(code) == ["True"] * 5 + ["5", "5"]
+
+
+def test_a_call_beside_a_busy_thread_leaves_every_affinity_as_it_was():
+    code = """
+import hashlib
+x, masks = rng.random((400, 200)), {frozenset(os.sched_getaffinity(0))}
+threading.Thread(target=hashlib.pbkdf2_hmac, args=("sha256", b"", b"", 10**9), daemon=True).start()
+for _ in range(20):
+    metrikos.pairwise("kl", x)
+    masks |= {frozenset(os.sched_getaffinity(int(task))) for task in os.listdir("/proc/self/task")}
+print(threads(), len(masks))
+"""
+    assert python(code) == ["3", "1"]
