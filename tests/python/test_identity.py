@@ -50,8 +50,9 @@ def test_datasets_and_bins_with_one_description_get_names_of_their_own(rng):
 
 
 def test_each_spread_of_points_is_its_own_work():
-    run("run", "--out=a", *POINTS)
-    run("run", "--out=b", *POINTS, "--set=points.data=uniform,clustered,lattice")
+    near = [*POINTS, "--set=points.bins=log:0.1:10:10"]
+    run("run", "--out=a", *near)
+    run("run", "--out=b", *near, "--set=points.data=uniform,clustered,lattice")
     (default,), cases = medians("a"), medians("b")
     assert [case["workload"] for case in cases] == [
         prefix + default["workload"] for prefix in ("", "clustered, ", "lattice, ")

@@ -1,5 +1,4 @@
 #include "metrikos/io/point_files.hpp"
-#include "metrikos/core/memory_limit.hpp"
 
 #include <fmt/format.h>
 
@@ -7,6 +6,7 @@
 #include <cmath>
 #include <set>
 
+#include "metrikos/core/memory_limit.hpp"
 #include "metrikos/core/stopwatch.hpp"
 #include "metrikos/distributed/placement.hpp"
 #include "metrikos/io/formats/hdf5/snapshot_space.hpp"

@@ -98,15 +98,33 @@ class SnapshotHeader {
   Handle file_;
 };
 
+/// Collective. Rank 0's value.
+SnapshotSpace broadcast_space(const SnapshotSpace& space, const Communicator& ranks) {
+  struct Numbers {
+    points::Lattice edges;
+    bool has_edges, is_periodic;
+    int dimension;
+  };
+  const points::StatedBox& box = space.box;
+  const Numbers own = {box.edges.value_or(points::Lattice{}), box.edges.has_value(), box.is_periodic,
+                       space.dimension};
+  const Numbers root = ranks.all_concatenate(std::vector<Numbers>(ranks.is_root() ? 1 : 0, own))[0];
+  return {{root.has_edges ? std::optional(root.edges) : std::nullopt, root.is_periodic,
+           ranks.broadcast(box.why_none)},
+          root.dimension,
+          ranks.broadcast(space.unit)};
+}
+
 }  // namespace
 
 std::optional<SnapshotSpace> snapshot_space(const InputSpec& spec, const Communicator& ranks) {
   if (!ranks.decide_on_root([&] { return is_hdf5(spec.files[0]); })) return std::nullopt;
   SnapshotSpace first;
+  ranks.on_root([&] { first = SnapshotHeader(spec.files[0]).space(); });
+  first = broadcast_space(first, ranks);
   ranks.together([&] {
-    first = SnapshotHeader(spec.files[0]).space();
-    const Range own = ranks.share(static_cast<Index>(spec.files.size()) - 1);
-    for (Index k = own.begin + 1; first.box.edges && k <= own.end; ++k) {
+    const Range own = ranks.share(static_cast<Index>(spec.files.size()));
+    for (Index k = greater<Index>(own.begin, 1); first.box.edges && k < own.end; ++k) {
       if (!is_hdf5(spec.files[k])) continue;
       const SnapshotSpace other = SnapshotHeader(spec.files[k]).space();
       if (!other.box.edges || other.box.edges == first.box.edges) continue;
