@@ -5,6 +5,11 @@ constexpr int vector_registers = HWY_TARGET == HWY_AVX2 ? 16 : 32;
 template <class T>
 struct Chosen {
   hn::Mask<hn::ScalableTag<T>> mask;
+
+#if HWY_TARGET == HWY_NEON  // its masks have a constructor, which an implicit one of ours could not inline
+  HWY_INLINE Chosen() {}
+  HWY_INLINE Chosen(decltype(mask) lanes) : mask(lanes) {}
+#endif
 };
 
 template <class T>

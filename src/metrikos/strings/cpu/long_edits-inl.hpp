@@ -44,6 +44,8 @@ struct SliceState {
   static constexpr int carries = kind == Edit::indel ? 1 : kind == Edit::osa ? 3 : 2;
   Bits rises, falls, same;
 
+  HWY_INLINE SliceState() : rises(hn::Not(hn::Zero(SliceTag()))), falls(hn::Zero(SliceTag())), same(rises) {}
+
   /// `equal` has the places of the row's letter, and `last` those of the letter before.
   HWY_INLINE void step(Bits equal, Bits last, RowStep& carry) {
     // In words, each position takes the bit of the one before.
@@ -212,7 +214,6 @@ class LongEdits {
     const Bits zero = hn::Zero(SliceTag());
     const std::uint32_t* const offsets = offsets_.data();
     State states[count];
-    METRIKOS_EACH(k, count) states[k] = {hn::Not(zero), zero, hn::Not(zero)};
     const Slice* last = table;
     for (Index i = met.begin; i < met.end; ++i) {
       const Slice* const equal = table + offsets[letters[i]];
