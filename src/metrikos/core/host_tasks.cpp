@@ -1,10 +1,9 @@
 #include "metrikos/core/host_tasks.hpp"
 
-#include <atomic>
-#include <exception>
-
 #include <sched.h>
 
+#include <atomic>
+#include <exception>
 #include <thread>
 
 namespace metrikos {
@@ -31,9 +30,6 @@ class CallersCpu {
   int threads_, cpu_ = sched_getcpu();
   std::thread::id caller_ = std::this_thread::get_id();
 };
-
-}  // namespace
-namespace {
 
 /// An exception, such as that of a failed allocation, would end the program if it left a parallel region.
 class FirstFailure {

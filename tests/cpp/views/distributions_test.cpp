@@ -207,7 +207,7 @@ TEST_P(DistributionViews, PairsOfLongRowsAreToo) {
     kl_along(space, a, Kokkos::subview(a, 16, Kokkos::ALL), 1, wanted, options);
     const auto got = on_host(values);
     const auto own = on_host(wanted);
-    for (int i = 0; i < rows; ++i) ASSERT_NEAR(got(i, 16), own(i), 1e-5 * own(i)) << i << " " << logs;
+    for (int i = 0; i < rows; ++i) ASSERT_NEAR(got(i, 16), own(i), 1e-6 * own(i)) << i << " " << logs;
   }
 }
 
