@@ -13,6 +13,13 @@ from metrikos.tools import UsageError
 from metrikos.tools.study.config import Machine, read_machine
 
 SIZES = {"distributions": 1_000_000, "points": 50_000, "strings": 10_000, "joins": 20_000}
+DATA = {
+    "points": ["uniform", "clustered", "lattice"],
+    "strings": ["words", "names", "addresses"],
+    "joins": ["names", "words", "addresses"],
+    "distributions": ["uniform"],
+}
+"""The kinds of generated input. The first is the default."""
 BYTES_EACH = {"distributions": 17, "points": 300, "strings": 700, "joins": 1500}
 """Of memory, for an element, a point, or a string that a rank holds."""
 RANK_BYTES = 3e6
@@ -41,11 +48,14 @@ def parse(words: list[str]) -> argparse.Namespace:
     add("--out", type=Path, required=True, help="gets a result folder for each number of ranks")
     add("--machine", type=Path, help="a file with latency_us and bandwidth_gb_s; by default 1 and 12.5")
     add("--ranks-per-node", type=count, default=1, help="they share a node's link; 1 by default")
-    add("--data", choices=["words", "names", "addresses"], help="words for strings, and names for joins")
+    add("--data", help="; ".join(f"{suite}: {', '.join(kinds)}" for suite, kinds in DATA.items()))
     add("--repetitions", type=count, default=3, help="3 by default")
     options = parser.parse_args(words)
     options.size = options.size or SIZES[options.suite]
-    options.data = options.data or ("names" if options.suite == "joins" else "words")
+    kinds = DATA[options.suite]
+    options.data = options.data or kinds[0]
+    if options.data not in kinds:
+        parser.error(f"--data for {options.suite} takes {', '.join(kinds)}, not {options.data!r}")
     return options
 
 
@@ -65,7 +75,8 @@ def whole_size(options: argparse.Namespace, ranks: int) -> int:
 
 
 def folder_of(options: argparse.Namespace, ranks: int) -> Path:
-    return Path(options.out, f"simulated-{options.suite}-{options.scaling}-{options.size}-r{ranks}")
+    data = "" if options.data == DATA[options.suite][0] else f"-{options.data}"
+    return Path(options.out, f"simulated-{options.suite}{data}-{options.scaling}-{options.size}-r{ranks}")
 
 
 def require_room(options: argparse.Namespace, ranks: int) -> None:

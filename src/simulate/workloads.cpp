@@ -93,9 +93,10 @@ void join_groups(const Communicator& comm, Index size, const std::string& data, 
   measure(group);
 }
 
-void point_groups(const Communicator& comm, Index size, const Measure& measure) {
+void point_groups(const Communicator& comm, Index size, const std::string& data, const Measure& measure) {
   constexpr double density = 0.0135, reach = 20;
   synthetic::Recipe recipe{size};
+  recipe.spread = synthetic::parse_spread(data, "--data");
   recipe.box = greater(2 * reach, std::round(std::cbrt(static_cast<double>(size) / density)));
   const points::Plan plan{points::spaced_edges(false, 0, reach, 100),
                           Sides{recipe.box, recipe.box, recipe.box}};
@@ -103,7 +104,8 @@ void point_groups(const Communicator& comm, Index size, const Measure& measure) 
   points::Points<double> points(own.size());
   auto* const xyz = reinterpret_cast<double*>(points.data());
   synthetic::make_range(synthetic::SeededCoordinates(recipe), {3 * own.begin, 3 * own.end}, xyz);
-  Group group{"pair-counts", "Pair counts", "100 bins to 20", Precision::f64, size};
+  const std::string workload = (data == "uniform" ? "" : data + ", ") + "100 bins to 20";
+  Group group{"pair-counts", "Pair counts", workload, Precision::f64, size};
   const points::Counts counts = suites::reference_counts(comm, plan, points).counts;
   group.reference = {counts.begin(), counts.end()};
   group.items = std::accumulate(counts.begin(), counts.end(), 0.0);
@@ -129,7 +131,7 @@ void for_each_group(const Communicator& comm, const std::string& suite, Index si
   if (suite == "distributions") return distribution_groups(comm, size, measure);
   if (suite == "strings") return string_groups(comm, size, data, measure);
   if (suite == "joins") return join_groups(comm, size, data, measure);
-  if (suite == "points") return point_groups(comm, size, measure);
+  if (suite == "points") return point_groups(comm, size, data, measure);
   throw InputError("the suite " + suite + " cannot be simulated");
 }
 
