@@ -53,7 +53,7 @@ int advise(AdviseArguments arguments) {
   for (const Profile& profile : program.empty() ? read_ncu_report(path)
                                 : gpu           ? profile_on_gpu(program)
                                       : profile_on_cpu(program, 1e6 * arguments.recording_megabytes)) {
-    all.push_back({profile, suggestions_for(profile)});
+    all.push_back(advice_for(profile));
   }
   fmt::print("{}", as_text(all));
   for (auto [file, render] : {std::pair(&json, &as_json), std::pair(&html, &as_html)}) {

@@ -183,7 +183,6 @@ def test_a_missing_or_forbidden_profiler_is_named():
     [
         ("sobelDouble", "double-precision", "(FLOAT_T)", 5, 40),
         ("transposeCoalesced", "bank-conflicts", "= tile[threadIdx.x]", 1.2, 1.7),
-        ("addConstDouble3", "uncoalesced", "[index]", 1, 1.1),
     ],
 )
 def test_nvidias_own_samples(report, rule, text, least, most):
@@ -191,6 +190,14 @@ def test_nvidias_own_samples(report, rule, text, least, most):
     first = advice(file, env={"PATH": f"{NSIGHT}/bin:{os.environ['PATH']}"})[0]
     assert first["rule"] == rule and least <= first["estimated_speedup"] <= most
     assert text in file.with_name(Path(first["file"]).name).read_text().splitlines()[first["line"] - 1]
+
+
+@needs_nsight
+def test_a_gain_that_a_limit_holds_under_five_per_cent_is_only_a_note():
+    file = next(NSIGHT.glob("**/samples/*/addConstDouble3.ncu-rep"))
+    assert advice(file, env={"PATH": f"{NSIGHT}/bin:{os.environ['PATH']}"}) == []
+    notes = [each["note"] for each in json.loads(Path("a.json").read_text())["notes"]]
+    assert any(re.match(r"uncoalesced at .*:55 is held under 5% by DRAM", note) for note in notes)
 
 
 @needs_nsight

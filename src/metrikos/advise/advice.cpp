@@ -1,9 +1,54 @@
 #include "metrikos/advise/advice.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
-#include <cmath>
 
 namespace metrikos::advise {
+namespace {
+
+/// The factors by which these may be wrong: the cost of the changed code, the odds that a sample falls in it,
+/// and a measured limit.
+constexpr double cost_error = 1.7, odds_error = 1.3, limit_error = 1.3;
+constexpr double widest_range = 2.5;
+/// Figures that differ by less than this factor would change places from run to run.
+constexpr double tie = 0.8;
+
+/// Amdahl's law, with both of its inputs at their worst and at their best. Even a replacement that seems free
+/// may cost a little, and one that seems cheaper may cost a little more.
+void add_range(Suggestion& own) {
+  const double kept = std::max(0.0, 1 - (1 - 1 / own.speedup) / own.share);
+  const auto speedup = [&](double odds, double cost) {
+    const double changed = own.share * odds, rest = 1 - own.share;
+    return (rest + changed) / std::max(rest + changed * cost, 1e-9);
+  };
+  own.low = std::min(own.speedup, speedup(1 / odds_error, std::min(1.1, kept * cost_error + 0.05)));
+  own.high = std::max(own.speedup, std::min(speedup(odds_error, kept / cost_error), own.most * limit_error));
+  if (own.high < widest_range * own.low) return;
+  own.low = std::max(own.low, own.speedup / std::sqrt(widest_range));
+  own.bound = own.bound && own.high <= widest_range * own.low;
+  own.high = std::min(own.high, 0.999 * widest_range * own.low);
+}
+
+/// By the time saved. Of those that tie for the lead, the first in the source takes it.
+void rank(std::vector<Suggestion>& all) {
+  const auto saved = [](const Suggestion& own) { return 1 - 1 / own.speedup; };
+  const auto is_advice = [](const Suggestion& own) {  // the other only says where not to work
+    return own.speedup >= least_speedup && own.rule != "memory-bandwidth";
+  };
+  std::stable_sort(all.begin(), all.end(), [&](const Suggestion& a, const Suggestion& b) {
+    return std::tuple(is_advice(a), a.speedup, a.uncapped) > std::tuple(is_advice(b), b.speedup, b.uncapped);
+  });
+  const auto behind = std::find_if(all.begin(), all.end(), [&](const Suggestion& own) {
+    return is_advice(own) != is_advice(all[0]) || own.speedup < least_speedup ||
+           saved(own) < tie * saved(all[0]);
+  });
+  std::sort(all.begin(), behind, [](const Suggestion& a, const Suggestion& b) {
+    return std::tie(a.place, a.rule) < std::tie(b.place, b.rule);
+  });
+}
+
+}  // namespace
 
 void Finding::add(const Instruction& instruction, double samples, std::optional<double> weight) {
   samples_ += samples;
@@ -15,19 +60,22 @@ Suggestion Finding::suggest(const Profile& profile, std::string rule, double kep
   const double share = std::min(samples_ / profile.samples, 1.0);
   const double speedup = 1 / std::max(1 - share * (1 - kept), 1 / profile.samples);
   Suggestion suggestion{std::move(rule), {}, share, speedup, speedup, std::move(evidence), std::move(change)};
-  suggestion.bound = kept == 0;
+  suggestion.bound = kept == 0 && profile.on_gpu;  // on a CPU the code around it may speed up too
   if (weights_.empty()) return suggestion;
-  suggestion.place = most_voted(weights_);
+  const double heaviest = weights_.at(most_voted(weights_));
+  suggestion.place = std::find_if(weights_.begin(), weights_.end(), [&](const auto& own) {
+                       return own.second >= tie * heaviest;
+                     })->first;
   for (const auto& [place, weight] : weights_) {
-    if (place.file == suggestion.place.file && weight >= 0.2 * weights_.at(suggestion.place))
-      suggestion.lines.push_back(place.line);
+    if (place.file == suggestion.place.file && weight >= 0.2 * heaviest) suggestion.lines.push_back(place.line);
   }
   return suggestion;
 }
 
 void cap(Suggestion& suggestion, double most, const std::string& limit) {
-  if (suggestion.speedup <= std::max(most, 1.0)) return;
-  suggestion.speedup = std::max(most, 1.0);
+  suggestion.most = std::clamp(most, 1.0, suggestion.most);
+  if (suggestion.speedup <= suggestion.most) return;
+  suggestion.speedup = suggestion.most;
   suggestion.limit = limit;
   suggestion.bound = true;
 }
@@ -39,11 +87,6 @@ std::string share_of_time(const Profile& profile, double samples) {
 std::vector<Suggestion> suggestions_for(const Profile& profile) {
   if (profile.routines.empty()) return {};
   std::vector<Suggestion> all = profile.on_gpu ? apply_gpu_rules(profile) : apply_cpu_rules(profile);
-  const auto negligible = [&](const Suggestion& s) {
-    if (s.rule == "memory-bandwidth") return s.place.line == 0 || s.share < 0.1;  // it says where not to work
-    return s.place.line == 0 || (profile.on_gpu ? s.uncapped : s.speedup) < least_speedup(profile);
-  };
-  all.erase(std::remove_if(all.begin(), all.end(), negligible), all.end());
   if (const double fraction = profile.figures("ceiling_fraction"); fraction > 0) {
     for (Suggestion& own : all) cap(own, 1 / fraction, "the measured read ceiling");
     if (fraction >= 0.9) {
@@ -56,12 +99,29 @@ std::vector<Suggestion> suggestions_for(const Profile& profile) {
                                "% of the speed of only reading its input.",
                            "Nothing is left to gain here. Only fewer bytes would help: f32, or one pass shared "
                            "with other work.")};
+      all[0].limit = "the measured read ceiling";
     }
   }
-  std::stable_sort(all.begin(), all.end(), [](const Suggestion& a, const Suggestion& b) {
-    return std::tie(a.speedup, a.uncapped) > std::tie(b.speedup, b.uncapped);
-  });
+  const auto negligible = [](const Suggestion& own) {
+    return own.place.line == 0 || (own.speedup < least_speedup && (own.limit.empty() || own.share < 0.1));
+  };
+  all.erase(std::remove_if(all.begin(), all.end(), negligible), all.end());
+  std::for_each(all.begin(), all.end(), add_range);
+  rank(all);
   return all;
+}
+
+Advice advice_for(const Profile& profile) {
+  Advice advice{profile, {}};
+  for (const Suggestion& own : suggestions_for(profile)) {
+    if (own.speedup >= least_speedup) {
+      advice.suggestions.push_back(own);
+    } else {
+      advice.profile.notes.push_back(fmt::format("{} at {}:{} is held under 5% by {}. {}", own.rule,
+                                                 own.place.file, own.place.line, own.limit, own.evidence));
+    }
+  }
+  return advice;
 }
 
 }  // namespace metrikos::advise

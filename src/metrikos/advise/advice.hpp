@@ -1,6 +1,8 @@
 // Ranked suggestions from a profile.
 #pragma once
 
+#include <cmath>
+
 #include "metrikos/advise/profile.hpp"
 
 namespace metrikos::advise {
@@ -13,14 +15,24 @@ struct Suggestion {
   std::string evidence, change;
   std::string limit = {};       ///< what caps the estimate, if anything does
   std::vector<int> lines = {};  ///< all that take part, in the place's file
-  bool bound = false;           ///< the estimate is the most that the change could gain
+  bool bound = false;           ///< a limit keeps the gain from exceeding `high`
+  double most = HUGE_VAL;       ///< the gain that the tightest limit allows
+  double low = 1, high = 1;     ///< the range around `speedup`, which suggestions_for() fills
 };
 
-/// The least gain that is worth a suggestion. On a CPU, less is within the error of the estimates.
-inline double least_speedup(const Profile& profile) { return profile.on_gpu ? 1.02 : 1.05; }
+struct Advice {
+  Profile profile;
+  std::vector<Suggestion> suggestions;
+};
 
-/// Best first. Estimates are for each change alone.
+/// The least gain that is worth a suggestion.
+constexpr double least_speedup = 1.05;
+
+/// Best first, each for that change alone. Those that a limit holds under `least_speedup` come last.
 std::vector<Suggestion> suggestions_for(const Profile& profile);
+
+/// The same, with those last ones turned into notes.
+Advice advice_for(const Profile& profile);
 
 /// Samples that one change would affect, and where they are.
 class Finding {
@@ -30,7 +42,7 @@ class Finding {
   double samples() const { return samples_; }
 
   /// Estimates the speed-up by Amdahl's law. `kept` is the share of these samples that the replacement would
-  /// still cost; at 0 the estimate is an upper bound.
+  /// still cost.
   Suggestion suggest(const Profile& profile, std::string rule, double kept, std::string evidence,
                      std::string change) const;
 

@@ -18,9 +18,12 @@ std::string shortened(const std::string& name) {
                             : name.substr(0, std::min<std::size_t>(name.find_first_of("(<", 1), 97)) + "...";
 }
 
-std::string estimate_of(const Suggestion& suggestion) {
-  return fmt::format("{}: {} {:.2f} times as fast{}", suggestion.rule, suggestion.bound ? "at most" : "about",
-                     suggestion.speedup, suggestion.limit.empty() ? "" : ", capped by " + suggestion.limit);
+std::string estimate_of(const Suggestion& own) {
+  const std::string gain =
+      own.bound ? fmt::format("at most {:.2f} times as fast (about {:.2f}, from {:.2f})", own.high, own.speedup,
+                              own.low)
+                : fmt::format("about {:.2f} times as fast ({:.2f} to {:.2f})", own.speedup, own.low, own.high);
+  return own.rule + ": " + gain + (own.limit.empty() ? "" : ", capped by " + own.limit);
 }
 
 std::string place_of(const Suggestion& suggestion) {
@@ -114,8 +117,7 @@ std::string as_text(const std::vector<Advice>& all) {
                           suggestion.evidence, suggestion.change);
     }
     if (!suggestions.empty() || profile.routines.empty()) continue;
-    text += fmt::format("\nNo rule promises {:.0f}% or more. The time is here:\n",
-                        100 * (least_speedup(profile) - 1));
+    text += fmt::format("\nNo rule promises {:.0f}% or more. The time is here:\n", 100 * (least_speedup - 1));
     for (const auto& [place, samples] : hottest_lines(profile))
       text += fmt::format("{:5.1f}%  {}:{}\n", 100 * samples / profile.samples, place.file, place.line);
   }
@@ -134,6 +136,8 @@ std::string as_json(const std::vector<Advice>& all) {
                       {"line", suggestion.place.line},
                       {"share", suggestion.share},
                       {"estimated_speedup", suggestion.speedup},
+                      {"estimated_speedup_low", suggestion.low},
+                      {"estimated_speedup_high", suggestion.high},
                       {"lines", suggestion.lines},
                       {"evidence", suggestion.evidence},
                       {"change", suggestion.change},
@@ -143,9 +147,10 @@ std::string as_json(const std::vector<Advice>& all) {
                       {"samples", profile.samples}});
     }
   }
-  std::stable_sort(list.begin(), list.end(), [](const Json& a, const Json& b) {
+  const auto better = [](const Json& a, const Json& b) {
     return a["estimated_speedup"] > b["estimated_speedup"];
-  });
+  };
+  if (all.size() > 1) std::stable_sort(list.begin(), list.end(), better);
   return io::dump({{"format_version", 1}, {"suggestions", list}, {"notes", notes}}, 1) + "\n";
 }
 

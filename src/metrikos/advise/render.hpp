@@ -5,11 +5,6 @@
 
 namespace metrikos::advise {
 
-struct Advice {
-  Profile profile;
-  std::vector<Suggestion> suggestions;
-};
-
 std::string as_text(const std::vector<Advice>& all);
 std::string as_json(const std::vector<Advice>& all);
 /// A self-contained page, with the source annotated.

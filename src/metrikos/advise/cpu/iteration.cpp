@@ -3,9 +3,6 @@
 #include <algorithm>
 #include <set>
 
-#include "metrikos/core/error.hpp"
-#include "metrikos/os/process.hpp"
-
 namespace metrikos::advise {
 namespace {
 
@@ -41,28 +38,6 @@ double latency_of(const std::string& opcode) {
   if (matches(opcode, "v?(div|sqrt)[sp][sd]|i?div[lq]?")) return 14;
   if (matches(opcode, "v?((add|sub|mul|min|max|fn?m\\w+)[sp][sd]|cvt.*)")) return 4;
   return matches(opcode, "i?mul.?") ? 3 : matches(opcode, "v?mov.*") ? 0 : 1;
-}
-
-/// Nothing if llvm-mca is missing, or does not know an instruction.
-std::optional<double> cycles_by_llvm_mca(const Iteration& iteration, const Iteration::Replaced& replaced) {
-  if (os::find_program("llvm-mca").empty()) return {};
-  std::string assembly = "top:\n";
-  for (std::size_t k = 0; k < iteration.path().size(); ++k) {
-    const Instruction& instruction = iteration.at(k);
-    if (matches(instruction.opcode, "(call|nop).*") || replaced.count(k) > 0) continue;
-    assembly += instruction.opcode + " " +
-                (instruction.target ? "top" : instruction.operands.substr(0, instruction.operands.find('#'))) +
-                "\n";
-  }
-  try {
-    const std::string report =
-        os::output_of({"llvm-mca", "--iterations=100", "--all-views=false", "--summary-view"}, assembly);
-    const std::string heading = "Total Cycles:";
-    return contains(report, heading) ? std::atof(report.c_str() + report.find(heading) + heading.size()) / 100
-                                     : 0;
-  } catch (const InputError&) {
-    return {};
-  }
 }
 
 }  // namespace
@@ -234,9 +209,7 @@ double Iteration::issue_cycles() const {
 }
 
 double Iteration::cycles(const Replaced& replaced) const {
-  // llvm-mca knows the ports, but does not see a chain that runs through memory.
-  return std::max({cycles_by_llvm_mca(*this, replaced).value_or(0), chain_cycles(replaced),
-                   divider_cycles(replaced), issue_cycles()});
+  return std::max({chain_cycles(replaced), divider_cycles(replaced), issue_cycles()});
 }
 
 }  // namespace metrikos::advise

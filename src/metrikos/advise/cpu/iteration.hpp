@@ -49,8 +49,7 @@ class Iteration {
   double divider_cycles(const Replaced& replaced = {}) const;
   /// Cycles to issue the instructions, if none waited for another.
   double issue_cycles() const;
-  /// With every load an L1 hit: the largest of those three, and of llvm-mca's figure where it is
-  /// installed.
+  /// With every load an L1 hit: the largest of those three.
   double cycles(const Replaced& replaced = {}) const;
 
  private:
