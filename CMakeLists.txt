@@ -11,6 +11,7 @@ option(METRIKOS_FORBID_SPILLS "Fail when ptxas spills a CUDA kernel's registers"
 option(METRIKOS_DISTRIBUTED "Build Metrikos::distributed where MPI is found" ON)
 option(METRIKOS_BENCH "Build Metrikos::bench and the metrikos program where their libraries are found" ON)
 option(METRIKOS_SUITES "Put the benchmark suites into that program" ON)
+option(METRIKOS_CPU_ADVISOR "Let that program advise on x86-64 code where Zydis and libdw are found" ON)
 option(METRIKOS_PYTHON "Build the Python module where Python and nanobind are found" ON)
 option(METRIKOS_REQUIRE_ALL "Fail if a part is ON and cannot be built" ${SKBUILD})
 option(METRIKOS_TESTS "Build the tests where GoogleTest is found" ON)

@@ -32,8 +32,11 @@ if(distributed IN_LIST METRIKOS_PARTS)
 endif()
 
 if(bench IN_LIST METRIKOS_PARTS)
-  target_sources(metrikos_tests PRIVATE cpp/advise_gpu_test.cpp cpp/advise_loops_test.cpp cpp/memory_limit_test.cpp
+  target_sources(metrikos_tests PRIVATE cpp/advise_gpu_test.cpp cpp/memory_limit_test.cpp
                                         cpp/parsers_test.cpp cpp/results_test.cpp cpp/tables_test.cpp)
+  if(cpu_advisor IN_LIST METRIKOS_PARTS)
+    target_sources(metrikos_tests PRIVATE cpp/advise_loops_test.cpp)
+  endif()
   target_link_libraries(metrikos_tests PRIVATE metrikos_advise metrikos_bench_cpu metrikos::json)
 
   # A program whose kernels misbehave on purpose.

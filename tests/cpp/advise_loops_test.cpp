@@ -4,7 +4,9 @@
 #include <functional>
 #include <random>
 
+#include "metrikos/advise/cpu/disassembly.hpp"
 #include "metrikos/advise/cpu/memory_rules.hpp"
+#include "metrikos/os/process.hpp"
 
 namespace metrikos::advise {
 namespace {
@@ -14,25 +16,29 @@ using Registers = decltype(Snapshot::registers);
 constexpr int rcx = 1, rsi = 6, rdi = 7;
 constexpr std::uint64_t array_a = 0x7f0000000000, array_b = 0x7f1000000000;
 
-Instruction instruction_from(const std::string& text) {
-  Instruction own;
-  own.opcode = text.substr(0, text.find(' '));
-  own.operands = contains(text, " ") ? text.substr(text.find(' ') + 1) : "";
-  own.place = {"f", "f.cpp", 1};
-  return own;
+/// Skips the test on a node that has no compiler, as one that runs the bundle may not.
+Routine assembled(const std::string& text) {
+  if (os::find_program("cc").empty()) {
+    [] { GTEST_SKIP() << "needs cc"; }();
+    throw testing::AssertionException({testing::TestPartResult::kSkip, __FILE__, __LINE__, ""});
+  }
+  const os::TemporaryFolder folder;
+  os::output_of({"cc", "-shared", "-nostdlib", "-Wl,-Tbss=0x40000", "-xassembler", "-", "-o", folder / "f.so"},
+                ".lcomm total, 8\n.type f, @function\nf: " + text + "\n.size f, . - f\n");
+  return disassemble(folder / "f.so", "f");
 }
 
+Instruction instruction_from(const std::string& text) { return assembled(text).code.at(0); }
+
 /// The body, with a branch back to its start. Every instruction has 100 samples.
-Routine loop_of(std::vector<std::string> body) {
-  Routine routine{"f", {}};
-  body.insert(body.end(), {"jne 0", "ret"});
-  for (const std::string& text : body) {
-    Instruction& own = routine.code.emplace_back(instruction_from(text));
-    own.address = routine.code.size() - 1;
+Routine loop_of(const std::vector<std::string>& body) {
+  std::string text;
+  for (const std::string& line : body) text += line + "\n";
+  Routine routine = assembled(text + "jne f\nret");
+  for (Instruction& own : routine.code) {
+    own.place = {"f", "f.cpp", 1};
     own.samples = 100;
-    if (own.opcode == "jne") own.target = 0;
   }
-  find_loops(routine);
   return routine;
 }
 
@@ -79,8 +85,42 @@ TEST(X86, OnlyStoresWrite) {
   EXPECT_FALSE(decode(instruction_from("cmp %eax,(%rdi)")).stores);
   EXPECT_FALSE(decode(instruction_from("divq (%rdi)")).stores);
   EXPECT_FALSE(decode(instruction_from("lea 0x8(%rax),%rdx")).memory.has_value());
-  EXPECT_EQ(decode(instruction_from("mov 0x2e51(%rip),%rax        # 4040 <total>")).sources.at(0).value,
-            0x4040);
+  EXPECT_EQ(decode(instruction_from("mov total(%rip),%rax")).sources.at(0).value, 0x40000);
+}
+
+TEST(X86, RegistersThatTheTextOmitsAreFollowed) {
+  const auto numbers = [](const std::vector<Operand>& operands) {
+    std::vector<int> all;
+    all.reserve(operands.size());
+    for (const Operand& own : operands) all.push_back(own.number);
+    return all;
+  };
+  constexpr int v = first_vector;
+  const std::map<std::string, std::pair<std::vector<int>, std::vector<int>>> read_and_written = {
+      {"div %rcx", {{rcx, rax, rdx}, {rax, rdx, flags_register}}},
+      {"cmovl %esi,%edi", {{rsi, rdi, flags_register}, {rdi}}},
+      {"mulx %rsi,%rax,%rcx", {{rsi, rdx}, {rax, rcx}}},
+      {"cmp %cl,%ah", {{rcx, rax}, {flags_register}}},
+      {"movhpd (%rax),%xmm1", {{-1, v + 1}, {v + 1}}},
+      {"vsqrtsd %xmm1,%xmm2,%xmm2", {{v + 1}, {v + 2}}},
+      {"vpxor %xmm1,%xmm1,%xmm2", {{-1}, {v + 2}}},
+      {"vfmadd231pd %zmm31,%zmm1,%zmm2{%k1}", {{v + 31, v + 1, v + 2}, {v + 2}}},
+      {"kmovw %k1,%eax", {{first_mask + 1}, {rax}}}};
+  for (const auto& [text, wanted] : read_and_written) {
+    const Decoded decoded = decode(instruction_from(text));
+    EXPECT_EQ(std::pair(numbers(decoded.sources), numbers(decoded.results)), wanted) << text;
+  }
+  EXPECT_TRUE(decode(instruction_from("xchg %rax,(%rdi)")).is_atomic);
+  EXPECT_FALSE(decode(instruction_from("xchg %rax,%rdi")).is_atomic);
+}
+
+TEST(X86, CallsAreNamedAndBadBytesPassedOver) {
+  const Routine routine = assembled("call pow\ncall *log@GOTPCREL(%rip)\n.byte 6\ncall f\ncall *%rax");
+  std::vector<std::string> callees;
+  callees.reserve(routine.code.size());
+  for (const Instruction& own : routine.code) callees.push_back(callee_of(own));
+  EXPECT_EQ(callees, (std::vector<std::string>{"pow", "log", "", "f", ""}));
+  EXPECT_TRUE(disassemble("/dev/null", "f").code.empty());
 }
 
 TEST(Iterations, OnlySumsMayBeCarried) {
@@ -129,7 +169,7 @@ TEST(Walks, AColumnHasItsStrideAndLength) {
 
 TEST(Walks, AColumnShowsWithNoCounterButRecordsInAnyOrderDoNot) {
   for (const bool columns : {true, false}) {
-    Routine routine = loop_of({"addsd (%rax),%xmm0", "call 10 <next>"});
+    Routine routine = loop_of({"addsd (%rax),%xmm0", "call next"});
     sample(routine, 30'000, [&](std::uint64_t k, Registers& own) {
       own[rax] = array_a + (columns ? k % 1000 * 8000 + k / 1000 % 1000 * 8 : hashed(k) % 1000 * 8000);
     });
@@ -148,9 +188,9 @@ TEST(Walks, AnUnrolledFieldOfAStructureIsOneStride) {
 }
 
 TEST(Walks, AGlobalIsWhereItsBinaryWasLoaded) {
-  Routine routine = loop_of({"incq 0x2e51(%rip)        # 4040 <total>", "dec %rcx"});
+  Routine routine = loop_of({"incq total(%rip)", "dec %rcx"});
   sample(routine, 1000, [](std::uint64_t, Registers& own) { own[image_base] = array_a; });
-  EXPECT_EQ(walk_at(routine, 0).accesses[0].seen.at(0).address, array_a + 0x4040);
+  EXPECT_EQ(walk_at(routine, 0).accesses[0].seen.at(0).address, array_a + 0x40000);
 }
 
 TEST(Walks, AStreamHasItsRate) {

@@ -1,11 +1,13 @@
-find_package(Threads REQUIRED)
 metrikos_library(advise
-  SOURCES advice.cpp labels.cpp profile.cpp readers.cpp render.cpp
-          cpu/accesses.cpp cpu/costs.cpp cpu/disassembly.cpp cpu/emulator.cpp cpu/instruction_rules.cpp
-          cpu/iteration.cpp cpu/memory_costs.cpp cpu/memory_model.cpp cpu/memory_rules.cpp cpu/perf_reader.cpp
-          cpu/recorder.cpp cpu/rules.cpp cpu/sharing.cpp cpu/walks.cpp cpu/x86.cpp
-          gpu/ncu_reader.cpp gpu/rules.cpp gpu/sass.cpp
+  SOURCES advice.cpp labels.cpp profile.cpp readers.cpp render.cpp gpu/ncu_reader.cpp gpu/rules.cpp gpu/sass.cpp
   WITH COLD UNITY metrikos_io metrikos_io_json metrikos::json Threads::Threads ${CMAKE_DL_LIBS})
+if(cpu_advisor IN_LIST METRIKOS_PARTS)
+  file(GLOB cpu_sources CONFIGURE_DEPENDS cpu/*.cpp)
+  target_sources(metrikos_advise PRIVATE ${cpu_sources})
+  target_link_libraries(metrikos_advise PUBLIC metrikos::zydis metrikos::zycore PRIVATE metrikos::dw metrikos::elf)
+else()
+  target_sources(metrikos_advise PRIVATE without_cpu.cpp)
+endif()
 
 if(NOT METRIKOS_SANITIZE) # a program without the sanitizers could not load it
   add_library(metrikos_labels MODULE labels_tool.cpp)

@@ -28,13 +28,11 @@ std::vector<int> natural_loop(const Routine& routine, int head, int tail) {
 void find_loops(Routine& routine) {
   std::vector<Instruction>& code = routine.code;
   const int size = static_cast<int>(code.size());
-  std::map<std::uint64_t, int> by_address;
-  for (int i = 0; i < size; ++i) by_address[code[i].address] = i;
   routine.predecessors.assign(size, {});
   for (int i = 0; i < size; ++i) {
-    if (code[i].falls_through && i + 1 < size) routine.predecessors[i + 1].push_back(i);
-    const auto target = code[i].target ? by_address.find(*code[i].target) : by_address.end();
-    if (target != by_address.end() && target->second != i) routine.predecessors[target->second].push_back(i);
+    for (const int next : successors_of(routine, i)) {
+      if (next != i) routine.predecessors[next].push_back(i);
+    }
   }
   for (int head = 0; head < size; ++head) {
     if (head > 0 && routine.predecessors[head].size() < 2) continue;
@@ -64,16 +62,18 @@ bool is_library_header(const std::string& file) {
       ".*/cuda[^/]*/(.*/)?include/.*");
 }
 
+std::size_t first_from(const Routine& routine, std::uint64_t address) {
+  const auto is_before = [&](const Instruction& own) { return own.address < address; };
+  return std::partition_point(routine.code.begin(), routine.code.end(), is_before) - routine.code.begin();
+}
+
 std::vector<int> successors_of(const Routine& routine, int instruction) {
   const Instruction& inst = routine.code[instruction];
   std::vector<int> next;
   if (inst.falls_through && &inst != &routine.code.back()) next.push_back(instruction + 1);
-  if (!inst.target) return next;
-  const auto target =
-      std::lower_bound(routine.code.begin(), routine.code.end(), *inst.target,
-                       [](const Instruction& other, auto address) { return other.address < address; });
-  if (target != routine.code.end() && target->address == *inst.target)
-    next.push_back(static_cast<int>(target - routine.code.begin()));
+  const std::size_t target = inst.target ? first_from(routine, *inst.target) : routine.code.size();
+  if (target < routine.code.size() && routine.code[target].address == inst.target)
+    next.push_back(static_cast<int>(target));
   return next;
 }
 

@@ -32,6 +32,7 @@ struct Figures : std::map<std::string, double> {
 struct Instruction {
   std::uint64_t address = 0;
   std::string guard, opcode, operands;  ///< the guard is a GPU's predicate, or x86's `lock`
+  std::string encoding;                 ///< x86's machine code, which holds all operands but a call's name
   std::optional<std::uint64_t> target;  ///< of a branch
   bool falls_through = true;
   Place place;         ///< the innermost that is not in a library's header
@@ -81,6 +82,9 @@ struct Profile {
 
 /// Fills the predecessors and the natural loops, from the branches.
 void find_loops(Routine& routine);
+
+/// The first instruction at or after an address, or the number of them if there is none.
+std::size_t first_from(const Routine& routine, std::uint64_t address);
 
 /// The instructions that can come next.
 std::vector<int> successors_of(const Routine& routine, int instruction);

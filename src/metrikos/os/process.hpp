@@ -1,4 +1,4 @@
-// Starting other programs: Python, the profilers and binutils. No command goes through a shell.
+// Starting other programs: Python and the profilers. No command goes through a shell.
 #pragma once
 
 #include <filesystem>

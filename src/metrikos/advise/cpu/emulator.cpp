@@ -22,23 +22,34 @@ std::uint64_t sign_extended(std::uint64_t bits, int bytes) {
 
 /// The result, or nothing for an operation that is not emulated.
 std::optional<std::uint64_t> computed(const Decoded& decoded, const std::vector<TracedValue>& inputs) {
-  using Operation = Decoded::Operation;
   if (inputs.empty()) return {};
   const std::uint64_t a = inputs.front().bits, b = inputs.back().bits;
-  switch (decoded.operation) {
-    case Operation::move:
-    case Operation::address: return a;
-    case Operation::extend: return sign_extended(a, decoded.bytes);
-    case Operation::add: return b + a;
-    case Operation::subtract: return b - a;
-    case Operation::multiply: return b * a;
-    case Operation::shift_left: return b << a % 64;
-    case Operation::shift_right: return b >> a % 64;
-    case Operation::shift_signed: return static_cast<std::int64_t>(sign_extended(b, decoded.bytes)) >> a % 64;
-    case Operation::bit_and: return b & a;
-    case Operation::bit_or: return b | a;
-    case Operation::bit_xor: return b ^ a;
-    case Operation::negate: return -a;
+  const auto signed_b = static_cast<std::int64_t>(sign_extended(b, decoded.sources.back().bytes));
+  switch (decoded.mnemonic) {
+    case ZYDIS_MNEMONIC_MOV:
+    case ZYDIS_MNEMONIC_MOVQ:
+    case ZYDIS_MNEMONIC_MOVZX:
+    case ZYDIS_MNEMONIC_LEA: return a;
+    case ZYDIS_MNEMONIC_MOVSX:
+    case ZYDIS_MNEMONIC_MOVSXD:
+    case ZYDIS_MNEMONIC_CDQE: return signed_b;
+    case ZYDIS_MNEMONIC_ADD: return b + a;
+    case ZYDIS_MNEMONIC_INC: return b + 1;
+    case ZYDIS_MNEMONIC_DEC: return b - 1;
+    case ZYDIS_MNEMONIC_SUB:
+    case ZYDIS_MNEMONIC_CMP: return b - a;
+    case ZYDIS_MNEMONIC_IMUL: return b * a;
+    case ZYDIS_MNEMONIC_SHL:
+    case ZYDIS_MNEMONIC_SHLX: return b << a % 64;
+    case ZYDIS_MNEMONIC_SHR:
+    case ZYDIS_MNEMONIC_SHRX: return b >> a % 64;
+    case ZYDIS_MNEMONIC_SAR:
+    case ZYDIS_MNEMONIC_SARX: return signed_b >> a % 64;
+    case ZYDIS_MNEMONIC_AND:
+    case ZYDIS_MNEMONIC_TEST: return b & a;
+    case ZYDIS_MNEMONIC_OR: return b | a;
+    case ZYDIS_MNEMONIC_XOR: return b ^ a;
+    case ZYDIS_MNEMONIC_NEG: return -a;
     default: return {};
   }
 }
@@ -62,7 +73,7 @@ class Emulator {
     std::uint64_t origin = decoded.sources.empty() ? number : entry.instruction;
     bool known = !entry.nested;
     for (const Operand& source : decoded.sources) {
-      const bool is_address = decoded.operation == Decoded::Operation::address;
+      const bool is_address = decoded.mnemonic == ZYDIS_MNEMONIC_LEA;
       const TracedValue input = is_address ? address_of(source) : read(source, step.address, decoded.bytes);
       if (is_address)
         step.address_sources = {in_register(source.base).source, in_register(source.index).source};
@@ -73,8 +84,7 @@ class Emulator {
     const std::optional<std::uint64_t> exact = entry.nested ? std::nullopt : computed(decoded, step.inputs);
     step.result = {exact.value_or(placeholder(origin, 8)), known && exact, number};
     for (const Operand& result : decoded.results) {
-      const bool is_clobbered =
-          decoded.operation == Decoded::Operation::call && &result != decoded.results.data();
+      const bool is_clobbered = decoded.mnemonic == ZYDIS_MNEMONIC_CALL && &result != decoded.results.data();
       if (result.kind == Operand::Kind::in_memory) memory_[step.address.bits] = step.result;
       if (result.number >= 0)
         registers_[result.number] = {low_part(step.result.bits, result.bytes), step.result.known,

@@ -240,9 +240,7 @@ class InstructionRules {
   void atomics() {
     Finding finding = calls("pthread_(mutex|spin)_(un)?lock|GOMP_(critical|atomic).*|__kmpc_(end_)?critical");
     for (const Instruction* instruction : code_) {
-      if (instruction->guard == "lock" ||
-          (instruction->opcode == "xchg" && contains(instruction->operands, "(")))
-        finding.add(*instruction, on_and_after(*instruction));
+      if (decode(*instruction).is_atomic) finding.add(*instruction, on_and_after(*instruction));
     }
     suggest(finding, "atomics", 0,
             fmt::format("{} is in atomic updates or locks, on {}.", percent(finding.samples()),

@@ -126,7 +126,7 @@ bool Iteration::has_recurrence() const {
       const std::size_t addend = contains(opcode, "231") ? 2 : contains(opcode, "213") ? 0 : 1;
       if (depends({inputs.at((addend + 1) % 3).source, inputs.at((addend + 2) % 3).source}, step_of(2, k)))
         return true;
-    } else if (!matches(opcode, "v?p?(add|sub|min|max|mov|inc|dec|lea|cltq).*")) {
+    } else if (!matches(opcode, "v?p?(add|sub|min|max|mov|inc|dec|lea|cdqe).*")) {
       return true;
     }
     if (!matches(opcode, "v?(add|sub|min|max|fn?m).*[sp][sd]")) continue;
@@ -192,7 +192,7 @@ double Iteration::divider_cycles(const Replaced& replaced) const {
   double cycles = 0;
   for (std::size_t k = 0; k < path_.size(); ++k) {
     if (latency_of(at(k).opcode) <= 4 || replaced.count(k) > 0) continue;
-    const double width = contains(at(k).operands, "%zmm") ? 4 : contains(at(k).operands, "%ymm") ? 2 : 1;
+    const double width = std::max(1.0, path_[k].decoded.width / 16.0);
     cycles += width * (at(k).opcode.back() == 's' ? 3 : matches(at(k).opcode, "v?div.d") ? 4 : 6);
   }
   return cycles;

@@ -178,11 +178,8 @@ class MemoryRules {
     for (const Walk& walk : data_.walks) {
       if (!walk.accesses[0].gathers) continue;
       gathers.push_back(&walk);
-      const std::string& operands = loop_.instruction_of(walk.accesses[0]).operands;
-      elements += (contains(operands, "%zmm")   ? 64.0
-                   : contains(operands, "%ymm") ? 32.0
-                                                : 16.0) /
-                  walk.accesses[0].bytes;
+      const Decoded gather = decode(loop_.instruction_of(walk.accesses[0]));
+      elements += static_cast<double>(gather.width) / gather.bytes;
     }
     if (gathers.empty() || verdict_.explained) return;
     const double stalls = stalls_of(gathers), each = model_.seconds * stalls / loop_.samples / elements;

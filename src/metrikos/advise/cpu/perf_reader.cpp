@@ -18,12 +18,8 @@ using Samples = std::vector<const Sample*>;
 
 /// A caller's frame points at or just before the instruction after the call.
 int instruction_at(const Routine& routine, const Frame& frame, bool is_caller) {
-  const std::uint64_t address =
-      routine.code[0].address + frame.offset - (is_caller && frame.offset > 0 ? 1 : 0);
-  const auto after =
-      std::upper_bound(routine.code.begin(), routine.code.end(), address,
-                       [](auto at, const Instruction& instruction) { return at < instruction.address; });
-  return static_cast<int>(after - routine.code.begin()) - 1;
+  const std::uint64_t offset = frame.offset - (is_caller && frame.offset > 0 ? 1 : 0);
+  return static_cast<int>(first_from(routine, routine.code[0].address + offset + 1)) - 1;
 }
 
 bool is_unoptimised(const Routine& routine) {
@@ -64,20 +60,15 @@ class ProfileBuilder {
           {&blamed, stacks_[k]->weight / mean_weight_, stacks_[k]->waiting});
       totals[blamed.frames[0].symbol] += stacks_[k]->weight / mean_weight_;
     }
-    std::map<std::string, std::vector<std::string>> hot;
-    for (const auto& [symbol, total] : totals) {
-      if (total >= 0.01 * profile_.samples) hot[symbol->file].push_back(symbol->name);
-    }
-    for (const auto& [file, names] : hot) {
-      for (Routine& routine : disassemble(file, names)) {
-        if (routine.code.empty()) continue;
-        const Symbol* const symbol = &*recording_.symbols.find({file, routine.name});
-        add_time(routine, by_symbol[symbol]);
-        if (routine.is_library_code) place_at_caller(routine, by_symbol[symbol]);
-        add_labels(routine, by_symbol[symbol]);
-        add_registers_and_counts(routine, symbol);
-        profile_.routines.push_back(std::move(routine));
-      }
+    for (const auto& [symbol, blamed] : by_symbol) {
+      if (totals[symbol] < 0.01 * profile_.samples) continue;
+      Routine routine = disassemble(symbol->file, symbol->name);
+      if (routine.code.empty()) continue;
+      add_time(routine, blamed);
+      if (routine.is_library_code) place_at_caller(routine, blamed);
+      add_labels(routine, blamed);
+      add_registers_and_counts(routine, symbol);
+      profile_.routines.push_back(std::move(routine));
     }
     if (std::any_of(profile_.routines.begin(), profile_.routines.end(), is_unoptimised))
       profile_.notes.emplace_back(
@@ -130,7 +121,7 @@ class ProfileBuilder {
     for (const Blamed& own : all) {
       for (auto frame = own.sample->frames.begin() + 1; frame != own.sample->frames.end(); ++frame) {
         const auto [caller, is_new] = callers.try_emplace(frame->symbol);
-        if (is_new) caller->second = disassemble(frame->symbol->file, {frame->symbol->name})[0];
+        if (is_new) caller->second = disassemble(frame->symbol->file, frame->symbol->name);
         if (caller->second.code.empty() || caller->second.is_library_code) continue;
         votes[caller->second.code[instruction_at(caller->second, *frame, true)].place] += own.weight;
         break;
@@ -154,16 +145,14 @@ class ProfileBuilder {
     const std::string written = launches.empty() ? label_in_source(routine) : "";
     for (Instruction& own : routine.code) {
       std::string& function = own.place.function;
-      // addr2line may name a lambda by the function of Kokkos that it was inlined into.
-      const bool is_kokkos = matches(function, "(\\w+ )?Kokkos::Impl::.*"),
-                 is_body = is_kokkos || contains(function, "operator()");
+      const bool is_body = contains(function, "operator()");
       const std::string label = votes.count(own.loop) > 0 ? most_voted(votes[own.loop])
                                 : is_body                 ? written
                                                           : "";
       if (!label.empty()) function = is_body ? label : label + ", in " + function;
       if (label.empty() && is_body && contains(routine.name, "6Kokkos4Impl"))
         function = "a Kokkos kernel with no label";
-      if (matches(function, "operator\\(\\)|(\\w+ )?std::.*")) function = "a lambda";
+      if (starts_with(function, "operator()")) function = "a lambda";
     }
   }
 
@@ -223,7 +212,6 @@ std::vector<Profile> profiles_of_cases(const Recording& recording) {
 
 std::vector<Profile> profile_on_cpu(const os::Command& program, double most_bytes) {
   os::require_program("perf", "linux-perf (Debian) or linux-tools-generic (Ubuntu), or load its module");
-  for (const char* tool : {"objdump", "addr2line", "readelf"}) os::require_program(tool, "binutils");
   const Recording recording = record(program, most_bytes);
   if (!recording.rounds.empty()) return profiles_of_cases(recording);
   Samples samples;

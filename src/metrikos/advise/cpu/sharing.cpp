@@ -127,15 +127,11 @@ std::map<const HotLoop*, Suggestion> find_false_sharing(const Profile& profile,
         stalls += held;
         most_shared = std::max(most_shared, shared);
         const Decoded decoded = decode(loop.instruction_of(access));
-        const bool loads = std::any_of(decoded.sources.begin(), decoded.sources.end(), [](const Operand& each) {
-          return each.kind == Operand::Kind::in_memory;
-        });
         updates.reads_beside =
             updates.reads_beside || !walk.stores() ||
-            (loads && !turns &&
+            (decoded.loads && !turns &&
              use.has_neighbours(LineUse::touch_of(loop, access, access.seen[access.seen.size() / 2])));
-        updates.locked = updates.locked || loop.instruction_of(access).guard == "lock" ||
-                         loop.instruction_of(access).opcode == "xchg";
+        updates.locked = updates.locked || decoded.is_atomic;
         in_turns = in_turns || turns;
         stores = stores || access.stores;
       }

@@ -1,5 +1,9 @@
-// What an x86-64 instruction reads and writes, from objdump's text.
+// What an x86-64 instruction reads and writes, from Zydis.
 #pragma once
+
+#include <Zydis/Zydis.h>
+
+#include <string_view>
 
 #include "metrikos/advise/profile.hpp"
 
@@ -14,47 +18,34 @@ struct Operand {
   enum class Kind { immediate, in_register, in_memory };
 
   Kind kind = Kind::immediate;
-  int number = -1, bytes = 0;  ///< of a register
+  int number = -1, bytes = 0;  ///< the number is a register's
   int base = -1, index = -1, scale = 1;
   std::int64_t value = 0;  ///< an immediate, or a displacement
 };
 
 struct Decoded {
-  /// Those that addresses are made with. Any other is `opaque`.
-  enum class Operation {
-    none,
-    move,
-    extend,
-    address,
-    add,
-    subtract,
-    multiply,
-    shift_left,
-    shift_right,
-    shift_signed,
-    bit_and,
-    bit_or,
-    bit_xor,
-    negate,
-    call,
-    opaque
-  };
-
-  Operation operation = Operation::none;
+  ZydisMnemonic mnemonic = ZYDIS_MNEMONIC_INVALID;
   std::vector<Operand> sources = {};  ///< in AT&T's order, so a destination that is also read comes last
   std::vector<Operand> results = {};
   std::optional<Operand> memory = {};  ///< that it loads or stores
-  bool stores = false;
-  int bytes = 0;  ///< of memory, or of the narrow source that it extends
+  bool loads = false, stores = false, is_atomic = false;
+  int bytes = 0;  ///< of memory, or else of its integer operands
+  int width = 0;  ///< the bytes of its widest operand
 
   bool overwrites(int number) const;
   bool gathers() const { return memory && memory->index >= first_vector; }
 };
 
+/// The first instruction of this machine code. One that Zydis does not know is a byte long, and `invalid`.
+Instruction read_instruction(std::uint64_t address, std::string_view code);
+
+/// Where a call or a jump goes, or the address of the pointer that it goes through, if either is fixed.
+std::optional<std::uint64_t> destination_of(const Instruction& instruction);
+
 Decoded decode(const Instruction& instruction);
 
 /// The function that an instruction calls by name, or an empty string.
-std::string callee_of(const Instruction& instruction);
+inline const std::string& callee_of(const Instruction& instruction) { return instruction.operands; }
 
 /// The functions of libm that have vector versions.
 inline const std::string math_functions =
