@@ -1,11 +1,11 @@
 # The `compute` command. It does not link the harness.
 metrikos_library(compute_output
-  SOURCES array_output.cpp group_output.cpp histogram_output.cpp match_output.cpp output.cpp parquet_output.cpp
+  SOURCES array_output.cpp each.cpp group_output.cpp histogram_output.cpp match_output.cpp output.cpp parquet_output.cpp
           plot.cpp progress.cpp
   WITH UNITY metrikos_io metrikos_io_json metrikos::json)
 metrikos_library(compute
-  SOURCES compute.cpp compute_distributions.cpp compute_points.cpp compute_strings.cpp keyed_lists.cpp
-  WITH KOKKOS COLD UNITY metrikos_compute_output metrikos_distributed metrikos_io_points)
+  SOURCES compute.cpp compute_distributions.cpp compute_points.cpp compute_strings.cpp keyed_lists.cpp point_inputs.cpp
+  WITH KOKKOS COLD UNITY metrikos_compute_output metrikos_catalogues metrikos_distributed metrikos_io_points)
 
 set(METRIKOS_PART bench)
 metrikos_library(command_line SOURCES arguments.cpp program.cpp WITH COLD UNITY metrikos_bench_cpu metrikos::cli11 metrikos::json)

@@ -91,6 +91,7 @@ void add_compute(CLI::App& parent, ComputeArguments& a) {
   app.add_option("--out", a.out,
                  "Write the value to FILE.h5 or FILE.csv, or matches or groups to FILE.parquet");
   app.add_flag("--force", a.force, "Replace an existing output");
+  app.add_flag("--each", a.each, "Every file that the first input matches is a job of its own");
   add_choice(
       app, "--precision", {"f32", "f64"}, [&](const std::string& word) { a.precision = parse_precision(word); },
       "The arithmetic; by default that of the input, and f64 for strings and points");
@@ -163,13 +164,22 @@ void add_compute(CLI::App& parent, ComputeArguments& a) {
       ->group(group);
   app.add_option("--norm", a.points.norm, "l2 (the default), l1 or max")->group(group);
   app.add_option("--randoms", a.points.randoms,
-                 "A random catalogue, for DD, DR, RR and the Landy-Szalay estimate")
+                 "A random catalogue, for DD, DR, RR and the Landy-Szalay estimate; with two inputs, one for "
+                 "both or one for each")
+      ->allow_extra_args(false)
+      ->type_name("INPUT")
+      ->group(group);
+  app.add_option("--rr", a.points.rr, "Take RR from an earlier output of the same randoms and bins")
+      ->needs("--randoms")
+      ->type_name("FILE.h5")
       ->group(group);
   app.add_option("--weights", a.points.weights, "A weight for each point; once for each input")
       ->allow_extra_args(false)
       ->type_name("INPUT")
       ->group(group);
-  app.add_option("--random-weights", a.points.random_weights, "A weight for each random")
+  app.add_option("--random-weights", a.points.random_weights,
+                 "A weight for each random; once for each --randoms")
+      ->allow_extra_args(false)
       ->needs("--randoms")
       ->type_name("INPUT")
       ->group(group);
@@ -194,7 +204,7 @@ void add_compute(CLI::App& parent, ComputeArguments& a) {
       ->needs("--randoms")
       ->group(group);
   app.add_option("--regions", a.points.regions,
-                 "Or a region's number for each point: for the data, then the randoms")
+                 "Or a region's number for each point: for each input, then each --randoms")
       ->allow_extra_args(false)
       ->needs("--randoms")
       ->excludes("--jackknife")

@@ -72,7 +72,7 @@ std::string ArrayOutput<T>::as_text(Range range, const T* values) const {
   const char separator = output_.kind() == Output::Kind::csv || labels_.of_pairs ? ',' : ' ';
   std::string text;
   for (Index i = range.begin; i < range.end; ++i) {
-    if (!labels_.rows.empty() && depth_at(i) > 0) text += labels_.rows[i / shape_.back()] + ",";
+    if (!labels_.rows.empty() && depth_at(i) > 0) text += labels_.rows[i / shape_.back()] + separator;
     const T value = *values++;
     labels_.of_pairs&& depth_at(i + 1) == 0 ? append_number(text, static_cast<Index>(value))
                                             : append_number(text, value);

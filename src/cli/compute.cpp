@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "cli/each.hpp"
 #include "metrikos/core/host_tasks.hpp"
 #include "metrikos/core/isa.hpp"
 #include "metrikos/distributed/world.hpp"
@@ -12,9 +13,13 @@ namespace metrikos::cli {
 
 void compute(const ComputeArguments& arguments, const std::string& family) {
   if (arguments.inputs.size() > 2) {
-    throw InputError(fmt::format("{} inputs were given, but a metric takes at most two; put a glob in quotes",
-                                 arguments.inputs.size()));
+    throw InputError(
+        fmt::format("{} inputs were given, but a metric takes at most two; put a glob in quotes, which joins "
+                    "its files into one input, or also give --each, which makes each a job of its own",
+                    arguments.inputs.size()));
   }
+  if (arguments.each && family == "strings")
+    throw InputError("--each is for pair counts and distributions, since lists of strings differ in length");
   if (!arguments.isa.empty()) world().together([&] { use_isa(arguments.isa); });
   InputSpecs inputs;
   io::TextOptions options = arguments.text;
@@ -27,6 +32,12 @@ void compute(const ComputeArguments& arguments, const std::string& family) {
     for (const std::string& name : io::column_list(names)) keys.push_back(name);
   }
   for (const std::string& text : arguments.inputs) inputs.push_back(io::resolve_input(text, options, keys));
+  if (arguments.each && inputs.size() > 1) {
+    // The shell may have expanded a glob of two files.
+    if (!inputs[0].is_pattern)
+      throw InputError("with --each, the first of two inputs must be a glob in quotes");
+    check_partner(inputs[0], inputs[1], "the second input");
+  }
   if (family == "points") return compute_points(arguments, inputs);
   Output output(arguments, inputs);
   (family == "strings" ? compute_strings : compute_distributions)(arguments, inputs, output);

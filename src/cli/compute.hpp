@@ -13,6 +13,6 @@ using InputSpecs = std::vector<io::InputSpec>;
 void compute_distributions(const ComputeArguments& arguments, const InputSpecs& inputs, Output& output);
 void compute_strings(const ComputeArguments& arguments, const InputSpecs& inputs, Output& output);
 /// It opens its own Output, since its options name further inputs.
-void compute_points(const ComputeArguments& arguments, InputSpecs inputs);
+void compute_points(const ComputeArguments& arguments, const InputSpecs& data);
 
 }  // namespace metrikos::cli

@@ -14,7 +14,7 @@ namespace metrikos::cli {
 struct ComputeArguments {
   std::string metric, out, isa;
   std::vector<std::string> inputs;
-  bool json = false, force = false;
+  bool json = false, force = false, each = false;
   std::optional<Precision> precision;
   io::TextOptions text;
 
@@ -35,8 +35,8 @@ struct ComputeArguments {
   } strings;
 
   struct Points {
-    std::string edges, bins, box, norm = "l2", randoms, random_weights, los, plot;
-    std::vector<std::string> weights, regions;
+    std::string edges, bins, box, norm = "l2", rr, los, plot;
+    std::vector<std::string> randoms, weights, random_weights, regions;
     /// For each second axis, by its name: the number of its bins, or the text of its edges.
     std::map<std::string, Index> column_bins;
     std::map<std::string, std::string> column_edges;

@@ -1,6 +1,9 @@
 // `compute` for distributions: opens the inputs, and writes what the stream gives.
+#include <fmt/format.h>
+
 #include "cli/array_output.hpp"
 #include "cli/compute.hpp"
+#include "cli/each.hpp"
 #include "cli/progress.hpp"
 #include "metrikos/distributed/stream.hpp"
 #include "metrikos/io/inputs.hpp"
@@ -8,19 +11,48 @@
 namespace metrikos::cli {
 namespace {
 
+/// With `files`, it takes the values of each in turn, and they get a first axis.
 class OutputWriter : public ValueWriter {
  public:
-  OutputWriter(Output& output, bool of_pairs) : output_(output), labels_{{}, {}, of_pairs} {}
+  OutputWriter(Output& output, bool of_pairs, std::vector<std::string> files)
+      : output_(output), labels_{{}, {}, of_pairs}, files_(std::move(files)) {}
 
   void start(const Shape& shape) override {
-    array_ = std::make_unique<ArrayOutput<double>>(output_, shape, labels_);
+    if (++job_ == 0) {
+      shape_ = shape;
+      const Shape whole = files_.empty() ? shape : with_files(shape);
+      array_ = std::make_unique<ArrayOutput<double>>(output_, whole, labels_);
+    } else if (shape != shape_) {
+      throw InputError(
+          fmt::format("with --each, all values must have one shape, but that of {} is {}, and that of {} is {}",
+                      files_[0], describe(shape_), files_[job_], describe(shape)));
+    }
   }
-  void write(Range range, const double* values) override { array_->write(range, values); }
-  void report_progress(double fraction) override { progress_.update(fraction); }
+  void write(Range range, const double* values) override {
+    const Index before = job_ * element_count(shape_);
+    array_->write({before + range.begin, before + range.end}, values);
+  }
+  void report_progress(double fraction) override {
+    progress_.update((static_cast<double>(greater<Index>(job_, 0)) + fraction) /
+                     greater(static_cast<double>(files_.size()), 1.0));
+  }
 
  private:
+  /// Text and CSV have a line for each file, which starts with its name.
+  Shape with_files(Shape shape) {
+    if (output_.kind() == Output::Kind::text || output_.kind() == Output::Kind::csv) {
+      for (const std::string& file : files_) labels_.rows.push_back(file_cell(file, output_.kind()));
+      shape = {element_count(shape)};
+    }
+    shape.insert(shape.begin(), static_cast<Index>(files_.size()));
+    return shape;
+  }
+
   Output& output_;
   ArrayOutput<double>::Labels labels_;
+  std::vector<std::string> files_;
+  Index job_ = -1;
+  Shape shape_;  ///< of one job's values
   std::unique_ptr<ArrayOutput<double>> array_;
   Progress progress_{"computing"};
 };
@@ -39,9 +71,8 @@ distributions::Plan plan_of(const std::string& metric, const ComputeArguments::D
   return is_information ? information_plan(options) : make_plan(options);
 }
 
-}  // namespace
-
-void compute_distributions(const ComputeArguments& arguments, const InputSpecs& inputs, Output& output) {
+void compute_one(const ComputeArguments& arguments, const InputSpecs& inputs, Output& output,
+                 OutputWriter& out) {
   const ComputeArguments::Distributions& flags = arguments.distributions;
   const bool is_information = arguments.metric == "mutual-information";
   const distributions::Plan plan = plan_of(arguments.metric, flags, is_information);
@@ -69,7 +100,6 @@ void compute_distributions(const ComputeArguments& arguments, const InputSpecs& 
   DistributionStream stream(world(), ExecutionSpace(), plan, *arrays[0], *arrays.back(), precision,
                             "--empty nan");
   const std::optional<Index> top_k = arguments.strings.top_k;
-  OutputWriter out(output, top_k.has_value());
   is_information   ? stream.mutual_information(out)
   : top_k          ? stream.nearest(*top_k, out)
   : flags.pairwise ? stream.pairwise(out)
@@ -77,6 +107,23 @@ void compute_distributions(const ComputeArguments& arguments, const InputSpecs& 
                    : stream.whole(out);
   output.seconds.read += stream.read_seconds;
   output.seconds.compute += stream.compute_seconds;
+}
+
+}  // namespace
+
+void compute_distributions(const ComputeArguments& arguments, const InputSpecs& inputs, Output& output) {
+  const bool of_pairs = arguments.strings.top_k.has_value();
+  if (arguments.each && of_pairs)
+    throw InputError("--each does not go with --top-k, whose value is a list of pairs");
+  const std::vector<std::string> files = arguments.each ? inputs[0].files : std::vector<std::string>();
+  OutputWriter out(output, of_pairs, files);
+  if (!arguments.each) return compute_one(arguments, inputs, output, out);
+  for (Index job = 0; job < static_cast<Index>(files.size()); ++job) {
+    InputSpecs own;
+    for (const io::InputSpec& input : inputs) own.push_back(input_of_job(input, job));
+    compute_one(arguments, own, output, out);
+  }
+  write_file_names(files, output);
 }
 
 }  // namespace metrikos::cli

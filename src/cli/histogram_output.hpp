@@ -6,10 +6,15 @@
 
 namespace metrikos::cli {
 
-/// The members of a JSON object, without its braces.
-std::string json_members(const points::Result& result);
+struct Histograms {
+  std::vector<points::Result> results;  ///< only rank 0 needs them
+  std::vector<std::string> files = {};  ///< with --each, that of each result; otherwise there is one result
+};
 
-/// Collective. Rank 0's result is the one written.
-void write(const points::Result& result, Output& output);
+/// The members of a JSON object, without its braces.
+std::string json_members(const Histograms& histograms);
+
+/// Collective.
+void write(const Histograms& histograms, Output& output);
 
 }  // namespace metrikos::cli

@@ -31,13 +31,13 @@ Plot::Plot(const ComputeArguments& arguments, const std::vector<io::InputSpec>& 
   });
 }
 
-void Plot::draw(const points::Result& result) {
+void Plot::draw(const Histograms& histograms) {
   if (format_.empty()) return;
   world().on_root([&] {
     const os::TemporaryFolder folder;
-    os::replace_file(folder / "result", "{" + json_members(result) + "}");
-    run_plotter({folder / "result", result.plan.is_angular() ? "angles" : "distances", format_.substr(1),
-                 file_->temporary()});
+    os::replace_file(folder / "result", "{" + json_members(histograms) + "}");
+    run_plotter({folder / "result", histograms.results[0].plan.is_angular() ? "angles" : "distances",
+                 format_.substr(1), file_->temporary()});
     file_->commit();
   });
 }

@@ -11,7 +11,7 @@ class Plot {
   /// Fails at once if the picture could not be drawn or written.
   Plot(const ComputeArguments& arguments, const std::vector<io::InputSpec>& inputs);
 
-  void draw(const points::Result& result);
+  void draw(const Histograms& histograms);
 
  private:
   std::string format_;

@@ -42,6 +42,8 @@ struct PairOptions {
   std::vector<points::BoxNumbers> boxes = {};
   /// With f32, plain counts round to float. A GPU is then faster, but a pair near an edge may change bins.
   Precision precision = Precision::f64;
+  /// An earlier result whose RR is used again. The call checks that it is of these randoms and options.
+  const Correlation* rr = nullptr;
 };
 
 /// Points, with a weight or a jackknife's region for each. It refers to the Views, and keeps none alive.
@@ -96,8 +98,12 @@ Correlation analyse_in(const points::Context& context, points::Goal goal, const 
 #undef METRIKOS_ROW
   std::vector<points::Arrays> arrays;
   (arrays.push_back(arrays_of(context, arrays.size(), sets)), ...);
-  return points::analyse(
-      context, {plan, goal, options.jackknife, options.sample, options.precision, options.boxes}, arrays);
+  points::Request request{plan, goal, options.jackknife, options.sample, options.precision, options.boxes};
+  if (options.rr != nullptr) {
+    request.rr = options.rr->random_pairs;
+    if (!request.rr) throw InputError("the earlier result has no RR, since it had no randoms");
+  }
+  return points::analyse(context, std::move(request), arrays);
 }
 
 template <class... Set>
@@ -151,6 +157,20 @@ inline Correlation cross_correlation(const ExecutionSpace& space, const Catalogu
 inline Correlation correlation(const ExecutionSpace& space, const Catalogue& data, const Catalogue& randoms,
                                const std::vector<double>& edges, const PairOptions& options = {}) {
   return detail::analyse(space, points::Goal::randoms, edges, options, data, randoms);
+}
+
+/// The same between two tracers, each with its randoms: (D1D2 - D1R2 - R1D2 + R1R2) / R1R2.
+inline Correlation cross_correlation(const ExecutionSpace& space, const Catalogue& a, const Catalogue& b,
+                                     const Catalogue& a_randoms, const Catalogue& b_randoms,
+                                     const std::vector<double>& edges, const PairOptions& options = {}) {
+  return detail::analyse(space, points::Goal::randoms, edges, options, a, b, a_randoms, b_randoms);
+}
+
+/// Two tracers that share their randoms. RR is then the distinct pairs of those.
+inline Correlation cross_correlation(const ExecutionSpace& space, const Catalogue& a, const Catalogue& b,
+                                     const Catalogue& randoms, const std::vector<double>& edges,
+                                     const PairOptions& options = {}) {
+  return detail::analyse(space, points::Goal::randoms, edges, options, a, b, randoms);
 }
 
 }  // namespace metrikos

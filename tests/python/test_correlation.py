@@ -1,15 +1,11 @@
 """Weights, tables of bins, the sky and the jackknife in Python, against NumPy and `compute`."""
 
-import re
-from pathlib import Path
-
-import h5py
 import numpy as np
 import pytest
 from plain_pairs import BINS, EDGES, every_pair, flags, from_sky
 
 import metrikos
-from support import ROOT, compute, error, run, write_h5
+from support import compute, error, write_h5
 
 
 @pytest.mark.parametrize("bins", [{}, {"mu_bins": 4}, {"pi_edges": [0, 1, 4]}])
@@ -82,15 +78,6 @@ def test_few_points_against_many(rng):
     wanted = every_pair(few, many, box=30)[0].tolist()
     assert metrikos.pair_counts(few, EDGES, many, 30).tolist() == wanted
     assert metrikos.pair_counts(many, EDGES, few, 30, weights2=np.ones(20)).tolist() == wanted
-
-
-def test_the_worked_example_runs_as_typed():
-    text = (ROOT / "docs/correlations.md").read_text()
-    exec(re.findall(r"```python\n(.*?)```", text, re.S)[0], {})
-    words = re.findall(r"```sh\n(.*?)```", text, re.S)[0].replace("\\\n", "").split()
-    run(*words[1:])
-    result = h5py.File("wp.h5")
-    assert all(result["wp"][:6] > 3 * np.sqrt(np.diag(result["covariance"]))[:6]) and Path("wp.png").exists()
 
 
 @pytest.mark.parametrize(

@@ -5,6 +5,8 @@ import re
 import sys
 from pathlib import Path
 
+import h5py
+import numpy as np
 import pytest
 
 from support import BUILD, PROGRAM, ROOT, run
@@ -59,6 +61,23 @@ def test_the_python_example_prints_what_the_page_shows(capsys):
     code, shown = blocks_of("docs/python.md", "python")[0]
     exec(code, {})
     assert capsys.readouterr().out == shown
+
+
+def test_the_worked_correlation_runs_as_typed():
+    (make_catalogues, _), (in_python, _) = blocks_of("docs/correlations.md", "python")
+    survey, mocks = blocks_of("docs/correlations.md", "sh")
+    env, names = {"PATH": f"{PROGRAM.parent}:{os.environ['PATH']}"}, {}
+    exec(make_catalogues, names)
+    run_in_one_shell([survey], env=env)
+    stored = h5py.File("wp.h5")
+    errors = np.sqrt(np.diag(stored["covariance"]))
+    assert all(stored["wp"][:6] > 3 * errors[:6]) and Path("wp.png").exists()
+    exec(in_python, names)
+    np.testing.assert_allclose([names["found"].wp, names["errors"]], [stored["wp"][:], errors], 1e-6)
+    for name in ("mock1.csv", "mock2.csv", "randoms.csv"):
+        np.savetxt(name, names["rng"].random((200, 4)) * 50, delimiter=",", header="x,y,z,weight", comments="")
+    run_in_one_shell([mocks], env=env)
+    assert h5py.File("mocks.h5")["xi"].shape == (2, 12)
 
 
 def run_readme(wanted):

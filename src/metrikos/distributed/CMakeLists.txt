@@ -12,3 +12,6 @@ set_target_properties(metrikos_distributed PROPERTIES EXPORT_NAME distributed)
 # Starting MPI and placing ranks, for the programs.
 metrikos_library(world SOURCES placement.cpp world.cpp WITH COLD UNITY metrikos_core)
 target_link_libraries(metrikos_world PUBLIC metrikos_communicator)
+
+# Dealing many catalogues out to ranks, for `compute --each`.
+metrikos_library(catalogues SOURCES catalogues.cpp jobs.cpp WITH KOKKOS COLD UNITY metrikos_distributed)

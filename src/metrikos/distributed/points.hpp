@@ -67,4 +67,16 @@ inline Correlation correlation(const Communicator& comm, const ExecutionSpace& s
   return detail::analyse(comm, space, points::Goal::randoms, edges, options, data, randoms);
 }
 
+inline Correlation cross_correlation(const Communicator& comm, const ExecutionSpace& space, const Catalogue& a,
+                                     const Catalogue& b, const Catalogue& a_randoms, const Catalogue& b_randoms,
+                                     const std::vector<double>& edges, const PairOptions& options = {}) {
+  return detail::analyse(comm, space, points::Goal::randoms, edges, options, a, b, a_randoms, b_randoms);
+}
+
+inline Correlation cross_correlation(const Communicator& comm, const ExecutionSpace& space, const Catalogue& a,
+                                     const Catalogue& b, const Catalogue& randoms,
+                                     const std::vector<double>& edges, const PairOptions& options = {}) {
+  return detail::analyse(comm, space, points::Goal::randoms, edges, options, a, b, randoms);
+}
+
 }  // namespace metrikos

@@ -23,4 +23,4 @@ endif()
 target_link_libraries(metrikos_io PUBLIC metrikos_os metrikos_world)
 
 metrikos_library(io_json SOURCES formats/json.cpp formats/toml.cpp WITH COLD UNITY metrikos::json metrikos::toml)
-metrikos_library(io_points SOURCES point_files.cpp WITH KOKKOS metrikos_io metrikos_points)
+metrikos_library(io_points SOURCES point_files.cpp stored_rr.cpp WITH KOKKOS metrikos_io metrikos_points metrikos::hdf5)

@@ -218,15 +218,18 @@ void PointFile::convert_units(bool sky, std::string& length_unit, std::vector<st
   }
 }
 
-std::vector<std::string> PointFile::reconcile(const std::vector<std::unique_ptr<PointFile>>& files, bool sky) {
+std::vector<std::string> PointFile::reconcile(const std::vector<std::unique_ptr<PointFile>>& files, bool sky,
+                                              std::string& length_unit) {
   std::vector<std::string> notes;
-  std::string length_unit;
   for (const auto& file : files) file->convert_units(sky, length_unit, notes);
-  const Array *const first = files[0]->catalogue_.get(), *const second = files.back()->catalogue_.get();
-  if (sky && first != nullptr && second != nullptr && !first->sky_frame.empty() && !second->sky_frame.empty() &&
-      first->sky_frame != second->sky_frame) {
+  const Array* first = nullptr;
+  for (const auto& file : files) {
+    const Array* const next = file->catalogue_.get();
+    if (!sky || next == nullptr || next->sky_frame.empty()) continue;
+    if (first == nullptr) first = next;
+    if (first->sky_frame == next->sky_frame) continue;
     throw InputError(fmt::format("RADESYS and EQUINOX put {} in {}, but {} in {}", first->name,
-                                 first->sky_frame, second->name, second->sky_frame));
+                                 first->sky_frame, next->name, next->sky_frame));
   }
   // A flat sheet beside points in space is in space too.
   const auto is_planar = [](const std::unique_ptr<PointFile>& file) {

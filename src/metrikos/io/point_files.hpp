@@ -19,10 +19,11 @@ class PointFile : public points::PointReader {
   /// Collective. Takes the box, the dimension and the unit from the header of a snapshot, if the input is one.
   void read_header(const InputSpec& spec);
 
-  /// Collective. Brings one or two inputs into the same space: converts their units to those of the first, or
-  /// to degrees on the sky, and finds runs in two dimensions. Returns notes. Throws InputError for units that
-  /// do not convert.
-  static std::vector<std::string> reconcile(const std::vector<std::unique_ptr<PointFile>>& files, bool sky);
+  /// Collective. Brings the inputs into the same space: converts their units to `length_unit` or, if that is
+  /// empty, to the first one stated, which it becomes; or to degrees on the sky. It finds runs in two
+  /// dimensions. Returns notes. Throws InputError for units that do not convert.
+  static std::vector<std::string> reconcile(const std::vector<std::unique_ptr<PointFile>>& files, bool sky,
+                                            std::string& length_unit);
 
   /// Throws InputError for arrays of other shapes.
   std::unique_ptr<points::PointFrame> open(Index frame, const Ranks& ranks) const override;

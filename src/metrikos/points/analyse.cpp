@@ -5,9 +5,15 @@
 #include "metrikos/points/frame_box.hpp"
 #include "metrikos/points/frame_sums.hpp"
 #include "metrikos/points/images.hpp"
-#include "metrikos/points/sets.hpp"
+#include "metrikos/points/survey.hpp"
 
 namespace metrikos::points {
+
+struct KeptRandoms {
+  PointFrames frames;  ///< of all sets, but the data's are null between analyses
+  std::tuple<std::unique_ptr<Survey<float>>, std::unique_ptr<Survey<double>>> surveys;
+};
+
 namespace {
 
 using Readers = std::vector<const PointReader*>;
@@ -26,19 +32,41 @@ class Analysis {
         progress_of_(std::move(progress_of)),
         frames_(frames_in(sets_)),
         plan_(request_.plan) {
-    plan_.weighted |= sets_[0]->has_weights || sets_.back()->has_weights;
+    for (const PointReader* const set : sets_) plan_.weighted |= set->has_weights;
   }
 
-  Result against_randoms(const Context& context) {
-    const PointFrames frames = open(0, context);
+  /// With `only_rr`, the result has nothing but its `random_pairs`.
+  Result against_randoms(const Context& context, KeptRandoms& kept, bool only_rr) {
+    const std::size_t data = data_sets(request_.goal, sets_.size());
+    PointFrames frames = std::move(kept.frames);
+    frames.resize(sets_.size());
+    double points = 0;
+    for (std::size_t k = 0; k < sets_.size(); ++k) {
+      if (!frames[k]) frames[k] = sets_[k]->open(0, *context.ranks);
+      points += static_cast<double>(frames[k]->size + 2 * cell_size);
+    }
     enter(0, frames);
-    const auto both = static_cast<double>(frames[0]->size + frames[1]->size + 4 * cell_size);
-    const LimitedCalls limits(alone_if(is_small(context, both * both / 2)));
-    return with_real(precision(), [&](auto real) {
-      return Result{plan_,
-                    count_against_randoms(context, plan_, tilted_.get(), read<decltype(real)>(context, frames),
-                                          jackknife_of(request_, sets_), progress_of_)};
+    const LimitedCalls limits(alone_if(is_small(context, points * points / 2)));
+    Result result{plan_, {}};
+    with_real(precision(), [&](auto real) {
+      using Real = decltype(real);
+      std::vector<PointSet<Real>> sets = read<Real>(context, frames, 0, only_rr ? 0 : data);
+      auto& survey = std::get<std::unique_ptr<Survey<Real>>>(kept.surveys);
+      if (!std::get<0>(kept.surveys) && !std::get<1>(kept.surveys)) {
+        survey = std::make_unique<Survey<Real>>(context, request_, plan_, tilted_.get(), sets_[0]->has_regions,
+                                                read<Real>(context, frames, data, frames.size()));
+      }
+      if (!survey || !survey->has_box_of(plan_, tilted_.get()))
+        throw InputError(sets_[0]->name + " has another box than the catalogues that share its randoms");
+      if (only_rr) {
+        result.found.random_pairs = survey->random_pairs(progress_of_);
+      } else {
+        result.found = survey->correlate(std::move(sets), progress_of_);
+      }
     });
+    for (std::size_t k = 0; k < data; ++k) frames[k].reset();
+    kept.frames = std::move(frames);
+    return result;
   }
 
   /// With at least a frame for each rank, and inputs that every rank can read, each rank counts a block of
@@ -87,10 +115,11 @@ class Analysis {
 
   /// Gives the plan the axes and the box of frame k. Only a first frame costs time for each bin.
   void enter(Index k, const PointFrames& frames) {
-    const PointFrame &first = *frames[0], &second = *frames.back();
-    if (first.axes != second.axes) {
+    const PointFrame& first = *frames[0];
+    for (const auto& other : frames) {
+      if (first.axes == other->axes) continue;
       throw InputError(fmt::format(
-          "{} has {} columns but {} has {}: {}", first.name, first.axes, second.name, second.axes,
+          "{} has {} columns but {} has {}: {}", first.name, first.axes, other->name, other->axes,
           plan_.sky ? "both must have a distance, or neither" : "both must lie in space, or both in a plane"));
     }
     plan_.axes = first.axes;
@@ -119,12 +148,13 @@ class Analysis {
   }
 
   template <class Real>
-  std::vector<PointSet<Real>> read(const Context& context, const PointFrames& frames) const {
-    std::vector<PointSet<Real>> sets(frames.size());
-    for (std::size_t k = 0; k < sets.size(); ++k) {
-      sets[k] = read_frame<Real>(context, plan_, *frames[k], request_.sample, k);
+  std::vector<PointSet<Real>> read(const Context& context, const PointFrames& frames, std::size_t begin,
+                                   std::size_t end) const {
+    std::vector<PointSet<Real>> sets;
+    for (std::size_t k = begin; k < end; ++k) {
+      sets.push_back(read_frame<Real>(context, plan_, *frames[k], request_.sample, k));
       if constexpr (std::is_same_v<Real, double>) {
-        if (tilted_) wrap_into(context.space, *tilted_, sets[k]);
+        if (tilted_) wrap_into(context.space, *tilted_, sets.back());
       }
     }
     return sets;
@@ -155,7 +185,7 @@ class Analysis {
       count_resident(context, plan_, frames, sums.counter_for<Real>(context, plan_, 0));
       return;
     }
-    std::vector<PointSet<Real>> sets = read<Real>(context, frames);
+    std::vector<PointSet<Real>> sets = read<Real>(context, frames, 0, frames.size());
     const double density =
         request_.goal != Goal::counts && volume() > 0 ? weight_of_pairs(context, plan_, sets) / volume() : 0;
     count_sets(context, plan_, tilted_.get(), std::move(sets), sums.counter_for<Real>(context, plan_, density),
@@ -196,16 +226,34 @@ void check(const Request& request, const Readers& sets) {
   request.plan.check();
   if (request.goal != Goal::randoms && (first.has_regions || second.has_regions || request.jackknife != 0))
     throw InputError("a jackknife needs randoms");
-  if (first.has_regions != second.has_regions)
-    throw InputError("regions are needed for both the points and the randoms");
+  if (request.goal != Goal::randoms && request.rr) throw InputError("an earlier RR needs its randoms");
+  for (const PointReader* const set : sets) {
+    if (set->has_regions != first.has_regions)
+      throw InputError(sets.size() == 2 ? "regions are needed for both the points and the randoms"
+                                        : "regions are needed for both sets of points and for all randoms");
+  }
   jackknife_of(request, sets).check(request.plan);
 }
 
+Series::Series(const Context& context, Request request)
+    : context_(context), request_(std::move(request)), kept_(std::make_unique<KeptRandoms>()) {}
+
+Series::~Series() = default;
+
+Result Series::analyse(const Readers& sets, const ProgressOf& progress_of) {
+  check(request_, sets);
+  Analysis analysis(request_, sets, progress_of);
+  return request_.goal == Goal::randoms ? analysis.against_randoms(context_, *kept_, false)
+                                        : analysis.over_frames(context_);
+}
+
+std::shared_ptr<const RandomPairs> Series::random_pairs(const Readers& sets, const ProgressOf& progress_of) {
+  check(request_, sets);
+  return Analysis(request_, sets, progress_of).against_randoms(context_, *kept_, true).found.random_pairs;
+}
+
 Result analyse(const Context& context, Request request, const Readers& sets, const ProgressOf& progress_of) {
-  check(request, sets);
-  const Goal goal = request.goal;
-  Analysis analysis(std::move(request), sets, progress_of);
-  return goal == Goal::randoms ? analysis.against_randoms(context) : analysis.over_frames(context);
+  return Series(context, std::move(request)).analyse(sets, progress_of);
 }
 
 }  // namespace metrikos::points

@@ -69,16 +69,18 @@ class ArrayFrame : public PointFrame {
   }
 };
 
-/// What the caller calls an array of its second set.
-std::string second_name(const std::string& kind, Goal goal) {
-  return goal != Goal::randoms ? kind + "2" : kind == "points" ? "randoms" : "random_" + kind;
+/// What the caller calls an array of the set `k`, when the first `data` sets are data and the rest randoms.
+std::string array_name(const std::string& kind, std::size_t k, std::size_t data) {
+  const std::string name = k < data ? kind : kind == "points" ? "randoms" : "random_" + kind;
+  return k == 0 || k == data ? name : name + "2";
 }
 
 class ArrayPoints : public PointReader {
  public:
   /// An empty set has the `axes` of the call. Throws InputError for arrays of the wrong shapes.
-  ArrayPoints(Arrays arrays, bool is_second, Goal goal, int axes) : arrays_(std::move(arrays)), axes_(axes) {
-    const auto name_of = [&](const std::string& kind) { return is_second ? second_name(kind, goal) : kind; };
+  ArrayPoints(Arrays arrays, std::size_t k, std::size_t data, int axes)
+      : arrays_(std::move(arrays)), axes_(axes) {
+    const auto name_of = [&](const std::string& kind) { return array_name(kind, k, data); };
     name = name_of("points");
     weights_name_ = name_of("weights");
     regions_name_ = name_of("regions");
@@ -137,7 +139,9 @@ Ranks::Choices choices_of(const Request& request, const std::vector<Arrays>& set
                         sets.size()};
   if (request.sample) all.insert(all.end(), {request.sample->size, request.sample->seed});
   all.emplace_back(request.precision == Precision::f32);
-  all.emplace_back(sets[0].weights || sets.back().weights);
+  all.emplace_back(
+      std::any_of(sets.begin(), sets.end(), [](const Arrays& set) { return set.weights.has_value(); }));
+  all.emplace_back(request.rr != nullptr);
   for (const Arrays& set : sets)
     all.insert(all.end(), {set.points.shape.size() == 3 ? set.points.shape[0] : 1, set.regions.has_value()});
   for (const double side : plan.box.value_or(Sides{})) all.emplace_back(side);
@@ -162,13 +166,14 @@ Correlation analyse(const Context& context, Request request, const std::vector<A
   for (const Arrays& set : sets) {
     if (!set.points.shape.empty() && set.points.shape.back() == 2) request.plan.axes = 2;
   }
-  std::array<std::optional<ArrayPoints>, 2> owned;
+  std::array<std::optional<ArrayPoints>, 4> owned;
   std::vector<const PointReader*> readers;
   const Ranks& ranks = *context.ranks;
   ranks.agree("edges, options, precision and kinds of arrays",
               ranks.size() > 1 ? choices_of(request, sets) : Ranks::Choices(), [&] {
                 for (std::size_t k = 0; k < sets.size(); ++k)
-                  readers.push_back(&owned.at(k).emplace(sets[k], k > 0, request.goal, request.plan.axes));
+                  readers.push_back(&owned.at(k).emplace(sets[k], k, data_sets(request.goal, sets.size()),
+                                                         request.plan.axes));
                 if (ranks.size() > 1)
                   check(request, readers);  // so that a fault on one rank is an error on all
               });

@@ -17,7 +17,7 @@ class Decomposition;
 
 /// Called with the fraction of a count that is done.
 using Progress = std::function<void(double)>;
-/// Returns the callback for a step: "pairs" or "frames", or "dd", "dr" and "rr" in turn.
+/// Returns the callback for a step: "pairs" or "frames", or "dd", "dr", perhaps "rd", and "rr" in turn.
 using ProgressOf = std::function<Progress(const char* step)>;
 
 class Context {

@@ -2,6 +2,9 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+#include <cmath>
+
 #include "metrikos/points/geometry.hpp"
 
 namespace metrikos::points {
@@ -48,14 +51,19 @@ void sum_columns(const Plan& plan, Correlation& result) {
   }
 }
 
-/// Landy and Szalay: (DD - 2 DR + RR) / RR, each normalised by its total weight of pairs.
-std::vector<double> xi_of(const Tally& dd, const Tally& dr, const Tally& rr, const WeightSums& data,
-                          const WeightSums& randoms) {
+/// Landy and Szalay: (DD - DR - RD + RR) / RR, each normalised by its total weight of pairs. There are one or
+/// two sets of data, and of randoms. For one set of data, RD is DR.
+std::vector<double> xi_of(const Correlation& pairs, const std::vector<WeightSums>& data,
+                          const std::vector<WeightSums>& randoms) {
+  const auto total = [](const std::vector<WeightSums>& sets) {
+    return sets.size() == 1 ? sets[0].pairs() : sets[0].sum * sets[1].sum;
+  };
   std::vector<double> xi;
-  for (Index k = 0; k < static_cast<Index>(dd.counts.size()); ++k) {
-    const double data_pairs = value_at(dd, k) / data.pairs(), random_pairs = value_at(rr, k) / randoms.pairs();
-    const double mixed = value_at(dr, k) / data.sum / randoms.sum;
-    xi.push_back(random_pairs == 0 ? not_a_number : (data_pairs - 2 * mixed + random_pairs) / random_pairs);
+  for (Index k = 0; k < static_cast<Index>(pairs.dd.counts.size()); ++k) {
+    const double dd = value_at(pairs.dd, k) / total(data), rr = value_at(pairs.rr, k) / total(randoms);
+    const double dr = value_at(pairs.dr, k) / data[0].sum / randoms.back().sum;
+    const double rd = data.size() == 1 ? dr : value_at(pairs.rd, k) / data[1].sum / randoms[0].sum;
+    xi.push_back(rr == 0 ? not_a_number : (dd - (dr + rd) + rr) / rr);
   }
   return xi;
 }
@@ -63,7 +71,7 @@ std::vector<double> xi_of(const Tally& dd, const Tally& dr, const Tally& rr, con
 /// The pairs that do not touch a patch; for -1, all pairs.
 Tally without(const Tally& tally, Index bins, Index patch) {
   Tally rest;
-  for (Index k = 0, in_patch = (patch + 1) * bins; k < bins; ++k, ++in_patch) {
+  for (Index k = 0, in_patch = (patch + 1) * bins; k < bins && !tally.counts.empty(); ++k, ++in_patch) {
     rest.counts.push_back(tally.counts[k] - (patch < 0 ? 0 : tally.counts[in_patch]));
     if (tally.weighted.empty()) continue;
     const double sum = tally.weighted[k] - (patch < 0 ? 0 : tally.weighted[in_patch]);
@@ -112,23 +120,48 @@ void check_covariance_size(const Plan& plan, Index patches) {
     throw InputError(fmt::format("a covariance has at most {} rows, but these bins give it {}", most, size));
 }
 
-Correlation against_randoms(const Plan& plan, const Tally& dd, const Tally& dr, const Tally& rr,
-                            const std::vector<WeightSums>& data, const std::vector<WeightSums>& randoms) {
+Correlation against_randoms(const Plan& plan, const SurveyCounts& counts) {
   const auto leaving_out = [&](Index patch) {
-    const auto rest = [&](const std::vector<WeightSums>& set) {
-      return patch < 0 ? set[0] : set[0] - set[patch + 1];
+    const auto rest = [&](const std::vector<PatchSums>& sets) {
+      std::vector<WeightSums> sums;
+      sums.reserve(sets.size());
+      for (const PatchSums& set : sets) sums.push_back(patch < 0 ? set[0] : set[0] - set[patch + 1]);
+      return sums;
     };
     const Index bins = plan.bins();
-    Correlation result{without(dd, bins, patch), without(dr, bins, patch), without(rr, bins, patch)};
-    result.xi = xi_of(result.dd, result.dr, result.rr, rest(data), rest(randoms));
+    Correlation result{without(counts.dd, bins, patch), without(counts.dr, bins, patch),
+                       without(counts.rr->tally, bins, patch)};
+    result.rd = without(counts.rd, bins, patch);
+    result.xi = xi_of(result, rest(counts.data), rest(counts.randoms));
     sum_columns(plan, result);
     return result;
   };
   Correlation result = leaving_out(-1);
+  result.random_pairs = counts.rr;
   std::vector<std::vector<double>> samples(plan.patches);
-  for (Index patch = 0; patch < plan.patches; ++patch) samples[patch] = leaving_out(patch).statistic();
+  for (Index patch = 0; patch < plan.patches; ++patch) {
+    samples[patch] = leaving_out(patch).statistic();
+    result.region_estimates.insert(result.region_estimates.end(), samples[patch].begin(), samples[patch].end());
+  }
   if (plan.patches > 0) result.covariance = jackknife_covariance(std::move(samples));
   return result;
+}
+
+std::string Correlation::nan_warning() const {
+  const auto has_nan = [](const std::vector<double>& values) {
+    return std::any_of(values.begin(), values.end(), [](double x) { return !std::isfinite(x); });
+  };
+  if (const auto empty = std::count(rr.counts.begin(), rr.counts.end(), 0)) {
+    return fmt::format(
+        "{} of the bins have no pair of randoms, so their xi is nan, as is any sum over them; use more randoms "
+        "or "
+        "wider bins",
+        empty);
+  }
+  if (has_nan(xi)) return "xi is not defined, since a set has no pairs or their weights add up to 0";
+  if (has_nan(covariance))
+    return "some errors are nan, since one region has all the data, or all of a bin's pairs of randoms";
+  return "";
 }
 
 }  // namespace metrikos::points

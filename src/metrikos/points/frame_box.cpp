@@ -45,11 +45,19 @@ std::optional<FrameBox> box_of(const Request& request, const std::vector<const P
     return FrameBox{given};
   }
   const PointFrame *first = frames[0].get(), *second = frames.back().get();
+  // Of several other sets, the one that says most about its box stands for them.
+  const auto says = [](const PointFrame& frame) {
+    return std::pair(frame.box.is_periodic, frame.box.edges.has_value());
+  };
+  for (std::size_t set = 1; set < frames.size(); ++set) {
+    if (says(*frames[set]) > says(*second)) second = frames[set].get();
+  }
   const bool is_required = request.own_box == OwnBox::required;
   if (!is_required &&
       !(request.own_box == OwnBox::if_periodic && (first->box.is_periodic || second->box.is_periodic)))
     return std::nullopt;
-  require_agreement(*first, *second, sets[0]->frames == sets.back()->frames ? typed_digits : breathing);
+  for (const auto& frame : frames)
+    require_agreement(*frame, *second, sets[0]->frames == sets.back()->frames ? typed_digits : breathing);
   if (sets.back()->frames > sets[0]->frames) std::swap(first, second);
   const PointFrame& source = first->box.edges || !second->box.edges ? *first : *second;
   const std::optional<Lattice> edges = stated_edges(source);

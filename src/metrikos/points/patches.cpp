@@ -3,10 +3,11 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <unordered_map>
+#include <unordered_set>
 
 #include "metrikos/numerics/random.hpp"
 #include "metrikos/points/chunks.hpp"
+#include "metrikos/points/estimators.hpp"
 
 namespace metrikos::points {
 namespace finding {
@@ -99,59 +100,87 @@ std::vector<Triple> sample_of(const Context& context, const Points<Real>& points
   return samples;
 }
 
-}  // namespace finding
-
-template <class Real>
-Index number_patches(const Context& context, std::vector<PointSet<Real>>& sets) {
-  std::unordered_map<int, int> numbers;
-  for (const PointSet<Real>& set : sets) {
-    for (Index i = 0; i < set.size() && static_cast<Index>(numbers.size()) <= most_patches; ++i)
-      numbers.try_emplace(set.patches[i]);
-  }
-  std::vector<double> labels;
-  labels.reserve(numbers.size());
-  for (const auto& entry : numbers) labels.push_back(entry.first);
-  labels = context.ranks->all_concatenate(labels);
+std::vector<int> sorted_once(std::vector<int> labels) {
   std::sort(labels.begin(), labels.end());
   labels.erase(std::unique(labels.begin(), labels.end()), labels.end());
-  const auto count = static_cast<Index>(labels.size());
-  if (count < 2 || count > most_patches) {
-    throw InputError(fmt::format("a jackknife needs from 2 to {} regions, but the labels name {}", most_patches,
-                                 count < 2 ? std::to_string(count) : "more"));
-  }
-  for (int k = 0; k < count; ++k) numbers[static_cast<int>(labels[k])] = k;
-  for (PointSet<Real>& set : sets) {
-    for_each_chunk(context.space, "metrikos::points::patches", set.size(), chunk, [&](Range range) {
-      for (Index i = range.begin; i < range.end; ++i) set.patches[i] = numbers.at(set.patches[i]);
-    });
-  }
-  std::vector<Index> randoms(count);
-  for (const int patch : sets.back().patches) ++randoms[patch];
-  context.ranks->all_sum(randoms);
-  if (const auto bare = std::find(randoms.begin(), randoms.end(), 0); bare != randoms.end()) {
-    throw InputError(fmt::format("region {} has data but no randoms; both must be labelled in the same way",
-                                 labels[bare - randoms.begin()]));
-  }
-  return count;
+  return labels;
+}
+
+/// Collective. The labels that occur on any rank; of too many, only enough to show that.
+std::vector<int> labels_in(const Context& context, const std::vector<int>& patches) {
+  std::unordered_set<int> own;
+  for (std::size_t i = 0; i < patches.size() && static_cast<Index>(own.size()) <= most_patches; ++i)
+    own.insert(patches[i]);
+  return sorted_once(context.ranks->all_concatenate(std::vector<int>(own.begin(), own.end())));
+}
+
+[[noreturn]] void refuse_labels(const std::string& count) {
+  throw InputError(
+      fmt::format("a jackknife needs from 2 to {} regions, but the labels name {}", most_patches, count));
+}
+
+}  // namespace finding
+
+void Jackknife::check(const Plan& plan) const {
+  if (regions == 0 && !labelled) return;
+  if (labelled && regions != 0) throw InputError("give a jackknife its regions or their number, not both");
+  if (!labelled && (regions < 2 || regions > most_patches))
+    throw InputError(fmt::format("a jackknife needs from 2 to {} regions, not {}", most_patches, regions));
+  check_covariance_size(plan, regions);
 }
 
 template <class Real>
-void find_patches(const Context& context, const Plan& plan, std::vector<PointSet<Real>>& sets) {
-  const bool by_direction = plan.sky || plan.about_midpoint();
-  const finding::Cuts cuts(finding::sample_of(context, sets.back().points, plan.patches, by_direction),
-                           plan.patches);
-  for (PointSet<Real>& set : sets) {
-    set.patches.resize(set.size());
-    for_each_chunk(context.space, "metrikos::points::patches", set.size(), chunk, [&](Range range) {
-      for (Index i = range.begin; i < range.end; ++i)
-        set.patches[i] = cuts.patch_of(finding::place_of(set.points[i], by_direction));
-    });
+Patches::Patches(const Context& context, const Plan& plan, const Jackknife& jackknife,
+                 const std::vector<PointSet<Real>>& randoms)
+    : count_(jackknife.regions), by_direction_(plan.sky || plan.about_midpoint()) {
+  if (jackknife.labelled) {
+    for (const PointSet<Real>& set : randoms) {
+      const std::vector<int>& own = labels_of_.emplace_back(finding::labels_in(context, set.patches));
+      labels_.insert(labels_.end(), own.begin(), own.end());
+    }
+    labels_ = finding::sorted_once(std::move(labels_));
+    count_ = static_cast<Index>(labels_.size());
+    if (count_ > most_patches) finding::refuse_labels("more");
+    check_covariance_size(plan, count_);
+  } else if (count_ > 0) {
+    std::vector<finding::Triple> samples;
+    for (const PointSet<Real>& set : randoms) {
+      const std::vector<finding::Triple> own = finding::sample_of(context, set.points, count_, by_direction_);
+      samples.insert(samples.end(), own.begin(), own.end());
+    }
+    cuts_ = std::make_shared<finding::Cuts>(std::move(samples), count_);
   }
 }
 
-template Index number_patches(const Context&, std::vector<PointSet<float>>&);
-template Index number_patches(const Context&, std::vector<PointSet<double>>&);
-template void find_patches(const Context&, const Plan&, std::vector<PointSet<float>>&);
-template void find_patches(const Context&, const Plan&, std::vector<PointSet<double>>&);
+void Patches::require_two() const {
+  if (!labels_of_.empty() && count_ < 2) finding::refuse_labels(std::to_string(count_));
+}
+
+template <class Real>
+void Patches::assign(const Context& context, PointSet<Real>& set, std::size_t randoms) const {
+  if (!labels_of_.empty()) {
+    const std::vector<int>& known = labels_of_[randoms];
+    for (const int label : finding::labels_in(context, set.patches)) {
+      if (std::binary_search(known.begin(), known.end(), label)) continue;
+      throw InputError(
+          fmt::format("region {} has data but no randoms; both must be labelled in the same way", label));
+    }
+  }
+  if (count_ == 0) return;
+  set.patches.resize(set.size());
+  for_each_chunk(context.space, "metrikos::points::patches", set.size(), chunk, [&](Range range) {
+    for (Index i = range.begin; i < range.end; ++i) {
+      set.patches[i] = cuts_
+                           ? cuts_->patch_of(finding::place_of(set.points[i], by_direction_))
+                           : static_cast<int>(std::lower_bound(labels_.begin(), labels_.end(), set.patches[i]) -
+                                              labels_.begin());
+    }
+  });
+}
+
+template Patches::Patches(const Context&, const Plan&, const Jackknife&, const std::vector<PointSet<float>>&);
+template Patches::Patches(const Context&, const Plan&, const Jackknife&, const std::vector<PointSet<double>>&);
+template void Patches::assign(const Context&, PointSet<float>&, std::size_t) const;
+template void Patches::assign(const Context&, PointSet<double>&, std::size_t) const;
 
 }  // namespace metrikos::points

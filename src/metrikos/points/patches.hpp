@@ -6,16 +6,43 @@
 
 namespace metrikos::points {
 
-/// Collective. The sets' `patches` hold the user's labels, which are replaced by their ranks among all that
-/// occur. Returns how many do. Throws InputError for fewer than 2 or more than most_patches, or one with no
-/// randoms.
-template <class Real>
-Index number_patches(const Context& context, std::vector<PointSet<Real>>& sets);
+struct Jackknife {
+  Index regions = 0;      ///< how many to find
+  bool labelled = false;  ///< in place of that, the sets' `patches` hold the user's labels
 
-/// Collective. Cuts space into the plan's number of patches, each with about as many of the last set's points.
-/// On the sky, or about the midpoint, it cuts by direction alone. The cuts do not depend on how the ranks share
-/// the points.
-template <class Real>
-void find_patches(const Context& context, const Plan& plan, std::vector<PointSet<Real>>& sets);
+  /// Throws InputError for what the plan cannot have.
+  void check(const Plan& plan) const;
+};
+
+namespace finding {
+class Cuts;
+}
+
+/// The regions follow from the randoms alone, so every catalogue that shares those has the same.
+class Patches {
+ public:
+  /// Collective. Labels are numbered in rising order. Otherwise it cuts space into patches with about as many
+  /// randoms each: on the sky, or about the midpoint, by direction alone. The cuts do not depend on how the
+  /// ranks share the points.
+  template <class Real>
+  Patches(const Context& context, const Plan& plan, const Jackknife& jackknife,
+          const std::vector<PointSet<Real>>& randoms);
+
+  /// 0 without a jackknife.
+  Index count() const { return count_; }
+  /// Throws InputError if the labels name fewer.
+  void require_two() const;
+
+  /// Collective. Throws InputError for a label that the set of randoms numbered `randoms` lacks.
+  template <class Real>
+  void assign(const Context& context, PointSet<Real>& set, std::size_t randoms) const;
+
+ private:
+  Index count_;
+  bool by_direction_;
+  std::shared_ptr<const finding::Cuts> cuts_;
+  std::vector<std::vector<int>> labels_of_;  ///< each set of randoms, sorted
+  std::vector<int> labels_;                  ///< of them all
+};
 
 }  // namespace metrikos::points

@@ -17,8 +17,13 @@ enum class Goal {
   counts,          ///< of one set, or between two
   uniform_points,  ///< those, and xi against uniform points in the box
   xi_if_periodic,  ///< the same, but only the counts where a box has an open side
-  randoms          ///< the second set is the randoms
+  randoms          ///< the sets are D and R; or D1, D2 and their one R; or D1, D2, R1 and R2
 };
+
+/// How many of an analysis's sets are data. The rest are randoms.
+inline std::size_t data_sets(Goal goal, std::size_t sets) {
+  return goal == Goal::randoms ? (sets + 1) / 2 : sets;
+}
 
 /// A seeded choice of points from each set and frame, the same on any number of ranks.
 struct Sample {
@@ -37,6 +42,8 @@ struct Request {
   std::optional<Precision> precision = {};  ///< of plain counts; f64 by default
   std::vector<BoxNumbers> boxes = {};       ///< in place of the plan's: one for all frames, or one for each
   OwnBox own_box = OwnBox::never;
+  std::shared_ptr<const RandomPairs> rr = {};    ///< from an earlier analysis, in place of counting it
+  std::string rr_source = "the earlier result";  ///< for messages
 };
 
 struct Result {

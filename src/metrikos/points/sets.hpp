@@ -17,18 +17,32 @@ void count_sets(const Context& context, const Plan& plan, const TiltedBox* tilte
 template <class Real>
 double weight_of_pairs(const Context& context, const Plan& plan, const std::vector<PointSet<Real>>& sets);
 
-struct Jackknife {
-  Index regions = 0;      ///< how many to find
-  bool labelled = false;  ///< in place of that, the sets' `patches` hold the user's labels
+/// Collective.
+template <class Real>
+PatchSums weight_sums_of(const Context& context, const Plan& plan, const PointSet<Real>& set);
 
-  /// Throws InputError for what the plan cannot have.
-  void check(const Plan& plan) const;
+/// A set, ready to be counted.
+template <class Real>
+struct Trees {
+  Forest<Real> points;
+  std::optional<Forest<Real>> images = {};  ///< in a triclinic box
 };
 
-/// Collective. The sets are the data and the randoms.
+struct TreeOptions {
+  std::string label;                ///< on a device, the trees last until the next with this label
+  bool only_between = false;        ///< no pairs within a set follow
+  std::optional<bool> sorted = {};  ///< into cells; by default if the sets' bounds call for it
+};
+
+/// Collective. The ranks' subdomains balance the first set.
 template <class Real>
-Correlation count_against_randoms(const Context& context, Plan plan, const TiltedBox* tilted,
-                                  std::vector<PointSet<Real>> sets, const Jackknife& jackknife,
-                                  const ProgressOf& progress_of);
+std::vector<Trees<Real>> trees_of(const Context& context, const Plan& plan, const TiltedBox* tilted,
+                                  std::vector<PointSet<Real>> sets, const TreeOptions& options);
+
+/// Collective. Adds this rank's share of the pairs between two sets, or within one if `a` is `b`. The two need
+/// not have the same subdomains.
+template <class Real>
+void add_pairs(const Context& context, const Plan& plan, Counter<Real>& counter, const Trees<Real>& a,
+               const Trees<Real>& b, const Progress& progress);
 
 }  // namespace metrikos::points

@@ -240,8 +240,16 @@ points::Plan plan_of(const nb::dict& bins) {
   return plan;
 }
 
+template <class T>
+std::vector<T> list_in(nb::handle given) {
+  const auto bytes = nb::cast<nb::bytes>(given);
+  std::vector<T> list(bytes.size() / sizeof(T));
+  std::copy_n(bytes.c_str(), list.size() * sizeof(T), reinterpret_cast<char*>(list.data()));
+  return list;
+}
+
 /// `lent` has the points, weights and regions of each set, of which the last two may be None. Returns the shape
-/// of the bins, and then the bytes of each array of the result.
+/// of the bins, the bytes of each array of the result by name, and any warning.
 nb::tuple analyse_points(const nb::dict& bins, const nb::list& lent, const std::string& goal, Index jackknife) {
   std::vector<const Borrowed*> all;
   for (const nb::handle array : lent) all.push_back(array.is_none() ? nullptr : nb::cast<Borrowed*>(array));
@@ -252,6 +260,10 @@ nb::tuple analyse_points(const nb::dict& bins, const nb::list& lent, const std::
                           jackknife};
   request.precision = parse_precision(nb::cast<std::string>(bins["precision"]));
   if (bins.contains("boxes")) request.boxes = nb::cast<std::vector<points::BoxNumbers>>(bins["boxes"]);
+  if (bins.contains("rr_record")) {
+    request.rr = std::make_shared<points::RandomPairs>(points::RandomPairs::unpack(
+        list_in<Index>(bins["rr_record"]), list_in<double>(bins["rr_record_weighted"]), request.rr_source));
+  }
   const auto given = [&](std::size_t k) {
     return all[k] != nullptr ? std::optional(all[k]->array) : std::nullopt;
   };
@@ -262,13 +274,25 @@ nb::tuple analyse_points(const nb::dict& bins, const nb::list& lent, const std::
   const points::Plan& plan = request.plan;
   const nb::tuple shape =
       plan.has_columns() ? nb::make_tuple(plan.rows(), plan.columns()) : nb::make_tuple(plan.rows());
-  const auto bytes = [](const auto& values) {
-    return nb::bytes(values.data(), sizeof(values[0]) * values.size());
+  nb::dict arrays;
+  const auto put = [&](const std::string& name, const auto& values) {
+    arrays[name.c_str()] = nb::bytes(values.data(), sizeof(values[0]) * values.size());
   };
-  if (goal == "counts")
-    return nb::make_tuple(shape, found.dd.weighted.empty() ? bytes(found.dd.counts) : bytes(found.dd.weighted));
-  return nb::make_tuple(shape, bytes(found.xi), bytes(found.wp), bytes(found.multipoles),
-                        bytes(found.covariance));
+  const auto put_tally = [&](const std::string& name, const points::Tally& tally) {
+    put(name, tally.counts);
+    put(name + "_weighted", tally.weighted);
+  };
+  put_tally("dd", found.dd);
+  put_tally("dr", found.dr);
+  put_tally("rd", found.rd);
+  put_tally("rr", found.rr);
+  if (const auto& rr = found.random_pairs) put_tally("rr_record", {rr->packed(), rr->tally.weighted});
+  put("xi", found.xi);
+  put("wp", found.wp);
+  put("multipoles", found.multipoles);
+  put("covariance", found.covariance);
+  put("region_estimates", found.region_estimates);
+  return nb::make_tuple(shape, arrays, found.nan_warning());
 }
 
 void bind_points(nb::module_& module) {

@@ -3,6 +3,7 @@
 import functools
 import math
 import operator
+import warnings
 from typing import Any, Literal, NamedTuple
 
 from metrikos import _core
@@ -15,9 +16,7 @@ LineOfSight = Literal["z", "midpoint"]
 Precision = Literal["f32", "f64"]
 
 
-class Correlation(NamedTuple):
-    """A member is None where the options do not call for it."""
-
+class _Estimates(NamedTuple):
     xi: Any
     """For each bin: shaped as pair_counts() is. NaN where the randoms have no pair."""
     wp: Any
@@ -26,6 +25,26 @@ class Correlation(NamedTuple):
     """With mu_bins, a row for each of l = 0, 2 and 4."""
     covariance: Any
     """With a jackknife: of wp, or of the multipoles' rows joined, or else of xi."""
+
+
+class Correlation(_Estimates):
+    """Unpacks as xi, wp, multipoles and covariance. A member is None where the options do not call for it."""
+
+    dd: Any = None
+    """The int64 counts of pairs, shaped as xi is. The next three need randoms."""
+    dr: Any = None
+    """With two sets of points, those of the first with the randoms of the second."""
+    rd: Any = None
+    """With two sets of points, those of the second with the randoms of the first."""
+    rr: Any = None
+    dd_weighted: Any = None
+    """With any weights, this and the next three are the sums of the pairs' weights."""
+    dr_weighted: Any = None
+    rd_weighted: Any = None
+    rr_weighted: Any = None
+    region_estimates: Any = None
+    """With a jackknife, a row for each region: what `covariance` is of, estimated without that region."""
+    _stored_rr: dict[str, bytes] | None = None
 
 
 def _count(value: int | None, name: str, least: int) -> int:
@@ -128,9 +147,9 @@ def pair_counts(
         {"points": points, "weights": weights, "regions": None},
         {"points2": points2, "weights2": weights2, "regions2": None},
     )
-    shape, values = _core.analyse_points(bins | _boxes(box, arrays), arrays, "counts", 0)
-    dtype = "int64" if weights is None and weights2 is None else "float64"
-    return inputs.result(shape, dtype, functools.partial(_core.copy_to, values))
+    shape, found, _ = _core.analyse_points(bins | _boxes(box, arrays), arrays, "counts", 0)
+    name, dtype = ("dd", "int64") if weights is None and weights2 is None else ("dd_weighted", "float64")
+    return inputs.result(shape, dtype, functools.partial(_core.copy_to, found[name]))
 
 
 def correlation(
@@ -140,10 +159,12 @@ def correlation(
     box: Numbers | None = None,
     *,
     points2: Numbers | None = None,
+    randoms2: Numbers | None = None,
     norm: Norm = "l2",
     weights: Numbers | None = None,
     weights2: Numbers | None = None,
     random_weights: Numbers | None = None,
+    random_weights2: Numbers | None = None,
     mu_bins: int | None = None,
     pi_edges: Numbers | None = None,
     los: LineOfSight | None = None,
@@ -151,33 +172,72 @@ def correlation(
     precision: Precision = "f64",
     jackknife: int | None = None,
     regions: Numbers | None = None,
+    regions2: Numbers | None = None,
     random_regions: Numbers | None = None,
+    random_regions2: Numbers | None = None,
+    rr: Correlation | None = None,
 ) -> Correlation:
     """xi, with wp or the multipoles, and their covariance. The options of pair_counts() mean the same here.
 
     With `randoms` it is Landy and Szalay's estimate. Without, it is taken against uniform points in a periodic `box`,
-    for one set or between `points` and `points2`, and averaged over any frames; g(r) is 1 + xi.
+    and averaged over any frames; g(r) is 1 + xi. With `points2` it is the cross-correlation of two sets, which
+    share `randoms` unless the second has `randoms2`.
 
     A covariance needs randoms, and either `jackknife`, the number of regions to find, or a whole number for each
-    point in `regions` and `random_regions`.
+    point in `regions` and `random_regions`, and in those of any second sets.
+
+    `rr` is an earlier result, whose RR is used again. It is refused unless it had the same randoms and options.
+
+    A RuntimeWarning explains any NaN.
     """
-    if randoms is not None and points2 is not None:
-        raise ValueError("randoms go with one set of points, not with points2")
-    points, points2, randoms, edges, pi_edges, box = without_units(
-        sky, points=points, points2=points2, randoms=randoms, edges=edges, pi_edges=pi_edges, box=box
+    if randoms2 is not None and (randoms is None or points2 is None):
+        raise ValueError("randoms2 goes with randoms and points2")
+    if rr is not None and not (isinstance(rr, Correlation) and rr._stored_rr):
+        raise ValueError("rr must be the whole result of an earlier correlation() with randoms")
+    points, points2, randoms, randoms2, edges, pi_edges, box = without_units(
+        sky,
+        points=points,
+        points2=points2,
+        randoms=randoms,
+        randoms2=randoms2,
+        edges=edges,
+        pi_edges=pi_edges,
+        box=box,
     )
     bins = _bins(edges, norm, los, sky, precision, mu_bins=mu_bins, pi_edges=pi_edges)
     inputs, arrays = _lend(
         {"points": points, "weights": weights, "regions": regions},
-        {"points2": points2, "weights2": weights2, "regions2": None},
+        {"points2": points2, "weights2": weights2, "regions2": regions2},
         {"randoms": randoms, "random_weights": random_weights, "random_regions": random_regions},
+        {"randoms2": randoms2, "random_weights2": random_weights2, "random_regions2": random_regions2},
     )
+    options = bins | _boxes(box, arrays) | (getattr(rr, "_stored_rr", None) or {})
     goal = "box" if randoms is None else "randoms"
-    table, *parts = _core.analyse_points(
-        bins | _boxes(box, arrays), arrays, goal, _count(jackknife, "jackknife", 2)
-    )
-    rows, size = table[0], math.isqrt(len(parts[-1]) // 8)  # the covariance is a square of doubles
-    return Correlation._make(
-        inputs.result(shape, "float64", functools.partial(_core.copy_to, values)) if values else None
-        for values, shape in zip(parts, (table, (rows,), (3, rows), (size, size)), strict=True)
-    )
+    table, found, warning = _core.analyse_points(options, arrays, goal, _count(jackknife, "jackknife", 2))
+    if warning:
+        warnings.warn(warning, RuntimeWarning, stacklevel=2)
+    return _as_correlation(inputs, table, found)
+
+
+def _as_correlation(inputs: Inputs, table: tuple[int, ...], found: dict[str, bytes]) -> Correlation:
+    """From the bytes of each array, whose items have 8 each. `table` is the shape of the bins."""
+    stored_rr = {name: found.pop(name) for name in list(found) if name.startswith("rr_record")}
+    size = math.isqrt(len(found["covariance"]) // 8)
+    shapes = {
+        "wp": table[:1],
+        "multipoles": (3, table[0]),
+        "covariance": (size, size),
+        "region_estimates": (len(found["region_estimates"]) // 8 // max(size, 1), size),
+    }
+    arrays = {
+        name: inputs.result(
+            shapes.get(name, table),
+            "int64" if name in ("dd", "dr", "rd", "rr") else "float64",
+            functools.partial(_core.copy_to, values),
+        )
+        for name, values in found.items()
+        if values
+    }
+    result = Correlation._make(arrays.pop(name, None) for name in Correlation._fields)
+    vars(result).update(arrays, _stored_rr=stored_rr)
+    return result

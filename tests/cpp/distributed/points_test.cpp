@@ -87,6 +87,16 @@ void check_same_correlation(std::mt19937_64& random, const Communicator& comm) {
   }
   EXPECT_EQ(alone.covariance.empty(), !enough);
   EXPECT_EQ(testing::PrintToString(shared.covariance), testing::PrintToString(alone.covariance));  // with NaNs
+  options.rr = &alone;
+  const Catalogue data = part(a, a_share), randoms = part(b, b_share);
+  const Correlation cross = cross_correlation(comm, space, data, data, randoms, {0, 1, 3}, options);
+  EXPECT_EQ(cross.rd.counts, alone.dr.counts);
+  EXPECT_EQ(cross.rr.counts, alone.rr.counts);
+  EXPECT_EQ(
+      refusal([&] {
+        cross_correlation(comm, space, data, data, randoms, randoms, {0, 1, 3}, options);
+      }),
+      "the RR of the earlier result was counted for other randoms, or another selection, sample or cosmology");
 }
 
 TEST(PairCounts, AnySharesGiveTheCorrelationOfOneProcess) {

@@ -64,6 +64,11 @@ TEST_P(PointViews, CataloguesGiveWeightsTablesAndErrors) {
   EXPECT_EQ(same.dr.counts, Counts{78});
   EXPECT_NEAR(same.xi.at(0), 2 - 2 * 39.0 / 40, 1e-15);
   EXPECT_EQ(same.covariance, std::vector<double>{0});
+  EXPECT_EQ(same.region_estimates.size(), 2U);
+  EXPECT_EQ(cross_correlation(space, halves, halves, halves, halves, {1, 4}).xi, std::vector<double>{0});
+  PairOptions again;
+  again.rr = &same;
+  EXPECT_EQ(cross_correlation(space, halves, halves, halves, {1, 4}, again).rr.counts, Counts{39});
   const auto plane =
       filled(Array<double* [2]>("plane", 16), [](Index i, Index axis) { return axis == 0 ? i / 4 : i % 4; });
   const PairOptions square{Sides{4, 4, 0}, Norm::max};

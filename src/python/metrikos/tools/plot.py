@@ -32,11 +32,21 @@ def draw(result: dict[str, Any], is_angular: bool) -> Figure:
     elif "xi" in arrays:
         values, label = arrays["xi"], "w(θ)" if is_angular else "ξ(r)"
     else:
-        values = arrays.get("weighted", arrays["value"]).reshape(len(x), -1).sum(axis=1)
+        values = arrays.get("weighted", arrays["value"])
+        values = values if axis in ("r", "θ") else values.sum(axis=-1)
         label = "weighted pairs" if "weighted" in arrays else "pairs"
-    values = values.reshape(len(names), -1) * factor
-    has_errors = "covariance" in arrays
-    errors = np.sqrt(np.diag(arrays["covariance"])).reshape(values.shape) * factor if has_errors else None
+    of_files = values.reshape(-1, len(names), len(x)) * factor
+    values, errors = of_files.mean(axis=0), None
+    if len(of_files) > 1:
+        errors = of_files.std(axis=0, ddof=1)
+        title = f"The mean of {len(of_files)} files. Bars: one standard deviation among them"
+    elif "covariance" in arrays:
+        errors = np.sqrt(np.diagonal(arrays["covariance"], 0, -2, -1)).reshape(values.shape) * factor
+        title = "Bars: one standard deviation, by jackknife"
+    elif "xi" in arrays:
+        title = "No error bars: they need --randoms and --jackknife"
+    else:
+        title = "Only counts: a correlation function needs --box or --randoms"
 
     figure = Figure((1.3 * WIDTH / 72, 3), layout="constrained")
     axes = figure.subplots()
@@ -55,14 +65,7 @@ def draw(result: dict[str, Any], is_angular: bool) -> Figure:
             scale_axis.set_major_formatter("{x:g}")
             scale_axis.set_minor_formatter(LogFormatter())
     axes.set(xlabel=axis + (" (degrees)" if is_angular else ""), ylabel=label)
-    axes.set_title(
-        "Bars: one standard deviation, by jackknife"
-        if has_errors
-        else "No error bars: they need --randoms and --jackknife"
-        if "xi" in arrays
-        else "Only counts: a correlation function needs --box or --randoms",
-        fontsize=8,
-    )
+    axes.set_title(title, fontsize=8)
     if len(names) > 1:
         axes.legend()
     return figure

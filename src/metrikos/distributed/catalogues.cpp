@@ -1,0 +1,134 @@
+#include "metrikos/distributed/catalogues.hpp"
+
+#include <cmath>
+
+#include "metrikos/distributed/jobs.hpp"
+#include "metrikos/distributed/points.hpp"
+#include "metrikos/points/reader.hpp"
+
+namespace metrikos::distributed {
+namespace {
+
+using points::Result;
+
+/// Calls `take(list)` for each array of a result, but for the shared RR of the regions.
+template <class Take>
+void for_each_list(points::Correlation& found, const Take& take) {
+  for (points::Tally* const tally : {&found.dd, &found.dr, &found.rd, &found.rr}) {
+    take(tally->counts);
+    take(tally->weighted);
+  }
+  for (auto* const list : {&found.xi, &found.wp, &found.multipoles, &found.covariance, &found.region_estimates})
+    take(*list);
+}
+
+/// Appends a result to a message. Every item of its lists is one word.
+void pack(Index catalogue, Result result, std::vector<Index>& words) {
+  words.insert(words.end(), {catalogue, result.frames, result.has_box, result.plan.axes, result.plan.weighted});
+  for_each_list(result.found, [&](const auto& list) {
+    words.push_back(static_cast<Index>(list.size()));
+    for (const auto item : list) words.push_back(bit_cast<Index>(item));
+  });
+}
+
+void unpack(const std::vector<Index>& words, const points::Request& request, std::vector<Result>& results) {
+  for (auto word = words.begin(); word != words.end();) {
+    Result& result = results[*word++];
+    result.plan = request.plan;
+    result.frames = *word++;
+    result.has_box = *word++ != 0;
+    result.plan.axes = static_cast<int>(*word++);
+    result.plan.weighted = *word++ != 0;
+    result.found.random_pairs = request.rr;
+    for_each_list(result.found, [&](auto& list) {
+      list.resize(*word++);
+      for (auto& item : list) item = bit_cast<std::decay_t<decltype(item)>>(*word++);
+    });
+  }
+}
+
+/// A file that states no periodic box has NaN where the others have estimates.
+void fill_missing_estimates(std::vector<Result>& results) {
+  const auto has_xi = [](const Result& result) { return !result.found.xi.empty(); };
+  const auto model = std::find_if(results.begin(), results.end(), has_xi);
+  if (model == results.end()) return;
+  for (Result& result : results) {
+    for (const auto list : {&Correlation::xi, &Correlation::wp, &Correlation::multipoles})
+      (result.found.*list).resize((model->found.*list).size(), not_a_number);
+  }
+}
+
+/// Collective. The fewest ranks that hold the randoms in half of their memory.
+int least_group(const Communicator& comm, const points::Request& request,
+                const std::vector<const points::PointReader*>& sets, int ranks_on_node) {
+  constexpr double bytes_each = 80;  // a point with its weight and region, as it is read and in its tree
+  double bytes = 0;
+  for (std::size_t k = data_sets(request.goal, sets.size()); k < sets.size(); ++k) {
+    const Index size = sets[k]->open(0, comm)->size;
+    bytes += bytes_each * static_cast<double>(request.sample ? lesser(size, request.sample->size) : size);
+  }
+  const double ranks = comm.all_max(std::ceil(2 * bytes * ranks_on_node / memory_limit()));
+  return static_cast<int>(std::clamp<double>(ranks, 1, comm.size()));
+}
+
+/// Runs `work`, and makes sure that its error names the catalogue.
+void naming(const std::string& name, const std::function<void()>& work) {
+  try {
+    work();
+  } catch (const InputError& error) {
+    if (std::string(error.what()).find(name) != std::string::npos) throw;
+    throw InputError(name + ": " + error.what());
+  }
+}
+
+}  // namespace
+
+std::vector<Result> analyse_each(const Communicator& comm, const ExecutionSpace& space, points::Request request,
+                                 const Catalogues& catalogues, int ranks_on_node,
+                                 const points::ProgressOf& progress_of) {
+  std::vector<double> costs;  // DD and DR
+  costs.reserve(catalogues.sizes.size());
+  for (const double size : catalogues.sizes) costs.push_back(1 + size * (size / 2 + catalogues.randoms_size));
+  Workspace workspace;
+  std::vector<Index> words;
+  Deal deal;
+  points::Progress progress;
+  double done = 0, jobs = 0;
+  const auto run = [&](Index job, const Communicator& ranks, points::Series& series,
+                       const Catalogues::Open& open) {
+    naming(catalogues.names[job], [&] {
+      Result result = series.analyse(open(job));
+      if (ranks.is_root()) pack(job, std::move(result), words);
+    });
+    if (progress) progress(++done / jobs);
+  };
+  {
+    const points::Context context = points_context(comm, space, workspace);
+    const Catalogues::Open open = catalogues.open_on(comm);
+    points::Series series(context, request);
+    std::vector<const points::PointReader*> first;
+    naming(catalogues.names[0], [&] { first = open(0); });
+    check(request, first);
+    deal = deal_out(costs, comm.size(), least_group(comm, request, first, ranks_on_node));
+    if (request.goal == points::Goal::randoms) {
+      request.rr = series.random_pairs(first, progress_of);
+      request.rr_source = catalogues.names[0];
+    }
+    jobs = static_cast<double>(deal.shared.size() + (deal.of_group.empty() ? 0 : deal.of_group[0].size()));
+    if (progress_of) progress = progress_of("files");
+    for (const Index job : deal.shared) run(job, comm, series, open);
+  }
+  if (!deal.of_group.empty()) {
+    const Communicator group(comm, deal.group_of(comm.rank(), comm.size()));
+    const points::Context context = points_context(group, space, workspace);
+    const Catalogues::Open open = catalogues.open_on(group);
+    points::Series series(context, request);
+    run_dealt_jobs(comm, group, deal, [&](Index job) { run(job, group, series, open); });
+  }
+  std::vector<Result> results(comm.is_root() ? costs.size() : 0);
+  comm.collect(words, [&](const std::vector<Index>& part) { unpack(part, request, results); });
+  fill_missing_estimates(results);
+  return results;
+}
+
+}  // namespace metrikos::distributed
