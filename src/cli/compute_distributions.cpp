@@ -42,6 +42,8 @@ class OutputWriter : public ValueWriter {
   Shape with_files(Shape shape) {
     if (output_.kind() == Output::Kind::text || output_.kind() == Output::Kind::csv) {
       for (const std::string& file : files_) labels_.rows.push_back(file_cell(file, output_.kind()));
+      for (Index k = 0; k < element_count(shape); ++k)
+        labels_.columns.push_back(shape.empty() ? output_.metric() : std::to_string(k));
       shape = {element_count(shape)};
     }
     shape.insert(shape.begin(), static_cast<Index>(files_.size()));

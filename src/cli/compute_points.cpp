@@ -17,14 +17,23 @@ namespace {
 
 using namespace points;
 
-/// A message that several files share is given once, with the first of them.
-void explain_gaps(const Histograms& histograms) {
+/// Gives NaN to a file that has no estimates where others do, and explains every gap. A message that several
+/// files share is given once, with the first of them.
+void explain_gaps(Histograms& histograms) {
+  std::vector<Result>& results = histograms.results;
+  const auto with_xi = std::find_if(results.begin(), results.end(),
+                                    [](const Result& result) { return !result.found.xi.empty(); });
   std::map<std::string, std::vector<std::size_t>> files_with;
-  for (std::size_t k = 0; k < histograms.results.size(); ++k) {
-    const Result& result = histograms.results[k];
-    const std::string message = result.has_box && result.found.xi.empty()
-                                    ? "the box has an open side, so xi needs --randoms"
-                                    : result.found.nan_warning();
+  for (std::size_t k = 0; k < results.size(); ++k) {
+    Correlation& found = results[k].found;
+    std::string message = found.nan_warning();
+    if (found.xi.empty() && with_xi != results.end()) {
+      message = "xi is nan, since it needs a box that is periodic on every side, or --randoms";
+      for (const auto list : {&Correlation::xi, &Correlation::wp, &Correlation::multipoles})
+        (found.*list).resize((with_xi->found.*list).size(), not_a_number);
+    } else if (found.xi.empty() && results[k].has_box) {
+      message = "the box has an open side, so xi needs --randoms";
+    }
     if (!message.empty()) files_with[message].push_back(k);
   }
   for (const auto& [message, files] : files_with) {

@@ -66,6 +66,8 @@ PointInputs::PointInputs(const ComputeArguments& arguments, const InputSpecs& da
   for (std::size_t k = 0; k < options.random_weights.size(); ++k)
     sets_[data_ + k].weights = resolve(options.random_weights[k]);
   for (std::size_t k = 0; k < options.regions.size(); ++k) sets_[k].regions = resolve(options.regions[k]);
+  if (options.randoms.size() == 2 && options.randoms[0] == options.randoms[1])
+    distributed::note("both --randoms are the same, so R1R2 pairs each with itself; give it once to share it");
   if (arguments.each) check_each(sets_, data_);
 }
 

@@ -1,6 +1,7 @@
 """Many catalogues, an RR that is used again, and cross-correlations with randoms, against NumPy."""
 
 import csv
+import json
 import pickle
 from pathlib import Path
 
@@ -106,6 +107,17 @@ def test_each_box_without_randoms_and_each_pair_of_files(rng):
         assert compute("pair-counts", "?.h5:/a", second, "--each", BINS)["value"] == wanted
 
 
+def test_trajectories_keep_their_own_frames_and_boxes():
+    for name, frames, bounds in (("1.dump", 1, "ff ff ff"), ("2.dump", 2, "pp pp pp")):
+        frame = f"ITEM: NUMBER OF ATOMS\n2\nITEM: BOX BOUNDS {bounds}\n" + "0 8\n" * 3
+        frame += "ITEM: ATOMS id x y z\n1 1 1 1\n2 7.5 1 1\n"
+        Path(name).write_text("".join(f"ITEM: TIMESTEP\n{step}\n{frame}" for step in range(frames)))
+    done = run("compute", "pair-counts", "?.dump", "--each", BINS, "--json", ranks=2)
+    got = json.loads(done.stdout)
+    assert got["value"] == [[0, 0, 0], [0, 2, 0]] and got["frames"] == [1, 2]
+    assert got["xi"][0] == ["nan"] * 3 and got["xi"][1][0] == -1 and "1.dump: xi is nan" in done.stderr
+
+
 def test_every_file_is_in_the_unit_of_the_first(rng):
     points = rng.random((100, 3)) * 8
     for name, unit, scale in (("m1.csv", "Mpc", 1), ("m2.csv", "kpc", 1000), ("r.csv", "kpc", 1000)):
@@ -158,6 +170,8 @@ def test_each_distribution(rng):
     np.testing.assert_allclose(stored["value"], metrikos.entropy(p, axis=1), 1e-12)
     lines = [line.split() for line in run("compute", "entropy", "p?.npy", "--each").stdout.splitlines()]
     assert lines[2][0] == "p2.npy" and float(lines[2][1]) == pytest.approx(metrikos.entropy(p[2].ravel()))
+    run("compute", "entropy", "p?.npy", "--each", "--out=a.csv")
+    assert Path("a.csv").read_text().splitlines()[::3] == [",entropy", ",".join(lines[2])]
     np.save("p3.npy", q[:1])
     assert "that of p3.npy is 1" in error("compute", "entropy", "p?.npy", "--each", "--axis=1")
 

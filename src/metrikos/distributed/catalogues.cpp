@@ -47,17 +47,6 @@ void unpack(const std::vector<Index>& words, const points::Request& request, std
   }
 }
 
-/// A file that states no periodic box has NaN where the others have estimates.
-void fill_missing_estimates(std::vector<Result>& results) {
-  const auto has_xi = [](const Result& result) { return !result.found.xi.empty(); };
-  const auto model = std::find_if(results.begin(), results.end(), has_xi);
-  if (model == results.end()) return;
-  for (Result& result : results) {
-    for (const auto list : {&Correlation::xi, &Correlation::wp, &Correlation::multipoles})
-      (result.found.*list).resize((model->found.*list).size(), not_a_number);
-  }
-}
-
 /// Collective. The fewest ranks that hold the randoms in half of their memory.
 int least_group(const Communicator& comm, const points::Request& request,
                 const std::vector<const points::PointReader*>& sets, int ranks_on_node) {
@@ -127,7 +116,6 @@ std::vector<Result> analyse_each(const Communicator& comm, const ExecutionSpace&
   }
   std::vector<Result> results(comm.is_root() ? costs.size() : 0);
   comm.collect(words, [&](const std::vector<Index>& part) { unpack(part, request, results); });
-  fill_missing_estimates(results);
   return results;
 }
 

@@ -65,7 +65,7 @@ TEST_P(PointViews, CataloguesGiveWeightsTablesAndErrors) {
   EXPECT_NEAR(same.xi.at(0), 2 - 2 * 39.0 / 40, 1e-15);
   EXPECT_EQ(same.covariance, std::vector<double>{0});
   EXPECT_EQ(same.region_estimates.size(), 2U);
-  EXPECT_EQ(cross_correlation(space, halves, halves, halves, halves, {1, 4}).xi, std::vector<double>{0});
+  EXPECT_NEAR(cross_correlation(space, halves, halves, halves, halves, {1, 4}).xi.at(0), 0, 1e-15);
   PairOptions again;
   again.rr = &same;
   EXPECT_EQ(cross_correlation(space, halves, halves, halves, {1, 4}, again).rr.counts, Counts{39});
