@@ -49,6 +49,9 @@ step() {
   return "$status"
 }
 
+# look_again FOLDER: a build folder that was configured before a tool was installed lacks the targets that need it.
+look_again() { [[ ! -f $1/CMakeCache.txt ]] || quietly cmake "$1"; }
+
 # quietly COMMAND...: shows the command's output only when it fails.
 quietly() {
   local output

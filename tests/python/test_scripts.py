@@ -36,6 +36,15 @@ def test_a_long_step_shows_its_progress():
     assert shell(script).stderr == " 40% . 72%"
 
 
+def test_a_build_folder_finds_what_was_installed_after_it_was_configured():
+    Path("CMakeLists.txt").write_text(
+        "cmake_minimum_required(VERSION 3.20)\nproject(late NONE)\n"
+        "find_file(TOOL tool PATHS ${PROJECT_SOURCE_DIR} NO_DEFAULT_PATH)\n"
+    )
+    shell("look_again build; cmake -G Ninja -B build; touch tool; look_again build")
+    assert f"TOOL:FILEPATH={Path.cwd()}/tool" in Path("build/CMakeCache.txt").read_text()
+
+
 @pytest.mark.parametrize(
     "skip", ["def test(): pytest.skip({!r})", "pytest.skip({!r}, allow_module_level=True)"]
 )
