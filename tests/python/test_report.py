@@ -150,8 +150,8 @@ def test_scaling_tables_carry_the_marks():
 
     made_run("runs/one", threads=1, change=mark), made_run("runs/two")
     run("report", "runs", "--sections=threads", "--formats=csv,svg", "--out=out")
-    assert all("noisy" in row["Note"] for row in rows_of(Path("out/threads.csv")))
-    assert not any("noisy" in file.read_text() for file in Path("out").glob("*.svg"))
+    assert {"noisy" in row["Note"] for row in rows_of(Path("out/threads.csv"))} == {True}
+    assert {"noisy" in file.read_text() for file in Path("out").glob("*.svg")} == {False}
 
 
 @pytest.mark.filterwarnings("ignore:Glyph")
@@ -181,6 +181,7 @@ def test_no_text_of_a_figure_is_cut_or_overlaps_another():
     tuning.keep_best(runs)
     with matplotlib.rc_context(STYLE):
         charts = [chart for make, _ in SECTIONS.values() for section in make(runs) for chart in section.charts]
+        assert charts
         for chart in charts:
             figure = chart.lay_out()
             figure.draw_without_rendering()

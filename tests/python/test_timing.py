@@ -96,7 +96,7 @@ def test_a_soak_test_lasts_and_catches_a_value_that_is_wrong_for_a_while():
     cases = medians("r")
     assert [case["variant"] for case in cases] == ["tuned"] * 2 and all(c["verifications"] > 2 for c in cases)
     assert results_of("r")["context"]["config"]["duration"] == 1
-    assert all(entry["elapsed"] > 0 for entry in rounds_of("r", "tuned"))
+    assert min(entry["elapsed"] for entry in rounds_of("r", "tuned")) > 0
 
 
 def test_a_stopped_soak_test_keeps_its_rounds():

@@ -171,7 +171,7 @@ TEST(Distributions, OneRanksBadInputIsEveryRanksError) {
 
 TEST(Distributions, RanksThatDisagreeAreRefused) {
   const Communicator comm(MPI_COMM_WORLD);
-  if (comm.size() == 1) return;
+  if (comm.size() == 1) GTEST_SKIP() << "it needs two ranks";
   const ExecutionSpace space;
   const bool last = comm.rank() == comm.size() - 1;
   const auto p = filled(View<double>("p", 5000), [](Index i, Index) { return i + 1; });

@@ -157,7 +157,7 @@ TEST(Strings, AMissingStringStaysMissingOnOtherRanks) {
 
 TEST(Strings, RanksThatDisagreeAreRefused) {
   const Communicator comm(MPI_COMM_WORLD);
-  if (comm.size() == 1) return;
+  if (comm.size() == 1) GTEST_SKIP() << "it needs two ranks";
   const ExecutionSpace space;
   const bool last = comm.rank() == comm.size() - 1;
   const List a = {"MARTHA", "MARHTA"};

@@ -107,7 +107,8 @@ TEST_P(Joins, TheFilterAndTheIndexListWhatTheScanDoes) {
 /// Several leaves for a length, long buckets, several threads' parts, and enough rows for top-k to take a
 /// pilot.
 TEST_P(Joins, LongListsGiveWhatTheScanDoesByAnyChoice) {
-  if (on_model || (GetParam() != available_isas().front() && GetParam() != "simt")) return;
+  if (on_model || (GetParam() != available_isas().front() && GetParam() != "simt"))
+    GTEST_SKIP() << "it is long, so it runs once for each back end, and not on the model of a GPU";
   std::mt19937_64 random(test_setting("METRIKOS_TEST_SEED", 1));
   const bool is_slow = GetParam() == "simt" || GetParam() == "scalar";
   const Texts texts = related_texts(random, is_slow ? 1200 : 17000, 26, is_slow ? 3 : 14);

@@ -219,7 +219,8 @@ TEST_P(Strings, RepeatedStringsGiveWhatDistinctOnesWould) {
 
 /// A GPU searches a large block as it does two lists.
 TEST_P(Strings, ALargeBlockLiesAmongSmallOnes) {
-  if (on_model || GetParam() != "simt") return;  // it has millions of pairs
+  if (on_model || GetParam() != "simt")
+    GTEST_SKIP() << "it is for the device kernels, and too long for the model";
   std::mt19937_64 random(6);
   List list(2200);
   for (std::u32string& text : list) text = random_text(random, 4, 20);
@@ -280,7 +281,7 @@ TEST_P(Strings, LongStringsMeetStringsOfEveryLength) {
 /// So many long columns are bit-sliced on a CPU, but for the longest few. The rotated copies' cheapest paths
 /// run along the edge of the band.
 TEST_P(Strings, HundredsOfLongColumnsMeetNearAndFarRows) {
-  if (GetParam() == "simt") return;
+  if (GetParam() == "simt") GTEST_SKIP() << "only a CPU slices bits";
   std::mt19937_64 random(7);
   Case c(Metric::osa, {U"", U"ab", random_text(random, 66, 3), random_text(random, 90, 40)}, {});
   for (int j = 0; j < 300; ++j) {
