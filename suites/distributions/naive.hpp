@@ -4,6 +4,7 @@
 #include "distributions/reference.hpp"
 #include "distributions/terms.hpp"
 #include "grid_sum.hpp"
+#include "metrikos/core/stopwatch.hpp"
 #include "metrikos/distributed/world.hpp"
 
 namespace metrikos::suites {
@@ -33,26 +34,32 @@ struct NaiveTerms {
   }
 };
 
-/// Empty for a metric that has no naive kernel.
+/// Empty for a metric that has no naive kernel. The function adds its waiting for other ranks to its argument.
 template <class Real>
-std::function<double()> naive(const Reference& definition, const View<const Real>& p,
-                              const View<const Real>& q) {
+std::function<double(double&)> naive(const Reference& definition, const View<const Real>& p,
+                                     const View<const Real>& q) {
   using distributions::Metric;
   using divergences::Sums;
-  const auto sum = [p, q, grid = GridSum<Sums>()](NaiveTerm term, double parameter = 0) {
-    return world().all_merge(grid("metrikos::naive::distributions", size_of(p),
-                                  NaiveTerms<Real>{p, q, term, static_cast<Real>(parameter)}));
+  const auto sum = [p, q, grid = GridSum<Sums>()](NaiveTerm term, double parameter, double& communication) {
+    const Sums own = grid("metrikos::naive::distributions", size_of(p),
+                          NaiveTerms<Real>{p, q, term, static_cast<Real>(parameter)});
+    const Timed timed(communication);
+    return world().all_merge(own);
   };
   const auto from = [sum](NaiveTerm term, double parameter, auto value) {
-    return [=] { return value(sum(term, parameter)); };
+    return [=](double& communication) { return value(sum(term, parameter, communication)); };
   };
   const Metric metric = definition.metric;
   if (metric == Metric::entropy || metric == Metric::cross_entropy)
     return from(NaiveTerm::p_log_q, 0, [](Sums s) { return std::log(s.q) - s.term / s.p; });
   if (metric == Metric::kl)
     return from(NaiveTerm::p_log_ratio, 0, [](Sums s) { return s.term / s.p - std::log(s.p / s.q); });
-  if (metric == Metric::js)
-    return from(NaiveTerm::none, 0, [sum](Sums s) { return sum(NaiveTerm::js, s.p / s.q).term / (2 * s.p); });
+  if (metric == Metric::js) {
+    return [sum](double& communication) {
+      const Sums s = sum(NaiveTerm::none, 0, communication);
+      return sum(NaiveTerm::js, s.p / s.q, communication).term / (2 * s.p);
+    };
+  }
   if (metric == Metric::hellinger)
     return from(NaiveTerm::root, 0, [](Sums s) { return std::sqrt(1 - s.term / std::sqrt(s.p * s.q)); });
   if (metric != Metric::alpha && metric != Metric::renyi) return {};

@@ -154,7 +154,8 @@ void measure(Harness& harness, const DistributionData<Real>& data, const ChosenM
       group.cases.push_back(libmvec_case(*formula, p, q));
   }
   if (const auto plain = naive(metric.reference, p, q))
-    group.cases.push_back(scalar_case("naive", naive_name, loose<Real>, [plain](Phases&) { return plain(); }));
+    group.cases.push_back(scalar_case("naive", naive_name, loose<Real>,
+                                      [plain](Phases& phases) { return plain(phases.communication); }));
   add_peers(harness, group, inputs, contract<Real>, loose<Real>);
   add_read_ceiling(group, as_words(p), count == 2 ? as_words(q) : Words());
   if (!on_gpu) add_cold_cases(group, p, count == 2 ? q : View<const Real>(), compute);

@@ -79,9 +79,10 @@ void measure_entropy(Harness& harness, const DistributionData<Real>& data, int b
   group.reference = {reference};
   add_cases<Real>(harness, group, base, [&](const Candidate& candidate, const LogKernels<Real>& kernels) {
     return scalar_case(candidate.variant, candidate.implementation, sizeof(Real) == 4 ? 1e-5 : 1e-10,
-                       [&data, kernels, base, sum](Phases&) {
-                         return std::log(sum) - world().all_merge(kernels.sum_x_log_x(data.p)) *
-                                                    (base == 0 ? 1 : std::log(base)) / sum;
+                       [&data, kernels, base, sum](Phases& phases) {
+                         const auto own = kernels.sum_x_log_x(data.p);
+                         const Timed timed(phases.communication);
+                         return std::log(sum) - world().all_merge(own) * (base == 0 ? 1 : std::log(base)) / sum;
                        });
   });
   add_read_ceiling(group, as_words(data.p), {});

@@ -86,7 +86,7 @@ Case rung_case(const char* variant, const char* implementation, const View<const
                              world().size(),
                              spans,
                              2};
-  const auto count = [=](Phases&) {
+  const auto count = [=](Phases& phases) {
     TeamPolicy policy(space, static_cast<int>(blocks * spans), on_gpu ? functor.points_each : 1);
     policy.set_chunk_size(1).set_scratch_size(
         0, Kokkos::PerTeam(ScratchView<unsigned>::shmem_size(limits.size())));
@@ -94,6 +94,7 @@ Case rung_case(const char* variant, const char* implementation, const View<const
     Kokkos::parallel_for("metrikos::suites::ladder", policy, functor);
     const std::vector<unsigned long long> own = download(space, functor.counts);
     points::Counts counts(own.begin(), own.end());
+    const Timed timed(phases.communication);
     world().all_sum(counts);
     return points::Tally{counts};
   };

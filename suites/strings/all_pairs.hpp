@@ -143,12 +143,14 @@ class StringJob {
     const auto first = world().is_root() ? std::vector{lists_.decoded[0][0]} : std::vector<std::u32string>();
     group.reference = reference_matches(world(), metric_.id, first, own_part(1), selection, 1);
     const auto index = make_index(ExecutionSpace(), set_of(1, share(1)));
-    const auto search = [this, index, selection](Phases&) {
+    const auto search = [this, index, selection](Phases& phases) {
       std::vector<Match> found = Scorer(ExecutionSpace(), metric_.id, Operands{set_of(0, {0, 1}), {}, index})
                                      .matches({0, 1}, selection)
                                      .value();
       for (Match& match : found) match.j += share(1).begin;
-      if (world().size() > 1) keep_best(found = world().gather(found), selection.top_k);
+      if (world().size() == 1) return found;
+      const Timed timed(phases.communication);
+      keep_best(found = world().gather(found), selection.top_k);
       return found;
     };
     add_tuned(harness_, group, returning_case("tuned", tuned_name(), 1e-15, search, as_values));

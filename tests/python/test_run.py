@@ -56,6 +56,7 @@ def test_every_suite_verifies(ranks):
         case["verified"] and case["ranks"] == ranks for case in cases
     )
     assert all(case["rank_time_min"] <= case["rank_time_max"] for case in cases)
+    assert all((case["imbalance"] is None) == (ranks == 1 or case["suite"] == "machine") for case in cases)
     if ranks == 1:
         assert {"python", "scipy", "rapidfuzz"} <= {case["variant"] for case in cases}
         assert {row["variant"] for row in results_of("r")["not_measured"]} <= {"corrfunc", "tuned"}
@@ -92,7 +93,9 @@ def test_the_default_run_makes_the_comparison_table():
     assert "swapped" in printed and "| Entropy" in Path("r/summary.md").read_text()
     measured, _, rest = re.split("Kokkos's overhead|Published elsewhere", printed)
     assert max(map(len, printed.splitlines())) <= 100 and rest.count("Not measured: ") == 1
-    for group in measured.split(" f64\n")[1:]:
+    groups = measured.split(" f64\n")[1:]
+    assert groups
+    for group in groups:
         times = [float(time) for time in re.findall(r"([\d.]+) ms", group)]
         assert len(times) >= 8 and times == sorted(times)
     assert rest.split()[4:9] == ["Computation", "Array", "Size", "Implementation", "Time"]

@@ -11,6 +11,7 @@
 #include <numeric>
 
 #include "metrikos/bench/context.hpp"
+#include "metrikos/bench/suite.hpp"
 
 namespace metrikos::bench {
 
@@ -107,11 +108,18 @@ Json of_median(const Measurement& m, const Group& group, const Json& placement) 
   return fields;
 }
 
-Json over_ranks(const Measurement& m, const Json& placement) {
+/// A test of the hardware divides no work among its ranks.
+bool divides_work(const std::string& suite) {
+  return std::none_of(suites().begin(), suites().end(),
+                      [&](const Suite& known) { return known.name == suite && known.of_hardware; });
+}
+
+Json over_ranks(const Measurement& m, const Json& placement, bool has_imbalance) {
   const auto [least, most] = std::minmax_element(m.rank_seconds.begin(), m.rank_seconds.end());
   return {{"rank_time_min", 1e3 * *least},
           {"rank_time_mean", 1e3 * mean(m.rank_seconds)},
           {"rank_time_max", 1e3 * *most},
+          {"imbalance", has_imbalance && *least >= 0 ? *most / mean(m.rank_seconds) : not_a_number},
           {"host_times", host_times(m, placement)},
           {"kernel_time", 1e3 * (*most - m.transfer)},
           {"communication_time", 1e3 * m.communication},
@@ -221,7 +229,7 @@ void record(Json& results, const std::string& suite, const Group& group, const M
                    {"read_time", 1e3 * group.read_seconds}});
     if (!group.settings.empty()) fields["settings"] = group.settings;
     if (group.input_checksum) fields["input_checksum"] = fmt::format("{:016x}", group.input_checksum->value);
-    fields.update(over_ranks(m, context["placement"]));
+    fields.update(over_ranks(m, context["placement"], m.rank_seconds.size() > 1 && divides_work(suite)));
     fields["details"] = Json::object();
     for (const auto& [heading, text] : m.source.details) fields["details"][heading] = text;
     add_entries(results["benchmarks"], case_name(suite, group, m.source), fields,

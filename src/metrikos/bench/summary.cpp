@@ -35,6 +35,8 @@ void add_notes(const Json& row, std::vector<std::string>& notes) {
   if (row.value("fits_in_cache", false) && row["role"] == "ceiling")
     add_once(notes, "In cache: the input fits in the last-level cache, so the ceiling is not that of memory.");
   if (std::isfinite(number(row, "cores_used"))) add_once(notes, "Cores: how many a peer kept busy.");
+  if (std::isfinite(number(row, "imbalance")))
+    add_once(notes, "Imbalance: the busiest rank's computing time over the mean, without their waiting.");
   if (std::isfinite(number(row, "nominal_fraction"))) {
     add_once(notes,
              "Nominal is GB/s as a share of the GPU's specified memory bandwidth. Unlike the ceiling, that "

@@ -63,7 +63,8 @@ CsvCells columns_of(const Json& row, const Json& context) {
           {"Tuning", word("tuning")},
           {"Overhead", figure("overhead")},
           {"Overhead low", figure("overhead_low")},
-          {"Overhead high", figure("overhead_high")}};
+          {"Overhead high", figure("overhead_high")},
+          {"Imbalance", figure("imbalance")}};
 }
 
 }  // namespace

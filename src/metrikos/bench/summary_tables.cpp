@@ -51,6 +51,7 @@ Cells measured_cells(const Json& row, const Suite& suite) {
         unless(is_ceiling, rounded(number(row, "speedup"), "x"))},
        {"Cores", shown(number(row, "cores_used"), "{:.1f}")},
        {"Cores allowed", shown(number(row, "cores_allowed"), "{:.0f}")},
+       {"Imbalance", shown(number(row, "imbalance"), "{:.2f}")},
        {"Error", unless(is_ceiling, shown(number(row, "error"), "{:.1g}"))},
        {"Note", row.value("busy", false) ? "busy" : unless(!is_noisy, "noisy")}});
   return cells;
@@ -147,7 +148,7 @@ DisplayTable narrowed(const DisplayTable& wide, std::vector<std::string>& notes)
     name.insert(0, "  ");
   }
   for (const char* heading : {"Spread", "Its interval", "Cores allowed"}) table.drop_column(heading);
-  for (const char* heading : {"GB/s", "Cores", "Error", "Timed for"}) {
+  for (const char* heading : {"GB/s", "Cores", "Error", "Timed for", "Imbalance"}) {
     if (table.width() > terminal_width) table.drop_column(heading);
   }
   return table;

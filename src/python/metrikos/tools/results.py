@@ -132,6 +132,7 @@ def _cases(entries: list[Entry]) -> list[Entry]:
                 "ceiling_fraction": None,
                 "speedup": None,
                 "fits_in_cache": False,
+                "imbalance": _imbalance(entry),
             }
             cases.append(
                 absent | entry | {"rounds": rounds, "times": [one_round["real_time"] for one_round in rounds]}
@@ -168,6 +169,12 @@ def _update(case: Entry, context: Entry) -> None:
             case.get("real_time_high") or max(case["times"]),
         )
         case["noisy"] = high - low > 2 * 0.2 * case["real_time"]
+
+
+def _imbalance(case: Entry) -> float | None:
+    """For results that are older than that field."""
+    busiest, mean = case.get("rank_time_max", 0), case.get("rank_time_mean", 0)
+    return busiest / mean if case["ranks"] > 1 and case["suite"] != "machine" and mean > 1e-30 else None
 
 
 def load_run(file: Path) -> Run:

@@ -82,6 +82,9 @@ class Median(Round):
     transfer_time: Number
     kernel_time: Number
     communication_time: Number
+    rank_time_mean: NotRequired[Number]
+    rank_time_max: NotRequired[Number]
+    imbalance: NotRequired[Amount | None]
     host_times: NotRequired[dict[str, Amount]]
     links: NotRequired[list[Link]]
     verifications: NotRequired[Whole]

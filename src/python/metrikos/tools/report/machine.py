@@ -8,6 +8,7 @@ from metrikos.tools.figures import COLOURS, styles
 from metrikos.tools.report.cases import Pair, by_family, median_case, note, rate_errors
 from metrikos.tools.report.names import computation, layout, setting, sized, subject
 from metrikos.tools.report.sections import Section
+from metrikos.tools.report.speedup import IMBALANCE
 from metrikos.tools.results import Entry, Run
 from metrikos.tools.table import Table, rounded, whole
 
@@ -47,13 +48,15 @@ def phases(runs: list[Run]) -> Iterator[Section]:
     section = Section(
         "phases",
         "Reading, kernel and communication",
-        "The input is read once; the other phases are means over the calls. The figures have each computation's largest run.",
+        "The input is read once; the other phases are means over the calls. The figures have each computation's "
+        f"largest run. {IMBALANCE}",
         Table(
             [
                 "Computation",
                 "Platform",
                 "Ranks x threads",
                 *(f"{name} (ms)" for name in _PHASES.values()),
+                "Imbalance",
                 "Note",
             ],
             [
@@ -62,6 +65,7 @@ def phases(runs: list[Run]) -> Iterator[Section]:
                     run.platform_name,
                     run.layout,
                     *(rounded(c[key] or None) for key in _PHASES),
+                    rounded(c["imbalance"]),
                     note(c),
                 ]
                 for run, c in pairs

@@ -7,7 +7,7 @@ from metrikos.tools.facts import grouped
 from metrikos.tools.report.cases import Pair, median_case, note
 from metrikos.tools.report.names import counted, short_names, subject
 from metrikos.tools.report.sections import Section
-from metrikos.tools.report.speedup import Line, draw_speedup
+from metrikos.tools.report.speedup import IMBALANCE, Line, draw_speedup
 from metrikos.tools.results import Entry, Run
 from metrikos.tools.table import Table, rounded, whole
 
@@ -20,6 +20,7 @@ _HEADINGS = [
     "Time (ms)",
     "Speed-up",
     "Efficiency",
+    "Imbalance",
     "Relative to",
     "Note",
 ]
@@ -28,7 +29,8 @@ _HEADINGS = [
 def _title(pair: Pair) -> str:
     run, case = pair
     scaling = run.point["scaling"]
-    size = f"{run.point['size'] or case['n']:,}{' at one rank' * (scaling == 'weak')}"
+    own_size = case["n"] // case["ranks"] if scaling == "weak" else case["n"]  # of the user's input
+    size = f"{run.point['size'] or own_size:,}{' at one rank' * (scaling == 'weak')}"
     return f"{'Simulated: ' * run.is_simulated}{subject(case)}: {scaling}, n = {size}"
 
 
@@ -40,9 +42,17 @@ def _line(label: str, pairs: list[Pair]) -> Line:
 
 def _cells(line: Line, run: Run, case: Entry) -> list[str]:
     """A row's cells, from the time column onwards."""
+    imbalance = rounded(case["imbalance"])
     if run.layout_warnings:
-        return [rounded(case["real_time"]), "", "", "left out: " + "; ".join(run.layout_warnings), note(case)]
-    return [*line.cells(case["ranks"], case), counted(min(line.cases), "rank"), line.note(case)]
+        return [
+            rounded(case["real_time"]),
+            "",
+            "",
+            imbalance,
+            "left out: " + "; ".join(run.layout_warnings),
+            note(case),
+        ]
+    return [*line.cells(case["ranks"], case), imbalance, counted(min(line.cases), "rank"), line.note(case)]
 
 
 def _series(pairs: list[Pair]) -> dict[str, list[Pair]]:
@@ -67,7 +77,7 @@ def _series(pairs: list[Pair]) -> dict[str, list[Pair]]:
 
 
 def _sections(name: str, heading: str, text: str, runs: list[Run]) -> Iterator[Section]:
-    section = Section(name, heading, text, Table(_HEADINGS))
+    section = Section(name, heading, f"{text} {IMBALANCE}", Table(_HEADINGS))
     pairs = [(run, case) for run in runs for case in run.featured if case["suite"] != "machine"]
     pairs.sort(key=lambda p: (p[1]["suite"], p[0].point["scaling"], p[1]["ranks"], p[0].point["nodes"]))
     for title, chart in grouped(pairs, _title).items():
@@ -81,7 +91,7 @@ def _sections(name: str, heading: str, text: str, runs: list[Run]) -> Iterator[S
                 section.table.rows.append([title, label, *counts, *_cells(line, run, case)])
         if lines:
             subtitle = min(platforms) if len(platforms) == 1 else ""
-            draw_speedup(section.add_chart(title, subtitle, height=2.6, panels=2), "Ranks", lines)
+            draw_speedup(section.add_chart(title, subtitle, height=3.6, panels=3), "Ranks", lines)
     if pairs:
         yield section
 

@@ -1,11 +1,15 @@
-"""Time, with speed-up under it, against ranks or threads."""
+"""Time, with speed-up under it, against ranks or threads. For ranks, their imbalance too."""
 
+import math
 from dataclasses import dataclass
+from typing import Any
 
 from metrikos.tools.figures import GREY, Chart, logarithmic, styles
 from metrikos.tools.report.cases import note, rate_errors, time_errors
 from metrikos.tools.results import Entry
 from metrikos.tools.table import percent, rounded
+
+IMBALANCE = "Imbalance is the busiest rank's computing time over the mean, without their waiting."
 
 
 @dataclass
@@ -37,8 +41,21 @@ class Line:
         return note(case, self.cases[min(self.cases)])
 
 
+def _draw_imbalance(axes: Any, lines: list[Line]) -> None:
+    for line, style in zip(lines, styles(), strict=False):
+        known = {
+            count: 1 if count == 1 else case["imbalance"] or math.nan for count, case in line.cases.items()
+        }
+        axes.plot(list(known), list(known.values()), clip_on=False, **style)
+    axes.set(ylabel="Imbalance", ylim=(1, max(1.2, axes.get_ylim()[1])))
+
+
 def draw_speedup(chart: Chart, counts_of: str, lines: list[Line]) -> None:
-    time, speedup = chart.panels
+    """A chart with three panels gets the imbalance in the middle one."""
+    time, *middle, speedup = chart.panels
+    if middle:
+        _draw_imbalance(middle[0], lines)
+        chart.shares = [0.37, 0.23, 0.4]
     for line, style in zip(lines, styles(), strict=False):
         counts, cases = list(line.cases), list(line.cases.values())
         gains = list(map(line.speedup, counts))
