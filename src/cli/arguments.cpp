@@ -255,6 +255,7 @@ void add_generate(CLI::App& parent, GenerateArguments& a) {
       [&](const std::string& word) { a.recipe.precision = parse_precision(word); }, "f64 by default");
   app.add_option("--box", a.recipe.box, "The side of the points' cube; 420 by default")
       ->check(CLI::PositiveNumber);
+  app.add_option("--data", a.data, "How points lie: uniform (the default), clustered or lattice");
   app.add_flag("--force", a.force, "Replace an existing output");
 }
 

@@ -8,7 +8,7 @@
 namespace metrikos::cli {
 
 struct GenerateArguments {
-  std::string kind, out;
+  std::string kind, out, data = "uniform";
   synthetic::Recipe recipe;
   bool force = false;
 };

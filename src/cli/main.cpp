@@ -17,7 +17,9 @@ int dispatch(const Arguments& arguments) {
     return arguments.info_file.empty() ? describe_machine(arguments) : describe_file(arguments.info_file);
   if (command == "generate") {
     const GenerateArguments& options = arguments.generate;
-    synthetic::generate(options.kind, options.recipe, options.out, options.force);
+    synthetic::Recipe recipe = options.recipe;
+    recipe.spread = synthetic::parse_spread(options.data, "--data");
+    synthetic::generate(options.kind, recipe, options.out, options.force);
   } else if (command == "compute") {
     const std::string &metric = arguments.compute.metric, family = family_of(metric);
     for (const FamilyOption& option : arguments.family_options) {

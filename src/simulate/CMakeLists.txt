@@ -1,4 +1,4 @@
-# The two programs of scripts/simulate, as the target `simulation`.
+# The three programs of scripts/simulate, as the target `simulation`.
 find_library(METRIKOS_SIMGRID_LIBRARY simgrid)
 find_path(METRIKOS_SIMGRID_INCLUDE smpi/mpi.h)
 if(NOT METRIKOS_SIMGRID_LIBRARY OR NOT METRIKOS_SIMGRID_INCLUDE OR METRIKOS_GPU)
@@ -26,4 +26,8 @@ set_target_properties(metrikos_simulated_ranks PROPERTIES PREFIX "" LIBRARY_OUTP
 
 add_executable(metrikos_record_simulation EXCLUDE_FROM_ALL record.cpp)
 metrikos_target(metrikos_record_simulation COLD metrikos_command_line metrikos_suites metrikos_world metrikos::json)
-add_custom_target(simulation DEPENDS metrikos_simulated_ranks metrikos_record_simulation)
+add_executable(metrikos_stage_simulation EXCLUDE_FROM_ALL stage.cpp)
+metrikos_target(metrikos_stage_simulation KOKKOS COLD metrikos_command_line metrikos_distributed metrikos_io_points
+                metrikos_synthetic metrikos_io_json)
+target_include_directories(metrikos_stage_simulation PRIVATE "${PROJECT_SOURCE_DIR}/suites")
+add_custom_target(simulation DEPENDS metrikos_simulated_ranks metrikos_stage_simulation metrikos_record_simulation)

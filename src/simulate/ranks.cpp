@@ -1,7 +1,8 @@
 // What each simulated rank runs. Rank 0 prints a line of JSON for each group, which record.cpp stores.
-// Arguments: SUITE SIZE DATA REPETITIONS
+// The working folder has job.json, with the fields of a Job and the number of repetitions.
 #include <fmt/format.h>
 
+#include <fstream>
 #include <nlohmann/json.hpp>
 
 #include "metrikos/core/caller.hpp"
@@ -41,6 +42,7 @@ void measure(const Communicator& comm, const bench::Group& group, int repetition
                                {"n", group.n},
                                {"input_bytes", group.bytes},
                                {"items", group.items},
+                               {"checksum", group.input_checksum.value_or(bench::Checksum()).value},
                                {"variant", source.variant},
                                {"implementation", source.implementation},
                                {"tolerance", source.tolerance},
@@ -55,6 +57,18 @@ void measure(const Communicator& comm, const bench::Group& group, int repetition
   if (comm.is_root()) fmt::print("{}\n", line.dump());
 }
 
+Job job_of(const nlohmann::json& given) {
+  Job job;
+  given["suite"].get_to(job.suite);
+  given["size"].get_to(job.size);
+  given["data"].get_to(job.data);
+  job.edges = given.value("edges", job.edges);
+  job.sizes = given.value("sizes", job.sizes);
+  job.checksums = given.value("checksums", job.checksums);
+  job.box = given.value("box", job.box);
+  return job;
+}
+
 }  // namespace
 }  // namespace metrikos::simulate
 
@@ -62,13 +76,13 @@ int main(int argc, char** argv) {
   using namespace metrikos;
   MPI_Init(&argc, &argv);
   try {
-    const std::vector<std::string> arguments(argv, argv + argc);
+    const nlohmann::json given = nlohmann::json::parse(std::ifstream("job.json"));
     start_runtime(1, 0, {});
     const LimitedCalls one_thread({1});  // so that every loop goes through turns.cpp
     const Communicator comm(MPI_COMM_WORLD);
-    simulate::for_each_group(
-        comm, arguments.at(1), std::stoll(arguments.at(2)), arguments.at(3),
-        [&](const bench::Group& group) { simulate::measure(comm, group, std::stoi(arguments.at(4))); });
+    simulate::for_each_group(comm, simulate::job_of(given), [&](const bench::Group& group) {
+      simulate::measure(comm, group, given["repetitions"].get<int>());
+    });
   } catch (const std::exception& error) {
     fmt::print(stderr, "{}\n", message_of(error));
     std::_Exit(2);  // all ranks are one process

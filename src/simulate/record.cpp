@@ -1,5 +1,5 @@
 // Turns what the simulated ranks printed, on standard input, into an ordinary result folder.
-// Arguments: FOLDER RANKS SIMULATED, where the last is the JSON for `context.simulated`.
+// Arguments: FOLDER RANKS SIMULATED TABLE. The last two are JSON: `context.simulated`, and the suite's config.
 #include <fmt/format.h>
 
 #include <iostream>
@@ -50,7 +50,7 @@ bench::Measurement measurement_of(const Json& line) {
 }
 
 /// Returns whether every value was right.
-bool store(const std::string& folder, int ranks, const Json& simulated) {
+bool store(const std::string& folder, int ranks, const Json& simulated, Json table) {
   const std::string suite = simulated["suite"];
   Json results = bench::empty_results(describe_simulation(ranks, simulated));
   results["notes"][suite] = {
@@ -61,11 +61,14 @@ bool store(const std::string& folder, int ranks, const Json& simulated) {
   bool verified = true;
   for (std::string text; std::getline(std::cin, text);) {
     const Json line = Json::parse(text);
+    table["sizes"] = Json::array({line["n"]});
     results["context"]["config"] = {
-        {"suites", {suite}}, {"repetitions", line["rounds"].size()}, {suite, {{"sizes", {line["n"]}}}}};
+        {"suites", {suite}}, {"repetitions", line["rounds"].size()}, {suite, table}};
     bench::Group group{line["metric"], line["title"], line["workload"], Precision::f64, line["n"]};
     group.bytes = line["input_bytes"];
     group.items = line["items"];
+    if (table.contains("inputs")) group.input_checksum = bench::Checksum{line["checksum"].get<std::uint64_t>()};
+    if (table.contains("data")) group.settings["data"] = table["data"][0].get<std::string>();
     group.even_work = false;  // there are no hosts to blame
     const bench::Measurement m = measurement_of(line);
     bench::record(results, suite, group, {m});
@@ -83,7 +86,8 @@ int main(int argc, char** argv) {
   const std::vector<std::string> arguments(argv, argv + argc);
   return cli::run_program(true, [&] {
     cli::start_kokkos({});
-    return simulate::store(arguments.at(1), std::stoi(arguments.at(2)), io::Json::parse(arguments.at(3))) ? 0
-                                                                                                          : 1;
+    const bool verified = simulate::store(arguments.at(1), std::stoi(arguments.at(2)),
+                                          io::Json::parse(arguments.at(3)), io::Json::parse(arguments.at(4)));
+    return verified ? 0 : 1;
   });
 }

@@ -1,9 +1,8 @@
 // Pair counts out to a limited range, as in a correlation function.
 #include <fmt/format.h>
 
-#include <filesystem>
-
-#include "metrikos/io/point_options.hpp"
+#include "points/own_inputs.hpp"
+#include "points/randoms.hpp"
 #include "points/twins.hpp"
 
 namespace metrikos::suites::of_points {
@@ -25,53 +24,63 @@ struct Binned {
   points::Plan plan;
 };
 
-/// One of the config's inputs, or generated points.
-struct Data {
-  const PointSource& source;
-  std::string input = {};   ///< as the config has it
-  std::string name = {};    ///< with which its workloads' names begin
-  std::string spread = {};  ///< of generated points
-};
-
 template <class Real>
-void measure(Harness& harness, const Data& data, const Binned& binned, const std::string& workload) {
-  const points::Plan& plan = binned.plan;
-  const Catalogue<Real> catalogue(data.source, plan);
-  Group group = catalogue.group(plan, workload);
-  group.settings = {{"bins", binned.bins}};
-  if (data.input.empty()) {
-    group.settings["data"] = data.spread;
-  } else {
-    group.settings["inputs"] = data.input;
-    group.input_checksum = catalogue.checksum();
-  }
-  add_tuned(harness, group, catalogue.tuned("tuned", tuned_name(), plan));
-  const double tolerance = group.cases[0].tolerance;
-  if (wants_twins(harness) && cells::has_twins(plan)) {
-    const auto counter = std::make_shared<cells::PairCounter<Real>>(plan, catalogue);
-    add_twins(harness, group, [&](Twin twin, const Tuning& tuning) {
-      const auto count = [=](Phases& phases) { return counter->count(twin, tuning, phases.communication); };
-      Case timed = returning_case("", "", greater(tolerance, Catalogue<Real>::tolerance), count,
-                                  Catalogue<Real>::values_of);
-      timed.poison = [counter] { counter->poison(); };
-      return timed;
-    });
-  }
+void add_twin_counts(Harness& harness, Group& group, const points::Plan& plan,
+                     const Catalogue<Real>& catalogue) {
+  if (!wants_twins(harness) || !cells::has_twins(plan)) return;
+  const double tolerance = greater(group.cases[0].tolerance, Catalogue<Real>::tolerance);
+  const auto counter = std::make_shared<cells::PairCounter<Real>>(plan, catalogue);
+  add_twins(harness, group, [&](Twin twin, const Tuning& tuning) {
+    const auto count = [=](Phases& phases) { return counter->count(twin, tuning, phases.communication); };
+    Case timed = returning_case("", "", tolerance, count, Catalogue<Real>::values_of);
+    timed.poison = [counter] { counter->poison(); };
+    return timed;
+  });
+}
+
+/// `sets` has the data, and then any randoms.
+template <class Real>
+void add_peer_counts(Harness& harness, Group& group, const points::Plan& plan,
+                     const std::vector<Catalogue<Real>>& sets) {
   PeerInputs inputs{{}, {}, {{"edges", plan.edges}, {"norm", {static_cast<double>(plan.norm)}}}};
-  const auto size = static_cast<Index>(catalogue.own.size());
-  inputs.add(reinterpret_cast<const Real*>(catalogue.own.data()), {size, 3});
-  if (plan.weighted) inputs.add(catalogue.weights.data(), {size});
+  for (const Catalogue<Real>& set : sets) {
+    const auto size = static_cast<Index>(set.own.size());
+    inputs.add(reinterpret_cast<const Real*>(set.own.data()), {size, 3});
+    if (plan.weighted) inputs.add(set.weights.data(), {size});
+  }
   if (plan.box) inputs.parameters["box"] = {plan.box->begin(), plan.box->end()};
   if (plan.mu_bins > 0) inputs.parameters["mu_bins"] = {static_cast<double>(plan.mu_bins)};
   if (!plan.pi_edges.empty()) inputs.parameters["pi_edges"] = plan.pi_edges;
   if (plan.about_midpoint()) inputs.parameters["midpoint"] = {1};
   // The peers round differently, so a pair on an edge may change sides.
   const double loose = greater(Catalogue<Real>::tolerance, 2e-5);
-  harness.add_peer(group, Peer{"python", python_name, tolerance}, inputs);
+  harness.add_peer(group, Peer{"python", python_name, group.cases[0].tolerance}, inputs);
   // A lattice has many pairs at mu = 1 and on the other edges of mu, which Corrfunc drops or rounds otherwise.
-  if (data.spread != "lattice" || plan.mu_bins == 0)
+  const bool is_lattice = group.settings.count("data") > 0 && group.settings.at("data") == "lattice";
+  if (!is_lattice || plan.mu_bins == 0)
     harness.add_peer(group, {"corrfunc", "Corrfunc", 5 * loose, Role::baseline}, inputs);
   if (plan.is_plain()) harness.add_peer(group, {"scipy", "SciPy cKDTree", loose}, inputs);
+}
+
+template <class Real>
+void measure(Harness& harness, const PointData& data, const Binned& binned, const std::string& workload) {
+  const points::Plan& plan = binned.plan;
+  std::vector<Catalogue<Real>> sets;
+  sets.emplace_back(data.points, plan);
+  if (data.randoms) sets.emplace_back(*data.randoms, plan);
+  Group group =
+      data.randoms ? correlation_group(sets[0], sets[1], plan, workload) : sets[0].group(plan, workload);
+  group.settings = data.settings;
+  group.settings["bins"] = binned.bins;
+  if (data.settings.count("inputs") > 0) {
+    Checksum& checksum = group.input_checksum.emplace(sets[0].checksum);
+    if (data.randoms) checksum.add(-1, &sets[1].checksum, sizeof(Checksum));
+  }
+  add_tuned(
+      harness, group,
+      data.randoms ? tuned_correlation(sets[0], sets[1], plan) : sets[0].tuned("tuned", tuned_name(), plan));
+  if (!data.randoms) add_twin_counts(harness, group, plan, sets[0]);
+  add_peer_counts(harness, group, plan, sets);
   harness.measure(group);
 }
 
@@ -83,22 +92,27 @@ void choose_binning(const Settings& settings, const std::string& name, points::P
     throw InputError("points.binnings takes plain, weighted, s-mu, rp-pi, survey-s-mu and survey-rp-pi, not '" +
                      name + "'");
   }
-  plan.weighted = survey || kind == "weighted";
+  plan.weighted = survey || kind == "weighted" || has_own_weights(settings);
   if (kind == "s-mu") plan.mu_bins = settings.counts("mu_bins").at(0);
   if (kind == "rp-pi") plan.pi_edges = io::parse_edges(settings.text("pi_edges"));
   if (!survey) return;
+  if (tiles_of(settings) > 1)
+    throw InputError("the binning " + name + " has no periodic box, so it cannot be tiled for weak scaling");
   plan.box.reset();
   plan.los = points::LineOfSight::midpoint;
 }
 
-/// One for each of the config's bins and binnings. `side` is 0 for an open space.
-std::vector<Binned> plans_of(const Settings& settings, double side) {
+/// One for each of the config's bins and binnings.
+std::vector<Binned> plans_of(const Settings& settings, const std::optional<points::Sides>& box) {
+  const std::vector<std::string> binnings = settings.texts("binnings");
+  // With the user's weights, `plain` is the same as `weighted`.
+  const bool skips_plain =
+      has_own_weights(settings) && std::count(binnings.begin(), binnings.end(), "weighted") > 0;
   std::vector<Binned> plans;
   for (const std::string& bins : settings.texts("bins")) {
-    for (const std::string& binning : settings.texts("binnings")) {
-      points::Plan plan{io::parse_edges(bins),
-                        side > 0 ? std::optional(points::Sides{side, side, side}) : std::nullopt,
-                        points::parse_norm(settings.text("norm"))};
+    for (const std::string& binning : binnings) {
+      if (skips_plain && binning == "plain") continue;
+      points::Plan plan{io::parse_edges(bins), box, points::parse_norm(settings.text("norm"))};
       choose_binning(settings, binning, plan);
       plan.check();
       plans.push_back({bins, plan});
@@ -107,32 +121,37 @@ std::vector<Binned> plans_of(const Settings& settings, double side) {
   return plans;
 }
 
-/// Of the box that holds this many generated points.
-double side_for(const Settings& settings, Index size) {
-  return greater(1.0, std::round(std::cbrt(static_cast<double>(size) / settings.number("density"))));
+/// The cube that holds this many generated points.
+points::Sides cube_for(const Settings& settings, Index size) {
+  const double side =
+      greater(1.0, std::round(std::cbrt(static_cast<double>(size) / settings.number("density"))));
+  return {side, side, side};
 }
 
 std::optional<Needs> check(const Settings& settings) {
   if (!(settings.number("density") > 0)) throw InputError("points.density must be above 0");
   settings.precisions();
   check_tuning(settings);
+  check_own_inputs(settings);
   if (!settings.texts("inputs").empty()) {
-    plans_of(settings, settings.number("box"));
+    const std::string box = box_text(settings);
+    plans_of(settings, box == "auto" ? std::nullopt : given_box(box, "points.box"));
     return std::nullopt;
   }
   Needs needs;
   for (const std::string& spread : settings.texts("data")) synthetic::parse_spread(spread, "points.data");
   for (const Index size : settings.counts("sizes")) {
-    plans_of(settings, side_for(settings, size));
+    plans_of(settings, cube_for(settings, size));
     needs.then(point_needs(settings, size));
   }
   return needs;
 }
 
 /// A workload's name has its bins in full only if others would have the same description.
-void measure_all(Harness& harness, const Data& data, double side) {
-  const std::vector<Binned> plans = plans_of(harness, side);
-  for (const Binned& binned : plans) {
+void measure_all(Harness& harness, const PointData& data) {
+  std::vector<Binned> plans = plans_of(harness, data.box);
+  for (Binned& binned : plans) {
+    if (data.points.tiling) binned.plan.box = data.points.tiling->box();
     const auto has_same_name = [&](const Binned& other) {
       return describe(other.plan) == describe(binned.plan);
     };
@@ -147,24 +166,15 @@ void measure_all(Harness& harness, const Data& data, double side) {
   }
 }
 
-/// The stem of its file or, if another input has that too, all of it.
-std::string name_among(const std::string& input, const std::vector<std::string>& inputs) {
-  const auto stem = [](const std::string& own) { return std::filesystem::path(io::split(own, ':')[0]).stem(); };
-  const auto has_same_name = [&](const std::string& other) { return stem(other) == stem(input); };
-  return std::count_if(inputs.begin(), inputs.end(), has_same_name) == 1 ? stem(input).string() : input;
-}
-
 void run(Harness& harness) {
-  const std::vector<std::string> files = harness.texts("inputs");
-  for (const std::string& file : files)
-    measure_all(harness, {{io::resolve_input(file)}, file, name_among(file, files) + ", "},
-                harness.number("box"));
-  for (const Index size : files.empty() ? harness.counts("sizes") : std::vector<Index>{}) {
-    const double side = side_for(harness, size);
+  const std::size_t inputs = harness.texts("inputs").size();
+  for (std::size_t k = 0; k < inputs; ++k) measure_all(harness, own_input(harness, k));
+  for (const Index size : inputs == 0 ? harness.counts("sizes") : std::vector<Index>{}) {
+    const points::Sides cube = cube_for(harness, size);
     for (const std::string& spread : harness.texts("data")) {
       const PointSource source =
-          generated_points(harness, size, side, synthetic::parse_spread(spread, "points.data"));
-      measure_all(harness, {source, "", spread == "uniform" ? "" : spread + ", ", spread}, side);
+          generated_points(harness, size, cube[0], synthetic::parse_spread(spread, "points.data"));
+      measure_all(harness, {source, cube, spread == "uniform" ? "" : spread + ", ", {{"data", spread}}});
     }
   }
   harness.note("Pairs a second are those that fall in a bin.");
@@ -183,7 +193,11 @@ pi_edges = "lin:0:40:40"
 norm = "l2"
 precisions = ["f64"]
 inputs = []               # your own N x 3 datasets, in place of sizes
-box = 0                   # their periodic side; 0 is an open space
+box = "none"              # their periodic side or three sides, or "auto" for the box that a file states
+tiles = 1                 # copies of each periodic input, side by side; a weak study multiplies it by the ranks
+weights = []              # a list for each input; every binning is then weighted
+randoms = []              # a catalogue for each input; DD, DR and RR are then counted
+random_weights = []
 )") + tuning_keys,
                                  run,
                                  "Corrfunc",

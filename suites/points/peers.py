@@ -4,8 +4,9 @@ import ctypes
 import functools
 import os
 import tempfile
+from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -13,6 +14,12 @@ from metrikos.peers import Prepared, Workload
 
 #: Each of Corrfunc's routines names its kernel only the first time that it is called.
 _KERNELS: dict[Any, str] = {}
+Call = Callable[[], Any]
+
+
+class Set(NamedTuple):
+    points: Any
+    weights: Any
 
 
 def summarize(result: Any, work: Workload) -> list[float]:
@@ -24,11 +31,28 @@ def _norm(work: Workload) -> str:
     return ("l2", "l1", "max")[int(work.parameters["norm"][0])]
 
 
-def _unordered(ordered: Any, work: Workload) -> Any:
-    """From counts of ordered pairs, which take in each point's pair with itself when the first edge is 0."""
-    counts = np.array(ordered, np.int64)
-    counts[0] -= len(work.arrays[0]) if work.parameters["edges"][0] == 0 else 0
+def _unordered(ordered: Any, own: float, work: Workload) -> Any:
+    """From ordered pairs, which take in each point's pair with itself, `own` in all, when the first edge is 0."""
+    counts = np.array(ordered, np.float64)
+    counts[0] -= own if work.parameters["edges"][0] == 0 else 0
     return counts / 2
+
+
+def _calls(work: Workload, prepare: Callable[[Set, Set | None], Call]) -> Call:
+    """`prepare(a, b)` gives the call for the pairs between two sets, or within one. With randoms, DD, RR and the
+    sum of all three counts are verified."""
+    sets = [Set(array, None) for array in work.arrays]
+    if work.arrays[-1].ndim == 1:
+        sets = list(map(Set, work.arrays[::2], work.arrays[1::2]))
+    if len(sets) == 1:
+        return prepare(sets[0], None)
+    steps = prepare(sets[0], None), prepare(sets[0], sets[1]), prepare(sets[1], None)
+
+    def verified(results: list[Any]) -> Any:
+        dd, dr, rr = (np.array(summarize(result, work)) for result in results)
+        return [dd, rr, dd + dr + rr]
+
+    return lambda: functools.partial(verified, [step() for step in steps])
 
 
 def python(work: Workload) -> Prepared:
@@ -38,15 +62,17 @@ def python(work: Workload) -> Prepared:
         options["mu_bins"] = int(work.parameters["mu_bins"][0])
     if "midpoint" in work.parameters:
         options["los"] = "midpoint"
-    count = functools.partial(package.pair_counts, work.arrays[0], edges, **options)
-    if len(work.arrays) == 1:
-        return Prepared(count)
 
-    def weighted() -> Any:
-        sums = count(weights=work.arrays[1])
-        return lambda: [count(), sums]
+    def prepare(a: Set, b: Set | None) -> Call:
+        count = functools.partial(package.pair_counts, a.points, edges, points2=b and b.points, **options)
 
-    return Prepared(weighted)
+        def weighted() -> Any:
+            sums = count(weights=a.weights, weights2=b and b.weights)
+            return lambda: [count(), sums]
+
+        return count if a.weights is None else weighted
+
+    return Prepared(_calls(work, prepare))
 
 
 def _corrfunc_kernel(call: Any) -> str:
@@ -68,26 +94,43 @@ def _corrfunc_kernel(call: Any) -> str:
     raise RuntimeError("this build has no vector kernels; `scripts/setup --peers` builds one that has")
 
 
-def _corrfunc_call(work: Workload) -> Any:
-    """Its routine for this binning, with the arguments that come before the options."""
+def _corrfunc_columns(work: Workload, points: Any) -> dict[str, Any]:
+    x, y, z = (np.ascontiguousarray(column) for column in points.T)
+    if "midpoint" not in work.parameters:
+        return {"X": x, "Y": y, "Z": z}
+    distance = np.sqrt(x * x + y * y + z * z)
+    return {
+        "RA": np.degrees(np.arctan2(y, x)) % 360,
+        "DEC": np.degrees(np.arcsin(z / distance)),
+        "CZ": distance,
+    }
+
+
+def _corrfunc_call(work: Workload, a: Set, b: Set | None) -> Any:
+    """Its routine for this binning, with all the arguments."""
     from Corrfunc import mocks, theory
 
     edges, given = np.array(work.parameters["edges"]), work.parameters
-    x, y, z = (np.ascontiguousarray(column) for column in work.arrays[0].T)
+    options: dict[str, Any] = {"isa": "avx" if work.isa == "avx2" else "fastest"}
+    for number, (points, weights) in enumerate([a, b] if b else [a], 1):
+        options |= {f"{name}{number}": column for name, column in _corrfunc_columns(work, points).items()}
+        if weights is not None:
+            options |= {f"weights{number}": weights, "weight_type": "pair_product"}
     limits: tuple[float, ...] = (1.0, int(given["mu_bins"][0])) if "mu_bins" in given else ()
     if "pi_edges" in given:
         if list(given["pi_edges"]) != list(range(len(given["pi_edges"]))):
             raise RuntimeError("its bins of pi are 1 wide, from 0")
         limits = (given["pi_edges"][-1],)
+    is_auto = int(b is None)
     if "midpoint" in given:
-        distance = np.sqrt(x * x + y * y + z * z)
-        sky = np.degrees(np.arctan2(y, x)) % 360, np.degrees(np.arcsin(z / distance)), distance
         routine = mocks.DDsmu_mocks if "mu_bins" in given else mocks.DDrppi_mocks
-        return functools.partial(routine, 1, 1, work.threads, *limits, edges, *sky, is_comoving_dist=True)
+        return functools.partial(
+            routine, is_auto, 1, work.threads, *limits, edges, is_comoving_dist=True, **options
+        )
     routine = theory.DDsmu if "mu_bins" in given else theory.DDrppi if limits else theory.DD
     bins = (edges, *limits) if "mu_bins" in given else (*limits, edges)
     box = tuple(given["box"]) if "box" in given else None
-    return functools.partial(routine, 1, work.threads, *bins, x, y, z, periodic=bool(box), boxsize=box)
+    return functools.partial(routine, is_auto, work.threads, *bins, periodic=bool(box), boxsize=box, **options)
 
 
 def corrfunc(work: Workload) -> Prepared:
@@ -95,24 +138,29 @@ def corrfunc(work: Workload) -> Prepared:
 
     if _norm(work) != "l2":
         raise RuntimeError("it has only the L2 norm")
-    routine, weights = _corrfunc_call(work), work.arrays[1] if len(work.arrays) > 1 else None
-    options: dict[str, Any] = {"isa": "avx" if work.isa == "avx2" else "fastest"}
-    if weights is not None:
-        options |= {"weights1": weights, "weight_type": "pair_product"}
+    kernels, is_1d = set(), not {"mu_bins", "pi_edges"} & work.parameters.keys()
 
-    def call(verbose: bool = False) -> Any:
-        found = routine(verbose=verbose, **options)
-        counts = _unordered(found["npairs"], work)
-        if weights is None:
-            return counts
-        sums = found["npairs"] * found["weightavg"]
-        sums[0] -= weights @ weights if work.parameters["edges"][0] == 0 else 0
-        return [counts, sums / 2]
+    def prepare(a: Set, b: Set | None) -> Call:
+        routine = _corrfunc_call(work, a, b)
+        key = routine.func, work.dtype
+        if key not in _KERNELS:
+            _KERNELS[key] = _corrfunc_kernel(routine)
+        kernels.add(_KERNELS[key])
 
-    key = routine.func, work.dtype
-    if key not in _KERNELS:
-        _KERNELS[key] = _corrfunc_kernel(call)
-    return Prepared(call, f"{Corrfunc.__version__}, {_KERNELS[key]}")
+        def call() -> Any:
+            found = routine()
+            counts = found["npairs"] if b else _unordered(found["npairs"], len(a.points), work)
+            if a.weights is None:
+                return counts
+            sums = found["npairs"] * found["weightavg"]
+            # With bins of mu or pi, it counts a point's pair with itself but does not weigh it.
+            own = a.weights @ a.weights if is_1d else 0
+            return [counts, sums if b else _unordered(sums, own, work)]
+
+        return call
+
+    calls = _calls(work, prepare)
+    return Prepared(calls, ", ".join([Corrfunc.__version__, *kernels]))
 
 
 def scipy(work: Workload) -> Prepared:
@@ -120,23 +168,24 @@ def scipy(work: Workload) -> Prepared:
     import scipy
     from scipy.spatial import cKDTree
 
-    points, box = work.arrays[0], work.parameters.get("box")
+    box = work.parameters.get("box")
     below_edges = np.nextafter(work.parameters["edges"], -1)  # its bins are closed above
     p = {"l2": 2, "l1": 1, "max": np.inf}[_norm(work)]
     pool = ThreadPoolExecutor(work.threads)
 
-    def call() -> Any:
-        tree = cKDTree(points, boxsize=box)
+    def call(a: Set, b: Set | None) -> Any:
+        tree = cKDTree(a.points, boxsize=box)
+        other = cKDTree(b.points, boxsize=box) if b else tree
 
         def count(slab: Any) -> Any:
-            return cKDTree(points[slab], boxsize=box).count_neighbors(
-                tree, np.maximum(below_edges, 0), p, cumulative=False
+            return cKDTree(a.points[slab], boxsize=box).count_neighbors(
+                other, np.maximum(below_edges, 0), p, cumulative=False
             )
 
         counts = sum(
             pool.map(count, np.array_split(tree.indices, work.threads)), np.zeros(len(below_edges), np.int64)
         )
         counts[1] += counts[0] if below_edges[0] < 0 else 0
-        return _unordered(counts[1:], work)
+        return counts[1:] if b else _unordered(counts[1:], len(a.points), work)
 
-    return Prepared(call, scipy.__version__)
+    return Prepared(_calls(work, lambda a, b: functools.partial(call, a, b)), scipy.__version__)

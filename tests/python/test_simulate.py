@@ -5,9 +5,10 @@ import re
 import subprocess
 from pathlib import Path
 
+import numpy as np
 import pytest
 
-from support import BUILD, ROOT, medians, results_of, run
+from support import BUILD, ROOT, close_pairs, medians, results_of, run
 
 MODULE = BUILD / "bin/metrikos_simulated_ranks.so"
 pytestmark = pytest.mark.skipif(not MODULE.exists(), reason="needs SimGrid and a build for the CPU")
@@ -73,6 +74,55 @@ def test_results_are_marked_and_reported_apart():
     assert [row["Ranks"] for row in rows] == ["2", "6"] * 2 and rows[0]["Computation"].startswith("Simulated")
     assert not Path("report/scaling.csv").exists()
     assert "exists" in simulate(*arguments, "--out=my runs", status=2).stderr
+
+
+def test_a_periodic_input_is_tiled_for_any_number_of_ranks(rng):
+    points = np.round(rng.random((300, 3)) * 12 * 1024) / 1024  # so that no copy is rounded
+    np.save("my points.npy", points)
+    simulate("points", "--input=my points.npy", "--box=12", "--bins=0,1,3", "--ranks=2,7", "--out=out")
+    simulate("points", "--data=clustered", "--size=500", "--ranks=2", "--repetitions=1", "--out=out")
+    pairs = sum(close_pairs(points, [0, 1, 3], 12))
+    for ranks in (2, 7):
+        (case,) = medians(f"out/simulated-points-my points-weak-300-r{ranks}")
+        assert case["n"] == 300 * ranks and 1 <= case["imbalance"] <= ranks
+        assert case["items_per_second"] * case["real_time"] / 1e3 == pytest.approx(ranks * pairs)
+    run("report", "out", "--sections=simulated", "--formats=csv", "--out=report")
+    rows = list(csv.DictReader(Path("report/simulated.csv").read_text().splitlines()))
+    assert len({row["Computation"] for row in rows}) == 2 and all(row["Imbalance"] for row in rows)
+
+
+@pytest.mark.parametrize(
+    ("suite", "inputs", "sizes"),
+    [
+        ("strings", ["a.txt", "b.txt"], [90]),
+        ("joins", ["b.txt"], [3]),
+        ("distributions", ["p.npy"], [20000]),
+        ("distributions", ["p.npy", "q.npy"], [20000, 20000]),
+    ],
+)
+def test_other_inputs_are_split_over_the_ranks(rng, suite, inputs, sizes):
+    Path("a.txt").write_text("".join(f"Zoë 東京 {k}\n" for k in range(90)), encoding="utf-8")
+    Path("b.txt").write_text("Zoë 東京 2\nZoe 東京 2\nAnn\n", encoding="utf-8")
+    np.save("p.npy", rng.random(20000)), np.save("q.npy", rng.random(20000))
+    simulate(suite, *(f"--input={name}" for name in inputs), "--ranks=4", "--repetitions=1", "--out=out")
+    (folder,) = Path("out").glob("*-strong-*")
+    assert [case["n"] for case in medians(folder)] == sizes
+
+
+@pytest.mark.parametrize(
+    ("words", "message"),
+    [
+        ("points --input=a.npy --scaling=weak", "open space cannot be tiled"),
+        ("points --input=a.npy --box=30", "half"),
+        ("points --input=absent.npy", "absent.npy"),
+        ("strings --input=a.npy --scaling=weak", "cannot be tiled"),
+        ("points --data=words", "takes uniform, clustered, lattice"),
+    ],
+)
+def test_an_unfit_input_gets_one_message(words, message):
+    np.save("a.npy", np.zeros((5, 3)))
+    (line,) = simulate(*words.split(), "--out=out", status=2).stderr.splitlines()
+    assert message in line and not Path("out").exists()
 
 
 @pytest.mark.parametrize(

@@ -56,8 +56,9 @@ std::vector<std::string> keys_of(const Json& table) {
   return keys;
 }
 
-/// A list that is empty by default holds strings.
+/// A list that is empty by default holds strings. A key that is "none" by default also takes numbers.
 bool same_kind(const Json& model, const Json& value) {
+  if (model == "none" && (value.is_number() || same_kind(Json::array({0}), value))) return true;
   if (!model.is_array()) return model.is_number() ? value.is_number() : model.type() == value.type();
   const Json element = model.empty() ? Json("") : model[0];
   return value.is_array() && (model.empty() || !value.empty()) &&
@@ -109,7 +110,8 @@ Json from_assignment(const std::string& assignment) {
     value = io::parse_toml("value = " + text, "")["value"];
   } catch (const InputError&) {
     if (text.size() > 1 && text.front() == '[' && text.back() == ']') text = text.substr(1, text.size() - 2);
-    for (const std::string& word : path.back() == "inputs" ? split_inputs(text) : io::split(text, ',')) {
+    const bool names_inputs = path.back() == "inputs" || path.back() == "randoms";
+    for (const std::string& word : names_inputs ? split_inputs(text) : io::split(text, ',')) {
       const std::optional<double> number = io::parse_number(io::trim(word));
       value.push_back(number ? Json(*number) : Json(io::trim(word)));
     }

@@ -17,7 +17,12 @@ class Configured : public Base {
   explicit Configured(io::Json config, std::string suite = "")
       : config_(std::move(config)), suite_(std::move(suite)) {}
 
-  std::vector<std::string> texts(const std::string& key) const override { return list(key); }
+  std::vector<std::string> texts(const std::string& key) const override {
+    std::vector<std::string> words;
+    for (const io::Json& value : list(key))
+      words.push_back(value.is_number() ? fmt::format("{}", value.get<double>()) : value.get<std::string>());
+    return words;
+  }
 
   std::vector<double> numbers(const std::string& key) const override {
     Values values;

@@ -87,6 +87,8 @@ std::unique_ptr<io::Array> seeded_points(const Recipe& recipe) {
 }
 
 void generate(const std::string& kind, const Recipe& recipe, const std::string& path, bool replace) {
+  if (kind != "points" && recipe.spread != Spread::uniform)
+    throw InputError("--data is for points, not for " + kind);
   const double size = static_cast<double>(recipe.size), real_bytes = recipe.precision == Precision::f32 ? 4 : 8;
   std::optional<os::PendingFile> pending;
   world().on_root([&] {

@@ -13,7 +13,8 @@ from metrikos.tools.facts import Facts, differing, distinguishing, grouped, text
 Entry = dict[str, Any]
 _BINNING = re.compile(r"(\d+) bins to ([^ ,]+)( x \d+ of \w+)?(, \w+)?$")
 _POINTS = {"density": 0.0135, "bins": ["lin:0:20:100"], "norm": "l2"}
-"""The points suite's settings in a simulated run, which stores no config."""
+"""The points suite's settings, where a simulated run does not store them."""
+_BESIDE_POINTS = ("weights", "randoms", "random_weights")
 
 
 def _listed(value: Any) -> list[Any]:
@@ -46,13 +47,19 @@ def _of_strings(case: Entry, keys: Entry) -> Entry:
     return source | {"top_k": keys.get("top_k") if case["workload"].endswith("one query") else None}
 
 
+def _box(value: Any) -> str:
+    """The same for one side and for three equal ones, and for "none" and 0."""
+    sides = _edges("0" if value == "none" else text_of(value)).split(",")
+    return ", ".join(sides[:1] if len(set(sides)) == 1 else sides)
+
+
 def _of_points(case: Entry, keys: Entry) -> Entry:
+    """The number of tiles is not among these, since the size in the case's name has it."""
     keys = _POINTS | keys
     if inputs := _listed(keys.get("inputs")):
-        source = {
-            "input": _paths(inputs),
-            "box": None if case["workload"].endswith("survey") else keys.get("box"),
-        }
+        inputs = inputs + [path for key in _BESIDE_POINTS for path in _listed(keys.get(key))]
+        has_box = "box" in keys and not case["workload"].endswith("survey")
+        source: Entry = {"input": _paths(inputs), "box": _box(keys["box"]) if has_box else None}
     else:
         spread = case.get("settings", {}).get("data", "uniform")
         source = {
@@ -86,7 +93,10 @@ _SUITES: dict[str, tuple[Callable[[Entry, Entry], Entry], str]] = {
     "matrices": (_of_arrays, "metrics pairwise data alpha"),
     "logarithms": (_of_seed, "functions every_f32"),
     "strings": (_of_strings, "metrics data dictionary inputs outputs min_score top_k blocks"),
-    "points": (_of_points, "data density bins binnings mu_bins pi_edges norm inputs box"),
+    "points": (
+        _of_points,
+        "data density bins binnings mu_bins pi_edges norm inputs box tiles weights randoms random_weights",
+    ),
     "ladder": (_of_ladder, "bins reaches"),
     "machine": (_of_machine, "tests stream_size message_bytes all_to_all_bytes pairings"),
 }
@@ -143,9 +153,10 @@ def _value_for_case(key: str, value: Any, case: Entry, cases: list[Entry]) -> An
 
 def _is_built_in(suite: str, table: Entry, context: Entry) -> bool:
     """A user's suite may have the name of one of ours, and our program may have been renamed. Older results
-    of the points suite have no `data`."""
+    of the points suite lack some of its keys."""
+    newer = {"data", "tiles", *_BESIDE_POINTS}
     is_ours = context.get("program", "metrikos") in ("metrikos", "scripts/simulate")
-    return suite in _SUITES and (is_ours or set(_SUITES[suite][1].split()) - {"data"} <= table.keys())
+    return suite in _SUITES and (is_ours or set(_SUITES[suite][1].split()) - newer <= table.keys())
 
 
 def plain_name(run_name: str) -> str:

@@ -87,12 +87,27 @@ def digest_of(program: str) -> str:
         return hashlib.file_digest(file, "sha256").hexdigest()
 
 
+def _require_tiles(suite: str, table: dict[str, Any]) -> None:
+    if suite != "points":
+        raise UsageError(
+            f"weak scaling cannot grow run.{suite}.inputs, as only periodic points are tiled; give sizes"
+        )
+    if table.get("box", 0) in (0, "0", "none"):
+        raise UsageError(
+            "weak scaling tiles run.points.inputs, which it cannot do in an open space; give their periodic box, "
+            'or box = "auto" if the file states it'
+        )
+    if type(table.get("tiles", 1)) not in (int, float):
+        raise UsageError("run.points.tiles must be a whole number of at least 1")
+
+
 def _sizes(suite: str, table: dict[str, Any], scaling: str) -> list[int]:
     """0 leaves the size to the suite: that of the user's own inputs, or its default."""
     if table.get("inputs") or "sizes" not in table:
+        if scaling == "weak" and not table.get("inputs"):
+            raise UsageError(f"weak scaling cannot grow run.{suite}, which has no sizes; give sizes")
         if scaling == "weak":
-            what = f"run.{suite}.inputs" if table.get("inputs") else f"run.{suite}, which has no sizes"
-            raise UsageError(f"weak scaling cannot grow {what}; give sizes")
+            _require_tiles(suite, table)
         return [0]
     sizes = table["sizes"]
     sizes = sizes if isinstance(sizes, list) else [sizes]
@@ -135,6 +150,8 @@ def _point(
     if size:
         growth = 1 if scaling == "strong" else math.sqrt(ranks) if suite in study.quadratic else ranks
         settings[f"{suite}.sizes"] = [round(size * growth)]
+    elif scaling == "weak":
+        settings[f"{suite}.tiles"] = ranks * study.run[suite].get("tiles", 1)
     assignments = [
         f"{key}={json.dumps(value, ensure_ascii=False, default=str)}" for key, value in sorted(settings.items())
     ]
