@@ -96,6 +96,10 @@ void add_compute(CLI::App& parent, ComputeArguments& a) {
       app, "--precision", {"f32", "f64"}, [&](const std::string& word) { a.precision = parse_precision(word); },
       "The arithmetic; by default that of the input, and f64 for strings and points");
   app.add_option("--isa", a.isa, "The instruction set; `metrikos info` shows the choices");
+  app.add_option("--where", a.where,
+                 "Keep the rows with one of these values; once for each input, and all keeps every row")
+      ->allow_extra_args(false)
+      ->type_name("COLUMN=VALUE,...");
 
   std::string group = "distributions";
   app.add_option("--base", a.distributions.base, "Of the logarithm; natural by default")->group(group);
@@ -119,6 +123,11 @@ void add_compute(CLI::App& parent, ComputeArguments& a) {
   app.add_flag("--pairwise", a.distributions.pairwise,
                "Each row of the first input against each row of the second, or of itself")
       ->excludes("--axis")
+      ->group(group);
+  app.add_flag("--labels", a.distributions.labels,
+               "The inputs are columns of labels: one for entropy, two for mutual-information")
+      ->excludes("--axis")
+      ->excludes("--pairwise")
       ->group(group);
 
   group = "strings";
@@ -200,6 +209,12 @@ void add_compute(CLI::App& parent, ComputeArguments& a) {
   app.add_flag("--sky", a.points.sky,
                "The columns are RA, Dec and distance; without a distance, edges are degrees")
       ->group(group);
+  app.add_option(
+         "--omega-m", a.points.omega_m,
+         "With --sky, the third column is a redshift; distances are comoving, in Mpc/h, in a flat universe")
+      ->needs("--sky")
+      ->type_name("OM")
+      ->group(group);
   add_count(app, "--jackknife", a.points.jackknife, "Find this many regions, and give the covariance")
       ->needs("--randoms")
       ->group(group);
@@ -262,8 +277,9 @@ void add_generate(CLI::App& parent, GenerateArguments& a) {
 void add_import(CLI::App& parent, ImportArguments& a) {
   CLI::App& app =
       *parent.add_subcommand("import", "Convert a file that Python reads to HDF5, once for all runs");
-  app.add_option("INPUT", a.input,
-                 "Parquet, Feather, Excel, Matrix Market, .npz, DCD, XTC or TRR; FILE:COLUMN,... for a part")
+  app.add_option(
+         "INPUT", a.input,
+         "Parquet, Feather, Excel, Matrix Market, .npz, DCD, XTC, TRR, GRO or PDB; FILE:COLUMN,... for a part")
       ->required();
   app.add_option("--out", a.out, "FILE.h5")->required();
   app.add_flag("--force", a.force, "Replace an existing output");

@@ -8,6 +8,7 @@
 #include "metrikos/distributed/world.hpp"
 #include "metrikos/io/columns.hpp"
 #include "metrikos/io/inputs.hpp"
+#include "metrikos/io/where.hpp"
 
 namespace metrikos::cli {
 
@@ -23,7 +24,7 @@ void compute(const ComputeArguments& arguments, const std::string& family) {
   if (!arguments.isa.empty()) world().together([&] { use_isa(arguments.isa); });
   InputSpecs inputs;
   io::TextOptions options = arguments.text;
-  options.gaps_are_nan = arguments.distributions.nan != "raise";
+  options.gaps_are_nan = arguments.distributions.nan != "raise" || arguments.distributions.labels;
   options.for_each = [](Index tasks, const std::function<void(Index)>& body) {
     for_each_on_host("metrikos::parse_text", tasks, body);
   };
@@ -31,7 +32,20 @@ void compute(const ComputeArguments& arguments, const std::string& family) {
   for (const std::string& names : arguments.strings.block) {
     for (const std::string& name : io::column_list(names)) keys.push_back(name);
   }
-  for (const std::string& text : arguments.inputs) inputs.push_back(io::resolve_input(text, options, keys));
+  if (!arguments.where.empty() && arguments.where.size() != arguments.inputs.size()) {
+    throw InputError(fmt::format(
+        "give --where once for each input: {}, not {}; {}", arguments.inputs.size(), arguments.where.size(),
+        arguments.where.size() < arguments.inputs.size() ? "--where all keeps every row"
+                                                         : "to compare two selections, name the file twice"));
+  }
+  for (std::size_t k = 0; k < arguments.inputs.size(); ++k) {
+    inputs.push_back(io::resolve_where(arguments.inputs[k],
+                                       arguments.where.empty() ? "all" : arguments.where[k], options, keys));
+  }
+  for (const io::InputSpec& input : inputs) {
+    if (arguments.each && input.where && input.where->list)
+      check_partner(inputs[0], *input.where->list, "the column of --where");
+  }
   if (arguments.each && inputs.size() > 1) {
     // The shell may have expanded a glob of two files.
     if (!inputs[0].is_pattern)

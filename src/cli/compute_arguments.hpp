@@ -14,6 +14,7 @@ namespace metrikos::cli {
 struct ComputeArguments {
   std::string metric, out, isa;
   std::vector<std::string> inputs;
+  std::vector<std::string> where;  ///< one for each input, or none
   bool json = false, force = false, each = false;
   std::optional<Precision> precision;
   io::TextOptions text;
@@ -21,7 +22,7 @@ struct ComputeArguments {
   struct Distributions {
     std::optional<double> base, alpha;
     std::optional<Index> axis;
-    bool as_given = false, logs = false, pairwise = false;
+    bool as_given = false, logs = false, pairwise = false, labels = false;
     std::optional<std::string> convention;
     std::string empty, nan = "raise";
   } distributions;
@@ -42,6 +43,7 @@ struct ComputeArguments {
     std::map<std::string, std::string> column_edges;
     Index jackknife = 0;
     bool sky = false;
+    std::optional<double> omega_m;
     std::optional<Index> sample;
     std::uint64_t seed = 1;
   } points;

@@ -7,6 +7,7 @@
 #include "cli/progress.hpp"
 #include "metrikos/distributed/stream.hpp"
 #include "metrikos/io/inputs.hpp"
+#include "metrikos/io/labels.hpp"
 
 namespace metrikos::cli {
 namespace {
@@ -73,6 +74,38 @@ distributions::Plan plan_of(const std::string& metric, const ComputeArguments::D
   return is_information ? information_plan(options) : make_plan(options);
 }
 
+void compute_labels(const std::string& metric, const distributions::Plan& plan, const InputSpecs& inputs,
+                    Output& output, OutputWriter& out) {
+  if (metric != "entropy" && metric != "mutual-information")
+    throw InputError("--labels is for entropy and mutual-information, not for " + metric);
+  if (static_cast<int>(inputs.size()) != plan.inputs)
+    throw InputError(metric + " --labels takes " +
+                     (plan.inputs == 1 ? "one input" : "two inputs, each one column"));
+  std::vector<std::unique_ptr<io::Array>> arrays;
+  std::vector<std::shared_ptr<io::LabelSet>> sets;
+  std::vector<distributed::LabelReader> columns;
+  for (io::InputSpec input : inputs) {
+    const Timed timed(output.seconds.read);
+    input.text.labels = sets.emplace_back(std::make_shared<io::LabelSet>(input.text.missing));
+    // To leave out an empty row would shift the later ones against the other column.
+    input.text.empty_rows_are_gaps = true;
+    columns.push_back({arrays.emplace_back(io::open_input(input, 1)).get(), &sets.back()->texts()});
+  }
+  const Stopwatch counting;
+  Workspace workspace;
+  double reading = 0;
+  const double value =
+      distributed::of_labels(world(), {ExecutionSpace(), workspace},
+                             {plan,
+                              {arrays[0]->name, arrays.back()->name},
+                              "--nan omit leaves its row out, and --missing none keeps text such as NA"},
+                             columns, reading);
+  output.seconds.read += reading;
+  output.seconds.compute += counting.seconds() - reading;
+  out.start({});
+  out.write({0, world().is_root() ? 1 : 0}, &value);
+}
+
 void compute_one(const ComputeArguments& arguments, const InputSpecs& inputs, Output& output,
                  OutputWriter& out) {
   const ComputeArguments::Distributions& flags = arguments.distributions;
@@ -84,6 +117,7 @@ void compute_one(const ComputeArguments& arguments, const InputSpecs& inputs, Ou
     throw InputError("--empty requires --axis or --pairwise");
   if (arguments.strings.top_k && !flags.pairwise)
     throw InputError("--top-k of distributions requires --pairwise");
+  if (flags.labels) return compute_labels(arguments.metric, plan, inputs, output, out);
   if (const int needed = is_information ? 1 : plan.inputs;
       !flags.pairwise && static_cast<int>(inputs.size()) != needed)
     throw InputError(arguments.metric + (needed == 1 ? " takes one input" : " takes two inputs, p and q"));

@@ -55,6 +55,7 @@ Request request_of(const ComputeArguments& arguments) {
   });
   if (!options.los.empty()) plan.los = parse_line_of_sight(options.los);
   plan.sky = options.sky;
+  plan.omega_m = options.omega_m;
   plan.weighted = !options.weights.empty() || !options.random_weights.empty();
   plan.check();
   Request request{plan, options.randoms.empty() ? Goal::xi_if_periodic : Goal::randoms, options.jackknife,

@@ -17,7 +17,11 @@ void check_partner(const io::InputSpec& first, const io::InputSpec& other, const
 }
 
 io::InputSpec input_of_job(const io::InputSpec& spec, Index job) {
-  return {{spec.files[spec.files.size() > 1 ? job : 0]}, spec.selector, spec.text, false, spec.imports};
+  io::InputSpec own{
+      {spec.files[spec.files.size() > 1 ? job : 0]}, spec.selector, spec.text, false, spec.imports, spec.where};
+  if (own.where && own.where->list)
+    own.where->list = std::make_shared<io::InputSpec>(input_of_job(*own.where->list, job));
+  return own;
 }
 
 std::vector<double> file_sizes(const std::vector<std::string>& files) {

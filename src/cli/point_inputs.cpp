@@ -9,6 +9,7 @@
 #include "metrikos/core/stopwatch.hpp"
 #include "metrikos/io/columns.hpp"
 #include "metrikos/io/inputs.hpp"
+#include "metrikos/io/where.hpp"
 
 namespace metrikos::cli {
 namespace {
@@ -106,19 +107,20 @@ std::vector<const points::PointReader*> PointInputs::open(Index job, const Commu
 
 std::unique_ptr<io::PointFile> PointInputs::open_set(const PointInput& set, const Communicator& ranks) {
   const ComputeArguments::Points& options = arguments_.points;
-  const auto open_array = [&](const io::InputSpec& spec, int columns) {
-    std::unique_ptr<io::Array> array = io::open_array(spec, columns, ranks);
+  const auto open_array = [&](const io::InputSpec& spec, int wanted) {
+    std::unique_ptr<io::Array> array = io::open_array(spec, wanted, ranks);
     note(array->notes, ranks);
     return array;
   };
+  const int columns = options.omega_m ? io::redshift_columns : options.sky ? io::sky_columns : 3;
   std::unique_ptr<io::Frames> frames = io::open_frames(set.points, ranks);
   if (frames) note(frames->notes, ranks);
   auto file = frames ? std::make_unique<io::PointFile>(std::move(frames), ranks)
-                     : std::make_unique<io::PointFile>(
-                           open_array(set.points, options.sky ? io::sky_columns : 3), ranks);
+                     : std::make_unique<io::PointFile>(open_array(set.points, columns), ranks);
   file->read_header(set.points);
-  if (set.weights) file->add_weights(open_array(*set.weights, 1));
-  if (set.regions) file->add_regions(open_array(*set.regions, 1));
+  file->has_redshifts = options.omega_m.has_value();
+  if (set.weights) file->add_weights(open_array(io::beside_rows_of(set.points, *set.weights), 1));
+  if (set.regions) file->add_regions(open_array(io::beside_rows_of(set.points, *set.regions), 1));
   if (options.sample) file->most_kept = *options.sample;
   return file;
 }

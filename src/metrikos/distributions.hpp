@@ -7,6 +7,7 @@
 //   metrikos::js_pairwise(space, a, b, values);        // each row of a against each row of b
 //   auto near = metrikos::js_nearest(space, a, b, 5);  // the 5 rows of b nearest to each of a
 //   double i = metrikos::mutual_information(space, table);
+//   i = metrikos::mutual_information_of_labels(space, x, y);  // also entropy_of_labels
 //   metrikos::normalize(space, p, out);
 //
 // An input is a View of real numbers that `space` can read, of any rank and layout, const or not; or a sparse
@@ -15,7 +16,7 @@
 #pragma once
 
 #include "metrikos/core/views.hpp"
-#include "metrikos/distributions/information.hpp"
+#include "metrikos/distributions/labels.hpp"
 #include "metrikos/distributions/pairwise/pairwise.hpp"
 
 namespace metrikos {
@@ -73,6 +74,22 @@ void fill_pairs(const ExecutionSpace& space, Workspace& workspace, distributions
   require_shape(values, "values", {distributions::shape_of_operand(a)[0], against.columns()});
   fill_packed<Real>(space, workspace, "values", values,
                     [&](const View<Real>& out) { against.rows(a, first, out); });
+}
+
+/// For one column or two.
+inline distributions::LabelCounts label_counts(std::size_t columns, const DistributionOptions& options) {
+  const distributions::Options given = options_of(distributions::Metric::entropy, {}, options);
+  return {columns == 1 ? distributions::make_plan(given) : distributions::information_plan(given),
+          {"x", "y"},
+          "NanPolicy::omit leaves its row out"};
+}
+
+inline double of_labels(const ExecutionSpace& space, const std::vector<AnyArray>& columns,
+                        const DistributionOptions& options) {
+  WorkspaceScope scope(options.workspace);
+  distributions::LabelCounts counts = label_counts(columns.size(), options);
+  counts.add({space, *scope}, columns);
+  return counts.value({space, *scope});
 }
 
 /// Tells a second matrix from a number in its place.
@@ -210,6 +227,20 @@ double mutual_information(const ExecutionSpace& space, const Table& table,
   const distributions::Operand cells = detail::operand_of(space, *scope, "p", table);
   return distributions::mutual_information({space, *scope}, plan, cells,
                                            {distributions::shape_of_operand(cells), {"table", "table"}});
+}
+
+/// The entropy of how often each value occurs in a View of rank 1. NaN is a missing label. It takes the options
+/// `base`, `workspace` and `nan`.
+template <class X>
+double entropy_of_labels(const ExecutionSpace& space, const X& x, const DistributionOptions& options = {}) {
+  return detail::of_labels(space, {array_in_place(x)}, options);
+}
+
+/// The same for the mutual information of two such Views, row by row.
+template <class X, class Y>
+double mutual_information_of_labels(const ExecutionSpace& space, const X& x, const Y& y,
+                                    const DistributionOptions& options = {}) {
+  return detail::of_labels(space, {array_in_place(x), array_in_place(y)}, options);
 }
 
 /// out = p / sum p, even if that sum is past the range of a double. `out` is a float or double View of the same

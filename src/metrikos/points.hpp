@@ -44,6 +44,9 @@ struct PairOptions {
   Precision precision = Precision::f64;
   /// An earlier result whose RR is used again. The call checks that it is of these randoms and options.
   const Correlation* rr = nullptr;
+  /// With `sky`, the third column is a redshift. Distances are comoving, in Mpc/h, in a flat universe with this
+  /// density of matter and no radiation.
+  std::optional<double> omega_m = {};
 };
 
 /// Points, with a weight or a jackknife's region for each. It refers to the Views, and keeps none alive.
@@ -94,7 +97,8 @@ Correlation analyse_in(const points::Context& context, points::Goal goal, const 
                           options.norm,
                           points::Kernel::automatic,
                           METRIKOS_SECOND_AXES(METRIKOS_ROW) options.los,
-                          options.sky};
+                          options.sky,
+                          options.omega_m};
 #undef METRIKOS_ROW
   std::vector<points::Arrays> arrays;
   (arrays.push_back(arrays_of(context, arrays.size(), sets)), ...);

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "metrikos/arrays/staging.hpp"
-#include "metrikos/distributions/information.hpp"
+#include "metrikos/distributions/labels.hpp"
 #include "metrikos/distributions/pairwise/pairwise.hpp"
 #include "metrikos/points/analyse.hpp"
 #include "metrikos/strings/aligned_columns.hpp"
@@ -128,6 +128,17 @@ double mutual_information(const distributions::Plan& plan, const Operand& table,
   return distributions::mutual_information({space, *scope}, plan,
                                            resident_operand(space, *scope, "first", table),
                                            {distributions::shape_of_operand(table), {"table", "table"}});
+}
+
+double of_labels(const distributions::Plan& plan, std::vector<AnyArray> columns,
+                 const std::vector<std::string>& names, Workspace* workspace) {
+  const ExecutionSpace space;
+  WorkspaceScope scope(workspace);
+  distributions::LabelCounts counts(plan, names, "nan_policy='omit' leaves its row out");
+  for (std::size_t k = 0; k < columns.size(); ++k)
+    columns[k] = resident(space, *scope, k == 0 ? "first" : "second", columns[k]);
+  counts.add({space, *scope}, columns);
+  return counts.value({space, *scope});
 }
 
 void normalize(const AnyArray& p, const AnyArray& out, Workspace* workspace) {

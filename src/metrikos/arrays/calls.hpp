@@ -48,6 +48,10 @@ std::vector<distributions::Neighbour> nearest(const distributions::Plan& plan, c
 double mutual_information(const distributions::Plan& plan, const Operand& table,
                           Workspace* workspace = nullptr);
 
+/// The entropy of one list of labels, or the mutual information of two. Messages call them `names`.
+double of_labels(const distributions::Plan& plan, std::vector<AnyArray> columns,
+                 const std::vector<std::string>& names, Workspace* workspace = nullptr);
+
 /// `out` holds floats or doubles, which sets the precision.
 void normalize(const AnyArray& p, const AnyArray& out, Workspace* workspace = nullptr);
 

@@ -1,7 +1,7 @@
 // One distribution, or a pair, whose elements are spread over the ranks.
 #pragma once
 
-#include "metrikos/distributed/communicator.hpp"
+#include "metrikos/distributed/labels.hpp"
 #include "metrikos/distributions.hpp"
 
 namespace metrikos {
@@ -110,6 +110,15 @@ std::vector<Neighbour> nearest_over_ranks(const Communicator& comm, const distri
   return found;
 }
 
+inline double of_labels(const Communicator& comm, const ExecutionSpace& space,
+                        const std::vector<AnyArray>& columns, const DistributionOptions& options) {
+  WorkspaceScope workspace(options.workspace);
+  const Ranks::Choices kinds = {columns.size(), static_cast<int>(columns[0].element),
+                                static_cast<int>(columns.back().element)};
+  comm.agree("options and types of labels", choices_of({}, {}, options, kinds), [] {});
+  return distributed::of_labels(comm, {space, *workspace}, label_counts(columns.size(), options), columns);
+}
+
 }  // namespace detail
 
 /// Collective. The metric of the ranks' shares, joined in rank order. Every rank gets the bits that one process
@@ -163,6 +172,19 @@ double mutual_information(const Communicator& comm, const ExecutionSpace& space,
              [&] { plan = distributions::information_plan(detail::options_of({}, {}, options)); });
   return distributed::mutual_information(comm, {space, *workspace}, plan,
                                          array_of(space, *workspace, "p", own_rows));
+}
+
+/// These two are collective, over the ranks' shares of rows. Every rank gets the bits that one process would.
+template <class X>
+double entropy_of_labels(const Communicator& comm, const ExecutionSpace& space, const X& own_x,
+                         const DistributionOptions& options = {}) {
+  return detail::of_labels(comm, space, {array_in_place(own_x)}, options);
+}
+
+template <class X, class Y>
+double mutual_information_of_labels(const Communicator& comm, const ExecutionSpace& space, const X& own_x,
+                                    const Y& own_y, const DistributionOptions& options = {}) {
+  return detail::of_labels(comm, space, {array_in_place(own_x), array_in_place(own_y)}, options);
 }
 
 /// Collective. out = p over the sum of every rank's p.

@@ -1,6 +1,6 @@
 # The sources that touch every element are optimised fully, and the others less, to be built sooner.
-set(hot array.cpp keys.cpp marked.cpp missing.cpp rearranged.cpp sparse.cpp text.cpp totals.cpp
-        formats/npy.cpp formats/hdf5/array.cpp
+set(hot array.cpp keys.cpp labels.cpp marked.cpp missing.cpp rearranged.cpp row_set.cpp sparse.cpp text.cpp totals.cpp
+        where.cpp formats/npy.cpp formats/hdf5/array.cpp
         formats/hdf5/netcdf.cpp formats/text/cells.cpp formats/text/plain.cpp formats/text/records.cpp
         formats/text/rows.cpp formats/text/table.cpp)
 file(GLOB parts CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" formats/*/*.cpp)

@@ -7,6 +7,7 @@
 #include "metrikos/io/formats/input_format.hpp"
 #include "metrikos/io/pieces.hpp"
 #include "metrikos/io/tiles.hpp"
+#include "metrikos/io/where.hpp"
 
 namespace metrikos::io {
 namespace {
@@ -66,6 +67,7 @@ class ColumnsArray : public Array {
 }  // namespace
 
 std::unique_ptr<Array> open_array(const InputSpec& spec, int columns, const Communicator& ranks) {
+  if (spec.where) return open_kept_rows(spec, columns, ranks);
   if (spec.files.size() > 1) return join_pieces(spec, columns, ranks);
   std::unique_ptr<Array> array = open_file(spec.files[0], spec, columns, ranks);
   if (const auto& whole = array->snapshot; whole && whole->files > 1 && whole->rows != array->shape[0]) {

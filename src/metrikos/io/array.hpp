@@ -15,6 +15,8 @@ struct Snapshot {
   Index rows = 0;   ///< of this dataset, over all the files
 };
 
+class RowSet;
+
 class Array : public ArrayReader {
  public:
   std::vector<std::string> notes;  ///< things that the user should know
@@ -22,7 +24,8 @@ class Array : public ArrayReader {
   std::vector<std::string> headings;  ///< of the last axis, if it is made of a table's columns
   /// As the file spells them: one for all columns, or one for each. Any may be empty, and so may the list.
   std::vector<std::string> units;
-  std::string sky_frame;  ///< the reference system of RA and Dec, if the file states one
+  std::string sky_frame;               ///< the reference system of RA and Dec, if the file states one
+  std::shared_ptr<const RowSet> kept;  ///< which of the file's rows it has, under a `where`
 
   Shape chunk;       ///< the block that costs as much to read in part as whole; empty if there is none
   Index cached = 0;  ///< how many elements of the chunks last read stay in memory
@@ -40,8 +43,8 @@ class Array : public ArrayReader {
   std::unique_ptr<ArrayReader> rearranged(const ReadingOrder& order, Precision wanted) const override;
 };
 
-/// Collective. `columns` is what the caller needs of a bare file: 1 for a list, 3 for points, sky_columns, or 0
-/// for any.
+/// Collective. `columns` is what the caller needs of a bare file: 1 for a list, 3 for points, sky_columns,
+/// redshift_columns, or 0 for any.
 std::unique_ptr<Array> open_array(const InputSpec& spec, int columns, const Communicator& ranks);
 
 /// Stacks arrays of one shape along a new last dimension.

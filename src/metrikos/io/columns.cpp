@@ -105,7 +105,23 @@ std::vector<std::size_t> default_sky_columns(const std::vector<std::string>& hea
   throw InputError(fmt::format(
       "{0} has the columns {1}; choose as {0}:RA,DEC for angles, or {0}:RA,DEC,DISTANCE{2}", file,
       column_labels(header),
-      std::any_of(header.begin(), header.end(), is_redshift) ? ". A redshift is not a distance" : ""));
+      std::any_of(header.begin(), header.end(), is_redshift) ? ". A redshift is not a distance: give --omega-m"
+                                                             : ""));
+}
+
+/// Among several redshifts, such as z and z_err, the plain name is meant.
+std::vector<std::size_t> default_redshift_columns(const std::vector<std::string>& header,
+                                                  const std::string& file) {
+  if (has_no_names(header)) return default_columns(header, 3, file);
+  std::vector<std::size_t> chosen = named({"ra", "dec"}, header, file),
+                           redshifts = named({"redshift"}, header, file);
+  // Beside x and y, z is a coordinate.
+  const bool has_axes = named({"x", "y"}, header, file).size() == 2;
+  if (redshifts.empty() && !has_axes) redshifts = named({"z"}, header, file);
+  if (redshifts.empty() && header.size() == 3 && is_redshift(header[2])) redshifts = {2};
+  if (chosen.size() == 2 && redshifts.size() == 1) return {chosen[0], chosen[1], redshifts[0]};
+  throw InputError(
+      fmt::format("{0} has the columns {1}; choose as {0}:RA,DEC,REDSHIFT", file, column_labels(header)));
 }
 
 }  // namespace
@@ -154,6 +170,7 @@ std::vector<std::size_t> choose_columns(const std::vector<std::string>& wanted,
 std::vector<std::size_t> default_columns(const std::vector<std::string>& header, int columns,
                                          const std::string& file) {
   if (columns == sky_columns) return default_sky_columns(header, file);
+  if (columns == redshift_columns) return default_redshift_columns(header, file);
   if (columns == 3 && !has_no_names(header)) return default_point_columns(header, file);
   std::vector<std::size_t> chosen(header.size());
   std::iota(chosen.begin(), chosen.end(), 0);
@@ -172,22 +189,28 @@ std::vector<std::size_t> selected_columns(const std::string& selector, const std
   return default_columns(header, header.size() == 1 ? 1 : columns, file);
 }
 
-void check_sky_headings(const std::vector<std::string>& headings, const std::string& name) {
+void check_sky_headings(const std::vector<std::string>& headings, int columns, const std::string& name) {
   if (headings.size() > 1 && has_word(headings[0], {"dec"}) && has_word(headings[1], {"ra"}))
     throw InputError(name + " has Dec before RA, but --sky takes RA first");
-  if (headings.size() == 3 && is_redshift(headings[2])) {
-    throw InputError(fmt::format(
-        "{}: '{}' names a redshift, but --sky takes a distance; convert it, or leave it out to count by angle",
-        name, headings[2]));
+  if (headings.size() != 3) return;
+  if (columns == redshift_columns && !is_redshift(headings[2]) &&
+      has_word(headings[2], {"distance", "dist", "comoving", "chi", "mpc", "cz", "velocity"}))
+    throw InputError(
+        fmt::format("{}: '{}' does not name a redshift, which --omega-m takes", name, headings[2]));
+  if (columns == sky_columns && is_redshift(headings[2])) {
+    throw InputError(
+        fmt::format("{}: '{}' names a redshift, but --sky takes a distance; give --omega-m, or leave it out to "
+                    "count by angle",
+                    name, headings[2]));
   }
 }
 
 void require_one_column(const std::string& selector, const std::string& file) {
   const std::vector<std::string> names = column_list(selector);
   if (names.size() < 2) return;
-  throw InputError(fmt::format(
-      "{0}:{1} names {2} columns, but a string metric takes one from each input, as in {0}:{3} {0}:{4}", file,
-      selector, names.size(), names[0], names[1]));
+  throw InputError(
+      fmt::format("{0}:{1} names {2} columns, but this metric takes one from each input, as in {0}:{3} {0}:{4}",
+                  file, selector, names.size(), names[0], names[1]));
 }
 
 std::string column_label(const std::vector<std::string>& header, std::size_t column) {

@@ -25,6 +25,10 @@ std::vector<std::size_t> choose_columns(const std::vector<std::string>& wanted,
 
 /// As open_array()'s `columns`: RA, Dec and perhaps a distance.
 constexpr int sky_columns = -1;
+/// Or RA, Dec and a redshift.
+constexpr int redshift_columns = -2;
+
+inline bool is_on_sky(int columns) { return columns == sky_columns || columns == redshift_columns; }
 
 /// The columns of a table that was named without any. For points they are those with the known names, if the
 /// table has names. Otherwise they are all, which must be as many as open_array()'s `columns` asks for.
@@ -35,8 +39,8 @@ std::vector<std::size_t> default_columns(const std::vector<std::string>& header,
 std::vector<std::size_t> selected_columns(const std::string& selector, const std::vector<std::string>& header,
                                           int columns, const std::string& file);
 
-/// Throws InputError if the chosen columns' names say that they are not RA, Dec and a distance.
-void check_sky_headings(const std::vector<std::string>& headings, const std::string& name);
+/// Throws InputError if the chosen columns' names say that they are not what `columns` asks for.
+void check_sky_headings(const std::vector<std::string>& headings, int columns, const std::string& name);
 
 /// Throws InputError if a selector that is not one column's name lists several.
 void require_one_column(const std::string& selector, const std::string& file);

@@ -10,6 +10,7 @@
 #include "metrikos/io/pieces.hpp"
 #include "metrikos/io/timesteps.hpp"
 #include "metrikos/io/units.hpp"
+#include "metrikos/io/where.hpp"
 
 namespace metrikos::io {
 namespace {
@@ -126,11 +127,16 @@ std::unique_ptr<Frames> open_frames(const InputSpec& spec, const Communicator& r
   const bool found = ranks.decide_on_root([&] {
     // A text format is recognised by its first lines, so the slow opening can be left for later.
     const InputFormat& format = format_of(spec.files[0], spec.selector);
-    return format.open_frames != nullptr && (format.is_text || format.open_frames(spec.files[0], spec));
+    return format.open_frames != nullptr &&
+           (format.is_text || format.open_frames(spec.files[0], with_own_labels(spec)));
   });
   if (!found) return nullptr;
-  if (spec.files.size() == 1) return by_timestep(open_trajectory(spec.files[0], spec, ranks), ranks);
-  return by_timestep(std::make_unique<JoinedFrames>(spec, ranks), ranks);
+  const InputSpec own = with_own_labels(spec);
+  std::unique_ptr<Frames> frames =
+      by_timestep(own.files.size() == 1 ? open_trajectory(own.files[0], own, ranks)
+                                        : std::make_unique<JoinedFrames>(own, ranks),
+                  ranks);
+  return own.where ? keep_rows(std::move(frames), own, ranks) : std::move(frames);
 }
 
 std::unique_ptr<Array> only_frame(std::unique_ptr<Frames> frames) {

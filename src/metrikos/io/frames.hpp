@@ -9,8 +9,9 @@ namespace metrikos::io {
 struct Frame {
   std::unique_ptr<Array> points;
   points::StatedBox box = {};
-  std::unique_ptr<Array> ids = {};  ///< of the points, where their order may change; yet to be surveyed too
-  bool may_be_planar = false;       ///< its box is like that of a run in two dimensions
+  std::unique_ptr<Array> ids = {};     ///< of the points, where their order may change; yet to be surveyed too
+  bool may_be_planar = false;          ///< its box is like that of a run in two dimensions
+  std::unique_ptr<Array> labels = {};  ///< the column of the spec's `where`; yet to be surveyed too
 };
 
 class Frames {

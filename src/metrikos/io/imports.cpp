@@ -25,7 +25,7 @@ struct Importer {
   std::string_view format, signature, extensions;
 };
 
-constexpr std::array<Importer, 12> importers = {{
+constexpr std::array<Importer, 14> importers = {{
     {"Parquet", "PAR1\x15", ""},
     {"Parquet", "", ".parquet .pq"},
     {"Feather", {"ARROW1\0\0", 8}, ""},
@@ -38,6 +38,8 @@ constexpr std::array<Importer, 12> importers = {{
     {"DCD", "", ".dcd"},
     {"XTC", "", ".xtc"},
     {"TRR", "", ".trr"},
+    {"GRO", "", ".gro"},
+    {"PDB", "", ".pdb"},
 }};
 
 /// `paths` has each input, followed by its output. The last output must exist.

@@ -7,11 +7,7 @@
 #include "metrikos/io/text.hpp"
 
 namespace metrikos::io {
-namespace {
 
-constexpr double exact_integers = 0x1p53;
-
-/// A column of integers with one gap becomes floats in pandas and NumPy, which write 40210.0 or 4.021e+04.
 std::string without_zero_fraction(const std::string& key) {
   const std::size_t mark = key.find_first_of(".,");
   if (mark == std::string::npos) return key;
@@ -25,7 +21,12 @@ std::string without_zero_fraction(const std::string& key) {
                                                                            : key;
 }
 
-}  // namespace
+std::string number_as_key(double number, Precision stored) {
+  if (std::abs(number) < exact_integers && number == std::floor(number))
+    return std::to_string(static_cast<Index>(number));
+  if (std::isnan(number)) return "";
+  return stored == Precision::f32 ? fmt::format("{}", static_cast<float>(number)) : fmt::format("{}", number);
+}
 
 std::vector<std::string> numbers_as_keys(const Array& array, const std::function<std::string(Index)>& integer) {
   require_memory(40.0 * static_cast<double>(element_count(array.shape)), array.name);
@@ -34,15 +35,12 @@ std::vector<std::string> numbers_as_keys(const Array& array, const std::function
   std::vector<std::string> keys(numbers.size());
   for (std::size_t k = 0; k < keys.size(); ++k) {
     const double number = numbers[k];
-    if (std::abs(number) < exact_integers && number == std::floor(number)) {
-      keys[k] = std::to_string(static_cast<Index>(number));
-    } else if (std::abs(number) >= exact_integers && integer) {
+    if (std::abs(number) >= exact_integers && integer) {
       keys[k] = integer(static_cast<Index>(k));
       if (parse_number(keys[k]) != number)
         throw InputError(array.name + " has scaled keys past 2^53; store them as plain integers");
-    } else if (!std::isnan(number)) {
-      keys[k] = array.precision == Precision::f32 ? fmt::format("{}", static_cast<float>(number))
-                                                  : fmt::format("{}", number);
+    } else {
+      keys[k] = number_as_key(number, array.precision);
     }
   }
   return keys;

@@ -4,13 +4,16 @@
 
 #include <algorithm>
 #include <cmath>
+#include <filesystem>
 #include <set>
 
 #include "metrikos/core/memory_limit.hpp"
 #include "metrikos/core/stopwatch.hpp"
 #include "metrikos/distributed/placement.hpp"
 #include "metrikos/io/formats/hdf5/snapshot_space.hpp"
+#include "metrikos/io/row_set.hpp"
 #include "metrikos/io/units.hpp"
+#include "metrikos/numerics/double_double.hpp"
 #include "metrikos/points/validate.hpp"
 
 namespace metrikos::io {
@@ -31,11 +34,19 @@ bool has_columns(const Array* array, Index columns) {
   return array != nullptr && array->shape.size() == 2 && array->shape[1] == columns;
 }
 
-void check_length(const Array* list, const Array& points) {
-  if (list == nullptr || list->shape == Shape{points.shape[0]} || list->shape == Shape{points.shape[0], 1})
-    return;
-  throw InputError(fmt::format("{} has the shape {}, but needs one number for each of the {} points of {}",
-                               list->name, describe(list->shape), points.shape[0], points.name));
+/// The rows of a list, which may be null, that go with these points.
+std::shared_ptr<const Array> list_beside(const Array& points, std::shared_ptr<const Array> list) {
+  if (!list) return nullptr;
+  const Index rows = points.kept ? points.kept->rows() : points.shape[0];
+  if (list->shape != Shape{rows} && list->shape != Shape{rows, 1}) {
+    throw InputError(fmt::format("{} has the shape {}, but needs one number for each of the {} points of {}{}",
+                                 list->name, describe(list->shape), rows, points.name,
+                                 points.kept ? ", kept or not" : ""));
+  }
+  if (!points.kept) return list;
+  std::shared_ptr<Array> subset = rows_in(points.kept, std::move(list));
+  subset->name += ", among the kept rows,";
+  return subset;
 }
 
 /// Collective. Throws InputError unless a frame's points are in order of their ids, as a list of weights
@@ -66,8 +77,8 @@ class PointFile::OpenFrame : public points::PointFrame {
     if (shape.size() != 2 || (shape[1] != 3 && shape[1] != 2))
       throw InputError(
           fmt::format("{} is {}, but points must be N x 3, or N x 2 in a plane", name, describe(shape)));
-    check_length(file.weights_.get(), *array_);
-    check_length(file.regions_.get(), *array_);
+    weights_ = list_beside(*array_, file.weights_);
+    regions_ = list_beside(*array_, file.regions_);
     size = shape[0];
     axes = lesser(static_cast<int>(shape[1]), file.dimension_);
     kept_on_rank_ = static_cast<double>(lesser(size, file.most_kept)) / ranks.size();
@@ -97,6 +108,29 @@ class PointFile::OpenFrame : public points::PointFrame {
     }
   }
 
+  points::SelfPairs self_pairs(const PointFrame& frame, const Ranks& ranks) const override {
+    const auto* const other = dynamic_cast<const OpenFrame*>(&frame);
+    if (other == nullptr || other->file_.source_ != file_.source_) return {};
+    const std::shared_ptr<const RowSet>&own = array_->kept, &others = other->array_->kept;
+    if (!own && !others) return {};
+    const auto both = own && others ? std::make_shared<const RowSet>(*own & *others) : own ? own : others;
+    if (!file_.weights_ && !other->file_.weights_) return {both->size(), static_cast<double>(both->size())};
+    DoubleDouble weight;
+    ranks.together([&] {
+      const Range share = ranks.share(both->size());
+      const auto weights_of = [&](const PointFile& file) {
+        std::vector<double> weights(share.size(), 1);
+        if (file.weights_) rows_in(both, file.weights_)->read_flat(share, weights.data());
+        return weights;
+      };
+      const std::vector<double> first = weights_of(file_), second = weights_of(other->file_);
+      for (Index i = 0; i < share.size(); ++i) weight += first[i] * second[i];
+    });
+    std::vector<double> total = {weight.value()};
+    ranks.all_sum(total);
+    return {both->size(), total[0]};
+  }
+
  private:
   bool is_converted() const { return file_.scales_ != points::Vector{1, 1, 1}; }
 
@@ -115,22 +149,23 @@ class PointFile::OpenFrame : public points::PointFrame {
       if (std::fabs(coordinates[i]) < 90 + 1e-5) coordinates[i] = std::clamp<Real>(coordinates[i], -90, 90);
     }
     points::validate<Real>(context.space, plan, {coordinates, count}, part.points.data(), name, first);
-    if (file_.weights_) {
-      file_.weights_->read_flat({first, first + count}, part.weights.data());
-      points::check_weights(part.weights.data(), count, file_.weights_->name, first);
+    if (weights_) {
+      weights_->read_flat({first, first + count}, part.weights.data());
+      points::check_weights(part.weights.data(), count, weights_->name, first);
     } else {
       std::fill(part.weights.begin(), part.weights.end(), 1);
     }
-    if (file_.regions_) {
+    if (regions_) {
       std::vector<double> labels(count);
-      file_.regions_->read_flat({first, first + count}, labels.data());
-      points::validate_labels(labels.data(), part.patches.data(), count, file_.regions_->name, first);
+      regions_->read_flat({first, first + count}, labels.data());
+      points::validate_labels(labels.data(), part.patches.data(), count, regions_->name, first);
     }
     return part;
   }
 
   const PointFile& file_;
   std::shared_ptr<Array> array_;
+  std::shared_ptr<const Array> weights_, regions_;
   double kept_on_rank_;
 };
 
@@ -161,6 +196,10 @@ void PointFile::add_regions(std::unique_ptr<Array> regions) {
 }
 
 void PointFile::read_header(const InputSpec& spec) {
+  std::string source = spec.selector == "x,y,z" ? "" : spec.selector;
+  for (const std::string& file : spec.files)
+    source += '\0' + std::filesystem::absolute(file).lexically_normal().string();
+  source_ = std::move(source);
   const std::optional<SnapshotSpace> space = trajectory_ ? std::nullopt : snapshot_space(spec, comm_);
   if (!space) return;
   box_ = space->box;
@@ -201,6 +240,11 @@ void PointFile::convert_units(bool sky, std::string& length_unit, std::vector<st
     if (unit.empty() ||
         (sky && is_shared_unit && is_angle(unit) != wants_angle && (has_distance || column == 2)))
       continue;
+    if (has_redshifts && !wants_angle) {
+      if (unit.find("/s") == std::string::npos && !unit_ratio(unit, "m") && !unit_ratio(unit, "m/h")) continue;
+      throw InputError(
+          fmt::format("the third column of {} is in '{}', but a redshift has no unit", name, unit));
+    }
     if (sky && !wants_angle && is_angle(unit))
       throw InputError(
           fmt::format("the third column of {} is in '{}', which is not a unit of distance", name, unit));

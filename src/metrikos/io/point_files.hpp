@@ -16,7 +16,8 @@ class PointFile : public points::PointReader {
   void add_weights(std::unique_ptr<Array> weights);
   void add_regions(std::unique_ptr<Array> regions);
 
-  /// Collective. Takes the box, the dimension and the unit from the header of a snapshot, if the input is one.
+  /// Collective. Notes where the points come from, and takes the box, the dimension and the unit from the
+  /// header of a snapshot, if the input is one.
   void read_header(const InputSpec& spec);
 
   /// Collective. Brings the inputs into the same space: converts their units to `length_unit` or, if that is
@@ -29,6 +30,7 @@ class PointFile : public points::PointReader {
   std::unique_ptr<points::PointFrame> open(Index frame, const Ranks& ranks) const override;
 
   Index most_kept = std::numeric_limits<Index>::max();  ///< the sample size, for the memory check
+  bool has_redshifts = false;                           ///< in its third column
   mutable double read_seconds = 0;
 
  private:
@@ -42,7 +44,8 @@ class PointFile : public points::PointReader {
   const Communicator& comm_;
   std::shared_ptr<Array> catalogue_;
   std::unique_ptr<Frames> trajectory_;
-  std::unique_ptr<Array> weights_, regions_;
+  std::shared_ptr<const Array> weights_, regions_;
+  std::string source_;  ///< the same for two inputs if they read the same positions
   points::StatedBox box_ = {{}, false, "has no box"};  ///< of a catalogue
   int dimension_ = 3;
   std::vector<std::string> units_;

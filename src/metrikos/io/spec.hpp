@@ -12,6 +12,8 @@
 
 namespace metrikos::io {
 
+class LabelSet;
+
 /// Options for a table that could be read in two ways. Those left empty are inferred from the file.
 struct TextOptions {
   std::optional<char> delimiter;  ///< a space stands for any run of blanks
@@ -26,9 +28,22 @@ struct TextOptions {
   MissingMarkers missing = {};
   /// Shares tasks among the caller's threads. Without it, text is parsed on one.
   void (*for_each)(Index tasks, const std::function<void(Index)>& body) = nullptr;
+  /// With it, one column of any type is read, as the numbers that this set gives its cells. A gap is NaN.
+  std::shared_ptr<LabelSet> labels = {};
+  std::optional<bool> empty_rows_are_gaps = {};  ///< by default, only where gaps are NaN among numbers alone
 };
 
 class Imports;
+
+struct InputSpec;
+
+/// Keeps the rows that have one of the values in the column.
+struct Where {
+  std::string column;
+  std::vector<std::string> values;
+  std::shared_ptr<const InputSpec> list = {};  ///< the column, if it is an input of its own
+  std::shared_ptr<LabelSet> labels = {};       ///< of the column, while the input is open
+};
 
 /// `file`, `file:/dataset`, `file:/table:field` or `file:column[,column...]`; the file may be a glob.
 struct InputSpec {
@@ -37,6 +52,8 @@ struct InputSpec {
   TextOptions text = {};
   bool is_pattern = false;
   std::shared_ptr<const Imports> imports = {};  ///< the files' HDF5 copies, if Python reads their format
+  std::optional<Where> where = {};
+  std::optional<std::string> beside = {};  ///< the selector is a column of the table that this selector reads
 };
 
 /// Finds the files, in natural order (`snap.2` before `snap.10`). Throws InputError when there is none.
@@ -46,7 +63,13 @@ std::vector<std::string> split(const std::string& text, char separator);
 
 inline std::vector<std::string> files_of(const std::vector<InputSpec>& inputs) {
   std::vector<std::string> files;
-  for (const InputSpec& input : inputs) files.insert(files.end(), input.files.begin(), input.files.end());
+  const auto add = [&](const InputSpec& input) {
+    files.insert(files.end(), input.files.begin(), input.files.end());
+  };
+  for (const InputSpec& input : inputs) {
+    add(input);
+    if (input.where && input.where->list) add(*input.where->list);
+  }
   return files;
 }
 

@@ -6,6 +6,7 @@
 
 #include "metrikos/io/formats/input_format.hpp"
 #include "metrikos/io/text.hpp"
+#include "metrikos/io/where.hpp"
 
 namespace metrikos::io {
 namespace {
@@ -31,6 +32,7 @@ void apply_markers(StringList& list, const MissingMarkers& markers, const std::s
 }  // namespace
 
 StringList read_strings(const InputSpec& spec, const std::string& id) {
+  if (spec.where) return read_kept_strings(spec, id);
   StringList list;
   list.name = input_name(spec.files[0], spec.selector);
   for (const std::string& file : spec.files) {
@@ -55,10 +57,11 @@ StringList read_strings(const InputSpec& spec, const std::string& id) {
   return list;
 }
 
-void require_utf8_strings(const std::vector<std::string>& strings, const std::string& name) {
+void require_utf8_strings(const std::vector<std::string>& strings, const std::string& name, Index first) {
   for (std::size_t i = 0; i < strings.size(); ++i) {
     if (find_invalid_utf8(strings[i]) != std::string::npos)
-      throw InputError(fmt::format("{}: the string at index {} is not UTF-8", name, i));
+      throw InputError(
+          fmt::format("{}: the string at index {} is not UTF-8", name, first + static_cast<Index>(i)));
   }
 }
 

@@ -22,8 +22,8 @@ struct StringList {
 /// `id` names a column of the same table, or a dataset or field of the same file; it may be empty.
 StringList read_strings(const InputSpec& spec, const std::string& id = "");
 
-/// Throws InputError, with the index, for a string that is not UTF-8.
-void require_utf8_strings(const std::vector<std::string>& strings, const std::string& name);
+/// Throws InputError, with its index from `first`, for a string that is not UTF-8.
+void require_utf8_strings(const std::vector<std::string>& strings, const std::string& name, Index first = 0);
 
 /// The note that `count` strings or keys, of which `marker` is the first, are read as missing.
 std::string marker_note(const std::string& marker, Index count, const char* noun);

@@ -74,7 +74,7 @@ std::map<Index, T> measure_each(const Frames& frames, FrameList list, T (*measur
   return by_frame;
 }
 
-/// The points or the ids of several stored frames, end to end. A rank parses only the pieces that it reads.
+/// The points, ids or labels of several stored frames, end to end. A rank parses only the pieces that it reads.
 class StackedPieces : public Array {
  public:
   using Member = std::unique_ptr<Array> Frame::*;
@@ -148,6 +148,7 @@ class Timesteps : public Frames {
     if (pieces.size() == 1) return frame;
     frame.points = std::make_unique<StackedPieces>(*stored_, pieces, atoms_, &Frame::points);
     frame.ids = std::make_unique<StackedPieces>(*stored_, pieces, atoms_, &Frame::ids);
+    if (frame.labels) frame.labels = std::make_unique<StackedPieces>(*stored_, pieces, atoms_, &Frame::labels);
     return frame;
   }
 

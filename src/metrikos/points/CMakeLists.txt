@@ -1,7 +1,7 @@
 metrikos_include_all(points/binnings)
 metrikos_library(points_loops
-  SOURCES bins.cpp cpu/count.cpp cpu/histogram.cpp cpu/split.cpp device/quick_bins.cpp estimators.cpp grid.cpp plan.cpp
-          lattice.cpp random_pairs.cpp spacing.cpp
+  SOURCES bins.cpp cosmology.cpp cpu/count.cpp cpu/histogram.cpp cpu/split.cpp device/quick_bins.cpp estimators.cpp
+          grid.cpp plan.cpp lattice.cpp random_pairs.cpp spacing.cpp
   WITH HIGHWAY UNITY metrikos_numerics)
 set_source_files_properties(cpu/count.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON) # it includes itself
 metrikos_family(points

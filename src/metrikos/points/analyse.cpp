@@ -46,6 +46,7 @@ class Analysis {
       points += static_cast<double>(frames[k]->size + 2 * cell_size);
     }
     enter(0, frames);
+    if (!only_rr) self_pairs(context, frames);
     const LimitedCalls limits(alone_if(is_small(context, points * points / 2)));
     Result result{plan_, {}};
     with_real(precision(), [&](auto real) {
@@ -186,10 +187,30 @@ class Analysis {
       return;
     }
     std::vector<PointSet<Real>> sets = read<Real>(context, frames, 0, frames.size());
-    const double density =
-        request_.goal != Goal::counts && volume() > 0 ? weight_of_pairs(context, plan_, sets) / volume() : 0;
+    const SelfPairs self = self_pairs(context, frames);
+    const double density = request_.goal != Goal::counts && volume() > 0
+                               ? (weight_of_pairs(context, plan_, sets) - self.weight) / volume()
+                               : 0;
     count_sets(context, plan_, tilted_.get(), std::move(sets), sums.counter_for<Real>(context, plan_, density),
                progress);
+    if (self.count > 0 && counts_zero_distance()) sums.leave_out(context, self);
+  }
+
+  bool counts_zero_distance() const {
+    return plan_.edges[0] == 0 && (!plan_.has_columns() || plan_.column_edges()[0] == 0);
+  }
+
+  /// Collective. Those to leave out. Which of them a sample or a jackknife's region holds is not known.
+  SelfPairs self_pairs(const Context& context, const PointFrames& frames) const {
+    const SelfPairs self = frames.size() > 1 ? frames[0]->self_pairs(*frames[1], *context.ranks) : SelfPairs();
+    if (!request_.sample && request_.goal != Goal::randoms) return self;
+    if (self.count > 0 && counts_zero_distance()) {
+      throw InputError(
+          fmt::format("{} and {} share {} points, which with a sample or randoms would pair with themselves; "
+                      "start the bins above 0",
+                      frames[0]->name, frames[1]->name, self.count));
+    }
+    return {};
   }
 
   Request request_;

@@ -134,6 +134,7 @@ Ranks::Choices choices_of(const Request& request, const std::vector<Arrays>& set
                         static_cast<int>(plan.second_axis().id),
                         plan.about_midpoint(),
                         plan.sky,
+                        plan.omega_m,
                         plan.axes,
                         plan.edges.size(),
                         sets.size()};

@@ -60,17 +60,23 @@ void FrameSums::read_counter() {
   const auto& [narrow, wide] = counters_;
   if (!narrow && !wide) return;
   const LimitedCalls limits(alone_if(true));  // copying bins is not worth waking the threads
-  if (density_ != 0) per_density_.resize(pairs_.counts.size());
+  for (const auto& [bin, pairs, weight] : narrow ? narrow->take_filled() : wide->take_filled())
+    add(bin, pairs, weight);
+}
+
+void FrameSums::add(Index bin, Index pairs, double weight) {
   const bool weighted = !pairs_.weighted.empty();
-  const double scale = density_ != 0 ? 1 / density_ : 0;
-  for (const auto& [bin, pairs, weight] : narrow ? narrow->take_filled() : wide->take_filled()) {
-    pairs_.counts[bin] += pairs;
-    if (weighted) pairs_.weighted[bin] += weight;
-    if (density_ == 0) continue;
-    // The product is exact, so it does not matter which frames were in the counter together.
-    const double sum = weighted ? weight : static_cast<double>(pairs);
-    per_density_[bin] += DoubleDouble{sum * scale, std::fma(sum, scale, -(sum * scale))};
-  }
+  pairs_.counts[bin] += pairs;
+  if (weighted) pairs_.weighted[bin] += weight;
+  if (density_ == 0) return;
+  per_density_.resize(pairs_.counts.size());
+  // The product is exact, so it does not matter which frames were in the counter together.
+  const double sum = weighted ? weight : static_cast<double>(pairs), scale = 1 / density_;
+  per_density_[bin] += DoubleDouble{sum * scale, std::fma(sum, scale, -(sum * scale))};
+}
+
+void FrameSums::leave_out(const Context& context, const SelfPairs& pairs) {
+  if (context.ranks->is_root()) add(0, -pairs.count, -pairs.weight);
 }
 
 Correlation FrameSums::total(const Context& context, const Plan& plan, bool with_xi) && {
@@ -80,10 +86,14 @@ Correlation FrameSums::total(const Context& context, const Plan& plan, bool with
   const Timed timed(context.communication);
   ranks.all_sum(pairs_.counts);
   if (plan.weighted) ranks.all_sum(pairs_.weighted);
+  // Rounding must leave nothing in a bin that had only self-pairs.
+  const bool starts_empty = pairs_.counts[0] == 0;
+  if (starts_empty && plan.weighted) pairs_.weighted[0] = 0;
   if (!with_xi) return {std::move(pairs_)};
   std::vector<Index> frames = {frames_with_xi_};
   ranks.all_sum(frames);
   per_density_.resize(plan.bins());
+  if (starts_empty) per_density_[0] = {};
   std::vector<double> means = totals_over(ranks, std::move(per_density_));
   for (double& mean : means) mean = frames[0] > 0 ? mean / static_cast<double>(frames[0]) : not_a_number;
   return against_uniform_points(plan, std::move(pairs_), means);

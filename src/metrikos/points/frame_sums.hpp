@@ -2,6 +2,7 @@
 #pragma once
 
 #include "metrikos/points/backend.hpp"
+#include "metrikos/points/reader.hpp"
 
 namespace metrikos::points {
 
@@ -16,12 +17,17 @@ class FrameSums {
   template <class Real>
   Counter<Real>& counter_for(const Context& context, const Plan& plan, double density);
 
+  /// Takes these pairs, which lie in the first bin, out of the frame that has just been counted.
+  void leave_out(const Context& context, const SelfPairs& pairs);
+
   /// Collective. The summed counts and, `with_xi`, the mean of xi over the frames that have one.
   Correlation total(const Context& context, const Plan& plan, bool with_xi) &&;
 
  private:
   /// Moves the counter's pairs to the sums.
   void read_counter();
+  /// Adds to the sums of frames with the present density.
+  void add(Index bin, Index pairs, double weight);
 
   std::tuple<std::unique_ptr<Counter<float>>, std::unique_ptr<Counter<double>>>
       counters_;        ///< at most one is set

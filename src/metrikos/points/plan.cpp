@@ -126,6 +126,10 @@ void Plan::check() const {
   if (sky && (box || norm != Norm::l2))
     throw InputError(box ? "points on the sky have no periodic box"
                          : "points on the sky take only the l2 norm");
+  if (omega_m && !(*omega_m >= 0 && *omega_m <= 1))
+    throw InputError(fmt::format("Omega_m must be from 0 to 1, not {}", *omega_m));
+  if (omega_m && (!sky || axes == 2))
+    throw InputError("Omega_m needs points on the sky with three columns: RA, Dec and a redshift");
   if (is_angular() && edges.back() > 180)
     throw InputError(fmt::format("the edges are degrees, but the last, {}, is past 180", edges.back()));
   if (has_columns()) check_columns(*this);

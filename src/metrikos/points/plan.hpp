@@ -73,6 +73,7 @@ struct Plan {
   METRIKOS_SECOND_AXES(METRIKOS_SECOND_AXIS_OPTION)
   std::optional<LineOfSight> los = {};  ///< by default z, and the midpoint on the sky
   bool sky = false;                     ///< points are RA, Dec and distance, or only RA and Dec
+  std::optional<double> omega_m = {};   ///< with it, a redshift stands in place of the distance
 
   // These follow from the inputs.
   int axes = 3;  ///< 2 in a plane, and for angles on the sky

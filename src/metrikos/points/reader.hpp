@@ -9,6 +9,12 @@
 
 namespace metrikos::points {
 
+/// The pairs between two sets that are of one point with itself.
+struct SelfPairs {
+  Index count = 0;
+  double weight = 0;
+};
+
 /// One set of points at one time, of which each rank reads a share.
 class PointFrame {
  public:
@@ -30,6 +36,9 @@ class PointFrame {
   /// plan, points with no weights weigh 1. Throws InputError for a bad number.
   virtual void read(const Context& context, const Plan& plan, Precision wanted, Range share, Index step,
                     const Take& take) const = 0;
+
+  /// Collective. Those with the frame of another set, where both are selections from the same points.
+  virtual SelfPairs self_pairs(const PointFrame& /*other*/, const Ranks& /*ranks*/) const { return {}; }
 };
 
 /// One for each set.

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "metrikos/points/chunks.hpp"
+#include "metrikos/points/cosmology.hpp"
 #include "metrikos/points/device/order.hpp"
 #include "metrikos/points/device/validate.hpp"
 
@@ -42,14 +43,19 @@ bool sky_to_cartesian(double ra, double dec, Real distance, Point<Real>& to) {
 }
 
 template <class Real, class Stored>
-[[noreturn]] void refuse_point(const Coordinates<Stored>& from, Index i, const std::string& name, Index first) {
-  for (int axis = 0; axis < 3; ++axis) {
+[[noreturn]] void refuse_point(const Plan& plan, const Coordinates<Stored>& from, Index i,
+                               const std::string& name, Index first) {
+  for (int axis = 0; axis < (plan.omega_m ? 2 : 3); ++axis) {
     if (!is_valid_coordinate<Real>(from(i, axis))) refuse(name, from(i, axis), first + i);
   }
   if (std::fabs(from(i, 1)) > 90) {
     throw InputError(
         fmt::format("{} has a Dec of {} at index {}, but the columns are RA, then Dec from -90 to 90", name,
                     from(i, 1), first + i));
+  }
+  if (plan.omega_m) {
+    throw InputError(fmt::format("{} has a redshift of {} at index {}, but a redshift must be from 0 to {}",
+                                 name, from(i, 2), first + i, ComovingDistance::highest_redshift));
   }
   throw InputError(fmt::format("{} has a negative distance, {}, at index {}", name, from(i, 2), first + i));
 }
@@ -60,6 +66,11 @@ template <class Real, class Stored>
 void validate(const ExecutionSpace& space, const Plan& plan, const Coordinates<Stored>& from, Point<Real>* to,
               const std::string& name, Index first) {
   std::vector<Index> flaws(ceil_div(from.size, chunk), -1);
+  std::optional<ComovingDistance> comoving;
+  if (plan.omega_m) comoving.emplace(*plan.omega_m);
+  const auto distance_of = [&](Real third) {
+    return plan.axes == 2 ? 1 : comoving ? static_cast<Real>((*comoving)(third)) : third;
+  };
   for_each_chunk(space, "metrikos::points::validate", from.size, chunk, [&](Range range) {
     const Coordinates<Stored> source = from;
     const bool sky = plan.sky;
@@ -67,14 +78,13 @@ void validate(const ExecutionSpace& space, const Plan& plan, const Coordinates<S
     for (int axis = 0; axis < 3; ++axis) sides[axis] = static_cast<Real>(plan.period(axis));
     for (Index i = range.begin; i < range.end; ++i) {
       const Real x[3] = {source(i, 0), source(i, 1), source(i, 2)};
-      if (sky ? sky_to_cartesian<Real>(x[0], x[1], plan.axes == 2 ? 1 : x[2], to[i]) : wrap(x, sides, to[i]))
-        continue;
+      if (sky ? sky_to_cartesian<Real>(x[0], x[1], distance_of(x[2]), to[i]) : wrap(x, sides, to[i])) continue;
       flaws[range.begin / chunk] = i;
       return;
     }
   });
   for (const Index flaw : flaws) {
-    if (flaw >= 0) refuse_point<Real>(from, flaw, name, first);
+    if (flaw >= 0) refuse_point<Real>(plan, from, flaw, name, first);
   }
 }
 

@@ -6,9 +6,9 @@
 
 namespace metrikos::points {
 
-/// Copies points in host memory, wrapped into the plan's box or converted from RA, Dec and distance to x, y and
-/// z; `from` may be `to`. Throws InputError for a coordinate that is not finite or not on the sky, naming the
-/// point by `first` plus its index.
+/// Copies points in host memory, wrapped into the plan's box or converted from RA, Dec and distance or redshift
+/// to x, y and z; `from` may be `to`. Throws InputError for a coordinate that is not finite or not on the sky,
+/// naming the point by `first` plus its index.
 template <class Real, class Stored = Real>
 void validate(const ExecutionSpace& space, const Plan& plan, const Coordinates<Stored>& from, Point<Real>* to,
               const std::string& name, Index first = 0);

@@ -123,6 +123,15 @@ void bind_distributions(nb::module_& module) {
       *static_cast<double*>(out.array.data) = arrays::mutual_information(plan, cells, workspace);
     });
   });
+  module.def("of_labels", [](const Plan& plan, const std::vector<const Borrowed*>& lent,
+                             const std::vector<std::string>& names) {
+    std::vector<AnyArray> columns;
+    columns.reserve(lent.size());
+    for (const Borrowed* column : lent) columns.push_back(column->array);
+    double value = 0;
+    run(lent, [&](Workspace* workspace) { value = of_labels(plan, columns, names, workspace); });
+    return value;
+  });
   module.def("normalize", [](const Borrowed& p, const Borrowed& out) {
     run({&p, &out}, [&](Workspace* workspace) { arrays::normalize(p.array, out.array, workspace); });
   });
@@ -237,6 +246,7 @@ points::Plan plan_of(const nb::dict& bins) {
   });
   if (bins.contains("los")) plan.los = points::parse_line_of_sight(nb::cast<std::string>(bins["los"]));
   plan.sky = nb::cast<bool>(bins["sky"]);
+  if (bins.contains("omega_m")) plan.omega_m = nb::cast<double>(bins["omega_m"]);
   return plan;
 }
 

@@ -1,13 +1,14 @@
 """Entropy and divergences, with a function for each row of the kernels' table of metrics."""
 
 import functools
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import TYPE_CHECKING, Any, Literal, TypedDict, Unpack
 
 import numpy as np
 
 from metrikos import _core
 from metrikos._arrays import Inputs, Numbers, numpy_result
+from metrikos._labels import entropy_of_labels, information_of_labels
 from metrikos._weights import Axis, Empty, NanPolicy, Options, compute_any, without_units
 
 _ARGUMENTS = """
@@ -25,7 +26,7 @@ _ARGUMENTS = """
 
 
 _REMARKS = {
-    "entropy": ", or with `qk` the KL divergence",
+    "entropy": ", or with `qk` the KL divergence. With `labels=True`, of how often each value in `pk` occurs",
     "js": ". SciPy's `jensenshannon` is its square root",
     "hellinger": ', or twice that with `convention="entropy-gpu"`',
     "alpha": ": KL(p, q) at -1 and KL(q, p) at 1",
@@ -34,7 +35,10 @@ _REMARKS = {
 
 _SOURCE = """
 def {name}({positional}, axis=0, *, {keywords}normalize=True, empty="error", log=False, nan_policy="raise", keepdims=False):
-    return compute_any(pk, {second}, axis, keepdims, ({metric}, base, alpha, normalize, empty, log, nan_policy, convention))
+    options = ({metric}, base, alpha, normalize, empty, log, nan_policy, convention)
+    if labels:
+        return entropy_of_labels(pk, qk, axis, keepdims, options)
+    return compute_any(pk, {second}, axis, keepdims, options)
 """
 
 
@@ -47,13 +51,13 @@ def _from_row(
     source = _SOURCE.format(
         name=name,
         positional=", ".join(["pk", *second, *["alpha"] * takes_alpha, *["base=None"] * takes_base]),
-        keywords="convention=None, " * (metric == "hellinger"),
+        keywords={"hellinger": "convention=None, ", "entropy": "labels=False, "}.get(metric, ""),
         second="qk" if inputs == 2 else "pk if qk is None else qk",
         metric='"entropy" if qk is None else "kl"' if metric == "entropy" else repr(metric),
     )
     # A parameter that the metric does not take is a global of None.
-    scope: dict[str, Any] = dict.fromkeys(("qk", "base", "alpha", "convention"))
-    scope |= {"__name__": "metrikos", "compute_any": compute_any}
+    scope: dict[str, Any] = dict.fromkeys(("qk", "base", "alpha", "convention", "labels"))
+    scope |= {"__name__": "metrikos", "compute_any": compute_any, "entropy_of_labels": entropy_of_labels}
     made: dict[str, Callable[..., Any]] = {}
     exec(source, scope, made)
     made[name].__doc__ = f"{meaning}{_REMARKS.get(metric, '')}.{_ARGUMENTS}"
@@ -75,10 +79,12 @@ if TYPE_CHECKING:  # for type checkers, which do not run from_table()
         keepdims: bool
 
     def entropy(
-        pk: Numbers,
+        pk: Numbers | Iterable[Any],
         qk: Numbers | None = None,
         base: float | None = None,
         axis: Axis = 0,
+        *,
+        labels: bool = False,
         **shared: Unpack[_Shared],
     ) -> Any: ...
     def kl(
@@ -105,14 +111,25 @@ if TYPE_CHECKING:  # for type checkers, which do not run from_table()
     cross_entropy = js = kl
 
 
-def mutual_information(table: Numbers, base: float | None = None, *, nan_policy: NanPolicy = "raise") -> Any:
+def mutual_information(
+    table: Numbers | tuple[Any, Any],
+    base: float | None = None,
+    *,
+    nan_policy: NanPolicy = "raise",
+    labels: bool = False,
+) -> Any:
     """The mutual information of two variables, from the table of their joint weights or counts.
 
     The table may be sparse. A masked cell counts as 0, and so does NaN with `nan_policy="omit"`.
+
+    With `labels=True` it takes a pair (x, y) of lists of strings, numbers or categories, with a row for each
+    observation. None, NaN and nulls are missing, and `nan_policy="omit"` leaves their rows out.
     """
+    options = Options("kl", base, nan_policy=nan_policy)
+    if labels:
+        return information_of_labels(table, options)
     given: Any = table
     filled = given.filled(0) if np.ma.is_masked(given) else given
-    options = Options("kl", base, nan_policy=nan_policy)
     (cells,) = Inputs(without_units({"table": filled}, options), in_place=True).operands
     plan = options.plan()
     return numpy_result((1,), "float64", functools.partial(_core.mutual_information, plan, cells))[0]

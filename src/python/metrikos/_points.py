@@ -10,6 +10,7 @@ from metrikos import _core
 from metrikos._arrays import Inputs, Numbers, as_list, describe
 from metrikos._boxes import boxes_of
 from metrikos._units import without_units
+from metrikos._weights import _number
 
 Norm = Literal["l2", "l1", "max"]
 LineOfSight = Literal["z", "midpoint"]
@@ -59,7 +60,13 @@ def _count(value: int | None, name: str, least: int) -> int:
 
 
 def _bins(
-    edges: Numbers, norm: str, los: str | None, sky: bool, precision: str, **second_axes: Any
+    edges: Numbers,
+    norm: str,
+    los: str | None,
+    sky: bool,
+    omega_m: float | None,
+    precision: str,
+    **second_axes: Any,
 ) -> dict[str, Any]:
     """The options that are given. A second axis is NAME_bins or NAME_edges."""
     bins: dict[str, Any] = {"norm": str(norm), "sky": bool(sky), "precision": str(precision)}
@@ -72,6 +79,8 @@ def _bins(
                 raise ValueError(
                     f"{name} needs 2 or more edges, such as [0, 20, 40], but has {len(bins[name])}"
                 )
+    if omega_m is not None:
+        bins["omega_m"] = _number(omega_m, "omega_m")
     if los is not None:
         bins["los"] = str(los)
     return bins | {"edges": as_list(edges, "edges")}
@@ -120,12 +129,14 @@ def pair_counts(
     pi_edges: Numbers | None = None,
     los: LineOfSight | None = None,
     sky: bool = False,
+    omega_m: float | None = None,
     precision: Precision = "f64",
 ) -> Any:
     """The pairs with edges[k] <= r < edges[k + 1]: unordered distinct ones, or every pair from the two sets.
 
     The points are N x 3, N x 2 in a plane, or F x N x 3 for the sum over F frames. With `sky`, the columns are RA
-    and Dec in degrees and perhaps distance; without a distance the edges are degrees.
+    and Dec in degrees and perhaps distance; without a distance the edges are degrees. With `omega_m` the third
+    column is a redshift, and distances are comoving, in Mpc/h, in a flat universe with no radiation.
 
     A periodic `box` is one side, or one for each axis with inf for an open one; three lengths and three angles in
     degrees; or a matrix whose rows are its edge vectors. With a first axis of F, it is a box for each frame.
@@ -142,7 +153,7 @@ def pair_counts(
     points, points2, edges, pi_edges, box = without_units(
         sky, points=points, points2=points2, edges=edges, pi_edges=pi_edges, box=box
     )
-    bins = _bins(edges, norm, los, sky, precision, mu_bins=mu_bins, pi_edges=pi_edges)
+    bins = _bins(edges, norm, los, sky, omega_m, precision, mu_bins=mu_bins, pi_edges=pi_edges)
     inputs, arrays = _lend(
         {"points": points, "weights": weights, "regions": None},
         {"points2": points2, "weights2": weights2, "regions2": None},
@@ -169,6 +180,7 @@ def correlation(
     pi_edges: Numbers | None = None,
     los: LineOfSight | None = None,
     sky: bool = False,
+    omega_m: float | None = None,
     precision: Precision = "f64",
     jackknife: int | None = None,
     regions: Numbers | None = None,
@@ -204,7 +216,7 @@ def correlation(
         pi_edges=pi_edges,
         box=box,
     )
-    bins = _bins(edges, norm, los, sky, precision, mu_bins=mu_bins, pi_edges=pi_edges)
+    bins = _bins(edges, norm, los, sky, omega_m, precision, mu_bins=mu_bins, pi_edges=pi_edges)
     inputs, arrays = _lend(
         {"points": points, "weights": weights, "regions": regions},
         {"points2": points2, "weights2": weights2, "regions2": regions2},

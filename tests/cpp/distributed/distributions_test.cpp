@@ -83,6 +83,24 @@ TEST(Distributions, RanksShareTheRowsOfATable) {
     EXPECT_NEAR(mutual_information(comm, space, rows(own), {2}), wanted, 1e-10 * wanted);
 }
 
+TEST(Distributions, RanksShareTheRowsOfLabels) {
+  const Communicator comm(MPI_COMM_WORLD);
+  const ExecutionSpace space;
+  // The first column has 300 labels that a double cannot tell apart, and the second joins them in threes.
+  const auto column = [](Range rows, int k) {
+    const auto table =
+        filled(Kokkos::View<Index**, Kokkos::LayoutRight, MemorySpace>("labels", rows.size(), 2),
+               [&](Index i, Index j) { return (Index{1} << 60) + (rows.begin + i) % 300 / (1 + 2 * j); });
+    return Kokkos::subview(table, Kokkos::ALL, k);
+  };
+  const double wanted = mutual_information_of_labels(space, column({0, 900}, 0), column({0, 900}, 1));
+  EXPECT_NEAR(wanted, std::log(100), 1e-14);
+  for (const Range own : {comm.share(900), comm.is_root() ? Range{0, 900} : Range{900, 900}}) {
+    EXPECT_EQ(mutual_information_of_labels(comm, space, column(own, 0), column(own, 1)), wanted);
+    EXPECT_NEAR(entropy_of_labels(comm, space, column(own, 0), {2}), std::log2(300), 1e-14);
+  }
+}
+
 /// A caller's own reader, of weights that are never stored.
 struct DrawnWeights : ArrayReader {
   int stream;

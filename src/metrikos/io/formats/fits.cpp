@@ -8,6 +8,7 @@
 #include "metrikos/io/formats/fits.hpp"
 #include "metrikos/io/formats/input_format.hpp"
 #include "metrikos/io/keys.hpp"
+#include "metrikos/io/labels.hpp"
 #include "metrikos/io/text.hpp"
 #include "metrikos/io/tiles.hpp"
 #include "metrikos/io/units.hpp"
@@ -199,7 +200,66 @@ class FitsColumn : public Array {
   bool gaps_are_nan_, has_nulls_;
 };
 
+/// A logical column has T and F.
+std::vector<std::string> fits_strings(const FitsTable& table, std::size_t k, Range rows) {
+  const std::string name = input_name(table.path, table.names[k]);
+  const FitsTable::Column column = table.column(k);
+  if ((column.type != TSTRING && column.type != TLOGICAL) || column.repeat > column.width)
+    throw InputError(name + " does not hold a string in each row");
+  require_memory(static_cast<double>(rows.size()) * static_cast<double>(column.width + 32), name);
+  std::vector<std::string> strings;
+  std::vector<char> text(column.width + 2);
+  for (Index row = rows.begin + 1; row <= rows.end; ++row) {
+    char* place = text.data();
+    table.call([&](int* status) {
+      fits_read_col_str(table.file(), static_cast<int>(k) + 1, row, 1, 1, nullptr, &place, nullptr, status);
+    });
+    std::string& string = strings.emplace_back(place);
+    string.erase(string.find_last_not_of(' ') + 1);
+  }
+  require_utf8_strings(strings, name, rows.begin);
+  return strings;
+}
+
+std::string fits_digits(const FitsTable& table, std::size_t k, Index row) {
+  const bool is_unsigned = table.column(k).type == TULONGLONG;
+  ULONGLONG bits = 0;
+  table.call([&](int* status) {
+    fits_read_col(table.file(), is_unsigned ? TULONGLONG : TLONGLONG, static_cast<int>(k) + 1, row + 1, 1, 1,
+                  nullptr, &bits, nullptr, status);
+  });
+  return is_unsigned ? std::to_string(bits) : std::to_string(static_cast<LONGLONG>(bits));
+}
+
+std::vector<std::string> fits_keys(const std::shared_ptr<FitsTable>& table, std::size_t k) {
+  const int type = table->column(k).type;
+  if (type == TSTRING || type == TLOGICAL) return fits_strings(*table, k, {0, table->rows});
+  const FitsColumn numbers(table, k, true);
+  if (type == TFLOAT || type == TDOUBLE) return numbers_as_keys(numbers);
+  return numbers_as_keys(numbers, [&](Index row) { return fits_digits(*table, k, row); });
+}
+
+std::unique_ptr<Array> fits_labels(const std::string& path, const InputSpec& spec) {
+  std::string selector = spec.beside.value_or(spec.selector);
+  const std::shared_ptr<FitsTable> table = open_table(path, selector);
+  if (spec.beside) selector = spec.selector;
+  require_one_column(selector, path);
+  const std::size_t k = selected_columns(selector, table->names, 1, path)[0];
+  const FitsTable::Column column = table->column(k);
+  if (column.type == TSTRING || column.type == TLOGICAL) {
+    return labels_of_texts(
+        input_name(path, table->names[k]), {table->rows},
+        [table, k](Range rows) { return fits_strings(*table, k, rows); }, spec.text);
+  }
+  const bool holds_integers = column.type != TFLOAT && column.type != TDOUBLE && column.repeat == 1;
+  return labels_of_numbers(
+      std::make_unique<FitsColumn>(table, k, true),
+      holds_integers ? each_cell([table, k](Index row) { return fits_digits(*table, k, row); }) : nullptr,
+      spec.text);
+}
+
 std::unique_ptr<Array> open_fits(const std::string& path, const InputSpec& spec, int columns) {
+  if (spec.text.labels) return fits_labels(path, spec);
   std::string selector = spec.selector;
   const std::shared_ptr<FitsTable> table = open_table(path, selector);
   std::vector<std::unique_ptr<Array>> parts;
@@ -208,48 +268,13 @@ std::unique_ptr<Array> open_fits(const std::string& path, const InputSpec& spec,
   return stack_columns(input_name(path, spec.selector), std::move(parts));
 }
 
-std::vector<std::string> fits_strings(const FitsTable& table, std::size_t k) {
-  const std::string name = input_name(table.path, table.names[k]);
-  const FitsTable::Column column = table.column(k);
-  if (column.type != TSTRING || column.repeat > column.width)
-    throw InputError(name + " does not hold a string in each row");
-  require_memory(static_cast<double>(table.rows) * static_cast<double>(column.width + 32), name);
-  std::vector<std::string> strings;
-  std::vector<char> text(column.width + 2);
-  for (Index row = 1; row <= table.rows; ++row) {
-    char* place = text.data();
-    table.call([&](int* status) {
-      fits_read_col_str(table.file(), static_cast<int>(k) + 1, row, 1, 1, nullptr, &place, nullptr, status);
-    });
-    std::string& string = strings.emplace_back(place);
-    string.erase(string.find_last_not_of(' ') + 1);
-  }
-  require_utf8_strings(strings, name);
-  return strings;
-}
-
-std::vector<std::string> fits_keys(const std::shared_ptr<FitsTable>& table, std::size_t k) {
-  const int type = table->column(k).type;
-  if (type == TSTRING) return fits_strings(*table, k);
-  const FitsColumn numbers(table, k, true);
-  if (type == TFLOAT || type == TDOUBLE) return numbers_as_keys(numbers);
-  return numbers_as_keys(numbers, [&](Index row) {
-    ULONGLONG bits = 0;
-    table->call([&](int* status) {
-      fits_read_col(table->file(), type == TULONGLONG ? TULONGLONG : TLONGLONG, static_cast<int>(k) + 1,
-                    row + 1, 1, 1, nullptr, &bits, nullptr, status);
-    });
-    return type == TULONGLONG ? std::to_string(bits) : std::to_string(static_cast<LONGLONG>(bits));
-  });
-}
-
 StringList read_fits_list(const std::string& path, const InputSpec& spec, const std::string& id) {
   std::string selector = spec.selector;
   const std::shared_ptr<FitsTable> table = open_table(path, selector);
   require_one_column(selector, path);
   StringList list;
   list.empty_is_missing = true;
-  list.text = fits_strings(*table, selected_columns(selector, table->names, 1, path)[0]);
+  list.text = fits_strings(*table, selected_columns(selector, table->names, 1, path)[0], {0, table->rows});
   if (id.empty()) return list;
   const std::size_t keys = choose_columns({id}, table->names, path)[0];
   list.ids = fits_keys(table, keys);

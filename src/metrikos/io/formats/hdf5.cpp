@@ -8,6 +8,7 @@
 #include "metrikos/io/columns.hpp"
 #include "metrikos/io/formats/hdf5/array.hpp"
 #include "metrikos/io/formats/hdf5/h5md.hpp"
+#include "metrikos/io/formats/hdf5/labels.hpp"
 #include "metrikos/io/formats/hdf5/listing.hpp"
 #include "metrikos/io/formats/hdf5/snapshot.hpp"
 #include "metrikos/io/formats/hdf5/sparse.hpp"
@@ -28,7 +29,7 @@ std::string default_selector(const std::string& file, int columns) {
              (width <= 1 || (entry.shape.size() == 2 && entry.shape[1] == width));
     };
   };
-  if (columns == sky_columns) return only_match(file, {has_width(3), has_width(2)});
+  if (is_on_sky(columns)) return only_match(file, {has_width(3), has_width(2)});
   if (columns != 3) return only_match(file, {has_width(columns)});
   const auto is_z = [](const Entry& entry) {
     return entry.path.substr(entry.path.find_last_of("/:") + 1) == "z" && entry.shape.size() == 1;
@@ -68,7 +69,31 @@ std::vector<std::string> column_selectors(const std::string& file, const std::st
   return selectors.empty() ? std::vector{parent} : selectors;
 }
 
+/// A column beside other data is a field of the same table, or a dataset of the same group.
+std::string selector_of_labels(const std::string& file, const InputSpec& spec) {
+  const std::string& column = spec.selector;
+  if (column.empty())
+    return only_match(file, {[](const Entry& entry) {
+                        return entry.kind == Entry::Kind::number || entry.kind == Entry::Kind::string;
+                      }});
+  if (!spec.beside || starts_with(column, "/")) return column;
+  if (!spec.beside->empty()) {
+    const std::string data = column_selectors(file, *spec.beside, 3)[0];
+    return data.substr(0, data.find_last_of("/:") + 1) + column;
+  }
+  const auto is_column = [&](const Entry& entry) {
+    return entry.path.substr(entry.path.find_last_of("/:") + 1) == column;
+  };
+  const std::vector<Entry> entries = list_datasets(file);
+  return std::any_of(entries.begin(), entries.end(), is_column) ? only_match(file, {is_column}) : column;
+}
+
 std::unique_ptr<Array> open_hdf5_input(const std::string& file, const InputSpec& spec, int columns) {
+  if (spec.text.labels) {
+    const std::string selector = selector_of_labels(file, spec);
+    std::unique_ptr<Array> empty = spec.files.size() > 1 ? empty_piece(file, selector) : nullptr;
+    return empty ? std::move(empty) : hdf5_labels(file, selector, spec);
+  }
   if (std::unique_ptr<Frames> frames = columns == 3 ? open_h5md(file, spec) : nullptr)
     return only_frame(std::move(frames));
   const std::string selector = spec.selector.empty() ? default_selector(file, columns) : spec.selector;

@@ -42,9 +42,10 @@ std::unique_ptr<Array> open_file(const std::string& file, const InputSpec& spec,
   std::unique_ptr<Array> array;
   const ExpandedText text(file, spec, ranks);
   ranks.together([&] { array = format_of(file, spec.selector).open_array(file, text.spec(), columns); });
-  if (columns == sky_columns) check_sky_headings(array->headings, array->name);
+  if (is_on_sky(columns)) check_sky_headings(array->headings, columns, array->name);
   array->survey(ranks);
-  if (columns == 3 || columns == sky_columns) take_units_from_headings(*array);
+  if (spec.text.labels) return array;
+  if (columns == 3 || is_on_sky(columns)) take_units_from_headings(*array);
   array = with_marked_gaps(std::move(array), spec.text);
   if (columns == 0 || columns == 1) refuse_total_columns(*array, ranks);
   return array;

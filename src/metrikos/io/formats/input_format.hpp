@@ -29,12 +29,14 @@ extern const InputFormat hdf5_format, npy_format, fits_format, lammps_format, xy
 extern const InputFormat imported_format, stored_table_format;
 
 /// Those that Python's libraries read.
-constexpr std::string_view imported_formats = "Parquet, Feather, Excel, Matrix Market, .npz, DCD, XTC and TRR";
+constexpr std::string_view imported_formats =
+    "Parquet, Feather, Excel, Matrix Market, .npz, DCD, XTC, TRR, GRO and PDB";
 
 /// For the message about a file that is in none of them.
 constexpr std::string_view known_formats =
     "Metrikos reads HDF5 (with NetCDF-4, MATLAB 7.3, AnnData and H5MD), NumPy's .npy and .npz, FITS tables, "
-    "Parquet, Feather, Excel, Matrix Market, DCD, XTC, TRR, and UTF-8 text, gzip'd or not: tables, lists, "
+    "Parquet, Feather, Excel, Matrix Market, DCD, XTC, TRR, GRO, PDB, and UTF-8 text, gzip'd or not: tables, "
+    "lists, "
     "LAMMPS dumps and XYZ files";
 
 const InputFormat& format_of(const std::string& file, const std::string& selector = "");

@@ -10,6 +10,7 @@
 #include "metrikos/io/formats/input_format.hpp"
 #include "metrikos/io/formats/npy/header.hpp"
 #include "metrikos/io/keys.hpp"
+#include "metrikos/io/labels.hpp"
 #include "metrikos/io/text.hpp"
 #include "metrikos/io/tiles.hpp"
 
@@ -78,11 +79,14 @@ class NpyArray : public Array {
   /// For a list.
   std::vector<std::string> as_keys() const {
     if (field_.kind == 'f' || shape.size() != 1) return numbers_as_keys(*this);
-    return numbers_as_keys(*this, [&](Index k) {
-      const auto bits =
-          load_element<std::uint64_t>(bytes_at(k * header_.record_bytes + field_.offset, 8), field_.swapped);
-      return field_.kind == 'u' ? std::to_string(bits) : std::to_string(static_cast<std::int64_t>(bits));
-    });
+    return numbers_as_keys(*this, [&](Index k) { return digits(k); });
+  }
+
+  /// Of the 64-bit integer in record k.
+  std::string digits(Index k) const {
+    const auto bits =
+        load_element<std::uint64_t>(bytes_at(k * header_.record_bytes + field_.offset, 8), field_.swapped);
+    return field_.kind == 'u' ? std::to_string(bits) : std::to_string(static_cast<std::int64_t>(bits));
   }
 
  private:
@@ -150,23 +154,16 @@ std::vector<std::string> field_names(const NpyHeader& header, const std::string&
   return names;
 }
 
-std::unique_ptr<Array> open_npy(const std::string& path, const InputSpec& spec, int columns) {
-  const NpyHeader header = read_npy_header(path);
-  std::vector<std::unique_ptr<Array>> parts;
-  for (const std::size_t k :
-       selected_columns(spec.selector, field_names(header, path, spec.selector), columns, path))
-    parts.push_back(std::make_unique<NpyArray>(path, header, header.fields[k]));
-  return stack_columns(input_name(path, spec.selector), std::move(parts));
-}
-
-std::vector<std::string> npy_strings(const std::string& path, const NpyHeader& header, const NpyField& field) {
+std::vector<std::string> npy_strings(const std::string& path, const NpyHeader& header, const NpyField& field,
+                                     Range records) {
   const std::string name = input_name(path, field.name);
   if (!field.holds_strings()) throw InputError(name + " does not hold strings");
   if (header.by_columns || !field.inner.empty()) throw InputError(name + " is not a list of strings");
-  const Index count = element_count(header.shape);
+  const Index count = records.size();
   require_memory(static_cast<double>(count) * static_cast<double>(2 * header.record_bytes + 32), name);
   std::vector<char> stored(count * header.record_bytes);
-  BinaryFile(path).read(header.data_offset, stored.data(), count * header.record_bytes);
+  BinaryFile(path).read(header.data_offset + records.begin * header.record_bytes, stored.data(),
+                        count * header.record_bytes);
   std::vector<std::string> strings(count);
   for (Index i = 0; i < count; ++i) {
     const char* const place = stored.data() + i * header.record_bytes + field.offset;
@@ -180,8 +177,38 @@ std::vector<std::string> npy_strings(const std::string& path, const NpyHeader& h
     }
     strings[i].erase(strings[i].find_last_not_of('\0') + 1);
   }
-  require_utf8_strings(strings, name);
+  require_utf8_strings(strings, name, records.begin);
   return strings;
+}
+
+std::unique_ptr<Array> npy_labels(const std::string& path, const NpyHeader& header, const NpyField& field,
+                                  const TextOptions& options) {
+  if (field.holds_strings()) {
+    return labels_of_texts(
+        input_name(path, field.name), header.shape,
+        [=](Range records) { return npy_strings(path, header, field, records); }, options,
+        header.fields.size() == 1);
+  }
+  auto numbers = std::make_unique<NpyArray>(path, header, field);
+  const auto digits = [stored = numbers.get(),
+                       is_in_order = !header.by_columns && field.inner.empty()](Index k) {
+    if (!is_in_order)
+      throw InputError(stored->name + " has labels past 2^53; save it as a plain array in C order");
+    return stored->digits(k);
+  };
+  return labels_of_numbers(std::move(numbers), field.kind == 'f' ? nullptr : each_cell(digits), options);
+}
+
+std::unique_ptr<Array> open_npy(const std::string& path, const InputSpec& spec, int columns) {
+  const NpyHeader header = read_npy_header(path);
+  if (spec.text.labels) require_one_column(spec.selector, path);
+  std::vector<std::unique_ptr<Array>> parts;
+  for (const std::size_t k :
+       selected_columns(spec.selector, field_names(header, path, spec.selector), columns, path)) {
+    parts.push_back(spec.text.labels ? npy_labels(path, header, header.fields[k], spec.text)
+                                     : std::make_unique<NpyArray>(path, header, header.fields[k]));
+  }
+  return stack_columns(input_name(path, spec.selector), std::move(parts));
 }
 
 StringList read_npy_list(const std::string& path, const InputSpec& spec, const std::string& id) {
@@ -192,11 +219,12 @@ StringList read_npy_list(const std::string& path, const InputSpec& spec, const s
   };
   StringList list;
   list.empty_is_missing = header.fields.size() > 1;
-  list.text = npy_strings(path, header, field(spec.selector));
+  const Range all = {0, element_count(header.shape)};
+  list.text = npy_strings(path, header, field(spec.selector), all);
   if (id.empty()) return list;
   const NpyField& keys = field(id);
   list.ids_are_text = keys.holds_strings();
-  list.ids = list.ids_are_text ? npy_strings(path, header, keys) : NpyArray(path, header, keys).as_keys();
+  list.ids = list.ids_are_text ? npy_strings(path, header, keys, all) : NpyArray(path, header, keys).as_keys();
   return list;
 }
 

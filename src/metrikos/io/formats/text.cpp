@@ -23,8 +23,9 @@ void keep_default_columns(Layout& layout, int columns, const std::string& path) 
 
 std::unique_ptr<Array> open_text_array(const std::string& path, const InputSpec& spec, int columns) {
   const auto file = std::make_shared<TextFile>(path, spec.text.expanded);
-  Layout layout = find_layout(*file, {column_list(spec.selector), true}, spec.text);
-  if (spec.selector.empty()) keep_default_columns(layout, columns, path);
+  Layout layout = spec.text.labels ? layout_of_labels(*file, spec)
+                                   : find_layout(*file, {column_list(spec.selector), true}, spec.text);
+  if (spec.selector.empty() && !spec.text.labels) keep_default_columns(layout, columns, path);
   if (!layout.question.empty()) throw InputError(path + ", " + layout.question);
   return table_array(file, std::move(layout), spec.text, input_name(path, spec.selector));
 }

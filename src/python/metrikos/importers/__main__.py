@@ -30,6 +30,8 @@ FORMATS = {
     "DCD": Format("trajectory", ("chemfiles",)),
     "XTC": Format("trajectory", ("chemfiles",)),
     "TRR": Format("trajectory", ("chemfiles",)),
+    "GRO": Format("trajectory", ("chemfiles",)),
+    "PDB": Format("trajectory", ("chemfiles",)),
 }
 
 

@@ -1,4 +1,4 @@
-"""DCD, XTC and TRR, through chemfiles, as H5MD in the file's own unit of length."""
+"""DCD, XTC, TRR, GRO and PDB, through chemfiles, as H5MD in the file's own unit of length."""
 
 import warnings
 from pathlib import Path
@@ -11,13 +11,51 @@ from numpy.typing import NDArray
 from metrikos.importers import InputError, Request
 
 # Each format's unit, and the Angstroms in it. chemfiles gives every length in Angstroms.
-UNITS = {"DCD": ("Angstrom", 1), "XTC": ("nm", 10), "TRR": ("nm", 10)}
+UNITS = {
+    "DCD": ("Angstrom", 1),
+    "XTC": ("nm", 10),
+    "TRR": ("nm", 10),
+    "GRO": ("nm", 10),
+    "PDB": ("Angstrom", 1),
+}
+# These are text, and name their atoms.
+STRUCTURES = ("GRO", "PDB")
+COLUMNS = ("name", "type", "resname", "resid")
 
 
-def _as_in_file(angstroms: NDArray[Any], per_unit: int) -> NDArray[Any]:
-    """Undoes the library's product exactly for a length that was stored as f32, so that no pair changes bins."""
-    single = (angstroms / per_unit).astype("f4").astype("f8")
-    return np.array(np.where(single * per_unit == angstroms, single, angstroms / per_unit))
+def _as_in_file(angstroms: NDArray[Any], kind: str) -> NDArray[Any]:
+    """Undoes the library's product exactly for a length that was f32 or decimal, so that no pair changes bins."""
+    per_unit = UNITS[kind][1]
+    lengths = angstroms / per_unit
+    stored = lengths.round(9) if kind in STRUCTURES else lengths.astype("f4").astype("f8")
+    return np.array(np.where(stored * per_unit == angstroms, stored, lengths))
+
+
+def _column(frame: Any, column: str) -> NDArray[Any]:
+    """One of COLUMNS, as text. An atom in no residue has an empty cell."""
+    if column in ("name", "type"):
+        cells = [getattr(atom, column) for atom in frame.atoms]
+    else:
+        cells = [""] * len(frame.atoms)
+        for residue in frame.topology.residues:
+            cell = residue.name if column == "resname" else str(residue.id)
+            for atom in residue.atoms:
+                cells[int(atom)] = cell
+    return np.array([cell.encode() for cell in cells])
+
+
+def _wanted_columns(request: Request, kind: str) -> list[str]:
+    wanted = [name for name in (request.selector, *request.keys) if name]
+    if wanted and kind not in STRUCTURES and not request.selector:
+        raise InputError(
+            f"{request.file} has only positions, and no column '{wanted[0]}'; take that from a structure, as in --where conf.gro:name=OW"
+        )
+    for name in wanted:
+        if kind not in STRUCTURES:
+            raise InputError(f"{request.file} is a trajectory, and has no part '{name}'")
+        if name not in COLUMNS:
+            raise InputError(f"{request.file} has no column '{name}'; its columns are {', '.join(COLUMNS)}")
+    return list(COLUMNS) if kind in STRUCTURES and request.purpose != "read" else sorted(set(wanted))
 
 
 def _write_box(particles: Any, cells: list[Any], unit: str, file: str) -> None:
@@ -35,8 +73,14 @@ def _write_box(particles: Any, cells: list[Any], unit: str, file: str) -> None:
         box["edges/step"] = particles["position/step"]
 
 
-def _edges_of(frame: Any, per_unit: int) -> NDArray[Any]:
-    vectors = _as_in_file(np.array(frame.cell.matrix).T, per_unit)
+def _edges_of(frame: Any, kind: str) -> NDArray[Any]:
+    if kind == "PDB" and tuple(frame.cell.lengths) == (
+        1,
+        1,
+        1,
+    ):  # the format's way to say that there is no cell
+        return np.zeros((3, 3))
+    vectors = _as_in_file(np.array(frame.cell.matrix).T, kind)
     vectors[np.abs(vectors) < 1e-15 * np.abs(vectors).max()] = 0  # the cosine of a right angle
     return vectors if frame.cell.shape == chemfiles.CellShape.Triclinic else np.diag(np.diag(vectors))
 
@@ -55,7 +99,7 @@ def _ends_in_a_heading(file: str, kind: str, atoms: int) -> bool:
 
 
 def _convert(request: Request, out: Any, kind: str) -> None:
-    unit, per_unit = UNITS[kind]
+    unit, columns = UNITS[kind][0], _wanted_columns(request, kind)
     particles = out.create_group("particles/all")
     positions, cells = None, []
     steps: list[int] = []
@@ -74,18 +118,25 @@ def _convert(request: Request, out: Any, kind: str) -> None:
                     f"{request.file}: frame {k} has {'another number of' if atoms else 'no'} atoms"
                 )
             if positions is None:
+                for column in columns:  # at the root too, where FILE:COLUMN finds it
+                    out[column] = particles.create_dataset(column, data=_column(frame, column))
+                    request.name(out[column], column)
                 positions = particles.create_dataset(
                     "position/value",
                     (frames, atoms, 3),
-                    "f8" if kind == "TRR" else "f4",  # only TRR may hold doubles
+                    "f4" if kind in ("DCD", "XTC") else "f8",
                     chunks=(1, min(atoms, 1 << 16), 3),
                 )
-            positions[len(steps)] = _as_in_file(frame.positions, per_unit)
+            positions[len(steps)] = _as_in_file(frame.positions, kind)
             steps.append(frame.step)
-            cells.append(_edges_of(frame, per_unit))
+            cells.append(_edges_of(frame, kind))
     if positions is None:
         raise InputError(f"{request.file} has no frame with positions")
-    if request.purpose != "describe" and kind != "DCD" and _ends_in_a_heading(request.file, kind, atoms):
+    if (
+        request.purpose != "describe"
+        and kind in ("XTC", "TRR")
+        and _ends_in_a_heading(request.file, kind, atoms)
+    ):
         raise InputError(f"{request.file}: frame {frames} is cut short")
     if request.purpose != "describe" and len(steps) < frames:
         request.note(f"{frames - len(steps)} of its {frames} frames have no positions, and are left out")
@@ -94,8 +145,8 @@ def _convert(request: Request, out: Any, kind: str) -> None:
     request.name(positions)
     particles["position/step"] = np.array(steps, "i8")
     _write_box(particles, cells, unit, request.file)
-    if kind == "DCD" and request.purpose == "read":
-        # chemfiles numbers each DCD file's frames from 0, so those of a pattern would seem to repeat.
+    if kind not in ("XTC", "TRR") and request.purpose == "read":
+        # chemfiles numbers each such file's frames from 0, so those of a pattern would seem to repeat.
         for name in ("position/step", "box/edges/step"):
             particles.pop(name, None)
     out.create_group("h5md").attrs["version"] = [1, 1]
@@ -104,8 +155,6 @@ def _convert(request: Request, out: Any, kind: str) -> None:
 
 
 def convert(request: Request, out: Any) -> None:
-    if request.selector:
-        raise InputError(f"{request.file} is a trajectory, and has no part '{request.selector}'")
     with warnings.catch_warnings(record=True) as caught:
         warnings.simplefilter("always", chemfiles.misc.ChemfilesWarning)
         try:

@@ -5,9 +5,12 @@
 #include <cmath>
 
 #include "metrikos/io/formats/hdf5/array.hpp"
+#include "metrikos/io/formats/hdf5/labels.hpp"
 #include "metrikos/io/formats/hdf5/listing.hpp"
+#include "metrikos/io/row_set.hpp"
 #include "metrikos/io/text.hpp"
 #include "metrikos/io/units.hpp"
+#include "metrikos/io/where.hpp"
 #include "metrikos/strings/fold.hpp"
 
 namespace metrikos::io {
@@ -39,38 +42,6 @@ class Layer : public Array {
   Index k_;
 };
 
-/// Some of the rows of an array, in order.
-class ChosenRows : public Array {
- public:
-  ChosenRows(std::unique_ptr<Array> all, std::vector<Index> rows)
-      : all_(std::move(all)), rows_(std::move(rows)) {
-    name = all_->name;
-    precision = all_->precision;
-    (shape = all_->shape)[0] = static_cast<Index>(rows_.size());
-  }
-
-  void read(const Box& box, Target target) const override {
-    if (element_count(box.count) == 0) return;
-    const Index* const rows = rows_.data() + box.start[0];
-    Box span = box;
-    span.start[0] = rows[0];
-    span.count[0] = rows[box.count[0] - 1] + 1 - rows[0];
-    const Index width = element_count(box.count) / box.count[0];
-    std::vector<double> values(element_count(span.count));
-    all_->read(span, values.data());
-    std::visit(
-        [&](auto* place) {
-          for (Index k = 0; k < box.count[0]; ++k)
-            std::copy_n(values.data() + (rows[k] - rows[0]) * width, width, place + k * width);
-        },
-        target);
-  }
-
- private:
-  std::unique_ptr<Array> all_;
-  std::vector<Index> rows_;
-};
-
 std::vector<double> values_of(const Array& array) {
   std::vector<double> values(element_count(array.shape));
   array.read(whole_box(array.shape), values.data());
@@ -92,7 +63,8 @@ class Element {
     element->moves = exists("/value");
     Dataset dataset(file, element->moves ? path + "/value" : path);
     element->fill = fill_value_of(dataset);
-    element->values = dataset_array(std::move(dataset), spec);
+    element->values =
+        spec.text.labels ? dataset_labels(std::move(dataset), spec) : dataset_array(std::move(dataset), spec);
     if (element->moves && element->values->shape.empty())
       throw InputError(element->values->name + " is one number, but must have a row for each step");
     if (element->moves && exists("/step")) element->read_steps({file, path + "/step"});
@@ -153,6 +125,14 @@ class H5mdFrames : public Frames {
         edges_(Element::open(file, group + "box/edges", spec)),
         ids_(Element::open(file, group + "id", spec)) {
     name = positions_->values->name;
+    if (needs_own_column(spec)) {
+      const InputSpec column = where_column_of(spec);
+      const std::string path = starts_with(column.selector, "/") ? column.selector : group + column.selector;
+      labels_ = Element::open(file, path, column);
+      if (!labels_)
+        throw InputError(fmt::format("{} has no column '{}' for --where; it has: {}", name, column.selector,
+                                     listing(file, group)));
+    }
     if (positions_->sample_shape().size() != 2)
       throw InputError(
           fmt::format("{} is {}, but must be frames x N x 3", name, describe(positions_->values->shape)));
@@ -182,15 +162,20 @@ class H5mdFrames : public Frames {
     std::unique_ptr<Array> ids = ids_ ? ids_->sample_beside(*positions_, k) : nullptr;
     const Index slots = frame.points->shape[0];
     if (ids && ids->shape != Shape{slots} && ids->shape != Shape{slots, 1}) ids.reset();
+    if (labels_) frame.labels = labels_->sample_beside(*positions_, k);
+    if (labels_ && (!frame.labels || frame.labels->shape.empty() || frame.labels->shape[0] != slots))
+      throw InputError(
+          fmt::format("{} has no value for each row of {}", labels_->values->name, frame.points->name));
     if (!ids && ids_ && ids_->fill && ids_->moves)
       throw InputError(frame.points->name + " has no ids to say which of its rows hold a particle");
     // A position of zeros may be a particle's.
     const bool by_id = ids && ids_->fill, by_position = positions_->fill && *positions_->fill != 0;
     if (by_id || by_position) {
-      std::vector<Index> rows =
+      const auto rows =
           by_id ? rows_without(*ids, *ids_->fill) : rows_without(*frame.points, *positions_->fill);
-      if (ids) ids = std::make_unique<ChosenRows>(std::move(ids), rows);
-      frame.points = std::make_unique<ChosenRows>(std::move(frame.points), std::move(rows));
+      for (std::unique_ptr<Array>* const array : {&frame.points, &ids, &frame.labels}) {
+        if (*array) *array = rows_in(rows, std::move(*array));
+      }
     }
     if (ids_ && ids_->moves) frame.ids = std::move(ids);
     return frame;
@@ -198,16 +183,16 @@ class H5mdFrames : public Frames {
 
  private:
   /// Those that hold anything but the fill value.
-  static std::vector<Index> rows_without(const Array& array, double fill) {
+  static std::shared_ptr<const RowSet> rows_without(const Array& array, double fill) {
     const std::vector<double> values = values_of(array);
     const auto is_fill = [&](double x) { return x == fill || (std::isnan(x) && std::isnan(fill)); };
     const Index width = element_count(without_axis(array.shape, 0));
-    std::vector<Index> rows;
-    for (Index row = 0; row < array.shape[0]; ++row) {
-      if (!std::all_of(values.begin() + row * width, values.begin() + (row + 1) * width, is_fill))
-        rows.push_back(row);
-    }
-    return rows;
+    const auto is_filled = [&](Index row) {
+      return !std::all_of(values.begin() + row * width, values.begin() + (row + 1) * width, is_fill);
+    };
+    std::vector<RowSet::Word> words;
+    RowSet::append_words(array.shape[0], is_filled, words);
+    return std::make_shared<const RowSet>(array.shape[0], std::move(words));
   }
 
   points::StatedBox box_of(Index k) const {
@@ -238,7 +223,7 @@ class H5mdFrames : public Frames {
     return {edges, is_periodic};
   }
 
-  std::unique_ptr<const Element> positions_, edges_, ids_;
+  std::unique_ptr<const Element> positions_, edges_, ids_, labels_;
   std::vector<std::string> boundary_;  ///< of each side; empty if the file does not say
 };
 

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cstring>
 
 #include "metrikos/io/columns.hpp"
 #include "metrikos/io/formats/hdf5/array.hpp"
@@ -16,17 +17,7 @@ namespace {
 
 std::vector<std::string> strings_of(Dataset& dataset) {
   if (H5Tget_class(dataset.type) != H5T_STRING) throw InputError(dataset.name + " does not hold strings");
-  const Index count = element_count(dataset.shape) * element_count(dataset.inner);
-  const Handle element(H5Tget_native_type(dataset.type, H5T_DIR_DEFAULT));
-  const std::size_t width = H5Tget_size(element);
-  require_memory(static_cast<double>(count) * static_cast<double>(2 * width + sizeof(std::string)),
-                 dataset.name);
-  std::vector<char> stored(count * width);
-  const Box all = whole_box(dataset.shape);
-  dataset.for_each_part(all, count, [&](const Box& part) { dataset.read(part, element, stored.data(), all); });
-  std::vector<std::string> strings = take_strings(stored, element);
-  require_utf8_strings(strings, dataset.name);
-  return strings;
+  return cell_texts(dataset, {0, element_count(dataset.shape)});
 }
 
 Dataset open_strings(const std::string& file, const std::string& selector) {
@@ -43,23 +34,39 @@ Dataset open_strings(const std::string& file, const std::string& selector) {
 
 }  // namespace
 
+std::vector<std::string> cell_texts(Dataset& dataset, Range cells) {
+  const bool is_text = H5Tget_class(dataset.type) == H5T_STRING,
+             is_signed = !is_text && H5Tget_sign(dataset.type) != H5T_SGN_NONE;
+  const Handle element(is_text ? H5Tget_native_type(dataset.type, H5T_DIR_DEFAULT)
+                               : H5Tcopy(is_signed ? H5T_NATIVE_INT64 : H5T_NATIVE_UINT64));
+  const Index each = element_count(dataset.inner), width = static_cast<Index>(H5Tget_size(element));
+  require_memory(
+      static_cast<double>(cells.size() * each) * static_cast<double>(2 * width + sizeof(std::string)),
+      dataset.name);
+  std::vector<char> stored(cells.size() * each * width);
+  char* place = stored.data();
+  for (const Box& box : boxes_of(dataset.shape, cells)) {
+    dataset.for_each_part(box, cells.size(), [&](const Box& part) { dataset.read(part, element, place, box); });
+    place += element_count(box.count) * each * width;
+  }
+  std::vector<std::string> texts = is_text ? take_strings(stored, element) : std::vector<std::string>();
+  require_utf8_strings(texts, dataset.name, cells.begin * each);
+  for (std::size_t at = 0; !is_text && at < stored.size(); at += width) {
+    std::uint64_t bits = 0;
+    std::memcpy(&bits, &stored[at], sizeof bits);
+    texts.push_back(is_signed ? std::to_string(static_cast<std::int64_t>(bits)) : std::to_string(bits));
+  }
+  return texts;
+}
+
 std::vector<std::string> texts_of(Dataset keys, InputSpec spec) {
   keys.require_complete({0, keys.sources.size()}, true);
   if (H5Tget_class(keys.type) == H5T_STRING) return strings_of(keys);
   spec.text.gaps_are_nan = true;
   if (H5Tget_class(keys.type) != H5T_INTEGER || H5Tget_size(keys.type) < 8 || !keys.inner.empty())
     return numbers_as_keys(*dataset_array(std::move(keys), spec));
-  const bool is_signed = H5Tget_sign(keys.type) != H5T_SGN_NONE;
-  const Index count = element_count(keys.shape);
-  require_memory(8.0 * static_cast<double>(count), keys.name);
-  std::vector<std::uint64_t> bits(count);
-  const Box all = whole_box(keys.shape);
-  keys.for_each_part(all, count, [&](const Box& part) {
-    keys.read(part, is_signed ? H5T_NATIVE_INT64 : H5T_NATIVE_UINT64, bits.data(), all);
-  });
-  return numbers_as_keys(*dataset_array(std::move(keys), spec), [&](Index k) {
-    return is_signed ? std::to_string(static_cast<std::int64_t>(bits[k])) : std::to_string(bits[k]);
-  });
+  const std::vector<std::string> digits = cell_texts(keys, {0, element_count(keys.shape)});
+  return numbers_as_keys(*dataset_array(std::move(keys), spec), [&](Index k) { return digits[k]; });
 }
 
 StringList read_hdf5_list(const std::string& file, const InputSpec& spec, const std::string& id) {

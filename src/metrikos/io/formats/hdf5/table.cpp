@@ -7,6 +7,7 @@
 
 #include "metrikos/io/columns.hpp"
 #include "metrikos/io/formats/hdf5/array.hpp"
+#include "metrikos/io/formats/hdf5/labels.hpp"
 #include "metrikos/io/formats/hdf5/listing.hpp"
 #include "metrikos/io/formats/hdf5/strings.hpp"
 #include "metrikos/io/formats/input_format.hpp"
@@ -88,6 +89,12 @@ class StoredTable {
     std::vector<std::string> names = has(selector) ? std::vector{selector} : column_list(selector);
     for (std::string& name : names) name.erase(0, starts_with(name, "/") && !has(name) ? 1 : 0);
     return choose_columns(names, headings_, name_);
+  }
+
+  std::size_t one_named(const std::string& selector) const {
+    const std::vector<std::size_t> chosen = named(selector);
+    if (chosen.size() > 1) require_one_column(selector, name_);
+    return chosen[0];
   }
 
   /// The columns of numbers for a table that was named without any. Those that label its rows are left out.
@@ -188,6 +195,11 @@ class StoredTable {
 std::unique_ptr<Array> open_stored_table(const std::string& file, const InputSpec& spec, int columns) {
   const StoredTable table(file);
   const std::string selector = table.without_sheet(spec.selector);
+  if (spec.text.labels) {
+    const std::size_t k =
+        selector.empty() ? selected_columns("", table.headings(), 1, file)[0] : table.one_named(selector);
+    return dataset_labels(table.open(k), spec, table.has_nulls());
+  }
   const std::vector<std::size_t> chosen = selector.empty() ? table.unnamed(columns) : table.named(selector);
   std::vector<std::unique_ptr<Array>> parts;
   parts.reserve(chosen.size());
@@ -202,21 +214,16 @@ std::unique_ptr<Array> open_stored_table(const std::string& file, const InputSpe
 
 StringList read_stored_strings(const std::string& file, const InputSpec& spec, const std::string& id) {
   const StoredTable table(file);
-  const auto one_column = [&](const std::string& selector) {
-    const std::vector<std::size_t> chosen = table.named(selector);
-    if (chosen.size() > 1) require_one_column(selector, file);
-    return chosen[0];
-  };
   const std::string selector = table.without_sheet(spec.selector);
   StringList list;
   list.empty_is_missing = true;
   list.has_nulls = table.has_nulls();
-  list.text = table.texts(selector.empty() ? table.only_strings() : one_column(selector));
+  list.text = table.texts(selector.empty() ? table.only_strings() : table.one_named(selector));
   if (const RowNumbers rows = table.row_numbers(); !rows.empty())
     list.empty_rows = static_cast<Index>(rows.back() - rows[0]) + 1 - static_cast<Index>(rows.size());
   if (id.empty()) return list;
-  list.ids = table.texts(one_column(id));
-  list.ids_are_text = table.holds_strings(one_column(id));
+  list.ids = table.texts(table.one_named(id));
+  list.ids_are_text = table.holds_strings(table.one_named(id));
   return list;
 }
 

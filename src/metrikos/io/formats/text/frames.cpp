@@ -5,6 +5,7 @@
 #include "metrikos/io/columns.hpp"
 #include "metrikos/io/formats/input_format.hpp"
 #include "metrikos/io/formats/text/table.hpp"
+#include "metrikos/io/where.hpp"
 
 namespace metrikos::io {
 namespace {
@@ -39,6 +40,7 @@ TextFrames::TextFrames(const std::string& path, const InputSpec& spec, Index hea
       options_(spec.text),
       heading_lines_(heading_lines) {
   name = input_name(path, selector_);
+  if (needs_own_column(spec)) where_column_ = where_column_of(spec);
 }
 
 void TextFrames::survey(const Communicator& ranks) {
@@ -143,6 +145,11 @@ Frame TextFrames::frame(Index k) const {
   if (const auto id = find_column("id", layout.header, file_->name())) {
     layout.columns = {*id};
     frame.ids = table_array(file_, layout, options, frame_name);
+  }
+  if (where_column_) {
+    layout.columns = choose_columns({where_column_->selector}, layout.header, file_->name());
+    options.labels = where_column_->text.labels;
+    frame.labels = table_array(file_, layout, options, frame_name);
   }
   frame.may_be_planar = heading.may_be_planar && selector_.empty();
   heading.apply(chosen, name, frame);

@@ -56,6 +56,7 @@ class TextFrames : public Frames {
   std::shared_ptr<const TextFile> file_;
   std::string selector_;
   TextOptions options_;
+  std::optional<InputSpec> where_column_;
   Index heading_lines_;
   std::vector<Position> starts_;
 };

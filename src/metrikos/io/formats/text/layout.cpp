@@ -180,8 +180,9 @@ Layout find_layout(const TextFile& file, const ColumnRequest& wanted, const Text
         "the commas are read as separators; if they are decimal marks, give --decimal comma");
   if (wanted.numbers && !options.decimal) set_decimal_mark(layout, head);
   // To leave out a row of gaps would shift the later rows against those of another file.
-  layout.empty_rows_are_gaps = wanted.numbers && options.gaps_are_nan &&
-                               std::count(layout.numeric.begin(), layout.numeric.end(), false) == 0;
+  layout.empty_rows_are_gaps = options.empty_rows_are_gaps.value_or(
+      wanted.numbers && options.gaps_are_nan &&
+      std::count(layout.numeric.begin(), layout.numeric.end(), false) == 0);
   return layout;
 }
 

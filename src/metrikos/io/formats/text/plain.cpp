@@ -18,6 +18,7 @@ PlainRows::PlainRows(const TextFile& file, const Layout& layout, const TextOptio
       bare_mark_(mark_ == dialect_.delimiter ? '0' : mark_),  // no digit follows a run of digits
       doubtful_places_(options.decimal || layout.decimal ? -1 : 3),
       chosen_(layout.columns.size()) {
+  if (options.labels) return;  // no row of labels is plain
   for (std::size_t k = 1; k <= layout.least; ++k)
     columns_.push_back({-1, k < layout.least ? dialect_.delimiter : '\n'});
   for (std::size_t k = 0; k < chosen_; ++k) {

@@ -7,6 +7,7 @@
 
 #include "metrikos/io/columns.hpp"
 #include "metrikos/io/formats/text/cells.hpp"
+#include "metrikos/io/labels.hpp"
 #include "metrikos/io/text.hpp"
 
 namespace metrikos::io {
@@ -87,6 +88,7 @@ char Rows::mark_of(std::string_view cell, Index line) {
 
 double Rows::number(const Record& row, std::size_t column) {
   const std::string_view cell = row[column];
+  if (options_.labels) return options_.labels->number_of(cell, row.cells[column].quoted);
   std::optional<double> value = parse_number(cell, mark_of(cell, row.start.line), true);
   // Quotes make a marker text only where text could stand.
   if ((!value || !std::isfinite(*value)) && options_.missing.has(cell)) value = not_a_number;

@@ -42,13 +42,14 @@ StringList read_column(const TextFile& file, const Layout& layout, const TextOpt
 }
 
 /// Each line is a string as it stands. In a `.csv` it is a cell, which may be quoted.
-StringList read_lines(const TextFile& file, const TextOptions& options, bool is_table) {
+Layout layout_of_lines(const TextFile& file, const TextOptions& options, bool is_table) {
   Layout layout;
   layout.dialect = {no_delimiter, options.quotes.value_or(is_table), options.comments.value_or(false)};
   layout.start = after_skipping(file, options.skip);
   layout.end = end_of_content(file.all());
   layout.header = {""};
   layout.columns = {0};
+  layout.empty_rows_are_gaps = options.empty_rows_are_gaps.value_or(false);
   Rows rows(file, layout, options, layout.start, layout.end);
   if (const Record* const top = rows.next(); top != nullptr && options.header == true) {
     layout.start = top->end;
@@ -56,25 +57,34 @@ StringList read_lines(const TextFile& file, const TextOptions& options, bool is_
     layout.notes.push_back(fmt::format(
         "the first row, '{:.40}', is read as data; if it is a header, give --header yes", (*top)[0]));
   }
-  StringList list = read_column(file, layout, options, true);
-  list.empty_is_missing = is_table;
-  return list;
+  return layout;
 }
 
-StringList read_bare(const TextFile& file, const TextOptions& options) {
+bool is_named_as_table(const TextFile& file) {
   const std::string extension = extension_of(file.name());
-  const bool is_table = extension == ".csv" || extension == ".tsv";
-  if (!is_table || end_of_content(file.all()) == 0) return read_lines(file, options, false);
-  const Layout layout = find_layout(file, {}, options);
+  return extension == ".csv" || extension == ".tsv";
+}
+
+/// Of a file that was named without a column.
+Layout layout_of_list(const TextFile& file, const TextOptions& options) {
+  if (!is_named_as_table(file) || end_of_content(file.all()) == 0) return layout_of_lines(file, options, false);
+  Layout layout = find_layout(file, {}, options);
   const std::size_t width = layout.header.size();
   // A list may have a comma in some of its lines, as in Smith, John.
   const bool has_columns =
       layout.even || width > 2 || !layout.header[0].empty() || layout.dialect.delimiter != ',';
   if (layout.dialect.delimiter == no_delimiter || layout.dialect.delimiter == ' ' || !has_columns)
-    return read_lines(file, options, true);
-  if (layout.columns.size() == 1) return read_column(file, layout, options);
+    return layout_of_lines(file, options, true);
+  if (layout.columns.size() == 1) return layout;
   throw InputError(fmt::format("{0} has {1} columns; choose one, as in {0}:{2}, or give --delimiter none",
                                file.name(), width, layout.header.back().empty() ? "1" : layout.header.back()));
+}
+
+StringList read_bare(const TextFile& file, const TextOptions& options) {
+  const Layout layout = layout_of_list(file, options);
+  StringList list = read_column(file, layout, options, layout.dialect.delimiter == no_delimiter);
+  list.empty_is_missing = is_named_as_table(file);
+  return list;
 }
 
 Layout layout_of_column(const TextFile& file, const InputSpec& spec, const std::string& id) {
@@ -92,11 +102,27 @@ Layout layout_of_column(const TextFile& file, const InputSpec& spec, const std::
 
 }  // namespace
 
+Layout layout_of_labels(const TextFile& file, const InputSpec& spec) {
+  if (!spec.selector.empty()) {
+    Layout layout = layout_of_column(file, spec, "");
+    if (layout.dialect.delimiter == no_delimiter) require_one_column(spec.selector, file.name());
+    return layout;
+  }
+  // Numbers are a table, which may have a header and comments. Words are a list of strings.
+  Layout layout = find_layout(file, {}, spec.text);
+  const auto is_numeric = [&](std::size_t column) { return layout.numeric[column]; };
+  if (!std::all_of(layout.columns.begin(), layout.columns.end(), is_numeric))
+    return layout_of_list(file, spec.text);
+  if (layout.columns.size() > 1) layout.columns = default_columns(layout.header, 1, file.name());
+  return layout;
+}
+
 StringList read_text_strings(const std::string& path, const InputSpec& spec, const std::string& id) {
   const TextFile file(path);
   file.require_utf8({0, file.size()});
   if (spec.selector.empty() && !id.empty())
-    throw InputError(fmt::format("--id or --block needs a table: name the strings' column as {}:COLUMN", path));
+    throw InputError(
+        fmt::format("--id, --block or --where needs a table: name the strings' column as {}:COLUMN", path));
   try {
     if (spec.selector.empty()) return read_bare(file, spec.text);
     const Layout layout = layout_of_column(file, spec, id);

@@ -113,7 +113,7 @@ class TableArray : public Array {
       for (; const Record* const row = rows.next(); rows.seek(plain_.read(rows.position(), stop, values))) {
         const auto label = std::find_if(row->cells.begin(), row->cells.end(),
                                         [](const Cell& cell) { return names_a_total(cell.text); });
-        if (label != row->cells.end())
+        if (label != row->cells.end() && !options_.labels)
           found.totals.push_back({found.rows + rows_in(block), row->start.line, std::string(label->text)});
         for (const std::size_t column : layout_.columns) values.push_back(rows.number(*row, column));
       }

@@ -1,0 +1,83 @@
+#include "metrikos/distributed/labels.hpp"
+
+#include <algorithm>
+
+#include "metrikos/core/stopwatch.hpp"
+
+namespace metrikos::distributed {
+namespace {
+
+using distributions::LabelCounts;
+using distributions::LabelPair;
+
+/// Collective. Where each of this rank's texts stands among all ranks' distinct ones, sorted.
+std::vector<std::uint64_t> places_among_all(const Communicator& comm,
+                                            const std::vector<std::string_view>& own) {
+  std::vector<char> letters;
+  std::vector<std::size_t> lengths;
+  for (const std::string_view text : own) {
+    letters.insert(letters.end(), text.begin(), text.end());
+    lengths.push_back(text.size());
+  }
+  letters = comm.gather(letters);
+  lengths = comm.gather(lengths);
+  std::vector<Index> counts = comm.all_gather(static_cast<Index>(own.size()));
+  if (!comm.is_root()) counts.assign(counts.size(), 0);
+  std::vector<std::pair<std::string_view, std::size_t>> texts;
+  for (std::size_t k = 0, start = 0; k < lengths.size(); start += lengths[k++])
+    texts.emplace_back(std::string_view(letters.data() + start, lengths[k]), k);
+  std::sort(texts.begin(), texts.end());
+  std::vector<std::uint64_t> places(texts.size());
+  for (std::size_t k = 1; k < texts.size(); ++k)
+    places[texts[k].second] = places[texts[k - 1].second] + (texts[k].first != texts[k - 1].first ? 1 : 0);
+  return comm.all_to_all(places, counts);
+}
+
+/// Collective.
+double value_of_all(const Communicator& comm, const distributions::Backend& backend, const LabelCounts& own,
+                    const std::vector<LabelPair>& own_pairs) {
+  std::vector<LabelPair> pairs = comm.gather(own_pairs);
+  const Index missing_rows = comm.all_merge(own.missing_rows());
+  double value = 0;
+  comm.on_root([&] { value = own.value_of(backend, std::move(pairs), missing_rows); });
+  return comm.all_merge(value);
+}
+
+}  // namespace
+
+double of_labels(const Communicator& comm, const distributions::Backend& backend, LabelCounts own,
+                 const std::vector<AnyArray>& columns) {
+  const Index first = comm.sum_below(columns[0].size());
+  comm.together([&] { own.add(backend, columns, first); });
+  return value_of_all(comm, backend, own, own.pairs());
+}
+
+double of_labels(const Communicator& comm, const distributions::Backend& backend, LabelCounts own,
+                 const std::vector<LabelReader>& columns, double& reading) {
+  own.require_alike(columns[0].numbers->shape, columns.back().numbers->shape);
+  const Range share = columns[0].numbers->share(comm, 1);
+  comm.together([&] {
+    constexpr Index step = Index{1} << 18;
+    std::vector<distributions::HostLabels> part(columns.size());
+    for (Index first = share.begin; first < share.end; first += step) {
+      const Range rows = {first, lesser(first + step, share.end)};
+      for (std::size_t k = 0; k < columns.size(); ++k) {
+        const Timed timed(reading);
+        part[k].values.resize(rows.size());
+        columns[k].numbers->read_flat(rows, part[k].values.data());
+      }
+      own.add(part, first);
+    }
+  });
+  std::vector<LabelPair> pairs = own.pairs();
+  for (std::size_t k = 0; k < columns.size(); ++k) {
+    const std::vector<std::uint64_t> places = places_among_all(comm, *columns[k].texts);
+    for (LabelPair& pair : pairs) {
+      std::uint64_t& label = k == 0 ? pair.x : pair.y;
+      label = places[static_cast<std::size_t>(bit_cast<double>(label))];
+    }
+  }
+  return value_of_all(comm, backend, own, pairs);
+}
+
+}  // namespace metrikos::distributed

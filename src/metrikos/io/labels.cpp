@@ -1,0 +1,108 @@
+#include "metrikos/io/labels.hpp"
+
+#include <cmath>
+
+#include "metrikos/io/keys.hpp"
+#include "metrikos/io/text.hpp"
+#include "metrikos/io/tiles.hpp"
+
+namespace metrikos::io {
+namespace {
+
+class LabelArray : public Array {
+ public:
+  /// One of `numbers` and `texts` may be null.
+  LabelArray(std::unique_ptr<Array> numbers, CellTexts texts, const TextOptions& options, bool has_nulls)
+      : numbers_(std::move(numbers)),
+        texts_(std::move(texts)),
+        labels_(options.labels),
+        is_text_(has_nulls && !options.missing.is_given()) {
+    if (numbers_) Array::operator=(*numbers_);
+    precision = Precision::f64;
+  }
+
+  void survey(const Communicator& ranks) override {
+    if (!numbers_) return;
+    numbers_->survey(ranks);
+    notes = numbers_->notes;
+  }
+
+  void read(const Box& box, Target target) const override {
+    std::vector<double> values;
+    for_each_tile(box, chunk, Index{1} << 16, [&](const Box& tile) {
+      values.resize(element_count(tile.count));
+      if (numbers_) numbers_->read(tile, values.data());
+      for_each_run(tile, whole_box(shape), tile, [&](Index from, Index to, Index count) {
+        number_cells({from, from + count}, values.data() + to);
+      });
+      std::visit([&](auto* place) { copy_overlap(values.data(), tile, place, box); }, target);
+    });
+  }
+
+ private:
+  /// `values` has the cells' own numbers, if they are numbers.
+  void number_cells(Range cells, double* values) const {
+    std::vector<std::string> texts;
+    for (Index k = 0; k < cells.size(); ++k) {
+      if (!numbers_ || (texts_ && std::fabs(values[k]) >= exact_integers)) {
+        if (texts.empty()) texts = texts_(cells);
+        values[k] = labels_->number_of(trim(texts[k]), is_text_);
+      } else if (!std::isnan(values[k])) {
+        const auto [known, is_new] = met_.try_emplace(values[k]);
+        if (is_new) known->second = labels_->number_of(number_as_key(values[k], numbers_->precision), false);
+        values[k] = known->second;
+      }
+    }
+  }
+
+  std::unique_ptr<Array> numbers_;
+  CellTexts texts_;
+  std::shared_ptr<LabelSet> labels_;
+  bool is_text_;
+  mutable std::unordered_map<double, double> met_;  ///< so that each distinct number is written out once
+};
+
+}  // namespace
+
+double LabelSet::number_of(std::string_view cell, bool is_text) {
+  if (cell.empty()) return not_a_number;
+  const Entry& entry = entry_of(cell);
+  return entry.is_marker && !is_text ? not_a_number : static_cast<double>(entry.number);
+}
+
+const LabelSet::Entry& LabelSet::entry_of(std::string_view cell) {
+  if (const auto known = entries_.find(cell); known != entries_.end()) return known->second;
+  const std::string& spelling = spellings_.emplace_back(cell);
+  Entry entry{static_cast<Index>(texts_.size()), false};
+  if (const std::string key = without_zero_fraction(spelling); key != spelling) {
+    entry = entry_of(key);
+  } else {
+    texts_.emplace_back(spelling);
+  }
+  entry.is_marker |= markers_.has(spelling);
+  return entries_.emplace(spelling, entry).first->second;
+}
+
+CellTexts each_cell(std::function<std::string(Index)> text) {
+  return [text = std::move(text)](Range cells) {
+    std::vector<std::string> texts;
+    for (Index k = cells.begin; k < cells.end; ++k) texts.push_back(text(k));
+    return texts;
+  };
+}
+
+std::unique_ptr<Array> labels_of_texts(std::string name, Shape shape, CellTexts texts,
+                                       const TextOptions& options, bool has_nulls) {
+  auto array = std::make_unique<LabelArray>(nullptr, std::move(texts), options, has_nulls);
+  array->name = std::move(name);
+  array->chunk = contiguous_block(shape, 256);
+  array->shape = std::move(shape);
+  return array;
+}
+
+std::unique_ptr<Array> labels_of_numbers(std::unique_ptr<Array> numbers, CellTexts digits,
+                                         const TextOptions& options) {
+  return std::make_unique<LabelArray>(std::move(numbers), std::move(digits), options, false);
+}
+
+}  // namespace metrikos::io
