@@ -32,7 +32,8 @@ def _as_numbers(column: Any, name: str) -> Any:
     if isinstance(column, str | bytes):
         raise ValueError(f"{name} is one string, not a list of labels")
     if hasattr(column, "factorize"):  # pandas
-        return _decoded(*column.factorize(), name)
+        codes, distinct = column.factorize()
+        return _decoded(codes, distinct, name)
     if hasattr(column, "dictionary_encode"):  # Arrow
         coded = column.dictionary_encode()
         coded = coded.combine_chunks() if hasattr(coded, "chunks") else coded
@@ -40,7 +41,7 @@ def _as_numbers(column: Any, name: str) -> Any:
     if isinstance(column, np.ndarray):
         kind = column.dtype
         if kind.kind in "biuf" and kind.itemsize <= 8 and not np.ma.is_masked(column):
-            return np.require(column, kind.newbyteorder("="), "AE").reshape(-1)
+            return np.require(column, kind.newbyteorder("="), ["A", "E"]).reshape(-1)
         return _numbered(column.reshape(-1).tolist(), name)
     if hasattr(column, "__dlpack__") and not _dlpack.is_for_numpy(column):
         return column
