@@ -1,4 +1,4 @@
-// Small programs that wait for memory:  metrikos_advisor_memory NAME
+// Small programs that wait for memory or for Kokkos:  metrikos_advisor_memory NAME
 // A comment "cause: NAME" marks the line that the advisor should name.
 #include <Kokkos_Core.hpp>
 #include <algorithm>
@@ -87,6 +87,18 @@ void layout() {
   repeat([&] { Kokkos::parallel_reduce("sums of <" + std::to_string(n) + "> rows", n, sums, result); });
 }
 
+/// Three kernels that could be one.
+void steps(int n) {
+  const Kokkos::ScopeGuard guard;
+  const Kokkos::View<double*> x("x", n), v("v", n);
+  const auto step = [&] {
+    Kokkos::parallel_for("kick", n, [=](int i) { v(i) += 1 - x(i); });   // cause: launches
+    Kokkos::parallel_for("drift", n, [=](int i) { x(i) += v(i) / 8; });  // cause: launches
+    Kokkos::parallel_for("damp", n, [=](int i) { v(i) *= -1; });         // cause: launches
+  };
+  repeat(step);
+}
+
 }  // namespace
 
 int main(int argc, char** argv) {
@@ -95,7 +107,9 @@ int main(int argc, char** argv) {
                                                       {"shuffled", [] { indirect(true); }},
                                                       {"ordered", [] { indirect(false); }},
                                                       {"lookups", lookups},
-                                                      {"layout", layout}};
+                                                      {"layout", layout},
+                                                      {"short-kernels", [] { steps(64); }},
+                                                      {"long-kernels", [] { steps(2'000'000); }}};
   if (argc != 2 || programs.count(argv[1]) == 0) return 2;
   programs.at(argv[1])();
   std::printf("%g\n", result);

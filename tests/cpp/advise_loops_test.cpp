@@ -1,6 +1,7 @@
 // What the advisor learns of x86-64 loops, from code and snapshots written here.
 #include <gtest/gtest.h>
 
+#include <fstream>
 #include <functional>
 #include <random>
 
@@ -243,6 +244,47 @@ TEST(Sharing, IsFalseOnlyForOtherBytesOfOneLine) {
     const std::vector<HotLoop> loops = {{iteration, observe(iteration), 300}};
     EXPECT_EQ(loops[0].data.threads, 2);
     EXPECT_EQ(find_false_sharing(profile, loops).size(), is_false ? 1U : 0U) << apart;
+  }
+}
+
+TEST(Launches, KernelsAreFusedAndALoneOneIsBatched) {
+  Profile profile{"p", false, 1000, {loop_of({"dec %rcx"})}};
+  profile.figures["launch_share"] = 0.5;
+  profile.short_launches["row"] = profile.short_launches["Kokkos::fence"] = 5000;
+  const Suggestion lone = judge_launches(profile);
+  EXPECT_TRUE(contains(lone.evidence, "5000 kernels and 5000 fences") && contains(lone.change, "ten or more"));
+  profile.short_launches["sum"] = 5000;
+  profile.short_launches["once"] = 1;
+  const Suggestion pair = judge_launches(profile);
+  EXPECT_EQ(pair.place.function, "row, sum");
+  EXPECT_NEAR(pair.speedup, 1 / (1 - pair.share / 2), 1e-3);
+  EXPECT_GT(lone.speedup, pair.speedup);
+}
+
+/// A function inlined into an inlined one, and a library's template, however the debugging data is kept.
+TEST(Places, AreTheInnermostOfTheUsersInAnyKindOfBinary) {
+  assembled("ret");
+  const os::TemporaryFolder folder;
+  std::ofstream(folder / "Kokkos_Own.hpp")
+      << "double log(double); static double own(double x) { return log(x); }";
+  std::ofstream(folder / "a.c") << "#include \"Kokkos_Own.hpp\"\ndouble exp(double);\n"
+                                   "static double inner(double x) { return 2 * own(x); }\n"
+                                   "double f(double x) { return exp(x) + inner(x); }\nint main() {}\n";
+  std::vector<std::string> builds = {"cc -g a.c -lm -o $0", "cc -gdwarf-4 -no-pie -fno-pie a.c -lm -o $0",
+                                     "cc -g1 -shared -fPIC -fno-plt a.c -o $0",
+                                     "cc -g -fcf-protection -Wl,-z,ibtplt a.c -lm -o $0",
+                                     "cc -g a.c -lm -o $0 && objcopy --only-keep-debug $0 a.debug && objcopy "
+                                     "-S --add-gnu-debuglink=a.debug $0"};
+  if (!os::find_program("clang").empty()) builds.emplace_back("clang -O2 -gdwarf-5 a.c -lm -o $0");
+  for (std::size_t k = 0; k < builds.size(); ++k) {
+    const std::string file = folder / std::to_string(k);
+    os::output_of({"sh", "-c", "cd \"${0%/*}\"; cc() { command cc -O2 \"$@\"; }; " + builds[k], file});
+    std::map<std::string, Instruction> calls;
+    for (const Instruction& own : disassemble(file, "f").code) calls[callee_of(own)] = own;
+    const Place &exp = calls["exp"].place, &log = calls["log"].place;
+    EXPECT_EQ(std::tie(exp.function, exp.line, log.function, log.line), std::tuple("f", 4, "inner", 3))
+        << builds[k];
+    EXPECT_TRUE(std::filesystem::exists(log.file) && contains(calls["log"].header, "Kokkos_Own")) << builds[k];
   }
 }
 

@@ -100,6 +100,16 @@ def test_a_kokkos_kernel_has_its_label_and_the_users_line():
 
 
 @needs_perf
+def test_many_short_kernels_are_named_and_few_long_ones_are_not():
+    env = {"OMP_NUM_THREADS": "1"}
+    first = advice("--", MEMORY, "short-kernels", env=env)[0]
+    assert (first["rule"], first["function"]) == ("launch-overhead", "damp, drift, kick")
+    assert "cause: launches" in line_of(first) and "Fuse" in first["change"]
+    assert 1 < first["estimated_speedup"] <= 3  # one launch of the three remains
+    assert "launch-overhead" not in run("advise", "--", MEMORY, "long-kernels", env=env).stdout
+
+
+@needs_perf
 @pytest.mark.parametrize(
     "flags, wanted",
     [

@@ -45,6 +45,15 @@ def test_it_says_what_it_leaves_out_unless_everything_is_demanded():
     )
 
 
+@pytest.mark.skipif(os.uname().machine != "x86_64", reason="the advisor reads x86-64")
+def test_only_the_cpu_rules_need_zydis_and_libdw():
+    printed = configure("-Dzydis_INCLUDE_DIR=/nowhere", "-Ddw_INCLUDE_DIR=/nowhere")
+    assert "leaves out the advisor's CPU rules. Missing: Zydis 4.0, libdw" in printed
+    commands = run("-C", "build", "-t", "commands", "metrikos", program="ninja").stdout
+    assert "libmetrikos_advise.a" in commands and not re.search(r"libZydis|libdw\.", commands)
+    assert "METRIKOS_CPU_ADVISOR=OFF" in configure("-DMETRIKOS_REQUIRE_ALL=ON", status=1)
+
+
 def test_an_old_library_is_refused_with_its_version():
     write("old/hwy/highway.h", "#define HWY_MAJOR 1\n#define HWY_MINOR 0\n#define HWY_PATCH 2\n")
     write("old/CLI/CLI.hpp", "")

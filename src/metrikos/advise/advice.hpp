@@ -62,6 +62,7 @@ inline std::string counted(int count, const std::string& noun) {
 /// Such as "12% of the time".
 std::string share_of_time(const Profile& profile, double samples);
 
+Suggestion judge_launches(const Profile& profile);
 std::vector<Suggestion> apply_cpu_rules(const Profile& profile);
 std::vector<Suggestion> apply_gpu_rules(const Profile& profile);
 

@@ -50,10 +50,10 @@ void ask_for_labels(const std::string& program, const std::string& log) {
 std::vector<LabelledLaunch> read_launches(const std::string& log) {
   std::vector<LabelledLaunch> launches;
   std::ifstream lines(log);
-  for (LabelledLaunch own; lines >> own.start >> own.end >> std::quoted(own.label);) {
+  for (LabelledLaunch own; lines >> own.start >> own.end >> own.count >> std::quoted(own.label);) {
     // In place of a missing label Kokkos gives the functor's mangled type.
-    if (!matches(own.label, "[ZN\\d].*") || !demangled(own.label.substr(0, own.label.find('/'))))
-      launches.push_back(own);
+    if (matches(own.label, "[ZN\\d].*") && demangled(own.label.substr(0, own.label.find('/')))) own.label = "";
+    launches.push_back(own);
   }
   std::sort(launches.begin(), launches.end(), [](const auto& a, const auto& b) { return a.start < b.start; });
   return launches;

@@ -7,14 +7,15 @@ namespace metrikos::advise {
 
 struct LabelledLaunch {
   double start = 0, end = 0;  ///< on the monotonic clock
-  std::string label;
+  double count = 1;           ///< of the launches that it stands for
+  std::string label;          ///< empty if it has none
 };
 
 /// Has the programs that are started from now on load labels_tool.cpp, which logs launches to the file. A tool
 /// that the user has chosen is left in place.
 void ask_for_labels(const std::string& program, const std::string& log);
 
-/// In order of time. Kernels with no label are left out.
+/// In order of time.
 std::vector<LabelledLaunch> read_launches(const std::string& log);
 
 /// The literal label of the `parallel_for` or its kin that is written around the routine's busiest line, or

@@ -1,4 +1,4 @@
-// A Kokkos tool that logs when each kernel runs, as lines of: start, end, quoted label.
+// A Kokkos tool that logs kernels and fences, as lines of: start, end, the launches that it stands for, label.
 // It is loaded into the user's program, so it uses nothing else of this project.
 #include <chrono>
 #include <cstdint>
@@ -6,43 +6,37 @@
 #include <fstream>
 #include <iomanip>
 #include <map>
-#include <string>
+#include <string_view>
 #include <vector>
 
 namespace {
 
-struct Launch {
-  std::string label;
-  double start;
-};
+/// A label's first launches of this many are all logged, then every second one, every third, and so on.
+constexpr long batch = 10'000;
 
-/// A label needs only enough of its launches to catch some samples, which keeps the log short.
-struct Logged {
-  double seconds = 0;
-  int launches = 0;
-  bool is_enough() const { return seconds > 0.2 || launches > 20'000; }
-};
-
-thread_local std::vector<Launch> running;
-thread_local std::map<std::string, Logged> logged;
+thread_local std::map<std::string, long, std::less<>> counts;
+thread_local std::vector<std::pair<decltype(counts)::iterator, double>> running;
 
 double now() {
   return std::chrono::duration<double>(std::chrono::steady_clock::now().time_since_epoch()).count();
 }
 
-void begin(const char* label) { running.push_back({label, now()}); }
+void begin(std::string_view label) {
+  const auto known = counts.find(label);
+  running.emplace_back(known == counts.end() ? counts.emplace(label, 0).first : known, now());
+}
 
 void end() {
   static const char* const file = std::getenv("METRIKOS_LABELS_LOG");
   if (running.empty()) return;
-  const Launch launch = std::move(running.back());
+  const auto [entry, start] = running.back();
   running.pop_back();
-  Logged& so_far = logged[launch.label];
-  if (file == nullptr || so_far.is_enough()) return;
+  const long every = 1 + entry->second / batch;
+  if (++entry->second % every != 0 || file == nullptr) return;
   const double stop = now();
-  so_far = {so_far.seconds + stop - launch.start, so_far.launches + 1};
   thread_local std::ofstream log(file, std::ios::app);
-  log << std::fixed << launch.start << ' ' << stop << ' ' << std::quoted(launch.label) << '\n' << std::flush;
+  log << std::fixed << std::setprecision(9) << start << ' ' << stop << ' ' << every << ' '
+      << std::quoted(entry->first) << std::endl;
 }
 
 }  // namespace
@@ -54,4 +48,12 @@ void kokkosp_begin_parallel_scan(const char* label, std::uint32_t, std::uint64_t
 void kokkosp_end_parallel_for(std::uint64_t) { end(); }
 void kokkosp_end_parallel_reduce(std::uint64_t) { end(); }
 void kokkosp_end_parallel_scan(std::uint64_t) { end(); }
+/// A fence inside a kernel is part of it, and one that Kokkos adds for a tool is not the program's.
+void kokkosp_begin_fence(const char* label, std::uint32_t, std::uint64_t* is_counted) {
+  *is_counted = running.empty() && std::string_view(label).rfind("Kokkos::Tools", 0) != 0;
+  if (*is_counted != 0) begin("Kokkos::fence");
+}
+void kokkosp_end_fence(std::uint64_t is_counted) {
+  if (is_counted != 0) end();
+}
 }

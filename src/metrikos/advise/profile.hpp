@@ -76,6 +76,7 @@ struct Profile {
   double samples = 0;
   std::vector<Routine> routines = {};
   Figures figures = {};
+  Figures short_launches = {};               ///< how many each Kokkos label had
   std::map<Place, std::string> source = {};  ///< lines that the profiler kept
   std::vector<std::string> notes = {};       ///< what the reader should know, such as why there are no routines
 };

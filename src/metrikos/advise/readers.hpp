@@ -14,7 +14,8 @@ namespace metrikos::advise {
 ///
 /// An instruction's figures are `library`, its samples inside what it called; `kernel`, those in a page fault;
 /// `waited_for`, those that other threads spent at a barrier meanwhile; and `executed`, a hardware counter's
-/// instructions. A profile's are `threads`, `sample_seconds` and, for a case, `ceiling_fraction`.
+/// instructions. A profile's are `threads`, `sample_seconds`, a case's `ceiling_fraction`, the `launch_seconds`
+/// of short Kokkos kernels, and the `launch_share` of the time that goes to starting and ending them.
 std::vector<Profile> profile_on_cpu(const os::Command& program, double most_bytes);
 
 /// A profile for each costly kernel of an Nsight Compute report. Figures keep its names.

@@ -5,6 +5,7 @@
 
 #include <filesystem>
 #include <memory>
+#include <utility>
 
 #include "metrikos/advise/cpu/x86.hpp"
 #include "metrikos/advise/labels.hpp"
@@ -115,7 +116,7 @@ class Binary {
     const std::string_view code = code_at(start).substr(0, size);
     for (std::size_t at = 0; at < code.size(); at += routine.code.back().encoding.size()) {
       Instruction& own = routine.code.emplace_back(read_instruction(start + at, code.substr(at)));
-      if (own.opcode == "call") own.operands = callee_name(own);
+      if (own.opcode == "call") own.operands = callee_name(std::exchange(own.target, {}));
     }
     find_loops(routine);
     if (Dwarf_Addr bias = 0; !code.empty()) add_places_and_flags(dwfl_module_getdwarf(module_, &bias), routine);
@@ -146,11 +147,10 @@ class Binary {
   }
 
   /// A stub of the PLT has no symbol, and jumps through a named pointer within its first three instructions.
-  std::string callee_name(const Instruction& call) const {
-    std::optional<std::uint64_t> address = destination_of(call);
+  std::string callee_name(std::optional<std::uint64_t> address) const {
     for (int k = 0; k < 3 && address && names_.count(*address) == 0; ++k) {
       const Instruction stub = read_instruction(*address, code_at(*address));
-      address = stub.falls_through ? *address + stub.encoding.size() : destination_of(stub);
+      address = stub.falls_through ? *address + stub.encoding.size() : stub.target;
     }
     return address && names_.count(*address) > 0 ? names_.at(*address) : "";
   }

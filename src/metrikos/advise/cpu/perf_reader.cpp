@@ -14,6 +14,8 @@ namespace metrikos::advise {
 namespace {
 
 constexpr std::size_t fewest_samples = 100;
+constexpr double short_launch_seconds = 100e-6;  // a launch on a whole node takes a tenth of this
+constexpr double cold_start_seconds = 3e-6;      // by which other threads lag, as they fetch the functor
 using Samples = std::vector<const Sample*>;
 
 /// A caller's frame points at or just before the instruction after the call.
@@ -30,7 +32,8 @@ class ProfileBuilder {
  public:
   ProfileBuilder(const std::string& name, const Recording& recording, const Samples& samples)
       : recording_(recording), profile_{name} {
-    for (const Sample* own : samples) (own->event == Sample::Event::stack ? stacks_ : others_).push_back(own);
+    for (const Sample* own : samples)
+      (own->event != Sample::Event::stack ? others_ : own->in_tool ? in_tool_ : stacks_).push_back(own);
     if (stacks_.size() < fewest_samples) {
       throw InputError(
           fmt::format("{} gave {} samples, and advice needs {}; give it more work, half a second at least",
@@ -51,6 +54,7 @@ class ProfileBuilder {
   }
 
   Profile build() {
+    if (recording_.rounds.empty()) add_launches();
     std::map<const Symbol*, std::vector<Blamed>> by_symbol;
     std::map<const Symbol*, double> totals;
     for (std::size_t k = 0; k < stacks_.size(); ++k) {
@@ -88,6 +92,34 @@ class ProfileBuilder {
     bool waited;
   };
 
+  /// The launching thread also waits in OpenMP for a thread that has more work, which fusing would not mend.
+  void add_launches() {
+    double seconds = 0, launches = 0, waits = 1e-9;
+    for (const LabelledLaunch& own : recording_.launches) {
+      if (own.end - own.start > short_launch_seconds) continue;
+      profile_.short_launches[own.label] += own.count;
+      launches += own.count;
+      seconds += own.count * (own.end - own.start);
+    }
+    std::map<int, double> launching, working, all;
+    for (const Sample* own : stacks_) {
+      launching[own->thread] += own->launching && !own->frames.empty() ? own->weight : 0;
+      working[own->thread] += own->launching || own->waiting ? 0 : own->weight;
+      all[own->thread] += own->weight;
+      waits += own->waiting ? own->weight / mean_weight_ : 0;
+    }
+    const int thread = most_voted(launching);
+    const double imbalance = working[most_voted(working)] - working[thread];
+    const double overhead =
+        std::max(launching[thread] - imbalance,
+                 std::min(launching[thread], launches * cold_start_seconds * recording_.hertz));
+    const double share = std::min(overhead, seconds * recording_.hertz) / all[thread];
+    profile_.figures["launch_seconds"] = seconds;
+    profile_.figures["launch_share"] = share;
+    const double for_tool = static_cast<double>(in_tool_.size()) * (profile_.figures("threads") - 1);
+    waits_for_work_ = std::max(0.0, 1 - (share * (profile_.samples - for_tool) + for_tool) / waits);
+  }
+
   /// A barrier is no fault of the thread that waits: the time goes to what another thread was doing just then.
   const Sample& awaited(std::size_t k) const {
     for (std::size_t step = 1; step < 512; ++step) {
@@ -105,12 +137,13 @@ class ProfileBuilder {
     return routine.code[instruction_at(routine, sample.frames[0], sample.in_library)];
   }
 
-  static void add_time(Routine& routine, const std::vector<Blamed>& all) {
+  void add_time(Routine& routine, const std::vector<Blamed>& all) const {
     for (const auto& [sample, weight, waited] : all) {
       Instruction& instruction = instruction_of(routine, *sample);
-      if (!waited) instruction.samples += weight;
-      if (waited || sample->in_library || sample->in_kernel)
-        instruction.figures[waited ? "waited_for" : sample->in_library ? "library" : "kernel"] += weight;
+      (waited ? instruction.figures["waited_for"] : instruction.samples) +=
+          weight * (waited ? waits_for_work_ : 1);
+      if (!waited && (sample->in_library || sample->in_kernel))
+        instruction.figures[sample->in_library ? "library" : "kernel"] += weight;
     }
   }
 
@@ -179,8 +212,9 @@ class ProfileBuilder {
 
   const Recording& recording_;
   Profile profile_;
-  Samples stacks_, others_;
+  Samples stacks_, others_, in_tool_;  ///< the last are no part of an ordinary run
   double mean_weight_ = 1;
+  double waits_for_work_ = 1;  ///< the share of the waiting that is not for launches
 };
 
 /// The harness logs a line for each case: its name, its share of the ceiling, and each round's start and end.

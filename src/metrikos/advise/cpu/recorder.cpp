@@ -19,18 +19,14 @@ namespace {
 /// Frequent enough to see a pointer move through a few MB. These samples have no stack, so they are small.
 constexpr int register_hertz = 3989;
 
-enum class Owner { user, library, runtime };
-
-Owner owner_of(const std::string& file) {
-  const std::string name = file.substr(file.rfind('/') + 1);
-  if (matches(name, "(lib(gomp|i?omp|mpi|open-pal|open-rte|pmix|uc[pst]|fabric)|mca_).*"))
-    return Owner::runtime;
-  return matches(
-             name,
-             R"((\[|ld-|lib(m|mvec|c|pthread|stdc\+\+|c\+\+|gcc_s|gfortran|imf|svml|kokkos\w*|metrikos_labels)[.-]).*)")
-             ? Owner::library
-             : Owner::user;
-}
+/// Patterns for the names of libraries, and for the symbols of Kokkos that are no kernel's.
+const std::string
+    openmp = "lib(gomp|i?omp).*",
+    mpi = "(lib(mpi|open-pal|open-rte|pmix|uc[pst]|fabric)|mca_).*",
+    other_libraries =
+        R"((\[|ld-|lib(m|mvec|c|pthread|stdc\+\+|c\+\+|gcc_s|gfortran|imf|svml|kokkos\w*)[.-]).*)",
+    kokkos_runtime = R"(_ZNK?6Kokkos(4Impl)?\d+(Tools|OpenMP|Serial|SharedAlloc|HostThreadTeamData|fence).*)",
+    tool_calls = R"(_ZN6Kokkos5Tools\d+(begin|end)[A-Z].*)";
 
 /// From "ADDRESS SYMBOL+OFFSET (FILE)".
 void add_frame(const std::string& text, Sample& sample, std::set<Symbol>& symbols) {
@@ -40,12 +36,16 @@ void add_frame(const std::string& text, Sample& sample, std::set<Symbol>& symbol
   if (file.size() <= 2) return;
   file = file.substr(1, file.rfind(')') - 1);
   const std::size_t plus = name.rfind("+0x");
-  const Owner owner = owner_of(file);
-  if (owner == Owner::user && plus != std::string::npos && !contains(name, "@plt")) {
+  const std::string library = file.substr(file.rfind('/') + 1);
+  const bool is_runtime = matches(library, openmp + "|" + mpi);
+  sample.in_tool |= library == "libmetrikos_labels.so" || matches(name, tool_calls);
+  sample.launching |= sample.frames.empty() && (matches(library, openmp) || matches(name, kokkos_runtime));
+  if (!is_runtime && !matches(library, other_libraries) && plus != std::string::npos &&
+      !contains(name, "@plt")) {
     sample.frames.push_back({&*symbols.insert({file, name.substr(0, plus)}).first,
                              std::stoull(name.substr(plus + 1), nullptr, 16)});
   } else if (sample.frames.empty()) {
-    sample.waiting = sample.waiting || owner == Owner::runtime;
+    sample.waiting |= is_runtime;
     (starts_with(address, "ffff") && address.size() == 16 ? sample.in_kernel : sample.in_library) = true;
   }
 }
@@ -173,8 +173,9 @@ Recording record(const os::Command& program, double most_bytes) {
   if (const int status = ended.get(); status != 0)
     throw InputError(fmt::format("{} failed with status {}; make it run on its own first", program[0], status));
 
-  std::istringstream script(os::output_of({"perf", "script", "--input=" + data, "--no-inline", "--no-demangle",
-                                           "--fields=tid,time,event,ip,sym,symoff,dso,uregs"}));
+  std::istringstream script(
+      os::output_of({"perf", "script", "--input=" + data, "--ns", "--no-inline", "--no-demangle",
+                     "--fields=tid,time,event,ip,sym,symoff,dso,uregs"}));
   parse_samples(script, recording);
   for (Sample& sample : recording.samples) {
     if (auto later = weights.upper_bound(sample.time); later != weights.begin())

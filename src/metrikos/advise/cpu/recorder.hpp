@@ -27,6 +27,7 @@ struct Sample {
   double weight = 1;          ///< more where it also stands for a pause in the recording
   std::vector<Frame> frames;  ///< those in the user's binaries, innermost first
   bool in_library = false, in_kernel = false, waiting = false;
+  bool launching = false, in_tool = false;       ///< in Kokkos's or OpenMP's own code; in our Kokkos tool
   std::array<std::uint64_t, 17> registers = {};  ///< the last is the instruction pointer
 };
 

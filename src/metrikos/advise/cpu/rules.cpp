@@ -69,6 +69,7 @@ std::vector<Suggestion> apply_cpu_rules(const Profile& profile) {
     for (const Suggestion& suggestion : judge_instructions(profile, loop, memory))
       add_or_merge(found, with_waiting(suggestion, loop));
   }
+  if (profile.figures("launch_share") > 0) found.push_back(judge_launches(profile));
   return found;
 }
 

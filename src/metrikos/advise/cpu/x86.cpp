@@ -64,18 +64,11 @@ Instruction read_instruction(std::uint64_t address, std::string_view code) {
   instruction.encoding = code.substr(0, std::max<std::size_t>(own.info.length, 1));
   instruction.guard = (own.info.attributes & ZYDIS_ATTRIB_HAS_LOCK) != 0 ? "lock" : "";
   instruction.opcode = ZydisMnemonicGetString(own.info.mnemonic);
-  if (instruction.opcode != "call" && own.info.raw.imm[0].is_relative)
-    instruction.target = destination_of(instruction);
+  if (ZyanU64 target = 0; own.info.meta.branch_type != ZYDIS_BRANCH_TYPE_NONE &&
+                          ZYAN_SUCCESS(ZydisCalcAbsoluteAddress(&own.info, own.operands, address, &target)))
+    instruction.target = target;
   instruction.falls_through = !matches(instruction.opcode, "jmp|ret|ud2");
   return instruction;
-}
-
-std::optional<std::uint64_t> destination_of(const Instruction& instruction) {
-  const ZydisDisassembledInstruction own = disassembled(instruction.address, instruction.encoding);
-  ZyanU64 address = 0;
-  if (!ZYAN_SUCCESS(ZydisCalcAbsoluteAddress(&own.info, own.operands, own.runtime_address, &address)))
-    return {};
-  return address;
 }
 
 Decoded decode(const Instruction& instruction) {

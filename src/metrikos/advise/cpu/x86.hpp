@@ -37,10 +37,8 @@ struct Decoded {
 };
 
 /// The first instruction of this machine code. One that Zydis does not know is a byte long, and `invalid`.
+/// A call has a target too, and that of a branch through a fixed pointer is the pointer.
 Instruction read_instruction(std::uint64_t address, std::string_view code);
-
-/// Where a call or a jump goes, or the address of the pointer that it goes through, if either is fixed.
-std::optional<std::uint64_t> destination_of(const Instruction& instruction);
 
 Decoded decode(const Instruction& instruction);
 

@@ -17,6 +17,7 @@ class Metrikos(CMakePackage, CudaPackage, ROCmPackage):
     variant("openmp", default=True, description="Threads on the host")
     variant("mpi", default=True, description="Metrikos::distributed")
     variant("bench", default=True, when="+mpi", description="The metrikos program and Metrikos::bench")
+    variant("advisor", default=True, when="+bench target=x86_64:", description="Advice on CPU code")
     variant("python", default=True, description="The Python module")
 
     conflicts("+cuda", when="+rocm", msg="a build has one back end")
@@ -59,6 +60,9 @@ class Metrikos(CMakePackage, CudaPackage, ROCmPackage):
     ):
         depends_on(library, when="+bench")
 
+    for library in ("zydis@4", "zycore-c", "elfutils"):
+        depends_on(library, when="+advisor")
+
     for part in ("+bench", "+python"):
         depends_on("python@3.11:", type=("build", "link", "run"), when=part)
         depends_on("py-numpy@1.24:", type="run", when=part)
@@ -77,6 +81,7 @@ class Metrikos(CMakePackage, CudaPackage, ROCmPackage):
             self.define("METRIKOS_TESTS", False),
             self.define("METRIKOS_DISTRIBUTED", self.spec.satisfies("+mpi")),
             self.define("METRIKOS_BENCH", self.spec.satisfies("+bench")),
+            self.define("METRIKOS_CPU_ADVISOR", self.spec.satisfies("+advisor")),
             self.define("METRIKOS_PYTHON", self.spec.satisfies("+python")),
             self.define("Kokkos_ROOT", self.spec["kokkos"].prefix),
         ]
