@@ -4,6 +4,7 @@ import ctypes
 import functools
 import os
 import tempfile
+import warnings
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any, NamedTuple
@@ -38,21 +39,26 @@ def _unordered(ordered: Any, own: float, work: Workload) -> Any:
     return counts / 2
 
 
-def _calls(work: Workload, prepare: Callable[[Set, Set | None], Call]) -> Call:
-    """`prepare(a, b)` gives the call for the pairs between two sets, or within one. With randoms, DD, RR and the
-    sum of all three counts are verified."""
-    sets = [Set(array, None) for array in work.arrays]
+def _sets(work: Workload) -> list[Set]:
+    """The data, and then any randoms."""
     if work.arrays[-1].ndim == 1:
-        sets = list(map(Set, work.arrays[::2], work.arrays[1::2]))
-    if len(sets) == 1:
-        return prepare(sets[0], None)
-    steps = prepare(sets[0], None), prepare(sets[0], sets[1]), prepare(sets[1], None)
+        return list(map(Set, work.arrays[::2], work.arrays[1::2]))
+    return [Set(array, None) for array in work.arrays]
 
-    def verified(results: list[Any]) -> Any:
-        dd, dr, rr = (np.array(summarize(result, work)) for result in results)
-        return [dd, rr, dd + dr + rr]
 
-    return lambda: functools.partial(verified, [step() for step in steps])
+def _verified(work: Workload, results: list[Any]) -> Any:
+    """From DD, DR and RR, as in randoms.hpp."""
+    dd, dr, rr = (np.array(summarize(result, work)) for result in results)
+    return [dd, rr, dd + dr + rr]
+
+
+def _calls(work: Workload, prepare: Callable[[Set, Set | None], Call]) -> Call:
+    """`prepare(a, b)` gives the call for the pairs between two sets, or within one."""
+    data, *randoms = _sets(work)
+    if not randoms:
+        return prepare(data, None)
+    steps = prepare(data, None), prepare(data, randoms[0]), prepare(randoms[0], None)
+    return lambda: functools.partial(_verified, work, [step() for step in steps])
 
 
 def python(work: Workload) -> Prepared:
@@ -62,17 +68,22 @@ def python(work: Workload) -> Prepared:
         options["mu_bins"] = int(work.parameters["mu_bins"][0])
     if "midpoint" in work.parameters:
         options["los"] = "midpoint"
+    data, *randoms = _sets(work)
+    count = functools.partial(package.pair_counts, data.points, edges, **options)
 
-    def prepare(a: Set, b: Set | None) -> Call:
-        count = functools.partial(package.pair_counts, a.points, edges, points2=b and b.points, **options)
+    def weighted() -> Any:
+        sums = count(weights=data.weights)
+        return lambda: [count(), sums]
 
-        def weighted() -> Any:
-            sums = count(weights=a.weights, weights2=b and b.weights)
-            return lambda: [count(), sums]
+    def correlation() -> Any:
+        weights = {"weights": data.weights, "random_weights": randoms[0].weights}
+        with warnings.catch_warnings(action="ignore"):  # of an empty bin's xi, which is not used
+            found = package.correlation(data.points, edges, randoms[0].points, **weights, **options)
+        kinds = [""] if data.weights is None else ["", "_weighted"]
+        tallies = [[getattr(found, name + kind) for kind in kinds] for name in ("dd", "dr", "rr")]
+        return functools.partial(_verified, work, tallies)
 
-        return count if a.weights is None else weighted
-
-    return Prepared(_calls(work, prepare))
+    return Prepared(correlation if randoms else count if data.weights is None else weighted)
 
 
 def _corrfunc_kernel(call: Any) -> str:
