@@ -163,7 +163,7 @@ def _two_cores() -> str:
     return table.markdown()
 
 
-def _simulated_row(run: Run, case: Entry, efficiency: float) -> list[str]:
+def _simulated_row(run: Run, case: Entry, efficiency: float, counts: list[str]) -> list[str]:
     how = run.context["simulated"]
     return [
         ", ".join(filter(None, (case["title"], case["workload"]))),
@@ -173,7 +173,7 @@ def _simulated_row(run: Run, case: Entry, efficiency: float) -> list[str]:
         Figure(case["times"]).text(),
         Figure([efficiency * case["real_time"] / time for time in case["times"]]).text(percent),
         rounded(case["rank_time_mean"]),
-        *(f"{int(case['details'][name]):,}" for name in ("Messages", "Bytes received")),
+        *(f"{int(case['details'][name]):,}" if name in case["details"] else "" for name in counts),
     ]
 
 
@@ -183,6 +183,9 @@ def _simulated() -> str:
         return float(case["real_time"] * (run.context["ranks"] if is_strong else 1))
 
     runs = sorted(load(REFERENCE / "simulated"), key=lambda run: run.context["ranks"])
+    counts = ["Messages", "Bytes received"]
+    if any("Work (%)" in case["details"] for run in runs for case in run.cases):
+        counts += ["Collectives", "Work (%)"]
     table = Table(
         [
             "Workload",
@@ -192,14 +195,15 @@ def _simulated() -> str:
             "Time (ms)",
             "Efficiency",
             "Computing (ms)",
-            "Messages",
-            "Bytes received",
+            *counts,
         ]
     )
     for series in grouped(
-        ((run, case) for run in runs for case in run.cases), lambda x: x[1]["title"]
+        ((run, case) for run in runs for case in run.cases), lambda x: (x[1]["title"], x[1]["workload"])
     ).values():
-        table.rows += [_simulated_row(run, case, cost(*series[0]) / cost(run, case)) for run, case in series]
+        table.rows += [
+            _simulated_row(run, case, cost(*series[0]) / cost(run, case), counts) for run, case in series
+        ]
     c = runs[0].context
     return f"{table.markdown()}\nSimulated with links of {runs[0].network}, on one core of an {c['cpu']}, on {c['date'][:10]}.\n"
 

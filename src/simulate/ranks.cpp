@@ -50,6 +50,7 @@ void measure(const Communicator& comm, const bench::Group& group, int repetition
                                {"rounds", rounds},
                                {"rank_seconds", comm.all_gather(working)},
                                {"communication", comm.all_min(waiting)},
+                               {"details", source.details},
                                {"traffic",
                                 {{"messages", most(traffic.messages)},
                                  {"collectives", most(traffic.collectives)},

@@ -38,6 +38,7 @@ bench::Measurement measurement_of(const Json& line) {
   for (const auto& [key, heading] :
        {std::pair{"messages", "Messages"}, {"collectives", "Collectives"}, {"bytes", "Bytes received"}})
     m.source.details.emplace_back(heading, io::dump(line["traffic"][key]));
+  for (const Json& detail : line["details"]) m.source.details.emplace_back(detail[0], detail[1]);
   m.error = line["error"];
   m.verified = m.error <= m.source.tolerance;
   for (const double seconds : m.verified ? line["rounds"] : Json::array())
@@ -58,6 +59,11 @@ bool store(const std::string& folder, int ranks, const Json& simulated, Json tab
                   simulated["simulator"].get<std::string>(), simulated["nodes"].get<int>(),
                   simulated["latency_us"].get<double>(), simulated["bandwidth_gb_s"].get<double>()),
       "Messages sent, collectives and bytes received are the most of any rank, in one call."};
+  if (suite == "points") {
+    results["notes"][suite].push_back(
+        "Pairs and Work are the busiest rank's, in percent of the mean. Work adds the cost of a rank's "
+        "points.");
+  }
   bool verified = true;
   for (std::string text; std::getline(std::cin, text);) {
     const Json line = Json::parse(text);

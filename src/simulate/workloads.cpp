@@ -7,6 +7,7 @@
 #include "metrikos/distributed.hpp"
 #include "metrikos/synthetic/recipes.hpp"
 #include "metrikos/synthetic/tiling.hpp"
+#include "points/rank_work.hpp"
 #include "points/verify.hpp"
 #include "simulate/staged.hpp"
 #include "strings/verify.hpp"
@@ -160,16 +161,23 @@ void point_groups(const Communicator& comm, const Job& job, const Measure& measu
   group.items = std::accumulate(counts.begin(), counts.end(), 0.0);
   group.smallest = 1e5;
   Workspace workspace;
+  std::shared_ptr<const suites::RankWork> work;
   group.cases = {bench::returning_case(
       variant, implementation, 0,
       [&](Phases& phases) {
-        const points::Context context = distributed::points_context(comm, ExecutionSpace(), workspace);
+        points::Context context = distributed::points_context(comm, ExecutionSpace(), workspace);
+        work = suites::RankWork::watch(context);
         const std::vector<points::Arrays> sets = {{packed_array(xyz, {count, 3})}};
         points::Counts counts = points::analyse(context, {plan}, sets).dd.counts;
         phases.communication += context.communication;
         return counts;
       },
-      [](const points::Counts& found) { return Values(found.begin(), found.end()); })};
+      [&](const points::Counts& found) {
+        const auto percent = [](double ratio) { return std::to_string(std::lround(100 * ratio)); };
+        group.cases[0].details = {{"Work (%)", percent(work->busiest(comm))},
+                                  {"Pairs (%)", percent(work->busiest_by_pairs(comm))}};
+        return Values(found.begin(), found.end());
+      })};
   measure(group);
 }
 

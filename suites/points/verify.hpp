@@ -2,11 +2,11 @@
 #pragma once
 
 #include "metrikos/core/host_tasks.hpp"
-#include "metrikos/distributed/halves.hpp"
+#include "metrikos/distributed/routing.hpp"
 #include "metrikos/numerics/random.hpp"
 #include "metrikos/points/estimators.hpp"
 #include "metrikos/points/tree.hpp"
-#include "points/reference.hpp"
+#include "points/reference_counts.hpp"
 
 namespace metrikos::suites {
 
@@ -17,7 +17,7 @@ class CubeOwners {
   /// Collective. A block is up to 16 cubes wide, and narrower if a rank would have fewer than four.
   template <class Real>
   CubeOwners(const Communicator& comm, const points::Plan& plan, const points::Points<Real>& own)
-      : grid_(plan, {}), ranks_(comm.size()) {
+      : grid_(plan), ranks_(comm.size()) {
     double cubes = 1;
     for (int axis = 0; axis < 3; ++axis) {
       double low = infinity, high = -infinity;
@@ -28,47 +28,45 @@ class CubeOwners {
       high = comm.all_max(high);
       cubes *= 1 + greater(0.0, high - comm.all_min(low)) / (plan.reach() / 2);
     }
-    width_ = std::clamp(std::floor(std::cbrt(cubes / (4 * ranks_))), 1.0, 16.0);
+    width_ = static_cast<unsigned>(std::clamp(std::floor(std::cbrt(cubes / (4 * ranks_))), 1.0, 16.0));
   }
 
-  int owner(const Triple& cube) const {
+  int owner(const CubeGrid::Cube& cube) const {
     return owner_of_block({block(cube[0]), block(cube[1]), block(cube[2])});
   }
 
-  /// The owners of the point's cube and of its neighbours.
-  std::vector<int> ranks_that_need(const Triple& point) const {
-    std::array<std::vector<double>, 3> blocks;
-    const Triple cube = grid_.cube_of(point);
-    for (const int step : {-2, -1, 0, 1, 2}) {
-      const Triple near = grid_.wrapped({cube[0] + step, cube[1] + step, cube[2] + step});
-      for (int axis = 0; axis < 3; ++axis) {
-        if (blocks[axis].empty() || blocks[axis].back() != block(near[axis]))
-          blocks[axis].push_back(block(near[axis]));
+  /// Lists the owners of the point's cube, and of the cubes near it whose x is not higher.
+  void find_ranks_that_need(const Triple& point, std::vector<int>& ranks) const {
+    const CubeGrid::Cube cube = grid_.cube_of(point);
+    std::array<CubeGrid::Near, 3> blocks = {};
+    for (int axis = 0; axis < 3; ++axis) {
+      CubeGrid::Near& list = blocks[axis];
+      for (const Index place : grid_.near(cube, axis)) {
+        if ((axis > 0 || place <= cube[0]) && (list.count == 0 || list.end()[-1] != block(place)))
+          list.places[list.count++] = block(place);
       }
     }
-    std::vector<int> ranks;
-    for (const double x : blocks[0]) {
-      for (const double y : blocks[1]) {
-        for (const double z : blocks[2]) ranks.push_back(owner_of_block({x, y, z}));
+    ranks.clear();
+    for (const Index x : blocks[0]) {
+      for (const Index y : blocks[1]) {
+        for (const Index z : blocks[2]) {
+          const int rank = owner_of_block({x, y, z});
+          if (std::find(ranks.begin(), ranks.end(), rank) == ranks.end()) ranks.push_back(rank);
+        }
       }
     }
-    std::sort(ranks.begin(), ranks.end());
-    ranks.erase(std::unique(ranks.begin(), ranks.end()), ranks.end());
-    return ranks;
   }
 
  private:
-  double block(double cube) const { return std::floor(cube / width_) + 0.0; }  // never -0
+  Index block(Index place) const { return static_cast<unsigned>(place) / width_; }
 
-  int owner_of_block(const Triple& block) const {
-    std::uint64_t hash = 0;
-    for (const double place : block) hash = Random(hash, bit_cast<std::uint64_t>(place)).bits(0);
-    return static_cast<int>(hash % ranks_);
+  int owner_of_block(const CubeGrid::Cube& block) const {
+    return static_cast<int>(Random(0).below(CubeGrid::key_of(block), ranks_));
   }
 
-  ReferenceCounts grid_;
+  CubeGrid grid_;
   int ranks_;
-  double width_ = 1;
+  unsigned width_ = 1;
 };
 
 /// Collective. Sends each point to the ranks that need it, and returns those that this rank needs.
@@ -79,26 +77,14 @@ std::vector<WeightedPoint> points_needed(const Communicator& comm, const CubeOwn
     WeightedPoint point;
     int rank;
   };
-  std::vector<Parcel> parcels, next;
+  std::vector<Parcel> parcels;
+  std::vector<int> ranks = {0};
   for (std::size_t i = 0; i < own.size(); ++i) {
     const WeightedPoint point = {{own[i].x[0], own[i].x[1], own[i].x[2]}, weights.empty() ? 1 : weights[i]};
-    if (comm.size() == 1) {
-      parcels.push_back({point, 0});
-    } else {
-      for (const int rank : owners.ranks_that_need(point.x)) parcels.push_back({point, rank});
-    }
+    if (comm.size() > 1) owners.find_ranks_that_need(point.x, ranks);
+    for (const int rank : ranks) parcels.push_back({point, rank});
   }
-  const distributed::Halves halves(comm);
-  for (const Communicator* group : halves.groups()) {
-    const int middle = comm.rank() - group->rank() + group->size() / 2;
-    const auto upper = std::partition(parcels.begin(), parcels.end(),
-                                      [&](const Parcel& parcel) { return parcel.rank < middle; });
-    distributed::scatter_to_halves(*group, parcels, upper - parcels.begin(), [&](Index count) {
-      next.resize(count);
-      return next.data();
-    });
-    parcels = std::exchange(next, {});
-  }
+  distributed::route(comm, parcels, [](const Parcel& parcel) { return parcel.rank; });
   std::vector<WeightedPoint> needed(parcels.size());
   std::transform(parcels.begin(), parcels.end(), needed.begin(),
                  [](const Parcel& parcel) { return parcel.point; });

@@ -34,11 +34,14 @@ def test_a_divergence_takes_two_collectives_and_a_few_bytes_for_each_rank():
     assert 0 < many["bytes"] - few["bytes"] <= 16 * (64 - 16)
 
 
-def test_pair_counts_talk_to_neighbours_and_take_logarithmic_steps():
-    few, many = traffic("points", "--size=2000")
-    # A size and a halo for each of about 26 neighbours, three passes over six levels of halves, and a scan.
-    assert 2 * 18 < many["messages"] <= 2 * 26 + 3 * 6 * 4 + 6
-    assert many["collectives"] <= 12 * 6 and many["bytes"] <= 6 / 4 * few["bytes"]
+@pytest.mark.parametrize("data", ["uniform", "clustered"])
+def test_pair_counts_talk_to_neighbours_take_few_collectives_and_share_the_work(data):
+    few, many = traffic("points", "--size=2000", f"--data={data}")
+    # A sketch and a halo for each of about 26 neighbours, three steps each for samples and points, and a scan.
+    assert 2 * 18 < many["messages"] <= 2 * 26 + 2 * 3 * 10 + 6
+    assert many["bytes"] <= 6 / 4 * few["bytes"]
+    for counts in few, many:
+        assert counts["collectives"] <= 25 and 100 <= counts["work"] <= 115
 
 
 def test_a_rank_gets_half_of_the_strings_when_there_are_four_times_the_ranks():

@@ -124,14 +124,14 @@ std::vector<Index> Communicator::starts(Index own) const {
   return sums;
 }
 
-void Communicator::reduce_bytes(void* value, int bytes, MPI_User_function* merge) const {
+void Communicator::reduce_bytes(void* values, int bytes, int count, MPI_User_function* merge) const {
   if (size() == 1) return;
   MPI_Datatype type = MPI_DATATYPE_NULL;
   MPI_Op op = MPI_OP_NULL;
   MPI_Type_contiguous(bytes, MPI_BYTE, &type);
   MPI_Type_commit(&type);
   MPI_Op_create(merge, 1, &op);
-  MPI_Allreduce(MPI_IN_PLACE, value, 1, type, op, handle_);
+  MPI_Allreduce(MPI_IN_PLACE, values, count, type, op, handle_);
   MPI_Op_free(&op);
   MPI_Type_free(&type);
 }

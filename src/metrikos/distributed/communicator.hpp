@@ -64,15 +64,14 @@ class Communicator final : public Ranks {
   /// Combines the ranks' values with `+=`, which must not depend on their order.
   template <class T>
   T all_merge(T value) const {
-    static_assert(std::is_trivially_copyable_v<T>);
-    reduce_bytes(&value, sizeof(T), [](void* from, void* into, int* /*count*/, MPI_Datatype* /*type*/) {
-      T sum{}, term{};  // copies, since MPI does not align bytes
-      std::memcpy(&sum, into, sizeof(T));
-      std::memcpy(&term, from, sizeof(T));
-      sum += term;
-      std::memcpy(into, &sum, sizeof(T));
-    });
+    reduce_bytes(&value, sizeof(T), 1, merge_bytes<T>);
     return value;
+  }
+
+  /// The same, element by element.
+  template <class T>
+  void all_merge_each(std::vector<T>& values) const {
+    reduce_bytes(values.data(), sizeof(T), static_cast<int>(values.size()), merge_bytes<T>);
   }
 
   /// One value from each rank, on every rank.
@@ -81,6 +80,15 @@ class Communicator final : public Ranks {
     static_assert(std::is_trivially_copyable_v<T>);
     std::vector<T> all(size_);
     gather_bytes(&own, sizeof(T), all.data());
+    return all;
+  }
+
+  /// Equally many values from each rank, joined in rank order, on every rank.
+  template <class T>
+  std::vector<T> all_gather_each(const std::vector<T>& own) const {
+    static_assert(std::is_trivially_copyable_v<T>);
+    std::vector<T> all(size_ * own.size());
+    gather_bytes(own.data(), static_cast<int>(own.size() * sizeof(T)), all.data());
     return all;
   }
 
@@ -156,7 +164,19 @@ class Communicator final : public Ranks {
   }
 
  private:
-  void reduce_bytes(void* value, int bytes, MPI_User_function* merge) const;
+  template <class T>
+  static void merge_bytes(void* from, void* into, int* count, MPI_Datatype* /*type*/) {
+    static_assert(std::is_trivially_copyable_v<T>);
+    for (std::size_t at = 0; at < *count * sizeof(T); at += sizeof(T)) {
+      T sum{}, term{};  // copies, since MPI does not align bytes
+      std::memcpy(&sum, static_cast<char*>(into) + at, sizeof(T));
+      std::memcpy(&term, static_cast<char*>(from) + at, sizeof(T));
+      sum += term;
+      std::memcpy(static_cast<char*>(into) + at, &sum, sizeof(T));
+    }
+  }
+
+  void reduce_bytes(void* values, int bytes, int count, MPI_User_function* merge) const;
   void gather_bytes(const void* own, int bytes, void* all) const;
   std::vector<Index> all_to_all_counts(const std::vector<Index>& counts) const;
   void concatenate_bytes(const void* own, Index bytes, const MakeRoom& make_room) const override;

@@ -2,195 +2,175 @@
 
 #include <algorithm>
 #include <numeric>
-#include <unordered_map>
 #include <utility>
 
+#include "metrikos/distributed/routing.hpp"
 #include "metrikos/numerics/random.hpp"
-#include "metrikos/points/cpu/split.hpp"
 
 namespace metrikos::distributed {
 namespace {
 
-using points::Points;
+using Xyz = std::array<double, 3>;
 
-/// Samples for each rank. The ranks' work then differs by about 2%, and the busiest of 1,000 ranks by 7%.
-constexpr Index samples_each = 4096;
+/// Of the samples that are entered, the one with the least key wins.
+struct Draw {
+  double key = infinity;
+  Xyz x = {};
 
-struct Sample {
-  std::array<double, 3> x;
-  double key;  ///< its cube's hash, with a random fraction so that the samples of a crowded cube can be split
-  Index weight;
-};
-using Samples = std::vector<Sample>;
-
-/// A sample's coordinate for bisection in space, or by key.
-struct InSpace {
-  static constexpr int axes = 3;
-  static double coordinate_of(const Sample& sample, int axis) { return sample.x.at(axis); }
-};
-struct ByKey {
-  static constexpr int axes = 1;
-  static double coordinate_of(const Sample& sample, int /*axis*/) { return sample.key; }
+  void operator+=(const Draw& other) {
+    if (other.key < key || (other.key == key && other.x < x)) *this = other;
+  }
 };
 
-/// Collective. About 256 of the group's samples, and at least one from each rank that has any, on every rank.
-/// A rank draws its own in proportion to their weights.
-Samples draw_pivots(const Communicator& group, const Samples& own) {
-  Index total = 0;
-  for (const Sample& sample : own) total += sample.weight;
-  const Index count = ceil_div(256, group.size()), step = ceil_div(total, count);
-  Samples drawn;
-  Index ahead = step / 2;
-  for (const Sample& sample : own) {
-    for (ahead -= sample.weight; ahead < 0; ahead += step) drawn.push_back(sample);
+/// Collective. The same few samples on every rank, drawn in proportion to their work: each enters one draw,
+/// with an exponentially distributed key whose rate is its work.
+std::vector<Xyz> draw_pivots(const Communicator& comm, const std::vector<WorkSample>& samples) {
+  std::vector<Draw> draws(greater(256, 4 * comm.size()));
+  const Random keys(comm.rank(), 1), places(comm.rank(), 2);
+  for (Index k = 0; k < static_cast<Index>(samples.size()); ++k) {
+    draws[places.below(k, static_cast<Index>(draws.size()))] +=
+        {-std::log(keys.uniform(k)) / static_cast<double>(samples[k].work), samples[k].x};
   }
-  return group.all_concatenate(drawn);
+  comm.all_merge_each(draws);
+  std::vector<Xyz> pivots;
+  for (const Draw& draw : draws) {
+    if (draw.key < infinity) pivots.push_back(draw.x);
+  }
+  return pivots;
 }
 
-/// Collective. The coordinate below which the lower half of the ranks has its share of the weight. It
-/// histograms the weight between `edges`, and then within the bin that holds that coordinate, until that bin
-/// has at most 1/32 of the weight, or three times.
-template <class Order>
-double weighted_split(const Communicator& group, const Samples& own, int axis, std::vector<double> edges) {
-  for (int round = 0;; ++round) {
-    std::vector<Index> weights(edges.size() + 1);
-    for (const Sample& sample : own) {
-      const double at = Order::coordinate_of(sample, axis);
-      std::size_t bin = 0;  // a binary search with no branch to mispredict
-      for (std::size_t left = weights.size(); left > 1; left -= left / 2)
-        bin += edges[bin + left / 2 - 1] <= at ? left / 2 : 0;
-      weights[bin] += sample.weight;
-    }
-    group.all_sum(weights);
-    const Index total = std::accumulate(weights.begin(), weights.end(), Index{0});
-    Index wanted = total / group.size() * (group.size() / 2);
-    std::size_t bin = 0;
-    while (bin < edges.size() && wanted >= weights[bin]) wanted -= weights[bin++];
-    if (bin == 0 || bin == edges.size()) return bin == 0 ? edges.front() : edges.back();
-    const double low = edges[bin - 1], width = edges[bin] - low;
-    if (weights[bin] <= total / 32 || round == 2)
-      return low + width * static_cast<double>(wanted) / static_cast<double>(weights[bin]);
-    edges.resize(65);
-    for (int k = 0; k <= 64; ++k) edges[k] = low + width * k / 64;
+/// Along each axis, between the deciles of some of the pivots, which an outlier does not move.
+Xyz extents_of(const std::vector<Xyz>& pivots) {
+  Xyz extents = {};
+  std::array<double, 128> x;
+  const std::size_t count = lesser(pivots.size(), x.size()), tenth = count / 10;
+  for (int axis = 0; axis < 3 && count > 0; ++axis) {
+    for (std::size_t k = 0; k < count; ++k) x[k] = pivots[k][axis];
+    std::nth_element(x.begin(), x.begin() + tenth, x.begin() + count);
+    const double low = x[tenth];
+    std::nth_element(x.begin() + tenth, x.begin() + (count - 1 - tenth), x.begin() + count);
+    extents[axis] = x[count - 1 - tenth] - low;
   }
+  return extents;
 }
 
-/// Collective. Cuts across the widest axis. Widths are between deciles, which an outlier does not move.
-template <class Order>
-Cut find_cut(const Communicator& group, const Samples& own) {
-  const Samples pivots = draw_pivots(group, own);
-  if (pivots.empty()) return {};
-  Cut cut;
-  std::vector<double> edges;
-  double widest = -1;
-  for (int axis = 0; axis < Order::axes; ++axis) {
-    std::vector<double> coordinates;
-    for (std::size_t k = 0; k < pivots.size(); k += (pivots.size() + 511) / 512)
-      coordinates.push_back(Order::coordinate_of(pivots[k], axis));
-    std::sort(coordinates.begin(), coordinates.end());
-    if (const double width = coordinates[coordinates.size() * 9 / 10] - coordinates[coordinates.size() / 10];
-        width > widest) {
-      widest = width;
-      cut.axis = axis;
-      edges = coordinates;
-    }
-  }
-  cut.at = weighted_split<Order>(group, own, cut.axis, edges);
-  return cut;
-}
-
-/// Collective. Bisects the samples, and returns the cuts of this rank's groups.
-template <class Order>
-std::vector<Cut> bisect(const Halves& halves, Samples& own) {
-  std::vector<Cut> cuts;
-  Samples next;
-  for (const Communicator* group : halves.groups()) {
-    const Cut cut = cuts.emplace_back(find_cut<Order>(*group, own));
-    const auto upper = std::partition(own.begin(), own.end(), [&](const Sample& sample) {
-      return Order::coordinate_of(sample, cut.axis) < cut.at;
-    });
-    scatter_to_halves(*group, own, upper - own.begin(), [&](Index count) {
-      next.resize(count);
-      return next.data();
-    });
-    own.swap(next);
-  }
-  return cuts;
-}
-
-/// Collective. A sample's neighbours are estimated by the other samples in its cube. The samples are in order
-/// of key from rank to rank, so only a rank's first and last cubes can have samples elsewhere.
-void weigh(const Communicator& comm, Samples& own, Index points_each) {
-  constexpr Index sort_cost = 400;  // sorting a point takes as long as counting this many pairs
-  struct Cube {
-    Index hash = -1, population = 0;
+/// Into how many to cut the widest axis, for the ranks to get cubes, or squares of a thin slab, after `levels`
+/// levels of cuts. It is bounded, since a rank sends points to each. Every rank must find the same, so no
+/// library's roots are used.
+Index children_for(Index ranks, Xyz extents, int levels) {
+  std::sort(extents.begin(), extents.end(), std::greater<>());
+  const auto ranks_filled = [&](double children, bool as_cube) {
+    double filled = children;
+    for (int axis = 1; axis < levels; ++axis)
+      filled *= as_cube          ? children / 8
+                : extents[0] > 0 ? greater(1.0, children * (extents[axis] / extents[0]))
+                                 : 1;
+    return filled;
   };
-  std::unordered_map<Index, Index> populations(2 * own.size());
-  std::array<Cube, 2> ends;
-  for (const Sample& sample : own) {
-    const auto hash = static_cast<Index>(sample.key);
-    ++populations[hash];
-    ends[0].hash = ends[0].hash < 0 ? hash : lesser(ends[0].hash, hash);
-    ends[1].hash = greater(ends[1].hash, hash);
+  Index children = lesser<Index>(ranks, 2);
+  for (; children < ranks; ++children) {
+    const double more = static_cast<double>(children) + 0.5;
+    if (greater(ranks_filled(more, false), ranks_filled(more, true)) > static_cast<double>(ranks)) break;
   }
-  ends[0].population = std::exchange(populations[ends[0].hash], 0);
-  ends[1].population = std::exchange(populations[ends[1].hash], 0);
-  for (const std::array<Cube, 2>& others : comm.all_gather(ends)) {
-    for (const Cube& cube : others) {
-      if (cube.hash == ends[0].hash || cube.hash == ends[1].hash) populations[cube.hash] += cube.population;
-    }
-  }
-  for (Sample& sample : own)
-    sample.weight = sort_cost + (populations[static_cast<Index>(sample.key)] - 1) * points_each;
+  return children;
+}
+
+void sort_uniquely(std::vector<double>& list) {
+  std::sort(list.begin(), list.end());
+  list.erase(std::unique(list.begin(), list.end()), list.end());
 }
 
 }  // namespace
 
-template <class Real>
-Regions<Real>::Regions(const Communicator& comm, const Points<Real>& own, double reach) : halves_(comm) {
-  const auto count = static_cast<Index>(own.size());
-  const Index every = greater<Index>(1, comm.all_merge(count) / (samples_each * comm.size()));
-  const Random random(comm.rank());
-  Samples samples;
-  for (Index first = 0; first < count; first += every) {
-    const Real(&x)[3] = own[first + random.below(first, lesser(every, count - first))].x;
-    std::uint64_t cube =
-        0;  // a hash of its grid cell, whose side of 1.6 = cbrt(4 pi / 3) gives a ball's volume
-    for (const Real coordinate : x)
-      cube = Random(cube, bit_cast<std::uint64_t>(std::floor(coordinate / (1.6 * reach)))).bits(0);
-    const double fraction = static_cast<double>(random.below(count + first, 1 << 16)) * 0x1p-16;
-    samples.push_back({{x[0], x[1], x[2]}, static_cast<double>(cube >> 28) + fraction, 1});
+Regions::Regions(const Communicator& comm, const std::vector<WorkSample>& samples, double reach)
+    : jitter_(reach * 0x1p-20), levels_{{Part{{0, comm.size()}}}} {
+  const Pivots pivots = draw_pivots(comm, samples);
+  std::vector<Index> pivot_parts(pivots.size()), sample_parts(samples.size());
+  for (std::size_t level = 0; static_cast<int>(levels_.back().size()) < comm.size(); ++level) {
+    for (Index k = 0; level > 0 && k < static_cast<Index>(pivots.size()); ++k)
+      pivot_parts[k] = child_of(level - 1, pivot_parts[k], pivots[k], k);
+    for (Index k = 0; level > 0 && k < static_cast<Index>(samples.size()); ++k)
+      sample_parts[k] = child_of(level - 1, sample_parts[k], samples[k].x, k);
+    place_cuts(comm, samples, sample_parts, add_level(pivots, pivot_parts));
   }
-  bisect<ByKey>(halves_, samples);
-  weigh(comm, samples, every);
-  cuts_ = bisect<InSpace>(halves_, samples);
 }
 
-template <class Real>
-void Regions<Real>::deliver(const points::Plan& plan, points::PointSet<Real>& own) const {
-  points::PointSet<Real> next;
-  for (std::size_t level = 0; level < cuts_.size(); ++level) {
-    const auto redistribute = [&](auto& items, auto& room) {
-      const Index lower = points::partition_by(own.points.data(), own.size(), cuts_[level].axis,
-                                               static_cast<Real>(cuts_[level].at), items.data());
-      scatter_to_halves(*halves_.groups()[level], items, lower, [&](Index count) {
-        if (static_cast<Index>(room.capacity()) < count + points::cell_size) {
-          room = std::decay_t<decltype(room)>();
-          room.reserve(count + count / 16 + points::cell_size);  // so that later steps can reuse it
-          advise_huge_pages(room.data(), room.capacity() * sizeof(room[0]));
+/// Gives each part of the last level its axis and its children. Returns the edges of its first histogram: some
+/// of its pivots, each with a bin for the points that equal it, and the ends of all space.
+Regions::Edges Regions::add_level(const Pivots& pivots, const std::vector<Index>& parts) {
+  constexpr std::size_t pivots_per_child = 16;
+  const int levels_left = most_cuts_deep + 1 - static_cast<int>(levels_.size());
+  std::vector<Pivots> inside(levels_.back().size());
+  Xyz low = pivots.empty() ? Xyz{} : pivots[0], high = low;
+  for (std::size_t k = 0; k < pivots.size(); ++k) {
+    inside[parts[k]].push_back(pivots[k]);
+    for (int axis = 0; axis < 3; ++axis) {
+      low[axis] = lesser(low[axis], pivots[k][axis]);
+      high[axis] = greater(high[axis], pivots[k][axis]);
+    }
+  }
+  std::vector<Part> next;
+  Edges all_edges;
+  for (Part& part : levels_.back()) {
+    const Pivots& own = inside[all_edges.size()];
+    const Xyz extents = extents_of(own);
+    const Index children = children_for(part.ranks.size(), extents, levels_left);
+    const int axis = static_cast<int>(std::max_element(extents.begin(), extents.end()) - extents.begin());
+    part.axis = axis;
+    part.cuts.resize(children - 1);
+    part.first_child = static_cast<Index>(next.size());
+    for (Index child = 0; child < children; ++child) next.push_back({subgroup(part.ranks, child, children)});
+
+    const double width = high[axis] - low[axis];
+    std::vector<double> marks = {low[axis] - width, low[axis], high[axis], high[axis] + width};
+    for (std::size_t k = 0; k < lesser<std::size_t>(own.size(), pivots_per_child * children); ++k)
+      marks.push_back(own[k][axis]);
+    sort_uniquely(marks);
+    std::vector<double>& edges = all_edges.emplace_back();
+    for (const double mark : marks) {
+      if (edges.empty() || mark > edges.back()) edges.insert(edges.end(), {mark, position(mark, 1)});
+    }
+  }
+  levels_.push_back(std::move(next));
+  return all_edges;
+}
+
+/// Collective. A first histogram finds the bin of each cut, and a second one divides those bins. `parts` holds
+/// each sample's.
+void Regions::place_cuts(const Communicator& comm, const std::vector<WorkSample>& samples,
+                         const std::vector<Index>& parts, Edges edges) {
+  constexpr int finer_bins = 16;
+  const std::size_t level = levels_.size() - 2;
+  std::vector<Part>& parents = levels_[level];
+  for (int round = 0; round < 2; ++round) {
+    std::vector<std::size_t> starts = {0};
+    for (const std::vector<double>& own : edges) starts.push_back(starts.back() + own.size() + 1);
+    std::vector<Index> work(starts.back());
+    for (Index k = 0; k < static_cast<Index>(samples.size()); ++k) {
+      const double at = position(samples[k].x[parents[parts[k]].axis], fraction(level, k));
+      work[starts[parts[k]] + edges_up_to(edges[parts[k]], at)] += samples[k].work;
+    }
+    comm.all_sum(work);
+    for (std::size_t p = 0; p < parents.size(); ++p) {
+      Part& part = parents[p];
+      const std::vector<double> bounds = std::exchange(edges[p], {});
+      const Index* const bins = work.data() + starts[p];
+      const Index each = std::accumulate(bins, bins + bounds.size() + 1, Index{0}) / part.ranks.size();
+      std::size_t bin = 0;
+      Index below = 0;
+      for (std::size_t cut = 0; cut < part.cuts.size(); ++cut) {
+        const Index wanted = each * (levels_.back()[part.first_child + cut].ranks.end - part.ranks.begin);
+        while (bin < bounds.size() && below + bins[bin] <= wanted) below += bins[bin++];
+        const double low = bounds[bin > 0 ? bin - 1 : 0], width = bounds[lesser(bin, bounds.size() - 1)] - low;
+        part.cuts[cut] = low + width * (static_cast<double>(wanted - below) /
+                                        static_cast<double>(greater<Index>(bins[bin], 1)));
+        for (int k = 0; k <= finer_bins; ++k) {
+          const double edge = low + width / finer_bins * k;
+          if (edges[p].empty() || edge > edges[p].back()) edges[p].push_back(edge);
         }
-        room.resize(count);
-        return room.data();
-      });
-      items.swap(room);
-    };
-    if (plan.weighted) redistribute(own.weights, next.weights);
-    if (plan.patches > 0) redistribute(own.patches, next.patches);
-    redistribute(own.points, next.points);
+      }
+    }
   }
 }
-
-template class Regions<float>;
-template class Regions<double>;
 
 }  // namespace metrikos::distributed

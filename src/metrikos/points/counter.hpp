@@ -120,10 +120,10 @@ class Decomposition {
  public:
   virtual ~Decomposition() = default;
 
-  /// Collective. Gives each rank a subdomain, and the points of every set that lie in it. The cuts balance
-  /// `sets[guide]`.
+  /// Collective. Gives each rank a subdomain, and the points of every set that lie in it. The cuts balance the
+  /// pairs within one set, or between two. `with_images`, the periodic images of each follow those sets.
   virtual void divide(const Context& context, const Plan& plan, std::vector<PointSet<Real>>& sets,
-                      int guide) const = 0;
+                      bool with_images) const = 0;
 
   /// Collective. Adds this rank's share of the pairs of two sets, or of one if `a` is `b`.
   virtual void add(const Context& context, const Plan& plan, Counter<Real>& counter, const Forest<Real>& a,

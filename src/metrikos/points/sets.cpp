@@ -72,7 +72,7 @@ std::vector<Trees<Real>> trees_of(const Context& context, const Plan& plan, cons
   }
   const bool sorted = options.sorted ? *options.sorted : any_prefers_cells(context, plan, sets);
   if (const auto* const decomposition = context.decomposition<Real>(); decomposition != nullptr && sorted)
-    decomposition->divide(context, plan, sets, 0);
+    decomposition->divide(context, plan, sets, sets.size() > count);
   const auto forest_of = [&](std::size_t k) {
     // The larger set is split only until a part spans about four of the smaller set's points. Finer cells
     // would prune little more.

@@ -34,7 +34,7 @@ struct TreeOptions {
   std::optional<bool> sorted = {};  ///< into cells; by default if the sets' bounds call for it
 };
 
-/// Collective. The ranks' subdomains balance the first set.
+/// Collective. The ranks' subdomains balance the pairs within one set, or between two.
 template <class Real>
 std::vector<Trees<Real>> trees_of(const Context& context, const Plan& plan, const TiltedBox* tilted,
                                   std::vector<PointSet<Real>> sets, const TreeOptions& options);

@@ -104,8 +104,7 @@ bool Survey<Real>::has_box_of(const Plan& plan, const TiltedBox* tilted) const {
   return hashing::of_box(plan, tilted) == fingerprint_.box;
 }
 
-// The data get subdomains of their own, which balance DD. In DR the randoms come first, so that they stay where
-// they are, and the fewer data travel to them as halos.
+// The data get subdomains of their own, which balance DD. In DR the two sets meet through their halos.
 template <class Real>
 Correlation Survey<Real>::correlate(std::vector<PointSet<Real>> data, const ProgressOf& progress_of) {
   SurveyCounts counts;
