@@ -61,6 +61,12 @@ add_library(metrikos_suites OBJECT
 metrikos_target(metrikos_suites KOKKOS UNITY metrikos_suites_cpu metrikos_suites_twins metrikos_bench metrikos_io
                 metrikos_io_points metrikos_synthetic)
 
+# Apart, since it has no kernel for the GPU compiler to see.
+add_library(metrikos_io_suite OBJECT io/page_cache.cpp io/suite.cpp io/transfers.cpp)
+metrikos_target(metrikos_io_suite COLD UNITY metrikos_bench_cpu metrikos_io metrikos::hdf5)
+target_include_directories(metrikos_io_suite PRIVATE .)
+target_link_libraries(metrikos_suites INTERFACE metrikos_io_suite $<TARGET_OBJECTS:metrikos_io_suite>)
+
 # scripts/prove_advisor.py compiles these with flags of its own. This target only shows them to clang-tidy.
 if(METRIKOS_BACKEND STREQUAL "openmp")
   add_library(metrikos_advisor_programs OBJECT EXCLUDE_FROM_ALL

@@ -83,6 +83,13 @@ def _of_machine(case: Entry, keys: Entry) -> Entry:
     return {"pairings": keys.get("pairings") if case["metric"] == "ping-pong" else None}
 
 
+def _of_io(case: Entry, keys: Entry) -> Entry:
+    return {
+        "folder": _paths([keys["folder"]]) if keys.get("folder") else None,
+        "chunk": None if case["workload"].startswith("contiguous") else keys.get("chunk"),
+    }
+
+
 def _of_seed(_: Entry, keys: Entry) -> Entry:
     return {"seed": keys["seed"]}
 
@@ -99,6 +106,7 @@ _SUITES: dict[str, tuple[Callable[[Entry, Entry], Entry], str]] = {
     ),
     "ladder": (_of_ladder, "bins reaches"),
     "machine": (_of_machine, "tests stream_size message_bytes all_to_all_bytes pairings"),
+    "io": (_of_io, "operations layouts chunk folder"),
 }
 """For each built-in suite: a function giving the settings that a case's name omits, and the config keys that the
 function and the name cover between them."""

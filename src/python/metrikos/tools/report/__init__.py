@@ -22,6 +22,7 @@ from metrikos.tools.report import (
     overhead,
     roofline,
     scaling,
+    storage,
     sweeps,
     tuning,
 )
@@ -53,6 +54,7 @@ SECTIONS: dict[str, tuple[Callable[[list[Run]], Iterator[Section]], str]] = {
     ),
     "soak": (history.soaks, "Speed against time: a run with --duration."),
     "machine": (machine.limits, "The machine's limits: the machine suite."),
+    "io": (storage.bandwidth, "HDF5 bandwidth: the io suite."),
     "roofline": (
         roofline.roofline,
         "Roofline: the machine and distributions suites at one layout, on an input larger than the cache.",

@@ -41,7 +41,7 @@ def phases(runs: list[Run]) -> Iterator[Section]:
         (run, c)
         for run in runs
         for c in run.featured + [c for c in run.cases if c["variant"] == "transfer" and c not in run.featured]
-        if c["suite"] not in ("machine", "logarithms")
+        if c["suite"] not in ("machine", "logarithms", "io")
     ]
     if not pairs:
         return

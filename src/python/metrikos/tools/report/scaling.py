@@ -78,7 +78,7 @@ def _series(pairs: list[Pair]) -> dict[str, list[Pair]]:
 
 def _sections(name: str, heading: str, text: str, runs: list[Run]) -> Iterator[Section]:
     section = Section(name, heading, f"{text} {IMBALANCE}", Table(_HEADINGS))
-    pairs = [(run, case) for run in runs for case in run.featured if case["suite"] != "machine"]
+    pairs = [(run, case) for run in runs for case in run.featured if case["suite"] not in ("machine", "io")]
     pairs.sort(key=lambda p: (p[1]["suite"], p[0].point["scaling"], p[1]["ranks"], p[0].point["nodes"]))
     for title, chart in grouped(pairs, _title).items():
         lines = []
