@@ -127,6 +127,19 @@ def test_tables_whose_other_rows_have_gaps(rng, name):
     assert found["weighted"] == pytest.approx(every_pair(a[:, :3], b[:, :3], a[:, 3], b[:, 3])[0], 1e-12)
 
 
+def test_flags_and_totals():
+    table = Table(
+        {"town": ["Ely", "Rye", "Total"] * 2, "n": [1, 3, 4, 2, 2, 4], "is_town": [True, True, False] * 2}
+    )
+    table["year"] = [2019] * 3 + [2020] * 3
+    table.write("t.fits")
+    table.write("t.csv")
+    wanted = pytest.approx(stats.entropy([1, 3, 2, 2]), 1e-14)
+    assert value("entropy", "t.fits:n", "--where=is_town=T") == wanted
+    assert value("entropy", "t.csv:n", "--where=town=Ely,Rye") == wanted
+    assert "line 7: the row 'Total' is the sum" in error("compute", "entropy", "t.csv:n", "--where=year=2020")
+
+
 def test_distributions_and_strings(rng):
     table = np.c_[rng.integers(0, 3, 30_000) / 2, rng.random((30_000, 2))]
     np.savetxt("t.txt", table, header="dose p q")

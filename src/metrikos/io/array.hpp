@@ -15,8 +15,6 @@ struct Snapshot {
   Index rows = 0;   ///< of this dataset, over all the files
 };
 
-class RowSet;
-
 class Array : public ArrayReader {
  public:
   std::vector<std::string> notes;  ///< things that the user should know

@@ -13,6 +13,7 @@
 namespace metrikos::io {
 
 class LabelSet;
+class RowSet;
 
 /// Options for a table that could be read in two ways. Those left empty are inferred from the file.
 struct TextOptions {
@@ -31,6 +32,7 @@ struct TextOptions {
   /// With it, one column of any type is read, as the numbers that this set gives its cells. A gap is NaN.
   std::shared_ptr<LabelSet> labels = {};
   std::optional<bool> empty_rows_are_gaps = {};  ///< by default, only where gaps are NaN among numbers alone
+  std::shared_ptr<const RowSet> kept = {};       ///< with it, only these rows are searched for totals
 };
 
 class Imports;

@@ -7,6 +7,8 @@
 #include <array>
 #include <cmath>
 
+#include "metrikos/io/row_set.hpp"
+
 namespace metrikos::io {
 namespace {
 
@@ -76,22 +78,8 @@ void for_each_row(const Array& table, Range rows, const Take& take) {
   }
 }
 
-}  // namespace
-
-bool names_a_total(std::string_view label) {
-  const auto is_letter = [](char c) { return (c & 0x80) != 0 || ((c | 0x20) >= 'a' && (c | 0x20) <= 'z'); };
-  const auto first = std::find_if(label.begin(), label.end(), is_letter);
-  const auto first_end = std::find_if_not(first, label.end(), is_letter);
-  if (is_total_word(label.substr(first - label.begin(), first_end - first))) return true;
-  const auto last = std::find_if(label.rbegin(), label.rend(), is_letter);
-  const auto last_start = std::find_if_not(last, label.rend(), is_letter);
-  return last.base() > first_end && is_total_word(label.substr(label.rend() - last_start, last_start - last));
-}
-
-std::string total_words_pattern() { return fmt::format("{}", fmt::join(total_words, "|")); }
-
-void refuse_total_rows(const Array& table, Range own, const std::vector<TotalRow>& named,
-                       const std::string& file, const Communicator& ranks) {
+void refuse_among_all(const Array& table, Range own, const std::vector<TotalRow>& named,
+                      const std::string& file, const Communicator& ranks) {
   const Index count = ranks.all_merge(static_cast<Index>(named.size()));
   if (count == 0 || count == table.shape[0]) return;
   const Index width = width_of(table);
@@ -131,6 +119,33 @@ void refuse_total_rows(const Array& table, Range own, const std::vector<TotalRow
   ranks.together([&] {
     if (subtotals.holds() && !named.empty()) refuse(named[0], "and those named like it make up");
   });
+}
+
+}  // namespace
+
+bool names_a_total(std::string_view label) {
+  const auto is_letter = [](char c) { return (c & 0x80) != 0 || ((c | 0x20) >= 'a' && (c | 0x20) <= 'z'); };
+  const auto first = std::find_if(label.begin(), label.end(), is_letter);
+  const auto first_end = std::find_if_not(first, label.end(), is_letter);
+  if (is_total_word(label.substr(first - label.begin(), first_end - first))) return true;
+  const auto last = std::find_if(label.rbegin(), label.rend(), is_letter);
+  const auto last_start = std::find_if_not(last, label.rend(), is_letter);
+  return last.base() > first_end && is_total_word(label.substr(label.rend() - last_start, last_start - last));
+}
+
+std::string total_words_pattern() { return fmt::format("{}", fmt::join(total_words, "|")); }
+
+void refuse_total_rows(const Array& table, Range own, const std::vector<TotalRow>& named,
+                       const std::string& file, const Communicator& ranks,
+                       const std::shared_ptr<const RowSet>& kept) {
+  if (!kept || kept->rows() != table.shape[0]) return refuse_among_all(table, own, named, file, ranks);
+  std::vector<TotalRow> among_kept;
+  for (const TotalRow& total : named) {
+    if (kept->has(total.row)) among_kept.push_back({kept->count_below(total.row), total.line, total.label});
+  }
+  const std::shared_ptr<const Array> unowned(std::shared_ptr<const Array>(), &table);
+  refuse_among_all(*rows_in(kept, unowned), {kept->count_below(own.begin), kept->count_below(own.end)},
+                   among_kept, file, ranks);
 }
 
 void refuse_total_columns(const Array& table, const Communicator& ranks) {

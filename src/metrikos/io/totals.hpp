@@ -23,7 +23,8 @@ struct TotalRow {
 /// Collective. Throws InputError if one of these rows is the sum of the others, or if together they are. Each
 /// rank gives a range of the table's rows, and those in it that are named as totals, in order.
 void refuse_total_rows(const Array& table, Range own, const std::vector<TotalRow>& named,
-                       const std::string& file, const Communicator& ranks);
+                       const std::string& file, const Communicator& ranks,
+                       const std::shared_ptr<const RowSet>& kept);
 
 /// Collective. The same for the columns whose headings name a total.
 void refuse_total_columns(const Array& table, const Communicator& ranks);

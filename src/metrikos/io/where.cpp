@@ -31,14 +31,12 @@ class RowFilter {
     return kept_[static_cast<std::size_t>(label)];
   }
 
-  /// Collective. The kept rows of `all`. Both arrays have been surveyed.
-  std::unique_ptr<Array> apply(std::unique_ptr<Array> all, const Array& labels, const Communicator& ranks) {
-    const Index rows = all->shape.empty() ? 1 : all->shape[0];
-    if (all->sparsity()) throw InputError(all->name + " is sparse, and --where does not apply to it");
-    if (all->shape.empty() || (labels.shape != Shape{rows} && labels.shape != Shape{rows, 1})) {
-      throw InputError(fmt::format("--where needs a value for each row of {}, which is {}, but {} is {}",
-                                   all->name, describe(all->shape), labels.name, describe(labels.shape)));
-    }
+  /// Collective. This and the next take arrays that have been surveyed.
+  std::shared_ptr<const RowSet> kept_rows(const Array& labels, const Communicator& ranks) {
+    const Index rows = element_count(labels.shape);
+    if (labels.shape != Shape{rows} && labels.shape != Shape{rows, 1})
+      throw InputError(
+          fmt::format("--where needs one column, but {} is {}", labels.name, describe(labels.shape)));
     std::vector<RowSet::Word> words;
     ranks.together([&] {
       constexpr Index step = 4096 * RowSet::word_bits;
@@ -52,7 +50,16 @@ class RowFilter {
             count, [&](Index k) { return keeps(numbers[k]); }, words);
       }
     });
-    const auto kept = std::make_shared<const RowSet>(rows, ranks.all_concatenate(words));
+    return std::make_shared<const RowSet>(rows, ranks.all_concatenate(words));
+  }
+
+  std::unique_ptr<Array> subset_of(std::unique_ptr<Array> all,
+                                   const std::shared_ptr<const RowSet>& kept) const {
+    if (all->sparsity()) throw InputError(all->name + " is sparse, and --where does not apply to it");
+    if (all->shape.empty() || all->shape[0] != kept->rows()) {
+      throw InputError(fmt::format("--where needs a value for each row of {}, which is {}, but {} has {}",
+                                   all->name, describe(all->shape), where_.column, kept->rows()));
+    }
     std::unique_ptr<Array> subset = rows_in(kept, std::move(all));
     subset->kept = kept;
     subset->name = named(subset->name);
@@ -131,7 +138,7 @@ class KeptPoints : public Array {
   void survey(const Communicator& ranks) override {
     points_->survey(ranks);
     if (labels_) labels_->survey(ranks);
-    points_ = filter_.apply(std::move(points_), labels_ ? *labels_ : *list_, ranks);
+    points_ = filter_.subset_of(std::move(points_), filter_.kept_rows(labels_ ? *labels_ : *list_, ranks));
     labels_.reset();
     Array::operator=(*points_);
   }
@@ -244,15 +251,14 @@ InputSpec where_column_of(const InputSpec& spec) {
 
 std::unique_ptr<Array> open_kept_rows(const InputSpec& spec, int columns, const Communicator& ranks) {
   const InputSpec own = with_own_labels(spec);
+  RowFilter filter(own.where.value());
+  const auto kept = filter.kept_rows(*open_array(where_column_of(own), 1, ranks), ranks);
   InputSpec whole = beside_rows_of(spec, spec);
   whole.where.reset();
+  if (spec.files.size() == 1) whole.text.kept = kept;
   std::unique_ptr<Array> all = open_array(whole, columns, ranks);
-  const std::string name = all->name;
-  RowFilter filter(own.where.value());
-  std::unique_ptr<Array> kept =
-      filter.apply(std::move(all), *open_array(where_column_of(own), 1, ranks), ranks);
-  filter.require_matches(name, ranks);
-  return kept;
+  filter.require_matches(all->name, ranks);
+  return filter.subset_of(std::move(all), kept);
 }
 
 std::unique_ptr<Frames> keep_rows(std::unique_ptr<Frames> frames, const InputSpec& spec,

@@ -200,11 +200,10 @@ class FitsColumn : public Array {
   bool gaps_are_nan_, has_nulls_;
 };
 
-/// A logical column has T and F.
 std::vector<std::string> fits_strings(const FitsTable& table, std::size_t k, Range rows) {
   const std::string name = input_name(table.path, table.names[k]);
   const FitsTable::Column column = table.column(k);
-  if ((column.type != TSTRING && column.type != TLOGICAL) || column.repeat > column.width)
+  if (column.type != TSTRING || column.repeat > column.width)
     throw InputError(name + " does not hold a string in each row");
   require_memory(static_cast<double>(rows.size()) * static_cast<double>(column.width + 32), name);
   std::vector<std::string> strings;
@@ -233,7 +232,7 @@ std::string fits_digits(const FitsTable& table, std::size_t k, Index row) {
 
 std::vector<std::string> fits_keys(const std::shared_ptr<FitsTable>& table, std::size_t k) {
   const int type = table->column(k).type;
-  if (type == TSTRING || type == TLOGICAL) return fits_strings(*table, k, {0, table->rows});
+  if (type == TSTRING) return fits_strings(*table, k, {0, table->rows});
   const FitsColumn numbers(table, k, true);
   if (type == TFLOAT || type == TDOUBLE) return numbers_as_keys(numbers);
   return numbers_as_keys(numbers, [&](Index row) { return fits_digits(*table, k, row); });
@@ -246,7 +245,20 @@ std::unique_ptr<Array> fits_labels(const std::string& path, const InputSpec& spe
   require_one_column(selector, path);
   const std::size_t k = selected_columns(selector, table->names, 1, path)[0];
   const FitsTable::Column column = table->column(k);
-  if (column.type == TSTRING || column.type == TLOGICAL) {
+  if (column.type == TLOGICAL && column.repeat == 1) {
+    const auto flag = [table, k](Index row) -> std::string {
+      constexpr char null = 2;
+      char value = 0;
+      int any_null = 0;
+      table->call([&](int* status) {
+        fits_read_col_log(table->file(), static_cast<int>(k) + 1, row + 1, 1, 1, null, &value, &any_null,
+                          status);
+      });
+      return value == null ? "" : value != 0 ? "T" : "F";
+    };
+    return labels_of_texts(input_name(path, table->names[k]), {table->rows}, each_cell(flag), spec.text);
+  }
+  if (column.type == TSTRING) {
     return labels_of_texts(
         input_name(path, table->names[k]), {table->rows},
         [table, k](Range rows) { return fits_strings(*table, k, rows); }, spec.text);

@@ -208,7 +208,8 @@ std::unique_ptr<Array> open_stored_table(const std::string& file, const InputSpe
   for (std::size_t k = 0; chosen.size() > 1 && k < chosen.size(); ++k)
     array->headings[k] = table.headings()[chosen[k]];
   if (columns == 0 || columns == 1)
-    refuse_total_rows(*array, {0, array->shape[0]}, table.rows_named_as_totals(), file, Communicator());
+    refuse_total_rows(*array, {0, array->shape[0]}, table.rows_named_as_totals(), file, Communicator(),
+                      spec.text.kept);
   return array;
 }
 

@@ -59,7 +59,7 @@ class TableArray : public Array {
     check_count(layout_, shape[0], other, path);
     const Index first = first_rows_[ranks.share(static_cast<Index>(blocks_.size())).begin];
     for (TotalRow& total : found.totals) total.row += first;
-    refuse_total_rows(*this, {first, first + found.rows}, found.totals, path, ranks);
+    refuse_total_rows(*this, {first, first + found.rows}, found.totals, path, ranks, options_.kept);
     notes = notes_of(path, layout_, other.notes());
     if (ranks.size() == 1) file_.reset();  // all is parsed
   }
