@@ -241,7 +241,7 @@ TEST(Sharing, IsFalseOnlyForOtherBytesOfOneLine) {
           [&, apart = apart](std::uint64_t, Registers& own) { own[rdi] = array_a + apart * thread; }, thread);
     }
     const Iteration iteration(profile.routines[0], 0);
-    const std::vector<HotLoop> loops = {{iteration, observe(iteration), 300}};
+    const std::deque<HotLoop> loops = {{iteration, observe(iteration), 300}};
     EXPECT_EQ(loops[0].data.threads, 2);
     EXPECT_EQ(find_false_sharing(profile, loops).size(), is_false ? 1U : 0U) << apart;
   }

@@ -3,27 +3,29 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <set>
 
 namespace metrikos::advise {
 namespace {
 
 /// The factors by which these may be wrong: the cost of the changed code, the odds that a sample falls in it,
 /// and a measured limit.
-constexpr double cost_error = 1.7, odds_error = 1.3, limit_error = 1.3;
+constexpr double cost_error = 1.7, odds_error = 1.5, limit_error = 1.3;
+constexpr double layout_error = 1.06;  ///< of any change, since it moves code and data
 constexpr double widest_range = 2.5;
-/// Figures that differ by less than this factor would change places from run to run.
-constexpr double tie = 0.8;
 
 /// Amdahl's law, with both of its inputs at their worst and at their best. Even a replacement that seems free
-/// may cost a little, and one that seems cheaper may cost a little more.
+/// may cost a little.
 void add_range(Suggestion& own) {
   const double kept = std::max(0.0, 1 - (1 - 1 / own.speedup) / own.share);
   const auto speedup = [&](double odds, double cost) {
     const double changed = own.share * odds, rest = 1 - own.share;
     return (rest + changed) / std::max(rest + changed * cost, 1e-9);
   };
-  own.low = std::min(own.speedup, speedup(1 / odds_error, std::min(1.1, kept * cost_error + 0.05)));
-  own.high = std::max(own.speedup, std::min(speedup(odds_error, kept / cost_error), own.most * limit_error));
+  own.low =
+      std::min(own.speedup, speedup(1 / odds_error, std::min(1.0, kept * cost_error + 0.05))) / layout_error;
+  own.high = std::max(own.speedup,
+                      std::min(speedup(odds_error, kept / cost_error) * layout_error, own.most * limit_error));
   if (own.high < widest_range * own.low) return;
   own.low = std::max(own.low, own.speedup / std::sqrt(widest_range));
   own.bound = own.bound && own.high <= widest_range * own.low;
@@ -37,7 +39,7 @@ void rank(std::vector<Suggestion>& all) {
     return own.speedup >= least_speedup && own.rule != "memory-bandwidth";
   };
   std::stable_sort(all.begin(), all.end(), [&](const Suggestion& a, const Suggestion& b) {
-    return std::tuple(is_advice(a), a.speedup, a.uncapped) > std::tuple(is_advice(b), b.speedup, b.uncapped);
+    return std::pair(is_advice(a), a.speedup) > std::pair(is_advice(b), b.speedup);
   });
   const auto behind = std::find_if(all.begin(), all.end(), [&](const Suggestion& own) {
     return is_advice(own) != is_advice(all[0]) || own.speedup < least_speedup ||
@@ -59,7 +61,7 @@ Suggestion Finding::suggest(const Profile& profile, std::string rule, double kep
                             std::string change) const {
   const double share = std::min(samples_ / profile.samples, 1.0);
   const double speedup = 1 / std::max(1 - share * (1 - kept), 1 / profile.samples);
-  Suggestion suggestion{std::move(rule), {}, share, speedup, speedup, std::move(evidence), std::move(change)};
+  Suggestion suggestion{std::move(rule), {}, share, speedup, std::move(evidence), std::move(change)};
   suggestion.bound = kept == 0 && profile.on_gpu;  // on a CPU the code around it may speed up too
   if (weights_.empty()) return suggestion;
   const double heaviest = weights_.at(most_voted(weights_));
@@ -113,10 +115,11 @@ std::vector<Suggestion> suggestions_for(const Profile& profile) {
 
 Advice advice_for(const Profile& profile) {
   Advice advice{profile, {}};
+  std::set<std::string> noted;
   for (const Suggestion& own : suggestions_for(profile)) {
     if (own.speedup >= least_speedup) {
       advice.suggestions.push_back(own);
-    } else {
+    } else if (noted.insert(own.rule).second) {
       advice.profile.notes.push_back(fmt::format("{} at {}:{} is held under 5% by {}. {}", own.rule,
                                                  own.place.file, own.place.line, own.limit, own.evidence));
     }

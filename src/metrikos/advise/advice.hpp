@@ -7,17 +7,28 @@
 
 namespace metrikos::advise {
 
+/// A range of addresses, empty at first.
+struct Extent {
+  std::uint64_t first = UINT64_MAX, last = 0;
+
+  void add(std::uint64_t address) { *this = {std::min(first, address), std::max(last, address)}; }
+  bool overlaps(const Extent& other) const {
+    return std::max(first, other.first) <= std::min(last, other.last);
+  }
+};
+
 struct Suggestion {
   std::string rule;
   Place place;
   double share = 0;  ///< of the profile's samples
-  double speedup = 1, uncapped = 1;
+  double speedup = 1;
   std::string evidence, change;
   std::string limit = {};       ///< what caps the estimate, if anything does
   std::vector<int> lines = {};  ///< all that take part, in the place's file
   bool bound = false;           ///< a limit keeps the gain from exceeding `high`
   double most = HUGE_VAL;       ///< the gain that the tightest limit allows
   double low = 1, high = 1;     ///< the range around `speedup`, which suggestions_for() fills
+  Extent array = {};            ///< that the change rearranges, for every loop that uses it
 };
 
 struct Advice {
@@ -27,6 +38,8 @@ struct Advice {
 
 /// The least gain that is worth a suggestion.
 constexpr double least_speedup = 1.05;
+/// Figures that differ by less than this factor would change places from run to run.
+constexpr double tie = 0.8;
 
 /// Best first, each for that change alone. Those that a limit holds under `least_speedup` come last.
 std::vector<Suggestion> suggestions_for(const Profile& profile);

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 #include <set>
 
 #include "metrikos/advise/cpu/walks.hpp"
@@ -11,8 +12,18 @@ namespace metrikos::advise {
 namespace {
 
 /// Limits on the emulation of one loop.
-constexpr double most_steps = 3e6;
+constexpr double most_steps = 2e6;
 constexpr int most_step_votes = 40;
+
+/// A compiler may count with a product that wraps around, such as a hash's. Newton's iteration inverts its
+/// step.
+double steps_to_close(std::int64_t gap, std::int64_t step) {
+  if (-(1 << 26) < step && step < 1 << 26) return -static_cast<double>(gap) / static_cast<double>(step);
+  for (; step % 2 == 0; step /= 2) gap /= 2;
+  auto inverse = static_cast<std::uint32_t>(step);
+  for (int k = 0; k < 4; ++k) inverse *= 2 - static_cast<std::uint32_t>(step) * inverse;
+  return static_cast<std::int32_t>(-static_cast<std::uint32_t>(gap) * inverse);
+}
 
 class Observer {
  public:
@@ -38,17 +49,23 @@ class Observer {
     for (int k = 0; k < static_cast<int>(routine_.snapshots.size()); ++k) {
       if (contains_instruction(routine_.snapshots[k].instruction)) inside.push_back(k);
     }
-    // Subsample in runs of 50 snapshots, since consecutive ones show how fast an address moves.
-    const auto every = static_cast<std::size_t>(
-        1 + static_cast<double>(inside.size() * (4 * iteration_.path().size() + 100)) / most_steps);
+    // Past an unbroken start, subsample in runs of 50, since consecutive snapshots show how fast an address
+    // moves.
+    const double affordable = most_steps / static_cast<double>(4 * iteration_.path().size() + 100);
+    const auto every = static_cast<std::size_t>(1 + static_cast<double>(inside.size()) / affordable);
+    LoopData data;
     for (std::size_t k = 0; k < inside.size(); ++k) {
-      if (k / 50 % every != 0) continue;
+      if (k / 50 % every != 0 && static_cast<double>(k) > affordable / 2) {
+        if (snapshot_at(inside[k]).thread == snapshot_at(inside[0]).thread)
+          data.complete_until = std::min(data.complete_until, snapshot_at(inside[k]).time);
+        continue;
+      }
       look_back(inside[k]);
       look_ahead(inside[k], k % (1 + inside.size() / every / most_step_votes) == 0);
     }
-    LoopData data;
     count_threads(inside, data);
     data.trips = trips();
+    data.pace = pace();
     std::vector<Access> all;
     for (auto& [instruction, own] : accesses_) {
       settle_step(own);
@@ -59,6 +76,8 @@ class Observer {
   }
 
  private:
+  const Snapshot& snapshot_at(int index) const { return routine_.snapshots[index]; }
+
   bool contains_instruction(int instruction) const {
     if (iteration_.loop() < 0) return routine_.code[instruction].loop < 0;
     return routine_.loops[iteration_.loop()].contains(instruction);
@@ -115,8 +134,7 @@ class Observer {
       const std::optional<std::int64_t> change = increment(steps, test, &Step::result);
       const TracedValue& gap = steps[path.size() + test].result;
       if (!change || *change == 0) continue;
-      iterations_left_[snapshot] =
-          2 - static_cast<double>(static_cast<std::int64_t>(gap.bits)) / static_cast<double>(*change);
+      iterations_left_[snapshot] = 2 + steps_to_close(static_cast<std::int64_t>(gap.bits), *change);
       exact_bounds_ += gap.known ? 1 : 0;
       break;
     }
@@ -145,6 +163,25 @@ class Observer {
                     exact ? quantile(left, 0.9) / 0.9 : (quantile(left, 0.95) - quantile(left, 0.05)) / 0.9);
   }
 
+  /// From the counter's moves between snapshots. A loop that starts again between most of them does not show.
+  double pace() const {
+    const double longest_gap = iteration_.has_calls() ? 2e-3 : 4e-4;  // a callee takes most snapshots
+    std::vector<double> moves;
+    double seconds = 0, surplus = 0;  // of moves forward, over twice those back
+    for (auto a = iterations_left_.begin(), b = a; b != iterations_left_.end(); a = b++) {
+      const double move = a->second - b->second, gap = snapshot_at(b->first).time - snapshot_at(a->first).time;
+      if (snapshot_at(a->first).thread != snapshot_at(b->first).thread || gap > longest_gap) continue;
+      surplus += move > 0 ? 1 : move < 0 ? -2 : 0;
+      if (move >= 0) moves.push_back(move);
+      if (move >= 0) seconds += gap;
+    }
+    if (surplus < 10) return 0;
+    const double longest = 4 * quantile(moves, 0.9) + 1;
+    return std::accumulate(moves.begin(), moves.end(), 0.0,
+                           [&](double sum, double move) { return sum + std::min(move, longest); }) /
+           seconds;
+  }
+
   void settle_step(Access& access) {
     const std::vector<std::optional<std::int64_t>>& votes = step_votes_[access.instruction];
     access.steady = voters_ > 0 && votes.size() >= 0.8 * voters_;
@@ -167,7 +204,7 @@ class Observer {
     std::vector<double> slopes;
     for (std::size_t k = 0, lag = 1 + access.seen.size() / 16; k + lag < access.seen.size(); ++k) {
       const SampledAddress &a = access.seen[k], &b = access.seen[k + lag];
-      if (routine_.snapshots[a.snapshot].thread != routine_.snapshots[b.snapshot].thread) continue;
+      if (snapshot_at(a.snapshot).thread != snapshot_at(b.snapshot).thread) continue;
       if (iterations_left_.count(a.snapshot) == 0 || iterations_left_.count(b.snapshot) == 0) continue;
       const double iterations = iterations_left_.at(a.snapshot) - iterations_left_.at(b.snapshot);
       if (std::abs(iterations) < 16) continue;

@@ -1,6 +1,7 @@
 // A loop's memory access patterns, from the addresses in its register snapshots.
 #pragma once
 
+#include "metrikos/advise/advice.hpp"
 #include "metrikos/advise/cpu/iteration.hpp"
 
 namespace metrikos::advise {
@@ -35,7 +36,8 @@ struct Walk {
 
   std::vector<Access> accesses;
   Pattern pattern = Pattern::unknown;
-  double footprint = 0;        ///< bytes between its first and last addresses, without large gaps
+  double footprint = 0;  ///< bytes between its first and last addresses, without large gaps
+  Extent extent;
   double reach = 0;            ///< a thread's working set within those, in bytes
   std::optional<double> rate;  ///< bytes a second by which one thread moves on, where that shows
   double used = 0;             ///< bytes in an iteration
@@ -55,24 +57,36 @@ struct LoopData {
   std::vector<Walk> walks;
   double footprint = 0;  ///< of them all
   double trips = 0;      ///< the trip count; 0 if it is unknown
-  int threads = 1;       ///< that are in it at the same time
-  double presence = 1;   ///< the share of a thread's time that it has, while it is running at all
+  double pace = 0;       ///< a thread's iterations in a second, by the loop's counter; 0 if that does not show
+  double complete_until = HUGE_VAL;  ///< the time up to which every snapshot of its first thread was used
+  int threads = 1;                   ///< that are in it at the same time
+  double presence = 1;               ///< the share of a thread's time that it has, while it is running at all
 };
 
 /// Of the instructions that are in this loop and in no deeper one.
 LoopData observe(const Iteration& iteration);
 
-/// A loop, or the code of a routine outside any, that has enough samples to be studied.
+/// A loop, or the code of a routine outside any, that has enough samples to be studied or is around one.
 struct HotLoop {
   Iteration iteration;
   LoopData data;
-  double samples = 0;     ///< of its own instructions, without page faults
-  double waited_for = 0;  ///< by other threads meanwhile
+  double samples = 0;                       ///< of its own instructions, without page faults
+  double waited_for = 0;                    ///< by other threads meanwhile
+  bool is_hot = true;                       ///< by those two
+  double inclusive = samples, library = 0;  ///< with its nested loops; and the part of that in libraries
+  double seconds = 0;      ///< in an iteration, with its nested loops; 0 if no counter shows it
+  double working_set = 0;  ///< the footprint of all the program's hot loops
+  const HotLoop* outer = nullptr;
 
   const Instruction& instruction_of(const Access& access) const {
     return iteration.routine().code[access.instruction];
   }
   double stalls_of(const Walk& walk) const;
+  double own_share() const { return std::max(0.02, 1 - library / inclusive); }
+  /// As in LoopData, but with the libraries that it calls.
+  double presence() const { return std::min(1.0, data.presence / own_share()); }
+  /// The loop that an atomic update repeats in. One with no count only retries it, which is rare.
+  const HotLoop& around_retries() const { return data.trips == 0 && outer != nullptr ? *outer : *this; }
 };
 
 }  // namespace metrikos::advise

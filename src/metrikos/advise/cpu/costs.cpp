@@ -1,104 +1,74 @@
 #include "metrikos/advise/cpu/costs.hpp"
 
-#include <dlfcn.h>
-#include <fmt/format.h>
+#include <unistd.h>
 
-#include <algorithm>
-#include <array>
-#include <cmath>
-#include <functional>
-#include <map>
+#include <atomic>
+#include <future>
 
-#include "metrikos/core/isa.hpp"
+#include "metrikos/advise/cpu/walks.hpp"
 #include "metrikos/core/stopwatch.hpp"
 
 namespace metrikos::advise {
 namespace {
 
-constexpr std::size_t length = 1024;
+using Word = std::uint64_t;
 
-/// The median ratio of alternating rounds, so that both loops meet the same load, as the profiled program did.
-template <class Cheap, class Costly>
-double time_ratio(const Cheap& cheap, const Costly& costly) {
-  const auto seconds = [](const auto& loop) {
-    const Stopwatch watch;
-    for (int repeat = 0; repeat < 16; ++repeat) loop();
-    return watch.seconds();
+/// All threads call `work(thread)` over and over, which returns how much it did. The result is the seconds for
+/// one unit, in one of the faster of several intervals, since other programs only ever add time.
+template <class Work>
+double seconds_on(int threads, const Work& work) {
+  constexpr int intervals = 12;
+  constexpr double interval_seconds = 0.008;
+  std::vector<double> seconds(threads * intervals);
+  std::atomic<int> started = 0;
+  const auto run = [&](int thread) {
+    for (++started; started < threads;) std::this_thread::yield();
+    for (int interval = 0; interval < intervals; ++interval) {
+      const Stopwatch watch;
+      double units = 0;
+      while (units == 0 || watch.seconds() < interval_seconds) units += static_cast<double>(work(thread));
+      seconds[thread * intervals + interval] = watch.seconds() / units;
+    }
   };
-  std::array<double, 401> ratios{};
-  for (double& ratio : ratios) ratio = seconds(cheap) / seconds(costly);
-  std::sort(ratios.begin(), ratios.end());
-  return std::min(1.0, ratios[ratios.size() / 2]);
+  std::vector<std::future<void>> all(threads);
+  for (int thread = 0; thread < threads; ++thread) all[thread] = std::async(std::launch::async, run, thread);
+  for (std::future<void>& own : all) own.get();
+  return quantile(seconds, 0.3);
 }
-
-/// The loads and stores are volatile, which keeps the loop scalar and whole.
-template <class T, class Operation>
-double against_multiplying(const Operation& operation) {
-  std::array<volatile T, length> in{}, out{};
-  for (std::size_t i = 0; i < length; ++i) in[i] = static_cast<T>(1000003 + 7919 * i);
-  const auto loop_of = [&, other = static_cast<T>(in[1] / 1000)](auto own) {
-    return [&, other, own] {
-      for (std::size_t i = 0; i < length; ++i) out[i] = own(static_cast<T>(in[i]), other);
-    };
-  };
-  static const double ratio = time_ratio(loop_of(std::multiplies<T>()), loop_of(operation));
-  return ratio;
-}
-
-#ifdef __x86_64__
-template <class T>
-__attribute__((target("avx2"))) void call_on_vectors(void* function, const T* in, T* out) {
-  using Vector __attribute__((vector_size(32))) = T;
-  for (std::size_t i = 0; i < length; i += sizeof(Vector) / sizeof(T)) {
-    *reinterpret_cast<Vector*>(out + i) =
-        reinterpret_cast<Vector (*)(Vector)>(function)(*reinterpret_cast<const Vector*>(in + i));
-  }
-}
-
-template <class T>
-std::optional<double> against_libmvec(const std::string& function) {
-  static void* const library = dlopen("libmvec.so.1", RTLD_LAZY);  // which depends on libm
-  if (library == nullptr || vector_bytes() < 32) return {};
-  void* const vector = dlsym(library, fmt::format("_ZGVdN{}v_{}", 32 / sizeof(T), function).c_str());
-  const auto scalar = reinterpret_cast<T (*)(T)>(dlsym(library, function.c_str()));
-  if (vector == nullptr || scalar == nullptr) return {};
-  alignas(32) std::array<T, length> in{}, out{};
-  for (std::size_t i = 0; i < length; ++i) in[i] = 2 + static_cast<T>(i) / length;  // ordinary for them all
-  return time_ratio([&] { call_on_vectors(vector, in.data(), out.data()); },
-                    [&] { std::transform(in.begin(), in.end(), out.begin(), scalar); });
-}
-#else
-template <class T>
-std::optional<double> against_libmvec(const std::string& /*function*/) {
-  return {};
-}
-#endif
 
 }  // namespace
 
-double multiplication_over(SlowOperation operation) {
-  const auto root = [](auto x, auto /*other*/) { return std::sqrt(x); };
-  switch (operation) {
-    case SlowOperation::divide_f32: return against_multiplying<float>(std::divides<>());
-    case SlowOperation::divide_f64: return against_multiplying<double>(std::divides<>());
-    case SlowOperation::divide_u32: return against_multiplying<std::uint32_t>(std::divides<>());
-    case SlowOperation::divide_u64: return against_multiplying<std::uint64_t>(std::divides<>());
-    case SlowOperation::root_f32: return against_multiplying<float>(root);
-    case SlowOperation::root_f64: break;
-  }
-  return against_multiplying<double>(root);
+double private_cache_bytes() { return std::max(static_cast<double>(sysconf(_SC_LEVEL2_CACHE_SIZE)), 0x1p18); }
+
+/// Three arrays, of which one word in each cache line is used. More than a GiB is no slower than a GiB.
+double streaming_seconds(double bytes, int threads, bool stores) {
+  constexpr std::size_t line = line_bytes / sizeof(Word);
+  const double rounded =
+      std::exp2(std::round(2 * std::log2(std::clamp(bytes / threads, 4096.0, 0x1p30 / threads))) / 2);
+  static std::map<std::tuple<double, int, bool>, double> known;
+  double& seconds = known[{rounded, threads, stores}];
+  if (seconds > 0) return seconds;
+  const std::size_t words =
+      line * (static_cast<std::size_t>(rounded / 3 / line_bytes) | 1);  // in other cache sets
+  std::vector<Word> buffer(3 * words * threads, 1);
+  seconds = seconds_on(threads, [&](int thread) {
+    volatile Word *const a = &buffer[3 * words * thread], *const b = a + words, *const c = b + words;
+    for (std::size_t k = 0, end = words; stores && k < end; k += line) a[k] = b[k] + c[k];
+    for (std::size_t k = 0, end = words; !stores && k < end; k += line)
+      asm volatile("" : : "r"(a[k] + b[k] + c[k]));
+    return 3 * words * sizeof(Word);
+  });
+  return seconds;
 }
 
-bool takes_f32(const std::string& function) { return function.back() == 'f' && function != "erf"; }
-
-std::optional<double> vector_over_scalar(const std::string& function) {
-  static std::map<std::string, std::optional<double>> ratios;
-  const auto [entry, is_new] = ratios.try_emplace(function);
-  if (is_new)
-    entry->second = takes_f32(function) ? against_libmvec<float>(function) : against_libmvec<double>(function);
-  return entry->second;
+double cycle_seconds() {
+  static const double seconds = seconds_on(1, [](int) {
+    constexpr int products = 1 << 14;
+    Word value = 3;
+    for (int k = 0; k < products; ++k) asm volatile("" : "+r"(value *= value));
+    return 3 * products;  // a product of integers takes three cycles
+  });
+  return seconds;
 }
-
-int vector_bytes() { return best_isa() <= Isa::avx2 ? 32 : 16; }
 
 }  // namespace metrikos::advise

@@ -7,9 +7,18 @@
 #include <set>
 
 #include "metrikos/advise/cpu/costs.hpp"
+#include "metrikos/core/isa.hpp"
 
 namespace metrikos::advise {
 namespace {
+
+/// Cycles that each takes when nothing waits for its result. A loop's measured time takes their place.
+constexpr double pow_cycles = 60, call_cycles = 30, contended_lock_cycles = 100;
+/// A call on a vector costs about this many scalar calls, or this many cycles if that is less.
+constexpr double vector_call_cost = 1.5, vector_call_cycles = 20;
+
+/// The widest vector that compilers use here unless they are told otherwise.
+int vector_bytes() { return best_isa() <= Isa::avx2 ? 32 : 16; }
 
 class InstructionRules {
  public:
@@ -31,18 +40,11 @@ class InstructionRules {
     if (memory_.explained || routine_.is_library_code) return found_;
     powers();
     math_calls();
-    const char* const reciprocal = "Multiply by a reciprocal that is computed outside the loop.";
-    const char* const squares = "Compare squares, or take the root once after the loop.";
-    slow_operation("division", "v?div[sp]d", SlowOperation::divide_f64, reciprocal);
-    slow_operation("division", "v?div[sp]s", SlowOperation::divide_f32, reciprocal);
-    const bool is_wide = std::any_of(code_.begin(), code_.end(), [](const Instruction* instruction) {
-      return matches(instruction->opcode, "i?div[lq]?") && decode(*instruction).bytes == 8;
-    });
-    slow_operation("division", "i?div[lq]?", is_wide ? SlowOperation::divide_u64 : SlowOperation::divide_u32,
+    slow_operation("division", "v?div[sp][sd]", "Multiply by a reciprocal that is computed outside the loop.");
+    slow_operation("division", "i?div[lq]?",
                    "Make the divisor a power of two, and use a mask or a shift. Any other compile-time "
                    "constant gains less.");
-    slow_operation("square-root", "v?sqrt[sp]d", SlowOperation::root_f64, squares);
-    slow_operation("square-root", "v?sqrt[sp]s", SlowOperation::root_f32, squares);
+    slow_operation("square-root", "v?sqrt[sp][sd]", "Compare squares, or take the root once after the loop.");
     scalar_loop();
     return found_;
   }
@@ -57,25 +59,65 @@ class InstructionRules {
   }
   std::string percent(double samples) const { return share_of_time(profile_, samples); }
 
-  void suggest(const Finding& finding, const char* rule, double kept, const std::string& evidence,
-               const std::string& change) {
-    if (finding.samples() <= 0 || kept >= 1) return;
-    Suggestion& suggestion = found_.emplace_back(finding.suggest(profile_, rule, kept, evidence, change));
-    const double left = std::max(0.0, 1 - finding.samples() * (1 - kept) / loop_.samples);
-    const double with_memory = std::min(1.0, overlapped(left, memory_.floor));
-    suggestion.speedup =
-        std::min(suggestion.speedup,
-                 1 / std::max(1 - loop_.samples / profile_.samples * (1 - with_memory), 1 / profile_.samples));
-    if (memory_.floor > left && suggestion.speedup < 0.95 * suggestion.uncapped)
-      suggestion.limit = memory_.limit;
+  /// The instructions that a change takes out of the loop, and their samples.
+  struct Removed : Finding {
+    std::vector<const Instruction*> code;
+    double cycles = 0;  ///< of each, beyond what Iteration counts
+
+    void remove(const Instruction& instruction, double samples) {
+      add(instruction, samples);
+      code.push_back(&instruction);
+    }
+  };
+
+  /// Samples show where the core waits, but other work goes on meanwhile. So the samples saved are at most
+  /// those that the loop would not need at the pace of its remaining critical path and ports.
+  double most_saved(const Removed& removed) const {
+    constexpr double window_cycles = 150, sampling_cost = 1.25;
+    if (removed.code.empty()) return HUGE_VAL;
+    const HotLoop& loop = decode(*removed.code[0]).is_atomic ? loop_.around_retries() : loop_;
+    const Iteration& iteration = loop.iteration;
+    Iteration::Replaced replaced;
+    for (const Instruction* own : removed.code) {
+      if (const auto position = iteration.position_of(index_of(*own))) replaced.insert(*position);
+    }
+    if (replaced.empty()) return HUGE_VAL;
+    const double chain = iteration.chain_cycles(replaced), issue = iteration.issue_cycles();
+    double before = std::max(iteration.cycles(), issue + removed.cycles * static_cast<double>(replaced.size()));
+    if (const double measured = loop.seconds / cycle_seconds(); removed.cycles > 0 && measured > 0) {
+      before = std::clamp(before, measured / sampling_cost, measured);
+    } else if (removed.cycles > 0) {  // a call hides no more of the rest than the out-of-order window holds
+      before = std::max(before, std::max(chain - window_cycles, issue / 2) /
+                                    std::max(0.01, 1 - removed.samples() / loop.inclusive));
+    }
+    const double after = overlapped(std::max(chain, iteration.divider_cycles(replaced)), issue);
+    return loop.inclusive * std::max(0.0, 1 - after / before);
   }
 
-  Finding calls(const std::string& pattern, std::set<std::string>* names = nullptr) const {
-    Finding finding;
-    for (const Instruction* instruction : code_) {
-      if (instruction->samples == 0 || !matches(callee_of(*instruction), pattern)) continue;
-      finding.add(*instruction, instruction->samples);
-      if (names != nullptr) names->insert(callee_of(*instruction));
+  /// `kept` is the share of the finding's samples that its replacement costs.
+  void suggest(Removed finding, const char* rule, double kept, const std::string& evidence,
+               const std::string& change) {
+    if (finding.samples() <= 0 || kept >= 1) return;
+    const double by_the_rest = most_saved(finding) - finding.samples() * kept;
+    if (kept == 0 && finding.cycles >= lock_cycles)  // the spills and waits around a call or a lock go with it
+      finding.add(*code_[0], std::min(0.4 * (loop_.samples - finding.samples()), finding.samples() / 4), 0);
+    Suggestion& suggestion = found_.emplace_back(finding.suggest(profile_, rule, kept, evidence, change));
+    double saved = finding.samples() * (1 - kept);
+    const auto hold_to = [&](double most, const std::string& limit) {
+      if (most < tie * saved) suggestion.limit = limit;
+      saved = std::min(saved, most);
+    };
+    hold_to(by_the_rest, "the rest of the loop");
+    const double left = std::max(0.0, 1 - saved / loop_.samples);
+    hold_to(loop_.samples * (1 - overlapped(left, memory_.floor)), memory_.limit);
+    suggestion.speedup = profile_.samples / std::max(1.0, profile_.samples - std::max(0.0, saved));
+  }
+
+  Removed calls(const std::string& pattern, double cycles) const {
+    Removed finding;
+    finding.cycles = cycles;
+    for (const Instruction* own : code_) {
+      if (own->samples > 0 && matches(callee_of(*own), pattern)) finding.remove(*own, own->samples);
     }
     return finding;
   }
@@ -143,33 +185,36 @@ class InstructionRules {
   }
 
   void powers() {
-    // The multiplications that replace it cost about what setting up the call does, and that is not counted.
-    const Finding finding = calls("powf?");
+    const Removed finding = calls("powf?", pow_cycles);
     suggest(finding, "math-call", 0, percent(finding.samples()) + " is inside pow.",
             "If the exponent is a small whole number, multiply; if it is a half, use sqrt. Otherwise hoist the "
             "call or use a vector pow.");
   }
 
   void math_calls() {
+    Removed finding = calls(math_functions, call_cycles);
     std::set<std::string> names;
-    Finding finding = calls(math_functions, &names);
-    const auto is_library_call = [](const Instruction* instruction) {
-      return matches(callee_of(*instruction), math_functions) && !is_user_code(*instruction);
+    for (const Instruction* own : finding.code) names.insert(callee_of(*own));
+    const auto must_stay = [&](const Instruction* call) {  // as does one that takes its own last result
+      const std::optional<std::size_t> position = iteration_.position_of(index_of(*call));
+      return !is_user_code(*call) || (position && iteration_.carries(*position));
     };
-    if (names.empty() || std::any_of(code_.begin(), code_.end(), is_library_call)) return;
+    if (names.empty() || std::any_of(finding.code.begin(), finding.code.end(), must_stay)) return;
     const double inside = finding.samples();
-    const int lanes = vector_bytes() / (takes_f32(*names.begin()) ? 4 : 8);
-    const double ratio = vector_over_scalar(*names.begin()).value_or(1.0 / lanes);
+    const int lanes = vector_bytes() / (names.begin()->back() == 'f' && *names.begin() != "erf" ? 4 : 8);
+    const double cycles =
+        loop_.seconds / cycle_seconds() * inside / loop_.inclusive / static_cast<double>(finding.code.size());
+    const double ratio =
+        (cycles > 0 ? std::min(vector_call_cost, vector_call_cycles / cycles) : vector_call_cost) / lanes;
     const std::string evidence =
         fmt::format("{} is inside {}, one value a call.", percent(inside), fmt::join(names, " and "));
     if (!could_vectorise()) {
-      if (iteration_.has_recurrence_through(math_functions)) return;
-      suggest(finding, "math-call", ratio, evidence,
-              "This loop cannot take vectors as it stands. Collect the arguments in an array, and call a "
-              "vector version on that: glibc's libmvec, or SLEEF.");
-      if (!found_.empty() && found_.back().rule == "math-call") found_.back().bound = true;
-      return;
+      return suggest(
+          finding, "math-call", ratio, evidence,
+          "This loop cannot take vectors as it stands. Collect the arguments in an array, and call a "
+          "vector version on that: glibc's libmvec, or SLEEF.");
     }
+    finding.code.clear();  // the whole loop changes
     finding.add(*code_[0], loop_.samples - inside, 0);
     const double rest = (loop_.samples - inside) * 2 * share_in_vectors(lanes);
     suggest(finding, "math-call", (inside * ratio * lanes * share_in_vectors(lanes) + rest) / loop_.samples,
@@ -179,40 +224,29 @@ class InstructionRules {
   }
 
   /// A division is avoidable if its divisor is loop-invariant, and a square root if it is only compared.
-  bool is_avoidable(const Instruction& instruction, SlowOperation operation) const {
+  bool is_avoidable(const Instruction& instruction) const {
     const std::optional<std::size_t> position = iteration_.position_of(index_of(instruction));
     if (!position || !is_user_code(instruction)) return false;
-    if (operation != SlowOperation::root_f32 && operation != SlowOperation::root_f64)
-      return iteration_.has_constant_source(*position);
-    return iteration_.only_feeds(*position, "v?(u?comis|cmp|min|max).*");
+    return contains(instruction.opcode, "div") ? iteration_.has_constant_source(*position)
+                                               : iteration_.only_feeds(*position, "v?(u?comis|cmp|min|max).*");
   }
 
-  /// The operation's latency was hiding the rest of the loop, so the loop cannot shrink below a loop that
-  /// multiplies, nor below the time that it takes to issue.
-  void slow_operation(const char* rule, const char* pattern, SlowOperation operation, const char* change) {
-    Finding finding;
-    std::string opcode;
-    std::set<std::size_t> replaced;
+  void slow_operation(const char* rule, const char* pattern, const char* change) {
+    Removed finding;
     for (const Instruction* instruction : code_) {
-      if (!matches(instruction->opcode, pattern) || !is_avoidable(*instruction, operation)) continue;
+      if (!matches(instruction->opcode, pattern) || !is_avoidable(*instruction)) continue;
       // The wait may show only where the result is first used.
-      finding.add(*instruction, std::min(on_and_after(*instruction, 4), loop_.samples - finding.samples()));
-      replaced.insert(*iteration_.position_of(index_of(*instruction)));
-      opcode = instruction->opcode;
+      finding.remove(*instruction, std::min(on_and_after(*instruction, 4), loop_.samples - finding.samples()));
     }
     if (finding.samples() < 0.1 * loop_.samples) return;
-    const double by_model = iteration_.cycles(replaced) / iteration_.cycles();
-    const double left =
-        std::max({loop_.samples - finding.samples(),
-                  loop_.samples * multiplication_over(operation) / static_cast<double>(replaced.size()),
-                  loop_.samples * by_model});
-    suggest(finding, rule, 1 - (loop_.samples - left) / finding.samples(),
-            fmt::format("{} waits for {}.", percent(finding.samples()), opcode), change);
+    const std::string& opcode = finding.code[0]->opcode;
+    finding.cycles = matches(opcode, "i?div[lq]?") ? 3 : 0;  // of integers, it differs much between processors
+    suggest(finding, rule, 0, fmt::format("{} waits for {}.", percent(finding.samples()), opcode), change);
   }
 
   /// A sum kept in order is scalar even where the products before it are not.
   void scalar_loop() {
-    Finding finding;
+    Removed finding;
     int scalar = 0, packed = 0, lanes = vector_bytes() / 4;
     for (const Instruction* instruction : code_) {
       const bool arithmetic =
@@ -238,21 +272,20 @@ class InstructionRules {
   }
 
   void atomics() {
-    Finding finding = calls("pthread_(mutex|spin)_(un)?lock|GOMP_(critical|atomic).*|__kmpc_(end_)?critical");
+    Removed finding = calls("pthread_(mutex|spin)_(un)?lock|GOMP_(critical|atomic).*|__kmpc_(end_)?critical",
+                            loop_.data.threads > 1 ? contended_lock_cycles : lock_cycles);
     for (const Instruction* instruction : code_) {
-      if (decode(*instruction).is_atomic) finding.add(*instruction, on_and_after(*instruction));
+      if (decode(*instruction).is_atomic) finding.remove(*instruction, on_and_after(*instruction));
     }
     suggest(finding, "atomics", 0,
             fmt::format("{} is in atomic updates or locks, on {}.", percent(finding.samples()),
                         counted(loop_.data.threads, "thread")),
             "Give each thread its own copy, by a reduction or in team scratch, and merge once at the end.");
-    // No bound: a lock also slows the code around it, and a thread that sleeps on one leaves no samples.
-    if (!found_.empty() && found_.back().rule == "atomics") found_.back().bound = false;
   }
 
   void allocation() {
-    const Finding finding =
-        calls("malloc|calloc|realloc|free|aligned_alloc|posix_memalign|_Zn[wa]m.*|_Zd[la]Pv.*");
+    const Removed finding =
+        calls("malloc|calloc|realloc|free|aligned_alloc|posix_memalign|_Zn[wa]m.*|_Zd[la]Pv.*", call_cycles);
     suggest(finding, "allocation", 0, percent(finding.samples()) + " is in allocating and freeing.",
             "Allocate once outside the loop and reuse the buffer, or reserve its size.");
   }
@@ -270,6 +303,7 @@ class InstructionRules {
     if (memory_.scaling > 0)
       cap(found_.back(), 1 / (1 - std::min(share, 0.999) * (1 - memory_.floor / memory_.scaling)),
           memory_.limit);
+    found_.back().bound = false;  // a split by cost also evens out cores that differ
   }
 
   const Profile& profile_;

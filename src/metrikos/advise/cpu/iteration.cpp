@@ -51,6 +51,7 @@ Iteration::Iteration(const Routine& routine, int loop) : routine_(routine), loop
     positions_[own] = path_.size();
     path_.push_back({own, decode(routine.code[own]), routine.code[own].loop != loop});
   }
+  repeats_.resize(path_.size());
   const auto on_path = std::find_if(routine.snapshots.begin(), routine.snapshots.end(),
                                     [&](const Snapshot& own) { return positions_.count(own.instruction) > 0; });
   const bool sampled = on_path != routine.snapshots.end();
@@ -138,11 +139,9 @@ bool Iteration::has_recurrence() const {
   return false;
 }
 
-bool Iteration::has_recurrence_through(const std::string& functions) const {
-  for (std::size_t k = 0; k < path_.size(); ++k) {
-    if (matches(callee_of(at(k)), functions) && carries(k)) return true;
-  }
-  return false;
+bool Iteration::has_calls() const {
+  return std::any_of(positions_.begin(), positions_.end(),
+                     [&](const auto& own) { return at(own.second).opcode == "call"; });
 }
 
 bool Iteration::has_reduction() const {
@@ -150,6 +149,27 @@ bool Iteration::has_reduction() const {
     if (matches(at(k).opcode, "v?(add|sub|min|max|fn?m).*[sp][sd]") && carries(k)) return true;
   }
   return false;
+}
+
+Iteration::Flow Iteration::flow() const {
+  std::vector<int> loaded_in(steps_.size(), 4);  // the iteration of the oldest element behind each result
+  Flow flow;
+  for (int step = step_of(2, 0); step < step_of(4, 0); ++step) {
+    const std::size_t k = step % path_.size();
+    const Decoded& decoded = path_[k].decoded;
+    if (decoded.memory && !decoded.stores && moves(k)) loaded_in[step] = step < step_of(3, 0) ? 2 : 3;
+    for (const int source : sources_of(step)) loaded_in[step] = std::min(loaded_in[step], loaded_in[source]);
+    if (step < step_of(3, 0) || loaded_in[step] == 4) continue;
+    if (loaded_in[step] == 2 && (!decoded.stores || moves(k)))
+      (carries(k) ? flow.reduces : flow.looks_back) = true;
+    for (std::size_t j = 0; j < decoded.sources.size(); ++j) {
+      const Operand& source = decoded.sources[j];
+      if (source.kind != Operand::Kind::immediate &&
+          steps_[step].inputs[j].bits == steps_[step_of(2, k)].inputs[j].bits)
+        flow.takes_scalar = true;
+    }
+  }
+  return flow;
 }
 
 std::vector<std::size_t> Iteration::exit_tests() const {
@@ -164,8 +184,16 @@ std::vector<std::size_t> Iteration::exit_tests() const {
   return tests;
 }
 
+void Iteration::repeat(const Iteration& nested, double trips) {
+  for (const auto& [instruction, inner] : nested.positions_) {
+    if (positions_.count(instruction) == 0) continue;
+    repeats_[positions_[instruction]].issued *= trips;
+    repeats_[positions_[instruction]].chained *= nested.carries(inner) ? trips : 1;
+  }
+}
+
 double Iteration::chain_cycles(const Replaced& replaced) const {
-  constexpr double load_latency = 5;
+  constexpr double load_latency = 5, libm_latency = 50;
   std::vector<double> ready(steps_.size());
   for (std::size_t k = 0; k < steps_.size(); ++k) {
     const std::size_t position = k % path_.size();
@@ -174,12 +202,14 @@ double Iteration::chain_cycles(const Replaced& replaced) const {
       if (source >= 0) ready[k] = std::max(ready[k], ready[source] + (loads ? load_latency : 0));
     }
     for (const TracedValue& input : steps_[k].inputs) {
-      if (input.source >= 0)
-        ready[k] =
-            std::max(ready[k], ready[input.source] +
-                                   (path_[input.source % path_.size()].decoded.stores ? load_latency : 0));
+      if (input.source < 0) continue;
+      const Decoded& source = path_[input.source % path_.size()].decoded;  // a spill goes with its call
+      const bool is_forwarded = source.stores && (replaced.empty() || source.memory->base != rsp);
+      ready[k] = std::max(ready[k], ready[input.source] + (is_forwarded ? load_latency : 0));
     }
-    ready[k] += replaced.count(position) > 0 ? 4 : latency_of(at(position).opcode);
+    const double latency = callee_of(at(position)).empty() ? latency_of(at(position).opcode) : libm_latency;
+    ready[k] += repeats_[position].chained * (replaced.count(position) > 0 ? 4 : latency);
+    if (replaced.count(position) > 0 && path_[position].decoded.stores) ready[k] = 0;  // a register will do
   }
   double longest = 0;
   for (std::size_t k = 0; k < path_.size(); ++k) {
@@ -193,23 +223,23 @@ double Iteration::divider_cycles(const Replaced& replaced) const {
   for (std::size_t k = 0; k < path_.size(); ++k) {
     if (latency_of(at(k).opcode) <= 4 || replaced.count(k) > 0) continue;
     const double width = std::max(1.0, path_[k].decoded.width / 16.0);
-    cycles += width * (at(k).opcode.back() == 's' ? 3 : matches(at(k).opcode, "v?div.d") ? 4 : 6);
+    cycles += repeats_[k].issued * width *
+              (at(k).opcode.back() == 's'         ? 3
+               : matches(at(k).opcode, "v?div.d") ? 4
+                                                  : 6);
   }
   return cycles;
 }
 
 double Iteration::issue_cycles() const {
-  double loads = 0, stores = 0, arithmetic = 0;
+  double all = 0, loads = 0, stores = 0, arithmetic = 0;
   for (std::size_t k = 0; k < path_.size(); ++k) {
     const Decoded& decoded = path_[k].decoded;
-    (decoded.stores ? stores : loads) += decoded.gathers() ? 8 : decoded.memory ? 1 : 0;
-    arithmetic += latency_of(at(k).opcode) >= 4 ? 1 : 0;
+    all += repeats_[k].issued;
+    (decoded.stores ? stores : loads) += repeats_[k].issued * (decoded.gathers() ? 8 : decoded.memory ? 1 : 0);
+    arithmetic += latency_of(at(k).opcode) >= 4 ? repeats_[k].issued : 0;
   }
-  return std::max({1.0, static_cast<double>(path_.size()) / 4, loads / 2, stores, arithmetic / 2});
-}
-
-double Iteration::cycles(const Replaced& replaced) const {
-  return std::max({chain_cycles(replaced), divider_cycles(replaced), issue_cycles()});
+  return std::max({1.0, all / 4, loads / 2, stores, arithmetic / 2});
 }
 
 }  // namespace metrikos::advise

@@ -23,10 +23,11 @@ class Iteration {
   bool has_constant_source(std::size_t position) const;
   /// Whether its result depends on its own result in the iteration before.
   bool carries(std::size_t position) const;
-  /// Whether its address differs between iterations.
-  bool moves(std::size_t position) const {
-    return steps_[step_of(2, position)].address.bits != steps_[step_of(3, position)].address.bits;
+  /// Its address in one of the first four iterations, which may be a placeholder.
+  std::uint64_t address(std::size_t position, int iteration = 2) const {
+    return steps_[step_of(iteration, position)].address.bits;
   }
+  bool moves(std::size_t position) const { return address(position, 2) != address(position, 3); }
   /// Whether it chases pointers: its address depends on what it loaded in the iteration before.
   bool chases(std::size_t position) const;
   /// Whether its address depends on a value that the same iteration loaded from a moving address.
@@ -35,14 +36,22 @@ class Iteration {
   bool only_feeds(std::size_t position, const std::string& opcodes) const;
   /// Whether the iterations depend on each other by more than counters, sums, minima and maxima.
   bool has_recurrence() const;
-  /// Whether a call of one of these functions takes what it gave in the iteration before.
-  bool has_recurrence_through(const std::string& functions) const;
+  bool has_calls() const;
   /// Whether it carries a floating-point sum, minimum or maximum.
   bool has_reduction() const;
+  /// What becomes of the elements that the loop loads.
+  struct Flow {
+    bool reduces = false;       ///< they add to a result that is known only when the loop ends
+    bool looks_back = false;    ///< a later iteration uses them otherwise, as in a stencil kept in registers
+    bool takes_scalar = false;  ///< they meet a value that was computed before the loop
+  };
+  Flow flow() const;
   /// The positions of the comparisons that can end the loop.
   std::vector<std::size_t> exit_tests() const;
 
-  /// Positions of divisions and roots that are costed as multiplications.
+  /// Counts the cycles of a nested loop that many times.
+  void repeat(const Iteration& nested, double trips);
+  /// Positions of slow instructions that are costed as multiplications.
   using Replaced = std::set<std::size_t>;
   /// Cycles of the longest loop-carried dependency chain.
   double chain_cycles(const Replaced& replaced = {}) const;
@@ -50,7 +59,7 @@ class Iteration {
   /// Cycles to issue the instructions, if none waited for another.
   double issue_cycles() const;
   /// With every load an L1 hit: the largest of those three.
-  double cycles(const Replaced& replaced = {}) const;
+  double cycles() const { return std::max({chain_cycles(), divider_cycles(), issue_cycles()}); }
 
  private:
   int step_of(int iteration, std::size_t position) const {
@@ -63,6 +72,10 @@ class Iteration {
   int loop_;
   std::vector<PathEntry> path_;
   std::map<int, std::size_t> positions_;
+  struct Repeats {
+    double issued = 1, chained = 1;
+  };
+  std::vector<Repeats> repeats_;
   std::vector<Step> steps_;  ///< of four iterations, from one snapshot
 };
 

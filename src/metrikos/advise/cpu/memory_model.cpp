@@ -1,119 +1,92 @@
 #include "metrikos/advise/cpu/memory_model.hpp"
 
-#include <algorithm>
-
-#include "metrikos/advise/cpu/costs.hpp"
-
 namespace metrikos::advise {
 namespace {
 
 constexpr double l1_bytes = 32768;
+constexpr double look_ahead = 250;  ///< the instructions in the out-of-order window
+/// The cache lines that a core has on their way at once, with and without its prefetchers. By Little's law, a
+/// miss on its own takes as long as streaming the first number of lines does.
+constexpr double lines_streamed = 16, lines_demanded = 8;
 
 }  // namespace
 
-MemoryModel::MemoryModel(const Profile& profile, const HotLoop& loop)
-    : profile_(profile), loop_(loop), data_(loop.data) {
-  for (const Walk& own : data_.walks) {
-    if (own.pattern == Walk::Pattern::dense || own.pattern == Walk::Pattern::swept) streams.push_back(&own);
-    if (own.pattern == Walk::Pattern::strided && own.footprint > l1_bytes) strided.push_back(&own);
-    if (own.pattern == Walk::Pattern::scattered && own.reach > private_cache_bytes() &&
-        (own.stores() || loop.stalls_of(own) > 0.01 * loop.samples))
-      scattered.push_back(&own);
+MemoryModel::MemoryModel(const Profile& profile, const HotLoop& loop) : loop_(loop), data_(loop.data) {
+  if (const Iteration& iteration = loop.iteration; !iteration.path().empty()) {
+    // The chains of short passes, such as the rows of a sparse matrix, overlap each other.
+    const double pass = data_.trips > 0 ? data_.trips * static_cast<double>(iteration.path().size()) : HUGE_VAL;
+    const double cycle = cycle_seconds() * loop.samples / loop.inclusive / loop.own_share();
+    issue = std::max(iteration.issue_cycles(), iteration.divider_cycles()) * cycle;
+    core = std::max(issue, iteration.chain_cycles() * cycle / (1 + look_ahead / 2 / pass));
   }
-  double library = 0;
-  for (const Instruction& own : loop.iteration.routine().code)
-    library += own.loop == loop.iteration.loop() ? own.figures("library") : 0;
-  own_share = std::max(0.02, 1 - library / loop.samples);
-  presence = std::min(1.0, loop.data.presence / own_share);
-  if (!loop.iteration.path().empty()) core = loop.iteration.cycles() * cycle_seconds() / own_share;
-  for (const Walk* own : streams)
-    streaming += own->reach > l1_bytes ? own->used * byte_seconds(workload_of(*own)) : 0;
-  for (const Walk* own : strided) striding += own->places * stride_seconds(*own);
-  for (const Walk* own : scattered) scattering += scatter_seconds(*own);
-  const double modelled = std::max(overlapped(core, streaming + striding + scattering), 1e-12);
-  measured = measured_seconds(modelled);
+  for (const Walk& own : data_.walks) stores_ = stores_ || (own.stores() && own.reach > l1_bytes);
+  for (const Walk& own : data_.walks) add(own);
+  modelled = std::max(overlapped(core, streaming + striding + scattering), 1e-12);
+  measured = measured_seconds(profile);
   seconds = measured.value_or(modelled);
 }
 
-/// What competes with a walk for the caches: everything, if it passes through all of its data.
-Workload MemoryModel::workload_of(const Walk& walk) const {
-  double bytes = 0;
-  for (const Walk* other : streams)
-    bytes +=
-        other->reach * data_.threads < other->footprint / 2 ? other->reach * data_.threads : other->footprint;
-  return {walk.reach * data_.threads < walk.footprint / 2
-              ? walk.reach * data_.threads
-              : std::min(data_.footprint, std::max(bytes, walk.footprint)),
-          data_.threads};
-}
-
-double MemoryModel::byte_seconds(const Workload& workload) const {
-  int arrays = 0, written = 0;
-  for (const Walk& walk : data_.walks) {
-    if (walk.pattern == Walk::Pattern::fixed || walk.reach < workload.bytes / (32.0 * data_.threads)) continue;
-    ++arrays;
-    written += walk.stores() ? 1 : 0;
+void MemoryModel::add(const Walk& walk) {
+  using Pattern = Walk::Pattern;
+  // What outgrows a core's own cache competes with all the program's data for the shared one.
+  const double reach = std::min(walk.reach * data_.threads, walk.footprint);
+  const double bytes =
+      reach > private_cache_bytes() * data_.threads ? std::max(reach, loop_.working_set) : reach;
+  if (walk.pattern == Pattern::dense || walk.pattern == Pattern::swept) {
+    streams.push_back(&walk);
+    if (walk.reach <= l1_bytes) return;
+    streaming += walk.used * byte_seconds(bytes);
+    bandwidth_share += walk.rate.value_or(0) / loop_.presence() * byte_seconds(bytes);
+  } else if (walk.pattern == Pattern::strided && walk.footprint > l1_bytes) {
+    strided.push_back(&walk);
+    // The next column needs the same lines. A stride with a large power of two maps them to few cache sets.
+    const auto stride = static_cast<double>(walk.stride()),
+               power = static_cast<double>(walk.stride() & -walk.stride());
+    const double column = data_.trips * walk.unrolled * std::max<double>(power, line_bytes);
+    striding += walk.places * std::min<double>(stride, line_bytes * lines_streamed / lines_demanded) *
+                byte_seconds(walk.sideways > 0 && column > 0 ? std::min(column * data_.threads, bytes) : bytes);
+  } else if (walk.pattern == Pattern::scattered && walk.reach > private_cache_bytes() &&
+             (walk.stores() || loop_.stalls_of(walk) > 0.01 * loop_.samples)) {
+    scattered.push_back(&walk);
+    const auto instructions = static_cast<double>(loop_.iteration.path().size());
+    const double at_once =
+        walk.chases() || instructions == 0 ? 1 : std::clamp(look_ahead / instructions, 1.0, lines_demanded);
+    scattering += lines_streamed * line_bytes * byte_seconds(bytes) / at_once;
   }
-  return streaming_seconds(workload, arrays, written);
 }
 
-double MemoryModel::stride_seconds(const Walk& walk) const {
-  const bool returns = walk.sideways.value_or(0) > 0;  // soon, to the lines that it has just used
-  const double all_rows = walk.footprint / static_cast<double>(walk.stride());
-  const double rows = !returns          ? all_rows / data_.threads
-                      : data_.trips > 0 ? data_.trips * walk.unrolled
-                                        : all_rows;
-  return striding_seconds({walk.footprint, data_.threads}, walk.stride(), rows,
-                          returns         ? *walk.sideways
-                          : walk.sideways ? line_bytes
-                                          : walk.stride(),
-                          walk.stores());
-}
-
-/// Misses of independent iterations overlap only within the out-of-order window, of `look_ahead` instructions.
-double MemoryModel::scatter_seconds(const Walk& walk) const {
-  constexpr double look_ahead = 250;
-  const Workload workload{walk.reach, data_.threads};
-  const double latency = scattering_seconds(workload, true, false);
-  const auto instructions = static_cast<double>(loop_.iteration.path().size());
-  if (walk.chases() || instructions == 0) return latency;
-  const double at_once = std::max(1.0, look_ahead / instructions * static_cast<double>(scattered.size()));
-  return std::max(scattering_seconds(workload, false, walk.stores()), latency / at_once);
+/// A real loop overlaps fewer misses than the model's, so its time beyond the model's goes too, as far as it
+/// waits at accesses. Without a measured time, the samples and the model have an equal say.
+double MemoryModel::kept_at(double after) const {
+  constexpr double stalls_seen = 0.7;  // of a loop that only waits for memory, at least
+  double stalled = 0;
+  for (const Walk& walk : data_.walks)
+    stalled += walk.pattern == Walk::Pattern::fixed ? 0 : loop_.stalls_of(walk) / loop_.samples;
+  const double by_samples = 1.04 - std::min(stalled, 1.0), by_model = after / seconds;
+  if (loop_.iteration.path().empty()) return by_samples;
+  const double unexplained = std::min(1 - 1.5 * modelled / seconds, 1 - stalled / stalls_seen);
+  return std::max(1 - loop_.own_share(), measured ? by_model + std::max(0.0, unexplained)
+                                                  : std::sqrt(by_model * std::max(by_model, by_samples)));
 }
 
 /// A pointer that goes back over its data between snapshots seems far slower than the model allows.
-std::optional<double> MemoryModel::measured_seconds(double modelled) const {
+std::optional<double> MemoryModel::measured_seconds(const Profile& profile) const {
   double executed = 0, own_instructions = 0;
   for (const Instruction& own : loop_.iteration.routine().code)
     executed += own.loop == loop_.iteration.loop() ? own.figures("executed") : 0;
   for (const PathEntry& own : loop_.iteration.path()) own_instructions += own.nested ? 0 : 1;
   if (executed > 0 && own_instructions > 0)
-    return loop_.samples * profile_.figures("sample_seconds") * own_instructions / executed;
-  std::optional<double> fastest;
+    return loop_.samples * profile.figures("sample_seconds") * own_instructions / executed;
+  const double own_part = loop_.samples / loop_.inclusive;
+  const bool gathers = std::any_of(data_.walks.begin(), data_.walks.end(),
+                                   [](const Walk& walk) { return walk.accesses[0].gathers; });
   for (const Walk& own : data_.walks) {
-    if (!own.rate || own.step() == 0) continue;
-    const double each = static_cast<double>(own.step()) / *own.rate * presence;
-    if (each < 6 * modelled || has_gathers()) fastest = std::min(each, fastest.value_or(each));
+    const double each =
+        own.rate ? static_cast<double>(own.step()) / *own.rate * loop_.presence() * own_part : 0;
+    if (each > 0 && (loop_.seconds > 0 ? each < 2 * loop_.seconds : each < 6 * modelled || gathers))
+      return each;
   }
-  return fastest;
-}
-
-bool MemoryModel::has_gathers() const {
-  return std::any_of(data_.walks.begin(), data_.walks.end(),
-                     [](const Walk& walk) { return walk.accesses[0].gathers; });
-}
-
-double MemoryModel::bandwidth_share(bool only_measured) const {
-  double share = 0;
-  for (const Walk* walk : streams) {
-    if (walk->reach <= l1_bytes) continue;
-    if (walk->rate) {
-      share += *walk->rate / presence * byte_seconds(workload_of(*walk));
-    } else if (!only_measured && core > 0) {
-      share += walk->used * byte_seconds(workload_of(*walk)) / seconds;
-    }
-  }
-  return share;
+  return loop_.seconds > 0 ? std::optional(loop_.seconds * own_part) : std::nullopt;
 }
 
 }  // namespace metrikos::advise

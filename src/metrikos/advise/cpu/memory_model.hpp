@@ -3,7 +3,7 @@
 #pragma once
 
 #include "metrikos/advise/cpu/accesses.hpp"
-#include "metrikos/advise/cpu/memory_costs.hpp"
+#include "metrikos/advise/cpu/costs.hpp"
 
 namespace metrikos::advise {
 
@@ -11,31 +11,27 @@ class MemoryModel {
  public:
   MemoryModel(const Profile& profile, const HotLoop& loop);
 
-  /// The share of the loop's time that its streams would take on their own: all of them, or only those whose
-  /// rate shows in the snapshots.
-  double bandwidth_share(bool only_measured) const;
-  /// For streams as many as this loop's, over that much data.
-  double byte_seconds(const Workload& workload) const;
+  /// For a loop such as this, streaming through that much data.
+  double byte_seconds(double bytes) const { return streaming_seconds(bytes, data_.threads, stores_); }
+  /// The share of the loop's time that stays if an iteration comes to take `after` seconds.
+  double kept_at(double after) const;
 
   /// The walks that come in order, and those that do not and outgrow a cache.
   std::vector<const Walk*> streams, strided, scattered;
-  double own_share = 1;  ///< of the loop's time, outside the libraries that it calls
-  double presence = 1;   ///< as in LoopData, but with those libraries
-  /// Seconds in an iteration: with no misses, and for each kind of walk.
-  double core = 0, streaming = 0, striding = 0, scattering = 0;
+  /// Seconds in an iteration: for its ports, with no misses, for each kind of walk, and for all together.
+  double issue = 0, core = 0, streaming = 0, striding = 0, scattering = 0, modelled = 0;
   std::optional<double> measured;
-  double seconds = 0;  ///< in an iteration, measured or else modelled
+  double seconds = 0;  ///< measured or else modelled
+  double bandwidth_share =
+      0;  ///< of the loop's time, that the streams whose rate shows would take on their own
 
  private:
-  Workload workload_of(const Walk& walk) const;
-  double stride_seconds(const Walk& walk) const;
-  double scatter_seconds(const Walk& walk) const;
-  std::optional<double> measured_seconds(double modelled) const;
-  bool has_gathers() const;
+  void add(const Walk& walk);
+  std::optional<double> measured_seconds(const Profile& profile) const;
 
-  const Profile& profile_;
   const HotLoop& loop_;
   const LoopData& data_;
+  bool stores_ = false;
 };
 
 }  // namespace metrikos::advise

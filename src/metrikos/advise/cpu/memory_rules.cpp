@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <cmath>
 
-#include "metrikos/advise/cpu/costs.hpp"
 #include "metrikos/advise/cpu/memory_model.hpp"
 
 namespace metrikos::advise {
@@ -17,14 +16,17 @@ std::string size_in_words(double bytes) {
                            : fmt::format("{:.0f} KiB", bytes / 0x1p10);
 }
 
+/// About what memory can give one core.
+constexpr double hungry_bytes_per_cycle = 2.9;
+
 class MemoryRules {
  public:
   MemoryRules(const Profile& profile, const HotLoop& loop)
       : profile_(profile), loop_(loop), data_(loop.data), model_(profile, loop) {}
 
   MemoryVerdict judge() {
-    verdict_.floor = std::min(
-        1.0, model_.bandwidth_share(false) / 0.9);  // no loop with work to do quite reaches the ceiling
+    // No loop with work to do quite reaches the ceiling.
+    verdict_.floor = std::min(1.0, std::max(model_.bandwidth_share, model_.streaming / model_.seconds) / 0.9);
     verdict_.limit =
         data_.footprint > private_cache_bytes() * data_.threads ? "memory bandwidth" : "the cache's bandwidth";
     if (const double waits =
@@ -34,9 +36,9 @@ class MemoryRules {
       verdict_.limit = "memory latency";
     }
     if (const int all = static_cast<int>(profile_.figures("threads"));
-        all > data_.threads && model_.bandwidth_share(true) > 0.2) {
-      verdict_.scaling = streaming_seconds({data_.footprint, data_.threads}, 3, 1) / data_.threads * all /
-                         streaming_seconds({data_.footprint, all}, 3, 1);
+        all > data_.threads && model_.bandwidth_share > 0.2) {
+      verdict_.scaling = streaming_seconds(data_.footprint, data_.threads, true) / data_.threads * all /
+                         streaming_seconds(data_.footprint, all, true);
     }
     strided_access();
     scattered_access();
@@ -71,11 +73,12 @@ class MemoryRules {
     return finding;
   }
 
+  /// `array` is the walk whose array the change rearranges, if it does.
   void suggest(const std::vector<const Walk*>& walks, const char* rule, double kept,
-               const std::string& evidence, const std::string& change, bool bound) {
+               const std::string& evidence, const std::string& change, const Walk* array = nullptr) {
     if (kept > 0.75) return;  // a smaller gain is within the model's error
     verdict_.suggestions.push_back(finding_at(walks).suggest(profile_, rule, kept, evidence, change));
-    verdict_.suggestions.back().bound = bound;
+    if (array != nullptr) verdict_.suggestions.back().array = array->extent;
     verdict_.explained = verdict_.explained || kept < 0.6;
   }
 
@@ -84,7 +87,7 @@ class MemoryRules {
   bool transposes(const Walk& strided) const {
     return std::any_of(model_.streams.begin(), model_.streams.end(), [&](const Walk* own) {
       const bool once =
-          own->rate && static_cast<double>(own->step()) / *own->rate * model_.presence < 2 * model_.seconds;
+          own->rate && static_cast<double>(own->step()) / *own->rate * loop_.presence() < 2 * model_.seconds;
       return own->footprint > strided.footprint / 2 &&
              (once || (!own->rate && own->reach > own->footprint / 2));
     });
@@ -102,10 +105,8 @@ class MemoryRules {
                              : walk->used;  // a stencil's rows are then one stream
       if (!walk->sideways) kept_bytes -= walk->footprint * (1 - walk->used / static_cast<double>(walk->step()));
     }
-    double memory = model_.streaming +
-                    used * model_.byte_seconds({std::max(kept_bytes, worst.footprint * worst.used /
-                                                                         static_cast<double>(worst.step())),
-                                                data_.threads});
+    kept_bytes = std::max(kept_bytes, worst.footprint * worst.used / static_cast<double>(worst.step()));
+    double memory = model_.streaming + used * model_.byte_seconds(kept_bytes);
     std::string change;
     // The lines of a short pass, such as a tile's, are still in L1 when the next pass needs them.
     if (worst.sideways > 0 && data_.trips > 0 && data_.trips * worst.unrolled <= 40) return;
@@ -127,20 +128,15 @@ class MemoryRules {
       change =
           "Interchange the loops, so that the innermost one runs over the contiguous index, or store the array "
           "transposed.";
-      core = iteration.issue_cycles() * cycle_seconds() / model_.own_share /
-             (matches(iteration.routine().flags, ".* -O(3|fast) .*") && model_.own_share > 0.9 ? 2 : 1);
+      core = model_.issue /
+             (matches(iteration.routine().flags, ".* -O(3|fast) .*") && loop_.own_share() > 0.9 ? 3 : 1);
     }
-    // Only what the pattern costs can be saved, whatever else makes the real loop slower than the model.
-    const double after = overlapped(core, memory + model_.scattering);
-    const double before = std::min(
-        model_.seconds, 1.5 * overlapped(model_.core, model_.streaming + model_.striding + model_.scattering));
-    if (model_.striding < 0.6 * model_.core) return;
-    const double unstalled = iteration.path().empty() ? 1 - stalls_of(model_.strided) / loop_.samples : 0;
+    if (model_.striding < 0.6 * model_.core && model_.seconds < 2 * model_.modelled) return;
     suggest(
-        model_.strided, "strided-access", std::max(unstalled, 1 - (before - after) / model_.seconds),
+        model_.strided, "strided-access", model_.kept_at(overlapped(core, memory + model_.scattering)),
         fmt::format("The loop steps through {} with a stride of {} bytes, and uses {:.0f} bytes at each step.",
                     size_in_words(worst.footprint), worst.stride(), worst.used / worst.unrolled),
-        change, false);
+        change, is_view || !worst.sideways ? &worst : nullptr);
   }
 
   void scattered_access() {
@@ -150,16 +146,14 @@ class MemoryRules {
     const bool chases = worst.chases();
     double in_order = model_.streaming + model_.striding;
     for (const Walk* own : model_.scattered)
-      in_order += own->used * streaming_seconds({own->reach, data_.threads}, 1, own->stores() ? 1 : 0);
-    const double kept = std::max(overlapped(model_.core, in_order) / model_.seconds,
-                                 worst.stores() ? 0 : 1 - stalls / loop_.samples);
+      in_order += own->used * model_.byte_seconds(std::max(own->reach, loop_.working_set));
     const std::vector<PathEntry>& path = loop_.iteration.path();
     const bool is_container = std::any_of(path.begin(), path.end(), [&](const PathEntry& own) {
       return matches(loop_.iteration.routine().code[own.instruction].header, ".*(hashtable|_tree|_list).*");
     });
     const bool has_indices = !chases && !is_container && !model_.streams.empty();
     suggest(
-        model_.scattered, "scattered-access", kept,
+        model_.scattered, "scattered-access", model_.kept_at(overlapped(model_.core, in_order)),
         fmt::format("{} waits for {} over {}; a core's own cache holds {}.", share_of_time(profile_, stalls),
                     chases ? "a chain of pointers that jumps" : "accesses in no order",
                     size_in_words(worst.reach), size_in_words(private_cache_bytes())),
@@ -167,7 +161,7 @@ class MemoryRules {
                     : "Keep the elements in one array, in the order in which they are visited, or sort the "
                       "lookups so that neighbours in time are neighbours in memory. The estimate assumes that "
                       "such an order exists.",
-        false);
+        &worst);
   }
 
   /// A gather's indices are in a vector, which no snapshot has, so only its time can show that it misses.
@@ -195,8 +189,7 @@ class MemoryRules {
                          " waits for vectors whose elements are a stride apart. The stride is in a vector, "
                          "which is not sampled.",
                      "Interchange the loops, so that the innermost one runs over the contiguous index, or "
-                     "change the layout. If another array would then be strided, work in tiles.",
-                     true);
+                     "change the layout. If another array would then be strided, work in tiles.");
     }
     if (!model_.measured || each < 8 * cycle_seconds()) return;
     suggest(
@@ -204,23 +197,23 @@ class MemoryRules {
         fmt::format(
             "{} waits for gathers that take {:.1f} ns for each element, which is too long for data in a cache.",
             share_of_time(profile_, stalls), 1e9 * each),
-        renumber, false);
+        renumber);
   }
 
   void memory_bandwidth() {
-    const double share = model_.bandwidth_share(true);
-    const std::vector<PathEntry>& path = loop_.iteration.path();
-    const bool has_vectors = std::any_of(path.begin(), path.end(), [](const PathEntry& own) {
-      return own.decoded.memory && own.decoded.bytes >= 16;
-    });
-    if (share < (has_vectors ? 0.6 : 0.75) || model_.presence < 0.5 ||
+    const double share = model_.bandwidth_share;
+    double bytes = 0;
+    for (const Walk* own : model_.streams) bytes += own->rate ? own->used : 0;
+    // The code decides where it can, since the trial's speed differs from run to run.
+    const bool is_hungry = bytes * cycle_seconds() >= hungry_bytes_per_cycle * model_.core;
+    if (share < (is_hungry ? 0.4 : 0.85) || loop_.presence() < 0.5 ||
         data_.footprint < private_cache_bytes() * data_.threads)
       return;
     double rate = 0;
-    for (const Walk* own : model_.streams) rate += own->rate.value_or(0) / model_.presence * data_.threads;
+    for (const Walk* own : model_.streams) rate += own->rate.value_or(0) / loop_.presence() * data_.threads;
     verdict_.suggestions.push_back(
         finding_at(model_.streams)
-            .suggest(profile_, "memory-bandwidth", std::min(share, 1.0),
+            .suggest(profile_, "memory-bandwidth", std::min(std::sqrt(share), 0.9),
                      fmt::format("The loop passes through {} at {:.1f} GB/s. A plain loop with no arithmetic "
                                  "reached {:.1f} GB/s on {} just afterwards.",
                                  size_in_words(data_.footprint), rate / 1e9, rate / share / 1e9,
@@ -228,8 +221,11 @@ class MemoryRules {
                      "That is all that faster arithmetic could gain. To gain more, move fewer bytes: use "
                      "narrower types, merge loops that pass over the same arrays, or finish a block while it "
                      "is in the cache."));
-    verdict_.suggestions.back().limit = verdict_.limit;
-    verdict_.suggestions.back().bound = true;
+    Suggestion& suggestion = verdict_.suggestions.back();
+    suggestion.limit = verdict_.limit;
+    suggestion.most = 1 / (1 - suggestion.share * (1 - std::min(share, 1.0)));
+    suggestion.array = {0, UINT64_MAX};  // one suggestion says it of all such loops
+    suggestion.bound = true;
     verdict_.explained = true;
   }
 

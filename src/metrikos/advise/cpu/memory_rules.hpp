@@ -1,7 +1,8 @@
 // The rules about what a loop waits for in memory, and what that leaves to the other rules.
 #pragma once
 
-#include "metrikos/advise/advice.hpp"
+#include <deque>
+
 #include "metrikos/advise/cpu/accesses.hpp"
 
 namespace metrikos::advise {
@@ -11,14 +12,16 @@ struct MemoryVerdict {
   double floor = 0;        ///< the share of the loop's time that its memory accesses alone would take
   std::string limit;       ///< what sets that
   bool explained = false;  ///< it waits for memory, so faster arithmetic would not show
-  double scaling =
-      0;  ///< the bandwidth of all the program's threads over that of the loop's; 0 if it is no limit
+  double scaling = 0;      ///< the bandwidth of all the program's threads over the loop's; 0 if it is no limit
 };
 
 MemoryVerdict judge_memory(const Profile& profile, const HotLoop& loop);
 
 /// A suggestion for each loop in which threads contend for a cache line while they use different bytes of it.
 std::map<const HotLoop*, Suggestion> find_false_sharing(const Profile& profile,
-                                                        const std::vector<HotLoop>& loops);
+                                                        const std::deque<HotLoop>& loops);
+
+/// One suggestion, or none, for the loops that follow each other over the same arrays and could be one loop.
+std::vector<Suggestion> find_fusion(const Profile& profile, const std::deque<HotLoop>& loops);
 
 }  // namespace metrikos::advise

@@ -4,7 +4,7 @@
 #include <algorithm>
 #include <set>
 
-#include "metrikos/advise/cpu/memory_costs.hpp"
+#include "metrikos/advise/cpu/costs.hpp"
 #include "metrikos/advise/cpu/memory_rules.hpp"
 
 namespace metrikos::advise {
@@ -20,7 +20,7 @@ struct Touch {
 /// The sampled addresses of every hot loop, by cache line and then by time.
 class LineUse {
  public:
-  explicit LineUse(const std::vector<HotLoop>& loops) {
+  explicit LineUse(const std::deque<HotLoop>& loops) {
     for (const HotLoop& loop : loops) {
       for (const Walk& walk : loop.data.walks) {
         for (const Access& access : walk.accesses) {
@@ -65,14 +65,6 @@ class LineUse {
     });
   }
 
-  /// Whether the thread also uses other bytes of the line. Store forwarding cannot serve loads of those.
-  bool has_neighbours(const Touch& touch) const {
-    const std::vector<Touch>& touches = lines_.at(touch.address / line_bytes);
-    return std::any_of(touches.begin(), touches.end(), [&](const Touch& other) {
-      return other.thread == touch.thread && other.address != touch.address;
-    });
-  }
-
  private:
   static bool earlier(const Touch& a, const Touch& b) { return a.time < b.time; }
 
@@ -108,15 +100,14 @@ double shared_share(const LineUse& use, const HotLoop& loop, const Access& acces
 }  // namespace
 
 std::map<const HotLoop*, Suggestion> find_false_sharing(const Profile& profile,
-                                                        const std::vector<HotLoop>& loops) {
+                                                        const std::deque<HotLoop>& loops) {
   std::map<const HotLoop*, Suggestion> found;
   if (profile.figures("threads") < 2) return found;
   const LineUse use(loops);
   for (const HotLoop& loop : loops) {
     Finding finding;
-    double stalls = 0, most_shared = 0;
-    Updates updates{std::max(2, loop.data.threads)};
-    bool in_turns = false, stores = false;
+    double stalls = 0;
+    bool locked = false, in_turns = false, stores = false;
     for (const Walk& walk : loop.data.walks) {
       const bool turns = interleaves(loop, walk);
       for (const Access& access : walk.accesses) {
@@ -125,25 +116,24 @@ std::map<const HotLoop*, Suggestion> find_false_sharing(const Profile& profile,
         if (shared < 0.25) continue;
         finding.add(loop.instruction_of(access), finding.samples() > 0 ? 0 : loop.samples, 0.1 + held);
         stalls += held;
-        most_shared = std::max(most_shared, shared);
-        const Decoded decoded = decode(loop.instruction_of(access));
-        updates.reads_beside =
-            updates.reads_beside || !walk.stores() ||
-            (decoded.loads && !turns &&
-             use.has_neighbours(LineUse::touch_of(loop, access, access.seen[access.seen.size() / 2])));
-        updates.locked = updates.locked || decoded.is_atomic;
+        locked = locked || decode(loop.instruction_of(access)).is_atomic;
         in_turns = in_turns || turns;
         stores = stores || access.stores;
       }
     }
-    if (stalls < 0.15 * loop.samples) continue;
-    updates.cycles = loop.iteration.path().empty() ? 0 : loop.iteration.cycles() - 5;  // less the update's own
-    const double apart = updating_seconds(updates, false), together = updating_seconds(updates, true);
-    const double kept = std::max(apart / together, 1 - stalls / loop.samples);
+    if (!loop.is_hot || stalls < 0.15 * loop.samples) continue;
+    // On a line of its own, an update still passes through the store buffer, or takes a lock's time.
+    const HotLoop& timed = loop.around_retries();
+    const double apart =
+        (timed.iteration.cycles() + (locked ? lock_cycles : 2)) * cycle_seconds() / timed.own_share();
+    const double kept =
+        std::min(1.0, timed.seconds > 0 ? std::max(apart / timed.seconds, 0.5 - 0.5 * stalls / loop.samples)
+                                        : 1 - 0.7 * stalls / loop.samples);
     found[&loop] = finding.suggest(
         profile, "false-sharing", kept,
         fmt::format("{} waits for a cache line in which {} threads use different bytes, and {} writing.",
-                    share_of_time(profile, stalls), updates.threads, stores ? "this one is" : "another is"),
+                    share_of_time(profile, stalls), std::max(2, loop.data.threads),
+                    stores ? "this one is" : "another is"),
         in_turns ? "Give each thread a contiguous block of the array: schedule(static) with no chunk size, or "
                    "chunks of many cache lines."
                  : "Keep each thread's value in a local variable and store it once, or give it a cache line of "

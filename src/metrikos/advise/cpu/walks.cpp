@@ -14,18 +14,6 @@ constexpr std::size_t fewest_addresses = 12;
 /// The median distance of two uniform points in a range is 1 - 1/sqrt(2) of its length, or 1/3.4.
 constexpr double range_over_gap = 3.4;
 
-/// A gap that is far wider than most lies between two arrays, and is not counted.
-double footprint_of(std::vector<SampledAddress> seen) {
-  if (seen.size() < 2) return 0;
-  std::sort(seen.begin(), seen.end(),
-            [](const SampledAddress& a, const SampledAddress& b) { return a.address < b.address; });
-  std::vector<double> gaps;
-  for (std::size_t k = 1; k < seen.size(); ++k) gaps.push_back(distance(seen[k - 1], seen[k]));
-  const double widest = std::max(10 * quantile(gaps, 0.9), 1.0 * line_bytes);
-  return std::accumulate(gaps.begin(), gaps.end(), 0.0,
-                         [&](double sum, double gap) { return sum + std::min(gap, widest); });
-}
-
 /// The addresses of two accesses, in each snapshot that has both.
 std::vector<std::pair<SampledAddress, SampledAddress>> seen_together(const Access& a, const Access& b) {
   std::vector<std::pair<SampledAddress, SampledAddress>> pairs;
@@ -210,6 +198,17 @@ double quantile(std::vector<double> values, double share) {
   return *own;
 }
 
+double footprint_of(std::vector<SampledAddress> seen) {
+  if (seen.size() < 2) return 0;
+  std::sort(seen.begin(), seen.end(),
+            [](const SampledAddress& a, const SampledAddress& b) { return a.address < b.address; });
+  std::vector<double> gaps;
+  for (std::size_t k = 1; k < seen.size(); ++k) gaps.push_back(distance(seen[k - 1], seen[k]));
+  const double widest = std::max(10 * quantile(gaps, 0.9), 1.0 * line_bytes);
+  return std::accumulate(gaps.begin(), gaps.end(), 0.0,
+                         [&](double sum, double gap) { return sum + std::min(gap, widest); });
+}
+
 bool Walk::stores() const {
   return std::any_of(accesses.begin(), accesses.end(), [](const Access& access) { return access.stores; });
 }
@@ -228,6 +227,7 @@ void find_walks(std::vector<Access> accesses, const std::vector<Snapshot>& snaps
     if (walk == walks.end()) {
       walk = walks.emplace(walks.end());
       walk->footprint = footprint_of(access.seen);
+      for (const SampledAddress& sampled : access.seen) walk->extent.add(sampled.address);
     }
     walk->accesses.push_back(std::move(access));
   }
