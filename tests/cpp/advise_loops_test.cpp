@@ -6,7 +6,7 @@
 #include <random>
 
 #include "metrikos/advise/cpu/disassembly.hpp"
-#include "metrikos/advise/cpu/memory_rules.hpp"
+#include "metrikos/advise/cpu/rules.hpp"
 #include "metrikos/os/process.hpp"
 
 namespace metrikos::advise {

@@ -97,10 +97,10 @@ std::vector<Suggestion> suggestions_for(const Profile& profile) {
         for (const Instruction& own : routine.code) whole.add(own, own.samples);
       }
       all = {whole.suggest(profile, "at-ceiling", 1,
-                           "It runs at " + std::to_string(std::lround(100 * fraction)) +
-                               "% of the speed of only reading its input.",
-                           "Nothing is left to gain here. Only fewer bytes would help: f32, or one pass shared "
-                           "with other work.")};
+                           fmt::format("It runs at {:.0f}% of the speed of only reading its input. Only fewer "
+                                       "bytes would help: f32, or one pass shared with other work.",
+                                       100 * fraction),
+                           "")};
       all[0].limit = "the measured read ceiling";
     }
   }

@@ -6,8 +6,6 @@
 #include <numeric>
 #include <set>
 
-#include "metrikos/advise/cpu/walks.hpp"
-
 namespace metrikos::advise {
 namespace {
 

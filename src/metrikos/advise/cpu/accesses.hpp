@@ -36,6 +36,7 @@ struct Walk {
 
   std::vector<Access> accesses;
   Pattern pattern = Pattern::unknown;
+  bool stores = false, chases = false;
   double footprint = 0;  ///< bytes between its first and last addresses, without large gaps
   Extent extent;
   double reach = 0;            ///< a thread's working set within those, in bytes
@@ -49,8 +50,6 @@ struct Walk {
 
   std::int64_t step() const { return std::abs(accesses[0].step.value_or(0)); }
   std::int64_t stride() const { return step() / unrolled; }
-  bool stores() const;
-  bool chases() const;
 };
 
 struct LoopData {
@@ -65,6 +64,20 @@ struct LoopData {
 
 /// Of the instructions that are in this loop and in no deeper one.
 LoopData observe(const Iteration& iteration);
+
+/// Fills the walks and the footprint.
+void find_walks(std::vector<Access> accesses, const std::vector<Snapshot>& snapshots, LoopData& data);
+
+/// The bytes that addresses cover. A gap that is far wider than most lies between two arrays, and is not
+/// counted.
+double footprint_of(std::vector<SampledAddress> seen);
+
+/// The value at this share of the sorted order, without interpolation. `values` must not be empty.
+double quantile(std::vector<double> values, double share);
+
+inline double distance(const SampledAddress& from, const SampledAddress& to) {
+  return static_cast<double>(static_cast<std::int64_t>(to.address - from.address));
+}
 
 /// A loop, or the code of a routine outside any, that has enough samples to be studied or is around one.
 struct HotLoop {

@@ -5,7 +5,7 @@
 #include <atomic>
 #include <future>
 
-#include "metrikos/advise/cpu/walks.hpp"
+#include "metrikos/advise/cpu/accesses.hpp"
 #include "metrikos/core/stopwatch.hpp"
 
 namespace metrikos::advise {

@@ -3,7 +3,7 @@
 #include <fmt/ranges.h>
 
 #include "metrikos/advise/cpu/memory_model.hpp"
-#include "metrikos/advise/cpu/memory_rules.hpp"
+#include "metrikos/advise/cpu/rules.hpp"
 
 namespace metrikos::advise {
 namespace {
@@ -73,7 +73,7 @@ void add_arrays(Pass& pass, const HotLoop& loop, const Iteration::Flow& flow) {
         pass.access = &loop.instruction_of(access);
     }
     if (touched.first > touched.last) continue;
-    ArrayUse use{walk.stores(), walk.extent, walk.footprint / loop.data.threads};
+    ArrayUse use{walk.stores, walk.extent, walk.footprint / loop.data.threads};
     const auto step = static_cast<double>(walk.step());
     const auto seen = pass.seen.find(&walk);
     const bool is_several = seen != pass.seen.end() && use.bytes > 1.5 * loop.data.trips * step;

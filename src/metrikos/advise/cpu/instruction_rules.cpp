@@ -1,5 +1,4 @@
-#include "metrikos/advise/cpu/instruction_rules.hpp"
-
+// The rules about a loop's instructions, in x86-64 code.
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
@@ -7,6 +6,7 @@
 #include <set>
 
 #include "metrikos/advise/cpu/costs.hpp"
+#include "metrikos/advise/cpu/rules.hpp"
 #include "metrikos/core/isa.hpp"
 
 namespace metrikos::advise {

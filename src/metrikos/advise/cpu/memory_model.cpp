@@ -19,7 +19,7 @@ MemoryModel::MemoryModel(const Profile& profile, const HotLoop& loop) : loop_(lo
     issue = std::max(iteration.issue_cycles(), iteration.divider_cycles()) * cycle;
     core = std::max(issue, iteration.chain_cycles() * cycle / (1 + look_ahead / 2 / pass));
   }
-  for (const Walk& own : data_.walks) stores_ = stores_ || (own.stores() && own.reach > l1_bytes);
+  for (const Walk& own : data_.walks) stores_ = stores_ || (own.stores && own.reach > l1_bytes);
   for (const Walk& own : data_.walks) add(own);
   modelled = std::max(overlapped(core, streaming + striding + scattering), 1e-12);
   measured = measured_seconds(profile);
@@ -46,11 +46,11 @@ void MemoryModel::add(const Walk& walk) {
     striding += walk.places * std::min<double>(stride, line_bytes * lines_streamed / lines_demanded) *
                 byte_seconds(walk.sideways > 0 && column > 0 ? std::min(column * data_.threads, bytes) : bytes);
   } else if (walk.pattern == Pattern::scattered && walk.reach > private_cache_bytes() &&
-             (walk.stores() || loop_.stalls_of(walk) > 0.01 * loop_.samples)) {
+             (walk.stores || loop_.stalls_of(walk) > 0.01 * loop_.samples)) {
     scattered.push_back(&walk);
     const auto instructions = static_cast<double>(loop_.iteration.path().size());
     const double at_once =
-        walk.chases() || instructions == 0 ? 1 : std::clamp(look_ahead / instructions, 1.0, lines_demanded);
+        walk.chases || instructions == 0 ? 1 : std::clamp(look_ahead / instructions, 1.0, lines_demanded);
     scattering += lines_streamed * line_bytes * byte_seconds(bytes) / at_once;
   }
 }

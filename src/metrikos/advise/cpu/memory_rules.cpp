@@ -1,11 +1,11 @@
-#include "metrikos/advise/cpu/memory_rules.hpp"
-
+// The rules about a loop's waits for memory, and what those leave to the other rules.
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>
 
 #include "metrikos/advise/cpu/memory_model.hpp"
+#include "metrikos/advise/cpu/rules.hpp"
 
 namespace metrikos::advise {
 namespace {
@@ -143,61 +143,39 @@ class MemoryRules {
     const double stalls = stalls_of(model_.scattered);
     if (model_.scattered.empty() || stalls < 0.2 * loop_.samples) return;
     const Walk& worst = worst_of(model_.scattered);
-    const bool chases = worst.chases();
     double in_order = model_.streaming + model_.striding;
     for (const Walk* own : model_.scattered)
       in_order += own->used * model_.byte_seconds(std::max(own->reach, loop_.working_set));
-    const std::vector<PathEntry>& path = loop_.iteration.path();
-    const bool is_container = std::any_of(path.begin(), path.end(), [&](const PathEntry& own) {
-      return matches(loop_.iteration.routine().code[own.instruction].header, ".*(hashtable|_tree|_list).*");
-    });
-    const bool has_indices = !chases && !is_container && !model_.streams.empty();
     suggest(
         model_.scattered, "scattered-access", model_.kept_at(overlapped(model_.core, in_order)),
         fmt::format("{} waits for {} over {}; a core's own cache holds {}.", share_of_time(profile_, stalls),
-                    chases ? "a chain of pointers that jumps" : "accesses in no order",
+                    worst.chases ? "a chain of pointers that jumps" : "accesses in no order",
                     size_in_words(worst.reach), size_in_words(private_cache_bytes())),
-        has_indices ? renumber
-                    : "Keep the elements in one array, in the order in which they are visited, or sort the "
-                      "lookups so that neighbours in time are neighbours in memory. The estimate assumes that "
-                      "such an order exists.",
-        &worst);
+        renumber, &worst);
   }
 
   /// A gather's indices are in a vector, which no snapshot has, so only its time can show that it misses.
   /// Indices that are only counted up are a stride.
   void slow_gathers() {
     std::vector<const Walk*> gathers;
-    double elements = 0;
     for (const Walk& walk : data_.walks) {
-      if (!walk.accesses[0].gathers) continue;
-      gathers.push_back(&walk);
-      const Decoded gather = decode(loop_.instruction_of(walk.accesses[0]));
-      elements += static_cast<double>(gather.width) / gather.bytes;
+      if (walk.accesses[0].gathers) gathers.push_back(&walk);
     }
     if (gathers.empty() || verdict_.explained) return;
-    const double stalls = stalls_of(gathers), each = model_.seconds * stalls / loop_.samples / elements;
-    const double kept =
-        std::max(model_.measured ? overlapped(model_.core, 2 * model_.streaming) / model_.seconds : 0,
-                 1 - stalls / loop_.samples);
+    const std::string waits = share_of_time(profile_, stalls_of(gathers)) + " waits for gathers ";
+    const double kept = model_.measured ? model_.kept_at(overlapped(model_.core, 2 * model_.streaming))
+                                        : 1 - 0.9 * stalls_of(gathers) / loop_.samples;
     const std::optional<std::size_t> position =
         loop_.iteration.position_of(worst_of(gathers).accesses[0].instruction);
     if (position && !loop_.iteration.moves(*position)) return;
     if (position && !loop_.iteration.is_indirect(*position) && !loop_.iteration.has_recurrence()) {
       return suggest(gathers, "strided-access", kept,
-                     share_of_time(profile_, stalls) +
-                         " waits for vectors whose elements are a stride apart. The stride is in a vector, "
-                         "which is not sampled.",
+                     waits + "whose elements are a stride apart. The stride is not sampled.",
                      "Interchange the loops, so that the innermost one runs over the contiguous index, or "
                      "change the layout. If another array would then be strided, work in tiles.");
     }
-    if (!model_.measured || each < 8 * cycle_seconds()) return;
-    suggest(
-        gathers, "scattered-access", kept,
-        fmt::format(
-            "{} waits for gathers that take {:.1f} ns for each element, which is too long for data in a cache.",
-            share_of_time(profile_, stalls), 1e9 * each),
-        renumber);
+    if (model_.measured && model_.seconds > 3 * model_.modelled)
+      suggest(gathers, "scattered-access", kept, waits + "that take too long for data in a cache.", renumber);
   }
 
   void memory_bandwidth() {
@@ -231,8 +209,9 @@ class MemoryRules {
 
   static constexpr const char* renumber =
       "Renumber or sort the data, so that accesses that are close in time are close in memory: reverse "
-      "Cuthill-McKee for a mesh, a space-filling curve for particles, or batches of keys sorted into buckets. "
-      "The estimate assumes that such an order exists.";
+      "Cuthill-McKee for a mesh, a space-filling curve for particles, sorted batches of keys for a table, or "
+      "one "
+      "array for a list. The estimate assumes that such an order exists.";
 
   const Profile& profile_;
   const HotLoop& loop_;

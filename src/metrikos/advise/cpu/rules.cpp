@@ -1,7 +1,7 @@
 // Finds a profile's hot loops, applies the CPU rules to each, and merges what they find.
+#include "metrikos/advise/cpu/rules.hpp"
+
 #include "metrikos/advise/cpu/costs.hpp"
-#include "metrikos/advise/cpu/instruction_rules.hpp"
-#include "metrikos/advise/cpu/walks.hpp"
 
 namespace metrikos::advise {
 namespace {
@@ -24,17 +24,16 @@ double iteration_seconds(const HotLoop& loop) {
 void add_hot_loops(const Profile& profile, const Routine& routine, std::deque<HotLoop>& loops) {
   const std::size_t first = loops.size();
   for (int loop = -1; loop < static_cast<int>(routine.loops.size()); ++loop) {
-    double samples = 0, waited_for = 0, inclusive = 0, library = 0, awaited = 0;
+    double samples = 0, waited_for = 0, inclusive = 0, library = 0;
     for (int k = 0; k < static_cast<int>(routine.code.size()); ++k) {
       const Instruction& own = routine.code[k];
       if (own.loop != loop && (loop < 0 || !routine.loops[loop].contains(k))) continue;
       inclusive += own.samples - own.figures("kernel");
       library += own.figures("library");
-      awaited += own.figures("waited_for");
       samples += own.loop == loop ? own.samples - own.figures("kernel") : 0;
       waited_for += own.loop == loop ? own.figures("waited_for") : 0;
     }
-    if (inclusive < 1 || inclusive + awaited < least_share * profile.samples) continue;
+    if (inclusive < 1 || inclusive + waited_for < least_share * profile.samples) continue;
     const Iteration iteration(routine, loop);
     const bool is_hot = samples >= 1 && samples + waited_for >= least_share * profile.samples;
     HotLoop own{iteration, observe(iteration), samples, waited_for, is_hot, inclusive, library};

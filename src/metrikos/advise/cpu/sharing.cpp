@@ -5,7 +5,7 @@
 #include <set>
 
 #include "metrikos/advise/cpu/costs.hpp"
-#include "metrikos/advise/cpu/memory_rules.hpp"
+#include "metrikos/advise/cpu/rules.hpp"
 
 namespace metrikos::advise {
 namespace {
@@ -73,7 +73,7 @@ class LineUse {
 
 /// Threads that take turns along an array, as under schedule(static, 1), each have their own place in a step.
 bool interleaves(const HotLoop& loop, const Walk& walk) {
-  if (walk.pattern != Walk::Pattern::strided || !walk.stores() || loop.data.threads < 2) return false;
+  if (walk.pattern != Walk::Pattern::strided || !walk.stores || loop.data.threads < 2) return false;
   if (walk.used >= line_bytes || static_cast<double>(walk.step()) > 1.5 * walk.used * loop.data.threads)
     return false;
   std::map<int, std::set<std::uint64_t>> by_thread;

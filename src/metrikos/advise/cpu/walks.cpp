@@ -1,9 +1,10 @@
-#include "metrikos/advise/cpu/walks.hpp"
-
+// From a loop's accesses to the patterns that they make.
 #include <algorithm>
 #include <cmath>
 #include <complex>
 #include <numeric>
+
+#include "metrikos/advise/cpu/accesses.hpp"
 
 namespace metrikos::advise {
 namespace {
@@ -209,14 +210,6 @@ double footprint_of(std::vector<SampledAddress> seen) {
                          [&](double sum, double gap) { return sum + std::min(gap, widest); });
 }
 
-bool Walk::stores() const {
-  return std::any_of(accesses.begin(), accesses.end(), [](const Access& access) { return access.stores; });
-}
-
-bool Walk::chases() const {
-  return std::any_of(accesses.begin(), accesses.end(), [](const Access& access) { return access.chases; });
-}
-
 void find_walks(std::vector<Access> accesses, const std::vector<Snapshot>& snapshots, LoopData& data) {
   std::stable_sort(accesses.begin(), accesses.end(),
                    [](const Access& a, const Access& b) { return a.seen.size() > b.seen.size(); });
@@ -229,6 +222,8 @@ void find_walks(std::vector<Access> accesses, const std::vector<Snapshot>& snaps
       walk->footprint = footprint_of(access.seen);
       for (const SampledAddress& sampled : access.seen) walk->extent.add(sampled.address);
     }
+    walk->stores |= access.stores;
+    walk->chases |= access.chases;
     walk->accesses.push_back(std::move(access));
   }
   std::vector<SampledAddress> moving;

@@ -1,4 +1,4 @@
-// The rules about what a loop waits for in memory, and what that leaves to the other rules.
+// The rules for a CPU.
 #pragma once
 
 #include <deque>
@@ -16,6 +16,10 @@ struct MemoryVerdict {
 };
 
 MemoryVerdict judge_memory(const Profile& profile, const HotLoop& loop);
+
+/// Each estimate is capped by what `memory` allows.
+std::vector<Suggestion> judge_instructions(const Profile& profile, const HotLoop& loop,
+                                           const MemoryVerdict& memory);
 
 /// A suggestion for each loop in which threads contend for a cache line while they use different bytes of it.
 std::map<const HotLoop*, Suggestion> find_false_sharing(const Profile& profile,
