@@ -1,9 +1,10 @@
 #!/usr/bin/env python3
-"""Prints the advisor's estimate beside the speed-up that each change achieves, for the programs in suites/advisor.
+"""Prints the advisor's range beside the speed-up that each change achieves, for the programs in suites/advisor.
 
-usage: scripts/prove_advisor.py [BUILD_FOLDER], after `scripts/build`, with GCC and two idle cores
+Run it after `scripts/build`, with GCC and two idle cores.
 """
 
+import argparse
 import json
 import math
 import os
@@ -13,15 +14,16 @@ import subprocess
 import sys
 import tempfile
 import time
+from collections import Counter
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from publishing import ROOT
 from publishing.figures import Figure
 
 SOURCES = ROOT / "suites/advisor"
-ROUNDS = 5
 PLAIN, NATIVE = "-O2", "-O3 -march=native"
 
 
@@ -58,38 +60,61 @@ PROGRAMS = [
 ]
 
 
+class Advice(NamedTuple):
+    """The first suggestion of one run, right or wrong. No advice stands for a gain of under 5%."""
+
+    rule: str = "none"
+    line: int = 0
+    is_right: bool = False
+    low: float = 1 / 1.05
+    middle: float = 1
+    high: float = 1.05
+    bound: bool = False
+
+
 @dataclass
 class Outcome:
-    """The estimate is the first suggestion's, right or wrong, or 1 if there is none."""
-
     program: Program
-    right: int
-    estimates: Figure
+    advice: list[Advice]
     gains: Figure
-    bound: bool
+
+    def count(self, holds: Callable[[Advice, float], bool]) -> int:
+        """The runs whose advice has a property, given the achieved gain."""
+        return sum(holds(each, self.gains.median) for each in self.advice)
 
     @property
-    def estimated(self) -> float:
-        return self.estimates.median
+    def steady(self) -> int:
+        return Counter((each.rule, each.line) for each in self.advice).most_common(1)[0][1]
 
-    @property
-    def achieved(self) -> float:
-        return self.gains.median
+    def row(self) -> str:
+        low, middle, high = (
+            statistics.median(getattr(each, end) for each in self.advice) for end in ("low", "middle", "high")
+        )
+        bound = "at most " if 2 * self.count(is_bound) > len(self.advice) else ""
+        counts = (self.count(is_right), self.steady, self.count(is_inside))
+        cells = [
+            self.program.about,
+            f"`{self.program.rule}`",
+            f"{middle:.3g} ({low:.3g} to {bound}{high:.3g})",
+            self.gains.text(),
+        ]
+        return f"| {' | '.join([*cells, *map(str, counts)])} |"
 
-    @property
-    def error(self) -> float:
-        return abs(self.estimated / self.achieved - 1)
 
-    @property
-    def factor(self) -> float:
-        return max(self.estimated / self.achieved, self.achieved / self.estimated)
+def is_right(advice: Advice, _gain: float) -> bool:
+    return advice.is_right
+
+
+def is_bound(advice: Advice, _gain: float) -> bool:
+    return advice.bound
+
+
+def is_inside(advice: Advice, gain: float) -> bool:
+    return advice.low <= gain <= advice.high
 
 
 def output_of(*command: str | Path) -> str:
-    threads = {"OMP_NUM_THREADS": "2", "OMP_PROC_BIND": "false"}
-    return subprocess.run(
-        command, check=True, stdout=subprocess.PIPE, text=True, env=os.environ | threads
-    ).stdout
+    return subprocess.run(command, check=True, stdout=subprocess.PIPE, text=True).stdout
 
 
 def compiled(program: Program, after: bool, build: Path, folder: Path) -> Path:
@@ -101,22 +126,26 @@ def compiled(program: Program, after: bool, build: Path, folder: Path) -> Path:
             re.findall(r"^Kokkos_DIR:\w+=(.*)", (build / "CMakeCache.txt").read_text(), re.MULTILINE)[0]
         )
         flags += [f"-I{config.parents[2]}/include", f"-L{config.parents[1]}", "-lkokkoscore", "-ldl"]
-    if not binary.exists():
+    if not binary.exists() or binary.stat().st_mtime < source.stat().st_mtime:
         output_of("g++", "-std=c++17", "-g", "-fopenmp", source, SOURCES / "main.cpp", *flags, "-o", binary)
     return binary
 
 
-def first_suggestion(program: Program, before: Path, build: Path) -> dict[str, Any]:
-    advice = before.with_name("advice.json")
-    output_of(build / "bin/metrikos", "advise", "--force", "--json", advice, "--", before, program.name)
-    nothing = {"rule": "none", "estimated_speedup": 1, "bound": False}
-    return dict([*json.loads(advice.read_text())["suggestions"], nothing][0])
-
-
-def is_right(program: Program, suggestion: dict[str, Any]) -> bool:
-    if suggestion["rule"] != program.rule:
-        return False
-    return f"cause: {program.name}" in Path(suggestion["file"]).read_text().splitlines()[suggestion["line"] - 1]
+def first_advice(program: Program, before: Path, build: Path) -> Advice:
+    file = before.with_name("advice.json")
+    output_of(build / "bin/metrikos", "advise", "--force", "--json", file, "--", before, program.name)
+    for first in json.loads(file.read_text())["suggestions"]:
+        text = Path(first["file"]).read_text().splitlines()[first["line"] - 1]
+        return Advice(
+            first["rule"],
+            first["line"],
+            first["rule"] == program.rule and f"cause: {program.name}" in text,
+            first["estimated_speedup_low"],
+            first["estimated_speedup"],
+            first["estimated_speedup_high"],
+            first["bound"],
+        )
+    return Advice(is_right=program.rule == "none")
 
 
 def speedup(program: Program, before: Path, after: Path) -> float:
@@ -130,51 +159,53 @@ def speedup(program: Program, before: Path, after: Path) -> float:
     return seconds[0] / seconds[1]
 
 
-def outcome_of(program: Program, build: Path, folder: Path) -> Outcome:
-    before, after = (compiled(program, changed, build, folder) for changed in (False, True))
-    rounds = [
-        (first_suggestion(program, before, build), speedup(program, before, after)) for _ in range(ROUNDS)
-    ]
-    return Outcome(
-        program,
-        sum(is_right(program, advice) for advice, _ in rounds),
-        Figure([advice["estimated_speedup"] for advice, _ in rounds]),
-        Figure([achieved for _, achieved in rounds]),
-        2 * sum(advice["bound"] for advice, _ in rounds) > ROUNDS,
-    )
+def summary(outcomes: list[Outcome], runs: int) -> str:
+    def total(holds: Callable[[Advice, float], bool]) -> int:
+        return sum(each.count(holds) for each in outcomes)
+
+    advised = total(lambda advice, _: advice.rule != "none")
+    inside = total(lambda advice, gain: advice.rule != "none" and is_inside(advice, gain))
+    missed = total(lambda advice, gain: advice.rule == "none" and gain > 1.3)
+    widest = max(advice.high / advice.low for each in outcomes for advice in each.advice)
+    right = sum(2 * each.count(is_right) > runs for each in outcomes)
+    steady = sum(each.steady >= 0.9 * runs for each in outcomes)
+    empty = total(lambda advice, gain: advice.middle > 1.3 and gain < 1.1)
+    exceeded = total(lambda advice, gain: advice.bound and gain > advice.high)
+    return f"""\
+- The right line and cause came first in most runs for {right} of {len(outcomes)} programs.
+- The first advice was the same in 9 runs of 10, or more, for {steady} of them.
+- The gain was inside {inside} of {advised} ranges. The ends of the widest are a factor of {widest:.2f} apart.
+- {empty} estimates were over 30% where under 10% was gained, and {exceeded} of {total(is_bound)} "at most" were exceeded.
+- {runs * len(outcomes) - advised} runs gave no advice, {missed} of them where over 30% was gained."""
 
 
-def summary(outcomes: list[Outcome]) -> str:
-    patterns = [each for each in outcomes if each.program.rule.endswith(("-access", "-sharing"))]
-    others = [each for each in outcomes if each not in patterns]
-    empty = sum(each.estimated > 1.3 and each.achieved < 1.05 for each in outcomes)
-    return "\n".join(
-        [
-            f"- The right line and cause came first in most rounds for {sum(2 * each.right > ROUNDS for each in outcomes)} of {len(outcomes)} programs.",
-            f"- The advice promised over 30% but gained under 5% for {empty} of them.",
-            f"- For access patterns and false sharing, {sum(each.factor <= 2 for each in patterns)} of {len(patterns)} estimates are within a factor of 2. "
-            f"The worst is off by a factor of {max(each.factor for each in patterns):.1f}.",
-            f"- For the other programs the median error is {statistics.median(each.error for each in others):.0%}, and the largest {max(each.error for each in others):.0%}. "
-            f"Over all programs the median is {statistics.median(each.error for each in outcomes):.0%}.",
-        ]
-    )
-
-
-def main(build: Path, folder: Path) -> None:
-    print("| Program | Cause | Rounds with the right line and cause first | Estimated | Achieved | Error |")
-    print("|---|---|--:|--:|--:|--:|")
+def main(folder: Path) -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("build", nargs="?", type=Path, default=ROOT / "build/openmp")
+    parser.add_argument("--runs", type=int, default=10, help="of the advisor, on each program")
+    parser.add_argument("--timings", type=int, default=3, help="of each program, before and after its change")
+    parser.add_argument("--threads", default="2")
+    parser.add_argument("--only", nargs="+", choices=[each.name for each in PROGRAMS], metavar="PROGRAM")
+    parser.add_argument("--keep", type=Path, default=folder, help="a folder whose compiled programs are reused")
+    options = parser.parse_args()
+    os.environ |= {"OMP_NUM_THREADS": options.threads, "OMP_PROC_BIND": "false"}
+    options.keep.mkdir(parents=True, exist_ok=True)
+    print(f"| Program | Cause | Estimated | Achieved | Right, of {options.runs} runs | Same | Inside |")
+    print("|---|---|--:|--:|--:|--:|--:|")
     outcomes = []
     for program in PROGRAMS:
-        own = outcome_of(program, build, folder)
-        outcomes.append(own)
-        estimate = f"{'at most ' if own.bound else ''}{own.estimates.text()}"
-        print(
-            f"| {program.about} | `{program.rule}` | {own.right} of {ROUNDS} | {estimate} | {own.gains.text()} | {own.estimated / own.achieved - 1:+.0%} |",
-            flush=True,
+        if options.only and program.name not in options.only:
+            continue
+        before, after = (
+            compiled(program, changed, options.build, options.keep.resolve()) for changed in (False, True)
         )
-    print("\n" + summary(outcomes))
+        advice = [first_advice(program, before, options.build) for _ in range(options.runs)]
+        gains = Figure([speedup(program, before, after) for _ in range(options.timings)])
+        outcomes.append(Outcome(program, advice, gains))
+        print(outcomes[-1].row(), flush=True)
+    print("\n" + summary(outcomes, options.runs))
 
 
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as temporary:
-        main(Path(sys.argv[1]) if len(sys.argv) > 1 else ROOT / "build/openmp", Path(temporary))
+        main(Path(temporary))

@@ -136,6 +136,36 @@ TEST(Advice, AKernelAtItsCeilingHasNothingToGain) {
   EXPECT_EQ(expect_first(profile, "at-ceiling", 4).speedup, 1);
 }
 
+TEST(Advice, ARangeIsAroundItsEstimateAndWithinAFactorOfTwoAndAHalf) {
+  for (const double stalls : {20, 200, 2e3, 2e4, 2e6}) {
+    const Suggestion own = expect_first(
+        kernel({{1, "BAR.SYNC 0x0"}, {2, "MOV R0, RZ", {{"stall_barrier", stalls}}}}), "barrier", 1);
+    EXPECT_LT(own.low, own.speedup);
+    EXPECT_GT(own.high, own.speedup);
+    EXPECT_LE(own.high, 2.5 * own.low);
+    EXPECT_TRUE(stalls < 2e4 || !own.bound) << "a range that was narrowed is no bound";
+  }
+}
+
+TEST(Advice, UnderFivePerCentIsANoteIfALimitHoldsItThere) {
+  const Advice held =
+      advice_for(kernel(loop, {{"gpu__dram_throughput.avg.pct_of_peak_sustained_elapsed", 88}}));
+  EXPECT_TRUE(held.suggestions.empty());
+  EXPECT_TRUE(contains(as_text({held}), "unrolling at k.cu:2 is held under 5% by DRAM"));
+  const Advice small = advice_for(kernel({{1, "BAR.SYNC 0x0"}, {2, "MOV R0, RZ", {{"stall_barrier", 8}}}}));
+  EXPECT_TRUE(small.suggestions.empty() && small.profile.notes.empty());
+}
+
+TEST(Advice, ANearTieGoesToTheEarlierLine) {
+  for (const auto& [stalls, rule] : {std::pair(950, "barrier"), {1050, "barrier"}, {2000, "spills"}}) {
+    const Profile profile = kernel({{1, "BAR.SYNC 0x0"},
+                                    {2, "MOV R0, RZ", {{"stall_barrier", 1100}}},
+                                    {3, "LDL R0, [R1]"},
+                                    {4, "FADD R2, R0, R0", {{"stall_long_sb", stalls}}}});
+    EXPECT_EQ(suggestions_for(profile).at(0).rule, rule) << stalls;
+  }
+}
+
 TEST(Advice, SourceStaysTextInThePage) {
   const Profile profile = kernel(loop);
   const std::string page = as_html({{profile, suggestions_for(profile)}});

@@ -288,6 +288,102 @@ TEST(Places, AreTheInnermostOfTheUsersInAnyKindOfBinary) {
   }
 }
 
+TEST(Iterations, ACounterGivesThePaceEvenIfItWrapsAround) {
+  for (const std::uint32_t step : {1U, 0x61C88647U}) {
+    Routine routine = loop_of({"add $" + std::to_string(step) + ",%eax", "cmp %eax,%ecx"});
+    sample(routine, 100'000, [&](std::uint64_t k, Registers& own) {
+      own[rax] = static_cast<std::uint32_t>(k % 4'000'000 * step);
+      own[rcx] = 4'000'000 * step;
+    });
+    const LoopData data = observe(Iteration(routine, 0));
+    EXPECT_NEAR(data.trips, 4e6, 2e5) << step;
+    EXPECT_NEAR(data.pace, 4e8, 1e7) << step;
+  }
+  Routine brief = loop_of({"inc %eax", "cmp %eax,%ecx"});
+  sample(brief, 100'000, [](std::uint64_t k, Registers& own) { own = {k % 1000, 1000}; });
+  EXPECT_EQ(observe(Iteration(brief, 0)).pace, 0);
+}
+
+TEST(Iterations, ANestedLoopRepeatsOnlyTheChainThatItCarries) {
+  for (const auto& [inner, cycles] : {std::pair("mulsd %xmm1,%xmm0", 44), {"vmulsd %xmm0,%xmm1,%xmm2", 8}}) {
+    const Routine routine = loop_of({"nop", std::string("1: ") + inner, "dec %rax", "jne 1b", "xor %eax,%eax",
+                                     "addsd %xmm2,%xmm0", "dec %rcx"});
+    Iteration outer(routine, 0);
+    outer.repeat(Iteration(routine, 1), 10);
+    EXPECT_EQ(outer.chain_cycles(), cycles) << inner;
+  }
+}
+
+std::optional<Suggestion> found_by(const std::string& rule, const Profile& profile) {
+  for (const Suggestion& own : apply_cpu_rules(profile)) {
+    if (own.rule == rule) return own;
+  }
+  return {};
+}
+
+/// The samples are the same in both loops: two thirds are in the lock's shadow.
+TEST(Estimates, AChainThatRemainsLeavesNothingToGain) {
+  for (const bool is_chain : {true, false}) {
+    std::vector<std::string> body = {"lock incq (%rdi)", "dec %rcx"};
+    body.insert(body.end(), 8, is_chain ? "mulsd %xmm1,%xmm0" : "vmulsd %xmm1,%xmm2,%xmm0");
+    Profile profile{"p", false, 3300, {loop_of(body)}};
+    profile.routines[0].code[1].samples = 2200;
+    const Suggestion atomics = found_by("atomics", profile).value();
+    EXPECT_EQ(atomics.limit, is_chain ? "the rest of the loop" : "");
+    EXPECT_TRUE(is_chain ? atomics.speedup < 1.05 : atomics.speedup > 2.5) << atomics.speedup;
+  }
+}
+
+/// Two loops take turns over 32 MB arrays at %rdi and %rsi. Each has the same ones, unless `apart`.
+bool would_fuse(const std::vector<std::string>& first, const std::vector<std::string>& second,
+                bool apart = false) {
+  constexpr std::uint64_t length = 4'000'000;
+  Profile profile{"p"};
+  for (std::vector<std::string> body : {first, second}) {
+    const std::size_t turn = profile.routines.size();
+    body.insert(body.end(), {"inc %rax", "cmp %rax,%rcx"});
+    Routine routine = loop_of(body);
+    sample(routine, 100'000, [&](std::uint64_t k, Registers& own) {
+      const std::uint64_t shift = apart ? turn << 30 : 0;
+      own = {k % length, length, 0, 0, 0, 0, array_a + shift, array_b + shift};
+    });
+    double passes = 0;
+    for (std::size_t k = 0; k < routine.snapshots.size(); ++k) {  // other code runs after each second pass
+      Snapshot& own = routine.snapshots[k];
+      own.follows = k > 0 && own.registers[rax] > routine.snapshots[k - 1].registers[rax];
+      passes += k > 0 && !own.follows ? 1 : 0;
+      own.time = 0.1 * passes + 0.01 * static_cast<double>(turn) +
+                 0.01 * static_cast<double>(own.registers[rax]) / length;
+    }
+    profile.samples += 100 * static_cast<double>(routine.code.size());
+    profile.routines.push_back(routine);
+  }
+  return found_by("loop-fusion", profile).has_value();
+}
+
+TEST(Fusion, NeedsASharedArrayAndNoDependence) {
+  const std::string load = "movsd (%rsi,%rax,8),%xmm0", store = "movsd %xmm0,(%rdi,%rax,8)";
+  const std::vector<std::string> scale = {load, "mulsd %xmm1,%xmm0", store},
+                                 sum = {"addsd (%rdi,%rax,8),%xmm2"},
+                                 dot = {load, "mulsd (%rdi,%rax,8),%xmm0", "addsd %xmm0,%xmm2"},
+                                 dot_in_memory = {load, "mulsd (%rdi,%rax,8),%xmm0", "addsd %xmm0,%xmm2",
+                                                  "movsd %xmm2,(%rsp)"},
+                                 stencil = {load, "addsd 8(%rsi,%rax,8),%xmm0", store},
+                                 stencil_in_registers = {"movapd %xmm1,%xmm0", "movsd 8(%rsi,%rax,8),%xmm1",
+                                                         "addsd %xmm1,%xmm0", store},
+                                 copy_back = {"movsd (%rdi,%rax,8),%xmm0", "movsd %xmm0,(%rsi,%rax,8)"};
+  EXPECT_TRUE(would_fuse(scale, dot));
+  EXPECT_TRUE(would_fuse(scale, dot_in_memory));
+  EXPECT_TRUE(would_fuse(stencil, dot));
+  EXPECT_TRUE(would_fuse(sum, dot));
+  EXPECT_TRUE(would_fuse(scale, copy_back));
+  EXPECT_FALSE(would_fuse(scale, dot, true));
+  EXPECT_FALSE(would_fuse(dot, scale));  // the factor may be the sum
+  EXPECT_FALSE(would_fuse(stencil, copy_back));
+  EXPECT_FALSE(would_fuse(copy_back, stencil));
+  EXPECT_FALSE(would_fuse(copy_back, stencil_in_registers));
+}
+
 TEST(Places, LibrariesAreToldFromTheUsersFiles) {
   for (const char* file : {"/usr/include/c++/12/bits/stl_vector.h", "/opt/gcc/include/c++/14/cmath",
                            "/sw/include/impl/Kokkos_ViewMapping.hpp", "/sw/include/desul/atomics/Generic.hpp",

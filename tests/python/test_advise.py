@@ -21,7 +21,11 @@ needs_nsight = pytest.mark.skipif(
 
 def advice(*arguments, **options):
     run("advise", "--json=a.json", "--html=a.html", *arguments, **options)
-    return json.loads(Path("a.json").read_text())["suggestions"]
+    suggestions = json.loads(Path("a.json").read_text())["suggestions"]
+    for each in suggestions:
+        low, middle, high = (each["estimated_speedup" + end] for end in ("_low", "", "_high"))
+        assert low <= middle <= high <= 2.5 * low and middle >= 1.05
+    return suggestions
 
 
 def line_of(suggestion):
@@ -106,7 +110,9 @@ def test_many_short_kernels_are_named_and_few_long_ones_are_not():
     assert (first["rule"], first["function"]) == ("launch-overhead", "damp, drift, kick")
     assert "cause: launches" in line_of(first) and "Fuse" in first["change"]
     assert 1 < first["estimated_speedup"] <= 3  # one launch of the three remains
-    assert "launch-overhead" not in run("advise", "--", MEMORY, "long-kernels", env=env).stdout
+    long = {each["rule"]: each for each in advice("--force", "--", MEMORY, "long-kernels", env=env)}
+    assert "launch-overhead" not in long
+    assert re.search(r"in kick with .* in drift with .* in damp", long["loop-fusion"]["change"])
 
 
 @needs_perf

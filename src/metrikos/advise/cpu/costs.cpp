@@ -17,8 +17,8 @@ using Word = std::uint64_t;
 /// one unit, in one of the faster of several intervals, since other programs only ever add time.
 template <class Work>
 double seconds_on(int threads, const Work& work) {
-  constexpr int intervals = 12;
-  constexpr double interval_seconds = 0.008;
+  constexpr int intervals = 80;
+  constexpr double interval_seconds = 0.001;  // shorter than a time slice
   std::vector<double> seconds(threads * intervals);
   std::atomic<int> started = 0;
   const auto run = [&](int thread) {
@@ -51,12 +51,13 @@ double streaming_seconds(double bytes, int threads, bool stores) {
   const std::size_t words =
       line * (static_cast<std::size_t>(rounded / 3 / line_bytes) | 1);  // in other cache sets
   std::vector<Word> buffer(3 * words * threads, 1);
-  seconds = seconds_on(threads, [&](int thread) {
+  seconds = seconds_on(threads, [&, words, stores](int thread) {
+    thread_local std::size_t end = 0;
+    const std::size_t first = end < words ? end : 0, last = end = std::min(words, first + (1 << 14));
     volatile Word *const a = &buffer[3 * words * thread], *const b = a + words, *const c = b + words;
-    for (std::size_t k = 0, end = words; stores && k < end; k += line) a[k] = b[k] + c[k];
-    for (std::size_t k = 0, end = words; !stores && k < end; k += line)
-      asm volatile("" : : "r"(a[k] + b[k] + c[k]));
-    return 3 * words * sizeof(Word);
+    for (std::size_t k = first; stores && k < last; k += line) a[k] = b[k] + c[k];
+    for (std::size_t k = first; !stores && k < last; k += line) asm volatile("" : : "r"(a[k] + b[k] + c[k]));
+    return 3 * (last - first) * sizeof(Word);
   });
   return seconds;
 }

@@ -140,7 +140,7 @@ class InstructionRules {
     for (const Instruction* own : code_) {
       const bool calls_other =
           starts_with(own->opcode, "call") && !matches(callee_of(*own), math_functions + "|(pow|sqrt)f?");
-      if (calls_other || own->guard == "lock" || matches(own->opcode, "i?div[lq]?")) return false;
+      if (calls_other || decode(*own).is_atomic || matches(own->opcode, "i?div[lq]?")) return false;
     }
     return std::all_of(loop_.data.walks.begin(), loop_.data.walks.end(), [&](const Walk& own) {
       using Pattern = Walk::Pattern;

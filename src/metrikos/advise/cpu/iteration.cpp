@@ -21,7 +21,9 @@ double block_samples(const Routine& routine, int first) {
 
 bool extend_to_head(const Routine& routine, const Loop& loop, std::vector<int>& path, std::set<int>& tried) {
   std::vector<int> next = successors_of(routine, path.back());
-  if (next.size() == 2 && block_samples(routine, next[1]) > block_samples(routine, next[0]))
+  const auto is_atomic = [&](int own) { return decode(routine.code[own]).is_atomic; };
+  const bool retries = path.size() > 2 && std::any_of(path.end() - 3, path.end(), is_atomic);  // which is rare
+  if (next.size() == 2 && !retries && block_samples(routine, next[1]) > block_samples(routine, next[0]))
     std::swap(next[0], next[1]);
   for (const int own : next) {
     if (own == loop.head) return true;

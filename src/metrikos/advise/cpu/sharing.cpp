@@ -124,8 +124,8 @@ std::map<const HotLoop*, Suggestion> find_false_sharing(const Profile& profile,
     if (!loop.is_hot || stalls < 0.15 * loop.samples) continue;
     // On a line of its own, an update still passes through the store buffer, or takes a lock's time.
     const HotLoop& timed = loop.around_retries();
-    const double apart =
-        (timed.iteration.cycles() + (locked ? lock_cycles : 2)) * cycle_seconds() / timed.own_share();
+    const double apart = (overlapped(timed.iteration.cycles(), 2) + (locked ? lock_cycles : 0)) *
+                         cycle_seconds() / timed.own_share();
     const double kept =
         std::min(1.0, timed.seconds > 0 ? std::max(apart / timed.seconds, 0.5 - 0.5 * stalls / loop.samples)
                                         : 1 - 0.7 * stalls / loop.samples);
