@@ -137,7 +137,7 @@ TEST(Advice, AKernelAtItsCeilingHasNothingToGain) {
 }
 
 TEST(Advice, ARangeIsAroundItsEstimateAndWithinAFactorOfTwoAndAHalf) {
-  for (const double stalls : {20, 200, 2e3, 2e4, 2e6}) {
+  for (const double stalls : {20, 200, 2000, 20'000, 2'000'000}) {
     const Suggestion own = expect_first(
         kernel({{1, "BAR.SYNC 0x0"}, {2, "MOV R0, RZ", {{"stall_barrier", stalls}}}}), "barrier", 1);
     EXPECT_LT(own.low, own.speedup);
