@@ -1,6 +1,6 @@
 cmake_minimum_required(VERSION 3.21)
 include(cmake/Backend.cmake)
-project(Metrikos VERSION 0.1.0 LANGUAGES C CXX)
+project(Metrikos VERSION 0.2.0 LANGUAGES C CXX)
 
 option(METRIKOS_WERROR "Treat warnings in this project's code as errors" OFF)
 option(METRIKOS_SANITIZE "Build with AddressSanitizer and UBSan" OFF)

@@ -5,7 +5,7 @@ import argparse
 import re
 import sys
 
-from publishing import ROOT, pictures, runs, tables
+from publishing import REFERENCE, ROOT, pictures, runs, tables
 
 
 def main() -> None:
@@ -14,7 +14,7 @@ def main() -> None:
         "--measure",
         nargs="*",
         metavar="RUN",
-        help=f"first make these runs again, or all: {', '.join(runs.NAMES)}. It needs scripts/setup --peers",
+        help=f"first make these runs again, or all: {', '.join(runs.NAMES)}. It needs scripts/setup --peers, and takes the build in METRIKOS_BUILD",
     )
     parser.add_argument("--check", action="store_true", help="only say whether the docs match the results")
     arguments = parser.parse_args()
@@ -23,7 +23,7 @@ def main() -> None:
     if arguments.measure is not None:
         runs.measure(arguments.measure or list(runs.NAMES))
     texts = tables.passages()
-    for page in [ROOT / "README.md", *ROOT.glob("docs/*.md")]:
+    for page in [ROOT / "README.md", REFERENCE / "README.md", *ROOT.glob("docs/*.md")]:
         fresh = re.sub(
             r"(<!-- (\w+) -->\n).*?(<!-- end -->)",
             lambda m: f"{m[1]}\n{texts[m[2]]}\n{m[3]}",

@@ -5,6 +5,6 @@ if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release)
 endif()
 
-find_package(Metrikos 0.1 REQUIRED COMPONENTS bench_main)
+find_package(Metrikos 0.2 REQUIRED COMPONENTS bench_main)
 add_executable(dot dot.cpp)
 target_link_libraries(dot PRIVATE Metrikos::bench_main)

@@ -9,7 +9,7 @@ from metrikos.tools.figures import COLOURS, GREY, STYLE, logarithmic
 from publishing import PROGRAM, REFERENCE
 from publishing.figures import FAMILIES, by_lead
 
-_REPORTED = ("hard-data", "names", "binnings", "advice", "one-core", "two-threads")
+_REPORTED = ("hard-data", "names", "binnings", "twins", "twins-avx2", "twins-scalar")
 
 
 def draw_leads() -> None:
@@ -28,14 +28,14 @@ def draw_leads() -> None:
     axes.set_yticks(range(len(FAMILIES)), list(FAMILIES))
     axes.invert_yaxis()
     axes.set_xlabel(
-        "Times as fast as the fastest peer\nEach dot is a workload: the median of five runs, with their range"
+        "Lead over the strongest peer, core for core\nEach dot is a workload, with its interval"
     )
     figure.savefig(REFERENCE / "leads.png", dpi=130)
 
 
 def write_report() -> None:
-    """One page, of the default run, the simulations, and the first repeat of some other runs."""
-    folders = ["default", *(f"{name}/{name}-1" for name in _REPORTED), "simulated"]
+    """One page, of the default run, the simulations, and some other runs."""
+    folders = ["default", *_REPORTED, "simulated"]
     subprocess.run(
         [PROGRAM, "report", *folders, "--formats=none", "--force", "--out=report"], cwd=REFERENCE, check=True
     )

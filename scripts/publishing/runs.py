@@ -15,7 +15,7 @@ from metrikos.tools.schema import Round
 from publishing import PROGRAM, REFERENCE, ROOT
 
 REPEATS = 5
-"""How often each run is made, as a process of its own."""
+"""How often each of the LAYOUTS is run, since they cannot take turns within one process."""
 PROOFS = ("advisor", "compare", "overhead")
 """Each is a table that scripts/prove_NAME.py prints."""
 
@@ -28,20 +28,26 @@ class Plan:
     threads: int = 2
 
 
-_COMMON = "repetitions=3 min_time=0.03 generate_in=memory"
 _ARRAYS = "distributions.variants=cold,cold-ceiling,libmvec,numba,numkong"
 _STRINGS = "suites=strings strings.variants=tuned,rapidfuzz"
 _POINTS = "suites=points points.variants=tuned,corrfunc points.bins=log:0.2:24:14"
 _EVERY_FAMILY = "suites=distributions,strings,points strings.data=dictionary strings.outputs=matrix"
-_SCALING = f"{_EVERY_FAMILY} distributions.variants=cold strings.variants=tuned strings.sizes=8192 points.variants=tuned"
+_TWINS = "variants=tuned,portable,native"
+_PLATFORM = (
+    f"{_EVERY_FAMILY} distributions.{_TWINS},naive strings.{_TWINS},naive strings.sizes=1024 points.{_TWINS} "
+    "points.sizes=5e4"
+)
 PLANS = {
-    "peers": Plan(f"{_ARRAYS},naive,python,scipy,numpy"),
+    "default": Plan(""),
+    "twins": Plan(f"{_PLATFORM} suites=distributions,strings,points,machine machine.tests=launch distributions.sizes=1e3,1e7"),
+    "twins-avx2": Plan(f"{_PLATFORM} isa=avx2"),
+    "twins-scalar": Plan(f"{_PLATFORM} isa=scalar"),
     "divergences": Plan(f"{_ARRAYS},numpy distributions.metrics=cross-entropy,js,hellinger,alpha,renyi"),
     "f32": Plan(f"{_ARRAYS} distributions.metrics=entropy,kl,js,hellinger distributions.precisions=f32"),
     "hard-data": Plan(
         f"{_ARRAYS} distributions.metrics=kl,js distributions.data=half-zeros,counts,similar,infinite"
     ),
-    "small": Plan("distributions.sizes=1e3,1e5 distributions.variants=tuned,python,scipy,numpy,numba,numkong"),
+    "small": Plan("distributions.sizes=1e3,1e5 distributions.variants=python,scipy,numpy,numba,numkong"),
     "matrices": Plan("suites=matrices matrices.metrics=kl matrices.variants=tuned,scipy,numpy,numkong"),
     "words": Plan(f"{_STRINGS} strings.metrics=jaro,levenshtein strings.data=dictionary"),
     "names": Plan(
@@ -52,22 +58,31 @@ PLANS = {
     "paragraphs": Plan(
         f"{_STRINGS} strings.metrics=jaro,levenshtein,osa strings.inputs=paragraphs.txt strings.outputs=matrix"
     ),
-    "sentences": Plan(
-        f"{_STRINGS} strings.metrics=levenshtein,osa strings.data=sentences strings.sizes=1024 strings.outputs=matrix"
-    ),
     "people": Plan(
         f"{_STRINGS} strings.metrics=jaro-winkler,levenshtein strings.data=people strings.sizes=16384 "
         "strings.outputs=threshold"
     ),
     "joins": Plan(
         "suites=strings strings.variants=python,symscan,polars-ds strings.metrics=levenshtein strings.data=people "
-        "strings.sizes=1e6 strings.outputs=within-1,within-2,columns"
+        "strings.sizes=1e5 strings.outputs=within-1,within-2"
+    ),
+    "million": Plan(
+        "suites=strings strings.variants=python,symscan,polars-ds strings.metrics=levenshtein strings.data=people "
+        "strings.sizes=1e6 strings.outputs=within-1,columns"
     ),
     "binnings": Plan(f"{_POINTS} points.binnings=plain,weighted,s-mu,rp-pi,survey-s-mu,survey-rp-pi"),
     "mr19": Plan(f"{_POINTS} points.inputs=mr19.npy points.box=420"),
     "lattice": Plan(f"{_POINTS} points.data=lattice points.binnings=rp-pi"),
-    "advice": Plan("suites=logarithms,ladder logarithms.functions=log logarithms.sizes=4e6 ladder.sizes=4000"),
+    "advice": Plan(
+        "suites=logarithms,ladder logarithms.functions=log logarithms.sizes=4e6 ladder.sizes=4000 max_time=1"
+    ),
     "avx2": Plan(f"{_ARRAYS} {_STRINGS} {_POINTS} {_EVERY_FAMILY} isa=avx2"),
+}
+_SCALING = (
+    f"{_EVERY_FAMILY} distributions.variants=cold strings.variants=tuned strings.sizes=8192 points.variants=tuned "
+    "max_time=0.5"
+)
+LAYOUTS = {
     "one-core": Plan(_SCALING, threads=1),
     "two-threads": Plan(_SCALING),
     "two-ranks": Plan(_SCALING, ranks=2, threads=1),
@@ -76,22 +91,13 @@ SIMULATIONS = (
     "distributions --ranks 8 --repetitions 51",
     "distributions --ranks 256,1024 --repetitions 7",
     "points --ranks 8 --repetitions 51",
-    "points --ranks 256,1024 --repetitions 5",
+    "points --ranks 256,1024 --repetitions 3",
+    "points --data clustered --ranks 8 --repetitions 11",
+    "points --data clustered --ranks 256 --repetitions 3",
     "strings --ranks 8,256 --size 200000 --scaling strong --repetitions 5",
 )
 """The arguments of scripts/simulate."""
-_TWINS = "variants=tuned,portable,native"
-SINGLE_RUNS = {
-    "default": Plan(""),
-    "twins": Plan(
-        f"suites=distributions,strings,points,machine generate_in=memory max_time=2 distributions.{_TWINS},naive "
-        f"distributions.sizes=1e3,1e7 strings.{_TWINS},naive strings.sizes=1024 strings.data=dictionary "
-        f"strings.metrics=jaro,levenshtein strings.outputs=matrix points.{_TWINS} points.binnings=plain,weighted "
-        "machine.tests=launch"
-    ),
-}
-"""These have enough rounds for intervals, and are made once."""
-NAMES = (*SINGLE_RUNS, *PLANS, "simulated", *PROOFS)
+NAMES = (*PLANS, "layouts", "simulated", *PROOFS)
 _ROUND_KEYS = ("name", *sorted(Round.__required_keys__), "iterations", "time_unit")
 
 
@@ -126,6 +132,7 @@ def _run(plan: Plan, work: Path, folder: Path) -> None:
         str(PROGRAM),
         "run",
         "--out=run",
+        *(["--set=generate_in=memory"] if plan.settings else []),
         *(f"--set={word}" for word in plan.settings.split()),
     ]
     environment = os.environ | {"OMP_NUM_THREADS": str(plan.threads)}
@@ -144,17 +151,15 @@ def simulate(line: str) -> None:
 
 
 def measure(names: list[str]) -> None:
-    """The plans take turns, so that the repeats of each are minutes apart and see the machine's drift."""
+    """The layouts take turns, so that each sees the machine's drift."""
     with tempfile.TemporaryDirectory() as work:
         if PLANS.keys() & names:
             _write_inputs(Path(work))
-        for name in (name for name in names if name in SINGLE_RUNS):
-            _run(SINGLE_RUNS[name], Path(work), REFERENCE / name)
-        for repeat in range(1, REPEATS + 1):
-            for name in (name for name in names if name in PLANS):
-                plan = PLANS[name]
-                whole = Plan(f"{_COMMON} {plan.settings}", plan.ranks, plan.threads)
-                _run(whole, Path(work), REFERENCE / name / f"{name}-{repeat}")
+        for name in (name for name in names if name in PLANS):
+            _run(PLANS[name], Path(work), REFERENCE / name)
+        for repeat in range(1, REPEATS + 1) if "layouts" in names else ():
+            for name, plan in LAYOUTS.items():
+                _run(plan, Path(work), REFERENCE / name / f"{name}-{repeat}")
     for line in SIMULATIONS if "simulated" in names else ():
         simulate(line)
     for name in set(names) & set(PROOFS):

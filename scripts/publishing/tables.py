@@ -6,10 +6,10 @@ from metrikos.tools.facts import grouped
 from metrikos.tools.results import Entry, Run, load
 from metrikos.tools.table import OVER_CEILING, Table, percent, rounded, share
 from publishing import REFERENCE
-from publishing.figures import FAMILIES, Figure, Workload, by_lead, workloads
-from publishing.runs import PROOFS
+from publishing.figures import FAMILIES, Figure, Workload, by_lead, whole_run, workloads, workloads_of
+from publishing.runs import LAYOUTS, PLANS, PROOFS
 
-_LEAD = ["Fastest peer", "Times as fast", "Of the read ceiling"]
+_PLATFORMS = {"twins": "OpenMP, AVX-512", "twins-avx2": "OpenMP, AVX2", "twins-scalar": "OpenMP, baseline x86-64"}
 
 
 def _markdown(table: Table) -> str:
@@ -21,123 +21,102 @@ def _short(implementation: str) -> str:
     return re.split("[ ,]", implementation)[0]
 
 
-def _lead_cells(work: Workload) -> list[str]:
-    of_ceiling = work.of(work.own, "ceiling_fraction")
-    return [
-        _short(work.label(work.fastest_peer)),
-        work.lead.text(),
-        of_ceiling.text(share) if all(of_ceiling.values) else "",
-    ]
-
-
 def _against_peers(*plans: str) -> str:
-    rows = [[w.name, w.size, w.of(w.own).text(), *_lead_cells(w)] for w in workloads(*plans)]
-    failed = {
+    table = Table(["Workload", "n", "Time (ms)", "Strongest peer", "Its time (ms)", "Its cores", "Lead", "Of the read ceiling", "Note"])
+    for work in workloads(*plans):
+        own, peer = work.cases[work.own], work.strongest_peer
+        table.rows.append(
+            [
+                work.name,
+                work.size,
+                work.of(work.own).text(),
+                _short(work.label(peer)),
+                rounded(work.of(peer).median),
+                f"{work.cores(peer):.1f}",
+                work.lead.text(),
+                share(own["ceiling_fraction"]),
+                "noisy" * (own["noisy"] or work.cases[peer]["noisy"]),
+            ]
+        )
+    failed = [
         f'{_short(case["implementation"])} gave a wrong value for "{case["title"]}, {case["workload"]}", so it has no time there.\n'
         for plan in plans
-        for run in load(REFERENCE / plan)
-        for case in run.failed
-    }
-    return "\n".join([_markdown(Table(["Workload", "n", "Time (ms)", *_LEAD], rows)), *sorted(failed)])
+        for case in whole_run(plan).failed
+    ]
+    return "\n".join([_markdown(table), *failed])
 
 
 def _headline() -> str:
-    table = Table(["Family", "Rank", "Workload", "n", *_LEAD])
+    table = Table(["Family", "Workloads", "Typical lead", "Worst lead", "The worst is"])
     for family in FAMILIES:
         ranked = by_lead(family)
-        chosen = {"best": ranked[0], "middle": ranked[len(ranked) // 2], f"worst of {len(ranked)}": ranked[-1]}
-        if len(ranked) < 5:
-            del chosen["middle"]
-        if ranked[0].own == "cold":
-            chosen["furthest from the ceiling"] = min(
-                ranked, key=lambda w: w.of("cold", "ceiling_fraction").median
-            )
-        table.rows += [
-            [family * (rank == "best"), rank, w.name, w.size, *_lead_cells(w)] for rank, w in chosen.items()
-        ]
-    return _markdown(table)
+        typical, worst = ranked[len(ranked) // 2], ranked[-1]
+        leads = [f"{rounded(w.lead.median)} over {_short(w.label(w.strongest_peer))}" for w in (typical, worst)]
+        table.rows.append([family, str(len(ranked)), *leads, f"{worst.name}, {worst.size}"])
+    return table.markdown()
 
 
 def _first_run() -> str:
     table = Table(["Implementation", "Time", "Interval", "Ceiling", "vs SciPy", "Error"])
-    for case in sorted(load(REFERENCE / "default")[0].cases, key=lambda case: case["real_time"]):
-        if case["metric"] == "entropy" and case["variant"] in (
-            "tuned",
-            "portable",
-            "native",
-            "libmvec",
-            "scipy",
-            "ceiling",
-        ):
-            interval = f"{rounded(case['real_time_low'])}-{rounded(case['real_time_high'])}"
-            cells = [rounded(case["real_time"], " ms"), interval, share(case["ceiling_fraction"])]
-            cells += (
-                ["", ""]
-                if case["role"] == "ceiling"
-                else [rounded(case["speedup"], "x"), f"{case['error']:.0g}"]
-            )
-            table.rows.append([f"  {case['implementation']}", *cells])
-    headings, rule, rows = table.text().split("\n", 2)
-    return f"```text\n{headings}\n{rule}\nEntropy, 10,000,000 f64\n{rows}```\n"
+    works = workloads("default")
+    for work in works:
+        table.rows.append([f"{work.name}, {work.size}", *[""] * 5])
+        for variant, case in sorted(work.cases.items(), key=lambda item: item[1]["real_time"]):
+            if variant in ("ceiling", "tuned", "portable", "native", "naive", "scipy", work.strongest_peer):
+                interval = f"{rounded(case['real_time_low'])}-{rounded(case['real_time_high'])}"
+                cells = [rounded(case["real_time"], " ms"), interval, share(case["ceiling_fraction"])]
+                if case["role"] != "ceiling":
+                    cells += [rounded(case["speedup"], "x"), f"{case['error']:.0g}"]
+                table.rows.append([f"  {case['implementation']}", *cells, "", ""][:6])
+    return f"```text\n{table.text()}```\n"
 
 
-def _twins() -> str:
-    (run,) = load(REFERENCE / "twins")
-    table = Table(
-        ["Workload", "n", "Portable (ms)", "Times as fast as naive", "Times as slow as tuned", "Overhead"]
-    )
-    for own in grouped(run.cases, lambda case: case["kind"]).values():
-        times = {case["variant"]: case["real_time"] for case in own}
-        case = next(case for case in own if case["variant"] == "portable")
-        table.rows.append(
-            [
-                ", ".join(filter(None, (case["title"], case["workload"]))),
-                f"{case['n']:,}",
-                rounded(times["portable"]),
-                rounded(times["naive"] / times["portable"]) if "naive" in times else "",
-                rounded(times["portable"] / times["tuned"]) if "tuned" in times else "",
-                f"{case['overhead']:.2f} ({case['overhead_low']:.2f} to {case['overhead_high']:.2f})",
-            ]
-        )
-    c = run.context
-    return f"{table.markdown()}\nOne run on {c['threads']} cores of an {c['cpu']}, with {c['isa']} and Kokkos {c['kokkos']}.\n"
+def _platforms() -> str:
+    variants = ("naive", "portable", "native", "tuned")
+    table = Table(["Workload", "Platform", *(f"{name.capitalize()} (ms)" for name in variants), "Kokkos's overhead"])
+    rows = [(work, platform) for plan, platform in _PLATFORMS.items() for work in workloads(plan)]
+    for name, own in grouped(rows, lambda row: f"{row[0].name}, {row[0].size}").items():
+        for k, (work, platform) in enumerate(own if len(own) == len(_PLATFORMS) else ()):
+            times = [rounded(work.cases[variant]["real_time"]) if variant in work.cases else "" for variant in variants]
+            table.rows.append([name * (k == 0), platform, *times, work.of("portable", "overhead").text("{:.2f}".format)])
+    return table.markdown()
+
+
+def _launches() -> str:
+    table = Table(["Workload", "n", "Portable (µs)", "Overhead"])
+    for work in workloads("twins"):
+        if (case := work.cases["portable"])["n"] <= 1000:
+            overhead = work.of("portable", "overhead").text("{:.2f}".format)
+            table.rows.append([work.name, f"{case['n']:,}", rounded(1000 * case["real_time"]), overhead])
+    return table.markdown()
 
 
 def _machine() -> str:
-    c = load(REFERENCE / "peers")[0].context
-    labels = {
-        re.sub(r", parallel|, no vector \w+", "", work.label(variant))
-        for family in FAMILIES
-        for work in by_lead(family)
-        for variant in work.peers
-    }
+    c = whole_run("default").context
+    works = [work for family in FAMILIES for work in by_lead(family)]
+    labels = {re.sub(r", parallel|, no vector \w+", "", work.label(peer)) for work in works for peer in work.peers}
+    cases = [case for plan in PLANS for case in whole_run(plan).cases]
+    widths = [(case["real_time_high"] - case["real_time_low"]) / (2 * case["real_time"]) for case in cases]
     return (
         f"- Machine: {c['threads']} cores of an {c['cpu']}, with {c['isa']}, on {c['date'][:10]}.\n"
         f"- Build: Kokkos {c['kokkos']} with {c['backend']}, {c['compiler']}.\n"
         f"- Peers: {', '.join(sorted(labels))}.\n"
+        f"- Of the {len(cases)} cases, {sum(width <= c['config']['steady'] for width in widths)} have a steady time, "
+        f"and {sum(case['noisy'] for case in cases)} are noisy. The typical case has "
+        f"{Figure([len(case['times']) for case in cases]).median:.0f} rounds, and an interval of "
+        f"{percent(Figure(widths).median)} on each side.\n"
     )
 
 
-def _times(works: list[Workload], variants: list[str]) -> str:
-    """A row for each variant, and a column of times for each workload."""
-    table = Table(["Time (ms)", *(f"{work.name}, {work.size}" for work in works)])
-    for variant in variants:
-        label = next(work.label(variant) for work in works if variant in work.runs[0])
-        table.rows.append(
-            [label, *(work.of(variant).text() if variant in work.runs[0] else "" for work in works)]
-        )
-    return table.markdown()
-
-
 def _of_suite(plan: str, key: str, value: str) -> list[Workload]:
-    return [work for work in workloads(plan) if next(iter(work.runs[0].values()))[key] == value]
+    return [work for work in workloads(plan) if next(iter(work.cases.values()))[key] == value]
 
 
 def _ladder() -> str:
     works = _of_suite("advice", "suite", "ladder")
     return Table(
-        ["Step", *(f"Speed-up, {work.runs[0]['pow']['workload']}" for work in works)],
-        [[works[0].label(step), *(w.ratio("pow", step).text() for w in works)] for step in works[0].runs[0]],
+        ["Step", *(f"Speed-up, {work.cases['pow']['workload']}" for work in works)],
+        [[works[0].label(step), *(rounded(w.ratio("pow", step).median) for w in works)] for step in works[0].cases],
     ).markdown()
 
 
@@ -146,10 +125,8 @@ def _logarithms() -> str:
     errors = ["Max ULP", "Mean ULP", "Of 0", "Of subnormal", "Of inf", "Of NaN"]
     table = Table(["Natural log", "Times as fast as libm", "Entropy with it, times as fast", *errors])
     for log, entropy in zip(logs, entropies, strict=True):
-        for variant, case in log.runs[0].items():
-            ratios = [
-                work.ratio("libm", variant).text() if variant != "libm" else "1" for work in (log, entropy)
-            ]
+        for variant, case in log.cases.items():
+            ratios = [rounded(work.ratio("libm", variant).median) for work in (log, entropy)]
             name = f"{case['implementation']}, {case['precision']}"
             table.rows.append([name, *ratios, *(case["details"][error] for error in errors)])
     return table.markdown()
@@ -157,9 +134,13 @@ def _logarithms() -> str:
 
 def _two_cores() -> str:
     table = Table(["Workload", "n", "Two threads", "Two ranks"])
-    for one, *others in zip(*map(workloads, ("one-core", "two-threads", "two-ranks")), strict=True):
-        pairs = (zip(one.of(one.own).values, other.of(other.own).values, strict=True) for other in others)
-        table.rows.append([one.name, one.size, *(Figure([a / b for a, b in own]).text() for own in pairs)])
+    repeats = (zip(*map(workloads_of, load(REFERENCE / layout)), strict=True) for layout in LAYOUTS)
+    for ones, *others in zip(*repeats, strict=True):
+        gains = [
+            Figure([a.of(a.own).median / b.of(b.own).median for a, b in zip(ones, twos, strict=True)])
+            for twos in others
+        ]
+        table.rows.append([ones[0].name, ones[0].size, *(gain.text() for gain in gains)])
     return table.markdown()
 
 
@@ -213,13 +194,11 @@ def passages() -> dict[str, str]:
     arrays, small, rows, strings, points = FAMILIES.values()
     return {
         "first_run": _first_run(),
+        "platforms": _platforms(),
         "headline": _headline(),
-        "twins": _twins(),
+        "launches": _launches(),
         "machine": _machine(),
         "arrays": _against_peers(*arrays),
-        "implementations": _times(
-            workloads("peers"), ["python", "numkong", "naive", "numba", "numpy", "scipy"]
-        ),
         "small": _against_peers(*small),
         "rows": _against_peers(*rows),
         "strings": _against_peers(*strings),
