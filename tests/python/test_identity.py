@@ -215,9 +215,9 @@ def test_a_suite_of_a_users_may_have_the_name_of_ours():
 
 
 def test_an_old_noisy_mark_gets_todays_meaning():
-    cases = load(ROOT / "results/reference/peers/peers-1")[0].cases
-    assert all(case["noisy"] for case in medians(ROOT / "results/reference/peers/peers-1"))
-    assert not all(case["noisy"] for case in cases)
+    folder = ROOT / "tests/fixtures/v1/same-names"
+    assert [case["noisy"] for case in medians(folder)] == [True] * 4
+    assert [case["noisy"] for case in load(folder)[0].cases] == [False] * 4
 
 
 def test_a_trend_follows_a_build_through_its_commits():
