@@ -2,6 +2,7 @@
 #include "cli/arguments.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <CLI/CLI.hpp>
 #include <cmath>
@@ -100,6 +101,13 @@ void add_compute(CLI::App& parent, ComputeArguments& a) {
                  "Keep the rows with one of these values; once for each input, and all keeps every row")
       ->allow_extra_args(false)
       ->type_name("COLUMN=VALUE,...");
+  app.add_option("--checkpoint", a.checkpoint,
+                 "Save progress in this file, and resume from it. After a signal the exit status is 75")
+      ->check([](const std::string& file) { return file.empty() ? "it needs a file" : ""; })
+      ->type_name("FILE");
+  app.add_option("--checkpoint-every", a.checkpoint_every, "The time between saves; 60 by default")
+      ->needs("--checkpoint")
+      ->type_name("SECONDS");
 
   std::string group = "distributions";
   app.add_option("--base", a.distributions.base, "Of the logarithm; natural by default")->group(group);
@@ -243,6 +251,15 @@ std::vector<FamilyOption> family_options_of(const CLI::App& app) {
   return given;
 }
 
+std::map<std::string, std::string> given_to(const CLI::App& app) {
+  std::map<std::string, std::string> given;
+  for (const CLI::Option* option : app.get_options()) {
+    if (option->count() > 0)
+      given[option->get_name()] = fmt::format("'{}'", fmt::join(option->results(), "' '"));
+  }
+  return given;
+}
+
 void add_run(CLI::App& parent, bench::RunRequest& request, bool& only_check) {
   CLI::App& app = *parent.add_subcommand("run", "Run benchmarks and write a result folder");
   app.add_option("CONFIG", request.config, "A TOML file; `list` shows the keys and their defaults");
@@ -351,6 +368,7 @@ Arguments parse_arguments(std::vector<std::string> words, Commands commands) {
   const CLI::App& chosen = *app.get_subcommands()[0];
   arguments.command = chosen.get_name();
   arguments.family_options = family_options_of(chosen);
+  arguments.compute.given = given_to(chosen);
   return arguments;
 }
 

@@ -21,6 +21,9 @@ void compute(const ComputeArguments& arguments, const std::string& family) {
   }
   if (arguments.each && family == "strings")
     throw InputError("--each is for pair counts and distributions, since lists of strings differ in length");
+  if (!arguments.checkpoint.empty() &&
+      (arguments.strings.aligned || (family == "distributions" && !arguments.distributions.pairwise)))
+    throw InputError("--checkpoint is for pair counts, for strings without --aligned, and for --pairwise");
   if (!arguments.isa.empty()) world().together([&] { use_isa(arguments.isa); });
   InputSpecs inputs;
   io::TextOptions options = arguments.text;

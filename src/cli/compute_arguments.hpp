@@ -18,6 +18,9 @@ struct ComputeArguments {
   bool json = false, force = false, each = false;
   std::optional<Precision> precision;
   io::TextOptions text;
+  std::string checkpoint;
+  double checkpoint_every = 60;
+  std::map<std::string, std::string> given;  ///< the text of each argument that was given, by its name
 
   struct Distributions {
     std::optional<double> base, alpha;

@@ -1,10 +1,10 @@
 // `compute` for distributions: opens the inputs, and writes what the stream gives.
 #include <fmt/format.h>
 
-#include "cli/array_output.hpp"
 #include "cli/compute.hpp"
 #include "cli/each.hpp"
 #include "cli/progress.hpp"
+#include "cli/resumed_array.hpp"
 #include "metrikos/distributed/stream.hpp"
 #include "metrikos/io/inputs.hpp"
 #include "metrikos/io/labels.hpp"
@@ -22,7 +22,7 @@ class OutputWriter : public ValueWriter {
     if (++job_ == 0) {
       shape_ = shape;
       const Shape whole = files_.empty() ? shape : with_files(shape);
-      array_ = std::make_unique<ArrayOutput<double>>(output_, whole, labels_);
+      array_ = std::make_unique<ResumedArray<double>>(output_, whole, labels_);
     } else if (shape != shape_) {
       throw InputError(
           fmt::format("with --each, all values must have one shape, but that of {} is {}, and that of {} is {}",
@@ -37,6 +37,12 @@ class OutputWriter : public ValueWriter {
     progress_.update((static_cast<double>(greater<Index>(job_, 0)) + fraction) /
                      greater(static_cast<double>(files_.size()), 1.0));
   }
+  std::optional<Index> values_before() const override {
+    if (output_.checkpoint() == nullptr) return std::nullopt;
+    const Index each = element_count(shape_);
+    return std::clamp<Index>(array_->values_before() - job_ * each, 0, each);
+  }
+  void close() { array_->close(); }
 
  private:
   /// Text and CSV have a line for each file, which starts with its name.
@@ -56,7 +62,7 @@ class OutputWriter : public ValueWriter {
   std::vector<std::string> files_;
   Index job_ = -1;
   Shape shape_;  ///< of one job's values
-  std::unique_ptr<ArrayOutput<double>> array_;
+  std::unique_ptr<ResumedArray<double>> array_;
   Progress progress_{"computing"};
 };
 
@@ -153,13 +159,14 @@ void compute_distributions(const ComputeArguments& arguments, const InputSpecs& 
     throw InputError("--each does not go with --top-k, whose value is a list of pairs");
   const std::vector<std::string> files = arguments.each ? inputs[0].files : std::vector<std::string>();
   OutputWriter out(output, of_pairs, files);
-  if (!arguments.each) return compute_one(arguments, inputs, output, out);
+  if (!arguments.each) compute_one(arguments, inputs, output, out);
   for (Index job = 0; job < static_cast<Index>(files.size()); ++job) {
     InputSpecs own;
     for (const io::InputSpec& input : inputs) own.push_back(input_of_job(input, job));
     compute_one(arguments, own, output, out);
   }
-  write_file_names(files, output);
+  out.close();
+  if (arguments.each) write_file_names(files, output);
 }
 
 }  // namespace metrikos::cli

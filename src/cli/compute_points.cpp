@@ -75,7 +75,8 @@ Request request_of(const ComputeArguments& arguments) {
   return request;
 }
 
-Result count_one(const Request& request, PointInputs& inputs, const ProgressOf& progress_of) {
+Result count_one(const Request& request, PointInputs& inputs, const ProgressOf& progress_of,
+                 Checkpoint* checkpoint) {
   const std::shared_ptr<PointInputs::Files> files = inputs.make_files();
   const std::vector<const PointReader*> readers = inputs.open(0, world(), *files);
   check(request, readers);
@@ -84,11 +85,13 @@ Result count_one(const Request& request, PointInputs& inputs, const ProgressOf& 
       longest->frames > 1)
     distributed::note(fmt::format("{}: the counts are summed over {} frames", longest->name, longest->frames));
   Workspace workspace;
-  return analyse(distributed::points_context(world(), ExecutionSpace(), workspace), request, readers,
-                 progress_of);
+  Context context = distributed::points_context(world(), ExecutionSpace(), workspace);
+  context.checkpoint = checkpoint;
+  return analyse(context, request, readers, progress_of);
 }
 
-std::vector<Result> count_each(const Request& request, PointInputs& inputs, const ProgressOf& progress_of) {
+std::vector<Result> count_each(const Request& request, PointInputs& inputs, const ProgressOf& progress_of,
+                               Checkpoint* checkpoint) {
   const std::vector<PointInput>& sets = inputs.sets();
   distributed::Catalogues catalogues;
   catalogues.names = sets[0].points.files;
@@ -101,7 +104,7 @@ std::vector<Result> count_each(const Request& request, PointInputs& inputs, cons
         [&inputs, &ranks, files = inputs.make_files()](Index job) { return inputs.open(job, ranks, *files); };
   };
   return analyse_each(world(), ExecutionSpace(), request, catalogues, distributed::placement().local_size,
-                      progress_of);
+                      progress_of, checkpoint);
 }
 
 Histograms count(const ComputeArguments& arguments, PointInputs& inputs, Output& output) {
@@ -120,9 +123,9 @@ Histograms count(const ComputeArguments& arguments, PointInputs& inputs, Output&
     return [&](double fraction) { progress->update(fraction); };
   };
   if (arguments.each) {
-    histograms.results = count_each(request, inputs, progress_of);
+    histograms.results = count_each(request, inputs, progress_of, output.checkpoint());
   } else {
-    histograms.results.push_back(count_one(request, inputs, progress_of));
+    histograms.results.push_back(count_one(request, inputs, progress_of, output.checkpoint()));
   }
   progress.reset();
   output.seconds.read += inputs.read_seconds;

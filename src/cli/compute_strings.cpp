@@ -9,6 +9,8 @@
 #include "cli/keyed_lists.hpp"
 #include "cli/match_output.hpp"
 #include "cli/progress.hpp"
+#include "cli/resumed_array.hpp"
+#include "cli/resumed_matches.hpp"
 #include "metrikos/core/memory.hpp"
 #include "metrikos/distributed/strings.hpp"
 #include "metrikos/distributed/world.hpp"
@@ -45,26 +47,49 @@ std::vector<std::string> share_labels(const std::vector<std::string>& labels) {
   return shared;
 }
 
+/// Leaves out the first rows, but not as columns. Rank 0 holds the lists.
+void skip_rows(Operands& sets, Index count) {
+  if (count == 0) return;
+  if (!sets.b) sets.b = sets.a;
+  StringSet rest(sets.a.name());
+  for (Index i = count; i < sets.a.size(); ++i) rest.add_letters(sets.a.text()[i]);
+  sets.a = std::move(rest);
+}
+
+/// Collective. About as many as one thread scores in a second, from the mean lengths.
+Index pairs_in_a_step(const Operands& sets) {
+  constexpr double letter_pairs_a_second = 4e10;
+  const auto mean_length = [](const StringSet& set) {
+    return 1 + static_cast<double>(set.starts().back()) / static_cast<double>(greater<Index>(set.size(), 1));
+  };
+  return static_cast<Index>(letter_pairs_a_second /
+                            world().all_max(mean_length(sets.a) * mean_length(sets.second())));
+}
+
 template <class Real>
 void write_matrix(const Scoring& scoring, Operands sets, const Lists& lists, Output& output) {
   typename ArrayOutput<Real>::Labels labels;
   if (output.kind() == Output::Kind::csv) labels = {share_labels(labels_of(lists[0])), labels_of(lists.back())};
   const Index rows = world().all_merge(static_cast<Index>(lists[0].text.size()));
   const Index columns = world().all_merge(static_cast<Index>(lists.back().text.size()));
-  ArrayOutput<Real> out(output, {rows, columns}, std::move(labels));
+  ResumedArray<Real> out(output, {rows, columns}, std::move(labels));
+  const Index before = out.values_before() / columns;
+  skip_rows(sets, before);
   if (output.kind() == Output::Kind::hdf5) put_ids(*output.hdf5(), lists[0], lists.back(), world());
-  const Index scores = Index{1} << (output.kind() == Output::Kind::hdf5 ? 24 : 21);
+  Index scores = Index{1} << (output.kind() == Output::Kind::hdf5 ? 24 : 21);
+  if (output.checkpoint() != nullptr) scores = lesser(scores, pairs_in_a_step(sets));
   const Index most_rows = std::clamp<Index>(scores / columns, 1, ceil_div(rows, world().size()));
   const Staged<Real> buffer("scores", most_rows * columns);
   Progress progress(output.metric());
   distributed::score_matrix<Real>(
       world(), ExecutionSpace(), scoring, std::move(sets.a), std::move(sets.b), most_rows, buffer.device(),
       [&](Range own, Index rows_done) {
-        out.write({own.begin * columns, own.end * columns},
+        out.write({(before + own.begin) * columns, (before + own.end) * columns},
                   buffer.receive(ExecutionSpace(), own.size() * columns));
-        progress.update(static_cast<double>(rows_done) / static_cast<double>(rows));
+        progress.update(static_cast<double>(before + rows_done) / static_cast<double>(rows));
       },
       output.seconds.compute);
+  out.close();
 }
 
 template <class Real>
@@ -84,15 +109,21 @@ void write_matches(const Scoring& scoring, Operands sets, const Selection& selec
   distributed::StringGrid grid(world(), ExecutionSpace(), scoring, std::move(sets));
   const Index columns_per_row = has_blocks ? lesser<Index>(grid.columns(), 1024) : grid.columns();  // a guess
   std::optional<Progress> progress;  // from the end of the first round, which also prepares the lists
+  ResumedMatches resumed(
+      output, [&](const std::vector<Match>& found) { out.write(found); }, grid.rows(),
+      std::is_same_v<Out, GroupOutput>);
+  distributed::Rounds rounds = distributed::streaming_rounds(world(), ExecutionSpace(), columns_per_row);
+  if (const Checkpoint* const checkpoint = output.checkpoint())
+    rounds = short_rounds(rounds, world(), grid.columns(), resumed.rows_before(), checkpoint->step_seconds());
   distributed::list_matches(
-      world(), grid, selection, distributed::streaming_rounds(world(), ExecutionSpace(), columns_per_row),
-      [&](const std::vector<Match>& found, Index rows_done) {
-        out.write(found);
+      world(), grid, selection, rounds, [&](const std::vector<Match>& found, Index rows_done) {
+        resumed.write(found, rows_done);
         const double left = 1 - static_cast<double>(rows_done) / static_cast<double>(grid.rows());
         if (!progress) progress.emplace(output.metric());
         progress->update(1 - (triangle ? left * left : left));
       });
   output.seconds.compute += grid.compute_seconds();
+  resumed.close();
   out.close();
 }
 

@@ -27,8 +27,14 @@ int dispatch(const Arguments& arguments) {
       if (option.family != family && !is_shared)
         throw InputError(fmt::format("{} is for {}, not for {}", option.name, option.family, metric));
     }
+    if (!arguments.compute.checkpoint.empty()) os::catch_stop_signals();
     start_kokkos(arguments);
-    compute(arguments.compute, family);
+    try {
+      compute(arguments.compute, family);
+    } catch (const Stopped&) {
+      note_stop(arguments.compute.checkpoint);
+      return stopped_status;
+    }
   }
   return 0;
 }

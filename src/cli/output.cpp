@@ -52,12 +52,15 @@ template void append_number(std::string&, double);
 template void append_number(std::string&, Index);
 
 Output::Output(const ComputeArguments& arguments, const std::vector<io::InputSpec>& inputs)
-    : metric_(arguments.metric), path_(arguments.out), json_(arguments.json), kind_(kind_of(arguments)) {
-  if (!path_.empty()) {
-    world().on_root([&] { file_.emplace(path_, arguments.force, io::files_of(inputs)); });
-    temporary_ = world().broadcast(file_ ? file_->temporary() : "");
-    unfinished_.emplace(temporary_);
-  }
+    : metric_(arguments.metric),
+      path_(arguments.out),
+      json_(arguments.json),
+      force_(arguments.force),
+      kind_(kind_of(arguments)),
+      input_files_(io::files_of(inputs)) {
+  using Temporary = os::PendingFile::Temporary;
+  if (!arguments.checkpoint.empty()) job_ = std::make_unique<ResumableJob>(arguments, inputs);
+  if (!path_.empty()) reserve_file(job_ ? Temporary::named : Temporary::unique);
   if (is_parquet(path_)) {
     if (arguments.metric == "pair-counts") refuse_parquet();
     world().on_root([&] {
@@ -66,6 +69,23 @@ Output::Output(const ComputeArguments& arguments, const std::vector<io::InputSpe
     unfinished_parquet_.emplace(world().broadcast(parquet_ ? parquet_->folder() : ""));
   }
   if (kind_ == Kind::json) buffer_ = "{" + io::dump_contents({{"metric", metric_}});
+}
+
+void Output::reserve_file(os::PendingFile::Temporary kind) {
+  world().on_root([&] { file_.emplace(path_, force_, input_files_, kind); });
+  temporary_ = world().broadcast(file_ ? file_->temporary() : "");
+  unfinished_.emplace(kind == os::PendingFile::Temporary::lasting ? "" : temporary_);
+}
+
+void Output::use_lasting_file() {
+  if (is_parquet(path_)) refuse_parquet();
+  reserve_file(os::PendingFile::Temporary::lasting);
+  opening_ = io::Hdf5Writer::Opening::lasting;
+}
+
+void Output::keep_lasting_file() {
+  if (file_) file_->keep();
+  opening_ = io::Hdf5Writer::Opening::again;
 }
 
 void Output::check_terminal_limit(double count) const {
@@ -88,11 +108,12 @@ void Output::open_hdf5(bool shared) {
   const Timed timed(seconds.write);
   if (shared && is_parquet(path_)) refuse_parquet();
   if (shared && world().size() > 1) {
-    writer_ = std::make_unique<io::Hdf5Writer>(temporary_, path_, true);
+    writer_ = std::make_unique<io::Hdf5Writer>(temporary_, path_, true, opening_);
   } else {
     world().on_root([&] {
       writer_ = std::make_unique<io::Hdf5Writer>(parquet_ ? parquet_->hdf5_path() : temporary_,
-                                                 parquet_ ? "a copy of " + path_ + " in TMPDIR" : path_, false);
+                                                 parquet_ ? "a copy of " + path_ + " in TMPDIR" : path_, false,
+                                                 opening_);
     });
   }
 }
@@ -130,6 +151,10 @@ void Output::finish() {
     writer_->put("seconds/write", {}, &times[2]);
     writer_->close();
   });
+  job_ ? job_->finish([&] { commit(times); }) : commit(times);
+}
+
+void Output::commit(const std::array<double, 3>& times) {
   world().on_root([&] {
     flush();
     if (parquet_) parquet_->write(temporary_);

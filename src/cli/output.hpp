@@ -1,8 +1,11 @@
 // Where `compute` puts its answer: standard output as text or JSON, or a CSV or HDF5 file.
 #pragma once
 
+#include <array>
+
 #include "cli/compute_arguments.hpp"
 #include "cli/parquet_output.hpp"
+#include "cli/resumable_job.hpp"
 #include "metrikos/core/display_table.hpp"
 #include "metrikos/io/formats/hdf5/writer.hpp"
 #include "metrikos/os/pending_file.hpp"
@@ -27,6 +30,16 @@ class Output {
   /// Parquet is written through HDF5, and counts as that.
   Kind kind() const { return kind_; }
   const std::string& metric() const { return metric_; }
+
+  /// Null without --checkpoint. Not collective.
+  Checkpoint* checkpoint() { return job_ ? &job_->checkpoint() : nullptr; }
+  /// The file that becomes the output. Not collective.
+  const std::string& temporary() const { return temporary_; }
+  /// Before it is opened: the HDF5 file is written as OUT.partial, which an earlier run may have left.
+  void use_lasting_file();
+  /// That file now holds progress, so it stays if the job stops. If it is not open yet, it will be opened as it
+  /// is.
+  void keep_lasting_file();
 
   /// Refuses, before any work, `count` numbers that would flood a terminal or not fit the disk.
   void expect(double count, int bytes_each) const;
@@ -54,10 +67,15 @@ class Output {
 
  private:
   void flush();
+  void reserve_file(os::PendingFile::Temporary kind);
+  void commit(const std::array<double, 3>& times);
 
   std::string metric_, path_, buffer_;
-  bool json_;
+  bool json_, force_;
   Kind kind_;
+  std::vector<std::string> input_files_;
+  std::unique_ptr<ResumableJob> job_;
+  io::Hdf5Writer::Opening opening_ = io::Hdf5Writer::Opening::plain;
   std::optional<os::PendingFile> file_;  ///< on rank 0
   std::string temporary_;
   std::optional<os::RemovedOnSignal> unfinished_;

@@ -17,10 +17,15 @@ Progress::~Progress() {
 
 void Progress::update(double fraction) {
   const double seconds = watch_.seconds();
-  if (!world().is_root() || seconds < next_ || fraction <= 0 || fraction >= 1) return;
+  if (first_fraction_ < 0) {
+    first_seconds_ = seconds;
+    first_fraction_ = fraction;
+  }
+  if (!world().is_root() || seconds < next_ || fraction <= first_fraction_ || fraction >= 1) return;
   next_ = seconds + (terminal_ ? 0.25 : lesser(seconds, 300.0));
   shown_ = true;
-  const auto left = static_cast<Index>(lesser(seconds * (1 - fraction) / fraction, 1e9)) + 1;
+  const double whole = (seconds - first_seconds_) / (fraction - first_fraction_);
+  const auto left = static_cast<Index>(lesser(whole * (1 - fraction), 1e9)) + 1;
   write_log(fmt::format("{}metrikos: {} {}%, about {}:{:02}:{:02} left{}", terminal_ ? "\r" : "", what_,
                         static_cast<int>(100 * fraction), left / 3600, left / 60 % 60, left % 60,
                         terminal_ ? "\033[K" : "\n"));

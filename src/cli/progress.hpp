@@ -21,6 +21,8 @@ class Progress {
   std::string what_;
   bool terminal_, shown_ = false;
   double next_;  ///< the time of the next update, in seconds
+  /// Of the first update, from which the rate is measured, since a resumed job does not start at 0.
+  double first_seconds_ = 0, first_fraction_ = -1;
   Stopwatch watch_;
 };
 

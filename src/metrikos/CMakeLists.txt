@@ -1,7 +1,7 @@
 # Each folder has its own targets, so that the linker keeps dependencies pointing one way. A kernel folder has two:
 # NAME_loops holds what needs no Kokkos, the vector loops included, and never goes to a GPU compiler.
 set(METRIKOS_PART metrikos)
-foreach(folder core numerics distributions strings points)
+foreach(folder core numerics checkpoint distributions strings points)
   add_subdirectory(${folder})
 endforeach()
 

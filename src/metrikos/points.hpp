@@ -11,6 +11,7 @@
 // and returns when it has finished. Bad points, edges or options throw InputError.
 #pragma once
 
+#include "metrikos/checkpoint/checkpoint.hpp"
 #include "metrikos/core/views.hpp"
 #include "metrikos/points/analyse.hpp"
 
@@ -47,6 +48,8 @@ struct PairOptions {
   /// With `sky`, the third column is a redshift. Distances are comoving, in Mpc/h, in a flat universe with this
   /// density of matter and no radiation.
   std::optional<double> omega_m = {};
+  /// Of the same ranks, and for this one call. Its identity must cover the points and the options.
+  Checkpoint* checkpoint = nullptr;
 };
 
 /// Points, with a weight or a jackknife's region for each. It refers to the Views, and keeps none alive.
@@ -89,7 +92,7 @@ points::Arrays arrays_of(const points::Context& context, std::size_t set, const 
 }
 
 template <class... Set>
-Correlation analyse_in(const points::Context& context, points::Goal goal, const std::vector<double>& edges,
+Correlation analyse_in(points::Context context, points::Goal goal, const std::vector<double>& edges,
                        const PairOptions& options, const Set&... sets) {
 #define METRIKOS_ROW(name, option, ...) options.option,
   const points::Plan plan{edges,
@@ -107,6 +110,7 @@ Correlation analyse_in(const points::Context& context, points::Goal goal, const 
     request.rr = options.rr->random_pairs;
     if (!request.rr) throw InputError("the earlier result has no RR, since it had no randoms");
   }
+  context.checkpoint = options.checkpoint;
   return points::analyse(context, std::move(request), arrays);
 }
 

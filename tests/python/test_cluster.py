@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 
 from metrikos.tools.results import load
-from support import PROGRAM, QUICK, medians, results_of, run, value
+from support import PROGRAM, QUICK, ROOT, medians, results_of, run, value
 
 ISOLATE = ["--net", "--mount", "--uts", "--pid", "--fork", "--kill-child", "--mount-proc"]
 SMALL = '[run]\nrepetitions = 2\n[run.distributions]\nsizes = [1e5]\nvariants = ["tuned"]'
@@ -66,6 +66,26 @@ def test_a_study_goes_through_slurm_to_its_report():
     ]
     run("report", "my study", "--out=report")
     assert Path("report/scaling.csv").read_text().count("Entropy") == 2
+
+
+@needs_slurm
+def test_the_example_requeues_itself_and_ends_with_the_unbroken_result():
+    run("generate", "points", "--size=350000", "--out=a.h5")
+    counting = ["pair-counts", "a.h5", "--bins=lin:0:100:40"]
+    interface = "pmi2" if "MPICH" in run("info").stdout else "pmix"
+    example = shlex.join([str(ROOT / "examples/requeue.sh"), *counting, "--out=resumed.csv"])
+    # The signal is sent by hand, and the job released, since Slurm's own times are in minutes.
+    beside_slurm(
+        f'export PATH="$(dirname "$0"):$PATH" SLURM_MPI_TYPE={interface}; sbatch -n 2 {example}\n'
+        "until [ -e job-1.checkpoint ]; do sleep 0.01; done; scancel --signal=USR1 1\n"
+        'until [ "$(squeue -h -o %T)" = PENDING ] || [ -z "$(squeue -h)" ]; do sleep 0.1; done\n'
+        "sleep 2; scontrol update job=1 StartTime=now"  # a node refuses a job that it killed in the same second
+    )
+    log = Path("slurm-1.out").read_text()
+    assert "stopped by a signal" in log and "resuming from job-1.checkpoint" in log, log
+    run("compute", *counting, "--out=whole.csv")
+    assert Path("resumed.csv").read_text() == Path("whole.csv").read_text()
+    assert not Path("job-1.checkpoint").exists()
 
 
 @pytest.mark.skipif(len(os.sched_getaffinity(0)) < 2, reason="needs two CPUs")

@@ -1,7 +1,10 @@
 #include "metrikos/distributed/catalogues.hpp"
 
 #include <cmath>
+#include <utility>
 
+#include "metrikos/checkpoint/items.hpp"
+#include "metrikos/checkpoint/pack.hpp"
 #include "metrikos/distributed/jobs.hpp"
 #include "metrikos/distributed/points.hpp"
 #include "metrikos/points/reader.hpp"
@@ -70,11 +73,50 @@ void naming(const std::string& name, const std::function<void()>& work) {
   }
 }
 
+using RunJob = std::function<void(Index job, const Communicator&, points::Series&, const Catalogues::Open&)>;
+
+/// Collective. Does the catalogues that the checkpoint lacks. `share` does one on all ranks, and it and `run`
+/// append its result to `words`. Afterwards the ranks' `words` have all results.
+void resume_jobs(const Communicator& comm, const ExecutionSpace& space, Checkpoint& checkpoint,
+                 const points::Request& request, const Catalogues& catalogues, bool fits_one_rank,
+                 const std::function<void(Index)>& share, const RunJob& run, std::vector<Index>& words,
+                 const points::Progress& progress) {
+  const auto jobs = static_cast<Index>(catalogues.names.size());
+  const Checkpoint::Slot slot = checkpoint.next_slot();
+  Index first = 0;
+  checkpoint::unpack(slot.saved, first);
+  const Communicator alone;
+  Workspace workspace;
+  const points::Context context = points_context(alone, space, workspace);
+  const Catalogues::Open open = catalogues.open_on(alone);
+  points::Series series(context, request);
+  checkpoint::ItemWork work;
+  work.share = share;
+  if (comm.size() > 1 && fits_one_rank) {
+    work.deal = [&](Range own) {
+      comm.together([&] {
+        for (Index job = own.begin; job < own.end; ++job) run(job, alone, series, open);
+      });
+    };
+  }
+  work.keep = [&](Index next) {
+    const std::vector<Index> round = comm.gather(std::exchange(words, {}));
+    checkpoint.keep(slot, checkpoint::pack(next),
+                    checkpoint::bytes_of(round.data(), static_cast<Index>(round.size())));
+    if (progress) progress(static_cast<double>(next) / static_cast<double>(jobs));
+  };
+  for_each_item(checkpoint, comm, {first, jobs}, work);
+  checkpoint.replay([&](const std::string& record) {
+    const std::vector<Index> round = checkpoint::items_in<Index>(record);
+    words.insert(words.end(), round.begin(), round.end());
+  });
+}
+
 }  // namespace
 
 std::vector<Result> analyse_each(const Communicator& comm, const ExecutionSpace& space, points::Request request,
                                  const Catalogues& catalogues, int ranks_on_node,
-                                 const points::ProgressOf& progress_of) {
+                                 const points::ProgressOf& progress_of, Checkpoint* checkpoint) {
   std::vector<double> costs;  // DD and DR
   costs.reserve(catalogues.sizes.size());
   for (const double size : catalogues.sizes) costs.push_back(1 + size * (size / 2 + catalogues.randoms_size));
@@ -92,19 +134,26 @@ std::vector<Result> analyse_each(const Communicator& comm, const ExecutionSpace&
     if (progress) progress(++done / jobs);
   };
   {
-    const points::Context context = points_context(comm, space, workspace);
+    points::Context context = points_context(comm, space, workspace);
+    context.checkpoint = checkpoint;
     const Catalogues::Open open = catalogues.open_on(comm);
     points::Series series(context, request);
     std::vector<const points::PointReader*> first;
     naming(catalogues.names[0], [&] { first = open(0); });
     check(request, first);
-    deal = deal_out(costs, comm.size(), least_group(comm, request, first, ranks_on_node));
+    const int least = least_group(comm, request, first, ranks_on_node);
+    if (checkpoint == nullptr) deal = deal_out(costs, comm.size(), least);
     if (request.goal == points::Goal::randoms) {
       request.rr = series.random_pairs(first, progress_of);
       request.rr_source = catalogues.names[0];
     }
     jobs = static_cast<double>(deal.shared.size() + (deal.of_group.empty() ? 0 : deal.of_group[0].size()));
     if (progress_of) progress = progress_of("files");
+    if (checkpoint != nullptr) {
+      const auto share = [&](Index job) { run(job, comm, series, open); };
+      resume_jobs(comm, space, *checkpoint, request, catalogues, least == 1, share, run, words,
+                  std::exchange(progress, {}));
+    }
     for (const Index job : deal.shared) run(job, comm, series, open);
   }
   if (!deal.of_group.empty()) {

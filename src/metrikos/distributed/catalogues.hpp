@@ -21,8 +21,10 @@ struct Catalogues {
 /// Collective. All ranks count RR, and then groups of them take the catalogues. Each group holds all the
 /// randoms, so it is as large as they need where a node has `ranks_on_node`. Rank 0 gets the results. An error
 /// names its catalogue. The steps of `progress_of` are "rr" and "files".
+/// Under a checkpoint the groups are single ranks, which take the catalogues in rounds.
 std::vector<points::Result> analyse_each(const Communicator& comm, const ExecutionSpace& space,
                                          points::Request request, const Catalogues& catalogues,
-                                         int ranks_on_node, const points::ProgressOf& progress_of = {});
+                                         int ranks_on_node, const points::ProgressOf& progress_of = {},
+                                         Checkpoint* checkpoint = nullptr);
 
 }  // namespace metrikos::distributed

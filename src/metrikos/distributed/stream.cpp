@@ -104,9 +104,10 @@ void DistributionStream::expect(const ReadingOrder& order, std::size_t buffers) 
 void DistributionStream::expect_slices(std::size_t axis, Index batch, std::size_t buffers) {
   const auto boxes = [&] {
     const Shape shape = without_axis(inputs_.shape, axis);
-    const Index slices = element_count(shape), each = lesser(batch, ceil_div(slices, comm_.size()));
+    const Index slices = element_count(shape),
+                each = lesser(batch, ceil_div(slices - slices_before_, comm_.size()));
     std::vector<Box> all;
-    for (Index first = each * comm_.rank(); first < slices; first += each * comm_.size()) {
+    for (Index first = slices_before_ + each * comm_.rank(); first < slices; first += each * comm_.size()) {
       for (const Box& box : boxes_of(shape, {first, lesser(first + each, slices)}))
         all.push_back(box_of(part_of(box, axis)));
     }
@@ -118,8 +119,8 @@ void DistributionStream::expect_slices(std::size_t axis, Index batch, std::size_
 /// In each round every rank gets up to `batch` of the items.
 void DistributionStream::in_rounds(Index items, Index batch, ValueWriter& out,
                                    const std::function<void(Range)>& round) {
-  batch = lesser(batch, ceil_div(items, comm_.size()));
-  for (Index done = 0; done < items;) {
+  batch = lesser(batch, ceil_div(items - slices_before_, comm_.size()));
+  for (Index done = slices_before_; done < items;) {
     const Index first = lesser(done + batch * comm_.rank(), items);
     round({first, lesser(first + batch, items)});
     done = lesser(done + batch * comm_.size(), items);

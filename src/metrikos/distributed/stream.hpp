@@ -15,6 +15,9 @@ class ValueWriter {
   /// A flat range, perhaps empty. The ranges of one round follow each other in order of rank.
   virtual void write(Range range, const double* values) = 0;
   virtual void report_progress(double /*fraction*/) {}
+  /// For pairs of rows, after start(). If it keeps a checkpoint: the values that it has already, which are
+  /// whole rows. The stream then skips those, and makes its rounds shorter.
+  virtual std::optional<Index> values_before() const { return std::nullopt; }
 };
 
 /// One metric of inputs that every rank can read. Its members are collective, and its values have the same bits
@@ -46,7 +49,7 @@ class DistributionStream {
   using Inputs = distributions::Inputs;
 
   distributions::Pairwise against_q(distributed::WeightBuffer& q);
-  Index rows_in_a_round(Index values_each);
+  Index rows_in_a_round(Index values_each, const ValueWriter& out);
   void write_value(ValueWriter& out, const std::function<double()>& value_of);
   double on_root(const std::function<double()>& compute);
   void expect(const ReadingOrder& order, std::size_t buffers = 2);
@@ -70,6 +73,7 @@ class DistributionStream {
   std::vector<distributed::WeightBuffer> buffers_;  ///< one if q is p
   Inputs inputs_;
   Shape second_shape_;
+  Index slices_before_ = 0;  ///< that an earlier run has done
 };
 
 }  // namespace metrikos

@@ -115,10 +115,22 @@ Rounds streaming_rounds(const Communicator& comm, const ExecutionSpace& space, I
   return {lesser<Index>(most_rows * comm.size(), 4096), most_rows * comm.size(), Index{1} << 21};
 }
 
+// A round also costs something for each column, and the filter and the index gain from many rows at once. So
+// these are longer than other steps. Among few columns a slow round has long strings, and then one row is
+// enough.
+Rounds short_rounds(Rounds rounds, const Communicator& comm, Index columns, Index rows_before,
+                    double step_seconds) {
+  constexpr double steps_each = 5;
+  rounds.first_rows = lesser(rounds.first_rows, std::clamp<Index>(columns / 1024, 1, 64) * comm.size());
+  rounds.rows_before = rows_before;
+  rounds.most_seconds = steps_each * step_seconds;
+  return rounds;
+}
+
 // How many pairs a row gives is not known beforehand, so a round that gives too many is halved and run again.
 void list_matches(const Communicator& comm, StringGrid& grid, const Selection& selection, const Rounds& rounds,
                   const std::function<void(std::vector<Match>, Index)>& take) {
-  for (Index first = 0, size = rounds.first_rows; first < grid.rows();) {
+  for (Index first = rounds.rows_before, size = rounds.first_rows; first < grid.rows();) {
     const Range round = {first, lesser(first + size, grid.rows())};
     const Stopwatch clock;
     std::optional<std::vector<Match>> found = grid.matches(
@@ -128,9 +140,13 @@ void list_matches(const Communicator& comm, StringGrid& grid, const Selection& s
       continue;
     }
     constexpr double quick_seconds = 0.5;
-    const bool is_quick = comm.all_max(clock.seconds()) < quick_seconds;
-    if (8 * comm.all_merge(static_cast<Index>(found->size())) < rounds.most_matches)
-      size = is_quick ? 2 * round.size() : greater(size, lesser(2 * size, rounds.most_rows));
+    const double seconds = comm.all_max(clock.seconds());
+    const bool has_room = 8 * comm.all_merge(static_cast<Index>(found->size())) < rounds.most_matches;
+    if (seconds > rounds.most_seconds) {
+      size = greater(round.size() / 2, lesser(size, rounds.first_rows));
+    } else if (has_room && 2 * seconds < rounds.most_seconds) {
+      size = seconds < quick_seconds ? 2 * round.size() : greater(size, lesser(2 * size, rounds.most_rows));
+    }
     first = round.end;
     take(std::move(found).value(), first);
   }

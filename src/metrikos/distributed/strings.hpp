@@ -29,12 +29,18 @@ std::vector<double> score_aligned(const Communicator& comm, const ExecutionSpace
 /// The limits on a round, for all ranks together.
 struct Rounds {
   Index first_rows;
-  Index most_rows;     ///< unless rounds of that size are quick, as where a search skips most pairs
-  Index most_matches;  ///< only a single row may give more
+  Index most_rows;                 ///< unless rounds of that size are quick, as where a search skips most pairs
+  Index most_matches;              ///< only a single row may give more
+  Index rows_before = 0;           ///< that an earlier run has done
+  double most_seconds = infinity;  ///< rounds that take longer shrink, but not below `first_rows`
 };
 
 /// Collective. Rounds that take about a second at most and little memory, for results written as they come.
 Rounds streaming_rounds(const Communicator& comm, const ExecutionSpace& space, Index columns);
+
+/// The same for a job that can be stopped, whose rounds are short however long the strings are.
+Rounds short_rounds(Rounds rounds, const Communicator& comm, Index columns, Index rows_before,
+                    double step_seconds);
 
 /// Collective. Finds the selected pairs in rounds of rows. After each, all ranks call `take(found, rows_done)`
 /// with the matches of the strings that they passed in.

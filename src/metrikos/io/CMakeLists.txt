@@ -8,7 +8,7 @@ list(REMOVE_ITEM parts ${hot})
 set(libraries metrikos_points_loops metrikos_strings_loops metrikos::hdf5 metrikos::lzf metrikos::utf8proc
               metrikos::zlib)
 add_library(metrikos_io_cold OBJECT
-  binary_file.cpp columns.cpp frame_space.cpp frames.cpp imports.cpp inputs.cpp pieces.cpp point_options.cpp spec.cpp
+  binary_file.cpp columns.cpp digests.cpp frame_space.cpp frames.cpp imports.cpp inputs.cpp pieces.cpp point_options.cpp spec.cpp
   strings.cpp tiles.cpp timesteps.cpp units.cpp formats/hdf5.cpp formats/imported.cpp formats/input_format.cpp
   formats/lammps.cpp formats/text.cpp formats/xyz.cpp ${parts})
 metrikos_target(metrikos_io_cold COLD UNITY metrikos_world ${libraries})
@@ -20,7 +20,7 @@ if(TARGET metrikos::cfitsio)
 else()
   target_sources(metrikos_io PRIVATE formats/no_fits.cpp)
 endif()
-target_link_libraries(metrikos_io PUBLIC metrikos_os metrikos_world)
+target_link_libraries(metrikos_io PUBLIC metrikos_checkpoint metrikos_os metrikos_world)
 
 metrikos_library(io_json SOURCES formats/json.cpp formats/toml.cpp WITH COLD UNITY metrikos::json metrikos::toml)
 metrikos_library(io_points SOURCES point_files.cpp stored_rr.cpp WITH KOKKOS metrikos_io metrikos_points metrikos::hdf5)

@@ -17,6 +17,12 @@ BinaryFile::BinaryFile(const std::string& path)
   if (descriptor_ < 0) throw InputError(fmt::format("cannot read {}: {}", path, std::strerror(errno)));
 }
 
+BinaryFile BinaryFile::existing(const std::string& path) {
+  const int descriptor = open(path.c_str(), O_RDWR | O_CLOEXEC);
+  if (descriptor < 0) throw InputError(fmt::format("cannot write {}: {}", path, std::strerror(errno)));
+  return {descriptor, path};
+}
+
 BinaryFile BinaryFile::temporary(const std::string& folder) {
   std::string path = folder + "/metrikos-XXXXXX";
   const std::string name = fmt::format("a temporary file in {} (TMPDIR chooses the folder)", folder);

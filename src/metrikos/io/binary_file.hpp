@@ -12,6 +12,8 @@ class BinaryFile {
  public:
   /// For reading.
   explicit BinaryFile(const std::string& path);
+  /// For reading and writing.
+  static BinaryFile existing(const std::string& path);
   /// A new file in the folder. It has no name, so it goes when the process does.
   static BinaryFile temporary(const std::string& folder);
   ~BinaryFile();

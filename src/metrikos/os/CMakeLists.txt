@@ -1,4 +1,6 @@
-metrikos_library(os SOURCES cleanup.cpp pending_file.cpp process.cpp python.cpp WITH COLD UNITY metrikos_core)
+metrikos_library(os SOURCES cleanup.cpp pending_file.cpp process.cpp python.cpp stop_signals.cpp
+                 WITH COLD UNITY metrikos_core)
+target_link_libraries(metrikos_os PUBLIC -pthread)
 # A source of its own, so that the rest does not depend on where Python is. A definition would lose its quotes in
 # Kokkos's compiler launcher.
 set(interpreter "${CMAKE_CURRENT_BINARY_DIR}/build_python.cpp")

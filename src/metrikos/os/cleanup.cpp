@@ -35,9 +35,7 @@ void remove_tree(int parent, const char* name) {
 }
 
 extern "C" void remove_unfinished(int signal) {
-  for (auto slot = unfinished.rbegin(); slot != unfinished.rend(); ++slot) {
-    if (const RemovedOnSignal* const entry = *slot; entry != nullptr) entry->remove();
-  }
+  RemovedOnSignal::remove_all();
   std::signal(signal, SIG_DFL);
   std::raise(signal);
 }
@@ -60,6 +58,12 @@ RemovedOnSignal::RemovedOnSignal(std::string path, Folder folder) : path_(std::m
 RemovedOnSignal::~RemovedOnSignal() {
   if (const auto slot = std::find(unfinished.begin(), unfinished.end(), this); slot != unfinished.end())
     *slot = nullptr;
+}
+
+void RemovedOnSignal::remove_all() {
+  for (auto slot = unfinished.rbegin(); slot != unfinished.rend(); ++slot) {
+    if (const RemovedOnSignal* const entry = *slot; entry != nullptr) entry->remove();
+  }
 }
 
 void RemovedOnSignal::remove() const {

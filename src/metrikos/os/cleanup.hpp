@@ -22,6 +22,8 @@ class RemovedOnSignal {
 
   /// It is safe in a signal handler.
   void remove() const;
+  /// What a signal does, for a process that is about to end without unwinding.
+  static void remove_all();
 
  private:
   std::string path_;

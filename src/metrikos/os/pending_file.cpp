@@ -29,14 +29,21 @@ fs::path behind_links(fs::path path) {
   throw InputError(path + " exists; --force replaces it");
 }
 
+std::string temporary_for(const fs::path& target, PendingFile::Temporary kind) {
+  if (kind == PendingFile::Temporary::lasting) return target.string() + ".partial";
+  const auto number = static_cast<std::uint32_t>(kind == PendingFile::Temporary::named
+                                                     ? std::hash<std::string>()(target.filename())
+                                                     : std::random_device()());
+  return fs::path(target).replace_filename(fmt::format(".metrikos-{:08x}.partial", number));
+}
+
 }  // namespace
 
-PendingFile::PendingFile(std::string path, bool replace, const std::vector<std::string>& inputs)
+PendingFile::PendingFile(std::string path, bool replace, const std::vector<std::string>& inputs, Temporary kind)
     : path_(std::move(path)),
       target_(behind_links(path_)),
-      temporary_(
-          fs::path(target_).replace_filename(fmt::format(".metrikos-{:08x}.partial", std::random_device()()))),
-      unfinished_(temporary_),
+      temporary_(temporary_for(target_, kind)),
+      unfinished_(kind == Temporary::lasting ? "" : temporary_),
       replace_(replace) {
   std::error_code ignored;
   struct stat old = {};
@@ -51,7 +58,9 @@ PendingFile::PendingFile(std::string path, bool replace, const std::vector<std::
     fail();
   }
   if (!replace && fs::exists(fs::symlink_status(path_, ignored))) refuse_to_replace(path_);
-  descriptor_ = open(temporary_.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode_ ? 0600 : 0666);
+  if (kind == Temporary::named) unlink(temporary_.c_str());
+  const int if_exists = kind == Temporary::lasting ? O_NOFOLLOW : O_EXCL;
+  descriptor_ = open(temporary_.c_str(), O_WRONLY | O_CREAT | if_exists | O_CLOEXEC, mode_ ? 0600 : 0666);
   if (descriptor_ < 0) fail();
   // Only root can keep another's ownership. A group that cannot be kept must not pass its rights to ours.
   if (mode_ && fchown(descriptor_, old.st_uid, old.st_gid) != 0 && fchown(descriptor_, -1, old.st_gid) != 0)
@@ -60,7 +69,7 @@ PendingFile::PendingFile(std::string path, bool replace, const std::vector<std::
 
 PendingFile::~PendingFile() {
   close(descriptor_);
-  unlink(temporary_.c_str());
+  if (!is_kept_) unlink(temporary_.c_str());
 }
 
 void PendingFile::fail() const {
@@ -68,6 +77,9 @@ void PendingFile::fail() const {
 }
 
 void PendingFile::require_space(double bytes) const {
+  constexpr double block_bytes = 512;
+  if (struct stat own = {}; fstat(descriptor_, &own) == 0)
+    bytes -= block_bytes * static_cast<double>(own.st_blocks);
   if (const auto free = static_cast<double>(fs::space(temporary_).available); bytes > free) {
     throw InputError(
         fmt::format("{} needs {:.3g} GB, but its disk has {:.3g} GB free", path_, bytes / 1e9, free / 1e9));

@@ -14,8 +14,15 @@ namespace metrikos::os {
 /// too. A file that is replaced keeps its permissions. If `path` is a symbolic link, its target is written.
 class PendingFile {
  public:
+  enum class Temporary {
+    unique,
+    named,   ///< after `path`, so it replaces the one that a killed run left
+    lasting  ///< PATH.partial, with what an earlier run wrote there. A signal leaves it
+  };
+
   /// Throws InputError if `path` is one of `inputs`, exists without `replace`, or cannot be written.
-  PendingFile(std::string path, bool replace, const std::vector<std::string>& inputs = {});
+  PendingFile(std::string path, bool replace, const std::vector<std::string>& inputs = {},
+              Temporary kind = Temporary::unique);
   ~PendingFile();
   PendingFile(const PendingFile&) = delete;
   PendingFile& operator=(const PendingFile&) = delete;
@@ -27,13 +34,15 @@ class PendingFile {
 
   void append(std::string_view text);
   void commit();
+  /// The destructor then leaves the temporary file.
+  void keep() { is_kept_ = true; }
 
  private:
   [[noreturn]] void fail() const;
 
   std::string path_, target_, temporary_;
   RemovedOnSignal unfinished_;
-  bool replace_;
+  bool replace_, is_kept_ = false;
   std::optional<unsigned> mode_;  ///< of the file that is replaced
   int descriptor_ = -1;
 };

@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include "metrikos/checkpoint/items.hpp"
+#include "metrikos/checkpoint/pack.hpp"
 #include "metrikos/points/frame_box.hpp"
 #include "metrikos/points/frame_sums.hpp"
 #include "metrikos/points/images.hpp"
@@ -76,11 +78,11 @@ class Analysis {
     const Ranks& ranks = *context.ranks;
     const Context alone = context.alone();
     FrameSums sums(plan_);
-    if (frames_ > 1 && frames_ >= ranks.size() && sets_[0]->is_shared && sets_.back()->is_shared) {
+    if (context.checkpoint != nullptr) {
+      resume_frames(context, sums);
+    } else if (frames_ > 1 && frames_ >= ranks.size() && is_shared()) {
       ranks.together([&] { add_frames(alone, ranks.share(frames_), sums); });
-      std::vector<Index> votes = {seen_.in_plane, seen_.in_space, seen_.with_open_side};
-      ranks.all_sum(votes);
-      seen_ = {votes[0] > 0, votes[1] > 0, votes[2] > 0};
+      merge_seen(ranks);
     } else {
       add_frames(context, {0, frames_}, sums);
     }
@@ -97,6 +99,15 @@ class Analysis {
   struct Seen {
     bool in_plane = false, in_space = false, with_open_side = false;
   };
+
+  bool is_shared() const { return sets_[0]->is_shared && sets_.back()->is_shared; }
+
+  void merge_seen(const Ranks& ranks) {
+    std::vector<Index> votes = {seen_.in_plane, seen_.in_space, seen_.with_open_side, had_box_};
+    ranks.all_sum(votes);
+    seen_ = {votes[0] > 0, votes[1] > 0, votes[2] > 0};
+    had_box_ = votes[3] > 0;
+  }
 
   /// Whether to stay on one thread, which counts so few pairs in about a millisecond.
   static bool is_small(const Context& context, double pairs) {
@@ -161,17 +172,50 @@ class Analysis {
     return sets;
   }
 
+  Progress start_progress() const {
+    return progress_of_ ? progress_of_(frames_ > 1 ? "frames" : "pairs") : Progress();
+  }
+
+  /// Adds frame k. `overall` is the progress through `range`.
+  void add_frame_at(const Context& context, Index k, Range range, const Progress& overall, FrameSums& sums) {
+    const PointFrames frames = open(k, context);
+    if (frames.empty()) return;
+    enter(k, frames);
+    const Progress progress = !overall ? overall : [&](double fraction) {
+      overall((static_cast<double>(k - range.begin) + fraction) / static_cast<double>(range.size()));
+    };
+    with_real(precision(), [&](auto real) { add_frame<decltype(real)>(context, frames, progress, sums); });
+  }
+
   void add_frames(const Context& context, Range range, FrameSums& sums) {
-    const Progress overall = progress_of_ ? progress_of_(frames_ > 1 ? "frames" : "pairs") : Progress();
-    for (Index k = range.begin; k < range.end; ++k) {
-      const PointFrames frames = open(k, context);
-      if (frames.empty()) continue;
-      enter(k, frames);
-      const Progress progress = !overall ? overall : [&](double fraction) {
-        overall((static_cast<double>(k - range.begin) + fraction) / static_cast<double>(range.size()));
+    const Progress overall = start_progress();
+    for (Index k = range.begin; k < range.end; ++k) add_frame_at(context, k, range, overall, sums);
+  }
+
+  /// All frames, but for those that the checkpoint has.
+  void resume_frames(const Context& context, FrameSums& sums) {
+    const Ranks& ranks = *context.ranks;
+    const Checkpoint::Slot slot = context.checkpoint->next_slot();
+    Index first = 0;
+    std::string saved_sums;
+    checkpoint::unpack(slot.saved, first, seen_, had_box_, saved_sums);
+    if (ranks.is_root()) sums.unpack(saved_sums);
+    const Context alone = context.alone();
+    const Progress overall = start_progress();
+    checkpoint::ItemWork work;
+    work.share = [&](Index k) { add_frame_at(context, k, {0, frames_}, overall, sums); };
+    if (ranks.size() == 1 || is_shared()) {
+      work.deal = [&](Range own) {
+        ranks.together([&] {
+          for (Index k = own.begin; k < own.end; ++k) add_frame_at(alone, k, {0, frames_}, overall, sums);
+        });
+        merge_seen(ranks);
       };
-      with_real(precision(), [&](auto real) { add_frame<decltype(real)>(context, frames, progress, sums); });
     }
+    work.keep = [&](Index next) {
+      context.checkpoint->keep(slot, checkpoint::pack(next, seen_, had_box_, sums.packed(ranks)));
+    };
+    for_each_item(*context.checkpoint, ranks, {first, frames_}, work);
   }
 
   template <class Real>
@@ -182,7 +226,7 @@ class Analysis {
     // The sky goes through the host, whose sines are the same whatever the device.
     if (count_resident != nullptr && frames[0]->resident && frames.back()->resident &&
         context.ranks->size() == 1 && request_.goal == Goal::counts && !plan_.sky && !request_.sample &&
-        !tilted_) {
+        !tilted_ && context.checkpoint == nullptr) {
       count_resident(context, plan_, frames, sums.counter_for<Real>(context, plan_, 0));
       return;
     }

@@ -1,6 +1,7 @@
 // The caller's arrays, as readers for the driver.
 #include <fmt/format.h>
 
+#include "metrikos/checkpoint/checkpoint.hpp"
 #include "metrikos/core/gather.hpp"
 #include "metrikos/points/analyse.hpp"
 #include "metrikos/points/reader.hpp"
@@ -167,6 +168,7 @@ Correlation analyse(const Context& context, Request request, const std::vector<A
   for (const Arrays& set : sets) {
     if (!set.points.shape.empty() && set.points.shape.back() == 2) request.plan.axes = 2;
   }
+  if (context.checkpoint != nullptr) context.checkpoint->require_unused(*context.ranks);
   std::array<std::optional<ArrayPoints>, 4> owned;
   std::vector<const PointReader*> readers;
   const Ranks& ranks = *context.ranks;

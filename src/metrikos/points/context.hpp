@@ -8,6 +8,10 @@
 #include "metrikos/core/ranks.hpp"
 #include "metrikos/core/workspace.hpp"
 
+namespace metrikos {
+class Checkpoint;
+}
+
 namespace metrikos::points {
 
 template <class Real>
@@ -25,7 +29,7 @@ class Context {
   /// One rank, with the currently selected back end. distributed/points.hpp makes one for several.
   Context(const ExecutionSpace& space, Workspace& workspace);
 
-  /// The same back end, for work that this rank does alone.
+  /// The same back end, for work that this rank does alone, with no checkpoint.
   Context alone() const;
 
   template <class Real>
@@ -44,6 +48,10 @@ class Context {
   const Ranks* ranks;
   std::tuple<std::shared_ptr<const Decomposition<float>>, std::shared_ptr<const Decomposition<double>>>
       decompositions;
+  /// Of the same ranks. With one, counts go in steps, and not through the decomposition.
+  Checkpoint* checkpoint = nullptr;
+  /// Under a checkpoint, the most points of a set that a rank holds. Saved positions depend on it.
+  Index most_gathered = Index{1} << 23;
   /// The seconds that this rank has spent moving points and waiting.
   mutable double communication = 0;
 

@@ -4,6 +4,11 @@
 
 namespace metrikos::points {
 
+void add_to(Tally& sum, const Tally& term) {
+  for (std::size_t k = 0; k < term.counts.size(); ++k) sum.counts[k] += term.counts[k];
+  for (std::size_t k = 0; k < term.weighted.size(); ++k) sum.weighted[k] += term.weighted[k];
+}
+
 template <class Real>
 Counter<Real>::Counter(const Context& context, const Plan& plan)
     : space_(context.space), norm_(plan.norm), table_(plan), patches_(plan.patches) {
@@ -19,6 +24,7 @@ Counter<Real>::Counter(const Context& context, const Plan& plan)
 
 template <class Real>
 void Counter<Real>::clear() {
+  earlier_ = {};
   simt::fill(space_, counts_, 0);
   if (size_of(weights_) > 0) simt::fill(space_, weights_, {});
 }
@@ -32,8 +38,7 @@ void Counter<Real>::set_box(const Plan& plan) {
 }
 
 template <class Real>
-void Counter<Real>::add(const Forest<Real>& a, const Forest<Real>& b, Index first, Index stride,
-                        const Progress& progress) {
+std::vector<TreePair<Real>> Counter<Real>::pairs_of(const Forest<Real>& a, const Forest<Real>& b) const {
   std::vector<TreePair<Real>> pairs;
   for (const auto& left : a.patches()) {
     for (const auto& right : b.patches()) {
@@ -43,7 +48,19 @@ void Counter<Real>::add(const Forest<Real>& a, const Forest<Real>& b, Index firs
       pairs.push_back({left.cells.get(), right.cells.get(), left.number, right.number});
     }
   }
-  if (!pairs.empty()) add(std::move(pairs), first, stride, progress);
+  return pairs;
+}
+
+template <class Real>
+void Counter<Real>::add(const Forest<Real>& a, const Forest<Real>& b, Index first, Index stride,
+                        const Progress& progress) {
+  if (std::vector<TreePair<Real>> pairs = pairs_of(a, b); !pairs.empty())
+    add(std::move(pairs), first, stride, progress);
+}
+
+template <class Real>
+void Counter<Real>::add_runs(std::vector<TreePair<Real>> runs, Index stride, Index total) {
+  if (total > 0) count({std::move(runs), 0, stride}, {0, total});
 }
 
 template <class Real>
@@ -95,6 +112,7 @@ Tally Counter<Real>::tally() {
       }
     }
   }
+  add_to(tally, earlier_);
   return tally;
 }
 

@@ -18,7 +18,11 @@ struct TreePair {
   const Cells<Real>*a, *b;
   int patch_a = -1, patch_b = -1;
   Index start = 0;  ///< the offset of its cells of `a` among those of all pairs in the list
+  Index first = 0;  ///< its cells are numbered from this one
 };
+
+/// Adds a histogram of the same size, or an empty one.
+void add_to(Tally& sum, const Tally& term);
 
 struct FilledBin {
   Index bin, pairs;
@@ -39,6 +43,13 @@ class Counter {
            const Progress& progress = {});
   /// The same for a list of trees, none of them empty.
   void add(std::vector<TreePair<Real>> pairs, Index first = 0, Index stride = 1, const Progress& progress = {});
+
+  /// The trees that add() would pair.
+  std::vector<TreePair<Real>> pairs_of(const Forest<Real>& a, const Forest<Real>& b) const;
+  /// Counts `total` cells in one launch. Each run has set its `first` and its `start`.
+  void add_runs(std::vector<TreePair<Real>> runs, Index stride, Index total);
+  /// Adds what tally() gave in an earlier run, or an empty one.
+  void include(Tally earlier) { earlier_ = std::move(earlier); }
 
   /// All pairs, and then for each of the plan's patches those that have a point in it.
   Tally tally();
@@ -86,7 +97,7 @@ class Counter {
       body(*pair, Task<Real>{pair->a->tree(),
                              pair->b->tree(),
                              pair->a == pair->b,
-                             schedule.first + (overlap.begin - pair->start) * schedule.stride,
+                             schedule.first + pair->first + (overlap.begin - pair->start) * schedule.stride,
                              schedule.stride,
                              overlap.size(),
                              bins,
@@ -109,6 +120,7 @@ class Counter {
   // A block of slots for all pairs, one for each patch, and then a spare one.
   View<unsigned long long> counts_;
   View<DoubleDouble> weights_;  ///< empty without weights
+  Tally earlier_;
 
  private:
   void clear();

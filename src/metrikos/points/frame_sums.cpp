@@ -3,6 +3,7 @@
 #include <cmath>
 #include <utility>
 
+#include "metrikos/checkpoint/pack.hpp"
 #include "metrikos/core/caller.hpp"
 #include "metrikos/core/stopwatch.hpp"
 
@@ -11,7 +12,7 @@ namespace {
 
 /// Collective. Adds the ranks' sums to 120 bits, so that the rounded totals do not depend on who counted which
 /// frame. Each step takes the next bits of every sum, on a grid so coarse that their all-reduce is exact.
-std::vector<double> totals_over(const Ranks& ranks, std::vector<DoubleDouble> sums) {
+std::vector<DoubleDouble> totals_over(const Ranks& ranks, std::vector<DoubleDouble> sums) {
   constexpr int steps = 3, bits_each = 36;  // which leaves 17 for the carries of the ranks
   std::vector<double> parts(sums.size());
   if (ranks.size() > 1) {
@@ -31,8 +32,7 @@ std::vector<double> totals_over(const Ranks& ranks, std::vector<DoubleDouble> su
       for (std::size_t k = 0; k < sums.size(); ++k) sums[k] += parts[k];
     }
   }
-  for (std::size_t k = 0; k < sums.size(); ++k) parts[k] = sums[k].value();
-  return parts;
+  return sums;
 }
 
 }  // namespace
@@ -79,6 +79,22 @@ void FrameSums::leave_out(const Context& context, const SelfPairs& pairs) {
   if (context.ranks->is_root()) add(0, -pairs.count, -pairs.weight);
 }
 
+std::string FrameSums::packed(const Ranks& ranks) {
+  read_counter();
+  Tally pairs = pairs_;
+  std::vector<Index> frames = {frames_with_xi_};
+  ranks.all_sum(pairs.counts);
+  if (!pairs.weighted.empty()) ranks.all_sum(pairs.weighted);
+  ranks.all_sum(frames);
+  if (frames[0] > 0) per_density_.resize(pairs.counts.size());
+  return checkpoint::pack(pairs.counts, pairs.weighted, frames[0],
+                          frames[0] > 0 ? totals_over(ranks, per_density_) : per_density_);
+}
+
+void FrameSums::unpack(std::string_view bytes) {
+  checkpoint::unpack(bytes, pairs_.counts, pairs_.weighted, frames_with_xi_, per_density_);
+}
+
 Correlation FrameSums::total(const Context& context, const Plan& plan, bool with_xi) && {
   read_counter();
   counters_ = {};
@@ -94,8 +110,9 @@ Correlation FrameSums::total(const Context& context, const Plan& plan, bool with
   ranks.all_sum(frames);
   per_density_.resize(plan.bins());
   if (starts_empty) per_density_[0] = {};
-  std::vector<double> means = totals_over(ranks, std::move(per_density_));
-  for (double& mean : means) mean = frames[0] > 0 ? mean / static_cast<double>(frames[0]) : not_a_number;
+  std::vector<double> means;
+  for (const DoubleDouble& sum : totals_over(ranks, std::move(per_density_)))
+    means.push_back(frames[0] > 0 ? sum.value() / static_cast<double>(frames[0]) : not_a_number);
   return against_uniform_points(plan, std::move(pairs_), means);
 }
 

@@ -20,6 +20,11 @@ class FrameSums {
   /// Takes these pairs, which lie in the first bin, out of the frame that has just been counted.
   void leave_out(const Context& context, const SelfPairs& pairs);
 
+  /// Collective. The sums of all ranks so far, as bytes. It leaves the counter empty.
+  std::string packed(const Ranks& ranks);
+  /// Starts from those. One rank calls it, before any frame.
+  void unpack(std::string_view bytes);
+
   /// Collective. The summed counts and, `with_xi`, the mean of xi over the frames that have one.
   Correlation total(const Context& context, const Plan& plan, bool with_xi) &&;
 

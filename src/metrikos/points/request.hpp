@@ -50,7 +50,7 @@ struct Result {
   Plan plan;  ///< with `axes` and `weighted` filled in from the inputs
   Correlation found;
   Index frames = 1;      ///< that the counts are summed over
-  bool has_box = false;  ///< whether a frame that this rank counted had a periodic side
+  bool has_box = false;  ///< whether a frame had a periodic side
 };
 
 }  // namespace metrikos::points

@@ -5,6 +5,7 @@
 #include "metrikos/points/backend.hpp"
 #include "metrikos/points/chunks.hpp"
 #include "metrikos/points/images.hpp"
+#include "metrikos/points/parts.hpp"
 
 namespace metrikos::points {
 namespace {
@@ -32,6 +33,21 @@ bool any_prefers_cells(const Context& context, const Plan& plan, const std::vect
   })};
   context.ranks->all_sum(votes);
   return votes[0] > 0;
+}
+
+/// Collective.
+template <class Real>
+std::vector<Trees<Real>> trees_for_steps(const Context& context, const Plan& plan, const TiltedBox* tilted,
+                                         std::vector<PointSet<Real>> sets, TreeOptions options) {
+  std::vector<Index> sizes = {sets[0].size(), sets.back().size()};
+  context.ranks->all_sum(sizes);
+  const bool is_spread = greater(sizes[0], sizes[1]) > context.most_gathered;
+  if (options.sorted == false) options.sorted.reset();  // the other sets may be unsorted only for being spread
+  if (is_spread) options.sorted = false;
+  for (std::size_t k = 0; k < sets.size() && !is_spread; ++k) gather_everywhere(*context.ranks, sets[k]);
+  std::vector<Trees<Real>> trees = trees_of(context.alone(), plan, tilted, std::move(sets), options);
+  for (Trees<Real>& each : trees) each.is_spread = is_spread;
+  return trees;
 }
 
 }  // namespace
@@ -64,6 +80,7 @@ PatchSums weight_sums_of(const Context& context, const Plan& plan, const PointSe
 template <class Real>
 std::vector<Trees<Real>> trees_of(const Context& context, const Plan& plan, const TiltedBox* tilted,
                                   std::vector<PointSet<Real>> sets, const TreeOptions& options) {
+  if (context.checkpoint != nullptr) return trees_for_steps(context, plan, tilted, std::move(sets), options);
   const std::size_t count = sets.size();
   const Index fewest = greater<Index>(lesser(sets[0].size(), sets.back().size()), 1);
   if constexpr (std::is_same_v<Real, double>) {
@@ -94,14 +111,15 @@ std::vector<Trees<Real>> trees_of(const Context& context, const Plan& plan, cons
 template <class Real>
 void add_pairs(const Context& context, const Plan& plan, Counter<Real>& counter, const Trees<Real>& a,
                const Trees<Real>& b, const Progress& progress) {
-  std::vector<std::pair<const Forest<Real>*, const Forest<Real>*>> terms = {{&a.points, &b.points}};
-  if (b.images) terms.emplace_back(&a.points, &*b.images);
-  if (a.images && &a != &b) terms.emplace_back(&b.points, &*a.images);
+  std::vector<Term<Real>> terms = {{&a.points, &b.points, a.is_spread, b.is_spread}};
+  if (b.images) terms.push_back({&a.points, &*b.images, a.is_spread, b.is_spread});
+  if (a.images && &a != &b) terms.push_back({&b.points, &*a.images, b.is_spread, a.is_spread});
+  if (context.checkpoint != nullptr) return add_in_steps(context, plan, counter, terms, progress);
   for (std::size_t k = 0; k < terms.size(); ++k) {
     const Progress of_term = !progress ? progress : [&](double fraction) {
       progress((static_cast<double>(k) + fraction) / static_cast<double>(terms.size()));
     };
-    const Forest<Real>&first = *terms[k].first, &second = *terms[k].second;
+    const Forest<Real>&first = *terms[k].a, &second = *terms[k].b;
     if (const auto* const decomposition = context.decomposition<Real>()) {
       decomposition->add(context, plan, counter, first, second, of_term);
     } else {  // the larger set tends to have the smaller boxes, which filter out more points

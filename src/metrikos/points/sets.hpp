@@ -26,6 +26,7 @@ template <class Real>
 struct Trees {
   Forest<Real> points;
   std::optional<Forest<Real>> images = {};  ///< in a triclinic box
+  bool is_spread = false;  ///< under a checkpoint: too large for every rank to hold, so not yet sorted
 };
 
 struct TreeOptions {
@@ -35,6 +36,7 @@ struct TreeOptions {
 };
 
 /// Collective. The ranks' subdomains balance the pairs within one set, or between two.
+/// Under a checkpoint there are none, and every rank gets the same trees.
 template <class Real>
 std::vector<Trees<Real>> trees_of(const Context& context, const Plan& plan, const TiltedBox* tilted,
                                   std::vector<PointSet<Real>> sets, const TreeOptions& options);

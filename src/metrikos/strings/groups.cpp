@@ -21,12 +21,13 @@ Index Groups::root_of(Index row) {
   return row;
 }
 
-void Groups::link(Index i, Index j) {
+bool Groups::link(Index i, Index j) {
   const auto rows = static_cast<Index>(parents_.size());
   if (lesser(i, j) < 0 || greater(i, j) >= rows)
     throw InputError(fmt::format("the pair ({}, {}) is not within a list of {} rows", i, j, rows));
   const Index a = root_of(i), b = root_of(j);
   parents_[greater(a, b)] = lesser(a, b);
+  return a != b;
 }
 
 void Groups::link(const std::vector<Match>& matches) {

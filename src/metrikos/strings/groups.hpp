@@ -11,8 +11,8 @@ class Groups {
   /// Each row starts alone. Throws InputError for a negative number.
   explicit Groups(Index rows);
 
-  /// Throws InputError unless both are rows.
-  void link(Index i, Index j);
+  /// Returns whether it joined two groups. Throws InputError unless both are rows.
+  bool link(Index i, Index j);
   void link(const std::vector<Match>& matches);
 
   /// Links the equal strings of each block, which match at any threshold, and makes all but the first of them

@@ -13,6 +13,10 @@ void prepare_hdf5();
 /// gets an HDF5 error and is not read as text.
 bool is_hdf5(const std::string& file, const std::string& selector = "");
 
+/// The other files in which a file keeps data: the targets of its external links, the sources of its virtual
+/// datasets, and external storage. Those that are missing are left out.
+std::vector<std::string> files_behind(const std::string& file);
+
 std::string hdf5_version();
 
 }  // namespace metrikos::io

@@ -18,6 +18,10 @@ class CpuCounter : public Counter<Real> {
   /// Visits only the slots that were added to, since a small frame fills few of many.
   std::vector<FilledBin> take_filled() override {
     finish();
+    if (!this->earlier_.counts.empty()) {
+      filled_slots_.clear();
+      return Counter<Real>::take_filled();
+    }
     std::vector<FilledBin> filled;
     filled.reserve(filled_slots_.size());
     for (const Index slot : filled_slots_) {

@@ -11,6 +11,9 @@ namespace metrikos::io {
 
 Handle open_hdf5(const std::string& file);
 
+/// The paths of all links in an open file, which messages call `file`.
+std::vector<std::string> link_names(hid_t source, const std::string& file);
+
 /// For a virtual dataset, it is that of the first source.
 struct Storage {
   Shape chunk;  ///< empty if it has none

@@ -69,16 +69,20 @@ std::string paths_of(const std::vector<Entry>& entries, const std::string& prefi
 
 }  // namespace
 
-std::vector<Entry> list_datasets(const std::string& file) {
+std::vector<std::string> link_names(hid_t source, const std::string& file) {
   std::vector<std::string> names;
   const auto note_name = [](hid_t /*group*/, const char* name, const H5L_info_t* /*link*/, void* found) {
     static_cast<std::vector<std::string>*>(found)->emplace_back(name);
     return herr_t{0};
   };
-  const Handle source = open_hdf5(file);
   check(H5Lvisit(source, H5_INDEX_NAME, H5_ITER_INC, note_name, &names), "cannot list " + file);
+  return names;
+}
+
+std::vector<Entry> list_datasets(const std::string& file) {
+  const Handle source = open_hdf5(file);
   std::vector<Entry> entries;
-  for (const std::string& name : names) add_entries(source, name.c_str(), entries);
+  for (const std::string& name : link_names(source, file)) add_entries(source, name.c_str(), entries);
   return entries;
 }
 

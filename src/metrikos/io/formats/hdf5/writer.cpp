@@ -21,14 +21,18 @@ hid_t native() {
 struct Hdf5Writer::State {
   std::string failure;
   bool shared = false;
+  Opening opening = Opening::plain;
   Handle file;
   std::map<std::string, Handle> datasets;
   std::map<std::string, Index> rows;
 
   hid_t create(const std::string& name, hid_t type, hid_t space, const Shape& chunk = {}) {
+    if (opening == Opening::again && H5Lexists(file, name.c_str(), H5P_DEFAULT) > 0)
+      return datasets[name] = Handle(H5Dopen2(file, name.c_str(), H5P_DEFAULT), failure);
     const Handle links(H5Pcreate(H5P_LINK_CREATE)), storage(H5Pcreate(H5P_DATASET_CREATE));
     H5Pset_create_intermediate_group(links, 1);
     H5Pset_fill_time(storage, H5D_FILL_TIME_NEVER);
+    if (opening != Opening::plain) H5Pset_alloc_time(storage, H5D_ALLOC_TIME_EARLY);
     const std::vector<hsize_t> extents(chunk.begin(), chunk.end());
     if (!chunk.empty()) H5Pset_chunk(storage, static_cast<int>(extents.size()), extents.data());
     return datasets[name] =
@@ -36,13 +40,19 @@ struct Hdf5Writer::State {
   }
 };
 
-Hdf5Writer::Hdf5Writer(const std::string& path, std::string shown_as, bool shared)
+Hdf5Writer::Hdf5Writer(const std::string& path, std::string shown_as, bool shared, Opening opening)
     : state_(std::make_unique<State>()) {
   prepare_hdf5();
   state_->failure = "cannot write " + std::move(shown_as);
   state_->shared = shared;
   const Handle access(H5Pcreate(H5P_FILE_ACCESS));
   if (shared) H5Pset_fapl_mpio(access, MPI_COMM_WORLD, MPI_INFO_NULL);
+  state_->opening = opening;
+  if (opening != Opening::plain) H5Pset_sieve_buf_size(access, 0);
+  if (opening == Opening::again) {
+    state_->file = Handle(H5Fopen(path.c_str(), H5F_ACC_RDWR, access), state_->failure);
+    return;
+  }
   state_->file = Handle(H5Fcreate(path.c_str(), H5F_ACC_TRUNC, H5P_DEFAULT, access), state_->failure);
   put_attribute("/", "metrikos_format_version", format_version);
 }
@@ -101,6 +111,11 @@ void Hdf5Writer::put_attribute(const std::string& group, const std::string& name
       H5Acreate2(owner, name.c_str(), H5T_NATIVE_DOUBLE, dataspace({}), H5P_DEFAULT, H5P_DEFAULT),
       state_->failure);
   check(H5Awrite(attribute, H5T_NATIVE_DOUBLE, &value), state_->failure);
+}
+
+Index Hdf5Writer::settle(const std::string& name) {
+  check(H5Fflush(state_->file, H5F_SCOPE_LOCAL), state_->failure);
+  return check(static_cast<Index>(H5Dget_offset(state_->datasets.at(name))), state_->failure);
 }
 
 void Hdf5Writer::close() {

@@ -14,9 +14,16 @@ class Hdf5Writer {
   /// The root group's `metrikos_format_version`.
   static constexpr Index format_version = 1;
 
+  enum class Opening {
+    plain,
+    /// Arrays get their place at once, and what is written to them is not buffered, so it outlives the process.
+    lasting,
+    again  ///< such a file, as it was after settle(). create() then opens the arrays that it has
+  };
+
   /// With `shared`, all ranks of the job construct it and make every call but write() together.
   /// Messages call the file `shown_as`.
-  Hdf5Writer(const std::string& path, std::string shown_as, bool shared);
+  Hdf5Writer(const std::string& path, std::string shown_as, bool shared, Opening opening = Opening::plain);
   ~Hdf5Writer();
 
   template <class T>
@@ -41,6 +48,9 @@ class Hdf5Writer {
   void append(const std::string& name, Index rows, Index columns, const double* data);
 
   void put_attribute(const std::string& group, const std::string& name, double value);
+
+  /// Makes a lasting file valid as it stands, and returns where the elements of this array start in it.
+  Index settle(const std::string& name);
 
   /// Throws if the file could not be completed.
   void close();
