@@ -1,7 +1,8 @@
 # The `compute` command. It does not link the harness.
 metrikos_library(compute_output
-  SOURCES array_output.cpp each.cpp group_output.cpp histogram_output.cpp lasting_array.cpp match_output.cpp output.cpp parquet_output.cpp
-          plot.cpp progress.cpp resumable_job.cpp resumed_array.cpp resumed_matches.cpp
+  SOURCES array_output.cpp each.cpp group_output.cpp histogram_output.cpp match_output.cpp output.cpp parquet_output.cpp
+          forecast_output.cpp plot.cpp progress.cpp
+          lasting_array.cpp resumable_job.cpp resumed_array.cpp resumed_matches.cpp
   WITH UNITY metrikos_io metrikos_io_json metrikos::json)
 metrikos_library(compute
   SOURCES compute.cpp compute_distributions.cpp compute_points.cpp compute_strings.cpp keyed_lists.cpp point_inputs.cpp

@@ -96,6 +96,7 @@ void add_compute(CLI::App& parent, ComputeArguments& a) {
   add_choice(
       app, "--precision", {"f32", "f64"}, [&](const std::string& word) { a.precision = parse_precision(word); },
       "The arithmetic; by default that of the input, and f64 for strings and points");
+  app.add_flag("--dry-run", a.dry_run, "Only forecast the time, a rank's memory and the output's size");
   app.add_option("--isa", a.isa, "The instruction set; `metrikos info` shows the choices");
   app.add_option("--where", a.where,
                  "Keep the rows with one of these values; once for each input, and all keeps every row")
@@ -369,6 +370,7 @@ Arguments parse_arguments(std::vector<std::string> words, Commands commands) {
   arguments.command = chosen.get_name();
   arguments.family_options = family_options_of(chosen);
   arguments.compute.given = given_to(chosen);
+  if (arguments.compute.dry_run) arguments.compute.checkpoint.clear();  // it forecasts the whole job
   return arguments;
 }
 

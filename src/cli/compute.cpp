@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "cli/each.hpp"
+#include "cli/forecast_output.hpp"
 #include "metrikos/core/host_tasks.hpp"
 #include "metrikos/core/isa.hpp"
 #include "metrikos/distributed/world.hpp"
@@ -25,6 +26,8 @@ void compute(const ComputeArguments& arguments, const std::string& family) {
       (arguments.strings.aligned || (family == "distributions" && !arguments.distributions.pairwise)))
     throw InputError("--checkpoint is for pair counts, for strings without --aligned, and for --pairwise");
   if (!arguments.isa.empty()) world().together([&] { use_isa(arguments.isa); });
+  std::optional<DryRun> dry_run;
+  if (arguments.dry_run) dry_run.emplace(process_seconds());
   InputSpecs inputs;
   io::TextOptions options = arguments.text;
   options.gaps_are_nan = arguments.distributions.nan != "raise" || arguments.distributions.labels;

@@ -15,7 +15,7 @@ struct ComputeArguments {
   std::string metric, out, isa;
   std::vector<std::string> inputs;
   std::vector<std::string> where;  ///< one for each input, or none
-  bool json = false, force = false, each = false;
+  bool json = false, force = false, each = false, dry_run = false;
   std::optional<Precision> precision;
   io::TextOptions text;
   std::string checkpoint;

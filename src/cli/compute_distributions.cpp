@@ -18,15 +18,18 @@ class OutputWriter : public ValueWriter {
   OutputWriter(Output& output, bool of_pairs, std::vector<std::string> files)
       : output_(output), labels_{{}, {}, of_pairs}, files_(std::move(files)) {}
 
+  void begin_job(Index job) { job_ = job; }
+
   void start(const Shape& shape) override {
-    if (++job_ == 0) {
+    if (!array_) {
+      first_job_ = job_;
       shape_ = shape;
       const Shape whole = files_.empty() ? shape : with_files(shape);
       array_ = std::make_unique<ResumedArray<double>>(output_, whole, labels_);
     } else if (shape != shape_) {
       throw InputError(
           fmt::format("with --each, all values must have one shape, but that of {} is {}, and that of {} is {}",
-                      files_[0], describe(shape_), files_[job_], describe(shape)));
+                      files_[first_job_], describe(shape_), files_[job_], describe(shape)));
     }
   }
   void write(Range range, const double* values) override {
@@ -34,8 +37,7 @@ class OutputWriter : public ValueWriter {
     array_->write({before + range.begin, before + range.end}, values);
   }
   void report_progress(double fraction) override {
-    progress_.update((static_cast<double>(greater<Index>(job_, 0)) + fraction) /
-                     greater(static_cast<double>(files_.size()), 1.0));
+    progress_.update((static_cast<double>(job_) + fraction) / greater(static_cast<double>(files_.size()), 1.0));
   }
   std::optional<Index> values_before() const override {
     if (output_.checkpoint() == nullptr) return std::nullopt;
@@ -60,7 +62,7 @@ class OutputWriter : public ValueWriter {
   Output& output_;
   ArrayOutput<double>::Labels labels_;
   std::vector<std::string> files_;
-  Index job_ = -1;
+  Index job_ = 0, first_job_ = 0;
   Shape shape_;  ///< of one job's values
   std::unique_ptr<ResumedArray<double>> array_;
   Progress progress_{"computing"};
@@ -159,14 +161,18 @@ void compute_distributions(const ComputeArguments& arguments, const InputSpecs& 
     throw InputError("--each does not go with --top-k, whose value is a list of pairs");
   const std::vector<std::string> files = arguments.each ? inputs[0].files : std::vector<std::string>();
   OutputWriter out(output, of_pairs, files);
-  if (!arguments.each) compute_one(arguments, inputs, output, out);
-  for (Index job = 0; job < static_cast<Index>(files.size()); ++job) {
+  if (!arguments.each) {
+    compute_one(arguments, inputs, output, out);
+    return out.close();
+  }
+  DryRun::for_each(world(), static_cast<Index>(files.size()), [&](Index job) {
+    out.begin_job(job);
     InputSpecs own;
     for (const io::InputSpec& input : inputs) own.push_back(input_of_job(input, job));
     compute_one(arguments, own, output, out);
-  }
+  });
   out.close();
-  if (arguments.each) write_file_names(files, output);
+  write_file_names(files, output);
 }
 
 }  // namespace metrikos::cli

@@ -130,7 +130,7 @@ Histograms count(const ComputeArguments& arguments, PointInputs& inputs, Output&
   progress.reset();
   output.seconds.read += inputs.read_seconds;
   output.seconds.compute += watch.seconds() - inputs.read_seconds;
-  explain_gaps(histograms);
+  if (!arguments.dry_run) explain_gaps(histograms);  // a sample leaves bins empty
   return histograms;
 }
 

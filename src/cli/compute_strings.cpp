@@ -12,6 +12,7 @@
 #include "cli/resumed_array.hpp"
 #include "cli/resumed_matches.hpp"
 #include "metrikos/core/memory.hpp"
+#include "metrikos/distributed/string_samples.hpp"
 #include "metrikos/distributed/strings.hpp"
 #include "metrikos/distributed/world.hpp"
 #include "metrikos/io/inputs.hpp"
@@ -106,8 +107,16 @@ template <class Out>
 void write_matches(const Scoring& scoring, Operands sets, const Selection& selection, Out& out,
                    Output& output) {
   const bool has_blocks = sets.a_keys.has_value(), triangle = !sets.b && !selection.top_k;
+  std::optional<distributed::ScatteredRows> scattered;
+  if (DryRun::current() != nullptr) scattered = distributed::scatter_rows(sets);
   distributed::StringGrid grid(world(), ExecutionSpace(), scoring, std::move(sets));
   const Index columns_per_row = has_blocks ? lesser<Index>(grid.columns(), 1024) : grid.columns();  // a guess
+  if (scattered) {
+    distributed::sample_matches(world(), grid, selection,
+                                distributed::streaming_rounds(world(), ExecutionSpace(), columns_per_row),
+                                *scattered, [&](const std::vector<Match>& found) { out.write(found); });
+    return out.close();
+  }
   std::optional<Progress> progress;  // from the end of the first round, which also prepares the lists
   ResumedMatches resumed(
       output, [&](const std::vector<Match>& found) { out.write(found); }, grid.rows(),
@@ -165,6 +174,7 @@ void compute_strings(const ComputeArguments& arguments, const InputSpecs& inputs
     // Rank 0 writes the strings beside the results, so it reads them all. The drivers distribute them.
     const io::StringList& list =
         lists.emplace_back(read_keyed_list(options, inputs, k, k == 0 ? sets.a_keys : sets.b_keys));
+    DryRun::count_input(static_cast<Index>(list.text.size()));
     world().together([&] { (k == 0 ? sets.a : sets.b.emplace()) = io::as_string_set(list); });
   }
   world().together([&] { sets.fold(options.fold); });

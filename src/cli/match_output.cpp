@@ -100,13 +100,15 @@ void MatchOutput::write_hdf5(const std::vector<strings::Match>& matches) {
     const double score = precision_ == Precision::f32 ? static_cast<float>(match.score) : match.score;
     rows.insert(rows.end(), {static_cast<double>(match.i), static_cast<double>(match.j), score});
   }
+  DryRun::count_output(static_cast<double>(rows.size() * sizeof(double)));
   if (!rows.empty()) output_.hdf5()->append("value", static_cast<Index>(matches.size()), 3, rows.data());
 }
 
 void MatchOutput::write(const std::vector<strings::Match>& own) {
   const Timed timed(output_.seconds.write);
   world().collect(own, [&](const std::vector<strings::Match>& matches) {
-    output_.check_terminal_limit(static_cast<double>(count_) + static_cast<double>(matches.size()));
+    if (DryRun::current() == nullptr)  // a sample may list a row twice
+      output_.check_terminal_limit(static_cast<double>(count_) + static_cast<double>(matches.size()));
     switch (output_.kind()) {
       case Output::Kind::json: write_json(matches); break;
       case Output::Kind::hdf5: write_hdf5(matches); break;

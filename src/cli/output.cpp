@@ -8,6 +8,7 @@
 #include <cmath>
 #include <filesystem>
 
+#include "cli/forecast_output.hpp"
 #include "metrikos/core/stopwatch.hpp"
 #include "metrikos/distributed/world.hpp"
 #include "metrikos/io/formats/json.hpp"
@@ -16,6 +17,9 @@
 
 namespace metrikos::cli {
 namespace {
+
+/// A shorter answer appears whole or not at all.
+constexpr std::size_t most_buffered = std::size_t{16} << 20;
 
 bool is_parquet(const std::string& path) {
   return strings::folded(std::filesystem::path(path).extension()) == ".parquet";
@@ -128,16 +132,40 @@ void Output::begin_json_value() { print(world().is_root() ? "," + io::dump("valu
 
 void Output::print_from_root(std::string_view text) {
   buffer_ += text;
-  if (buffer_.size() > std::size_t{16} << 20) flush();  // a shorter answer appears whole or not at all
+  DryRun::count_output(static_cast<double>(text.size()));
+  if (buffer_.size() > most_buffered) flush();
 }
 
 void Output::flush() {
   if (file_) {
     file_->append(buffer_);
-  } else if (std::fwrite(buffer_.data(), 1, buffer_.size(), stdout) < buffer_.size()) {
+  } else if (DryRun::current() == nullptr &&
+             std::fwrite(buffer_.data(), 1, buffer_.size(), stdout) < buffer_.size()) {
     throw InputError("cannot write to standard output");
   }
   buffer_.clear();
+}
+
+/// The sample is written where the answer would be, to take as long, but the file is never committed.
+double Output::forecast_size(DryRun& job) {
+  flush();
+  const double sampled = job.output_bytes, whole = sampled + job.skipped_output;
+  double bytes = whole;
+  if (parquet_) {
+    bytes = parquet_->forecast(temporary_, sampled > 0 ? whole / sampled : 1);
+  } else if (kind_ == Kind::hdf5) {
+    // An array has its full extent from the start. Only a list of matches grows, a chunk at a time.
+    constexpr double chunk = io::Hdf5Writer::appended_chunk_rows * 3 * sizeof(double);
+    bytes = static_cast<double>(std::filesystem::file_size(temporary_)) +
+            chunk * (std::ceil(whole / chunk) - std::ceil(sampled / chunk));
+  } else {
+    const auto buffered = [](double printed) { return lesser<double>(printed, most_buffered); };
+    job.skipped_memory += 1.5 * (buffered(whole) - buffered(sampled));  // it is copied as it grows
+    constexpr double json_frame = 90;                                   // the metric's name and the times
+    if (kind_ == Kind::json) bytes += json_frame;
+  }
+  if (file_) file_->require_space(bytes - sampled);
+  return bytes;
 }
 
 void Output::finish() {
@@ -151,6 +179,11 @@ void Output::finish() {
     writer_->put("seconds/write", {}, &times[2]);
     writer_->close();
   });
+  if (DryRun* const job = DryRun::current()) {
+    double bytes = 0;
+    world().on_root([&] { bytes = forecast_size(*job); });
+    return print_forecast(*job, metric_, bytes, json_);
+  }
   job_ ? job_->finish([&] { commit(times); }) : commit(times);
 }
 

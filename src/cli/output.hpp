@@ -7,6 +7,7 @@
 #include "cli/parquet_output.hpp"
 #include "cli/resumable_job.hpp"
 #include "metrikos/core/display_table.hpp"
+#include "metrikos/core/dry_run.hpp"
 #include "metrikos/io/formats/hdf5/writer.hpp"
 #include "metrikos/os/pending_file.hpp"
 
@@ -62,13 +63,14 @@ class Output {
   /// Collective. Under JSON, begins the member `value`; what is printed next is its value.
   void begin_json_value();
 
-  /// Adds the times and makes the answer final.
+  /// Adds the times and makes the answer final. A dry run prints its forecast instead.
   void finish();
 
  private:
   void flush();
   void reserve_file(os::PendingFile::Temporary kind);
   void commit(const std::array<double, 3>& times);
+  double forecast_size(DryRun& job);
 
   std::string metric_, path_, buffer_;
   bool json_, force_;

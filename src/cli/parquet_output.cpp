@@ -1,5 +1,6 @@
 #include "cli/parquet_output.hpp"
 
+#include "metrikos/core/dry_run.hpp"
 #include "metrikos/os/pending_file.hpp"
 #include "metrikos/os/python.hpp"
 
@@ -7,6 +8,7 @@ namespace metrikos::cli {
 
 ParquetOutput::ParquetOutput(std::string shown_as, std::string score)
     : shown_as_(std::move(shown_as)), score_(std::move(score)) {
+  const Timed timed(starting_seconds_);
   run_exporter({});
 }
 
@@ -22,6 +24,19 @@ void ParquetOutput::put_list(const std::string& column, const io::StringList& li
 
 void ParquetOutput::write(const std::string& path) const {
   run_exporter({"--score=" + score_, "--", folder(), path});
+}
+
+double ParquetOutput::forecast(const std::string& path, double scale) const {
+  const Stopwatch watch;
+  write(path);
+  // The exporter's start varies by more than a few rows take, and that must not be scaled up.
+  constexpr double most_seconds_a_byte = 2e-8;
+  DryRun& job = *DryRun::current();
+  job.skipped_seconds += (scale - 1) * std::clamp(watch.seconds() - starting_seconds_, 0.0,
+                                                  most_seconds_a_byte * job.output_bytes);
+  const auto size = static_cast<double>(std::filesystem::file_size(path));
+  constexpr double schema_bytes = 1500;
+  return size + (scale - 1) * greater(size - schema_bytes, 0.0);
 }
 
 void ParquetOutput::run_exporter(std::vector<std::string> words) const {

@@ -23,12 +23,15 @@ class ParquetOutput {
 
   /// `path` must exist.
   void write(const std::string& path) const;
+  /// write() in a dry run. Returns the size of a file with `scale` times the matches.
+  double forecast(const std::string& path, double scale) const;
 
  private:
   void run_exporter(std::vector<std::string> words) const;
 
   std::string shown_as_, score_;
   os::TemporaryFolder folder_;
+  double starting_seconds_ = 0;
 };
 
 }  // namespace metrikos::cli

@@ -27,12 +27,15 @@ Plot::Plot(const ComputeArguments& arguments, const std::vector<io::InputSpec>& 
     throw InputError("cannot tell the format of " + path + ": --plot takes FILE.png, FILE.svg or FILE.pdf");
   world().on_root([&] {
     file_.emplace(path, arguments.force, io::files_of(inputs));
+    const Stopwatch watch;
     run_plotter({});
+    if (DryRun* const job = DryRun::current())
+      job->skipped_seconds += watch.seconds();  // drawing takes as long
   });
 }
 
 void Plot::draw(const Histograms& histograms) {
-  if (format_.empty()) return;
+  if (format_.empty() || DryRun::current() != nullptr) return;
   world().on_root([&] {
     const os::TemporaryFolder folder;
     os::replace_file(folder / "result", "{" + json_members(histograms) + "}");

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 #include <unistd.h>
 
+#include "metrikos/core/dry_run.hpp"
 #include "metrikos/core/log.hpp"
 #include "metrikos/distributed/world.hpp"
 
@@ -21,7 +22,9 @@ void Progress::update(double fraction) {
     first_seconds_ = seconds;
     first_fraction_ = fraction;
   }
-  if (!world().is_root() || seconds < next_ || fraction <= first_fraction_ || fraction >= 1) return;
+  if (!world().is_root() || seconds < next_ || fraction <= first_fraction_ || fraction >= 1 ||
+      DryRun::current() != nullptr)
+    return;
   next_ = seconds + (terminal_ ? 0.25 : lesser(seconds, 300.0));
   shown_ = true;
   const double whole = (seconds - first_seconds_) / (fraction - first_fraction_);

@@ -242,11 +242,12 @@ def test_the_file_stays_if_the_output_fails_and_a_failed_save_ends_the_job(rng):
     assert "cannot write the checkpoint saved" in error("compute", *arguments, *SAVING, **limited)
 
 
-def test_bad_requests_leave_no_file(rng):
+def test_bad_requests_and_dry_runs_leave_no_file(rng):
     write_points(rng)
     assert "--pairwise" in error("compute", "entropy", "a.h5:/w", *SAVING)
     assert "0 or more" in error("compute", *PAIRS, "--checkpoint=saved", "--checkpoint-every=-1")
     assert "both" in error("compute", *PAIRS, "--checkpoint=./out.h5", "--out=out.h5")
     assert "cannot write the checkpoint no/saved" in error("compute", *PAIRS, "--checkpoint=no/saved")
+    run("compute", *PAIRS, *SAVING, "--dry-run")
     assert "half" in error("compute", *PAIRS, "--box=10", *SAVING)
     assert sorted(os.listdir()) == ["a.h5", "r.h5"]

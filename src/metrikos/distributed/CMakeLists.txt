@@ -6,7 +6,8 @@ target_compile_definitions(metrikos_communicator PUBLIC OMPI_SKIP_MPICXX MPICH_S
 metrikos_library(distributed SOURCES distributions.cpp exchange_plan.cpp groups.cpp halos.cpp points.cpp regions.cpp
                                      signature_exchange.cpp stream.cpp stream_information.cpp stream_pairs.cpp
                                      borders.cpp delivery.cpp pair_estimator.cpp work_samples.cpp
-                                     labels.cpp string_grid.cpp strings.cpp weight_buffer.cpp WITH KOKKOS UNITY)
+                                     labels.cpp string_grid.cpp string_samples.cpp strings.cpp weight_buffer.cpp
+                             WITH KOKKOS UNITY)
 target_link_libraries(metrikos_distributed PUBLIC metrikos_communicator metrikos_kernels)
 set_target_properties(metrikos_distributed PROPERTIES EXPORT_NAME distributed)
 

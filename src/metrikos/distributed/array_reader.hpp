@@ -49,6 +49,9 @@ class ArrayReader {
     return ranks.share(element_count(shape), granule);
   }
 
+  /// How many rows cost as much to read in part as whole.
+  virtual Index chunk_rows() const { return 1; }
+
   /// A copy that is cheaper to read in this order, or null if this array will do.
   virtual std::unique_ptr<ArrayReader> rearranged(const ReadingOrder& /*order*/, Precision /*wanted*/) const {
     return nullptr;

@@ -5,6 +5,7 @@
 
 #include "metrikos/checkpoint/items.hpp"
 #include "metrikos/checkpoint/pack.hpp"
+#include "metrikos/core/dry_run.hpp"
 #include "metrikos/distributed/jobs.hpp"
 #include "metrikos/distributed/points.hpp"
 #include "metrikos/points/reader.hpp"
@@ -61,6 +62,15 @@ int least_group(const Communicator& comm, const points::Request& request,
   }
   const double ranks = comm.all_max(std::ceil(2 * bytes * ranks_on_node / memory_limit()));
   return static_cast<int>(std::clamp<double>(ranks, 1, comm.size()));
+}
+
+/// So that a dry run's output has its full size.
+void stand_in_for_skipped(std::vector<Result>& results) {
+  const auto is_counted = [](const Result& result) { return !result.found.dd.counts.empty(); };
+  const auto model = std::find_if(results.begin(), results.end(), is_counted);
+  for (Result& result : results) {
+    if (!is_counted(result)) result = *model;
+  }
 }
 
 /// Runs `work`, and makes sure that its error names the catalogue.
@@ -154,7 +164,8 @@ std::vector<Result> analyse_each(const Communicator& comm, const ExecutionSpace&
       resume_jobs(comm, space, *checkpoint, request, catalogues, least == 1, share, run, words,
                   std::exchange(progress, {}));
     }
-    for (const Index job : deal.shared) run(job, comm, series, open);
+    DryRun::for_each(comm, static_cast<Index>(deal.shared.size()),
+                     [&](Index k) { run(deal.shared[k], comm, series, open); });
   }
   if (!deal.of_group.empty()) {
     const Communicator group(comm, deal.group_of(comm.rank(), comm.size()));
@@ -165,6 +176,7 @@ std::vector<Result> analyse_each(const Communicator& comm, const ExecutionSpace&
   }
   std::vector<Result> results(comm.is_root() ? costs.size() : 0);
   comm.collect(words, [&](const std::vector<Index>& part) { unpack(part, request, results); });
+  if (DryRun::current() != nullptr) stand_in_for_skipped(results);
   return results;
 }
 

@@ -4,6 +4,7 @@
 #include <queue>
 #include <set>
 
+#include "metrikos/core/dry_run.hpp"
 #include "metrikos/core/error.hpp"
 
 namespace metrikos::distributed {
@@ -71,10 +72,10 @@ void run_dealt_jobs(const Communicator& comm, const Communicator& group, const D
   };
   std::exception_ptr failure;
   try {
-    for (const Index job : deal.of_group[deal.group_of(comm.rank(), comm.size())]) {
-      if (group.decide_on_root(is_told_to_stop)) break;
-      body(job);
-    }
+    const std::vector<Index>& jobs = deal.of_group[deal.group_of(comm.rank(), comm.size())];
+    DryRun::for_each(group, static_cast<Index>(jobs.size()), [&](Index k) {
+      if (!group.decide_on_root(is_told_to_stop)) body(jobs[k]);
+    });
   } catch (const InputError&) {
     failure = std::current_exception();
   }

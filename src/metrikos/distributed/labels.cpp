@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "metrikos/core/dry_run.hpp"
 #include "metrikos/core/stopwatch.hpp"
 
 namespace metrikos::distributed {
@@ -59,7 +60,8 @@ double of_labels(const Communicator& comm, const distributions::Backend& backend
   comm.together([&] {
     constexpr Index step = Index{1} << 18;
     std::vector<distributions::HostLabels> part(columns.size());
-    for (Index first = share.begin; first < share.end; first += step) {
+    DryRun::for_each(Ranks(), ceil_div(share.size(), step), [&](Index number) {
+      const Index first = share.begin + number * step;
       const Range rows = {first, lesser(first + step, share.end)};
       for (std::size_t k = 0; k < columns.size(); ++k) {
         const Timed timed(reading);
@@ -67,7 +69,7 @@ double of_labels(const Communicator& comm, const distributions::Backend& backend
         columns[k].numbers->read_flat(rows, part[k].values.data());
       }
       own.add(part, first);
-    }
+    });
   });
   std::vector<LabelPair> pairs = own.pairs();
   for (std::size_t k = 0; k < columns.size(); ++k) {

@@ -42,6 +42,7 @@ DistributionStream::DistributionStream(const Communicator& comm, const Execution
   }
   buffers_.emplace_back(space, p, *precision, read_seconds);
   if (&q != &p) buffers_.emplace_back(space, q, *precision, read_seconds);
+  DryRun::count_input(element_count(p.shape));
 }
 
 void DistributionStream::whole(ValueWriter& out) {
@@ -65,7 +66,7 @@ void DistributionStream::along(Index given_axis, ValueWriter& out) {
   const Index batch = slices_at_a_time(axis);
   if (batch == 0) return stream_slices(axis, out);
   expect_slices(axis, batch);
-  write_in_rounds(element_count(shape), batch, 1, out, [&](Range own, const View<double>& values) {
+  write_in_rounds(rounds_of_slices(axis, batch), 1, out, [&](Range own, const View<double>& values) {
     Index done = 0;
     for (const Box& box : boxes_of(shape, own)) {
       const Inputs part = part_of(box, axis);
@@ -116,23 +117,48 @@ void DistributionStream::expect_slices(std::size_t axis, Index batch, std::size_
   expect({axis, batch * inputs_.shape[axis], boxes}, buffers);
 }
 
-/// In each round every rank gets up to `batch` of the items.
-void DistributionStream::in_rounds(Index items, Index batch, ValueWriter& out,
-                                   const std::function<void(Range)>& round) {
-  batch = lesser(batch, ceil_div(items - slices_before_, comm_.size()));
-  for (Index done = slices_before_; done < items;) {
-    const Index first = lesser(done + batch * comm_.rank(), items);
-    round({first, lesser(first + batch, items)});
-    done = lesser(done + batch * comm_.size(), items);
-    out.report_progress(static_cast<double>(done) / static_cast<double>(items));
+/// Collective in a dry run, whose runs are no shorter than this. They then spend little on chunks that they
+/// only touch.
+Index DistributionStream::chunk_elements() const {
+  if (!DryRun::is_sampling()) return 1;
+  Index most = 1;
+  for (const distributed::WeightBuffer& buffer : buffers_) {
+    const ArrayReader& array = buffer.array();
+    if (const Index rows = array.chunk_rows(); rows > 1 && !buffer.is_rearranged())
+      most = greater(most, 2 * rows * (element_count(array.shape) / array.shape[0]));
   }
+  return static_cast<Index>(comm_.all_max(static_cast<double>(most)));
+}
+
+/// For in_rounds() over the slices along an axis.
+Loop DistributionStream::rounds_of_slices(std::size_t axis, Index batch) const {
+  const Index rounds = axis == 0 ? 1 : ceil_div(chunk_elements(), batch * inputs_.shape[axis]);
+  return {element_count(without_axis(inputs_.shape, axis)), Sampling::long_runs, rounds * batch, batch};
+}
+
+/// In each round every rank gets up to `loop.round` of the items. That and the granule are those of one rank.
+void DistributionStream::in_rounds(Loop loop, ValueWriter& out, const std::function<void(Range)>& round) {
+  const Index most = loop.round;
+  loop.granule *= comm_.size();
+  loop.round *= comm_.size();
+  loop.bytes_each /= comm_.size();
+  DryRun::run(comm_, loop, [&](Range items) {
+    items.begin += slices_before_;
+    const Index batch = lesser(most, ceil_div(items.size(), comm_.size()));
+    for (Index done = items.begin; done < items.end;) {
+      const Index first = lesser(done + batch * comm_.rank(), items.end);
+      round({first, lesser(first + batch, items.end)});
+      done = lesser(done + batch * comm_.size(), items.end);
+      out.report_progress(static_cast<double>(done) / static_cast<double>(loop.items));
+    }
+  });
 }
 
 /// The same where `fill` computes `width` values for each item.
-void DistributionStream::write_in_rounds(Index items, Index batch, Index width, ValueWriter& out,
+void DistributionStream::write_in_rounds(const Loop& loop, Index width, ValueWriter& out,
                                          const std::function<void(Range, const View<double>&)>& fill) {
-  const Staged<double> values("values", lesser(batch, ceil_div(items, comm_.size())) * width);
-  in_rounds(items, batch, out, [&](Range own) {
+  const Staged<double> values("values", lesser(loop.round, ceil_div(loop.items, comm_.size())) * width);
+  in_rounds(loop, out, [&](Range own) {
     comm_.together([&] {
       if (own.size() > 0) fill(own, slice(values.device(), {0, own.size() * width}));
     });
@@ -171,10 +197,10 @@ void DistributionStream::stream_slices(std::size_t axis, ValueWriter& out) {
             for (Index k = 0; k < element_count(shape); ++k) add_streamed_boxes(slice_at(k), own, all);
             return all;
           }});
-  for (Index k = 0; k < element_count(shape); ++k) {
+  DryRun::for_each(comm_, element_count(shape), [&](Index k) {
     const double value = stream(slice_at(k), own);
     out.write({k, k + (comm_.is_root() ? 1 : 0)}, &value);
-  }
+  });
 }
 
 double DistributionStream::stream_whole(const distributions::ProductOfMarginals& product) {
@@ -191,22 +217,45 @@ double DistributionStream::stream_whole(const distributions::ProductOfMarginals&
 double DistributionStream::stream(const Inputs& part, Range own,
                                   const distributions::ProductOfMarginals& product) {
   const Box box = box_of(part);
-  const auto sweep = [&](const distributions::Pass& pass) {
-    distributions::Partial sums;
-    const Index end = pass.first_block_only ? lesser(own.end, block_size) : own.end;
-    for (Index first = own.begin; first < end; first += stream_size) {
-      const Range range = {first, lesser(first + stream_size, own.end)};  // the range announced to expect()
-      const distributions::Source p = buffers_[0].read_flat(box, range),
-                                  q = buffers_.size() == 1 ? p : buffers_[1].read_flat(box, range);
-      const Timed timed(compute_seconds);
-      const distributions::Segment input{p, q, lesser(range.end, end) - first, first, product};
-      sums += input.has_product() ? table_partial(backend_, pass, input) : backend_.partial(pass, input);
-    }
-    return sums;
+  const auto partial_of = [&](const distributions::Pass& pass, Index piece) {
+    const Index first = own.begin + piece * stream_size,
+                end = pass.first_block_only ? lesser(own.end, block_size) : own.end;
+    if (first >= end) return distributions::Partial();
+    const Range range = {first, lesser(first + stream_size, own.end)};  // the range announced to expect()
+    const distributions::Source p = buffers_[0].read_flat(box, range),
+                                q = buffers_.size() == 1 ? p : buffers_[1].read_flat(box, range);
+    const Timed timed(compute_seconds);
+    const distributions::Segment input{p, q, lesser(range.end, end) - first, first, product};
+    return input.has_product() ? table_partial(backend_, pass, input) : backend_.partial(pass, input);
   };
-  double waiting = 0;
-  return distributed::evaluate(comm_, plan_, product.rows != nullptr ? Precision::f64 : buffers_[0].precision(),
-                               part, sweep, waiting);
+  return evaluate_pieces(product.rows != nullptr ? Precision::f64 : buffers_[0].precision(), part,
+                         ceil_div(own.size(), stream_size), stream_size, partial_of);
+}
+
+/// The passes over one distribution, of which this rank has so many pieces. A dry run makes them all over the
+/// same sample, since the sums of each decide on the next.
+double DistributionStream::evaluate_pieces(Precision precision, const Inputs& part, Index pieces,
+                                           Index piece_size, const PartialOf& partial_of) {
+  const bool is_sampled = DryRun::is_sampling();
+  const Index together = is_sampled ? ceil_div(chunk_elements(), piece_size) : greater<Index>(pieces, 1);
+  const std::vector<Index> order = scattered_order(ceil_div(pieces, together));
+  const auto own_groups = static_cast<Index>(order.size());
+  const Index groups = is_sampled ? static_cast<Index>(comm_.all_max(static_cast<double>(own_groups))) : 1;
+  double value = 0, waiting = 0;
+  DryRun::run(comm_, {groups, Sampling::middle}, [&](Range chosen) {
+    const auto sweep = [&](const distributions::Pass& pass) {
+      distributions::Partial sums;
+      for (Index k = 0; k < lesser(chosen.size(), own_groups); ++k) {
+        for (Index piece = order[k] * together; piece < lesser(pieces, (order[k] + 1) * together); ++piece)
+          sums += partial_of(pass, piece);
+      }
+      return sums;
+    };
+    distributions::Plan plan = plan_;
+    plan.empty_is_nan |= chosen.size() < groups;  // a sample may miss every weight that is not 0
+    value = distributed::evaluate(comm_, plan, precision, part, sweep, waiting);
+  });
+  return value;
 }
 
 /// The part of the input that gives a box of the output.

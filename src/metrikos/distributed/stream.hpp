@@ -1,6 +1,7 @@
 // Distributions of any size, streamed from readers through a few megabytes on each rank.
 #pragma once
 
+#include "metrikos/core/dry_run.hpp"
 #include "metrikos/distributed/distributions.hpp"
 #include "metrikos/distributed/weight_buffer.hpp"
 
@@ -49,18 +50,23 @@ class DistributionStream {
   using Inputs = distributions::Inputs;
 
   distributions::Pairwise against_q(distributed::WeightBuffer& q);
-  Index rows_in_a_round(Index values_each, const ValueWriter& out);
+  Loop rounds_of_rows(Index values_each, const ValueWriter& out);
+  Loop rounds_of_slices(std::size_t axis, Index batch) const;
+  Index chunk_elements() const;
   void write_value(ValueWriter& out, const std::function<double()>& value_of);
   double on_root(const std::function<double()>& compute);
   void expect(const ReadingOrder& order, std::size_t buffers = 2);
   void expect_slices(std::size_t axis, Index batch, std::size_t buffers = 2);
-  void in_rounds(Index items, Index batch, ValueWriter& out, const std::function<void(Range)>& round);
-  void write_in_rounds(Index items, Index batch, Index width, ValueWriter& out,
+  void in_rounds(Loop loop, ValueWriter& out, const std::function<void(Range)>& round);
+  void write_in_rounds(const Loop& loop, Index width, ValueWriter& out,
                        const std::function<void(Range, const View<double>&)>& fill);
   Index slices_at_a_time(std::size_t axis) const;
   void stream_slices(std::size_t axis, ValueWriter& out);
   double stream_whole(const distributions::ProductOfMarginals& product = {});
   double stream(const Inputs& part, Range own, const distributions::ProductOfMarginals& product = {});
+  using PartialOf = std::function<distributions::Partial(const distributions::Pass&, Index piece)>;
+  double evaluate_pieces(Precision precision, const Inputs& part, Index pieces, Index piece_size,
+                         const PartialOf& partial_of);
   double long_information(ValueWriter& out);
   std::vector<double> marginal(std::size_t axis, ValueWriter& out);
   Inputs part_of(Box box, std::size_t axis) const;

@@ -28,7 +28,7 @@ double DistributionStream::long_information(ValueWriter& out) {
             return all;
           }});
   const auto read_tile = [&](Index k) { return std::get<AnyArray>(buffers_[0].read(table.tile(k))); };
-  in_rounds(table.tiles(), 1, out, [&](Range own) {
+  in_rounds({table.tiles(), Sampling::long_runs, 1, 1}, out, [&](Range own) {
     std::vector<double> sums;
     comm_.together([&] {
       if (own.size() == 0) return;
@@ -38,17 +38,15 @@ double DistributionStream::long_information(ValueWriter& out) {
     });
     table.add_sums(comm_.all_concatenate(sums));
   });
-  const auto sweep = [&](const distributions::Pass& pass) {
-    distributions::Partial sums;
-    for (Index k = comm_.rank(); k < table.tiles(); k += comm_.size()) {
-      const AnyArray cells = read_tile(k);
-      const Timed timed(compute_seconds);
-      sums += table.partial(pass, k, cells);
-    }
-    return sums;
+  const auto partial_of = [&](const distributions::Pass& pass, Index piece) {
+    const Index k = piece * comm_.size() + comm_.rank();
+    const AnyArray cells = read_tile(k);
+    const Timed timed(compute_seconds);
+    return table.partial(pass, k, cells);
   };
-  double waiting = 0;
-  return distributed::evaluate(comm_, plan_, Precision::f64, inputs_, sweep, waiting);
+  return evaluate_pieces(Precision::f64, inputs_,
+                         (table.tiles() - comm_.rank() + comm_.size() - 1) / comm_.size(),
+                         element_count(table.tile(0).count), partial_of);
 }
 
 /// The sums of a dense table along an axis, on every rank.
@@ -56,7 +54,7 @@ std::vector<double> DistributionStream::marginal(std::size_t axis, ValueWriter& 
   std::vector<double> sums;
   const Index batch = greater<Index>(1, streaming::batch_size / inputs_.shape[axis]);
   expect_slices(axis, batch);
-  in_rounds(inputs_.shape[1 - axis], batch, out, [&](Range own) {
+  in_rounds(rounds_of_slices(axis, batch), out, [&](Range own) {
     std::vector<double> round;
     comm_.together([&] {
       if (own.size() == 0) return;
@@ -68,6 +66,9 @@ std::vector<double> DistributionStream::marginal(std::size_t axis, ValueWriter& 
     round = comm_.all_concatenate(round);
     sums.insert(sums.end(), round.begin(), round.end());
   });
+  // A dry run may have only some. Any others that are not 0 take as long.
+  if (const Index count = inputs_.shape[1 - axis]; static_cast<Index>(sums.size()) != count)
+    sums.assign(count, 1);
   return sums;
 }
 

@@ -19,12 +19,11 @@ void DistributionStream::pairwise(ValueWriter& out) {
   const Index rows = inputs_.shape[0], columns = kernel.columns();
   out.start({rows, columns});
   if (columns == 0) return;
-  write_in_rounds(
-      rows, rows_in_a_round(columns, out), columns, out, [&](Range own, const View<double>& values) {
-        const distributions::Operand a = buffers_[0].read({{own.begin, 0}, {own.size(), inputs_.shape[1]}});
-        const Timed timed(compute_seconds);
-        kernel.rows(a, own.begin, values);
-      });
+  write_in_rounds(rounds_of_rows(columns, out), columns, out, [&](Range own, const View<double>& values) {
+    const distributions::Operand a = buffers_[0].read({{own.begin, 0}, {own.size(), inputs_.shape[1]}});
+    const Timed timed(compute_seconds);
+    kernel.rows(a, own.begin, values);
+  });
 }
 
 void DistributionStream::nearest(Index top_k, ValueWriter& out) {
@@ -35,7 +34,7 @@ void DistributionStream::nearest(Index top_k, ValueWriter& out) {
   const Index rows = inputs_.shape[0], count = wanted.count(kernel.columns()), width = count * fields;
   out.start({rows * count, fields});
   if (count == 0) return;
-  in_rounds(rows, rows_in_a_round(width, out), out, [&](Range own) {
+  in_rounds(rounds_of_rows(width, out), out, [&](Range own) {
     std::vector<double> listed;
     comm_.together([&] {
       if (own.size() == 0) return;
@@ -62,7 +61,7 @@ distributions::Pairwise DistributionStream::against_q(distributed::WeightBuffer&
 /// The rows of the first input that a rank pairs at a time, which it announces. A round is a few seconds at
 /// most, so that the time left can be shown. So it has at most 2^32 terms, in whole panels of 64 rows. Under
 /// a checkpoint it has at most 2^29 for each thread.
-Index DistributionStream::rows_in_a_round(Index values_each, const ValueWriter& out) {
+Loop DistributionStream::rounds_of_rows(Index values_each, const ValueWriter& out) {
   const std::optional<Index> before = out.values_before();
   slices_before_ = before.value_or(0) / values_each;
   const auto threads = before ? static_cast<Index>(comm_.all_max(lesser(backend_.space.concurrency(), 8))) : 8;
@@ -72,7 +71,9 @@ Index DistributionStream::rows_in_a_round(Index values_each, const ValueWriter& 
               in_time = lesser(in_memory, (threads << 29) / greater<Index>(stored, 1) / second_shape_[0]);
   const Index rows = greater<Index>(in_time / 64 * 64, lesser<Index>(64, 1 + in_memory));
   expect_slices(1, rows, 1);
-  return rows;
+  // A row is held as it is read and as a panel.
+  const auto bytes_each = static_cast<double>(sizeof(double) * (values_each + 2 * stored));
+  return {inputs_.shape[0], Sampling::long_runs, lesser<Index>(rows, 64), rows, bytes_each};
 }
 
 }  // namespace metrikos

@@ -2,7 +2,9 @@
 
 #include <algorithm>
 
+#include "metrikos/core/dry_run.hpp"
 #include "metrikos/core/stopwatch.hpp"
+#include "metrikos/distributed/string_samples.hpp"
 
 namespace metrikos::distributed {
 
@@ -59,6 +61,12 @@ void score_matrix(const Communicator& comm, const ExecutionSpace& space, const s
                   const std::function<void(Range, Index)>& take, double& seconds) {
   const Index rows = comm.all_merge(own_a.size());
   Index block = greater<Index>(most_rows, 1);
+  if (DryRun::is_sampling()) {
+    if (!own_b) own_b = own_a;
+    strings::Operands first{std::move(own_a)};
+    scatter_rows(first);
+    own_a = std::move(first.a);
+  }
   if (comm.size() > 1) {
     // The blocks of one round are neighbours, so several rounds even out a list that is in order of length.
     const Index each = ceil_div(rows, comm.size());
@@ -71,15 +79,23 @@ void score_matrix(const Communicator& comm, const ExecutionSpace& space, const s
     const Timed timed(seconds);
     scorer.emplace(space, scoring, std::move(own_a), std::move(own_b));
   });
-  for (Index first = 0; first < rows; first += block * comm.size()) {
-    const Index begin = lesser(first + block * comm.rank(), rows), local_first = first / comm.size();
-    const Range own = {begin, lesser(begin + block, rows)};
-    comm.together([&] {
-      const Timed timed(seconds);
-      if (own.size() > 0) scorer->matrix({local_first, local_first + own.size()}, buffer);
-    });
-    take(own, lesser(first + block * comm.size(), rows));
-  }
+  // The loop is over a rank's own rows, of which rank 0 has the most.
+  const Index cycle = block * comm.size(), most_local = rows / cycle * block + lesser(rows % cycle, block);
+  const auto row_bytes = static_cast<double>(scorer->columns() * sizeof(Real));
+  Index done = 0;  // in a dry run too, each round goes to a fresh place in the output
+  DryRun::run(comm, {most_local, Sampling::middle, 1, block, row_bytes}, [&](Range local) {
+    for (Index first = local.begin; first < local.end; first += block) {
+      const Index step = lesser(block, local.end - first),
+                  count = std::clamp<Index>(scorer->rows() - first, 0, step);
+      const Index begin = lesser(done % rows + step * comm.rank(), rows - count);
+      comm.together([&] {
+        const Timed timed(seconds);
+        if (count > 0) scorer->matrix({first, first + count}, buffer);
+      });
+      done += step * comm.size();
+      take({begin, begin + count}, lesser(done, rows));
+    }
+  });
 }
 
 #define METRIKOS_INSTANTIATE(Real)                                                                           \
@@ -103,7 +119,8 @@ std::vector<double> score_aligned(const Communicator& comm, const ExecutionSpace
   std::vector<double> scores;
   comm.together([&] {
     const Timed timed(seconds);
-    scores = strings::aligned_scores(space, scoring, own_a, own_b);
+    scores = DryRun::is_sampling() ? sample_aligned(space, scoring, own_a, own_b)
+                                   : strings::aligned_scores(space, scoring, own_a, own_b);
   });
   return scores;
 }

@@ -17,6 +17,7 @@ class WeightBuffer {
 
   const ArrayReader& array() const { return *array_; }
   Precision precision() const { return precision_; }
+  bool is_rearranged() const { return rearranged_ != nullptr; }
 
   /// Announces the next reads, so that no chunk of a file is decompressed more than once.
   void expect(const Shape& shape, const ReadingOrder& order);

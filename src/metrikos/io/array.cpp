@@ -87,8 +87,7 @@ std::unique_ptr<Array> stack_columns(std::string name, std::vector<std::unique_p
 Range Array::share(const Ranks& ranks, Index granule) const {
   const Index size = element_count(shape);
   if (size == 0 || shape.empty()) return ranks.share(size, granule);
-  const Index rows = chunk.empty() ? 1 : lesser(chunk[0], shape[0]);
-  const Index aligned = std::lcm(granule, rows * (size / shape[0]));
+  const Index aligned = std::lcm(granule, chunk_rows() * (size / shape[0]));
   return ranks.share(size, size / aligned >= Index{8} * ranks.size() ? aligned : granule);
 }
 

@@ -35,6 +35,8 @@ class Array : public ArrayReader {
   /// Shares are aligned to chunks if that leaves each rank at least 8 aligned blocks.
   Range share(const Ranks& ranks, Index granule) const override;
 
+  Index chunk_rows() const override { return chunk.empty() ? 1 : lesser(chunk[0], shape[0]); }
+
   /// Null if reading in this order takes each chunk from the file about once. Otherwise this reads the chunks
   /// now, once each, and stores the boxes in a temporary file that has no name. The result refers to this
   /// array.

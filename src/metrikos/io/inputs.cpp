@@ -5,6 +5,7 @@
 #include <cmath>
 #include <set>
 
+#include "metrikos/core/dry_run.hpp"
 #include "metrikos/io/imports.hpp"
 #include "metrikos/io/text.hpp"
 #include "metrikos/io/tiles.hpp"
@@ -81,7 +82,12 @@ bool fits_f32(const Array& array, bool logs) {
     }
   };
   world().together([&] {
-    for (const Box& box : boxes_of(array.shape, own)) for_each_tile(box, array.chunk, Index{1} << 19, check);
+    constexpr Index tile_size = Index{1} << 19;
+    DryRun::run(Ranks(), {own.size(), Sampling::long_runs, greater(tile_size, element_count(array.chunk))},
+                [&](Range part) {
+                  for (const Box& box : boxes_of(array.shape, {own.begin + part.begin, own.begin + part.end}))
+                    for_each_tile(box, array.chunk, tile_size, check);
+                });
   });
   lost = world().all_max(lost);
   if (lost > 0) {

@@ -7,6 +7,7 @@
 #include <filesystem>
 #include <set>
 
+#include "metrikos/core/dry_run.hpp"
 #include "metrikos/core/memory_limit.hpp"
 #include "metrikos/core/stopwatch.hpp"
 #include "metrikos/distributed/placement.hpp"
@@ -80,6 +81,7 @@ class PointFile::OpenFrame : public points::PointFrame {
     weights_ = list_beside(*array_, file.weights_);
     regions_ = list_beside(*array_, file.regions_);
     size = shape[0];
+    DryRun::count_input(size);
     axes = lesser(static_cast<int>(shape[1]), file.dimension_);
     kept_on_rank_ = static_cast<double>(lesser(size, file.most_kept)) / ranks.size();
   }
@@ -99,6 +101,7 @@ class PointFile::OpenFrame : public points::PointFrame {
     std::vector<Box> boxes;
     for (Index first = share.begin; first < share.end; first += step)
       boxes.push_back({{first, 0}, {lesser(step, share.end - first), axes}});
+    const DryRun::Pause needs_every_point;
     const std::unique_ptr<ArrayReader> copy =
         array_->rearranged({{}, step * axes, [&] { return boxes; }}, wanted);
     for (const Box& box : boxes) {

@@ -1,4 +1,5 @@
 // Reading an array in an order that runs across its chunks.
+#include "metrikos/core/dry_run.hpp"
 #include "metrikos/io/array.hpp"
 
 #include <fmt/format.h>
@@ -12,6 +13,7 @@
 #include "metrikos/distributed/placement.hpp"
 #include "metrikos/io/binary_file.hpp"
 #include "metrikos/io/tiles.hpp"
+#include "metrikos/numerics/random.hpp"
 
 namespace metrikos::io {
 namespace {
@@ -59,7 +61,7 @@ class Rearranged : public Array {
       ends.push_back(std::exchange(offset, offset + bytes_of(box)));
     }
     std::vector<Real> values;
-    for_each_tile(bounding_box(boxes), source.chunk, tile_size(boxes.size()), [&](const Box& tile) {
+    const auto store = [&](const Box& tile) {
       bool is_read = false;
       for (std::size_t k = 0; k < boxes.size(); ++k) {
         const Box part = overlap(tile, boxes[k]);
@@ -73,10 +75,18 @@ class Rearranged : public Array {
         copy_overlap(values.data(), tile, part_.data(), part);
         file_.write(std::exchange(ends[k], ends[k] + bytes_of(part)), part_.data(), bytes_of(part));
       }
-    });
+    };
+    std::vector<Box> all;
+    const Index size = tile_size(boxes.size());
+    for_each_tile(bounding_box(boxes), source.chunk, size, [&](const Box& tile) { all.push_back(tile); });
+    const Loop loop{static_cast<Index>(all.size()), Sampling::long_runs,
+                    ceil_div(element_count(source.chunk), size)};
+    DryRun::run(Ranks(), loop,
+                [&](Range range) { std::for_each(all.begin() + range.begin, all.begin() + range.end, store); });
   }
 
   void read(const Box& box, Target target) const override {
+    if (is_sample_) return std::visit([&](auto* place) { invent(place, element_count(box.count)); }, target);
     const auto stored = offsets_.find({box.start, box.count});
     if (stored == offsets_.end()) return source_.read(box, target);
     Index offset = stored->second;
@@ -92,6 +102,13 @@ class Rearranged : public Array {
  private:
   static Index bytes_of(const Box& box) { return element_count(box.count) * static_cast<Index>(sizeof(Real)); }
 
+  /// A dry run has copied only some tiles, so its slices get random weights.
+  template <class To>
+  void invent(To* place, Index count) const {
+    const Random random(std::hash<std::string>()(name), ++invented_);
+    for (Index i = 0; i < count; ++i) place[i] = static_cast<To>(random.uniform(i));
+  }
+
   /// Small enough to stay in cache, unless that would leave each box too little to write at a time.
   static Index tile_size(std::size_t boxes) {
     return std::clamp<Index>(static_cast<Index>(boxes) << 14, Index{1} << 19, Index{1} << 22);
@@ -102,6 +119,8 @@ class Rearranged : public Array {
   std::map<std::pair<Shape, Shape>, Index> offsets_;
   std::vector<Box> tiles_;
   mutable std::vector<Real> part_;
+  bool is_sample_ = DryRun::is_sampling();
+  mutable std::uint64_t invented_ = 0;
 };
 
 }  // namespace

@@ -4,6 +4,8 @@
 
 #include "metrikos/checkpoint/items.hpp"
 #include "metrikos/checkpoint/pack.hpp"
+#include "metrikos/core/dry_run.hpp"
+#include "metrikos/core/stopwatch.hpp"
 #include "metrikos/points/frame_box.hpp"
 #include "metrikos/points/frame_sums.hpp"
 #include "metrikos/points/images.hpp"
@@ -189,7 +191,8 @@ class Analysis {
 
   void add_frames(const Context& context, Range range, FrameSums& sums) {
     const Progress overall = start_progress();
-    for (Index k = range.begin; k < range.end; ++k) add_frame_at(context, k, range, overall, sums);
+    DryRun::for_each(*context.ranks, range.size(),
+                     [&](Index k) { add_frame_at(context, range.begin + k, range, overall, sums); });
   }
 
   /// All frames, but for those that the checkpoint has.
@@ -318,7 +321,16 @@ std::shared_ptr<const RandomPairs> Series::random_pairs(const Readers& sets, con
 }
 
 Result analyse(const Context& context, Request request, const Readers& sets, const ProgressOf& progress_of) {
-  return Series(context, std::move(request)).analyse(sets, progress_of);
+  const Stopwatch watch;
+  Result result = Series(context, std::move(request)).analyse(sets, progress_of);
+  if (const DryRun* const job = DryRun::current()) {
+    // A sample's counts have fewer digits, and would make the output shorter.
+    const auto scale = 1 + static_cast<Index>(greater(job->skipped_seconds, 0.0) / watch.seconds());
+    for (Tally* const tally : {&result.found.dd, &result.found.dr, &result.found.rd, &result.found.rr}) {
+      for (auto& count : tally->counts) count *= scale;
+    }
+  }
+  return result;
 }
 
 }  // namespace metrikos::points

@@ -1,5 +1,6 @@
 #include "metrikos/points/counter.hpp"
 
+#include "metrikos/core/dry_run.hpp"
 #include "metrikos/core/stopwatch.hpp"
 
 namespace metrikos::points {
@@ -73,6 +74,12 @@ void Counter<Real>::add(std::vector<TreePair<Real>> pairs, Index first, Index st
     total += ceil_div(greater<Index>(pair.a->tree().cells() - first, 0), stride);
   }
   const Schedule schedule{std::move(pairs), first, stride};
+  if (DryRun::is_sampling()) {
+    // Neighbouring cells share their neighbours in the cache, and a launch must keep every thread busy.
+    const Index threads = space_.concurrency(), granule = on_gpu ? threads / 16 : 8 * threads - 7;
+    return DryRun::run(Ranks(), {total, Sampling::short_runs, granule},
+                       [&](Range cells) { count(schedule, cells); });
+  }
   const bool is_triangle = schedule.pairs.size() == 1 && schedule.pairs[0].a == schedule.pairs[0].b &&
                            schedule.kernel() == Kernel::all_pairs;
   // With progress to report, launches grow until they take long enough to hide the load imbalance at their

@@ -95,7 +95,7 @@ void Hdf5Writer::put_strings(const std::string& name, const Shape& shape,
 
 void Hdf5Writer::append(const std::string& name, Index rows, Index columns, const double* data) {
   if (state_->rows.count(name) == 0)
-    state_->create(name, H5T_NATIVE_DOUBLE, dataspace({0, columns}, true), {4096, columns});
+    state_->create(name, H5T_NATIVE_DOUBLE, dataspace({0, columns}, true), {appended_chunk_rows, columns});
   const Index first = std::exchange(state_->rows[name], state_->rows[name] + rows);
   const std::array<hsize_t, 2> extents{static_cast<hsize_t>(first + rows), static_cast<hsize_t>(columns)};
   check(H5Dset_extent(state_->datasets.at(name), extents.data()), state_->failure);

@@ -13,6 +13,8 @@ class Hdf5Writer {
  public:
   /// The root group's `metrikos_format_version`.
   static constexpr Index format_version = 1;
+  /// A table of append() grows by this many rows at a time.
+  static constexpr Index appended_chunk_rows = 4096;
 
   enum class Opening {
     plain,

@@ -12,6 +12,7 @@ from metrikos.tools import UsageError
 from metrikos.tools.results import FORMAT_VERSION, Absence, Run, attempts, finished_attempt, node_runs
 from metrikos.tools.study.checks import check, with_defaults
 from metrikos.tools.study.config import Study, read_study
+from metrikos.tools.study.forecasts import forecast_own_inputs
 from metrikos.tools.study.jobs import Jobs
 from metrikos.tools.study.lock import Lock
 from metrikos.tools.study.needs import Needs, describe, require_fit
@@ -139,6 +140,7 @@ def main(arguments: argparse.Namespace) -> int:
     needs = check(points)
     if arguments.dry_run:
         left = [point for point in points if not _finished_runs(jobs.out / point.folder, point)]
+        needs |= forecast_own_inputs(left, jobs.directory)
         _dry_run(jobs, left, len(points), needs)
         require_fit(machine, left, needs, jobs.out)
         return 0

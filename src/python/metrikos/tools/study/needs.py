@@ -18,6 +18,8 @@ class Needs:
     gpu_memory: float
     disk: float
     written: float
+    seconds: float = 0
+    """Of the longest `compute` of the user's own inputs, on this host."""
 
     @classmethod
     def of(cls, point: Point, stated: dict[str, float]) -> "Needs":
@@ -52,6 +54,11 @@ def describe(machine: Machine, points: list[Point], needs: dict[str, Needs]) -> 
             cells = [_size(count) for count in (need.node_memory, *on_gpu, need.written)]
         table.rows.append([point.name, *cells])
     known = [needs[point.name] for point in points if point.name in needs]
+    if any(need.seconds for need in known):
+        table.headings.append("Longest compute, here")
+        for row, point in zip(table.rows, points, strict=True):
+            need = needs.get(point.name)
+            row.append(rounded(need.seconds, " s") if need and need.seconds else "")
     if not known:
         return table.text()
     limit = (

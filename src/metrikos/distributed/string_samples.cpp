@@ -1,0 +1,122 @@
+#include "metrikos/distributed/string_samples.hpp"
+
+#include "metrikos/core/dry_run.hpp"
+
+namespace metrikos::distributed {
+namespace {
+
+bool repeats_row_above(const strings::StringSet& list, Index i) {
+  const strings::String x = list.text()[i - 1], y = list.text()[i];
+  return std::equal(x.letters, x.letters + x.length, y.letters, y.letters + y.length);
+}
+
+strings::StringSet rows_of(const strings::StringSet& list, const std::vector<Index>& rows) {
+  strings::StringSet chosen(list.name());
+  Index letters = 0;
+  for (const Index i : rows) letters += list.text()[i].length;
+  chosen.reserve(static_cast<Index>(rows.size()), letters);
+  for (const Index i : rows) chosen.add_letters(list.text()[i]);
+  return chosen;
+}
+
+Range longest_run_of(const strings::StringSet& keys) {
+  Range longest = {0, 0};
+  for (Index first = 0, end = 1; end <= keys.size(); ++end) {
+    if (end < keys.size() && repeats_row_above(keys, end)) continue;
+    if (end - first > longest.size() && !is_missing(keys.text()[first])) longest = {first, end};
+    first = end;
+  }
+  return longest;
+}
+
+}  // namespace
+
+// Neighbours with one string or one key stay together, since a round scores them for less.
+ScatteredRows scatter_rows(strings::Operands& lists) {
+  constexpr Index most_together = 128, fewest_groups = 8192, probed_rows = 512;
+  const Stopwatch watch;
+  const Index rows = lists.a.size(), least_together = lesser(rows / fewest_groups, most_together);
+  std::vector<Index> starts, order;
+  for (Index i = 0; i < rows; ++i) {
+    const Index held = starts.empty() ? most_together : i - starts.back();
+    if (held < most_together && (held < least_together || repeats_row_above(lists.a, i) ||
+                                 (lists.a_keys && repeats_row_above(*lists.a_keys, i))))
+      continue;
+    starts.push_back(i);
+  }
+  starts.push_back(rows);
+  order.reserve(rows);
+  Range probe = lists.a_keys ? longest_run_of(*lists.a_keys) : Range{0, 0};
+  probe.end = probe.begin + (probe.size() > 4 * probed_rows ? probed_rows : 0);
+  for (Index i = probe.begin; i < probe.end; ++i) order.push_back(i);
+  for (const Index group : scattered_order(static_cast<Index>(starts.size()) - 1)) {
+    for (Index i = starts[group]; i < starts[group + 1]; ++i) {
+      if (i < probe.begin || i >= probe.end) order.push_back(i);
+    }
+  }
+  lists.a = rows_of(lists.a, order);
+  if (lists.a_keys) lists.a_keys = rows_of(*lists.a_keys, order);
+  DryRun::current()->skipped_seconds -= watch.seconds();
+  return {std::move(order), !lists.b, probe.size()};
+}
+
+// Where only the pairs above the diagonal are listed, the rows in the middle have the mean cost.
+void sample_matches(const Communicator& comm, StringGrid& grid, const strings::Selection& selection,
+                    const Rounds& rounds, const ScatteredRows& scattered,
+                    const std::function<void(const std::vector<Match>&)>& take) {
+  constexpr Index fewest_rows = 16;
+  const auto room = static_cast<double>(rounds.most_matches);
+  const std::vector<Index>& order = scattered.order;
+  const bool is_one_list = scattered.is_one_list;
+  // A round within one large block may choose a search that the mixed rounds do not, and that takes memory.
+  if (const Index probed = comm.all_merge(scattered.of_largest_block); probed > 0)
+    grid.matches({0, probed}, selection, rounds.most_matches / 8);
+  double each_row = 0, most_found = 0;
+  DryRun::run(comm, {grid.rows(), Sampling::middle, fewest_rows}, [&](Range rows) {
+    // list_matches() stops doubling its rounds once they fill an eighth of their room.
+    const double filling = lesser(room / 5 / each_row, static_cast<double>(rows.size()));
+    double listed = 0;
+    for (Index first = rows.begin, size = greater(static_cast<Index>(filling), rounds.first_rows);
+         first < rows.end;) {
+      const Range round = {first, lesser(first + size, rows.end)};
+      std::optional<std::vector<Match>> found = grid.matches(
+          round, selection, round.size() == 1 ? std::numeric_limits<Index>::max() : rounds.most_matches);
+      if (!found) {
+        size = ceil_div(round.size(), 2);
+        continue;
+      }
+      for (Match& match : *found) match = {order[match.i], is_one_list ? order[match.j] : match.j, match.score};
+      const double count = comm.all_merge(static_cast<double>(found->size()));
+      listed += count;
+      most_found = greater(most_found, count);
+      first = round.end;
+      take(*found);
+    }
+    each_row = listed / static_cast<double>(rows.size());
+  });
+  // The real job's first round may be far longer than any here, and in a triangle has twice the mean.
+  constexpr double bytes_each = 2.5 * sizeof(Match);  // as they are found, merged and written
+  constexpr double mean_filling = 0.75;               // of a round that was halved until it fitted
+  const double first_round =
+      static_cast<double>(lesser(grid.rows(), rounds.first_rows * (is_one_list && !selection.top_k ? 2 : 1)));
+  DryRun::current()->skipped_memory +=
+      bytes_each * greater(0.0, lesser(mean_filling * room, first_round * each_row) - most_found);
+}
+
+std::vector<double> sample_aligned(const ExecutionSpace& space, const strings::Scoring& scoring,
+                                   const strings::StringSet& a, const strings::StringSet& b) {
+  const std::vector<Index> order = scattered_order(a.size());
+  std::vector<double> sample, scores(a.size());
+  DryRun::run(Ranks(), {a.size(), Sampling::middle}, [&](Range range) {
+    const Stopwatch copying;
+    std::vector<Index> rows(order.begin() + range.begin, order.begin() + range.end);
+    std::sort(rows.begin(), rows.end());
+    const strings::StringSet x = rows_of(a, rows), y = rows_of(b, rows);
+    DryRun::current()->skipped_seconds -= copying.seconds();
+    sample = strings::aligned_scores(space, scoring, x, y);
+  });
+  for (std::size_t k = 0; k < scores.size(); ++k) scores[k] = sample[k % sample.size()];
+  return scores;
+}
+
+}  // namespace metrikos::distributed
