@@ -35,6 +35,8 @@ def inputs(rng):
     write_names(rng, 700)
     clustered = np.vstack([rng.random((2000, 3)), rng.normal(0.5, 0.01, (2000, 3))])
     write_h5("a.h5", rows=rng.random((300, 40)), points=clustered, randoms=rng.random((5000, 3)))
+    atoms = ["".join(f"Ar {x} {y} {z}\n" for x, y, z in frame) for frame in rng.random((12, 200, 3))]
+    Path("a.xyz").write_text("".join(f"200\n\n{frame}" for frame in atoms))
     for k in range(5):
         write_h5(f"mock{k}.h5", points=rng.random((500, 3)))
 
@@ -54,6 +56,8 @@ def inputs(rng):
         ("kl a.h5:/rows --pairwise", "o.csv", 2),
         ("js a.h5:/rows --pairwise --top-k 4", "o.h5", 1),
         ("entropy mock*.h5:/points --axis 1 --each", "o.csv", 1),
+        ("entropy a.csv:key --labels", "o.csv", 1),
+        (f"pair-counts a.xyz {BINS} --box 1", "o.csv", 1),
         (f"pair-counts a.h5:/points {BINS} --mu-bins 5", "o.csv", 1),
         (f"pair-counts a.h5:/points --randoms a.h5:/randoms --jackknife 8 {BINS}", "o.h5", 2),
         (f"pair-counts mock*.h5:/points --each --randoms a.h5:/randoms {BINS}", "o.csv", 2),
@@ -75,11 +79,10 @@ def test_memory_and_matches_of_a_sorted_list(rng):
     assert is_near(expected["output_bytes"], Path("o.csv").stat().st_size) and expected["input_size"] == 30_000
 
 
-def test_a_job_of_hours_is_only_sampled(rng):
-    """Its 2e12 pairs would outlast the timeout."""
-    write_h5("a.h5", points=rng.random((2_000_000, 3), dtype="f4"))
-    expected = forecast("pair-counts", "a.h5:/points", "--bins=lin:0:2:5000", "--out=o.h5", timeout=120)
-    assert expected["rank_bytes"] > 2_000_000 * 24
+def test_memory_of_pairs_of_rows(rng):
+    write_h5("a.h5", rows=rng.random((2100, 8)))
+    job = "kl", "a.h5:/rows", "--pairwise", "--out=o.h5"
+    assert is_near(forecast(*job)["rank_bytes"], 2**20 * peak_megabytes("compute", *job)[0])
 
 
 def test_weights_outside_the_sample_are_not_taken_for_none():
