@@ -65,7 +65,7 @@ class DryRun::Sampler {
   };
 
   static Effort effort_of(Sampling sampling) {
-    constexpr std::array<Effort, 3> efforts = {{{64, 0.3, 0.05, 10}, {8, 0.5, 0.2, 10}, {1, 1, 0.6, 3}}};
+    constexpr std::array<Effort, 3> efforts = {{{64, 0.3, 0.05, 10}, {8, 0.5, 0.2, 10}, {1, 1, 0.8, 3}}};
     return efforts.at(static_cast<std::size_t>(sampling));
   }
 

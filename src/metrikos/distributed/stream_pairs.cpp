@@ -71,8 +71,9 @@ Loop DistributionStream::rounds_of_rows(Index values_each, const ValueWriter& ou
               in_time = lesser(in_memory, (threads << 29) / greater<Index>(stored, 1) / second_shape_[0]);
   const Index rows = greater<Index>(in_time / 64 * 64, lesser<Index>(64, 1 + in_memory));
   expect_slices(1, rows, 1);
-  // A row is held as it is read and as a panel.
-  const auto bytes_each = static_cast<double>(sizeof(double) * (values_each + 2 * stored));
+  // A row is held as it is read and as a panel. The nearest are chosen from a batch of the whole matrix.
+  const Index values = greater(values_each, lesser(second_shape_[0], streaming::batch_size / rows));
+  const auto bytes_each = static_cast<double>(sizeof(double) * (values + 2 * stored));
   return {inputs_.shape[0], Sampling::long_runs, lesser<Index>(rows, 64), rows, bytes_each};
 }
 

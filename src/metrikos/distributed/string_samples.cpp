@@ -19,21 +19,11 @@ strings::StringSet rows_of(const strings::StringSet& list, const std::vector<Ind
   return chosen;
 }
 
-Range longest_run_of(const strings::StringSet& keys) {
-  Range longest = {0, 0};
-  for (Index first = 0, end = 1; end <= keys.size(); ++end) {
-    if (end < keys.size() && repeats_row_above(keys, end)) continue;
-    if (end - first > longest.size() && !is_missing(keys.text()[first])) longest = {first, end};
-    first = end;
-  }
-  return longest;
-}
-
 }  // namespace
 
 // Neighbours with one string or one key stay together, since a round scores them for less.
 ScatteredRows scatter_rows(strings::Operands& lists) {
-  constexpr Index most_together = 128, fewest_groups = 8192, probed_rows = 512;
+  constexpr Index most_together = 128, fewest_groups = 8192;
   const Stopwatch watch;
   const Index rows = lists.a.size(), least_together = lesser(rows / fewest_groups, most_together);
   std::vector<Index> starts, order;
@@ -46,18 +36,13 @@ ScatteredRows scatter_rows(strings::Operands& lists) {
   }
   starts.push_back(rows);
   order.reserve(rows);
-  Range probe = lists.a_keys ? longest_run_of(*lists.a_keys) : Range{0, 0};
-  probe.end = probe.begin + (probe.size() > 4 * probed_rows ? probed_rows : 0);
-  for (Index i = probe.begin; i < probe.end; ++i) order.push_back(i);
   for (const Index group : scattered_order(static_cast<Index>(starts.size()) - 1)) {
-    for (Index i = starts[group]; i < starts[group + 1]; ++i) {
-      if (i < probe.begin || i >= probe.end) order.push_back(i);
-    }
+    for (Index i = starts[group]; i < starts[group + 1]; ++i) order.push_back(i);
   }
   lists.a = rows_of(lists.a, order);
   if (lists.a_keys) lists.a_keys = rows_of(*lists.a_keys, order);
   DryRun::current()->skipped_seconds -= watch.seconds();
-  return {std::move(order), !lists.b, probe.size()};
+  return {std::move(order), !lists.b};
 }
 
 // Where only the pairs above the diagonal are listed, the rows in the middle have the mean cost.
@@ -68,9 +53,6 @@ void sample_matches(const Communicator& comm, StringGrid& grid, const strings::S
   const auto room = static_cast<double>(rounds.most_matches);
   const std::vector<Index>& order = scattered.order;
   const bool is_one_list = scattered.is_one_list;
-  // A round within one large block may choose a search that the mixed rounds do not, and that takes memory.
-  if (const Index probed = comm.all_merge(scattered.of_largest_block); probed > 0)
-    grid.matches({0, probed}, selection, rounds.most_matches / 8);
   double each_row = 0, most_found = 0;
   DryRun::run(comm, {grid.rows(), Sampling::middle, fewest_rows}, [&](Range rows) {
     // list_matches() stops doubling its rounds once they fill an eighth of their room.

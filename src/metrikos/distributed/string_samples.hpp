@@ -8,7 +8,6 @@ namespace metrikos::distributed {
 struct ScatteredRows {
   std::vector<Index> order;  ///< each row's former index
   bool is_one_list = false;
-  Index of_largest_block = 0;  ///< so many of its rows come first, if the list was in order of key
 };
 
 /// Reorders the first list so that any stretch of it is a fair sample, however the file is sorted.
