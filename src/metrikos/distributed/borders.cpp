@@ -17,6 +17,8 @@ using points::fan;
 using points::Forest;
 using points::Tree;
 
+constexpr int diffusion_steps = 2;
+
 template <class Real>
 Bounds<Real> bounds_of_forest(const Forest<Real>& forest) {
   Bounds<Real> all = points::no_bounds<Real>();
@@ -106,6 +108,34 @@ struct RankLoad {
   double inertia = 0;
 };
 
+struct BorderSide {
+  int rank;
+  const HaloSketch* halo;
+};
+
+/// How the pairs of a border are divided. Both of its ranks hold the same, since they round the same operations
+/// on the same numbers.
+struct Division {
+  BorderSide giver, taker;        ///< the giver splits its halo
+  double pairs = 0, share = 0.5;  ///< in all, and the taker's part
+
+  /// Moves pairs towards the rank with less work. Returns how many the taker gains.
+  double diffuse(const std::vector<RankLoad>& loads) {
+    const RankLoad &from = loads[giver.rank], &to = loads[taker.rank];
+    const double before = share;
+    share = std::clamp(share + (from.work - to.work) / greater(from.inertia, to.inertia), 0.0, 1.0);
+    return (share - before) * pairs;
+  }
+
+  /// A small border goes whole to one side, by a draw, so that only one halo travels.
+  void round_if_small(const std::vector<RankLoad>& loads) {
+    constexpr double small = 1.0 / 400;  // of a rank's work
+    if (pairs >= small * lesser(loads[giver.rank].work, loads[taker.rank].work)) return;
+    if (Random(giver.rank, taker.rank).uniform(giver.halo->size) > share) std::swap(giver, taker);
+    share = 1;
+  }
+};
+
 /// Collective. Those whose bounding boxes are in range. Pairs of ranks are in order of their sum.
 template <class Real>
 std::vector<Border<Real>> find_borders(const Communicator& comm, const Counter<Real>& counter,
@@ -165,34 +195,39 @@ std::vector<Border<Real>> share_borders(const Communicator& comm, const Executio
   }
   transfers.wait();
 
-  std::vector<std::size_t> with_pairs;
+  std::vector<Division> divisions;
   double largest = 0;
   for (std::size_t k = 0; k < possible.size(); ++k) {
-    if (own[k].size == 0 || others[k].size == 0) continue;
-    with_pairs.push_back(k);
+    Division& division =
+        divisions.emplace_back(Division{{comm.rank(), &own[k]}, {possible[k].rank, &others[k]}});
+    if (std::pair(own[k].size, comm.rank()) < std::pair(others[k].size, possible[k].rank))
+      std::swap(division.giver, division.taker);
     const LimitedCalls limits(alone_if(true));  // a few cells are not worth waking the threads
-    const double pairs = estimator.between(own[k].sample(), others[k].sample(), false);
-    load.work += pairs / 2;
-    load.inertia += pairs;
-    largest = greater(largest, pairs);
+    division.pairs = estimator.between(division.giver.halo->sample(), division.taker.halo->sample(), false);
+    load.work += division.pairs / 2;
+    load.inertia += division.pairs;
+    largest = greater(largest, division.pairs);
   }
   load.inertia += (same ? 1 : 2) * largest + 1;
-  const std::vector<RankLoad> loads = comm.all_gather(load);
+  std::vector<RankLoad> loads;
+  for (int step = 0; step < diffusion_steps; ++step) {
+    loads = comm.all_gather(load);
+    for (Division& division : divisions)
+      load.work += (division.taker.rank == comm.rank() ? 1 : -1) * division.diffuse(loads);
+  }
 
   std::vector<Border<Real>> borders;
-  for (const std::size_t k : with_pairs) {
+  for (std::size_t k = 0; k < possible.size(); ++k) {
+    if (own[k].size == 0 || others[k].size == 0) continue;
+    Division& division = divisions[k];
+    division.round_if_small(loads);
+    const Index size = division.giver.halo->size, given = division.giver.halo->points_in(division.share);
+    const Index returned = given < size ? division.taker.halo->size : 0;
     Border<Real>& border = borders.emplace_back(possible[k]);
-    border.splits = std::pair(own[k].size, comm.rank()) > std::pair(others[k].size, border.rank);
-    const RankLoad& other = loads[border.rank];
-    // Both sides round the same operations on the same numbers.
-    const double excess = border.splits ? load.work - other.work : other.work - load.work;
-    const HaloSketch &split = border.splits ? own[k] : others[k], &whole = border.splits ? others[k] : own[k];
-    const Index given =
-        split.points_in(std::clamp(0.5 + excess / greater(load.inertia, other.inertia), 0.0, 1.0));
-    const Index returned = given < split.size ? whole.size : 0;
+    border.splits = division.giver.rank == comm.rank();
     border.sent = border.splits ? given : returned;
     border.received = border.splits ? returned : given;
-    border.kept = border.splits ? split.size - given : 0;
+    border.kept = border.splits ? size - given : 0;
   }
   return borders;
 }

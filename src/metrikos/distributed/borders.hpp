@@ -20,9 +20,9 @@ struct ForestCell {
 
 /// The pairs of this rank's part of one set with a neighbour's part of the other set, or of the same set.
 ///
-/// Each side's halo is its cells within range of the other's bounding box. The side with the larger halo splits
-/// it. It gives some cells away, for the other side to count against its own tree, and counts those that it
-/// keeps against the other's halo.
+/// Each side's halo is its cells within range of the other's bounding box. One side, as a rule that with the
+/// larger halo, splits it. It gives some cells away, for the other side to count against its own tree, and
+/// counts those that it keeps against the other's halo.
 template <class Real>
 struct Border {
   int rank;
@@ -40,7 +40,7 @@ std::vector<ForestCell<Real>> halo_of(const Border<Real>& border, const points::
 /// each has a different partner at a time.
 ///
 /// A rank estimates its work from samples of its trees and of its neighbours' halos, with half of each border's
-/// pairs. One step of diffusion then moves pairs to the neighbours that have less.
+/// pairs. A few steps of diffusion then move pairs to the neighbours that have less.
 template <class Real>
 std::vector<Border<Real>> share_borders(const Communicator& comm, const ExecutionSpace& space,
                                         const points::Plan& plan, const points::Counter<Real>& counter,

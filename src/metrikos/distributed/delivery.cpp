@@ -12,6 +12,9 @@ namespace {
 
 using points::PointSet;
 
+/// Among so many ranks, a message to each costs less than another pass over the points.
+constexpr Index most_direct = 48;
+
 /// A step from this rank's part of one level to the parts of a deeper level that lie in it.
 struct Descent {
   std::size_t from, to;
@@ -41,16 +44,18 @@ class ByTarget {
   ByTarget(const ExecutionSpace& space, const Regions& regions, const Descent& step, const PointSet<Real>& set)
       : targets_(set.size()), places_(ceil_div(set.size(), points::chunk)), starts_{0} {
     points::for_each_chunk(space, "metrikos::points::regions", set.size(), points::chunk, [&](Range range) {
-      // A level at a time, so that the searches of several points overlap. A step that takes more than one
-      // level starts from the first, where the targets are numbered as the parts are.
+      // A level at a time, so that the searches of several points overlap.
+      Index first = step.part;  // of the level's parts that lie in the step's, from which targets_ counts
       const auto go_down = [&](std::size_t level, const auto& part_of) {
+        const Index first_child = regions.levels()[level][first].first_child;
         for (Index i = range.begin; i < range.end; ++i)
-          targets_[i] = static_cast<std::uint16_t>(regions.child_of(level, part_of(i), set.points[i].x, i) -
-                                                   step.targets.begin);
+          targets_[i] =
+              static_cast<std::uint16_t>(regions.child_of(level, part_of(i), set.points[i].x, i) - first_child);
+        first = first_child;
       };
       go_down(step.from, [&](Index /*i*/) { return step.part; });
       for (std::size_t level = step.from + 1; level < step.to; ++level)
-        go_down(level, [&](Index i) { return targets_[i]; });
+        go_down(level, [&](Index i) { return first + targets_[i]; });
       std::vector<Index> counts(step.targets.size());
       for (Index i = range.begin; i < range.end; ++i) ++counts[targets_[i]];
       places_[range.begin / points::chunk] = std::move(counts);
@@ -82,7 +87,7 @@ class ByTarget {
 template <class Real>
 void make_room(const points::Plan& plan, PointSet<Real>& set, Index size) {
   if (static_cast<Index>(set.points.capacity()) < size + points::cell_size) {
-    set = {};
+    set.points = points::Points<Real>();  // so that the old and the new are never held together
     set = allocate_set<Real>(plan, size + size / 16);
   }
   for_each_array(
@@ -159,11 +164,15 @@ void descend(const Communicator& comm, const ExecutionSpace& space, const points
 template <class Real>
 void deliver(const Communicator& comm, const ExecutionSpace& space, const points::Plan& plan,
              const Regions& regions, std::vector<PointSet<Real>>& sets) {
-  constexpr int most_direct = 16;
-  const std::size_t last = regions.levels().size() - 1, stride = comm.size() <= most_direct ? last : 1;
+  const auto is_small = [](const Regions::Part& part) { return part.ranks.size() <= most_direct; };
+  const std::size_t last = regions.levels().size() - 1;
   PointSet<Real> sorted;
-  for (std::size_t level = 0; level < last; level += stride)
-    descend(comm, space, plan, regions, Descent(regions, comm.rank(), level, level + stride), sets, sorted);
+  for (std::size_t from = 0; from < last;) {
+    const std::vector<Regions::Part>& parts = regions.levels()[from];
+    const std::size_t to = std::all_of(parts.begin(), parts.end(), is_small) ? last : from + 1;
+    descend(comm, space, plan, regions, Descent(regions, comm.rank(), from, to), sets, sorted);
+    from = to;
+  }
 }
 
 template void deliver(const Communicator&, const ExecutionSpace&, const points::Plan&, const Regions&,

@@ -41,7 +41,9 @@ double PairEstimator::between(PointSample a, PointSample b, bool are_sorted) {
 }
 
 points::Forest<double> PairEstimator::forest_of(PointSample& sample, bool is_sorted, const char* label) const {
-  return {context_, plan_, {std::move(sample.points)}, keeping_order(is_sorted), label};
+  points::PointSet<double> set;
+  set.points = std::move(sample.points);
+  return {context_, plan_, std::move(set), keeping_order(is_sorted), label};
 }
 
 double PairEstimator::pairs_of(const points::Forest<double>& a, const points::Forest<double>& b) {

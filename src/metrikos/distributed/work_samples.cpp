@@ -8,18 +8,24 @@
 namespace metrikos::distributed {
 namespace {
 
-/// Of each set, for each rank. The regions' work then differs by about 2%.
-constexpr Index samples_each = 4096;
+/// Each set gives a rank this many samples, or one for every `sparsest` points if that is more. The regions'
+/// work then differs by about 3%.
+constexpr Index samples_each = 4096, sparsest = 32;
 
-/// A sample's neighbours are estimated by the other samples in its cube. The faces of one grid would cut some
-/// clusters apart, so each sample takes one of several grids, which are shifted along their diagonal.
-constexpr int shifted_grids = 4;
+/// A point's neighbours are estimated as twice the points in its cube, less those in its octant of the cube.
+/// For a side of 1.3 times the reach, that is within 6% for points that fill space, a sheet, a line or a small
+/// cluster.
+constexpr double cube_side = 1.3;
+
+/// The faces of one grid would cut some clusters apart, so each sample takes one of several grids, which are
+/// shifted along their diagonal.
+constexpr int shifted_grids = 5;
 
 struct CubeSample {
   std::array<double, 3> x;
   std::uint64_t cube;  ///< a hash
   float points;        ///< that it stands for
-  int set;
+  std::uint8_t set, octant;
 };
 
 std::uint64_t hash_with(std::uint64_t hash, double number) {
@@ -29,7 +35,7 @@ std::uint64_t hash_with(std::uint64_t hash, double number) {
 class ShiftedGrids {
  public:
   explicit ShiftedGrids(const points::Plan& plan) {
-    const double side = 1.6 * plan.reach();  // cbrt(4 pi / 3), so a cube has the volume of a ball
+    const double side = cube_side * plan.reach();
     for (int axis = 0; axis < 3; ++axis) {
       const double period = plan.period(axis);
       cubes_[axis] = period > 0 ? greater(1.0, std::round(period / side)) : infinity;
@@ -37,14 +43,15 @@ class ShiftedGrids {
     }
   }
 
-  std::uint64_t cube_of(const std::array<double, 3>& x, std::uint64_t grid) const {
-    const double shift = (static_cast<double>(grid) + 0.5) / shifted_grids;
-    std::uint64_t hash = grid;
+  /// Sets the cube and the octant.
+  void locate(CubeSample& sample, std::uint64_t grid) const {
+    const double shift = (static_cast<double>(grid) + 0.4) / shifted_grids;
+    sample.cube = grid;
     for (int axis = 0; axis < 3; ++axis) {
-      const double place = std::floor(x[axis] * scales_[axis] + shift);
-      hash = hash_with(hash, place < cubes_[axis] ? place : 0);
+      const double at = sample.x[axis] * scales_[axis] + shift, place = std::floor(at);
+      sample.cube = hash_with(sample.cube, place < cubes_[axis] ? place : 0);
+      sample.octant = 2 * sample.octant + (at - place < 0.5 ? 0 : 1);
     }
-    return hash;
   }
 
  private:
@@ -110,20 +117,24 @@ void gather_cubes(const Communicator& comm, std::vector<CubeSample>& samples, st
 
 std::vector<WorkSample> weigh(const std::vector<CubeSample>& samples,
                               const std::vector<std::vector<int>>& partners) {
+  const auto octant_of = [](const CubeSample& sample) { return hash_with(sample.cube, sample.octant); };
   const auto place_of = [](const CubeSample& sample) {
     return hash_with(hash_with(hash_with(sample.cube, sample.x[0]), sample.x[1]), sample.x[2]);
   };
-  Populations in_cube(samples.size()), at_place(samples.size());
+  Populations in_cube(samples.size()), in_octant(samples.size()), at_place(samples.size());
   for (const CubeSample& sample : samples) {
     in_cube.add(sample.cube, sample.set, sample.points);
+    in_octant.add(octant_of(sample), sample.set, sample.points);
     at_place.add(place_of(sample), sample.set, sample.points);
   }
   std::vector<WorkSample> weighed;
   weighed.reserve(samples.size());
   for (const CubeSample& sample : samples) {
     double neighbours = 0;
-    for (const int set : partners[sample.set])
-      neighbours += greater(in_cube.of(sample.cube, set) - at_place.of(place_of(sample), set), 0.0F);
+    for (const int set : partners[sample.set]) {
+      neighbours += 2.0 * in_cube.of(sample.cube, set) - in_octant.of(octant_of(sample), set) -
+                    at_place.of(place_of(sample), set);
+    }
     weighed.push_back(
         {sample.x, static_cast<Index>(sample.points * (pairs_per_point + shifted_grids * neighbours / 2))});
   }
@@ -141,18 +152,21 @@ std::vector<WorkSample> sample_work(const Communicator& comm, const points::Plan
   const ShiftedGrids grids(plan);
   std::vector<CubeSample> samples;
   samples.reserve(sets.size() * samples_each);
+  Index mean_samples = 0;
   for (int set = 0; set < static_cast<int>(sets.size()); ++set) {
-    const Index every = greater<Index>(1, ceil_div(sizes[set], samples_each * comm.size()));
+    const Index every = std::clamp<Index>(ceil_div(sizes[set], samples_each * comm.size()), 1, sparsest);
     const Random random(comm.rank(), set);
     for (Index first = 0; first < sets[set].size(); first += every) {
       const Index points = lesser(every, sets[set].size() - first);
       const Real(&point)[3] = sets[set].points[first + random.below(2 * first, points)].x;
-      const std::array<double, 3> x = {point[0], point[1], point[2]};
-      samples.push_back(
-          {x, grids.cube_of(x, random.bits(2 * first + 1) % shifted_grids), static_cast<float>(points), set});
+      CubeSample sample{
+          {point[0], point[1], point[2]}, 0, static_cast<float>(points), static_cast<std::uint8_t>(set), 0};
+      grids.locate(sample, random.bits(2 * first + 1) % shifted_grids);
+      samples.push_back(sample);
     }
+    mean_samples += ceil_div(sizes[set], every * comm.size());
   }
-  gather_cubes(comm, samples, 16 * samples_each);
+  gather_cubes(comm, samples, 8 * greater(mean_samples, samples_each));
   return weigh(samples, partners_of(static_cast<int>(sets.size()), with_images));
 }
 

@@ -99,7 +99,11 @@ TEST(Regions, TheBusiestRankIsNearTheMean) {
   };
   const Layout slab = [](Index, auto x) { return suites::Triple{300 * x[0], 100 * x[1], x[2]}; };
   const Layout repeated = [](Index i, auto x) {
-    return i % 2 == 0 ? times(x, 100) : suites::Triple{50, 50, 50};
+    return i % 2 == 0 ? times(x, 100) : suites::Triple{-999, -999, -999};
+  };
+  const Layout lattice = [](Index, auto x) {
+    for (double& coordinate : x) coordinate = 4 * std::floor(12 * coordinate);
+    return x;
   };
   const points::Plan open{{0.01, 5, 10}}, periodic{{0.01, 5, 10}, points::Sides{100, 100, 100}};
   const std::vector<std::tuple<std::string, points::Plan, std::vector<Layout>>> cases = {
@@ -109,6 +113,7 @@ TEST(Regions, TheBusiestRankIsNearTheMean) {
       {"clumps", periodic, {clumps}},
       {"shell", open, {shell}},
       {"slab", open, {slab}},
+      {"lattice", open, {lattice}},
       {"repeated", open, {repeated}},
       {"a corner and the whole", open, {corner, uniform}},
       {"the whole and a corner", open, {uniform, corner}}};
