@@ -98,7 +98,7 @@ Regions::Regions(const Communicator& comm, const std::vector<WorkSample>& sample
 /// Gives each part of the last level its axis and its children. Returns the edges of its first histogram: some
 /// of its pivots, each with a bin for the points that equal it, and the ends of all space.
 Regions::Edges Regions::add_level(const Pivots& pivots, const std::vector<Index>& parts) {
-  constexpr std::size_t pivots_per_child = 16;
+  constexpr std::size_t pivots_per_child = 32;
   const int levels_left = most_cuts_deep + 1 - static_cast<int>(levels_.size());
   std::vector<Pivots> inside(levels_.back().size());
   Xyz low = pivots.empty() ? Xyz{} : pivots[0], high = low;
@@ -135,14 +135,16 @@ Regions::Edges Regions::add_level(const Pivots& pivots, const std::vector<Index>
   return all_edges;
 }
 
-/// Collective. A first histogram finds the bin of each cut, and a second one divides those bins. `parts` holds
-/// each sample's.
+/// Collective. A first histogram finds the bin of each cut, and a second one divides those bins. A third
+/// follows if one still has much of a rank's work, as beside a void. `parts` holds each sample's.
 void Regions::place_cuts(const Communicator& comm, const std::vector<WorkSample>& samples,
                          const std::vector<Index>& parts, Edges edges) {
   constexpr int finer_bins = 16;
   const std::size_t level = levels_.size() - 2;
   std::vector<Part>& parents = levels_[level];
-  for (int round = 0; round < 2; ++round) {
+  bool is_coarse = true;
+  for (int round = 0; round < 2 || (round == 2 && is_coarse); ++round) {
+    is_coarse = false;
     std::vector<std::size_t> starts = {0};
     for (const std::vector<double>& own : edges) starts.push_back(starts.back() + own.size() + 1);
     std::vector<Index> work(starts.back());
@@ -164,6 +166,7 @@ void Regions::place_cuts(const Communicator& comm, const std::vector<WorkSample>
         const double low = bounds[bin > 0 ? bin - 1 : 0], width = bounds[lesser(bin, bounds.size() - 1)] - low;
         part.cuts[cut] = low + width * (static_cast<double>(wanted - below) /
                                         static_cast<double>(greater<Index>(bins[bin], 1)));
+        is_coarse |= bins[bin] > each / finer_bins;
         for (int k = 0; k <= finer_bins; ++k) {
           const double edge = low + width / finer_bins * k;
           if (edges[p].empty() || edge > edges[p].back()) edges[p].push_back(edge);

@@ -14,8 +14,8 @@ inline std::size_t edges_up_to(const std::vector<double>& edges, double x) {
 }
 
 /// A multi-jagged partition: space is cut into slabs, each slab into columns, and each column into the ranks'
-/// boxes. The cuts of a level come from two all-reduced histograms of the samples, which stay where they are.
-/// So any number of ranks takes at most seven collectives, and every rank knows every cut.
+/// boxes. The cuts of a level come from two or three all-reduced histograms of the samples, which stay where
+/// they are. So any number of ranks takes at most ten collectives, and every rank knows every cut.
 class Regions {
  public:
   /// A box of space, which a range of ranks shares.
