@@ -16,6 +16,7 @@ struct Extent {
     return std::max(first, other.first) <= std::min(last, other.last);
   }
 };
+constexpr Extent all_addresses = {0, UINT64_MAX};
 
 struct Suggestion {
   std::string rule;

@@ -163,7 +163,7 @@ class Observer {
 
   /// From the counter's moves between snapshots. A loop that starts again between most of them does not show.
   double pace() const {
-    const double longest_gap = iteration_.has_calls() ? 2e-3 : 4e-4;  // a callee takes most snapshots
+    const double longest_gap = iteration_.has_calls(true) ? 2e-3 : 4e-4;  // a callee takes most snapshots
     std::vector<double> moves;
     double seconds = 0, surplus = 0;  // of moves forward, over twice those back
     for (auto a = iterations_left_.begin(), b = a; b != iterations_left_.end(); a = b++) {

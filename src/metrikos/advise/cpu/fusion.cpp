@@ -11,7 +11,7 @@ namespace {
 /// An array, as one pass uses it. One whose addresses are unknown has no bytes, and could be any.
 struct ArrayUse {
   bool stores = true;
-  Extent extent = {0, UINT64_MAX};
+  Extent extent = all_addresses;
   double bytes = 0;
   bool elementwise = false;  ///< each iteration touches its own element and no other
 };
@@ -145,16 +145,16 @@ std::vector<Suggestion> find_fusion(const Profile& profile, const std::deque<Hot
 
   Finding finding;
   double memory = 0, ports = 0;
-  std::map<std::set<std::string>, double> groups;
+  std::map<std::multiset<std::string>, double> groups;
   for (const Pass *first = passes.data(), *last = first + 1; first != &passes.back(); first = last++) {
     while (first->access != nullptr && last->access != nullptr &&
            std::none_of(first, last, [&](const Pass& own) { return must_follow(own, *last); }))
       ++last;
-    std::set<std::string> names;
+    std::multiset<std::string> names;
     for (const Pass* pass = first; pass != last; ++pass) {
       if (shared_with(*pass, first, last) == 0) continue;
       const double own = samples[pass->nest] * pass->snapshots / snapshots[pass->nest];
-      finding.add(*pass->access, own, 1);
+      finding.add(*pass->access, own, 1 / static_cast<double>(last - first));
       fused[pass->nest] += own;
       memory += own * (1 - shared_with(*pass, first, pass));
       names.insert(fmt::format("line {} in {}", pass->access->place.line, pass->access->place.function));

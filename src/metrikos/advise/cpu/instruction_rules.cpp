@@ -15,7 +15,7 @@ namespace {
 /// Cycles that each takes when nothing waits for its result. A loop's measured time takes their place.
 constexpr double pow_cycles = 60, call_cycles = 30, contended_lock_cycles = 100;
 /// A call on a vector costs about this many scalar calls, or this many cycles if that is less.
-constexpr double vector_call_cost = 1.5, vector_call_cycles = 20;
+constexpr double vector_call_cost = 1.8, vector_call_cycles = 25;
 
 /// The widest vector that compilers use here unless they are told otherwise.
 int vector_bytes() { return best_isa() <= Isa::avx2 ? 32 : 16; }
@@ -100,7 +100,7 @@ class InstructionRules {
     if (finding.samples() <= 0 || kept >= 1) return;
     const double by_the_rest = most_saved(finding) - finding.samples() * kept;
     if (kept == 0 && finding.cycles >= lock_cycles)  // the spills and waits around a call or a lock go with it
-      finding.add(*code_[0], std::min(0.4 * (loop_.samples - finding.samples()), finding.samples() / 4), 0);
+      finding.add(*code_[0], 0.4 * std::min(loop_.samples - finding.samples(), finding.samples()), 0);
     Suggestion& suggestion = found_.emplace_back(finding.suggest(profile_, rule, kept, evidence, change));
     double saved = finding.samples() * (1 - kept);
     const auto hold_to = [&](double most, const std::string& limit) {

@@ -141,9 +141,11 @@ bool Iteration::has_recurrence() const {
   return false;
 }
 
-bool Iteration::has_calls() const {
-  return std::any_of(positions_.begin(), positions_.end(),
-                     [&](const auto& own) { return at(own.second).opcode == "call"; });
+bool Iteration::has_calls(bool counting_libraries) const {
+  return std::any_of(path_.begin(), path_.end(), [&](const PathEntry& entry) {
+    const Instruction& own = routine_.code[entry.instruction];
+    return own.opcode == "call" && (counting_libraries || own.figures("library") == 0);
+  });
 }
 
 bool Iteration::has_reduction() const {

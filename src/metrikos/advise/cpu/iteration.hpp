@@ -36,7 +36,7 @@ class Iteration {
   bool only_feeds(std::size_t position, const std::string& opcodes) const;
   /// Whether the iterations depend on each other by more than counters, sums, minima and maxima.
   bool has_recurrence() const;
-  bool has_calls() const;
+  bool has_calls(bool counting_libraries) const;
   /// Whether it carries a floating-point sum, minimum or maximum.
   bool has_reduction() const;
   /// What becomes of the elements that the loop loads.

@@ -73,12 +73,11 @@ class MemoryRules {
     return finding;
   }
 
-  /// `array` is the walk whose array the change rearranges, if it does.
   void suggest(const std::vector<const Walk*>& walks, const char* rule, double kept,
-               const std::string& evidence, const std::string& change, const Walk* array = nullptr) {
+               const std::string& evidence, const std::string& change, const Extent& array = {}) {
     if (kept > 0.75) return;  // a smaller gain is within the model's error
     verdict_.suggestions.push_back(finding_at(walks).suggest(profile_, rule, kept, evidence, change));
-    if (array != nullptr) verdict_.suggestions.back().array = array->extent;
+    verdict_.suggestions.back().array = array;
     verdict_.explained = verdict_.explained || kept < 0.6;
   }
 
@@ -136,7 +135,7 @@ class MemoryRules {
         model_.strided, "strided-access", model_.kept_at(overlapped(core, memory + model_.scattering)),
         fmt::format("The loop steps through {} with a stride of {} bytes, and uses {:.0f} bytes at each step.",
                     size_in_words(worst.footprint), worst.stride(), worst.used / worst.unrolled),
-        change, is_view || !worst.sideways ? &worst : nullptr);
+        change, is_view || !worst.sideways ? worst.extent : Extent());
   }
 
   void scattered_access() {
@@ -151,7 +150,7 @@ class MemoryRules {
         fmt::format("{} waits for {} over {}; a core's own cache holds {}.", share_of_time(profile_, stalls),
                     worst.chases ? "a chain of pointers that jumps" : "accesses in no order",
                     size_in_words(worst.reach), size_in_words(private_cache_bytes())),
-        renumber, &worst);
+        renumber, all_addresses);  // one numbering orders all of a mesh's arrays
   }
 
   /// A gather's indices are in a vector, which no snapshot has, so only its time can show that it misses.
@@ -175,7 +174,8 @@ class MemoryRules {
                      "change the layout. If another array would then be strided, work in tiles.");
     }
     if (model_.measured && model_.seconds > 3 * model_.modelled)
-      suggest(gathers, "scattered-access", kept, waits + "that take too long for data in a cache.", renumber);
+      suggest(gathers, "scattered-access", kept, waits + "that take too long for data in a cache.", renumber,
+              all_addresses);
   }
 
   void memory_bandwidth() {
@@ -202,7 +202,7 @@ class MemoryRules {
     Suggestion& suggestion = verdict_.suggestions.back();
     suggestion.limit = verdict_.limit;
     suggestion.most = 1 / (1 - suggestion.share * (1 - std::min(share, 1.0)));
-    suggestion.array = {0, UINT64_MAX};  // one suggestion says it of all such loops
+    suggestion.array = all_addresses;  // one suggestion says it of all such loops
     suggestion.bound = true;
     verdict_.explained = true;
   }

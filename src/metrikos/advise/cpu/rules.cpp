@@ -12,7 +12,7 @@ constexpr double least_share = 0.02;
 double iteration_seconds(const HotLoop& loop) {
   const HotLoop* const outer = loop.outer;
   const double own =
-      loop.data.pace > 0 ? (loop.iteration.has_calls() ? loop.presence() : 1) / loop.data.pace : 0;
+      loop.data.pace > 0 ? (loop.iteration.has_calls(false) ? loop.presence() : 1) / loop.data.pace : 0;
   const double inherited = outer != nullptr && loop.data.trips > 0
                                ? outer->seconds * loop.inclusive / outer->inclusive / loop.data.trips
                                : 0;
