@@ -95,7 +95,7 @@ class Outcome:
         cells = [
             self.program.about,
             f"`{self.program.rule}`",
-            f"{middle:.3g} ({low:.3g} to {bound}{high:.3g})",
+            f"{middle:#.3g} ({low:#.3g} to {bound}{high:#.3g})",
             self.gains.text(),
         ]
         return f"| {' | '.join([*cells, *map(str, counts)])} |"
