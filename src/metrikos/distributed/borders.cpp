@@ -53,7 +53,7 @@ points::Point<double> point_of(const Tree<Real>& tree, Index index) {
 /// Few enough points that counting their pairs takes about a hundredth of the time of the whole.
 template <class Real>
 PointSample sample_of(const Forest<Real>& forest, std::uint64_t seed) {
-  const Index every = forest.size() < 16384 ? 4 : 16;
+  const Index every = forest.size() < 16384 ? 4 : forest.size() < 65536 ? 16 : 32;
   const Random random(seed);
   PointSample sample{{}, forest.size()};
   sample.points.reserve(forest.size() / every + cell_size);

@@ -88,7 +88,7 @@ template <class Real>
 void make_room(const points::Plan& plan, PointSet<Real>& set, Index size) {
   if (static_cast<Index>(set.points.capacity()) < size + points::cell_size) {
     set.points = points::Points<Real>();  // so that the old and the new are never held together
-    set = allocate_set<Real>(plan, size + size / 16);
+    set = allocate_set<Real>(plan, size);
   }
   for_each_array(
       plan, [&](auto& items) { items.resize(size); }, set);

@@ -59,11 +59,12 @@ METRIKOS_FN int lay_out_levels(Index cells, Index* starts) {
   }
 }
 
-/// Uninitialised, with room for a last cell's padding.
+/// Uninitialised, with room for a last cell's padding. A little more address space lets a rank receive its
+/// region's points in the pages that held its share.
 template <class Real>
 Points<Real> allocate_points(Index count) {
   Points<Real> points;
-  points.reserve(count + cell_size);
+  points.reserve(count + count / 16 + cell_size);
   advise_huge_pages(points.data(), count * sizeof(Point<Real>));
   points.resize(count);
   return points;
