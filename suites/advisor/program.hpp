@@ -6,6 +6,7 @@
 
 #include <cstdint>
 #include <map>
+#include <numeric>
 #include <string>
 #include <vector>
 
@@ -49,4 +50,15 @@ std::vector<T> uniform_values(std::size_t count, std::uint64_t seed = 0) {
   std::vector<T> values(count);
   for (std::size_t k = 0; k < count; ++k) values[k] = static_cast<T>(uniform(seed << 32 | k));
   return values;
+}
+
+/// A fixed shuffle of the numbers below a power of two, which the change undoes.
+inline unsigned badly_numbered(unsigned number, unsigned count) {
+  const unsigned mixed = number * 0x9E3779B1U & (count - 1);
+  return after ? number : (mixed ^ mixed >> 9) * 0x85EBCA6BU & (count - 1);
+}
+
+template <class T>
+double sum_of(const std::vector<T>& values) {
+  return std::accumulate(values.begin(), values.end(), 0.0);
 }
