@@ -8,7 +8,7 @@ function(metrikos_decide part option title)
     message(STATUS "Metrikos leaves out ${title}: ${option} is off")
   elseif(NOT missing)
     set(METRIKOS_PARTS ${METRIKOS_PARTS} ${part} PARENT_SCOPE)
-  elseif(METRIKOS_REQUIRE_ALL)
+  elseif(METRIKOS_REQUIRE_ALL AND NOT (SKBUILD AND part STREQUAL "cpu_advisor")) # a wheel is useful without it
     message(FATAL_ERROR "METRIKOS_REQUIRE_ALL is on, but these are missing for ${title}: ${needs}. "
                         "Install them, or set ${option}=OFF.")
   else()

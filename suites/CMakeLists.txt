@@ -70,6 +70,6 @@ target_link_libraries(metrikos_suites INTERFACE metrikos_io_suite $<TARGET_OBJEC
 # scripts/prove_advisor.py compiles these with flags of its own. This target only shows them to clang-tidy.
 if(METRIKOS_BACKEND STREQUAL "openmp")
   add_library(metrikos_advisor_programs OBJECT EXCLUDE_FROM_ALL
-    advisor/arithmetic.cpp advisor/main.cpp advisor/memory.cpp advisor/views.cpp)
+    advisor/loops.cpp advisor/main.cpp advisor/meshes.cpp advisor/particles.cpp advisor/views.cpp)
   metrikos_target(metrikos_advisor_programs KOKKOS)
 endif()
