@@ -1,8 +1,8 @@
 #include <fmt/format.h>
 
 #include "cli/commands.hpp"
+#include "metrikos/advise/advice.hpp"
 #include "metrikos/advise/readers.hpp"
-#include "metrikos/advise/render.hpp"
 #include "metrikos/distributed/placement.hpp"
 #include "metrikos/distributed/world.hpp"
 #include "metrikos/os/pending_file.hpp"

@@ -3,11 +3,11 @@
 #include <gtest/gtest.h>
 
 #include <fstream>
-#include "metrikos/advise/gpu/sass.hpp"
 
+#include "metrikos/advise/advice.hpp"
+#include "metrikos/advise/gpu/sass.hpp"
 #include "metrikos/advise/labels.hpp"
 #include "metrikos/advise/readers.hpp"
-#include "metrikos/advise/render.hpp"
 #include "metrikos/core/error.hpp"
 
 namespace metrikos::advise {
@@ -70,7 +70,13 @@ TEST(Sass, LoopsComeFromTheBranches) {
 }
 
 TEST(Sass, ProducersAreFoundThroughWideRegistersPredicatesAndTheBackEdge) {
-  EXPECT_EQ(producers_of(kernel(loop).routines[0], 3), std::vector<int>({0, 1, 2, 3}));
+  std::vector<Line> lines = loop;
+  lines[3].figures["stall_wait"] = 900;
+  lines.insert(lines.begin() + 3, {3, "LDG.E R9, [R8.64]"});  // nearer, but no producer
+  std::vector<double> blamed(lines.size());
+  const std::vector<Blame> blames = blame_stalls(kernel(lines).routines[0]);
+  std::transform(blames.begin(), blames.end(), blamed.begin(), [](const Blame& own) { return own.dependency; });
+  EXPECT_EQ(blamed, std::vector<double>({300, 3000, 300, 0, 300, 0, 0}));
 }
 
 TEST(Sass, AStallMovesToTheLoadThatCausedIt) {

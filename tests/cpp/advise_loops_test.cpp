@@ -5,7 +5,6 @@
 #include <functional>
 #include <random>
 
-#include "metrikos/advise/cpu/disassembly.hpp"
 #include "metrikos/advise/cpu/rules.hpp"
 #include "metrikos/os/process.hpp"
 
@@ -57,7 +56,7 @@ void sample(Routine& routine, std::uint64_t apart, const std::function<void(std:
 Walk walk_at(const Routine& routine, int instruction) {
   for (const Walk& walk : observe(Iteration(routine, 0)).walks) {
     for (const Access& own : walk.accesses) {
-      if (own.instruction == instruction) return walk;
+      if (own.instruction == &routine.code[instruction]) return walk;
     }
   }
   throw std::logic_error("no such access");
@@ -259,6 +258,9 @@ TEST(Launches, KernelsAreFusedAndALoneOneIsBatched) {
   EXPECT_EQ(pair.place.function, "row, sum");
   EXPECT_NEAR(pair.speedup, 1 / (1 - pair.share / 2), 1e-3);
   EXPECT_GT(lone.speedup, pair.speedup);
+  profile.short_launches.clear();
+  profile.short_launches["Kokkos::fence"] = 5000;
+  EXPECT_EQ(judge_launches(profile).place.function, "Kokkos::fence");
 }
 
 /// A function inlined into an inlined one, and a library's template, however the debugging data is kept.

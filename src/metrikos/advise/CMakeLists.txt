@@ -1,5 +1,5 @@
 metrikos_library(advise
-  SOURCES advice.cpp labels.cpp profile.cpp readers.cpp render.cpp gpu/ncu_reader.cpp gpu/rules.cpp gpu/sass.cpp
+  SOURCES advice.cpp labels.cpp profile.cpp render.cpp gpu/ncu_reader.cpp gpu/rules.cpp gpu/sass.cpp
   WITH COLD UNITY metrikos_io metrikos_io_json metrikos::json Threads::Threads ${CMAKE_DL_LIBS})
 if(cpu_advisor IN_LIST METRIKOS_PARTS)
   file(GLOB cpu_sources CONFIGURE_DEPENDS cpu/*.cpp)

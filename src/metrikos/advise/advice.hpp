@@ -1,4 +1,4 @@
-// Ranked suggestions from a profile.
+// Ranked suggestions from a profile, for a terminal, a program or a browser.
 #pragma once
 
 #include <cmath>
@@ -48,6 +48,11 @@ std::vector<Suggestion> suggestions_for(const Profile& profile);
 /// The same, with those last ones turned into notes.
 Advice advice_for(const Profile& profile);
 
+std::string as_text(const std::vector<Advice>& all);
+std::string as_json(const std::vector<Advice>& all);
+/// A self-contained page, with the source annotated.
+std::string as_html(const std::vector<Advice>& all);
+
 /// Samples that one change would affect, and where they are.
 class Finding {
  public:
@@ -76,7 +81,6 @@ inline std::string counted(int count, const std::string& noun) {
 /// Such as "12% of the time".
 std::string share_of_time(const Profile& profile, double samples);
 
-Suggestion judge_launches(const Profile& profile);
 std::vector<Suggestion> apply_cpu_rules(const Profile& profile);
 std::vector<Suggestion> apply_gpu_rules(const Profile& profile);
 

@@ -2,7 +2,6 @@
 
 #include <cxxabi.h>
 
-#include <algorithm>
 #include <fstream>
 #include <iomanip>
 #include <memory>

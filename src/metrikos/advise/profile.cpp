@@ -1,7 +1,9 @@
 #include "metrikos/advise/profile.hpp"
 
-#include <algorithm>
 #include <regex>
+#include <set>
+
+#include "metrikos/core/error.hpp"
 
 namespace metrikos::advise {
 namespace {
@@ -36,14 +38,11 @@ void find_loops(Routine& routine) {
   }
   for (int head = 0; head < size; ++head) {
     if (head > 0 && routine.predecessors[head].size() < 2) continue;
-    std::vector<int> body;
+    std::set<int> body;
     for (const int tail : routine.predecessors[head]) {
-      const std::vector<int> part = natural_loop(routine, head, tail);
-      body.insert(body.end(), part.begin(), part.end());
+      for (const int own : natural_loop(routine, head, tail)) body.insert(own);
     }
-    std::sort(body.begin(), body.end());
-    body.erase(std::unique(body.begin(), body.end()), body.end());
-    if (!body.empty()) routine.loops.push_back({body, head});
+    if (!body.empty()) routine.loops.push_back({{body.begin(), body.end()}, head});
   }
   std::sort(routine.loops.begin(), routine.loops.end(),
             [](const Loop& a, const Loop& b) { return a.body.size() > b.body.size(); });
@@ -116,6 +115,22 @@ std::map<Place, double> samples_by_line(const Profile& profile) {
     }
   }
   return lines;
+}
+
+std::vector<Profile> profiles_or_notes(const std::vector<std::string>& names,
+                                       const std::function<Profile(std::size_t)>& make) {
+  std::vector<Profile> profiles;
+  std::vector<std::string> failures;
+  for (std::size_t k = 0; k < names.size(); ++k) {
+    try {
+      profiles.push_back(make(k));
+    } catch (const InputError& error) {
+      profiles.push_back({names[k]});
+      profiles.back().notes = {"Skipped, since " + failures.emplace_back(error.what()) + "."};
+    }
+  }
+  if (!names.empty() && failures.size() == names.size()) throw InputError(failures[0]);
+  return profiles;
 }
 
 }  // namespace metrikos::advise

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <array>
 #include <cstdint>
+#include <functional>
 #include <map>
 #include <optional>
 #include <string>
@@ -31,7 +32,7 @@ struct Figures : std::map<std::string, double> {
 
 struct Instruction {
   std::uint64_t address = 0;
-  std::string guard, opcode, operands;  ///< the guard is a GPU's predicate, or x86's `lock`
+  std::string guard, opcode, operands;  ///< the guard is a GPU's predicate
   std::string encoding;                 ///< x86's machine code, which holds all operands but a call's name
   std::optional<std::uint64_t> target;  ///< of a branch
   bool falls_through = true;
@@ -80,6 +81,10 @@ struct Profile {
   std::map<Place, std::string> source = {};  ///< lines that the profiler kept
   std::vector<std::string> notes = {};       ///< what the reader should know, such as why there are no routines
 };
+
+/// Calls `make` for each name, and turns its InputError into a note. Throws the first if every call fails.
+std::vector<Profile> profiles_or_notes(const std::vector<std::string>& names,
+                                       const std::function<Profile(std::size_t)>& make);
 
 /// Fills the predecessors and the natural loops, from the branches.
 void find_loops(Routine& routine);

@@ -3,8 +3,6 @@
 // A kernel or a case that cannot be advised on gives a profile with a note and no routines, unless none can.
 #pragma once
 
-#include <functional>
-
 #include "metrikos/advise/profile.hpp"
 #include "metrikos/os/process.hpp"
 
@@ -26,9 +24,5 @@ std::vector<Profile> profile_on_gpu(const os::Command& program);
 
 /// From the text of `ncu --import` for the first launch of a kernel: its pages `source` and `raw`, as CSV.
 Profile parse_ncu_pages(const std::string& source, const std::string& raw);
-
-/// Calls `make` for each name, and turns its InputError into a note. Throws the first if every call fails.
-std::vector<Profile> profiles_or_notes(const std::vector<std::string>& names,
-                                       const std::function<Profile(std::size_t)>& make);
 
 }  // namespace metrikos::advise

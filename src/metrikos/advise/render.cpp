@@ -1,13 +1,11 @@
-#include "metrikos/advise/render.hpp"
-
+// Advice as text, JSON and HTML.
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
-#include <algorithm>
-#include <cmath>
 #include <fstream>
 #include <set>
 
+#include "metrikos/advise/advice.hpp"
 #include "metrikos/io/formats/json.hpp"
 
 namespace metrikos::advise {
@@ -44,23 +42,10 @@ std::map<int, std::string> lines_of(const Profile& profile, const std::string& f
   return lines;
 }
 
-std::vector<std::pair<Place, double>> hottest_lines(const Profile& profile) {
-  const std::map<Place, double> by_line = samples_by_line(profile);
-  std::vector<std::pair<Place, double>> lines(by_line.begin(), by_line.end());
-  std::stable_sort(lines.begin(), lines.end(),
-                   [](const auto& a, const auto& b) { return a.second > b.second; });
-  lines.resize(std::min<std::size_t>(lines.size(), 5));
-  return lines;
-}
-
 std::string escaped(const std::string& text) {
   std::string safe;
-  for (const char c : text)
-    safe += c == '<'   ? "&lt;"
-            : c == '>' ? "&gt;"
-            : c == '&' ? "&amp;"
-            : c == '"' ? "&quot;"
-                       : std::string(1, c);
+  const std::map<char, std::string> entities = {{'<', "&lt;"}, {'>', "&gt;"}, {'&', "&amp;"}, {'"', "&quot;"}};
+  for (const char c : text) safe += entities.count(c) > 0 ? entities.at(c) : std::string(1, c);
   return safe;
 }
 
@@ -118,8 +103,12 @@ std::string as_text(const std::vector<Advice>& all) {
     }
     if (!suggestions.empty() || profile.routines.empty()) continue;
     text += fmt::format("\nNo rule promises {:.0f}% or more. The time is here:\n", 100 * (least_speedup - 1));
-    for (const auto& [place, samples] : hottest_lines(profile))
-      text += fmt::format("{:5.1f}%  {}:{}\n", 100 * samples / profile.samples, place.file, place.line);
+    std::map<Place, double> lines = samples_by_line(profile);
+    for (int k = 0; k < 5 && !lines.empty(); ++k) {
+      const auto line = lines.extract(most_voted(lines));
+      text += fmt::format("{:5.1f}%  {}:{}\n", 100 * line.mapped() / profile.samples, line.key().file,
+                          line.key().line);
+    }
   }
   return text;
 }

@@ -1,10 +1,7 @@
 // Recovers the addresses and the stride of each load and store in a loop. walks.cpp classifies the patterns.
 #include "metrikos/advise/cpu/accesses.hpp"
 
-#include <algorithm>
-#include <cmath>
 #include <numeric>
-#include <set>
 
 namespace metrikos::advise {
 namespace {
@@ -23,6 +20,8 @@ double steps_to_close(std::int64_t gap, std::int64_t step) {
   return static_cast<std::int32_t>(-static_cast<std::uint32_t>(gap) * inverse);
 }
 
+using Votes = std::vector<std::optional<std::int64_t>>;  ///< nothing for a steady but unknown step
+
 class Observer {
  public:
   explicit Observer(const Iteration& iteration) : iteration_(iteration), routine_(iteration.routine()) {
@@ -31,21 +30,20 @@ class Observer {
       const Decoded& decoded = decoded_.back();
       if (routine_.code[k].loop != iteration.loop() || !decoded.memory) continue;
       const std::optional<std::size_t> position = iteration.position_of(k);
-      accesses_[k] = {k,
+      accesses_[k] = {&routine_.code[k],
+                      position,
+                      stall_samples(routine_, k),
                       decoded.bytes,
                       decoded.stores,
                       decoded.gathers(),
-                      position && iteration.chases(*position),
-                      false,
-                      {},
-                      {}};
+                      position && iteration.chases(*position)};
     }
   }
 
   LoopData run() {
-    std::vector<int> inside;
-    for (int k = 0; k < static_cast<int>(routine_.snapshots.size()); ++k) {
-      if (contains_instruction(routine_.snapshots[k].instruction)) inside.push_back(k);
+    std::vector<const Snapshot*> inside;
+    for (const Snapshot& own : routine_.snapshots) {
+      if (iteration_.covers(own.instruction)) inside.push_back(&own);
     }
     // Past an unbroken start, subsample in runs of 50, since consecutive snapshots show how fast an address
     // moves.
@@ -54,8 +52,8 @@ class Observer {
     LoopData data;
     for (std::size_t k = 0; k < inside.size(); ++k) {
       if (k / 50 % every != 0 && static_cast<double>(k) > affordable / 2) {
-        if (snapshot_at(inside[k]).thread == snapshot_at(inside[0]).thread)
-          data.complete_until = std::min(data.complete_until, snapshot_at(inside[k]).time);
+        if (inside[k]->thread == inside[0]->thread)
+          data.complete_until = std::min(data.complete_until, inside[k]->time);
         continue;
       }
       look_back(inside[k]);
@@ -69,19 +67,12 @@ class Observer {
       settle_step(own);
       all.push_back(std::move(own));
     }
-    find_walks(std::move(all), routine_.snapshots, data);
+    find_walks(std::move(all), data);
     return data;
   }
 
  private:
-  const Snapshot& snapshot_at(int index) const { return routine_.snapshots[index]; }
-
-  bool contains_instruction(int instruction) const {
-    if (iteration_.loop() < 0) return routine_.code[instruction].loop < 0;
-    return routine_.loops[iteration_.loop()].contains(instruction);
-  }
-
-  void record_address(int instruction, int snapshot, std::uint64_t address) {
+  void record_address(int instruction, const Snapshot* snapshot, std::uint64_t address) {
     const auto own = accesses_.find(instruction);
     if (own == accesses_.end() || (!own->second.seen.empty() && own->second.seen.back().snapshot == snapshot))
       return;
@@ -90,21 +81,17 @@ class Observer {
 
   /// Records the address of the sampled instruction, and of those just before it whose address registers have
   /// not been overwritten since.
-  void look_back(int snapshot) {
-    const Snapshot& state = routine_.snapshots[snapshot];
-    std::vector<const Decoded*> since;
-    for (int k = state.instruction; since.size() < 8; since.push_back(&decoded_[k])) {
-      if (const std::optional<Operand>& memory = decoded_[k].memory; memory && !decoded_[k].gathers()) {
-        const bool intact = std::none_of(since.begin(), since.end(), [&](const Decoded* later) {
-          return later->overwrites(memory->base) || later->overwrites(memory->index);
-        });
-        const auto value = [&](int number) { return number < 0 ? 0 : state.registers[number]; };
-        if (intact)
-          record_address(k, snapshot,
-                         value(memory->base) + value(memory->index) * memory->scale + memory->value);
-      }
+  void look_back(const Snapshot* snapshot) {
+    std::set<int> overwritten;
+    const auto is_intact = [&](int number) { return number < 0 || overwritten.count(number) == 0; };
+    const auto value = [&](int number) { return number < 0 ? 0 : snapshot->registers[number]; };
+    for (int k = snapshot->instruction, back = 0; back < 8; ++back) {
+      const std::optional<Operand>& memory = decoded_[k].memory;
+      if (memory && !decoded_[k].gathers() && is_intact(memory->base) && is_intact(memory->index))
+        record_address(k, snapshot, value(memory->base) + value(memory->index) * memory->scale + memory->value);
       if (routine_.predecessors[k].size() != 1) return;
       k = routine_.predecessors[k][0];
+      for (const Operand& result : decoded_[k].results) overwritten.insert(result.number);
     }
   }
 
@@ -119,11 +106,11 @@ class Observer {
 
   /// Emulates four iterations from a snapshot. With `votes`, a second emulation with other placeholder values
   /// shows which strides do not depend on them.
-  void look_ahead(int snapshot, bool votes) {
+  void look_ahead(const Snapshot* snapshot, bool votes) {
     const std::vector<PathEntry>& path = iteration_.path();
-    const std::optional<std::size_t> start = iteration_.position_of(routine_.snapshots[snapshot].instruction);
+    const std::optional<std::size_t> start = iteration_.position_of(snapshot->instruction);
     if (!start) return;
-    const std::vector<Step> steps = emulate(path, *start, routine_.snapshots[snapshot], 4, 1);
+    const std::vector<Step> steps = emulate(path, *start, *snapshot, 4, 1);
     for (std::size_t k = *start; k < *start + path.size(); ++k) {
       if (steps[k].address.known)
         record_address(path[k % path.size()].instruction, snapshot, steps[k].address.bits);
@@ -137,13 +124,12 @@ class Observer {
       break;
     }
     if (!votes) return;
-    const std::vector<Step> again = emulate(path, *start, routine_.snapshots[snapshot], 4, 2);
+    const std::vector<Step> again = emulate(path, *start, *snapshot, 4, 2);
     ++voters_;
     for (std::size_t k = 0; k < path.size(); ++k) {
-      const std::optional<std::int64_t> step = increment(steps, k, &Step::address);
-      if (step)
-        step_votes_[path[k].instruction].push_back(step == increment(again, k, &Step::address) ? step
-                                                                                               : std::nullopt);
+      const std::optional<std::int64_t> step = increment(steps, k, &Step::address),
+                                        other = increment(again, k, &Step::address);
+      if (step) step_votes_[&iteration_.at(k)].push_back(step == other ? step : std::nullopt);
     }
   }
 
@@ -152,8 +138,7 @@ class Observer {
   double trips() const {
     const bool exact = 2 * exact_bounds_ > iterations_left_.size();
     std::map<int, std::vector<double>> by_thread;
-    for (const auto& [snapshot, own] : iterations_left_)
-      by_thread[exact ? 0 : routine_.snapshots[snapshot].thread].push_back(own);
+    for (const auto& [snapshot, own] : iterations_left_) by_thread[exact ? 0 : snapshot->thread].push_back(own);
     std::vector<double> left;
     for (const auto& [thread, own] : by_thread) left = own.size() > left.size() ? own : left;
     if (left.size() < 10) return 0;
@@ -167,8 +152,8 @@ class Observer {
     std::vector<double> moves;
     double seconds = 0, surplus = 0;  // of moves forward, over twice those back
     for (auto a = iterations_left_.begin(), b = a; b != iterations_left_.end(); a = b++) {
-      const double move = a->second - b->second, gap = snapshot_at(b->first).time - snapshot_at(a->first).time;
-      if (snapshot_at(a->first).thread != snapshot_at(b->first).thread || gap > longest_gap) continue;
+      const double move = a->second - b->second, gap = b->first->time - a->first->time;
+      if (a->first->thread != b->first->thread || gap > longest_gap) continue;
       surplus += move > 0 ? 1 : move < 0 ? -2 : 0;
       if (move >= 0) moves.push_back(move);
       if (move >= 0) seconds += gap;
@@ -181,7 +166,7 @@ class Observer {
   }
 
   void settle_step(Access& access) {
-    const std::vector<std::optional<std::int64_t>>& votes = step_votes_[access.instruction];
+    const Votes& votes = step_votes_[access.instruction];
     access.steady = voters_ > 0 && votes.size() >= 0.8 * voters_;
     std::vector<double> steps;
     for (const std::optional<std::int64_t>& step : votes) {
@@ -202,7 +187,7 @@ class Observer {
     std::vector<double> slopes;
     for (std::size_t k = 0, lag = 1 + access.seen.size() / 16; k + lag < access.seen.size(); ++k) {
       const SampledAddress &a = access.seen[k], &b = access.seen[k + lag];
-      if (snapshot_at(a.snapshot).thread != snapshot_at(b.snapshot).thread) continue;
+      if (a.snapshot->thread != b.snapshot->thread) continue;
       if (iterations_left_.count(a.snapshot) == 0 || iterations_left_.count(b.snapshot) == 0) continue;
       const double iterations = iterations_left_.at(a.snapshot) - iterations_left_.at(b.snapshot);
       if (std::abs(iterations) < 16) continue;
@@ -220,14 +205,13 @@ class Observer {
     return access.bytes * std::llround(slope / access.bytes);
   }
 
-  void count_threads(const std::vector<int>& inside, LoopData& data) const {
+  void count_threads(const std::vector<const Snapshot*>& inside, LoopData& data) const {
     if (inside.empty()) return;
     std::map<std::int64_t, std::set<int>> by_moment;
     double stays = 0, present = 0;
     for (std::size_t k = 0; k < inside.size(); ++k) {
-      const Snapshot& snapshot = routine_.snapshots[inside[k]];
-      by_moment[std::llround(snapshot.time * 500)].insert(snapshot.thread);
-      stays += k > 0 && snapshot.follows && inside[k - 1] + 1 == inside[k] ? 1 : 0;
+      by_moment[std::llround(inside[k]->time * 500)].insert(inside[k]->thread);
+      stays += k > 0 && inside[k]->follows && inside[k - 1] + 1 == inside[k] ? 1 : 0;
     }
     for (const auto& [moment, threads] : by_moment) present += static_cast<double>(threads.size());
     data.threads = static_cast<int>(std::lround(present / static_cast<double>(by_moment.size())));
@@ -239,21 +223,14 @@ class Observer {
   const std::vector<std::size_t> exit_tests_ = iteration_.exit_tests();
   std::vector<Decoded> decoded_;
   std::map<int, Access> accesses_;
-  std::map<int, std::vector<std::optional<std::int64_t>>>
-      step_votes_;  ///< nothing for a steady but unknown step
+  std::map<const Instruction*, Votes> step_votes_;
   int voters_ = 0;
-  std::map<int, double> iterations_left_;  ///< iterations, at each snapshot
+  std::map<const Snapshot*, double> iterations_left_;
   std::size_t exact_bounds_ = 0;
 };
 
 }  // namespace
 
 LoopData observe(const Iteration& iteration) { return Observer(iteration).run(); }
-
-double HotLoop::stalls_of(const Walk& walk) const {
-  double stalls = 0;
-  for (const Access& access : walk.accesses) stalls += stall_samples(iteration.routine(), access.instruction);
-  return stalls;
-}
 
 }  // namespace metrikos::advise

@@ -10,17 +10,20 @@ constexpr std::int64_t line_bytes = 64;
 
 /// The address that an access had at one snapshot.
 struct SampledAddress {
-  int snapshot = 0;
+  const Snapshot* snapshot = nullptr;
   std::uint64_t address = 0;
 };
 
 /// An instruction that loads or stores.
 struct Access {
-  int instruction = 0, bytes = 0;
+  const Instruction* instruction = nullptr;
+  std::optional<std::size_t> position;  ///< on the loop's usual path
+  double stalls = 0;                    ///< the samples that it causes
+  int bytes = 0;
   bool stores = false, gathers = false, chases = false;
-  bool steady = false;               ///< its address moves by the same amount in each iteration
-  std::optional<std::int64_t> step;  ///< that amount, where it could be found
-  std::vector<SampledAddress> seen;  ///< in the order of the snapshots
+  bool steady = false;                    ///< its address moves by the same amount in each iteration
+  std::optional<std::int64_t> step = {};  ///< that amount, where it could be found
+  std::vector<SampledAddress> seen = {};  ///< in the order of the snapshots
 };
 
 /// The accesses that traverse one array together.
@@ -37,6 +40,7 @@ struct Walk {
   std::vector<Access> accesses;
   Pattern pattern = Pattern::unknown;
   bool stores = false, chases = false;
+  double stalls = 0;
   double footprint = 0;  ///< bytes between its first and last addresses, without large gaps
   Extent extent;
   double reach = 0;            ///< a thread's working set within those, in bytes
@@ -66,7 +70,7 @@ struct LoopData {
 LoopData observe(const Iteration& iteration);
 
 /// Fills the walks and the footprint.
-void find_walks(std::vector<Access> accesses, const std::vector<Snapshot>& snapshots, LoopData& data);
+void find_walks(std::vector<Access> accesses, LoopData& data);
 
 /// The bytes that addresses cover. A gap that is far wider than most lies between two arrays, and is not
 /// counted.
@@ -91,10 +95,6 @@ struct HotLoop {
   double working_set = 0;  ///< the footprint of all the program's hot loops
   const HotLoop* outer = nullptr;
 
-  const Instruction& instruction_of(const Access& access) const {
-    return iteration.routine().code[access.instruction];
-  }
-  double stalls_of(const Walk& walk) const;
   double own_share() const { return std::max(0.02, 1 - library / inclusive); }
   /// As in LoopData, but with the libraries that it calls.
   double presence() const { return std::min(1.0, data.presence / own_share()); }

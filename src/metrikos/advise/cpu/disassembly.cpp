@@ -1,5 +1,4 @@
-#include "metrikos/advise/cpu/disassembly.hpp"
-
+// A CPU program's instructions and their source lines, through libdw.
 #include <dwarf.h>
 #include <elfutils/libdwfl.h>
 

@@ -1,7 +1,5 @@
 #include "metrikos/advise/cpu/emulator.hpp"
 
-#include <algorithm>
-
 namespace metrikos::advise {
 namespace {
 

@@ -25,7 +25,8 @@ struct Step {
 struct PathEntry {
   int instruction = 0;
   Decoded decoded;
-  bool nested = false;  ///< in a deeper loop, which runs an unknown number of times
+  bool nested = false;             ///< in a deeper loop, which runs an unknown number of times
+  double issued = 1, chained = 1;  ///< how often it counts for the ports, and for a chain
 };
 
 /// The steps of some iterations, one for each entry of the path in each. Those before `start` stay empty.

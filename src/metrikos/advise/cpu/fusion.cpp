@@ -39,7 +39,7 @@ std::vector<Pass> passes_of(const std::vector<const HotLoop*>& loops, int thread
     for (const Walk& walk : loop->data.walks) {
       if (walk.pattern != Walk::Pattern::dense || walk.footprint < private_cache_bytes()) continue;
       for (const SampledAddress& sampled : walk.accesses[0].seen) {
-        if (const Snapshot& own = loop->iteration.routine().snapshots[sampled.snapshot]; own.thread == thread)
+        if (const Snapshot& own = *sampled.snapshot; own.thread == thread)
           snapshots.try_emplace(own.time, Pass{nest_of(*loop)}).first->second.seen[&walk].add(sampled.address);
       }
     }
@@ -66,11 +66,9 @@ void add_arrays(Pass& pass, const HotLoop& loop, const Iteration::Flow& flow) {
   for (const Walk& walk : loop.data.walks) {
     Extent touched;
     for (const Access& access : walk.accesses) {
-      const std::optional<std::size_t> position = loop.iteration.position_of(access.instruction);
-      if (!position || walk.pattern == Walk::Pattern::fixed) continue;
-      touched.add(loop.iteration.address(*position));
-      if (pass.access == nullptr || &loop.instruction_of(access) < pass.access)
-        pass.access = &loop.instruction_of(access);
+      if (!access.position || walk.pattern == Walk::Pattern::fixed) continue;
+      touched.add(loop.iteration.address(*access.position));
+      if (pass.access == nullptr || access.instruction < pass.access) pass.access = access.instruction;
     }
     if (touched.first > touched.last) continue;
     ArrayUse use{walk.stores, walk.extent, walk.footprint / loop.data.threads};

@@ -2,9 +2,6 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
-#include <algorithm>
-#include <set>
-
 #include "metrikos/advise/cpu/costs.hpp"
 #include "metrikos/advise/cpu/rules.hpp"
 #include "metrikos/core/isa.hpp"
@@ -41,7 +38,7 @@ class InstructionRules {
     powers();
     math_calls();
     slow_operation("division", "v?div[sp][sd]", "Multiply by a reciprocal that is computed outside the loop.");
-    slow_operation("division", "i?div[lq]?",
+    slow_operation("division", "i?div",
                    "Make the divisor a power of two, and use a mask or a shift. Any other compile-time "
                    "constant gains less.");
     slow_operation("square-root", "v?sqrt[sp][sd]", "Compare squares, or take the root once after the loop.");
@@ -139,14 +136,13 @@ class InstructionRules {
       return false;
     for (const Instruction* own : code_) {
       const bool calls_other =
-          starts_with(own->opcode, "call") && !matches(callee_of(*own), math_functions + "|(pow|sqrt)f?");
-      if (calls_other || decode(*own).is_atomic || matches(own->opcode, "i?div[lq]?")) return false;
+          own->opcode == "call" && !matches(callee_of(*own), math_functions + "|(pow|sqrt)f?");
+      if (calls_other || decode(*own).is_atomic || matches(own->opcode, "i?div")) return false;
     }
     return std::all_of(loop_.data.walks.begin(), loop_.data.walks.end(), [&](const Walk& own) {
       using Pattern = Walk::Pattern;
-      const bool is_sampled = iteration_.position_of(own.accesses[0].instruction).has_value();
       return own.pattern == Pattern::fixed || own.pattern == Pattern::dense ||
-             (!is_sampled && own.pattern != Pattern::scattered);
+             (!own.accesses[0].position && own.pattern != Pattern::scattered);
     });
   }
 
@@ -157,17 +153,14 @@ class InstructionRules {
     return std::min(1.0, 1.0 / lanes + extra / loop_.data.trips);
   }
 
-  /// How to vectorise this loop, with only those of the `wanted` flags that it was not built with.
-  std::string how_to_vectorise(std::vector<std::string> wanted) const {
+  /// How to vectorise this loop, with only those flags that it was not built with.
+  std::string how_to_vectorise(const std::string& math_flag) const {
     const std::string& flags = routine_.flags;
-    const bool fast = matches(flags, ".* -(ffast-math|Ofast) .*");
-    wanted.insert(wanted.begin(), {"-fopenmp-simd", "-march=native"});
-    const auto is_there = [&](const std::string& flag) {
-      if (flag == "-march=native") return matches(flags, ".* -march=(?!x86-64 ).*") || any_opcode("v.*");
-      if (flag == "-fopenmp-simd") return contains(flags, " -fopenmp") || contains(routine_.name, "omp_");
-      return fast || contains(flags, " " + flag + " ");
-    };
-    wanted.erase(std::remove_if(wanted.begin(), wanted.end(), is_there), wanted.end());
+    std::string wanted;
+    if (!contains(flags, " -fopenmp") && !contains(routine_.name, "omp_")) wanted += " -fopenmp-simd";
+    if (!matches(flags, ".* -march=(?!x86-64 ).*") && !any_opcode("v.*")) wanted += " -march=native";
+    if (!math_flag.empty() && !matches(flags, ".* (-ffast-math|-Ofast|" + math_flag + ") .*"))
+      wanted += " " + math_flag;
     const std::vector<std::size_t> exits = iteration_.exit_tests();
     const bool is_library_loop =
         !exits.empty() &&
@@ -180,8 +173,7 @@ class InstructionRules {
             : "Give the loop",
         iteration_.has_reduction() ? " with a reduction clause" : "",
         wanted.empty() ? ""
-                       : fmt::format(" {} {}.", flags.empty() ? "Its flags are not recorded; it needs" : "Add",
-                                     fmt::join(wanted, " ")));
+                       : (flags.empty() ? " Its flags are not recorded; it needs" : " Add") + wanted + ".");
   }
 
   void powers() {
@@ -220,7 +212,7 @@ class InstructionRules {
     suggest(finding, "math-call", (inside * ratio * lanes * share_in_vectors(lanes) + rest) / loop_.samples,
             evidence,
             fmt::format("Take {} values a call, with glibc's libmvec or SLEEF. {}", lanes,
-                        how_to_vectorise({"-ffast-math"})));
+                        how_to_vectorise("-ffast-math")));
   }
 
   /// A division is avoidable if its divisor is loop-invariant, and a square root if it is only compared.
@@ -240,7 +232,7 @@ class InstructionRules {
     }
     if (finding.samples() < 0.1 * loop_.samples) return;
     const std::string& opcode = finding.code[0]->opcode;
-    finding.cycles = matches(opcode, "i?div[lq]?") ? 3 : 0;  // of integers, it differs much between processors
+    finding.cycles = matches(opcode, "i?div") ? 3 : 0;  // of integers, it differs much between processors
     suggest(finding, rule, 0, fmt::format("{} waits for {}.", percent(finding.samples()), opcode), change);
   }
 
@@ -251,7 +243,7 @@ class InstructionRules {
     for (const Instruction* instruction : code_) {
       const bool arithmetic =
           matches(instruction->opcode, "v?(add|sub|mul|div|sqrt|min|max|fn?m(add|sub)\\d+)[sp][sd]");
-      if (starts_with(instruction->opcode, "call") && !matches(callee_of(*instruction), "sqrtf?")) return;
+      if (instruction->opcode == "call" && !matches(callee_of(*instruction), "sqrtf?")) return;
       if (arithmetic && instruction->opcode.back() == 'd') lanes = vector_bytes() / 8;
       if (arithmetic) ++(matches(instruction->opcode, ".*p.") ? packed : scalar);
       finding.add(*instruction, instruction->samples - instruction->figures("kernel"),
@@ -267,8 +259,7 @@ class InstructionRules {
     suggest(finding, "scalar-loop", kept,
             fmt::format("The loop has {} on one value at a time.", counted(scalar, "floating-point operation")),
             fmt::format("Take {} values at a time. {}", lanes,
-                        how_to_vectorise(any_opcode("v?sqrt.*") ? std::vector<std::string>{"-fno-math-errno"}
-                                                                : std::vector<std::string>())));
+                        how_to_vectorise(any_opcode("v?sqrt.*") ? "-fno-math-errno" : "")));
   }
 
   void atomics() {

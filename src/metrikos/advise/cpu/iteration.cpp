@@ -1,8 +1,5 @@
 #include "metrikos/advise/cpu/iteration.hpp"
 
-#include <algorithm>
-#include <set>
-
 namespace metrikos::advise {
 namespace {
 
@@ -13,7 +10,7 @@ double block_samples(const Routine& routine, int first) {
   double samples = 0;
   for (std::size_t k = first; k < routine.code.size(); ++k) {
     const Instruction& instruction = routine.code[k];
-    samples += starts_with(instruction.opcode, "call") && instruction.samples == 0 ? -0.5 : instruction.samples;
+    samples += instruction.opcode == "call" && instruction.samples == 0 ? -0.5 : instruction.samples;
     if (instruction.target || !instruction.falls_through) break;
   }
   return samples;
@@ -37,7 +34,7 @@ bool extend_to_head(const Routine& routine, const Loop& loop, std::vector<int>& 
 
 /// Typical of processors since 2015, as are the rates in issue_cycles().
 double latency_of(const std::string& opcode) {
-  if (matches(opcode, "v?(div|sqrt)[sp][sd]|i?div[lq]?")) return 14;
+  if (matches(opcode, "v?(div|sqrt)[sp][sd]|i?div")) return 14;
   if (matches(opcode, "v?((add|sub|mul|min|max|fn?m\\w+)[sp][sd]|cvt.*)")) return 4;
   return matches(opcode, "i?mul.?") ? 3 : matches(opcode, "v?mov.*") ? 0 : 1;
 }
@@ -53,7 +50,6 @@ Iteration::Iteration(const Routine& routine, int loop) : routine_(routine), loop
     positions_[own] = path_.size();
     path_.push_back({own, decode(routine.code[own]), routine.code[own].loop != loop});
   }
-  repeats_.resize(path_.size());
   const auto on_path = std::find_if(routine.snapshots.begin(), routine.snapshots.end(),
                                     [&](const Snapshot& own) { return positions_.count(own.instruction) > 0; });
   const bool sampled = on_path != routine.snapshots.end();
@@ -180,9 +176,9 @@ std::vector<std::size_t> Iteration::exit_tests() const {
   std::vector<std::size_t> tests;
   std::size_t last_test = 0;
   for (std::size_t k = 0; k < path_.size(); ++k) {
-    if (matches(at(k).opcode, "(cmp|test|add|sub|inc|dec|and)[bwlq]?|v?u?comis.")) last_test = k;
+    if (matches(at(k).opcode, "cmp|test|add|sub|inc|dec|and|v?u?comis.")) last_test = k;
     const std::vector<int> next = successors_of(routine_, path_[k].instruction);
-    if (std::any_of(next.begin(), next.end(), [&](int own) { return !routine_.loops[loop_].contains(own); }))
+    if (std::any_of(next.begin(), next.end(), [&](int own) { return !covers(own); }))
       tests.push_back(last_test);
   }
   return tests;
@@ -191,8 +187,8 @@ std::vector<std::size_t> Iteration::exit_tests() const {
 void Iteration::repeat(const Iteration& nested, double trips) {
   for (const auto& [instruction, inner] : nested.positions_) {
     if (positions_.count(instruction) == 0) continue;
-    repeats_[positions_[instruction]].issued *= trips;
-    repeats_[positions_[instruction]].chained *= nested.carries(inner) ? trips : 1;
+    path_[positions_[instruction]].issued *= trips;
+    path_[positions_[instruction]].chained *= nested.carries(inner) ? trips : 1;
   }
 }
 
@@ -212,7 +208,7 @@ double Iteration::chain_cycles(const Replaced& replaced) const {
       ready[k] = std::max(ready[k], ready[input.source] + (is_forwarded ? load_latency : 0));
     }
     const double latency = callee_of(at(position)).empty() ? latency_of(at(position).opcode) : libm_latency;
-    ready[k] += repeats_[position].chained * (replaced.count(position) > 0 ? 4 : latency);
+    ready[k] += path_[position].chained * (replaced.count(position) > 0 ? 4 : latency);
     if (replaced.count(position) > 0 && path_[position].decoded.stores) ready[k] = 0;  // a register will do
   }
   double longest = 0;
@@ -227,10 +223,8 @@ double Iteration::divider_cycles(const Replaced& replaced) const {
   for (std::size_t k = 0; k < path_.size(); ++k) {
     if (latency_of(at(k).opcode) <= 4 || replaced.count(k) > 0) continue;
     const double width = std::max(1.0, path_[k].decoded.width / 16.0);
-    cycles += repeats_[k].issued * width *
-              (at(k).opcode.back() == 's'         ? 3
-               : matches(at(k).opcode, "v?div.d") ? 4
-                                                  : 6);
+    const double each = at(k).opcode.back() == 's' ? 3 : matches(at(k).opcode, "v?div.d") ? 4 : 6;
+    cycles += path_[k].issued * width * each;
   }
   return cycles;
 }
@@ -239,9 +233,9 @@ double Iteration::issue_cycles() const {
   double all = 0, loads = 0, stores = 0, arithmetic = 0;
   for (std::size_t k = 0; k < path_.size(); ++k) {
     const Decoded& decoded = path_[k].decoded;
-    all += repeats_[k].issued;
-    (decoded.stores ? stores : loads) += repeats_[k].issued * (decoded.gathers() ? 8 : decoded.memory ? 1 : 0);
-    arithmetic += latency_of(at(k).opcode) >= 4 ? repeats_[k].issued : 0;
+    all += path_[k].issued;
+    (decoded.stores ? stores : loads) += path_[k].issued * (decoded.gathers() ? 8 : decoded.memory ? 1 : 0);
+    arithmetic += latency_of(at(k).opcode) >= 4 ? path_[k].issued : 0;
   }
   return std::max({1.0, all / 4, loads / 2, stores, arithmetic / 2});
 }

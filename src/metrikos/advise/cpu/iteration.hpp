@@ -14,6 +14,10 @@ class Iteration {
 
   const Routine& routine() const { return routine_; }
   int loop() const { return loop_; }
+  /// Whether an instruction is in this loop or a deeper one.
+  bool covers(int instruction) const {
+    return loop_ < 0 ? routine_.code[instruction].loop < 0 : routine_.loops[loop_].contains(instruction);
+  }
   /// From the loop's head back to it, by the branches with the most samples.
   const std::vector<PathEntry>& path() const { return path_; }
   std::optional<std::size_t> position_of(int instruction) const;
@@ -72,10 +76,6 @@ class Iteration {
   int loop_;
   std::vector<PathEntry> path_;
   std::map<int, std::size_t> positions_;
-  struct Repeats {
-    double issued = 1, chained = 1;
-  };
-  std::vector<Repeats> repeats_;
   std::vector<Step> steps_;  ///< of four iterations, from one snapshot
 };
 

@@ -2,7 +2,7 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
-#include "metrikos/advise/advice.hpp"
+#include "metrikos/advise/cpu/rules.hpp"
 
 namespace metrikos::advise {
 
@@ -17,6 +17,7 @@ Suggestion judge_launches(const Profile& profile) {
     launches += count;
     if (count >= 0.1 * most) labels.push_back(label.empty() ? "a kernel with no label" : label);
   }
+  if (labels.empty()) labels = {"Kokkos::fence"};
   // Samples do not tell a kernel's prologue from its work. Fused kernels also share their loop and their loads.
   const bool fuses = launches >= 1.5 * most;
   const double share = profile.figures("launch_share"), unseen = (fuses ? 0.4 : 0.2) * share;

@@ -28,6 +28,7 @@ MemoryModel::MemoryModel(const Profile& profile, const HotLoop& loop) : loop_(lo
 
 void MemoryModel::add(const Walk& walk) {
   using Pattern = Walk::Pattern;
+  if (walk.accesses[0].gathers) gathers.push_back(&walk);
   // What outgrows a core's own cache competes with all the program's data for the shared one.
   const double reach = std::min(walk.reach * data_.threads, walk.footprint);
   const double bytes =
@@ -46,7 +47,7 @@ void MemoryModel::add(const Walk& walk) {
     striding += walk.places * std::min<double>(stride, line_bytes * lines_streamed / lines_demanded) *
                 byte_seconds(walk.sideways > 0 && column > 0 ? std::min(column * data_.threads, bytes) : bytes);
   } else if (walk.pattern == Pattern::scattered && walk.reach > private_cache_bytes() &&
-             (walk.stores || loop_.stalls_of(walk) > 0.01 * loop_.samples)) {
+             (walk.stores || walk.stalls > 0.01 * loop_.samples)) {
     scattered.push_back(&walk);
     const auto instructions = static_cast<double>(loop_.iteration.path().size());
     const double at_once =
@@ -61,7 +62,7 @@ double MemoryModel::kept_at(double after) const {
   constexpr double stalls_seen = 0.7;  // of a loop that only waits for memory, at least
   double stalled = 0;
   for (const Walk& walk : data_.walks)
-    stalled += walk.pattern == Walk::Pattern::fixed ? 0 : loop_.stalls_of(walk) / loop_.samples;
+    stalled += walk.pattern == Walk::Pattern::fixed ? 0 : walk.stalls / loop_.samples;
   const double by_samples = 1.04 - std::min(stalled, 1.0), by_model = after / seconds;
   if (loop_.iteration.path().empty()) return by_samples;
   const double unexplained = std::min(1 - 1.5 * modelled / seconds, 1 - stalled / stalls_seen);
@@ -78,12 +79,10 @@ std::optional<double> MemoryModel::measured_seconds(const Profile& profile) cons
   if (executed > 0 && own_instructions > 0)
     return loop_.samples * profile.figures("sample_seconds") * own_instructions / executed;
   const double own_part = loop_.samples / loop_.inclusive;
-  const bool gathers = std::any_of(data_.walks.begin(), data_.walks.end(),
-                                   [](const Walk& walk) { return walk.accesses[0].gathers; });
   for (const Walk& own : data_.walks) {
     const double each =
         own.rate ? static_cast<double>(own.step()) / *own.rate * loop_.presence() * own_part : 0;
-    if (each > 0 && (loop_.seconds > 0 ? each < 2 * loop_.seconds : each < 6 * modelled || gathers))
+    if (each > 0 && (loop_.seconds > 0 ? each < 2 * loop_.seconds : each < 6 * modelled || !gathers.empty()))
       return each;
   }
   return loop_.seconds > 0 ? std::optional(loop_.seconds * own_part) : std::nullopt;

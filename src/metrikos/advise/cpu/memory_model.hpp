@@ -16,14 +16,14 @@ class MemoryModel {
   /// The share of the loop's time that stays if an iteration comes to take `after` seconds.
   double kept_at(double after) const;
 
-  /// The walks that come in order, and those that do not and outgrow a cache.
-  std::vector<const Walk*> streams, strided, scattered;
+  /// The walks that come in order, those that do not and outgrow a cache, and those with a vector of indices.
+  std::vector<const Walk*> streams, strided, scattered, gathers;
   /// Seconds in an iteration: for its ports, with no misses, for each kind of walk, and for all together.
   double issue = 0, core = 0, streaming = 0, striding = 0, scattering = 0, modelled = 0;
   std::optional<double> measured;
   double seconds = 0;  ///< measured or else modelled
-  double bandwidth_share =
-      0;  ///< of the loop's time, that the streams whose rate shows would take on their own
+  /// The share of the loop's time that the streams whose rate shows would take on their own.
+  double bandwidth_share = 0;
 
  private:
   void add(const Walk& walk);

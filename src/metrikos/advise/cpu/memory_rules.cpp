@@ -1,9 +1,6 @@
 // The rules about a loop's waits for memory, and what those leave to the other rules.
 #include <fmt/format.h>
 
-#include <algorithm>
-#include <cmath>
-
 #include "metrikos/advise/cpu/memory_model.hpp"
 #include "metrikos/advise/cpu/rules.hpp"
 
@@ -49,26 +46,23 @@ class MemoryRules {
   }
 
  private:
-  double stalls_of(const std::vector<const Walk*>& walks) const {
+  static double stalls_of(const std::vector<const Walk*>& walks) {
     double stalls = 0;
-    for (const Walk* walk : walks) stalls += loop_.stalls_of(*walk);
+    for (const Walk* walk : walks) stalls += walk->stalls;
     return stalls;
   }
 
-  const Walk& worst_of(const std::vector<const Walk*>& walks) const {
-    return **std::max_element(walks.begin(), walks.end(), [&](const Walk* a, const Walk* b) {
-      return loop_.stalls_of(*a) < loop_.stalls_of(*b);
-    });
+  static const Walk& worst_of(const std::vector<const Walk*>& walks) {
+    return **std::max_element(walks.begin(), walks.end(),
+                              [](auto* a, auto* b) { return a->stalls < b->stalls; });
   }
 
   /// The whole loop, placed at the accesses that hold it up most.
   Finding finding_at(const std::vector<const Walk*>& walks) const {
     Finding finding;
-    finding.add(loop_.instruction_of(walks[0]->accesses[0]), loop_.samples, 0);
+    finding.add(*walks[0]->accesses[0].instruction, loop_.samples, 0);
     for (const Walk* walk : walks) {
-      for (const Access& access : walk->accesses)
-        finding.add(loop_.instruction_of(access), 0,
-                    0.1 + stall_samples(loop_.iteration.routine(), access.instruction));
+      for (const Access& access : walk->accesses) finding.add(*access.instruction, 0, 0.1 + access.stalls);
     }
     return finding;
   }
@@ -95,9 +89,9 @@ class MemoryRules {
   void strided_access() {
     if (model_.strided.empty()) return;
     const Walk& worst = worst_of(model_.strided);
-    const Iteration& iteration = loop_.iteration;
-    const bool is_view = contains(loop_.instruction_of(worst.accesses[0]).header, "Kokkos") ||
-                         contains(iteration.routine().name, "Kokkos");
+    const Routine& routine = loop_.iteration.routine();
+    const bool is_view =
+        contains(worst.accesses[0].instruction->header, "Kokkos") || contains(routine.name, "Kokkos");
     double core = model_.core, used = 0, kept_bytes = data_.footprint;
     for (const Walk* walk : model_.strided) {
       used += walk->sideways ? walk->used * walk->unrolled / walk->places
@@ -127,8 +121,7 @@ class MemoryRules {
       change =
           "Interchange the loops, so that the innermost one runs over the contiguous index, or store the array "
           "transposed.";
-      core = model_.issue /
-             (matches(iteration.routine().flags, ".* -O(3|fast) .*") && loop_.own_share() > 0.9 ? 3 : 1);
+      core = model_.issue / (matches(routine.flags, ".* -O(3|fast) .*") && loop_.own_share() > 0.9 ? 3 : 1);
     }
     if (model_.striding < 0.6 * model_.core && model_.seconds < 2 * model_.modelled) return;
     suggest(
@@ -156,16 +149,12 @@ class MemoryRules {
   /// A gather's indices are in a vector, which no snapshot has, so only its time can show that it misses.
   /// Indices that are only counted up are a stride.
   void slow_gathers() {
-    std::vector<const Walk*> gathers;
-    for (const Walk& walk : data_.walks) {
-      if (walk.accesses[0].gathers) gathers.push_back(&walk);
-    }
+    const std::vector<const Walk*>& gathers = model_.gathers;
     if (gathers.empty() || verdict_.explained) return;
     const std::string waits = share_of_time(profile_, stalls_of(gathers)) + " waits for gathers ";
     const double kept = model_.measured ? model_.kept_at(overlapped(model_.core, 2 * model_.streaming))
                                         : 1 - 0.9 * stalls_of(gathers) / loop_.samples;
-    const std::optional<std::size_t> position =
-        loop_.iteration.position_of(worst_of(gathers).accesses[0].instruction);
+    const std::optional<std::size_t> position = worst_of(gathers).accesses[0].position;
     if (position && !loop_.iteration.moves(*position)) return;
     if (position && !loop_.iteration.is_indirect(*position) && !loop_.iteration.has_recurrence()) {
       return suggest(gathers, "strided-access", kept,
@@ -210,8 +199,7 @@ class MemoryRules {
   static constexpr const char* renumber =
       "Renumber or sort the data, so that accesses that are close in time are close in memory: reverse "
       "Cuthill-McKee for a mesh, a space-filling curve for particles, sorted batches of keys for a table, or "
-      "one "
-      "array for a list. The estimate assumes that such an order exists.";
+      "one array for a list. The estimate assumes that such an order exists.";
 
   const Profile& profile_;
   const HotLoop& loop_;

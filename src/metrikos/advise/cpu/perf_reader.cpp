@@ -1,12 +1,12 @@
 // From perf's samples to a profile.
 #include <fmt/format.h>
 
-#include <algorithm>
+#include <cmath>
 #include <iomanip>
 #include <sstream>
 
-#include "metrikos/advise/cpu/disassembly.hpp"
 #include "metrikos/advise/cpu/recorder.hpp"
+#include "metrikos/advise/cpu/x86.hpp"
 #include "metrikos/advise/readers.hpp"
 #include "metrikos/core/error.hpp"
 
@@ -16,7 +16,6 @@ namespace {
 constexpr std::size_t fewest_samples = 100;
 constexpr double short_launch_seconds = 100e-6;  // a launch on a whole node takes a tenth of this
 constexpr double cold_start_seconds = 3e-6;      // by which other threads lag, as they fetch the functor
-using Samples = std::vector<const Sample*>;
 
 /// A caller's frame points at or just before the instruction after the call.
 int instruction_at(const Routine& routine, const Frame& frame, bool is_caller) {
@@ -30,10 +29,14 @@ bool is_unoptimised(const Routine& routine) {
 
 class ProfileBuilder {
  public:
-  ProfileBuilder(const std::string& name, const Recording& recording, const Samples& samples)
+  /// From the samples between each start and its end.
+  ProfileBuilder(const std::string& name, const Recording& recording, const std::map<double, double>& rounds)
       : recording_(recording), profile_{name} {
-    for (const Sample* own : samples)
-      (own->event != Sample::Event::stack ? others_ : own->in_tool ? in_tool_ : stacks_).push_back(own);
+    for (const Sample& own : recording.samples) {
+      const auto later = rounds.upper_bound(own.time);
+      if (later == rounds.begin() || own.time >= std::prev(later)->second) continue;
+      (own.event != Sample::Event::stack ? others_ : own.in_tool ? in_tool_ : stacks_).push_back(&own);
+    }
     if (stacks_.size() < fewest_samples) {
       throw InputError(
           fmt::format("{} gave {} samples, and advice needs {}; give it more work, half a second at least",
@@ -191,7 +194,7 @@ class ProfileBuilder {
 
   void add_registers_and_counts(Routine& routine, const Symbol* symbol) const {
     std::map<int, double>
-        last_here;  // by thread, the time of its previous snapshot, if that was in this routine
+        last_here;  // the time of each thread's previous snapshot, if that was in this routine
     for (const Sample* sample : others_) {
       const bool here = !sample->frames.empty() && sample->frames[0].symbol == symbol;
       const int at = here ? instruction_at(routine, sample->frames[0], false) : 0;
@@ -212,31 +215,26 @@ class ProfileBuilder {
 
   const Recording& recording_;
   Profile profile_;
-  Samples stacks_, others_, in_tool_;  ///< the last are no part of an ordinary run
+  std::vector<const Sample*> stacks_, others_, in_tool_;  ///< the last are no part of an ordinary run
   double mean_weight_ = 1;
   double waits_for_work_ = 1;  ///< the share of the waiting that is not for launches
 };
 
 /// The harness logs a line for each case: its name, its share of the ceiling, and each round's start and end.
 std::vector<Profile> profiles_of_cases(const Recording& recording) {
-  std::vector<std::string> names, lines;
+  std::vector<std::string> names;
+  std::map<std::string, std::string> lines;
   std::istringstream log(recording.rounds);
   for (std::string name, line; std::getline(log >> std::quoted(name), line);) {
-    if (std::find(names.begin(), names.end(), name) != names.end()) continue;  // another rank's
-    names.push_back(name);
-    lines.push_back(line);
+    if (lines.emplace(name, line).second) names.push_back(name);  // a repeated one is another rank's
   }
   return profiles_or_notes(names, [&](std::size_t k) {
-    std::istringstream words(lines[k]);
+    std::istringstream words(lines[names[k]]);
     double fraction = 0;
     words >> fraction;
-    Samples samples;
-    for (double start = 0, end = 0; words >> start >> end;) {
-      auto own = std::lower_bound(recording.samples.begin(), recording.samples.end(), start,
-                                  [](const Sample& sample, double time) { return sample.time < time; });
-      for (; own != recording.samples.end() && own->time < end; ++own) samples.push_back(&*own);
-    }
-    Profile profile = ProfileBuilder(names[k], recording, samples).build();
+    std::map<double, double> rounds;
+    for (double start = 0, end = 0; words >> start >> end;) rounds[start] = end;
+    Profile profile = ProfileBuilder(names[k], recording, rounds).build();
     profile.figures["ceiling_fraction"] = fraction;
     return profile;
   });
@@ -248,10 +246,7 @@ std::vector<Profile> profile_on_cpu(const os::Command& program, double most_byte
   os::require_program("perf", "linux-perf (Debian) or linux-tools-generic (Ubuntu), or load its module");
   const Recording recording = record(program, most_bytes);
   if (!recording.rounds.empty()) return profiles_of_cases(recording);
-  Samples samples;
-  samples.reserve(recording.samples.size());
-  for (const Sample& sample : recording.samples) samples.push_back(&sample);
-  return {ProfileBuilder(program[0], recording, samples).build()};
+  return {ProfileBuilder(program[0], recording, {{0.0, HUGE_VAL}}).build()};
 }
 
 }  // namespace metrikos::advise

@@ -28,4 +28,7 @@ std::map<const HotLoop*, Suggestion> find_false_sharing(const Profile& profile,
 /// One suggestion, or none, for the loops that follow each other over the same arrays and could be one loop.
 std::vector<Suggestion> find_fusion(const Profile& profile, const std::deque<HotLoop>& loops);
 
+/// For a profile with many short Kokkos kernels or fences.
+Suggestion judge_launches(const Profile& profile);
+
 }  // namespace metrikos::advise

@@ -1,75 +1,40 @@
 // False sharing: a thread writes to a cache line in which another thread is using other bytes.
 #include <fmt/format.h>
 
-#include <algorithm>
-#include <set>
-
 #include "metrikos/advise/cpu/costs.hpp"
 #include "metrikos/advise/cpu/rules.hpp"
 
 namespace metrikos::advise {
 namespace {
 
-struct Touch {
-  std::uint64_t address;
-  double time;
-  int thread;
-  bool stores;
+struct Touch : SampledAddress {
+  bool stores = false;
 };
-
 /// The sampled addresses of every hot loop, by cache line and then by time.
-class LineUse {
- public:
-  explicit LineUse(const std::deque<HotLoop>& loops) {
-    for (const HotLoop& loop : loops) {
-      for (const Walk& walk : loop.data.walks) {
-        for (const Access& access : walk.accesses) {
-          for (const SampledAddress& sampled : access.seen)
-            lines_[sampled.address / line_bytes].push_back(touch_of(loop, access, sampled));
-        }
-      }
-    }
-    for (auto& [line, touches] : lines_) std::sort(touches.begin(), touches.end(), earlier);
+using LineUse = std::map<std::uint64_t, std::multimap<double, Touch>>;
+
+/// Whether another thread used the line at about that time, one of them writing, and never the same bytes.
+bool is_falsely_shared(const LineUse& use, const Touch& touch) {
+  const std::multimap<double, Touch>& line = use.at(touch.address / line_bytes);
+  const Snapshot& when = *touch.snapshot;
+  bool found = false;
+  for (auto at = line.lower_bound(when.time - 0.005); at != line.end() && at->first < when.time + 0.005; ++at) {
+    const Touch& other = at->second;
+    if (other.snapshot->thread == when.thread || !(touch.stores || other.stores)) continue;
+    if (other.address == touch.address) return false;
+    found = true;
   }
+  return found;
+}
 
-  static Touch touch_of(const HotLoop& loop, const Access& access, const SampledAddress& sampled) {
-    const Snapshot& snapshot = loop.iteration.routine().snapshots[sampled.snapshot];
-    return {sampled.address, snapshot.time, snapshot.thread, access.stores};
-  }
-
-  /// Whether another thread used the line at about that time, one of them writing, and never the same bytes.
-  bool is_falsely_shared(const Touch& touch) const {
-    const std::vector<Touch>& touches = lines_.at(touch.address / line_bytes);
-    bool found = false;
-    for (auto other =
-             std::lower_bound(touches.begin(), touches.end(), Touch{0, touch.time - 0.005, 0, false}, earlier);
-         other != touches.end() && other->time < touch.time + 0.005; ++other) {
-      if (other->thread == touch.thread || !(touch.stores || other->stores)) continue;
-      if (other->address == touch.address) return false;
-      found = true;
-    }
-    return found;
-  }
-
-  /// Whether one thread alone uses the address for the whole run, but for threads that come after it.
-  bool has_one_user(const Touch& touch) const {
-    const std::vector<Touch>& touches = lines_.at(touch.address / line_bytes);
-    double first = touch.time, last = touch.time;
-    for (const Touch& other : touches) {
-      if (other.thread == touch.thread)
-        std::tie(first, last) = std::pair(std::min(first, other.time), std::max(last, other.time));
-    }
-    return std::none_of(touches.begin(), touches.end(), [&](const Touch& other) {
-      return other.address == touch.address && other.thread != touch.thread && other.time >= first &&
-             other.time <= last;
-    });
-  }
-
- private:
-  static bool earlier(const Touch& a, const Touch& b) { return a.time < b.time; }
-
-  std::map<std::uint64_t, std::vector<Touch>> lines_;
-};
+/// Whether one thread alone uses the address for the whole run, but for threads that come after it.
+bool has_one_user(const LineUse& use, const Touch& touch) {
+  const std::multimap<double, Touch>& line = use.at(touch.address / line_bytes);
+  const auto is_own = [&](const auto& at) { return at.second.snapshot->thread == touch.snapshot->thread; };
+  return std::none_of(line.lower_bound(std::find_if(line.begin(), line.end(), is_own)->first),
+                      line.upper_bound(std::find_if(line.rbegin(), line.rend(), is_own)->first),
+                      [&](const auto& at) { return at.second.address == touch.address && !is_own(at); });
+}
 
 /// Threads that take turns along an array, as under schedule(static, 1), each have their own place in a step.
 bool interleaves(const HotLoop& loop, const Walk& walk) {
@@ -79,7 +44,7 @@ bool interleaves(const HotLoop& loop, const Walk& walk) {
   std::map<int, std::set<std::uint64_t>> by_thread;
   std::set<std::uint64_t> all;
   for (const SampledAddress& own : walk.accesses[0].seen) {
-    by_thread[loop.iteration.routine().snapshots[own.snapshot].thread].insert(own.address % walk.step());
+    by_thread[own.snapshot->thread].insert(own.address % walk.step());
     all.insert(own.address % walk.step());
   }
   return all.size() > 1 && std::all_of(by_thread.begin(), by_thread.end(),
@@ -87,12 +52,12 @@ bool interleaves(const HotLoop& loop, const Walk& walk) {
 }
 
 /// The share of an access's sampled addresses that are in a falsely shared line, from at most 100 of them.
-double shared_share(const LineUse& use, const HotLoop& loop, const Access& access) {
+double shared_share(const LineUse& use, const Access& access) {
   if (access.seen.size() < 12) return 0;
   double tried = 0, shared = 0;
   for (std::size_t k = 0; k < access.seen.size(); k += 1 + access.seen.size() / 100, ++tried) {
-    const Touch touch = LineUse::touch_of(loop, access, access.seen[k]);
-    shared += use.is_falsely_shared(touch) && use.has_one_user(touch) ? 1 : 0;
+    const Touch touch = {access.seen[k], access.stores};
+    shared += is_falsely_shared(use, touch) && has_one_user(use, touch) ? 1 : 0;
   }
   return shared / tried;
 }
@@ -103,7 +68,15 @@ std::map<const HotLoop*, Suggestion> find_false_sharing(const Profile& profile,
                                                         const std::deque<HotLoop>& loops) {
   std::map<const HotLoop*, Suggestion> found;
   if (profile.figures("threads") < 2) return found;
-  const LineUse use(loops);
+  LineUse use;
+  for (const HotLoop& loop : loops) {
+    for (const Walk& walk : loop.data.walks) {
+      for (const Access& access : walk.accesses) {
+        for (const SampledAddress& own : access.seen)
+          use[own.address / line_bytes].emplace(own.snapshot->time, Touch{own, access.stores});
+      }
+    }
+  }
   for (const HotLoop& loop : loops) {
     Finding finding;
     double stalls = 0;
@@ -111,12 +84,10 @@ std::map<const HotLoop*, Suggestion> find_false_sharing(const Profile& profile,
     for (const Walk& walk : loop.data.walks) {
       const bool turns = interleaves(loop, walk);
       for (const Access& access : walk.accesses) {
-        const double shared = turns ? 1 : shared_share(use, loop, access),
-                     held = stall_samples(loop.iteration.routine(), access.instruction);
-        if (shared < 0.25) continue;
-        finding.add(loop.instruction_of(access), finding.samples() > 0 ? 0 : loop.samples, 0.1 + held);
-        stalls += held;
-        locked = locked || decode(loop.instruction_of(access)).is_atomic;
+        if (!turns && shared_share(use, access) < 0.25) continue;
+        finding.add(*access.instruction, finding.samples() > 0 ? 0 : loop.samples, 0.1 + access.stalls);
+        stalls += access.stalls;
+        locked = locked || decode(*access.instruction).is_atomic;
         in_turns = in_turns || turns;
         stores = stores || access.stores;
       }

@@ -1,6 +1,4 @@
 // From a loop's accesses to the patterns that they make.
-#include <algorithm>
-#include <cmath>
 #include <complex>
 #include <numeric>
 
@@ -67,11 +65,9 @@ void measure_use(Walk& walk) {
 
 class Classifier {
  public:
-  Classifier(Walk& walk, const std::vector<Snapshot>& snapshots)
-      : walk_(walk), seen_(walk.accesses[0].seen), snapshots_(snapshots) {
+  explicit Classifier(Walk& walk) : walk_(walk), seen_(walk.accesses[0].seen) {
     for (std::size_t k = 1; k < seen_.size(); ++k) {
-      if (seen_[k].snapshot == seen_[k - 1].snapshot + 1 && snapshots[seen_[k].snapshot].follows)
-        moves_.push_back(k);
+      if (seen_[k].snapshot == seen_[k - 1].snapshot + 1 && seen_[k].snapshot->follows) moves_.push_back(k);
     }
   }
 
@@ -98,7 +94,7 @@ class Classifier {
     std::vector<double> lengths, rates;
     for (const std::size_t k : moves_) {
       lengths.push_back(std::abs(move(k)));
-      rates.push_back(move(k) / (snapshots_[seen_[k].snapshot].time - snapshots_[seen_[k - 1].snapshot].time));
+      rates.push_back(move(k) / (seen_[k].snapshot->time - seen_[k - 1].snapshot->time));
     }
     const double length = quantile(lengths, 0.5);
     if (quantile(rates, 0.25) * quantile(rates, 0.75) > 0 && length < walk_.footprint / 3) {
@@ -112,11 +108,10 @@ class Classifier {
   /// time. Taken as angles, those shares point one way; random ones cancel.
   bool moves_evenly() const {
     std::map<int, std::vector<std::uint64_t>> by_thread;
-    for (const SampledAddress& sampled : seen_)
-      by_thread[snapshots_[sampled.snapshot].thread].push_back(sampled.address);
+    for (const SampledAddress& sampled : seen_) by_thread[sampled.snapshot->thread].push_back(sampled.address);
     for (auto& [thread, addresses] : by_thread) std::sort(addresses.begin(), addresses.end());
     const auto turn = [&](const SampledAddress& sampled) {
-      const std::vector<std::uint64_t>& all = by_thread[snapshots_[sampled.snapshot].thread];
+      const std::vector<std::uint64_t>& all = by_thread[sampled.snapshot->thread];
       return static_cast<double>(std::lower_bound(all.begin(), all.end(), sampled.address) - all.begin()) /
              static_cast<double>(all.size());
     };
@@ -172,7 +167,6 @@ class Classifier {
 
   Walk& walk_;
   const std::vector<SampledAddress>& seen_;
-  const std::vector<Snapshot>& snapshots_;
   std::vector<std::size_t> moves_;  ///< indices into seen_ whose predecessor is from the previous snapshot
 };
 
@@ -210,7 +204,7 @@ double footprint_of(std::vector<SampledAddress> seen) {
                          [&](double sum, double gap) { return sum + std::min(gap, widest); });
 }
 
-void find_walks(std::vector<Access> accesses, const std::vector<Snapshot>& snapshots, LoopData& data) {
+void find_walks(std::vector<Access> accesses, LoopData& data) {
   std::stable_sort(accesses.begin(), accesses.end(),
                    [](const Access& a, const Access& b) { return a.seen.size() > b.seen.size(); });
   std::vector<Walk>& walks = data.walks;
@@ -222,6 +216,7 @@ void find_walks(std::vector<Access> accesses, const std::vector<Snapshot>& snaps
       walk->footprint = footprint_of(access.seen);
       for (const SampledAddress& sampled : access.seen) walk->extent.add(sampled.address);
     }
+    walk->stalls += access.stalls;
     walk->stores |= access.stores;
     walk->chases |= access.chases;
     walk->accesses.push_back(std::move(access));
@@ -229,7 +224,7 @@ void find_walks(std::vector<Access> accesses, const std::vector<Snapshot>& snaps
   std::vector<SampledAddress> moving;
   for (Walk& walk : walks) {
     measure_use(walk);
-    Classifier(walk, snapshots).classify();
+    Classifier(walk).classify();
     if (walk.pattern == Pattern::fixed) continue;
     data.footprint += walk.footprint;
     moving.insert(moving.end(), walk.accesses[0].seen.begin(), walk.accesses[0].seen.end());

@@ -1,8 +1,5 @@
 #include "metrikos/advise/cpu/x86.hpp"
 
-#include <algorithm>
-#include <numeric>
-
 namespace metrikos::advise {
 namespace {
 
@@ -52,17 +49,11 @@ Decoded decode_call(const Instruction& instruction) {
 
 }  // namespace
 
-bool Decoded::overwrites(int number) const {
-  return number >= 0 && std::any_of(results.begin(), results.end(),
-                                    [&](const Operand& operand) { return operand.number == number; });
-}
-
 Instruction read_instruction(std::uint64_t address, std::string_view code) {
   const ZydisDisassembledInstruction own = disassembled(address, code);
   Instruction instruction;
   instruction.address = address;
   instruction.encoding = code.substr(0, std::max<std::size_t>(own.info.length, 1));
-  instruction.guard = (own.info.attributes & ZYDIS_ATTRIB_HAS_LOCK) != 0 ? "lock" : "";
   instruction.opcode = ZydisMnemonicGetString(own.info.mnemonic);
   if (ZyanU64 target = 0; own.info.meta.branch_type != ZYDIS_BRANCH_TYPE_NONE &&
                           ZYAN_SUCCESS(ZydisCalcAbsoluteAddress(&own.info, own.operands, address, &target)))
@@ -95,7 +86,8 @@ Decoded decode(const Instruction& instruction) {
     decoded.width = std::max(decoded.width, operand.bytes);
   }
   decoded.bytes = decoded.memory ? decoded.memory->bytes : own.info.operand_width / 8;
-  decoded.is_atomic = instruction.guard == "lock" || (opcode == "xchg" && decoded.memory);
+  decoded.is_atomic =
+      (own.info.attributes & ZYDIS_ATTRIB_HAS_LOCK) != 0 || (opcode == "xchg" && decoded.memory);
   std::vector<Operand>& sources = decoded.sources;
   // What a gather or a scalar operation keeps of a vector is no input to the program.
   if (decoded.gathers() && decoded.loads) sources = {*decoded.memory};
@@ -107,15 +99,15 @@ Decoded decode(const Instruction& instruction) {
 
 double stall_samples(const Routine& routine, int instruction, int following) {
   const int last = std::min(instruction + following, static_cast<int>(routine.code.size()) - 1);
-  std::vector<int> after(last - instruction);
-  std::iota(after.begin(), after.end(), instruction + 1);
-  if (last > instruction && routine.code[last].target && matches(routine.code[last - 1].opcode, "cmp|test")) {
-    for (const int next : successors_of(routine, last))
-      after.push_back(next);  // macro-fusion makes the two one operation
-  }
+  const auto on = [](const Instruction& own) {
+    return own.samples - own.figures("library") - own.figures("kernel");
+  };
   double samples = 0;
-  for (const int k : after)
-    samples += routine.code[k].samples - routine.code[k].figures("library") - routine.code[k].figures("kernel");
+  for (int k = instruction + 1; k <= last; ++k) samples += on(routine.code[k]);
+  // Macro-fusion makes a comparison and its branch one operation.
+  if (last > instruction && routine.code[last].target && matches(routine.code[last - 1].opcode, "cmp|test")) {
+    for (const int next : successors_of(routine, last)) samples += on(routine.code[next]);
+  }
   return samples;
 }
 

@@ -1,4 +1,4 @@
-// What an x86-64 instruction reads and writes, from Zydis.
+// A binary's routines, from libdw, and what an x86-64 instruction reads and writes, from Zydis.
 #pragma once
 
 #include <Zydis/Zydis.h>
@@ -32,9 +32,11 @@ struct Decoded {
   int bytes = 0;  ///< of memory, or else of its integer operands
   int width = 0;  ///< the bytes of its widest operand
 
-  bool overwrites(int number) const;
   bool gathers() const { return memory && memory->index >= first_vector; }
 };
+
+/// The routine has its loops, places and flags. It is empty if the file has no such symbol.
+Routine disassemble(const std::string& file, const std::string& symbol);
 
 /// The first instruction of this machine code. One that Zydis does not know is a byte long, and `invalid`.
 /// A call has a target too, and that of a branch through a fixed pointer is the pointer.

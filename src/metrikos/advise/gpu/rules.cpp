@@ -1,10 +1,6 @@
 // Patterns in one kernel launch on an NVIDIA GPU.
 #include <fmt/format.h>
 
-#include <algorithm>
-#include <array>
-#include <cmath>
-
 #include "metrikos/advise/advice.hpp"
 #include "metrikos/advise/gpu/sass.hpp"
 
@@ -75,7 +71,7 @@ class Kernel {
   void doubles() {
     Finding finding;
     for (const Instruction& instruction : routine_.code) {
-      if (unit_of(instruction) == Unit::fp64)
+      if (blame(instruction).unit == Unit::fp64)
         finding.add(instruction, blame(instruction).stalls(),
                     instruction.opcode[0] == 'D' ? blame(instruction).stalls() : 0);
     }
@@ -99,7 +95,7 @@ class Kernel {
       if (count("MUFU") == 0 || size < 6 * count("MUFU")) continue;
       Finding finding;
       for (const Instruction* instruction : code) {
-        if (unit_of(*instruction) >= Unit::fp64)
+        if (blame(*instruction).unit >= Unit::fp64)
           finding.add(*instruction, blame(*instruction).active + blame(*instruction).stalls());
       }
       const bool integer = count("I2F") > 0 && count("F2I") > 0 && count("MUFU.RCP") > 0,
@@ -140,7 +136,7 @@ class Kernel {
   void stalls_of(Unit unit, const char* rule, const char* what, const char* change) {
     Finding finding;
     for (const Instruction& instruction : routine_.code) {
-      if (unit_of(instruction) == unit)
+      if (blame(instruction).unit == unit)
         finding.add(instruction,
                     blame(instruction).stalls() + (unit == Unit::local ? blame(instruction).active : 0));
     }

@@ -1,6 +1,5 @@
 #include "metrikos/advise/gpu/sass.hpp"
 
-#include <algorithm>
 #include <numeric>
 #include <regex>
 #include <set>
@@ -10,9 +9,9 @@ namespace {
 
 using Registers = std::set<std::string>;
 
-bool is_among(const Instruction& instruction, std::initializer_list<const char*> names) {
-  const std::string name = instruction.opcode.substr(0, instruction.opcode.find('.'));
-  return std::find(names.begin(), names.end(), name) != names.end();
+/// By its opcode without the modifiers.
+bool is_among(const Instruction& instruction, const std::string& names) {
+  return matches(instruction.opcode.substr(0, instruction.opcode.find('.')), names);
 }
 
 /// A wide operand is named by the first of `width` registers.
@@ -29,18 +28,17 @@ struct RegisterUse {
 };
 
 RegisterUse register_use_of(const Instruction& instruction) {
-  const bool doubles = is_among(instruction, {"DADD", "DMUL", "DFMA", "DSETP", "DMNMX"});
+  const bool doubles = is_among(instruction, "DADD|DMUL|DFMA|DSETP|DMNMX");
   const bool to_double =
       starts_with(instruction.opcode, "I2F.F64") || starts_with(instruction.opcode, "F2F.F64");
   const int data = contains(instruction.opcode, ".128")             ? 4
                    : contains(instruction.opcode, ".64") || doubles ? 2
                                                                     : 1;
-  const bool stores = is_among(instruction, {"ST", "STG", "STS", "STL", "RED", "REDG", "LDGSTS"});
-  const bool no_result = stores || is_among(instruction, {"BRA", "EXIT", "RET", "CALL", "BAR", "WARPSYNC"});
+  const bool stores = is_among(instruction, "ST|STG|STS|STL|RED|REDG|LDGSTS");
+  const bool no_result = stores || is_among(instruction, "BRA|EXIT|RET|CALL|BAR|WARPSYNC");
   // These write a predicate and then a second result.
-  const bool two_results =
-      contains(instruction.opcode, "SETP") ||
-      (is_among(instruction, {"SHFL", "ATOM", "ATOMG"}) && starts_with(instruction.operands, "P"));
+  const bool two_results = contains(instruction.opcode, "SETP") ||
+                           (is_among(instruction, "SHFL|ATOM|ATOMG") && starts_with(instruction.operands, "P"));
   std::size_t split = no_result ? 0 : instruction.operands.find(',');
   if (two_results && split != std::string::npos) split = instruction.operands.find(',', split + 1);
   split = std::min(split, instruction.operands.size());
@@ -59,7 +57,8 @@ RegisterUse register_use_of(const Instruction& instruction) {
   return use;
 }
 
-std::vector<int> producers_in(const Routine& routine, const std::vector<RegisterUse>& uses, int consumer) {
+/// The instructions whose results `consumer` may read, along every path that leads to it.
+std::vector<int> producers_of(const Routine& routine, const std::vector<RegisterUse>& uses, int consumer) {
   std::set<int> producers;
   for (const std::string& wanted : uses[consumer].read) {
     std::set<int> seen;
@@ -77,106 +76,83 @@ std::vector<int> producers_in(const Routine& routine, const std::vector<Register
   return {producers.begin(), producers.end()};
 }
 
-std::vector<RegisterUse> register_uses_of(const Routine& routine) {
-  std::vector<RegisterUse> uses(routine.code.size());
-  std::transform(routine.code.begin(), routine.code.end(), uses.begin(), register_use_of);
-  return uses;
-}
-
 /// What an instruction puts through its unit.
 double load_of(const Instruction& instruction) {
   return std::max({instruction.figures("Instructions Executed"), instruction.figures("L1 Wavefronts Shared"),
                    instruction.figures("L2 Theoretical Sectors Global") / 4});
 }
 
-class Blamer {
- public:
-  explicit Blamer(const Routine& routine) : code_(routine.code), blames(routine.code.size()) {
-    std::transform(code_.begin(), code_.end(), std::back_inserter(units_), unit_of);
-    const std::vector<RegisterUse> uses = register_uses_of(routine);
-    Figures queues;
-    for (int i = 0; i < static_cast<int>(code_.size()); ++i) {
-      if (code_[i].samples == 0) continue;
-      const Figures& figures = code_[i].figures;
-      const std::vector<int> producers = producers_in(routine, uses, i);
-      blames[i].active = figures("stall_selected") + figures("stall_not_selected");
-      double moved = blames[i].active;
-      moved += move(figures("stall_long_sb"),
-                    or_earlier(producers, i, {Unit::global, Unit::local, Unit::texture}), &Blame::dependency);
-      moved += move(figures("stall_short_sb"),
-                    or_earlier(producers, i, {Unit::shared, Unit::special, Unit::fp64}), &Blame::dependency);
-      moved += move(figures("stall_wait"), of_units(producers, {Unit::other, Unit::fp64}), &Blame::dependency);
-      moved += move(figures("stall_barrier"), or_earlier({}, i, {Unit::barrier}), &Blame::other);
-      for (const char* queue : {"stall_mio", "stall_lg", "stall_tex", "stall_drain"}) {
-        queues[queue] += figures(queue);
-        moved += figures(queue);
-      }
-      blames[i].other += std::max(0.0, code_[i].samples - moved);
-    }
-    // A full queue stalls whichever instruction comes next, so its users share the blame by what they put
-    // through it.
-    std::vector<int> all(code_.size());
-    std::iota(all.begin(), all.end(), 0);
-    move(queues("stall_mio"), of_units(all, {Unit::shared, Unit::special, Unit::global, Unit::local}),
-         &Blame::other);
-    move(queues("stall_lg") + queues("stall_drain"), of_units(all, {Unit::global, Unit::local}), &Blame::other);
-    move(queues("stall_tex"), of_units(all, {Unit::texture, Unit::fp64}), &Blame::other);
-  }
-
- private:
-  using Units = std::initializer_list<Unit>;
-
-  std::vector<int> of_units(std::vector<int> list, Units units) const {
-    const auto is_other = [&](int i) {
-      return std::find(units.begin(), units.end(), units_[i]) == units.end() || load_of(code_[i]) == 0;
-    };
-    list.erase(std::remove_if(list.begin(), list.end(), is_other), list.end());
-    return list;
-  }
-
-  /// The producers on these units. With none, the stall was a write-after-read hazard on the last earlier
-  /// instruction of such a unit.
-  std::vector<int> or_earlier(const std::vector<int>& producers, int i, Units units) const {
-    std::vector<int> found = of_units(producers, units);
-    while (found.empty() && i > 0) found = of_units({--i}, units);
-    return found;
-  }
-
-  double move(double samples, const std::vector<int>& causes, double Blame::*kind) {
-    double total = 0;
-    for (const int i : causes) total += load_of(code_[i]);
-    for (const int i : causes) blames[i].*kind += samples * load_of(code_[i]) / total;
-    return causes.empty() ? 0 : samples;
-  }
-
-  const std::vector<Instruction>& code_;
-  std::vector<Unit> units_;
-
- public:
-  std::vector<Blame> blames;
-};
-
-}  // namespace
-
 Unit unit_of(const Instruction& own) {
-  if (is_among(own, {"LDG", "STG", "LD", "ST", "ATOM", "ATOMG", "RED", "REDG", "LDGSTS"})) {
+  if (is_among(own, "LDG|STG|LD|ST|ATOM|ATOMG|RED|REDG|LDGSTS")) {
     return own.figures("L1 Wavefronts Shared") > own.figures("L2 Theoretical Sectors Global") ? Unit::shared
                                                                                               : Unit::global;
   }
-  if (is_among(own, {"LDL", "STL"})) return Unit::local;
-  if (is_among(own, {"LDS", "STS", "ATOMS", "LDSM"})) return Unit::shared;
-  if (is_among(own, {"TEX", "TLD", "TLD4", "SULD", "SUST"})) return Unit::texture;
-  if (is_among(own, {"DADD", "DMUL", "DFMA", "DSETP", "DMNMX"}) || contains(own.opcode, "F64") ||
-      contains(own.opcode, "64H"))
+  if (is_among(own, "LDL|STL")) return Unit::local;
+  if (is_among(own, "LDS|STS|ATOMS|LDSM")) return Unit::shared;
+  if (is_among(own, "TEX|TLD|TLD4|SULD|SUST")) return Unit::texture;
+  if (is_among(own, "DADD|DMUL|DFMA|DSETP|DMNMX") || contains(own.opcode, "F64") || contains(own.opcode, "64H"))
     return Unit::fp64;
-  if (is_among(own, {"MUFU", "S2R", "I2F", "F2I", "F2F", "SHFL", "POPC", "FLO", "LDC"})) return Unit::special;
-  return is_among(own, {"BAR"}) ? Unit::barrier : Unit::other;
+  if (is_among(own, "MUFU|S2R|I2F|F2I|F2F|SHFL|POPC|FLO|LDC")) return Unit::special;
+  return is_among(own, "BAR") ? Unit::barrier : Unit::other;
 }
 
-std::vector<int> producers_of(const Routine& routine, int consumer) {
-  return producers_in(routine, register_uses_of(routine), consumer);
-}
+}  // namespace
 
-std::vector<Blame> blame_stalls(const Routine& routine) { return Blamer(routine).blames; }
+std::vector<Blame> blame_stalls(const Routine& routine) {
+  using Units = std::set<Unit>;
+  const std::vector<Instruction>& code = routine.code;
+  std::vector<Blame> blames;
+  std::vector<RegisterUse> uses;
+  for (const Instruction& own : code) {
+    blames.push_back({unit_of(own)});
+    uses.push_back(register_use_of(own));
+  }
+  const auto of_units = [&](std::vector<int> list, const Units& units) {
+    const auto is_other = [&](int i) { return units.count(blames[i].unit) == 0 || load_of(code[i]) == 0; };
+    list.erase(std::remove_if(list.begin(), list.end(), is_other), list.end());
+    return list;
+  };
+  // With no producer on these units, the stall was a write-after-read hazard on their last earlier instruction.
+  const auto or_earlier = [&](const std::vector<int>& producers, int i, const Units& units) {
+    std::vector<int> found = of_units(producers, units);
+    while (found.empty() && i > 0) found = of_units({--i}, units);
+    return found;
+  };
+  const auto move = [&](double samples, const std::vector<int>& causes, double Blame::*kind) {
+    double total = 0;
+    for (const int i : causes) total += load_of(code[i]);
+    for (const int i : causes) blames[i].*kind += samples * load_of(code[i]) / total;
+    return causes.empty() ? 0 : samples;
+  };
+
+  Figures queues;
+  for (int i = 0; i < static_cast<int>(code.size()); ++i) {
+    if (code[i].samples == 0) continue;
+    const Figures& figures = code[i].figures;
+    const std::vector<int> producers = producers_of(routine, uses, i);
+    blames[i].active = figures("stall_selected") + figures("stall_not_selected");
+    double moved = blames[i].active;
+    moved += move(figures("stall_long_sb"),
+                  or_earlier(producers, i, {Unit::global, Unit::local, Unit::texture}), &Blame::dependency);
+    moved += move(figures("stall_short_sb"),
+                  or_earlier(producers, i, {Unit::shared, Unit::special, Unit::fp64}), &Blame::dependency);
+    moved += move(figures("stall_wait"), of_units(producers, {Unit::other, Unit::fp64}), &Blame::dependency);
+    moved += move(figures("stall_barrier"), or_earlier({}, i, {Unit::barrier}), &Blame::other);
+    for (const char* queue : {"stall_mio", "stall_lg", "stall_tex", "stall_drain"}) {
+      queues[queue] += figures(queue);
+      moved += figures(queue);
+    }
+    blames[i].other += std::max(0.0, code[i].samples - moved);
+  }
+  // A full queue stalls whichever instruction comes next, so its users share the blame by what they put
+  // through it.
+  std::vector<int> all(code.size());
+  std::iota(all.begin(), all.end(), 0);
+  move(queues("stall_mio"), of_units(all, {Unit::shared, Unit::special, Unit::global, Unit::local}),
+       &Blame::other);
+  move(queues("stall_lg") + queues("stall_drain"), of_units(all, {Unit::global, Unit::local}), &Blame::other);
+  move(queues("stall_tex"), of_units(all, {Unit::texture, Unit::fp64}), &Blame::other);
+  return blames;
+}
 
 }  // namespace metrikos::advise

@@ -7,12 +7,8 @@ namespace metrikos::advise {
 
 enum class Unit { global, local, shared, texture, fp64, special, barrier, other };
 
-Unit unit_of(const Instruction& instruction);
-
-/// The instructions whose results `consumer` may read, along every path that leads to it.
-std::vector<int> producers_of(const Routine& routine, int consumer);
-
 struct Blame {
+  Unit unit = Unit::other;
   double active = 0;      ///< samples in which it issued, or was ready to
   double dependency = 0;  ///< others waited for its result
   double other = 0;       ///< it filled a queue, was a barrier, or stalled for a reason of its own
