@@ -36,6 +36,7 @@ int advise(AdviseArguments arguments) {
     throw InputError(
         "advise takes either -- PROGRAM [ARGS] or a report from Nsight Compute (.ncu-rep or .ncu-repz)");
   const std::string path = program.empty() ? arguments.report : os::find_program(program[0]);
+  if (path.empty() && contains(program[0], "/")) throw InputError(program[0] + " is not an executable file");
   if (path.empty())
     throw InputError(fmt::format("there is no program {0}; one in this folder is written ./{0}", program[0]));
   distributed::unbind_thread();

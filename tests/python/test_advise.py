@@ -181,6 +181,7 @@ def test_a_chosen_rank_of_our_own_suite():
 @needs_perf
 def test_what_goes_wrong_says_what_to_do():
     assert "status 1" in error("advise", "--", "false")
+    assert "not an executable file" in error("advise", "--", "./absent")
     assert "more work" in error("advise", "--", "true")
     subprocess.run(["strip", "--strip-debug", "-o", "bare", PAIRS], check=True)
     assert "-g" in error("advise", "--", "./bare", "dot", "before")

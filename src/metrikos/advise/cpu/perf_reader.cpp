@@ -82,8 +82,8 @@ class ProfileBuilder {
           "It was compiled without optimisation, which hides its loops. Add -O2 or -O3 first.");
     if (samples_by_line(profile_).empty()) {
       throw InputError(profile_.name +
-                       " has no line information where it spends its time; compile it with -g, keep the "
-                       "optimisation, and do not strip it");
+                       " has no line information where it spends its time; compile it and the libraries that "
+                       "do its work with -g, keep the optimisation, and do not strip them");
     }
     return profile_;
   }
