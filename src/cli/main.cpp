@@ -1,11 +1,21 @@
 #include <fmt/format.h>
+#include <unistd.h>
 
 #include "cli/commands.hpp"
 #include "cli/compute.hpp"
 #include "cli/program.hpp"
+#include "metrikos/distributed/world.hpp"
+#include "metrikos/os/cleanup.hpp"
 
 namespace metrikos::cli {
 namespace {
+
+/// For a job that is signalled before it has opened its checkpoint, as while an input is imported.
+void stop_before_start() {
+  distributed::note("stopped by a signal while opening the inputs; run the same command again");
+  os::RemovedOnSignal::remove_all();
+  _exit(stopped_status);
+}
 
 int dispatch(const Arguments& arguments) {
   const std::string& command = arguments.command;
@@ -29,6 +39,9 @@ int dispatch(const Arguments& arguments) {
     }
     if (!arguments.compute.checkpoint.empty()) os::catch_stop_signals();
     start_kokkos(arguments);
+    constexpr double grace_seconds = 1.5;
+    std::optional<os::StopSignals> opening;
+    if (!arguments.compute.checkpoint.empty()) opening.emplace([] {}, grace_seconds, stop_before_start, false);
     try {
       compute(arguments.compute, family);
     } catch (const Stopped&) {

@@ -109,7 +109,7 @@ def stopped_early(*arguments, ranks=1, sent=signal.SIGUSR1, status=STOPPED):
         words = [*command(*job[1:], ranks=ranks - 1), ":", "-n", "1", *words]
     done = run(*words[1:], program=words[0], status=status)
     if done.returncode != 0:
-        assert done.stdout == "" and done.stderr.count("the progress is saved in saved") == 1
+        assert done.stdout == "" and done.stderr.count("the progress is saved in saved") == 1, done.stderr
     return done
 
 
@@ -177,6 +177,26 @@ def test_every_run_advances_however_soon_it_is_stopped(name, rng):
     if SAVED.exists():
         run("compute", *arguments, "--out=out.h5", *SAVING)
     assert_same_output("out.h5", "whole.h5")
+
+
+def test_a_step_that_does_not_end_is_cut_short(rng):
+    write_h5("p.h5", p=rng.random((2000, 4)))
+    job = start("kl", "p.h5", "--pairwise", "--checkpoint=saved")
+    job.stdout.read(1)  # the rest of this round waits for the pipe
+    job.send_signal(signal.SIGUSR1)
+    assert job.wait(60) == STOPPED and "the progress is saved" in job.communicate()[1]
+
+
+def test_a_signal_to_the_importer_too_stops_the_job_and_does_not_fail_it():
+    Path("a.npz").write_bytes(b"PK\3\4")
+    Path("python").write_text(
+        f"#!{sys.executable}\nimport ctypes, os, time\n"
+        f"ctypes.CDLL(None).prctl(1, 9); os.killpg(0, {signal.SIGUSR1:d}); time.sleep(60)"
+    )
+    Path("python").chmod(0o755)
+    slow = {"METRIKOS_PYTHON": os.path.abspath("python"), "TMPDIR": os.getcwd()}
+    run("compute", "js", "a.npz", "--pairwise", *SAVING, env=slow, start_new_session=True, status=STOPPED)
+    assert sorted(os.listdir()) == ["a.npz", "python"]
 
 
 def test_other_jobs_and_damaged_files_are_refused_and_left_alone(rng):
