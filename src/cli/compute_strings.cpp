@@ -57,14 +57,17 @@ void skip_rows(Operands& sets, Index count) {
   sets.a = std::move(rest);
 }
 
+/// Collective. Rank 0 holds the list.
+double mean_length(const StringSet& set) {
+  return world().all_max(1 + static_cast<double>(set.starts().back()) /
+                                 static_cast<double>(greater<Index>(set.size(), 1)));
+}
+
 /// Collective. About as many as one thread scores in a second, from the mean lengths.
 Index pairs_in_a_step(const Operands& sets) {
   constexpr double letter_pairs_a_second = 4e10;
-  const auto mean_length = [](const StringSet& set) {
-    return 1 + static_cast<double>(set.starts().back()) / static_cast<double>(greater<Index>(set.size(), 1));
-  };
-  return static_cast<Index>(letter_pairs_a_second /
-                            world().all_max(mean_length(sets.a) * mean_length(sets.second())));
+  const double length = mean_length(sets.a);
+  return static_cast<Index>(letter_pairs_a_second / length / mean_length(sets.second()));
 }
 
 template <class Real>
@@ -107,6 +110,7 @@ template <class Out>
 void write_matches(const Scoring& scoring, Operands sets, const Selection& selection, Out& out,
                    Output& output) {
   const bool has_blocks = sets.a_keys.has_value(), triangle = !sets.b && !selection.top_k;
+  const double row_length = mean_length(sets.a);
   std::optional<distributed::ScatteredRows> scattered;
   if (DryRun::current() != nullptr) scattered = distributed::scatter_rows(sets);
   distributed::StringGrid grid(world(), ExecutionSpace(), scoring, std::move(sets));
@@ -122,8 +126,12 @@ void write_matches(const Scoring& scoring, Operands sets, const Selection& selec
       output, [&](const std::vector<Match>& found) { out.write(found); }, grid.rows(),
       std::is_same_v<Out, GroupOutput>);
   distributed::Rounds rounds = distributed::streaming_rounds(world(), ExecutionSpace(), columns_per_row);
-  if (const Checkpoint* const checkpoint = output.checkpoint())
+  if (const Checkpoint* const checkpoint = output.checkpoint()) {
+    constexpr double first_letters = 2048;  // of a rank's rows in the shortest round
+    rounds.first_rows =
+        lesser(rounds.first_rows, static_cast<Index>(1 + first_letters / row_length) * world().size());
     rounds = short_rounds(rounds, world(), grid.columns(), resumed.rows_before(), checkpoint->step_seconds());
+  }
   distributed::list_matches(
       world(), grid, selection, rounds, [&](const std::vector<Match>& found, Index rows_done) {
         resumed.write(found, rows_done);
