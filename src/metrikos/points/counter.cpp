@@ -1,6 +1,7 @@
 #include "metrikos/points/counter.hpp"
 
 #include "metrikos/core/dry_run.hpp"
+#include "metrikos/core/isa.hpp"
 #include "metrikos/core/stopwatch.hpp"
 
 namespace metrikos::points {
@@ -76,7 +77,10 @@ void Counter<Real>::add(std::vector<TreePair<Real>> pairs, Index first, Index st
   const Schedule schedule{std::move(pairs), first, stride};
   if (DryRun::is_sampling()) {
     // Neighbouring cells share their neighbours in the cache, and a launch must keep every thread busy.
-    const Index threads = space_.concurrency(), granule = on_gpu ? threads / 16 : 8 * threads - 7;
+    // The device's kernel splits the cells of a shorter launch, and walks the tree once for each part.
+    const Index threads = space_.concurrency(),
+                unsplit = on_gpu ? threads / 16 : 2 * greater<Index>(threads, 128);
+    const Index granule = uses_device_kernels() ? unsplit : 8 * threads - 7;
     return DryRun::run(Ranks(), {total, Sampling::short_runs, granule},
                        [&](Range cells) { count(schedule, cells); });
   }
