@@ -28,12 +28,14 @@ void ParquetOutput::write(const std::string& path) const {
 
 double ParquetOutput::forecast(const std::string& path, double scale) const {
   const Stopwatch watch;
-  write(path);
+  run_exporter({"--sample", "--score=" + score_, "--", folder(), path});
+  const double share = std::stod(os::contents_of(folder_ / "share"));
+  scale /= share;
   // The exporter's start varies by more than a few rows take, and that must not be scaled up.
   constexpr double most_seconds_a_byte = 2e-8;
   DryRun& job = *DryRun::current();
   job.skipped_seconds += (scale - 1) * std::clamp(watch.seconds() - starting_seconds_, 0.0,
-                                                  most_seconds_a_byte * job.output_bytes);
+                                                  most_seconds_a_byte * share * job.output_bytes);
   const auto size = static_cast<double>(std::filesystem::file_size(path));
   constexpr double schema_bytes = 1500;
   return size + (scale - 1) * greater(size - schema_bytes, 0.0);

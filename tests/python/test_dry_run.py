@@ -49,6 +49,7 @@ def inputs(rng):
         ("indel a.csv:name a.csv:name --aligned", "o.csv", 1),
         ("levenshtein a.csv:name --max-edits 3 --block key", "o.h5", 1),
         ("jaro a.csv:name --top-k 3", "o.csv", 2),
+        ("jaro a.csv:name --min-score 0.6", "o.parquet", 1),
         ("jaro a.csv:name --min-score 0.9 --groups", "o.csv", 1),
         ("entropy a.h5:/rows", "o.csv", 1),
         ("mutual-information a.h5:/rows", "o.h5", 1),

@@ -1,5 +1,7 @@
 #include "metrikos/distributed/string_samples.hpp"
 
+#include <numeric>
+
 #include "metrikos/core/dry_run.hpp"
 
 namespace metrikos::distributed {
@@ -18,6 +20,49 @@ strings::StringSet rows_of(const strings::StringSet& list, const std::vector<Ind
   for (const Index i : rows) chosen.add_letters(list.text()[i]);
   return chosen;
 }
+
+/// How the matches lie over the rows in their former order, which the real job's rounds follow.
+class Profile {
+ public:
+  explicit Profile(Index rows) : rows_(rows), width_(ceil_div(greater<Index>(rows, 1), parts)) {}
+
+  void add(Index row) { ++counts_[row / width_]; }
+
+  /// Collective. The most matches that list_matches() would hold, if there are `total`. A round that takes over
+  /// half a second has more than `quick_rows`.
+  double fullest_round(const Communicator& comm, const Rounds& rounds, double total, double quick_rows) {
+    comm.all_sum(counts_);
+    const double scale = total / greater(std::accumulate(counts_.begin(), counts_.end(), 0.0), 1.0);
+    const auto room = static_cast<double>(rounds.most_matches);
+    double most = 0;
+    // The rounds are followed no further than the first that is too full, since the rest hold no more.
+    for (Index first = 0, size = rounds.first_rows; first < rows_ && most < room;) {
+      const Range round = {first, lesser(first + size, rows_)};
+      const double found = scale * count_in(round);
+      most = greater(most, lesser(found, room));
+      if (8 * found < room)
+        size = static_cast<double>(size) < quick_rows ? 2 * size
+                                                      : greater(size, lesser(2 * size, rounds.most_rows));
+      first = round.end;
+    }
+    return most;
+  }
+
+ private:
+  static constexpr Index parts = 32;
+
+  double count_in(Range rows) const {
+    double count = 0;
+    for (Index k = rows.begin / width_; k * width_ < rows.end; ++k) {
+      const Index shared = lesser(rows.end, (k + 1) * width_) - greater(rows.begin, k * width_);
+      count += counts_[k] * static_cast<double>(shared) / static_cast<double>(width_);
+    }
+    return count;
+  }
+
+  Index rows_, width_;
+  std::vector<double> counts_ = std::vector<double>(parts);
+};
 
 }  // namespace
 
@@ -53,11 +98,13 @@ void sample_matches(const Communicator& comm, StringGrid& grid, const strings::S
   const auto room = static_cast<double>(rounds.most_matches);
   const std::vector<Index>& order = scattered.order;
   const bool is_one_list = scattered.is_one_list;
-  double each_row = 0, most_found = 0;
+  double each_row = 0, row_seconds = 0, most_found = 0;
+  Profile profile(grid.rows());
   DryRun::run(comm, {grid.rows(), Sampling::middle, fewest_rows}, [&](Range rows) {
     // list_matches() stops doubling its rounds once they fill an eighth of their room.
     const double filling = lesser(room / 5 / each_row, static_cast<double>(rows.size()));
     double listed = 0;
+    const Stopwatch watch;
     for (Index first = rows.begin, size = greater(static_cast<Index>(filling), rounds.first_rows);
          first < rows.end;) {
       const Range round = {first, lesser(first + size, rows.end)};
@@ -67,7 +114,11 @@ void sample_matches(const Communicator& comm, StringGrid& grid, const strings::S
         size = ceil_div(round.size(), 2);
         continue;
       }
-      for (Match& match : *found) match = {order[match.i], is_one_list ? order[match.j] : match.j, match.score};
+      for (Match& match : *found) {
+        match = {order[match.i], is_one_list ? order[match.j] : match.j, match.score};
+        if (is_one_list && !selection.top_k && match.j < match.i) std::swap(match.i, match.j);
+        profile.add(match.i);
+      }
       const double count = comm.all_merge(static_cast<double>(found->size()));
       listed += count;
       most_found = greater(most_found, count);
@@ -75,14 +126,14 @@ void sample_matches(const Communicator& comm, StringGrid& grid, const strings::S
       take(*found);
     }
     each_row = listed / static_cast<double>(rows.size());
+    row_seconds = watch.seconds() / static_cast<double>(rows.size());
   });
-  // The real job's first round may be far longer than any here, and in a triangle has twice the mean.
   constexpr double bytes_each = 2.5 * sizeof(Match);  // as they are found, merged and written
   constexpr double mean_filling = 0.75;               // of a round that was halved until it fitted
-  const double first_round =
-      static_cast<double>(lesser(grid.rows(), rounds.first_rows * (is_one_list && !selection.top_k ? 2 : 1)));
-  DryRun::current()->skipped_memory +=
-      bytes_each * greater(0.0, lesser(mean_filling * room, first_round * each_row) - most_found);
+  constexpr double quick_seconds = 0.5;
+  const double fullest = profile.fullest_round(comm, rounds, each_row * static_cast<double>(grid.rows()),
+                                               quick_seconds / row_seconds);
+  DryRun::current()->skipped_memory += bytes_each * (lesser(mean_filling * room, fullest) - most_found);
 }
 
 std::vector<double> sample_aligned(const ExecutionSpace& space, const strings::Scoring& scoring,

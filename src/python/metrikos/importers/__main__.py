@@ -46,6 +46,7 @@ def parse_arguments() -> argparse.Namespace:
     parser.add_argument("--allows-gaps", action="store_true")
     parser.add_argument("--total-words")
     parser.add_argument("--score", help="the name of the third column of matches")
+    parser.add_argument("--sample", action="store_true", help="the matches are those of a dry run")
     parser.add_argument("--shown-as", help="what messages call the output")
     parser.add_argument("paths", nargs="*", help="an input and its output, for each input")
     return parser.parse_args()
@@ -132,7 +133,9 @@ def export(arguments: argparse.Namespace) -> None:
     with explained(doing, arguments.shown_as):
         require_packages(("pyarrow", "h5py"), doing)
         if arguments.paths:
-            importlib.import_module("metrikos.importers.matches").write(*arguments.paths, arguments.score)
+            importlib.import_module("metrikos.importers.matches").write(
+                *arguments.paths, arguments.score, arguments.sample
+            )
 
 
 def main() -> None:

@@ -24,12 +24,23 @@ def _read_list(file: Path) -> Any:
     return texts
 
 
-def write(folder: str, output: str, score: str) -> None:
+def _in_order_once(sample: Any) -> Any:
+    """A dry run lists rows in any order, and some several times, which would compress unlike the real list."""
+    sample = sample[np.lexsort((sample[:, 1], sample[:, 0]))]
+    return sample[np.diff(sample[:, :2], axis=0, prepend=-1).any(axis=1)]
+
+
+def write(folder: str, output: str, score: str, is_sample: bool = False) -> None:
+    """For a sample, it leaves in the file `share` the share of the rows that it has written."""
     lists = {
         name: _read_list(file) for name in ("a", "b", "a_id", "b_id") for file in Path(folder).glob(f"{name}.*")
     }
     with h5py.File(Path(folder, "value.h5")) as source:
         value = source["value"]
+        if is_sample:
+            listed = len(value)
+            value = _in_order_once(value[()]) if value.ndim == 2 else value
+            Path(folder, "share").write_text(str(len(value) / listed if listed else 1))
         names = ("i", "j", score) if value.ndim == 2 else ("i", "group")
         numbers = [(name, pa.float64() if name == "score" else pa.int64()) for name in names]
         kinds = [pa.string() if cells.type == pa.large_string() else cells.type for cells in lists.values()]
