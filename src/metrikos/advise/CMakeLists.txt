@@ -5,6 +5,7 @@ if(cpu_advisor IN_LIST METRIKOS_PARTS)
   file(GLOB cpu_sources CONFIGURE_DEPENDS cpu/*.cpp)
   target_sources(metrikos_advise PRIVATE ${cpu_sources})
   target_link_libraries(metrikos_advise PUBLIC metrikos::zydis metrikos::zycore PRIVATE metrikos::dw metrikos::elf)
+  target_compile_options(metrikos_advise PRIVATE $<$<NOT:$<CONFIG:Release>>:-O1>) # it times loops of its own
 else()
   target_sources(metrikos_advise PRIVATE without_cpu.cpp)
 endif()
