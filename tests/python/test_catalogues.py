@@ -157,6 +157,17 @@ def test_a_bad_file_names_itself(rng):
     assert "m3.csv: region 9 has data but no randoms" in message and not Path("a.h5").exists()
 
 
+@pytest.mark.parametrize("ranks, more", [(1, []), (3, []), (2, ["--checkpoint=c"])])
+def test_a_bad_file_is_found_before_rr(rng, ranks, more):
+    """The randoms' own fault shows only when RR is due."""
+    for name in (*MOCKS, "r.csv"):
+        table = catalogue(rng, 50, name)
+    table[7, 1] = 91
+    for name in ("m11.csv", "r.csv"):
+        np.savetxt(name, table, delimiter=",", header="ra,dec,r,w,region", comments="")
+    assert "m11.csv" in error("compute", *survey(["m*.csv"], ["r.csv"]), "--each", *more, ranks=ranks)
+
+
 def test_each_distribution(rng):
     p, q = rng.random((3, 2, 5)), rng.random((2, 5))
     np.save("q.npy", q)

@@ -1,6 +1,7 @@
 #include "metrikos/distributed/catalogues.hpp"
 
 #include <cmath>
+#include <optional>
 #include <utility>
 
 #include "metrikos/checkpoint/items.hpp"
@@ -83,6 +84,23 @@ void naming(const std::string& name, const std::function<void()>& work) {
   }
 }
 
+/// Collective. Reads a catalogue's data and keeps nothing, so that a bad file is refused before the long
+/// counts.
+void read_through(const points::Context& context, const points::Request& request,
+                  const std::vector<const points::PointReader*>& sets) {
+  constexpr Index step = Index{1} << 18;
+  check(request, sets);
+  const Ranks& ranks = *context.ranks;
+  for (std::size_t k = 0; k < data_sets(request.goal, sets.size()); ++k) {
+    const std::unique_ptr<points::PointFrame> frame = sets[k]->open(0, ranks);
+    points::Plan plan = request.plan;
+    plan.axes = frame->axes;
+    plan.weighted |= sets[k]->has_weights;
+    const Range share = frame->share(ranks);
+    ranks.together([&] { frame->read(context, plan, Precision::f64, share, step, [](Index, const auto&) {}); });
+  }
+}
+
 using RunJob = std::function<void(Index job, const Communicator&, points::Series&, const Catalogues::Open&)>;
 
 /// Collective. Does the catalogues that the checkpoint lacks. `share` does one on all ranks, and it and `run`
@@ -133,6 +151,8 @@ std::vector<Result> analyse_each(const Communicator& comm, const ExecutionSpace&
   Workspace workspace;
   std::vector<Index> words;
   Deal deal;
+  std::optional<Communicator> group;
+  Catalogues::Open open_in_group;
   points::Progress progress;
   double done = 0, jobs = 0;
   const auto run = [&](Index job, const Communicator& ranks, points::Series& series,
@@ -153,8 +173,23 @@ std::vector<Result> analyse_each(const Communicator& comm, const ExecutionSpace&
     check(request, first);
     const int least = least_group(comm, request, first, ranks_on_node);
     if (checkpoint == nullptr) deal = deal_out(costs, comm.size(), least);
+    if (!deal.of_group.empty())
+      open_in_group = catalogues.open_on(group.emplace(comm, deal.group_of(comm.rank(), comm.size())));
     if (request.goal == points::Goal::randoms) {
-      request.rr = series.random_pairs(first, progress_of);
+      const auto vet = [&](Index job, const Communicator& ranks, const Catalogues::Open& own) {
+        naming(catalogues.names[job],
+               [&] { read_through(points_context(ranks, space, workspace), request, own(job)); });
+      };
+      if (checkpoint != nullptr) {
+        for (std::size_t job = 0; job < costs.size() && !checkpoint->is_resumed(); ++job) {
+          vet(static_cast<Index>(job), comm, open);
+          checkpoint->stop_if_requested();
+        }
+      } else if (DryRun::current() == nullptr) {
+        for (const Index job : deal.shared) vet(job, comm, open);
+        if (group) run_dealt_jobs(comm, *group, deal, [&](Index job) { vet(job, *group, open_in_group); });
+      }
+      request.rr = series.random_pairs(open(0), progress_of);
       request.rr_source = catalogues.names[0];
     }
     jobs = static_cast<double>(deal.shared.size() + (deal.of_group.empty() ? 0 : deal.of_group[0].size()));
@@ -167,12 +202,10 @@ std::vector<Result> analyse_each(const Communicator& comm, const ExecutionSpace&
     DryRun::for_each(comm, static_cast<Index>(deal.shared.size()),
                      [&](Index k) { run(deal.shared[k], comm, series, open); });
   }
-  if (!deal.of_group.empty()) {
-    const Communicator group(comm, deal.group_of(comm.rank(), comm.size()));
-    const points::Context context = points_context(group, space, workspace);
-    const Catalogues::Open open = catalogues.open_on(group);
+  if (group) {
+    const points::Context context = points_context(*group, space, workspace);
     points::Series series(context, request);
-    run_dealt_jobs(comm, group, deal, [&](Index job) { run(job, group, series, open); });
+    run_dealt_jobs(comm, *group, deal, [&](Index job) { run(job, *group, series, open_in_group); });
   }
   std::vector<Result> results(comm.is_root() ? costs.size() : 0);
   comm.collect(words, [&](const std::vector<Index>& part) { unpack(part, request, results); });
