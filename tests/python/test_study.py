@@ -200,6 +200,14 @@ def test_srun_does_not_get_the_default_binding_of_mpirun():
     assert "srun " in printed and "--bind-to" not in printed
 
 
+def test_oversubscribe_reaches_the_launcher(monkeypatch):
+    for name in ("OMPI_MCA_rmaps_base_oversubscribe", "PRTE_MCA_rmaps_default_mapping_policy"):
+        monkeypatch.delenv(name)
+    launcher = 'launcher = ["mpirun", "-host", "localhost:1", "-n", "{ranks}"]'
+    write_study(f"cores_per_node = 1\n{launcher}", head="ranks_per_node = 2\noversubscribe = true")
+    assert "1 done" in run("study", "s.toml").stdout
+
+
 def test_a_dry_run_shows_memory_and_disk():
     machine = 'scheduler = "slurm"\nmemory_gb = 100\ngpus_per_node = 4\ndisk_gb = 0.2'
     head = 'nodes = [1, 2]\nranks_per_node = 4\nscaling = "weak"'
