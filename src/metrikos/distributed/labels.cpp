@@ -1,6 +1,7 @@
 #include "metrikos/distributed/labels.hpp"
 
 #include <algorithm>
+#include <numeric>
 
 #include "metrikos/core/dry_run.hpp"
 #include "metrikos/core/stopwatch.hpp"
@@ -11,7 +12,16 @@ namespace {
 using distributions::LabelCounts;
 using distributions::LabelPair;
 
-/// Collective. Where each of this rank's texts stands among all ranks' distinct ones, sorted.
+/// FNV-1a, which unlike std::hash is the same in every build.
+std::uint64_t fnv_hash(std::string_view text) {
+  constexpr std::uint64_t offset_basis = 0xcbf29ce484222325, prime = 0x100000001b3;
+  std::uint64_t hash = offset_basis;
+  for (const char letter : text) hash = (hash ^ static_cast<unsigned char>(letter)) * prime;
+  return hash;
+}
+
+/// Collective. Where each of this rank's texts stands among all ranks' distinct ones, sorted by their
+/// hashes, which spares most looks at the texts.
 std::vector<std::uint64_t> places_among_all(const Communicator& comm,
                                             const std::vector<std::string_view>& own) {
   std::vector<char> letters;
@@ -24,13 +34,19 @@ std::vector<std::uint64_t> places_among_all(const Communicator& comm,
   lengths = comm.gather(lengths);
   std::vector<Index> counts = comm.all_gather(static_cast<Index>(own.size()));
   if (!comm.is_root()) counts.assign(counts.size(), 0);
-  std::vector<std::pair<std::string_view, std::size_t>> texts;
-  for (std::size_t k = 0, start = 0; k < lengths.size(); start += lengths[k++])
-    texts.emplace_back(std::string_view(letters.data() + start, lengths[k]), k);
-  std::sort(texts.begin(), texts.end());
-  std::vector<std::uint64_t> places(texts.size());
-  for (std::size_t k = 1; k < texts.size(); ++k)
-    places[texts[k].second] = places[texts[k - 1].second] + (texts[k].first != texts[k - 1].first ? 1 : 0);
+  std::vector<std::size_t> starts(lengths.size());
+  std::exclusive_scan(lengths.begin(), lengths.end(), starts.begin(), std::size_t{0});
+  const auto text = [&](std::size_t k) { return std::string_view(letters.data() + starts[k], lengths[k]); };
+  using Hashed = std::pair<std::uint64_t, std::size_t>;
+  std::vector<Hashed> order(lengths.size());
+  for (std::size_t k = 0; k < order.size(); ++k) order[k] = {fnv_hash(text(k)), k};
+  const auto precedes = [&](const Hashed& a, const Hashed& b) {
+    return a.first != b.first ? a.first < b.first : text(a.second) < text(b.second);
+  };
+  std::sort(order.begin(), order.end(), precedes);
+  std::vector<std::uint64_t> places(order.size());
+  for (std::size_t k = 1, place = 0; k < order.size(); ++k)
+    places[order[k].second] = place += precedes(order[k - 1], order[k]) ? 1 : 0;
   return comm.all_to_all(places, counts);
 }
 

@@ -1,6 +1,8 @@
 #include "metrikos/io/labels.hpp"
 
 #include <cmath>
+#include <unordered_map>
+#include <utility>
 
 #include "metrikos/io/keys.hpp"
 #include "metrikos/io/text.hpp"
@@ -48,18 +50,24 @@ class LabelArray : public Array {
         if (texts.empty()) texts = texts_(cells);
         values[k] = labels_->number_of(trim(texts[k]), is_text_);
       } else if (!std::isnan(values[k])) {
-        const auto [known, is_new] = met_.try_emplace(values[k]);
-        if (is_new) known->second = labels_->number_of(number_as_key(values[k], numbers_->precision), false);
-        values[k] = known->second;
+        values[k] = label_of(values[k]);
       }
     }
+  }
+
+  double label_of(double number) const {
+    constexpr std::size_t most_met = 4096;  // more would miss the processor's cache
+    if (const auto known = met_.find(number); known != met_.end()) return known->second;
+    const double label = labels_->number_of(number_as_key(number, numbers_->precision), false);
+    if (met_.size() < most_met) met_.emplace(number, label);
+    return label;
   }
 
   std::unique_ptr<Array> numbers_;
   CellTexts texts_;
   std::shared_ptr<LabelSet> labels_;
   bool is_text_;
-  mutable std::unordered_map<double, double> met_;  ///< so that each distinct number is written out once
+  mutable std::unordered_map<double, double> met_;  ///< so that the first numbers are written out only once
 };
 
 }  // namespace
@@ -70,17 +78,35 @@ double LabelSet::number_of(std::string_view cell, bool is_text) {
   return entry.is_marker && !is_text ? not_a_number : static_cast<double>(entry.number);
 }
 
-const LabelSet::Entry& LabelSet::entry_of(std::string_view cell) {
-  if (const auto known = entries_.find(cell); known != entries_.end()) return known->second;
-  const std::string& spelling = spellings_.emplace_back(cell);
-  Entry entry{static_cast<Index>(texts_.size()), false};
-  if (const std::string key = without_zero_fraction(spelling); key != spelling) {
-    entry = entry_of(key);
-  } else {
-    texts_.emplace_back(spelling);
+LabelSet::Slot& LabelSet::slot_of(std::string_view cell, std::size_t hash) {
+  for (std::size_t place = hash;; ++place) {
+    Slot& slot = slots_[place & (slots_.size() - 1)];
+    if (slot.entry == nullptr || (slot.hash == hash && slot.entry->spelling == cell)) return slot;
   }
-  entry.is_marker |= markers_.has(spelling);
-  return entries_.emplace(spelling, entry).first->second;
+}
+
+const LabelSet::Entry& LabelSet::entry_of(std::string_view cell) {
+  const std::size_t hash = std::hash<std::string_view>()(cell);
+  if (const Entry* const known = slot_of(cell, hash).entry) return *known;
+  Entry& entry =
+      entries_.emplace_back(Entry{std::string(cell), static_cast<Index>(texts_.size()), markers_.has(cell)});
+  slot_of(cell, hash) = {hash, &entry};
+  if (4 * entries_.size() > 3 * slots_.size()) {
+    for (const Slot& slot : std::exchange(slots_, std::vector<Slot>(2 * slots_.size()))) {
+      if (slot.entry == nullptr) continue;
+      std::size_t place = slot.hash;
+      while (slots_[place & (slots_.size() - 1)].entry != nullptr) ++place;
+      slots_[place & (slots_.size() - 1)] = slot;
+    }
+  }
+  if (const std::string key = without_zero_fraction(entry.spelling); key != cell) {
+    const Entry& same = entry_of(key);
+    entry.number = same.number;
+    entry.is_marker |= same.is_marker;
+  } else {
+    texts_.emplace_back(entry.spelling);
+  }
+  return entry;
 }
 
 CellTexts each_cell(std::function<std::string(Index)> text) {

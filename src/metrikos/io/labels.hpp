@@ -2,7 +2,6 @@
 #pragma once
 
 #include <deque>
-#include <unordered_map>
 
 #include "metrikos/io/array.hpp"
 
@@ -21,15 +20,22 @@ class LabelSet {
 
  private:
   struct Entry {
+    std::string spelling;
     Index number;
     bool is_marker;
   };
+  struct Slot {
+    std::size_t hash = 0;
+    const Entry* entry = nullptr;
+  };
 
+  Slot& slot_of(std::string_view cell, std::size_t hash);
   const Entry& entry_of(std::string_view cell);
 
   MissingMarkers markers_;
-  std::deque<std::string> spellings_;  ///< what the views refer to
-  std::unordered_map<std::string_view, Entry> entries_;
+  std::deque<Entry> entries_;  ///< what the slots and the views refer to
+  /// With linear probing, which for millions of labels is several times as fast as std::unordered_map.
+  std::vector<Slot> slots_ = std::vector<Slot>(256);
   std::vector<std::string_view> texts_;
 };
 
