@@ -196,7 +196,10 @@ class Workload {
     for (const Variant& variant : variants) {
       const Access access = variant.access;
       add_case(
-          group, variant, [this, access](Phases&) { read_part(part_for(access), access, read_back_.data()); },
+          group, variant,
+          [this, access](Phases& phases) {
+            phases.communication += read_part(part_for(access), access, read_back_.data());
+          },
           [this] { return wrong_elements(); });
     }
     harness_.measure(group);
@@ -215,7 +218,10 @@ class Workload {
         return wrong_elements();
       };
       add_case(
-          group, variant, [this, access](Phases&) { write_part(part_for(access), access, values_.data()); },
+          group, variant,
+          [this, access](Phases& phases) {
+            phases.communication += write_part(part_for(access), access, values_.data());
+          },
           wrong_on_storage);
       if (access == Access::independent && shared_.layout == Layout::compressed)
         group.cases.back().absent = "HDF5 compresses a shared file only collectively";

@@ -1,6 +1,7 @@
 #include "io/transfers.hpp"
 
 #include "io/page_cache.hpp"
+#include "metrikos/core/stopwatch.hpp"
 #include "metrikos/distributed/world.hpp"
 #include "metrikos/io/formats/hdf5.hpp"
 #include "metrikos/io/formats/hdf5/library.hpp"
@@ -52,7 +53,7 @@ class Transfer {
   Transfer(const Transfer&) = delete;
   Transfer& operator=(const Transfer&) = delete;
 
-  void write(const double* values) {
+  double write(const double* values) {
     step([&] {
       file_ = Handle(H5Fcreate(part_.file.c_str(), H5F_ACC_TRUNC, H5P_DEFAULT, opening_), failure_);
       dataset_ = Handle(H5Dcreate2(file_, dataset_name, H5T_NATIVE_DOUBLE, in_file_, H5P_DEFAULT,
@@ -62,13 +63,14 @@ class Transfer {
     step([&] {
       io::check(H5Dwrite(dataset_, H5T_NATIVE_DOUBLE, in_memory_, in_file_, moving_, values), failure_);
     });
-    world().together([&] {
+    together([&] {
       close();
       sync_file(part_.file);
     });
+    return waiting_;
   }
 
-  void read(double* values) {
+  double read(double* values) {
     step([&] {
       file_ = Handle(H5Fopen(part_.file.c_str(), H5F_ACC_RDONLY, opening_), failure_);
       dataset_ = Handle(H5Dopen2(file_, dataset_name, H5P_DEFAULT), failure_);
@@ -76,13 +78,23 @@ class Transfer {
     step([&] {
       io::check(H5Dread(dataset_, H5T_NATIVE_DOUBLE, in_memory_, in_file_, moving_, values), failure_);
     });
-    world().together([&] { close(); });
+    together([&] { close(); });
+    return waiting_;
   }
 
  private:
+  void together(const std::function<void()>& work) {
+    Stopwatch idle;
+    world().together([&] {
+      work();
+      idle = Stopwatch();
+    });
+    waiting_ += idle.seconds();
+  }
+
   /// Ranks that have files of their own wait for each other only at the end.
   void step(const std::function<void()>& work) {
-    if (uses_mpi_) return world().together(work);
+    if (uses_mpi_) return together(work);
     try {
       if (!error_) work();
     } catch (const InputError&) {
@@ -99,16 +111,19 @@ class Transfer {
   const Part& part_;
   std::string failure_;
   bool uses_mpi_;
+  double waiting_ = 0;
   std::exception_ptr error_;
   Handle opening_, moving_, in_memory_, in_file_, file_, dataset_;
 };
 
 }  // namespace
 
-void write_part(const Part& part, Access access, const double* values) {
-  Transfer(part, access, "write").write(values);
+double write_part(const Part& part, Access access, const double* values) {
+  return Transfer(part, access, "write").write(values);
 }
 
-void read_part(const Part& part, Access access, double* values) { Transfer(part, access, "read").read(values); }
+double read_part(const Part& part, Access access, double* values) {
+  return Transfer(part, access, "read").read(values);
+}
 
 }  // namespace metrikos::suites::of_io

@@ -23,10 +23,11 @@ struct Part {
   Range own;
 };
 
-// These are collective, whatever the access, and throw InputError on all ranks.
+// These are collective, whatever the access, and throw InputError on all ranks. They return the
+// seconds that this rank waited for the others outside HDF5.
 
 /// It returns when the data is on the storage.
-void write_part(const Part& part, Access access, const double* values);
-void read_part(const Part& part, Access access, double* values);
+double write_part(const Part& part, Access access, const double* values);
+double read_part(const Part& part, Access access, double* values);
 
 }  // namespace metrikos::suites::of_io
