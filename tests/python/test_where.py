@@ -68,6 +68,8 @@ def test_weights_follow_the_kept_atoms_of_frames_in_pieces(rng):
     pairs, g = between(rows[:, 2:], rows[:, 1] < 3, rows[:, 1] == 2, weights)
     assert found["weighted"] == pytest.approx(pairs, 1e-12)
     assert np.add(found["xi"], 1) == pytest.approx(g, 1e-12)
+    whole, sampled = (compute(*both, BINS, *more)["xi"] for more in ([], ["--sample=150"]))
+    assert sampled == pytest.approx(whole, 1e-12)
     assert "start the bins above 0" in error("compute", *both, FROM_ZERO, "--sample=20")
     assert "type=7; its values are '1', '2', '3'" in error(
         "compute", *both[:2], "--where=type=1,7", BINS, ranks=2
@@ -103,6 +105,33 @@ def test_species_of_xyz_h5md_and_structures(rng):
     for file, column in ("a.xyz", "species"), ("a.h5md", "species"), ("a.gro", "name"), ("a.dcd", "a.gro:name"):
         assert value("pair-counts", file, f"--where={column}=NA", FROM_ZERO, "--box=8") == wanted, file
     assert "conf.gro:name" in error("compute", "pair-counts", "a.dcd", "--where=name=NA", BINS)
+
+
+def test_structures_as_other_programs_write_them():
+    def atoms(x, place=" "):
+        return "".join(
+            f"ATOM  {k:5}  O  {place}HOH A{k:4}    {own:8.3f}   1.000   1.000  1.00  0.00           O\n"
+            for k, own in enumerate((0.25, x), 1)
+        )
+
+    cell = "CRYST1    8.000    8.000    8.000  90.00  90.00  90.00 P 1           1\n"
+    models = cell + f"MODEL        1\n{atoms(7.75)}ENDMDL\nMODEL        2\n{atoms(6.75)}"
+    for text in (models + "ENDMDL\nEND\n", f"{cell}{atoms(7.75)}END\n{atoms(6.75)}END\n"):
+        Path("a.pdb").write_text(text)
+        assert value("pair-counts", "a.pdb", "--where=Type=O", FROM_ZERO) == [1, 1, 0]
+    Path("a.pdb").write_text(models)
+    assert "frame 1 is cut short" in error("compute", "pair-counts", "a.pdb", BINS)
+    Path("a.pdb").write_text(f"{cell}{atoms(1, 'A')}END\n")
+    assert "2 of its atoms are alternate" in value_and_notes("pair-counts", "a.pdb", BINS)[1]
+    rows = "".join(f"    1SOL     OW{k:5}{x:8.3f}   1.000   1.000\n" for k, x in ((1, 0.25), (2, 7.75)))
+    Path("a.gro").write_text(f"Water\n2\n{rows}   8.0   8.0   8.0\n\n")
+    assert value("pair-counts", "a.gro", FROM_ZERO) == [1, 0, 0]
+
+
+def test_a_quoted_value_may_hold_commas():
+    Path("t.csv").write_text('town,n\n"Paris, TX",1\nParis,5\nEly,3\n')
+    found = value("entropy", "t.csv:n", '--where=town=Ely, "Paris, TX"')
+    assert found == pytest.approx(stats.entropy([1, 3]), 1e-14)
 
 
 @pytest.mark.parametrize("name", ["t.csv", "t.parquet", "t.fits", "t.npy", "t.h5", "t.h5:/group:x,y,z"])

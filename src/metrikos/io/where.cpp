@@ -189,9 +189,24 @@ void keep_those(std::vector<T>& column, const std::vector<bool>& keeps) {
   column = std::move(kept);
 }
 
+/// A value in double quotes may hold commas.
+std::vector<std::string> values_in(const std::string& text) {
+  const auto is_closed = [](std::string_view value) { return value.size() > 1 && value.back() == '"'; };
+  std::vector<std::string> values;
+  const std::vector<std::string> parts = split(text, ',');
+  for (auto part = parts.begin(); part != parts.end(); ++part) {
+    std::string value = *part;
+    const bool is_quoted = starts_with(trim(value), "\"");
+    while (is_quoted && !is_closed(trim(value)) && part + 1 != parts.end()) value += ',' + *++part;
+    const std::string_view bare = trim(value);
+    values.emplace_back(is_quoted && is_closed(bare) ? bare.substr(1, bare.size() - 2) : bare);
+  }
+  return values;
+}
+
 Where parse_where(const std::string& text) {
   const std::size_t sign = lesser(text.find('='), text.size());
-  Where where{std::string(trim(text.substr(0, sign))), column_list(text.substr(lesser(sign + 1, text.size())))};
+  Where where{std::string(trim(text.substr(0, sign))), values_in(text.substr(lesser(sign + 1, text.size())))};
   if (where.column.empty() || where.values.empty() ||
       std::count(where.values.begin(), where.values.end(), "") > 0 ||
       std::strchr("<>!", where.column.back()) != nullptr)

@@ -247,7 +247,8 @@ class Analysis {
     return plan_.edges[0] == 0 && (!plan_.has_columns() || plan_.column_edges()[0] == 0);
   }
 
-  /// Collective. Those to leave out. Which of them a sample or a jackknife's region holds is not known.
+  /// Collective. Those to leave out. Which of them a sample or a jackknife's region holds is not known, so a
+  /// sample gets the weight that it has on average.
   SelfPairs self_pairs(const Context& context, const PointFrames& frames) const {
     const SelfPairs self = frames.size() > 1 ? frames[0]->self_pairs(*frames[1], *context.ranks) : SelfPairs();
     if (!request_.sample && request_.goal != Goal::randoms) return self;
@@ -257,7 +258,11 @@ class Analysis {
                       "start the bins above 0",
                       frames[0]->name, frames[1]->name, self.count));
     }
-    return {};
+    if (!request_.sample || self.count == 0) return {};
+    const auto taken = [&](const PointFrame& frame) {
+      return static_cast<double>(lesser(request_.sample->size, frame.size)) / static_cast<double>(frame.size);
+    };
+    return {0, self.weight * taken(*frames[0]) * taken(*frames[1])};
   }
 
   Request request_;

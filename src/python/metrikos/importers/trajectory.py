@@ -1,6 +1,9 @@
 """DCD, XTC, TRR, GRO and PDB, through chemfiles, as H5MD in the file's own unit of length."""
 
+import contextlib
+import mmap
 import warnings
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
@@ -53,7 +56,7 @@ def _wanted_columns(request: Request, kind: str) -> list[str]:
     for name in wanted:
         if kind not in STRUCTURES:
             raise InputError(f"{request.file} is a trajectory, and has no part '{name}'")
-        if name not in COLUMNS:
+        if name.lower() not in COLUMNS:
             raise InputError(f"{request.file} has no column '{name}'; its columns are {', '.join(COLUMNS)}")
     return list(COLUMNS) if kind in STRUCTURES and request.purpose != "read" else sorted(set(wanted))
 
@@ -98,12 +101,34 @@ def _ends_in_a_heading(file: str, kind: str, atoms: int) -> bool:
     return size % 4 != 0 or start in tail or tail.endswith(start[:4])
 
 
+def _ends_in_a_model(file: str) -> bool:
+    """chemfiles passes in silence over the atoms after a PDB file's last END or ENDMDL."""
+    with open(file, "rb") as data, mmap.mmap(data.fileno(), 0, access=mmap.ACCESS_READ) as text:
+        end = text.rfind(b"\nEND")
+        return end >= 0 and any(text.find(record, end) >= 0 for record in (b"\nMODEL", b"\nATOM", b"\nHETATM"))
+
+
+@contextlib.contextmanager
+def _opened(file: str, kind: str) -> Iterator[Any]:
+    """chemfiles takes a blank line at the end of a GRO file for the title of another frame."""
+    with open(file, "rb") as data:
+        data.seek(max(Path(file).stat().st_size - 256, 0))
+        tail = data.read()
+    is_padded = kind == "GRO" and tail[len(tail.rstrip()) :].partition(b"\n")[2]
+    text = Path(file).read_bytes().rstrip() + b"\n" if is_padded else None  # must outlive its reader
+    with (
+        chemfiles.MemoryTrajectory(text, "r", kind) if text else chemfiles.Trajectory(file, "r", kind) as frames
+    ):
+        yield frames
+
+
 def _convert(request: Request, out: Any, kind: str) -> None:
     unit, columns = UNITS[kind][0], _wanted_columns(request, kind)
     particles = out.create_group("particles/all")
-    positions, cells = None, []
+    positions = None
+    cells: list[Any] = []
     steps: list[int] = []
-    with chemfiles.Trajectory(request.file, "r", kind) as trajectory:
+    with _opened(request.file, kind) as trajectory:
         frames = trajectory.nsteps
         for k in range(min(frames, 1) if request.purpose == "describe" else frames):
             try:
@@ -118,8 +143,10 @@ def _convert(request: Request, out: Any, kind: str) -> None:
                     f"{request.file}: frame {k} has {'another number of' if atoms else 'no'} atoms"
                 )
             if positions is None:
+                if kind == "PDB" and (count := sum("altloc" in atom.list_properties() for atom in frame.atoms)):
+                    request.note(f"{count} of its atoms are alternate locations, and each counts as a point")
                 for column in columns:  # at the root too, where FILE:COLUMN finds it
-                    out[column] = particles.create_dataset(column, data=_column(frame, column))
+                    out[column] = particles.create_dataset(column, data=_column(frame, column.lower()))
                     request.name(out[column], column)
                 positions = particles.create_dataset(
                     "position/value",
@@ -129,13 +156,14 @@ def _convert(request: Request, out: Any, kind: str) -> None:
                 )
             positions[len(steps)] = _as_in_file(frame.positions, kind)
             steps.append(frame.step)
-            cells.append(_edges_of(frame, kind))
+            edges = _edges_of(frame, kind)
+            # A PDB file's CRYST1 holds for all the models after it.
+            cells.append(cells[-1] if kind == "PDB" and cells and not edges.any() else edges)
     if positions is None:
         raise InputError(f"{request.file} has no frame with positions")
-    if (
-        request.purpose != "describe"
-        and kind in ("XTC", "TRR")
-        and _ends_in_a_heading(request.file, kind, atoms)
+    if request.purpose != "describe" and (
+        (kind in ("XTC", "TRR") and _ends_in_a_heading(request.file, kind, atoms))
+        or (kind == "PDB" and _ends_in_a_model(request.file))
     ):
         raise InputError(f"{request.file}: frame {frames} is cut short")
     if request.purpose != "describe" and len(steps) < frames:
