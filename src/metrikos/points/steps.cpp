@@ -1,10 +1,9 @@
 #include "metrikos/points/steps.hpp"
 
-#include <numeric>
-
 #include "metrikos/checkpoint/checkpoint.hpp"
 #include "metrikos/checkpoint/pace.hpp"
 #include "metrikos/checkpoint/pack.hpp"
+#include "metrikos/core/dry_run.hpp"
 #include "metrikos/core/stopwatch.hpp"
 #include "metrikos/points/parts.hpp"
 #include "metrikos/points/sets.hpp"
@@ -22,11 +21,7 @@ class CellOrder {
     for (std::size_t k = 0; k < pairs_.size(); ++k) {
       for (Index first = 0; first < pairs_[k].a->tree().cells(); first += run_size) runs_.push_back({k, first});
     }
-    constexpr double golden_section = 0.6180339887498949;
-    const auto count = static_cast<Index>(runs_.size());
-    Index leap = static_cast<Index>(golden_section * static_cast<double>(count)) + 1;
-    while (count > 0 && std::gcd(leap, count) != 1) ++leap;
-    for (Index k = 0, run = 0; k < count; ++k, run = (run + leap) % count) order_.push_back(run);
+    order_ = scattered_order(static_cast<Index>(runs_.size()));
   }
 
   /// The places in the order. Those beyond the end of a tree's last run have no cell.
