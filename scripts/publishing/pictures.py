@@ -27,9 +27,7 @@ def draw_leads() -> None:
     axes.set_xticks([0.5, 1, 2, 5, 10, 20, 50, 100])
     axes.set_yticks(range(len(FAMILIES)), list(FAMILIES))
     axes.invert_yaxis()
-    axes.set_xlabel(
-        "Lead over the strongest peer, core for core\nEach dot is a workload, with its interval"
-    )
+    axes.set_xlabel("Lead over the strongest peer, core for core\nEach dot is a workload, with its interval")
     figure.savefig(REFERENCE / "leads.png", dpi=130)
 
 

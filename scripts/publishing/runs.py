@@ -39,7 +39,9 @@ _PLATFORM = (
 )
 PLANS = {
     "default": Plan(""),
-    "twins": Plan(f"{_PLATFORM} suites=distributions,strings,points,machine machine.tests=launch distributions.sizes=1e3,1e7"),
+    "twins": Plan(
+        f"{_PLATFORM} suites=distributions,strings,points,machine machine.tests=launch distributions.sizes=1e3,1e7"
+    ),
     "twins-avx2": Plan(f"{_PLATFORM} isa=avx2"),
     "twins-scalar": Plan(f"{_PLATFORM} isa=scalar"),
     "divergences": Plan(f"{_ARRAYS},numpy distributions.metrics=cross-entropy,js,hellinger,alpha,renyi"),

@@ -9,7 +9,11 @@ from publishing import REFERENCE
 from publishing.figures import FAMILIES, Figure, Workload, by_lead, whole_run, workloads, workloads_of
 from publishing.runs import LAYOUTS, PLANS, PROOFS
 
-_PLATFORMS = {"twins": "OpenMP, AVX-512", "twins-avx2": "OpenMP, AVX2", "twins-scalar": "OpenMP, baseline x86-64"}
+_PLATFORMS = {
+    "twins": "OpenMP, AVX-512",
+    "twins-avx2": "OpenMP, AVX2",
+    "twins-scalar": "OpenMP, baseline x86-64",
+}
 
 
 def _markdown(table: Table) -> str:
@@ -22,7 +26,19 @@ def _short(implementation: str) -> str:
 
 
 def _against_peers(*plans: str) -> str:
-    table = Table(["Workload", "n", "Time (ms)", "Strongest peer", "Its time (ms)", "Its cores", "Lead", "Of the read ceiling", "Note"])
+    table = Table(
+        [
+            "Workload",
+            "n",
+            "Time (ms)",
+            "Strongest peer",
+            "Its time (ms)",
+            "Its cores",
+            "Lead",
+            "Of the read ceiling",
+            "Note",
+        ]
+    )
     for work in workloads(*plans):
         own, peer = work.cases[work.own], work.strongest_peer
         table.rows.append(
@@ -73,12 +89,19 @@ def _first_run() -> str:
 
 def _platforms() -> str:
     variants = ("naive", "portable", "native", "tuned")
-    table = Table(["Workload", "Platform", *(f"{name.capitalize()} (ms)" for name in variants), "Kokkos's overhead"])
+    table = Table(
+        ["Workload", "Platform", *(f"{name.capitalize()} (ms)" for name in variants), "Kokkos's overhead"]
+    )
     rows = [(work, platform) for plan, platform in _PLATFORMS.items() for work in workloads(plan)]
     for name, own in grouped(rows, lambda row: f"{row[0].name}, {row[0].size}").items():
         for k, (work, platform) in enumerate(own if len(own) == len(_PLATFORMS) else ()):
-            times = [rounded(work.cases[variant]["real_time"]) if variant in work.cases else "" for variant in variants]
-            table.rows.append([name * (k == 0), platform, *times, work.of("portable", "overhead").text("{:.2f}".format)])
+            times = [
+                rounded(work.cases[variant]["real_time"]) if variant in work.cases else ""
+                for variant in variants
+            ]
+            table.rows.append(
+                [name * (k == 0), platform, *times, work.of("portable", "overhead").text("{:.2f}".format)]
+            )
     return table.markdown()
 
 
@@ -94,7 +117,9 @@ def _launches() -> str:
 def _machine() -> str:
     c = whole_run("default").context
     works = [work for family in FAMILIES for work in by_lead(family)]
-    labels = {re.sub(r", parallel|, no vector \w+", "", work.label(peer)) for work in works for peer in work.peers}
+    labels = {
+        re.sub(r", parallel|, no vector \w+", "", work.label(peer)) for work in works for peer in work.peers
+    }
     cases = [case for plan in PLANS for case in whole_run(plan).cases]
     widths = [(case["real_time_high"] - case["real_time_low"]) / (2 * case["real_time"]) for case in cases]
     return (
@@ -116,7 +141,10 @@ def _ladder() -> str:
     works = _of_suite("advice", "suite", "ladder")
     return Table(
         ["Step", *(f"Speed-up, {work.cases['pow']['workload']}" for work in works)],
-        [[works[0].label(step), *(rounded(w.ratio("pow", step).median) for w in works)] for step in works[0].cases],
+        [
+            [works[0].label(step), *(rounded(w.ratio("pow", step).median) for w in works)]
+            for step in works[0].cases
+        ],
     ).markdown()
 
 

@@ -69,7 +69,8 @@ PROGRAM(ledger) {
   const std::vector<double> balances(count, 2);
   double total = 0;
   for (int day = 0; day < 70; ++day) {
-    for (int k = 0; k < count; ++k) total += day * (after ? balances[k] : accounts[k].balance);  // cause: ledger
+    for (int k = 0; k < count; ++k)
+      total += day * (after ? balances[k] : accounts[k].balance);  // cause: ledger
   }
   return total;
 }
@@ -78,7 +79,8 @@ PROGRAM(ledger) {
 PROGRAM(ring) {
   const std::size_t length = given(1024), steps = given(150'000'000);
   std::vector<unsigned> echo(length, 1);
-  for (std::size_t k = 0; k < steps; ++k) echo[after ? k * 5 & (length - 1) : k * 5 % length] += 3;  // cause: ring
+  for (std::size_t k = 0; k < steps; ++k)
+    echo[after ? k * 5 & (length - 1) : k * 5 % length] += 3;  // cause: ring
   return sum_of(echo);
 }
 

@@ -19,7 +19,7 @@ PROGRAM(gradients) {
   double norm = std::inner_product(r.begin(), r.end(), r.begin(), 0.0);
   for (int step = 0; step < 40; ++step) {
     double curvature = 0, next = 0;
-    for (int k = first; k < last; ++k) {                                      // cause: gradients
+    for (int k = first; k < last; ++k) {                                     // cause: gradients
       q[k] = 4.01 * p[k] - p[k - 1] - p[k + 1] - p[k - side] - p[k + side];  // cause: gradients
       if (after) curvature += p[k] * q[k];
     }
@@ -49,7 +49,8 @@ PROGRAM(heat) {
   for (int step = 0; step < 10; ++step) {
     for (int a = 0; a < row; ++a) {
       for (int b = 0; b < row; ++b) {
-        for (const auto [start, stride] : {std::pair(a * row + b, plane), {a * plane + b, row}, {a * plane + b * row, 1}}) {
+        for (const auto [start, stride] :
+             {std::pair(a * row + b, plane), {a * plane + b, row}, {a * plane + b * row, 1}}) {
           u[start] = u[start + n * stride];
           u[start + (n + 1) * stride] = u[start + stride];
         }
@@ -60,7 +61,7 @@ PROGRAM(heat) {
         for (int inner = 1; inner <= n; ++inner) {  // cause: heat
           const int k = y * row + (after ? outer * plane + inner : inner * plane + outer);
           const double near = u[k - 1] + u[k + 1] + u[k - row] + u[k + row];  // cause: heat
-          v[k] = 0.4 * u[k] + 0.1 * (near + u[k - plane] + u[k + plane]);    // cause: heat
+          v[k] = 0.4 * u[k] + 0.1 * (near + u[k - plane] + u[k + plane]);     // cause: heat
         }
       }
     }

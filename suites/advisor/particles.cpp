@@ -24,7 +24,8 @@ PROGRAM(argon) {
     position[atom] = {1.1 * x + 0.02 * uniform(site), 1.1 * y, 1.1 * z};
     int k = 0;
     for (const int offset : {1, side, side + 1, side * side, side * side + 1}) {
-      for (const int sign : {-1, 1}) list[atom * neighbours + k++] = badly_numbered((site + sign * offset) & (atoms - 1), atoms);
+      for (const int sign : {-1, 1})
+        list[atom * neighbours + k++] = badly_numbered((site + sign * offset) & (atoms - 1), atoms);
     }
   }
   double energy = 0;
@@ -32,8 +33,8 @@ PROGRAM(argon) {
     for (int i = 0; i < atoms; ++i) {
       const Vector a = position[i];
       Vector sum = {};
-      for (int k = 0; k < neighbours; ++k) {                          // cause: argon
-        const Vector& b = position[list[i * neighbours + k]];         // cause: argon
+      for (int k = 0; k < neighbours; ++k) {                       // cause: argon
+        const Vector& b = position[list[i * neighbours + k]];      // cause: argon
         const double x = a.x - b.x, y = a.y - b.y, z = a.z - b.z;  // cause: argon
         const double inverse = 1 / (x * x + y * y + z * z), sixth = inverse * inverse * inverse;
         const double push = 48 * sixth * (sixth - 0.5) * inverse;
@@ -60,7 +61,7 @@ PROGRAM(plasma) {
     std::array<int, cells> charges = {};
     int* const charge = charges.data();
 #if AFTER
-#pragma omp parallel for reduction(+ : charge[ : cells])
+#pragma omp parallel for reduction(+ : charge[:cells])
 #else
 #pragma omp parallel for
 #endif
@@ -93,7 +94,7 @@ PROGRAM(radix) {
       std::array<int, digits> counts = {};
       int* const place = counts.data();
 #if AFTER
-#pragma omp parallel for reduction(+ : place[ : digits])
+#pragma omp parallel for reduction(+ : place[:digits])
 #else
 #pragma omp parallel for
 #endif
@@ -146,7 +147,8 @@ PROGRAM(pages) {
   std::vector<unsigned> from(static_cast<std::size_t>(count) * links);
   for (int page = 0; page < count; ++page) {
     const unsigned own = badly_numbered(page, count);
-    for (int k = 0; k < links; ++k) from[own * links + k] = badly_numbered((page + 7 * k + 1) & (count - 1), count);
+    for (int k = 0; k < links; ++k)
+      from[own * links + k] = badly_numbered((page + 7 * k + 1) & (count - 1), count);
   }
   std::vector<double> rank(count, 1), share(count);
   for (int step = 0; step < 14; ++step) {
@@ -168,7 +170,8 @@ PROGRAM(means) {
   std::vector<int> nearest(count);
   std::array<double, centres> centre = {0.1, 0.2, 0.3, 0.4};
   for (int step = 0; step < 130; ++step) {
-    const double low = (centre[0] + centre[1]) / 2, middle = (centre[1] + centre[2]) / 2, high = (centre[2] + centre[3]) / 2;
+    const double low = (centre[0] + centre[1]) / 2, middle = (centre[1] + centre[2]) / 2,
+                 high = (centre[2] + centre[3]) / 2;
     std::vector<double> sums(std::size_t{centres} * most_threads * apart), sizes(sums.size());
 #pragma omp parallel num_threads(std::min(omp_get_max_threads(), most_threads))
     {

@@ -13,8 +13,8 @@ PROGRAM(tracer) {
   const int cells = given(5'000'000);
   const Field amount("amount", cells), source("source", cells), tendency("tendency", cells);
   Kokkos::deep_copy(source, 1);
-  const auto force = [=](int k) { tendency(k) = 0.5 * source(k); };       // cause: tracer
-  const auto decay = [=](int k) { tendency(k) -= 0.1 * amount(k); };      // cause: tracer
+  const auto force = [=](int k) { tendency(k) = 0.5 * source(k); };      // cause: tracer
+  const auto decay = [=](int k) { tendency(k) -= 0.1 * amount(k); };     // cause: tracer
   const auto advance = [=](int k) { amount(k) += 0.01 * tendency(k); };  // cause: tracer
   for (int step = 0; step < 50; ++step) {
     if (after) {
