@@ -49,7 +49,7 @@ PROGRAM(heat) {
   for (int step = 0; step < 10; ++step) {
     for (int a = 0; a < row; ++a) {
       for (int b = 0; b < row; ++b) {
-        for (const auto [start, stride] :
+        for (const auto& [start, stride] :
              {std::pair(a * row + b, plane), {a * plane + b, row}, {a * plane + b * row, 1}}) {
           u[start] = u[start + n * stride];
           u[start + (n + 1) * stride] = u[start + stride];

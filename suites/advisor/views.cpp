@@ -5,13 +5,13 @@
 
 namespace {
 
-using Field = Kokkos::View<double*>;
+using Array = Kokkos::View<double*>;
 
 /// A tracer in an ocean model, with a kernel for each physical process.
 PROGRAM(tracer) {
   const Kokkos::ScopeGuard guard;
   const int cells = given(5'000'000);
-  const Field amount("amount", cells), source("source", cells), tendency("tendency", cells);
+  const Array amount("amount", cells), source("source", cells), tendency("tendency", cells);
   Kokkos::deep_copy(source, 1);
   const auto force = [=](int k) { tendency(k) = 0.5 * source(k); };      // cause: tracer
   const auto decay = [=](int k) { tendency(k) -= 0.1 * amount(k); };     // cause: tracer
@@ -36,7 +36,7 @@ PROGRAM(tracer) {
 PROGRAM(springs) {
   const Kokkos::ScopeGuard guard;
   const int count = given(400);
-  const Field x("x", count), v("v", count), f("f", count);
+  const Array x("x", count), v("v", count), f("f", count);
   Kokkos::deep_copy(x, 1);
   const auto pull = [=](int k) { f(k) = -x(k); };         // cause: springs
   const auto kick = [=](int k) { v(k) += 1e-5 * f(k); };  // cause: springs

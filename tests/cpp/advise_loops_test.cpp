@@ -272,11 +272,12 @@ TEST(Places, AreTheInnermostOfTheUsersInAnyKindOfBinary) {
   std::ofstream(folder / "a.c") << "#include \"Kokkos_Own.hpp\"\ndouble exp(double);\n"
                                    "static double inner(double x) { return 2 * own(x); }\n"
                                    "double f(double x) { return exp(x) + inner(x); }\nint main() {}\n";
+  const std::string separate =
+      "objcopy --only-keep-debug $0 a.debug && objcopy -S --add-gnu-debuglink=a.debug $0";
   std::vector<std::string> builds = {"cc -g a.c -lm -o $0", "cc -gdwarf-4 -no-pie -fno-pie a.c -lm -o $0",
                                      "cc -g1 -shared -fPIC -fno-plt a.c -o $0",
                                      "cc -g -fcf-protection -Wl,-z,ibtplt a.c -lm -o $0",
-                                     "cc -g a.c -lm -o $0 && objcopy --only-keep-debug $0 a.debug && objcopy "
-                                     "-S --add-gnu-debuglink=a.debug $0"};
+                                     "cc -g a.c -lm -o $0 && " + separate};
   if (!os::find_program("clang").empty()) builds.emplace_back("clang -O2 -gdwarf-5 a.c -lm -o $0");
   for (std::size_t k = 0; k < builds.size(); ++k) {
     const std::string file = folder / std::to_string(k);
