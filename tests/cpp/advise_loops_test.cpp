@@ -5,6 +5,7 @@
 #include <functional>
 #include <random>
 
+#include "metrikos/advise/cpu/costs.hpp"
 #include "metrikos/advise/cpu/rules.hpp"
 #include "metrikos/os/process.hpp"
 
@@ -145,7 +146,7 @@ TEST(Iterations, ADivisorAndARootAreFollowed) {
   EXPECT_FALSE(iteration.has_constant_source(2));
   EXPECT_TRUE(iteration.only_feeds(3, "comisd"));
   EXPECT_FALSE(iteration.only_feeds(4, "comisd"));
-  EXPECT_EQ(iteration.chain_cycles(), 4);
+  EXPECT_EQ(iteration.chain_cycles(), core_speed().sum);
 }
 
 /// Down the columns of 1,000 by 1,000 doubles, with the stride in a register or on the stack.
@@ -308,12 +309,12 @@ TEST(Iterations, ACounterGivesThePaceEvenIfItWrapsAround) {
 }
 
 TEST(Iterations, ANestedLoopRepeatsOnlyTheChainThatItCarries) {
-  for (const auto& [inner, cycles] : {std::pair("mulsd %xmm1,%xmm0", 44), {"vmulsd %xmm0,%xmm1,%xmm2", 8}}) {
+  for (const auto& [inner, products] : {std::pair("mulsd %xmm1,%xmm0", 10), {"vmulsd %xmm0,%xmm1,%xmm2", 1}}) {
     const Routine routine = loop_of({"nop", std::string("1: ") + inner, "dec %rax", "jne 1b", "xor %eax,%eax",
                                      "addsd %xmm2,%xmm0", "dec %rcx"});
     Iteration outer(routine, 0);
     outer.repeat(Iteration(routine, 1), 10);
-    EXPECT_EQ(outer.chain_cycles(), cycles) << inner;
+    EXPECT_EQ(outer.chain_cycles(), products * core_speed().product + core_speed().sum) << inner;
   }
 }
 

@@ -183,7 +183,7 @@ std::vector<Result> analyse_each(const Communicator& comm, const ExecutionSpace&
       if (checkpoint != nullptr) {
         for (std::size_t job = 0; job < costs.size() && !checkpoint->is_resumed(); ++job) {
           vet(static_cast<Index>(job), comm, open);
-          checkpoint->stop_if_requested();
+          if (checkpoint->end_step(0).must_stop) break;  // a step of counting follows, so every run advances
         }
       } else if (DryRun::current() == nullptr) {
         for (const Index job : deal.shared) vet(job, comm, open);

@@ -36,6 +36,19 @@ double seconds_on(int threads, const Work& work) {
   return quantile(seconds, 0.3);
 }
 
+/// The time of one call in a chain of them, each of which updates the values.
+template <class Step, class... Value>
+double step_seconds(const Step& step, Value... kept) {
+  return seconds_on(1, [&](int) {
+    [&](Value... x) {
+#pragma GCC unroll 16
+      for (int k = 0; k < 1 << 14; ++k) step(x...);
+      ((kept = x), ...);
+    }(kept...);
+    return 1 << 14;
+  });
+}
+
 }  // namespace
 
 double private_cache_bytes() { return std::max(static_cast<double>(sysconf(_SC_LEVEL2_CACHE_SIZE)), 0x1p18); }
@@ -62,14 +75,21 @@ double streaming_seconds(double bytes, int threads, bool stores) {
   return seconds;
 }
 
-double cycle_seconds() {
-  static const double seconds = seconds_on(1, [](int) {
-    constexpr int products = 1 << 14;
-    Word value = 3;
-    for (int k = 0; k < products; ++k) asm volatile("" : "+r"(value *= value));
-    return 3 * products;  // a product of integers takes three cycles
-  });
-  return seconds;
+/// A product of integers takes three cycles. The rest is rounded, and held to what x86-64 cores have.
+const CoreSpeed& core_speed() {
+  static const CoreSpeed speed = [] {
+    const auto seen = [](Word x) {
+      asm volatile("" : "+r"(x));
+      return x;
+    };
+    const auto whole = [](double x, double low, double high) { return std::clamp(std::round(x), low, high); };
+    const double cycle = step_seconds([=](Word& x) { x = seen(x * x); }, Word{3}) / 3;
+    const double six = step_seconds([=](auto&... x) { ((x = seen(~x)), ...); }, 1UL, 2UL, 3UL, 4UL, 5UL, 6UL);
+    return CoreSpeed{cycle, whole(6 * cycle / six, 4, 6),
+                     whole(step_seconds([](double& x) { x += x; }, 0.0) / cycle, 2, 4),
+                     whole(step_seconds([](double& x) { x *= x; }, 1.0) / cycle, 3, 4)};
+  }();
+  return speed;
 }
 
 }  // namespace metrikos::advise

@@ -13,7 +13,12 @@ double private_cache_bytes();
 /// A thread's time for each byte, while this many threads stream through that much data between them.
 double streaming_seconds(double bytes, int threads, bool stores);
 
-double cycle_seconds();
+struct CoreSpeed {
+  double cycle, width;  ///< in seconds, and the simple instructions that it takes
+  double sum, product;  ///< floating-point latencies, in cycles
+};
+const CoreSpeed& core_speed();
+inline double cycle_seconds() { return core_speed().cycle; }
 
 /// The time of two overlapping kinds of work, as a smooth maximum: 1.26 times either when they are equal.
 inline double overlapped(double a, double b) { return std::cbrt(a * a * a + b * b * b); }

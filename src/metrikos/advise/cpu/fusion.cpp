@@ -160,10 +160,10 @@ std::vector<Suggestion> find_fusion(const Profile& profile, const std::deque<Hot
     if (!names.empty()) ++groups[names];
   }
   if (groups.empty()) return {};
-  for (const auto& [nest, own] : fused) {  // all but the waits for memory and for a chain stays
+  for (const auto& [nest, own] : fused) {  // all stays but the waits, and about two instructions of each loop
     const MemoryModel model(profile, *nest);
-    ports +=
-        own * std::max(model.issue / model.seconds, 1 - (2 * model.streaming + model.core) / model.seconds);
+    const double issue = model.issue * (1 - 2 / static_cast<double>(nest->iteration.path().size() + 1));
+    ports += own * std::max(issue, model.seconds - 2 * model.streaming - model.core) / model.seconds;
   }
   std::vector<std::string> usual;
   for (const auto& [names, count] : groups) {  // a rare group had a short loop in it that the snapshots missed

@@ -1,5 +1,7 @@
 #include "metrikos/advise/cpu/iteration.hpp"
 
+#include "metrikos/advise/cpu/costs.hpp"
+
 namespace metrikos::advise {
 namespace {
 
@@ -32,10 +34,12 @@ bool extend_to_head(const Routine& routine, const Loop& loop, std::vector<int>& 
   return false;
 }
 
-/// Typical of processors since 2015, as are the rates in issue_cycles().
+/// Those that are not measured are typical of processors since 2015, as are the ports in issue_cycles().
 double latency_of(const std::string& opcode) {
   if (matches(opcode, "v?(div|sqrt)[sp][sd]|i?div")) return 14;
-  if (matches(opcode, "v?((add|sub|mul|min|max|fn?m\\w+)[sp][sd]|cvt.*)")) return 4;
+  if (matches(opcode, "v?(add|sub|min|max)[sp][sd]")) return core_speed().sum;
+  if (matches(opcode, "v?mul[sp][sd]")) return core_speed().product;
+  if (matches(opcode, "v?(fn?m\\w+[sp][sd]|cvt.*)")) return 4;
   return matches(opcode, "i?mul.?") ? 3 : matches(opcode, "v?mov.*") ? 0 : 1;
 }
 
@@ -235,9 +239,9 @@ double Iteration::issue_cycles() const {
     const Decoded& decoded = path_[k].decoded;
     all += path_[k].issued;
     (decoded.stores ? stores : loads) += path_[k].issued * (decoded.gathers() ? 8 : decoded.memory ? 1 : 0);
-    arithmetic += latency_of(at(k).opcode) >= 4 ? path_[k].issued : 0;
+    arithmetic += latency_of(at(k).opcode) > 1 ? path_[k].issued : 0;
   }
-  return std::max({1.0, all / 4, loads / 2, stores, arithmetic / 2});
+  return std::max(1.0, std::max({all, 2 * loads, 4 * stores, 2 * arithmetic}) / core_speed().width);
 }
 
 }  // namespace metrikos::advise

@@ -123,7 +123,7 @@ class MemoryRules {
           "transposed.";
       core = model_.issue / (matches(routine.flags, ".* -O(3|fast) .*") && loop_.own_share() > 0.9 ? 3 : 1);
     }
-    if (model_.striding < 0.6 * model_.core && model_.seconds < 2 * model_.modelled) return;
+    if (model_.striding < 0.6 * core && model_.seconds < 2 * model_.modelled) return;
     suggest(
         model_.strided, "strided-access", model_.kept_at(overlapped(core, memory + model_.scattering)),
         fmt::format("The loop steps through {} with a stride of {} bytes, and uses {:.0f} bytes at each step.",
