@@ -36,15 +36,14 @@ double seconds_on(int threads, const Work& work) {
   return quantile(seconds, 0.3);
 }
 
-/// The time of one call in a chain of them, each of which updates the values.
-template <class Step, class... Value>
-double step_seconds(const Step& step, Value... kept) {
+/// The time of one call in a chain of them, each of which takes the last one's result.
+template <class Value, class Step>
+double step_seconds(Value kept, const Step& step) {
   return seconds_on(1, [&](int) {
-    [&](Value... x) {
+    Value x = kept;
 #pragma GCC unroll 16
-      for (int k = 0; k < 1 << 14; ++k) step(x...);
-      ((kept = x), ...);
-    }(kept...);
+    for (int k = 0; k < 1 << 14; ++k) step(x);
+    kept = x;
     return 1 << 14;
   });
 }
@@ -75,20 +74,14 @@ double streaming_seconds(double bytes, int threads, bool stores) {
   return seconds;
 }
 
-/// A product of integers takes three cycles. The rest is rounded, and held to what x86-64 cores have.
+/// A product of integers takes three cycles. Real code issues at about 0.8 of the rate of no-ops.
 const CoreSpeed& core_speed() {
-  static const CoreSpeed speed = [] {
-    const auto seen = [](Word x) {
-      asm volatile("" : "+r"(x));
-      return x;
-    };
-    const auto whole = [](double x, double low, double high) { return std::clamp(std::round(x), low, high); };
-    const double cycle = step_seconds([=](Word& x) { x = seen(x * x); }, Word{3}) / 3;
-    const double six = step_seconds([=](auto&... x) { ((x = seen(~x)), ...); }, 1UL, 2UL, 3UL, 4UL, 5UL, 6UL);
-    return CoreSpeed{cycle, whole(6 * cycle / six, 4, 6),
-                     whole(step_seconds([](double& x) { x += x; }, 0.0) / cycle, 2, 4),
-                     whole(step_seconds([](double& x) { x *= x; }, 1.0) / cycle, 3, 4)};
-  }();
+  const auto whole = [](double x, double low, double high) { return std::clamp(std::round(x), low, high); };
+  static const double cycle = step_seconds(Word{3}, [](Word& x) { asm volatile("" : "+r"(x *= x)); }) / 3;
+  static const CoreSpeed speed = {
+      cycle, whole(0.8 * 4 * cycle / step_seconds(0, [](int) { asm volatile("nop\nnop\nnop\nnop"); }), 4, 6),
+      whole(step_seconds(0.0, [](double& x) { x += x; }) / cycle, 2, 4),
+      whole(step_seconds(1.0, [](double& x) { x *= x; }) / cycle, 3, 4)};
   return speed;
 }
 

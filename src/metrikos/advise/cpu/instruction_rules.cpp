@@ -14,14 +14,12 @@ constexpr double pow_cycles = 60, call_cycles = 30, contended_lock_cycles = 100;
 /// A call on a vector costs about this many scalar calls, or this many cycles if that is less.
 constexpr double vector_call_cost = 1.8, vector_call_cycles = 25;
 
-/// The widest vector that compilers use here unless they are told otherwise.
-int vector_bytes() { return best_isa() <= Isa::avx2 ? 32 : 16; }
-/// For AMD's cores they take all of AVX-512, which gains much only where it halves the calls.
-int call_vector_bytes() {
+/// The widest vector that compilers use here. For AMD they take AVX-512, which gains most by halving the calls.
+int vector_bytes([[maybe_unused]] bool of_calls = false) {
 #ifdef __x86_64__
-  if (best_isa() == Isa::avx512 && __builtin_cpu_is("amd")) return 64;
+  if (of_calls && best_isa() == Isa::avx512 && __builtin_cpu_is("amd")) return 64;
 #endif
-  return vector_bytes();
+  return best_isa() <= Isa::avx2 ? 32 : 16;
 }
 
 class InstructionRules {
@@ -200,7 +198,7 @@ class InstructionRules {
     };
     if (names.empty() || std::any_of(finding.code.begin(), finding.code.end(), must_stay)) return;
     const double inside = finding.samples();
-    const int lanes = call_vector_bytes() / (names.begin()->back() == 'f' && *names.begin() != "erf" ? 4 : 8);
+    const int lanes = vector_bytes(true) / (names.begin()->back() == 'f' && *names.begin() != "erf" ? 4 : 8);
     const double cycles =
         loop_.seconds / cycle_seconds() * inside / loop_.inclusive / static_cast<double>(finding.code.size());
     const double ratio =

@@ -98,7 +98,7 @@ std::map<const HotLoop*, Suggestion> find_false_sharing(const Profile& profile,
     const double apart = (overlapped(timed.iteration.cycles(), 2) + (locked ? lock_cycles : 0)) *
                          cycle_seconds() / timed.own_share();
     const double kept =
-        std::min(1.0, timed.seconds > 0 ? std::max(apart / timed.seconds, 0.5 - 0.5 * stalls / loop.samples)
+        std::min(1.0, timed.seconds > 0 ? std::max(apart / timed.seconds, 0.3 - 0.3 * stalls / loop.samples)
                                         : 1 - 0.7 * stalls / loop.samples);
     found[&loop] = finding.suggest(
         profile, "false-sharing", kept,
