@@ -37,26 +37,26 @@ class Program(NamedTuple):
 
 
 PROGRAMS = [
-    Program("gradients", "Conjugate gradients", "loop-fusion", PLAIN),
-    Program("heat", "Stencil with halos", "strided-access", NATIVE),
-    Program("sweeps", "Alternating directions", "strided-access", PLAIN),
-    Program("shock", "Gas dynamics", "math-call", PLAIN),
-    Program("elements", "Finite elements", "allocation", PLAIN),
-    Program("flame", "Flame chemistry", "waiting", PLAIN),
-    Program("argon", "Molecular dynamics", "scattered-access", PLAIN),
-    Program("plasma", "Particles in cells", "atomics", PLAIN),
-    Program("radix", "Radix sort", "atomics", NATIVE),
-    Program("vortices", "Point vortices", "scalar-loop", NATIVE),
-    Program("pages", "PageRank", "scattered-access", NATIVE),
-    Program("means", "k-means", "false-sharing", PLAIN),
-    Program("tracer", "Ocean tracer, Kokkos", "loop-fusion", PLAIN),
-    Program("springs", "Springs, Kokkos", "launch-overhead", PLAIN),
-    Program("orbit", "`pow` beside a chain", "none", PLAIN),
-    Program("progress", "Atomic beside a chain", "none", PLAIN),
-    Program("rates", "Reaction rates", "math-call", NATIVE, "-ffast-math"),
-    Program("ledger", "Wide records", "strided-access", PLAIN),
-    Program("ring", "Ring buffer", "division", PLAIN),
-    Program("blend", "Stream, then vectorised", "memory-bandwidth", PLAIN, "-march=native"),
+    Program("descent", "Preconditioned solver", "loop-fusion", PLAIN),
+    Program("sound", "Stencil with halos", "strided-access", PLAIN),
+    Program("eliminate", "Gaussian elimination", "strided-access", PLAIN),
+    Program("glow", "Radiation in a slab", "math-call", NATIVE),
+    Program("volumes", "Finite volumes", "scattered-access", NATIVE),
+    Program("shelf", "Water columns", "waiting", PLAIN),
+    Program("melt", "Molecular dynamics", "scattered-access", PLAIN),
+    Program("buckets", "Bucket sort", "division", PLAIN),
+    Program("neutrons", "Neutron transport", "allocation", PLAIN),
+    Program("thermostat", "Gas with a histogram", "atomics", NATIVE),
+    Program("droplets", "Smoothed particles", "scalar-loop", PLAIN, "-march=native"),
+    Program("photons", "Photon tallies", "false-sharing", PLAIN),
+    Program("plankton", "Plankton, Kokkos", "loop-fusion", PLAIN),
+    Program("neurons", "Neurons, Kokkos", "launch-overhead", PLAIN),
+    Program("moments", "`pow` beside a chain", "math-call", PLAIN),
+    Program("census", "Atomic beside a chain", "atomics", PLAIN),
+    Program("spectrum", "Cosine transform", "math-call", NATIVE, "-ffast-math"),
+    Program("stars", "Wide records", "strided-access", PLAIN),
+    Program("probes", "Points in a circle", "square-root", PLAIN),
+    Program("mixer", "Stream, then vectorised", "memory-bandwidth", PLAIN, "-march=native"),
 ]
 
 
@@ -101,8 +101,9 @@ class Outcome:
         return f"| {' | '.join([*cells, *map(str, counts)])} |"
 
 
-def is_right(advice: Advice, _gain: float) -> bool:
-    return advice.is_right
+def is_right(advice: Advice, gain: float) -> bool:
+    """Silence is right where the change gains under 10%."""
+    return advice.is_right or (advice.rule == "none" and gain < 1.1)
 
 
 def is_bound(advice: Advice, _gain: float) -> bool:
@@ -145,7 +146,7 @@ def first_advice(program: Program, before: Path, build: Path) -> Advice:
             first["estimated_speedup_high"],
             first["bound"],
         )
-    return Advice(is_right=program.rule == "none")
+    return Advice()
 
 
 def speedup(program: Program, before: Path, after: Path) -> float:

@@ -7,92 +7,98 @@
 
 namespace {
 
-/// A damped map, which takes some 200 cycles that each depend on the last.
-[[gnu::always_inline]] inline double relaxed(double x) {
-#pragma GCC unroll 16
-  for (int k = 0; k < 16; ++k) x = 2.8 * x * (1 - x) + 1e-3;
+/// Newton's steps towards a reciprocal, each of which waits for the last.
+[[gnu::always_inline]] inline double refined(double x) {
+#pragma GCC unroll 24
+  for (int k = 0; k < 24; ++k) x *= 2 - 1.3 * x;
   return x;
 }
 
 /// The power is off the chain, so a product in its place gains little.
-PROGRAM(orbit) {
-  const auto radii = uniform_values<double>(given(10'000));
-  double state = given(0.3), volume = 0;
-  for (int turn = 0; turn < 1000; ++turn) {
-    for (const double radius : radii) {
-      state = relaxed(state);
-      volume += after ? radius * radius * radius : std::pow(radius, 3);  // cause: orbit
+PROGRAM(moments) {
+  const auto speeds = uniform_values<double>(given(8000));
+  double state = given(0.5), moment = 0;
+  for (int turn = 0; turn < 1200; ++turn) {
+    for (const double speed : speeds) {
+      state = refined(state);
+      moment += after ? (speed * speed) * (speed * speed) : std::pow(speed, 4);  // cause: moments
     }
   }
-  return state + volume;
+  return state + moment;
 }
 
-/// The same for a counter of progress that the threads share.
-PROGRAM(progress) {
-  const int steps = given(5'000'000);
-  std::atomic<long> done = 0;
+/// The same for a count of evaluations that the threads share.
+PROGRAM(census) {
+  const int steps = given(3'000'000);
+  std::atomic<long> calls = 0;
   double total = 0;
 #pragma omp parallel reduction(+ : total)
   {
-    double state = given(0.3);
+    double state = given(0.5);
     for (int step = 0; step < steps; ++step) {
-      state = relaxed(relaxed(state));
-      if (!after) done.fetch_add(1, std::memory_order_relaxed);  // cause: progress
+      state = refined(refined(refined(state)));
+      if (!after) ++calls;  // cause: census
     }
-    if (after) done += steps;
+    if (after) calls += steps;
     total += state;
   }
-  return total + static_cast<double>(done);
+  return total + static_cast<double>(calls);
 }
 
-/// Reaction rates, by Arrhenius's law.
-PROGRAM(rates) {
-  const int count = given(4000);
-  const auto barrier = uniform_values<double>(count, 1), amount = uniform_values<double>(count, 2);
+/// The cosine transform of a density of points, one wave number at a time.
+PROGRAM(spectrum) {
+  const int count = given(6000);
+  const auto x = uniform_values<double>(count);
   double total = 0;
-  for (int step = 0; step < 22'000; ++step) {
-    const double coldness = 1 + 1e-4 * step;
+  for (int wave = 0; wave < 12'000; ++wave) {
+    const double number = 2e-4 * wave;
     PRAGMA_AFTER("omp simd reduction(+ : total)")
-    for (int k = 0; k < count; ++k) total += amount[k] * std::exp(-coldness * barrier[k]);  // cause: rates
+    for (int k = 0; k < count; ++k) total += std::cos(number * x[k]);  // cause: spectrum
   }
   return total;
 }
 
-/// The balance of each account, from records of 160 bytes.
-PROGRAM(ledger) {
-  struct Account {
-    double balance = 2;
-    std::array<char, 152> address = {};
+/// The age of each star, in records of 96 bytes.
+PROGRAM(stars) {
+  struct Star {
+    std::array<double, 11> rest = {};
+    double age = 1;
   };
-  const int count = given(1'000'000);
-  const std::vector<Account> accounts(count);
-  const std::vector<double> balances(count, 2);
-  double total = 0;
-  for (int day = 0; day < 70; ++day) {
-    for (int k = 0; k < count; ++k)
-      total += day * (after ? balances[k] : accounts[k].balance);  // cause: ledger
+  const int count = given(1'500'000);
+  std::vector<Star> all(count);
+  std::vector<double> ages(count, 1);
+  for (int step = 0; step < 90; ++step) {
+    for (int k = 0; k < count; ++k) (after ? ages[k] : all[k].age) += 0.25;  // cause: stars
   }
-  return total;
+  return after ? ages[count / 3] : all[count / 3].age;
 }
 
-/// A ring buffer whose length is a power of two that the compiler does not know.
-PROGRAM(ring) {
-  const std::size_t length = given(1024), steps = given(150'000'000);
-  std::vector<unsigned> echo(length, 1);
-  for (std::size_t k = 0; k < steps; ++k)
-    echo[after ? k * 5 & (length - 1) : k * 5 % length] += 3;  // cause: ring
-  return sum_of(echo);
+/// The points within a radius of each probe.
+PROGRAM(probes) {
+  const int count = given(5000);
+  const auto x = uniform_values<double>(count, 1), y = uniform_values<double>(count, 2);
+  const double radius = given(0.25), limit = after ? radius * radius : radius;
+  long inside = 0;
+  for (int probe = 0; probe < 50'000; ++probe) {
+    const double own_x = uniform(probe), own_y = uniform(probe + 1);
+    for (int k = 0; k < count; ++k) {
+      const double square = (x[k] - own_x) * (x[k] - own_x) + (y[k] - own_y) * (y[k] - own_y);
+      inside += (after ? square : std::sqrt(square)) < limit ? 1 : 0;  // cause: probes
+    }
+  }
+  return static_cast<double>(inside);
 }
 
-/// A running mean of long signals, which vectors cannot speed up much.
-PROGRAM(blend) {
-  const int count = given(9'000'000);
-  std::vector<double> mean(count, 1), signal(count, 2), gain(count, 3);
-  for (int step = 0; step < 30; ++step) {
+/// A sum of four long signals, which vectors cannot speed up much.
+PROGRAM(mixer) {
+  const int count = given(7'000'000);
+  const std::vector<double> a(count, 1), b(count, 2), c(count, 3), d(count, 4);
+  std::vector<double> mixed(count);
+  for (int step = 0; step < 60; ++step) {
     PRAGMA_AFTER("omp simd")
-    for (int k = 0; k < count; ++k) mean[k] = 0.9 * mean[k] + gain[k] * signal[k];  // cause: blend
+    for (int k = 0; k < count; ++k) mixed[k] += a[k] + b[k] + c[k] + d[k];  // cause: mixer
   }
-  return mean[count / 2];
+  return mixed[count / 2];
 }
 
 }  // namespace

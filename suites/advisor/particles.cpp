@@ -9,189 +9,154 @@
 
 namespace {
 
-/// Molecular dynamics of a Lennard-Jones crystal, with a neighbour list, whose atoms are in no order.
-PROGRAM(argon) {
-  struct Vector {
-    double x, y, z;
+/// Molecular dynamics of a polymer melt whose beads are in no order: bonds, bends, and a step.
+PROGRAM(melt) {
+  struct Bead {
+    float x, y, z, charge;
   };
-  constexpr int side = 64, neighbours = 10;
-  const int atoms = given(side * side * 128);
-  std::vector<Vector> position(atoms), velocity(atoms), force(atoms);
-  std::vector<unsigned> list(static_cast<std::size_t>(atoms) * neighbours);
-  for (int site = 0; site < atoms; ++site) {
-    const unsigned atom = badly_numbered(site, atoms);
-    const int x = site % side, y = site / side % side, z = site / (side * side);
-    position[atom] = {1.1 * x + 0.02 * uniform(site), 1.1 * y, 1.1 * z};
+  const int count = given(1 << 21);
+  std::vector<Bead> at(count), speed(count);
+  std::vector<std::array<unsigned, 4>> bonded(count);
+  for (int place = 0; place < count; ++place) {
+    const unsigned bead = badly_numbered(place, count);
+    at[bead] = {static_cast<float>(uniform(place)), static_cast<float>(uniform(place + 1)), 0, 1};
     int k = 0;
-    for (const int offset : {1, side, side + 1, side * side, side * side + 1}) {
-      for (const int sign : {-1, 1})
-        list[atom * neighbours + k++] = badly_numbered((site + sign * offset) & (atoms - 1), atoms);
-    }
+    for (const int offset : {-2, -1, 1, 2})
+      bonded[bead][k++] = badly_numbered((place + offset) & (count - 1), count);
   }
   double energy = 0;
-  for (int step = 0; step < 12; ++step) {
-    for (int i = 0; i < atoms; ++i) {
-      const Vector a = position[i];
-      Vector sum = {};
-      for (int k = 0; k < neighbours; ++k) {                       // cause: argon
-        const Vector& b = position[list[i * neighbours + k]];      // cause: argon
-        const double x = a.x - b.x, y = a.y - b.y, z = a.z - b.z;  // cause: argon
-        const double inverse = 1 / (x * x + y * y + z * z), sixth = inverse * inverse * inverse;
-        const double push = 48 * sixth * (sixth - 0.5) * inverse;
-        sum = {sum.x + push * x, sum.y + push * y, sum.z + push * z};
+  for (int step = 0; step < 16; ++step) {
+    for (int i = 0; i < count; ++i) {
+      Bead own = speed[i];
+      for (const unsigned j : bonded[i]) {                         // cause: melt
+        const float x = at[j].x - at[i].x, y = at[j].y - at[i].y;  // cause: melt
+        const float pull = 0.01F / (1 + x * x + y * y);
+        own.x += pull * x;
+        own.y += pull * y;
       }
-      force[i] = sum;
+      speed[i] = own;
     }
-    for (int i = 0; i < atoms; ++i) {
-      Vector &v = velocity[i], &r = position[i];
-      v = {v.x + 0.002 * force[i].x, v.y + 0.002 * force[i].y, v.z + 0.002 * force[i].z};
-      r = {r.x + 0.002 * v.x, r.y + 0.002 * v.y, r.z + 0.002 * v.z};
-      energy += v.x * v.x + v.y * v.y + v.z * v.z;
+    for (int i = 0; i < count; ++i) {
+      at[i].x += speed[i].x;
+      at[i].y += speed[i].y;
+      energy += speed[i].x * speed[i].x + speed[i].y * speed[i].y;
     }
   }
   return energy;
 }
 
-/// Particles in cells: deposit the charge, integrate the field, and push.
-PROGRAM(plasma) {
-  constexpr int cells = 512;
-  const int count = given(300'000);
-  std::vector<double> x = uniform_values<double>(count), v(count), field(cells);
-  for (int step = 0; step < 90; ++step) {
-    std::array<int, cells> charges = {};
-    int* const charge = charges.data();
+/// A bucket sort: count the keys of each bucket, move them there, and check their order.
+PROGRAM(buckets) {
+  const std::uint64_t count = given(200'000), width = given(std::uint64_t{1} << 40);
+  std::vector<std::uint64_t> keys(count), sorted(count);
+  std::vector<std::uint16_t> homes(count);
+  for (std::uint64_t k = 0; k < count; ++k) keys[k] = static_cast<std::uint64_t>(0x1p50 * uniform(k));
+  const int shift = __builtin_ctzll(width);
+  double rises = 0;
+  for (int batch = 0; batch < 900; ++batch) {
+    std::array<int, 1024> place = {};
+    for (std::uint64_t k = 0; k < count; ++k)
+      homes[k] = after ? keys[k] >> shift : keys[k] / width;  // cause: buckets
+    for (const std::uint16_t home : homes) ++place[home];
+    std::exclusive_scan(place.begin(), place.end(), place.begin(), 0);
+    for (std::uint64_t k = 0; k < count; ++k) sorted[place[homes[k]]++] = keys[k];
+    rises += sorted[batch] < sorted[batch + 1] ? 1 : 0;
+  }
+  return rises;
+}
+
+/// Neutrons that each keep a list of their collisions, and then a smoothing of the dose.
+PROGRAM(neutrons) {
+  constexpr int zones = 256;
+  const int histories = given(40'000), collisions = given(6);
+  std::vector<double> dose(zones), kept;
+  for (int batch = 0; batch < 300; ++batch) {
+    for (int k = 0; k < histories; ++k) {
+      std::vector<double> own;
+      std::vector<double>& track = after ? kept : own;
+      track.clear();
+      for (int c = 0; c < collisions; ++c) track.push_back(uniform(8 * k + c));  // cause: neutrons
+      for (const double depth : track) dose[static_cast<int>(depth * zones)] += depth;
+    }  // cause: neutrons
+    for (int k = 1; k < zones; ++k) dose[k] = 0.5 * (dose[k] + dose[k - 1]);
+  }
+  return sum_of(dose);
+}
+
+/// A gas whose threads fill one histogram of speeds after each step.
+PROGRAM(thermostat) {
+  constexpr int bins = 2048;
+  const int count = given(200'000);
+  std::vector<double> x = uniform_values<double>(count, 1), v = uniform_values<double>(count, 2);
+  std::vector<long> histogram(bins);
+  long* const seen = histogram.data();
+  for (int step = 0; step < 300; ++step) {
+#pragma omp parallel for
+    for (int k = 0; k < count; ++k) {
+      v[k] -= 0.01 * x[k];
+      x[k] += 0.01 * v[k];
+    }
 #if AFTER
-#pragma omp parallel for reduction(+ : charge[:cells])
+#pragma omp parallel for reduction(+ : seen[:bins])
 #else
 #pragma omp parallel for
 #endif
     for (int k = 0; k < count; ++k) {
-      const int cell = static_cast<int>(x[k] * cells) & (cells - 1);
+      const int bin = static_cast<int>(500 * (v[k] + 2));
 #if !AFTER
-#pragma omp atomic  // cause: plasma
+#pragma omp atomic  // cause: thermostat
 #endif
-      ++charge[cell];  // cause: plasma
-    }
-    for (int c = 1; c < cells; ++c) field[c] = field[c - 1] + 1.0 * charge[c] / count - 1.0 / cells;
-#pragma omp parallel for
-    for (int k = 0; k < count; ++k) {
-      v[k] += 0.1 * field[static_cast<int>(x[k] * cells) & (cells - 1)];
-      x[k] += 0.1 * v[k];
+      ++seen[bin];  // cause: thermostat
     }
   }
-  return sum_of(x);
+  return static_cast<double>(seen[bins / 2]);
 }
 
-/// A radix sort. Threads count each digit together, and then one moves the keys.
-PROGRAM(radix) {
-  constexpr int digits = 256;
-  const int count = given(1'000'000);
-  std::vector<unsigned> keys(count), moved(count);
-  double medians = 0;
-  for (int batch = 0; batch < 8; ++batch) {
-    for (int k = 0; k < count; ++k) keys[k] = static_cast<unsigned>(0x1p32 * uniform(batch * count + k));
-    for (int shift = 0; shift < 32; shift += 8) {
-      std::array<int, digits> counts = {};
-      int* const place = counts.data();
-#if AFTER
-#pragma omp parallel for reduction(+ : place[:digits])
-#else
-#pragma omp parallel for
-#endif
-      for (int k = 0; k < count; ++k) {
-#if !AFTER
-#pragma omp atomic  // cause: radix
-#endif
-        ++place[keys[k] >> shift & (digits - 1)];  // cause: radix
-      }
-      std::exclusive_scan(counts.begin(), counts.end(), counts.begin(), 0);
-      for (const unsigned key : keys) moved[place[key >> shift & (digits - 1)]++] = key;
-      keys.swap(moved);
-    }
-    medians += keys[count / 2];
-  }
-  return medians;
-}
-
-/// Point vortices in a plane: all pairs, and then a step.
-PROGRAM(vortices) {
-  const int count = given(2000);
-  auto x = uniform_values<float>(count, 1), y = uniform_values<float>(count, 2);
-  std::vector<float> u(count), v(count);
-  for (int step = 0; step < 90; ++step) {
+/// Smoothed particles on a line: a density from all pairs, a pressure, and a step.
+PROGRAM(droplets) {
+  const int count = given(1500);
+  std::vector<double> x = uniform_values<double>(count), density(count);
+  for (int step = 0; step < 260; ++step) {
     for (int i = 0; i < count; ++i) {
-      const float own_x = x[i], own_y = y[i];
-      float along = 0, across = 0;
-      PRAGMA_AFTER("omp simd reduction(+ : along, across)")
-      for (int j = 0; j < count; ++j) {                       // cause: vortices
-        const float dx = own_x - x[j], dy = own_y - y[j];     // cause: vortices
-        const float swirl = 1 / (dx * dx + dy * dy + 0.01F);  // cause: vortices
-        along -= swirl * dy;                                  // cause: vortices
-        across += swirl * dx;                                 // cause: vortices
+      const double own = x[i];
+      double sum = 0;
+      PRAGMA_AFTER("omp simd reduction(+ : sum)")
+      for (int j = 0; j < count; ++j) {                       // cause: droplets
+        const double d = own - x[j], near = 1 - 0.5 * d * d;  // cause: droplets
+        sum += near * near * near * (1 + 1.5 * d * d);        // cause: droplets
       }
-      u[i] = along;
-      v[i] = across;
+      density[i] = sum;
     }
-    for (int i = 0; i < count; ++i) {
-      x[i] += 1e-7F * u[i];
-      y[i] += 1e-7F * v[i];
-    }
+    for (int i = 1; i < count; ++i) x[i] += 1e-9 * (density[i] - density[i - 1]);
   }
-  return sum_of(x) + sum_of(y);
+  return sum_of(density);
 }
 
-/// PageRank on a graph whose links are mostly local, but whose pages are in no order.
-PROGRAM(pages) {
-  constexpr int links = 4;
-  const int count = given(1 << 21);
-  std::vector<unsigned> from(static_cast<std::size_t>(count) * links);
-  for (int page = 0; page < count; ++page) {
-    const unsigned own = badly_numbered(page, count);
-    for (int k = 0; k < links; ++k)
-      from[own * links + k] = badly_numbered((page + 7 * k + 1) & (count - 1), count);
-  }
-  std::vector<double> rank(count, 1), share(count);
-  for (int step = 0; step < 14; ++step) {
-    for (int page = 0; page < count; ++page) share[page] = 0.8 * rank[page] / links;
-    for (int page = 0; page < count; ++page) {
-      double sum = 0.1;
-      for (int k = 0; k < links; ++k) sum += share[from[page * links + k]];  // cause: pages
-      rank[page] = sum;
-    }
-  }
-  return sum_of(rank);
-}
-
-/// k-means on a line. The threads' sums for a centre lie side by side.
-PROGRAM(means) {
-  constexpr int centres = 4, most_threads = 64, apart = after ? 16 : 1;
-  const int count = given(500'000);
-  const auto x = uniform_values<double>(count);
-  std::vector<int> nearest(count);
-  std::array<double, centres> centre = {0.1, 0.2, 0.3, 0.4};
-  for (int step = 0; step < 130; ++step) {
-    const double low = (centre[0] + centre[1]) / 2, middle = (centre[1] + centre[2]) / 2,
-                 high = (centre[2] + centre[3]) / 2;
-    std::vector<double> sums(std::size_t{centres} * most_threads * apart), sizes(sums.size());
-#pragma omp parallel num_threads(std::min(omp_get_max_threads(), most_threads))
+/// Photons that fly, and are then tallied. The threads' tallies lie side by side.
+PROGRAM(photons) {
+  struct alignas(after ? 128 : 16) Tally {
+    double absorbed = 0, escaped = 0;
+  };
+  const int count = given(100'000);
+  std::vector<double> depth = uniform_values<double>(count, 1), weight = uniform_values<double>(count, 2);
+  std::vector<Tally> tallies(omp_get_max_threads());
+  for (int step = 0; step < 2500; ++step) {
+#pragma omp parallel
     {
+      Tally& own = tallies[omp_get_thread_num()];
 #pragma omp for
-      for (int k = 0; k < count; ++k) nearest[k] = int{x[k] > low} + int{x[k] > middle} + int{x[k] > high};
-      const int thread = omp_get_thread_num();
+      for (int k = 0; k < count; ++k) depth[k] = 3.7 * depth[k] * (1 - depth[k]);
 #pragma omp for
       for (int k = 0; k < count; ++k) {
-        const int slot = (nearest[k] * most_threads + thread) * apart;
-        sums[slot] += x[k];  // cause: means
-        sizes[slot] += 1;    // cause: means
+        own.absorbed += weight[k] * depth[k];  // cause: photons
+        weight[k] = 0.5 + 0.4 * weight[k] * depth[k];
+        own.escaped += weight[k];  // cause: photons
       }
     }
-    for (int c = 0; c < centres; ++c) {
-      const int first = c * most_threads * apart, last = first + most_threads * apart;
-      centre[c] = std::accumulate(sums.begin() + first, sums.begin() + last, 0.0) /
-                  std::accumulate(sizes.begin() + first, sizes.begin() + last, 0.0);
-    }
   }
-  return centre[1];
+  double total = 0;
+  for (const Tally& own : tallies) total += own.absorbed + own.escaped;
+  return total;
 }
 
 }  // namespace
