@@ -18,7 +18,7 @@ from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from publishing import ROOT
 from publishing.figures import Figure
@@ -61,11 +61,13 @@ PROGRAMS = [
 
 
 class Advice(NamedTuple):
-    """The first suggestion of one run, right or wrong. No advice stands for a gain of under 5%."""
+    """The first suggestion of one run, right or wrong, and the range for the change that the program makes."""
 
     rule: str = "none"
     line: int = 0
     is_right: bool = False
+    has_range: bool = False
+    """Without one, the advisor expects a gain of under 5%."""
     low: float = 1 / 1.05
     middle: float = 1
     high: float = 1.05
@@ -135,18 +137,19 @@ def compiled(program: Program, after: bool, build: Path, folder: Path) -> Path:
 def first_advice(program: Program, before: Path, build: Path) -> Advice:
     file = before.with_name("advice.json")
     output_of(build / "bin/metrikos", "advise", "--force", "--json", file, "--", before, program.name)
-    for first in json.loads(file.read_text())["suggestions"]:
-        text = Path(first["file"]).read_text().splitlines()[first["line"] - 1]
-        return Advice(
-            first["rule"],
-            first["line"],
-            first["rule"] == program.rule and f"cause: {program.name}" in text,
-            first["estimated_speedup_low"],
-            first["estimated_speedup"],
-            first["estimated_speedup_high"],
-            first["bound"],
-        )
-    return Advice()
+    suggestions = json.loads(file.read_text())["suggestions"]
+    if not suggestions:
+        return Advice()
+
+    def is_the_change(own: dict[str, Any]) -> bool:
+        text = Path(own["file"]).read_text().splitlines()[own["line"] - 1]
+        return own["rule"] == program.rule and f"cause: {program.name}" in text
+
+    first = Advice(suggestions[0]["rule"], suggestions[0]["line"], is_the_change(suggestions[0]))
+    for own in filter(is_the_change, suggestions):
+        low, middle, high = (own[f"estimated_speedup{end}"] for end in ("_low", "", "_high"))
+        return first._replace(has_range=True, low=low, middle=middle, high=high, bound=own["bound"])
+    return first
 
 
 def speedup(program: Program, before: Path, after: Path) -> float:
@@ -164,9 +167,9 @@ def summary(outcomes: list[Outcome], runs: int) -> str:
     def total(holds: Callable[[Advice, float], bool]) -> int:
         return sum(each.count(holds) for each in outcomes)
 
-    advised = total(lambda advice, _: advice.rule != "none")
-    inside = total(lambda advice, gain: advice.rule != "none" and is_inside(advice, gain))
-    missed = total(lambda advice, gain: advice.rule == "none" and gain > 1.3)
+    advised = total(lambda advice, _: advice.has_range)
+    inside = total(lambda advice, gain: advice.has_range and is_inside(advice, gain))
+    missed = total(lambda advice, gain: not advice.has_range and gain > 1.3)
     widest = max(advice.high / advice.low for each in outcomes for advice in each.advice)
     right = sum(2 * each.count(is_right) > runs for each in outcomes)
     steady = sum(each.steady >= 0.9 * runs for each in outcomes)
@@ -177,7 +180,7 @@ def summary(outcomes: list[Outcome], runs: int) -> str:
 - The first advice was the same in 9 runs of 10, or more, for {steady} of them.
 - The gain was inside {inside} of {advised} ranges. The ends of the widest are a factor of {widest:.2f} apart.
 - {empty} estimates were over 30% where under 10% was gained, and {exceeded} of {total(is_bound)} "at most" were exceeded.
-- {runs * len(outcomes) - advised} runs gave no advice, {missed} of them where over 30% was gained."""
+- {runs * len(outcomes) - advised} runs did not suggest the change, {missed} of them where over 30% was gained."""
 
 
 def main(folder: Path) -> None:

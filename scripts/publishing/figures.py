@@ -47,7 +47,7 @@ class Workload:
     @property
     def own(self) -> str:
         """The variant that stands for Metrikos: of those that the run has, the one with the least advantage."""
-        return next(variant for variant in ("cold", "python", "tuned") if variant in self.cases)
+        return next(variant for variant in ("cold", "python", "tuned", "portable") if variant in self.cases)
 
     @property
     def size(self) -> str:

@@ -179,6 +179,14 @@ TEST(Walks, AColumnShowsWithNoCounterButRecordsInAnyOrderDoNot) {
   }
 }
 
+TEST(Walks, TwoIndicesInOneLoadBothMove) {
+  const Routine routine = loop_of({"mov (%rsi),%rax", "mov %eax,%edx", "shr $0x20,%rax",
+                                   "movsd (%rdi,%rdx,8),%xmm0", "subsd (%rdi,%rax,8),%xmm0", "add $0x8,%rsi"});
+  const Iteration iteration(routine, 0);
+  EXPECT_TRUE(iteration.moves(3));
+  EXPECT_TRUE(iteration.moves(4));
+}
+
 TEST(Walks, AnUnrolledFieldOfAStructureIsOneStride) {
   Routine routine =
       loop_of({"addsd (%rax),%xmm0", "addsd 0x60(%rax),%xmm0", "add $0xc0,%rax", "cmp %rax,%rcx"});

@@ -18,7 +18,7 @@ std::uint64_t sign_extended(std::uint64_t bits, int bytes) {
   return (low_part(bits, bytes) ^ sign) - sign;
 }
 
-/// The result, or nothing for an operation that is not emulated.
+/// The result, or nothing for an operation that is not emulated, or for a placeholder's empty upper half.
 std::optional<std::uint64_t> computed(const Decoded& decoded, const std::vector<TracedValue>& inputs) {
   if (inputs.empty()) return {};
   const std::uint64_t a = inputs.front().bits, b = inputs.back().bits;
@@ -40,7 +40,7 @@ std::optional<std::uint64_t> computed(const Decoded& decoded, const std::vector<
     case ZYDIS_MNEMONIC_SHL:
     case ZYDIS_MNEMONIC_SHLX: return b << a % 64;
     case ZYDIS_MNEMONIC_SHR:
-    case ZYDIS_MNEMONIC_SHRX: return b >> a % 64;
+    case ZYDIS_MNEMONIC_SHRX: return inputs.back().known || a < 32 ? std::optional(b >> a % 64) : std::nullopt;
     case ZYDIS_MNEMONIC_SAR:
     case ZYDIS_MNEMONIC_SARX: return signed_b >> a % 64;
     case ZYDIS_MNEMONIC_AND:
