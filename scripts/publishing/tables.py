@@ -22,7 +22,8 @@ def _markdown(table: Table) -> str:
 
 
 def _short(implementation: str) -> str:
-    return re.split("[ ,]", implementation)[0]
+    """The name without its version or settings."""
+    return re.split(r" \(|,", implementation)[0]
 
 
 def _against_peers(*plans: str) -> str:
