@@ -109,7 +109,8 @@ PROGRAM(thermostat) {
       ++seen[bin];  // cause: thermostat
     }
   }
-  return static_cast<double>(seen[bins / 2]);
+  const auto at_rest = seen[bins / 2];
+  return static_cast<double>(at_rest);
 }
 
 /// Smoothed particles on a line: a density from all pairs, a pressure, and a step.
